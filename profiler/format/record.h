@@ -1,0 +1,263 @@
+/* The records that travel over the pipe and fill a profile. docs/profile-format.md gives their
+ * meaning; record_schema.c gives the order of their fields, for the encoder and the decoder alike.
+ *
+ * A record borrows its bytes and numbers: it owns nothing. */
+#ifndef PROFPYTHON_FORMAT_RECORD_H
+#define PROFPYTHON_FORMAT_RECORD_H
+
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+
+#define RECORD_MAGIC "profpy"
+
+enum {
+  RECORD_FORMAT_VERSION = 1,
+  RECORD_MAX_SIZE_BYTES = 2 * 1024 * 1024,
+  RECORD_MAX_FIELDS = 64,
+  RECORD_SAMPLE_WIDTH = 3, /* stack, cpu_us, wall_us */
+  RECORD_MAX_NUMBERS = 256 * RECORD_SAMPLE_WIDTH,
+  RECORD_MAX_STACK_DEPTH = 4096,
+  /* A connection defines at most this many files, functions or stacks between two `forget`s. */
+  RECORD_MAX_PIPE_IDS = 32768,
+  RECORD_MAX_THREAD_SLOTS = 65536,
+};
+
+/* Functions without a file, which stand for time that has no Python frame. */
+#define RECORD_NAME_INTERPRETER "[interpreter]"
+#define RECORD_NAME_NATIVE_THREAD "[native thread]"
+#define RECORD_NAME_NOT_SAMPLED "[not sampled]"
+#define RECORD_NAME_FRAMES_OMITTED "[frames omitted]"
+
+/* The numbers are part of the format. */
+enum record_type {
+  /* In a profile. Those from `file` to `usage`, but for `source` and `process`, also on the pipe.
+   */
+  RECORD_HEADER = 0,
+  RECORD_FILE = 1,
+  RECORD_SOURCE = 2,
+  RECORD_FUNCTION = 3,
+  RECORD_STACK = 4,
+  RECORD_PROCESS = 5,
+  RECORD_THREAD = 6,
+  RECORD_SAMPLES = 7,
+  RECORD_THREAD_END = 8,
+  RECORD_USAGE = 9,
+  RECORD_PROCESS_END = 10,
+  RECORD_CHECKPOINT = 11,
+  RECORD_RUN_END = 12,
+
+  /* On the pipe only. */
+  RECORD_SETUP = 64,
+  RECORD_HELLO = 65,
+  RECORD_FORGET = 66,
+  RECORD_TAIL = 67,
+  RECORD_CHILD = 68,
+  RECORD_LEAVING = 69,
+  RECORD_FINISH = 70,
+  RECORD_ASK = 71,
+  RECORD_FLUSH = 72,
+  RECORD_REPLY = 73,
+
+  /* What the decoder makes of a type that a later release added. */
+  RECORD_UNKNOWN = 127,
+};
+
+enum file_origin {
+  FILE_ORIGIN_USER = 0,
+  FILE_ORIGIN_PACKAGE = 1,
+  FILE_ORIGIN_STDLIB = 2,
+};
+
+enum process_origin {
+  PROCESS_ORIGIN_ROOT = 0,
+  PROCESS_ORIGIN_SPAWN = 1,
+  PROCESS_ORIGIN_FORK = 2,
+  PROCESS_ORIGIN_EXEC = 3,
+};
+
+enum process_ending {
+  PROCESS_ENDING_VANISHED = 0, /* Killed or crashed: it said nothing. */
+  PROCESS_ENDING_EXIT = 1,
+  PROCESS_ENDING_EXEC = 2,
+};
+
+struct record_bytes {
+  const char *data; /* Not terminated, and not always UTF-8. */
+  size_t size;
+};
+
+struct record_numbers {
+  const uint64_t *values;
+  size_t count;
+};
+
+struct record_header {
+  struct record_bytes magic;
+  uint64_t version;
+  uint64_t started_unix_us;
+  uint64_t rate_hz;
+  struct record_bytes host;
+  struct record_bytes python_version;
+  struct record_bytes working_folder;
+  struct record_bytes pipe_address;
+};
+
+struct record_file {
+  struct record_bytes path;
+  uint64_t origin;
+};
+
+struct record_source {
+  uint64_t file;
+  uint64_t first_line;
+  struct record_bytes text;
+};
+
+struct record_function {
+  uint64_t file;
+  uint64_t line;
+  struct record_bytes name;
+};
+
+struct record_stack {
+  uint64_t parent;
+  uint64_t function;
+  uint64_t line;
+};
+
+struct record_process {
+  uint64_t parent;
+  uint64_t pid;
+  uint64_t start_us;
+  uint64_t origin;
+  struct record_bytes argv;
+};
+
+struct record_thread {
+  uint64_t owner; /* In a profile the process; on the pipe the slot that names the thread. */
+  uint64_t native_id;
+  uint64_t start_us;
+};
+
+struct record_samples {
+  uint64_t thread;
+  struct record_numbers values;
+};
+
+struct record_thread_end {
+  uint64_t thread;
+};
+
+struct record_usage {
+  uint64_t process;
+  uint64_t time_us;
+  uint64_t cpu_us;
+  uint64_t sampler_cpu_us;
+  uint64_t handler_cpu_us;
+  uint64_t cpu_samples;
+  uint64_t lost_samples;
+};
+
+struct record_process_end {
+  uint64_t process;
+  uint64_t time_us;
+  uint64_t ending;
+};
+
+struct record_checkpoint {
+  uint64_t time_us;
+  uint64_t aggregator_cpu_us;
+  uint64_t checksum;
+};
+
+struct record_run_end {
+  uint64_t time_us;
+};
+
+struct record_setup {
+  uint64_t root_pid;
+  uint64_t start_us;
+  uint64_t is_probe;
+  struct record_bytes token;
+  struct record_bytes path;
+  struct record_bytes shown_path;
+};
+
+struct record_hello {
+  uint64_t version;
+  struct record_bytes token;
+  uint64_t pid;
+  uint64_t parent_pid;
+  uint64_t origin;
+  uint64_t start_us;
+  uint64_t start_cpu_us;
+  struct record_bytes argv;
+  struct record_bytes working_folder;
+  struct record_bytes ticket;
+};
+
+struct record_tail {
+  uint64_t thread;
+  uint64_t stack;
+  uint64_t cpu_us;
+  uint64_t time_us;
+};
+
+struct record_child {
+  uint64_t pid;
+  uint64_t stack;
+};
+
+struct record_leaving {
+  uint64_t time_us;
+  uint64_t ending;
+};
+
+struct record_finish {
+  uint64_t wants_summary;
+  uint64_t columns;
+  uint64_t wants_color;
+};
+
+struct record_flush {
+  uint64_t started_unix_us;
+};
+
+struct record_reply {
+  struct record_bytes text;
+  struct record_bytes warning;
+};
+
+struct record {
+  enum record_type type;
+  union {
+    struct record_header header;
+    struct record_file file;
+    struct record_source source;
+    struct record_function function;
+    struct record_stack stack;
+    struct record_process process;
+    struct record_thread thread;
+    struct record_samples samples;
+    struct record_thread_end thread_end;
+    struct record_usage usage;
+    struct record_process_end process_end;
+    struct record_checkpoint checkpoint;
+    struct record_run_end run_end;
+    struct record_setup setup;
+    struct record_hello hello;
+    struct record_tail tail;
+    struct record_child child;
+    struct record_leaving leaving;
+    struct record_finish finish;
+    struct record_flush flush;
+    struct record_reply reply;
+  };
+};
+
+static inline struct record_bytes record_text(const char *text) {
+  return (struct record_bytes){.data = text, .size = strlen(text)};
+}
+
+#endif

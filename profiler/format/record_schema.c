@@ -1,0 +1,68 @@
+#include "profiler/format/record_schema.h"
+
+/* clang-format off */
+#define FIELD(member)                                                                              \
+  {_Generic(((struct record *)0)->member,                                                          \
+            uint64_t: RECORD_FIELD_NUMBER,                                                         \
+            struct record_bytes: RECORD_FIELD_BYTES,                                               \
+            struct record_numbers: RECORD_FIELD_NUMBERS),                                          \
+   offsetof(struct record, member)}
+#define SCHEMA(...) {true, {__VA_ARGS__}}
+/* clang-format on */
+
+/* Saved profiles depend on this order: add fields at the end only. */
+static const struct record_schema schemas[] = {
+    [RECORD_HEADER] =
+        SCHEMA(FIELD(header.magic), FIELD(header.version), FIELD(header.started_unix_us),
+               FIELD(header.rate_hz), FIELD(header.host), FIELD(header.python_version),
+               FIELD(header.working_folder), FIELD(header.pipe_address)),
+    [RECORD_FILE] = SCHEMA(FIELD(file.path), FIELD(file.origin)),
+    [RECORD_SOURCE] = SCHEMA(FIELD(source.file), FIELD(source.first_line), FIELD(source.text)),
+    [RECORD_FUNCTION] = SCHEMA(FIELD(function.file), FIELD(function.line), FIELD(function.name)),
+    [RECORD_STACK] = SCHEMA(FIELD(stack.parent), FIELD(stack.function), FIELD(stack.line)),
+    [RECORD_PROCESS] = SCHEMA(FIELD(process.parent), FIELD(process.pid), FIELD(process.start_us),
+                              FIELD(process.origin), FIELD(process.argv)),
+    [RECORD_THREAD] = SCHEMA(FIELD(thread.owner), FIELD(thread.native_id), FIELD(thread.start_us)),
+    [RECORD_SAMPLES] = SCHEMA(FIELD(samples.thread), FIELD(samples.values)),
+    [RECORD_THREAD_END] = SCHEMA(FIELD(thread_end.thread)),
+    [RECORD_USAGE] = SCHEMA(FIELD(usage.process), FIELD(usage.time_us), FIELD(usage.cpu_us),
+                            FIELD(usage.sampler_cpu_us), FIELD(usage.handler_cpu_us),
+                            FIELD(usage.cpu_samples), FIELD(usage.lost_samples)),
+    [RECORD_PROCESS_END] =
+        SCHEMA(FIELD(process_end.process), FIELD(process_end.time_us), FIELD(process_end.ending)),
+    [RECORD_CHECKPOINT] = SCHEMA(FIELD(checkpoint.time_us), FIELD(checkpoint.aggregator_cpu_us),
+                                 FIELD(checkpoint.checksum)),
+    [RECORD_RUN_END] = SCHEMA(FIELD(run_end.time_us)),
+
+    [RECORD_SETUP] = SCHEMA(FIELD(setup.root_pid), FIELD(setup.start_us), FIELD(setup.is_probe),
+                            FIELD(setup.token), FIELD(setup.path), FIELD(setup.shown_path)),
+    [RECORD_HELLO] =
+        SCHEMA(FIELD(hello.version), FIELD(hello.token), FIELD(hello.pid), FIELD(hello.parent_pid),
+               FIELD(hello.origin), FIELD(hello.start_us), FIELD(hello.start_cpu_us),
+               FIELD(hello.argv), FIELD(hello.working_folder), FIELD(hello.ticket)),
+    [RECORD_FORGET] = {.is_defined = true},
+    [RECORD_TAIL] =
+        SCHEMA(FIELD(tail.thread), FIELD(tail.stack), FIELD(tail.cpu_us), FIELD(tail.time_us)),
+    [RECORD_CHILD] = SCHEMA(FIELD(child.pid), FIELD(child.stack)),
+    [RECORD_LEAVING] = SCHEMA(FIELD(leaving.time_us), FIELD(leaving.ending)),
+    [RECORD_FINISH] =
+        SCHEMA(FIELD(finish.wants_summary), FIELD(finish.columns), FIELD(finish.wants_color)),
+    [RECORD_ASK] = {.is_defined = true},
+    [RECORD_FLUSH] = SCHEMA(FIELD(flush.started_unix_us)),
+    [RECORD_REPLY] = SCHEMA(FIELD(reply.text), FIELD(reply.warning)),
+};
+
+const struct record_schema *record_schema_find(uint64_t type) {
+  if (type >= sizeof(schemas) / sizeof(schemas[0]) || !schemas[type].is_defined) {
+    return NULL;
+  }
+  return &schemas[type];
+}
+
+size_t record_schema_field_count(const struct record_schema *schema) {
+  size_t count = 0;
+  while (schema->fields[count].kind != RECORD_FIELD_NONE) {
+    count++;
+  }
+  return count;
+}

@@ -1,0 +1,25 @@
+#include "profiler/system/clock.h"
+
+#include <time.h>
+
+static uint64_t read_us(clockid_t clock) {
+  struct timespec now = {0};
+  clock_gettime(clock, &now);
+  return (uint64_t)now.tv_sec * US_PER_S + (uint64_t)now.tv_nsec / NS_PER_US;
+}
+
+uint64_t clock_monotonic_us(void) {
+  return read_us(CLOCK_MONOTONIC);
+}
+
+uint64_t clock_unix_us(void) {
+  return read_us(CLOCK_REALTIME);
+}
+
+uint64_t clock_process_cpu_us(void) {
+  return read_us(CLOCK_PROCESS_CPUTIME_ID);
+}
+
+uint64_t clock_thread_cpu_us(void) {
+  return read_us(CLOCK_THREAD_CPUTIME_ID);
+}

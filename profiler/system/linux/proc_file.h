@@ -1,0 +1,21 @@
+/* Reads the small text files of /proc, without allocating. */
+#ifndef PROFPYTHON_SYSTEM_LINUX_PROC_FILE_H
+#define PROFPYTHON_SYSTEM_LINUX_PROC_FILE_H
+
+#include <stddef.h>
+
+/* Fields of a `stat` file, numbered as in proc(5). */
+enum proc_stat_field {
+  PROC_STAT_STATE = 3,
+  PROC_STAT_PARENT = 4,
+  PROC_STAT_THREAD_COUNT = 20,
+  PROC_STAT_START_TIME = 22,
+};
+
+/* Reads as much as fits, and terminates it. Returns its length, which is 0 on failure. */
+size_t proc_file_read(const char *path, char *text, size_t capacity);
+
+/* Where the field starts in `text`, or NULL. */
+const char *proc_stat_field(const char *text, enum proc_stat_field field);
+
+#endif

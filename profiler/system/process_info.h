@@ -1,0 +1,32 @@
+/* What the kernel tells of a process. Allocates nothing, but briefly holds a descriptor. */
+#ifndef PROFPYTHON_SYSTEM_PROCESS_INFO_H
+#define PROFPYTHON_SYSTEM_PROCESS_INFO_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum {
+  PROCESS_INFO_SELF = 0
+};
+
+enum process_state {
+  PROCESS_STATE_RUNNABLE,
+  PROCESS_STATE_BLOCKED,
+  PROCESS_STATE_STOPPED,
+  PROCESS_STATE_DEAD, /* Ended, but not yet waited for. */
+};
+
+struct process_info {
+  uint32_t pid;
+  uint32_t parent_pid;
+  uint64_t birth; /* In the kernel's own unit. With the pid it names one process for good. */
+  enum process_state state;
+};
+
+/* False if there is no such process, or it cannot be seen. */
+bool process_info_read(uint32_t pid, struct process_info *info);
+
+/* The same for one thread of this process. */
+bool process_info_read_thread(uint32_t native_id, struct process_info *info);
+
+#endif
