@@ -1,0 +1,60 @@
+"""Options and fixtures of the end-to-end tests.
+
+    PYTHON -m pytest tests/e2e --bin=BUILD/bin [-n 3] [--repeat=N]
+
+PYTHON must be the interpreter that the build was configured with: it is the stock python to which
+profpython is compared.
+"""
+
+import resource
+import signal
+from pathlib import Path
+
+import pytest
+
+pytest.register_assert_rewrite("harness")
+
+from harness import Build, Runner  # noqa: E402
+
+
+def pytest_addoption(parser):
+    parser.addoption("--bin", type=Path, help="the folder that holds profpython")
+    parser.addoption("--repeat", type=int, default=1, help="run each test this many times")
+
+
+def pytest_configure():
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    # Background jobs and nohup ignore these. Children would inherit that, but not a handler.
+    for name in ("SIGHUP", "SIGINT", "SIGQUIT", "SIGTSTP", "SIGTTIN", "SIGTTOU"):
+        if signal.getsignal(signal.Signals[name]) == signal.SIG_IGN:
+            signal.signal(signal.Signals[name], lambda number, frame: None)
+
+
+def pytest_generate_tests(metafunc):
+    count = metafunc.config.getoption("repeat")
+    if count > 1:
+        metafunc.fixturenames.append("repetition")
+        metafunc.parametrize("repetition", range(count))
+
+
+@pytest.fixture(scope="session")
+def build(pytestconfig):
+    """The commands under test."""
+    folder = pytestconfig.getoption("bin")
+    if folder is None or not (folder / "profpython").exists():
+        pytest.exit("--bin must name the folder that holds profpython", returncode=4)
+    return Build(folder.absolute())
+
+
+@pytest.fixture
+def runner(build, tmp_path):
+    """Runs commands in an empty folder of this test's own."""
+    with Runner(build, tmp_path) as runner:
+        yield runner
+
+
+@pytest.fixture(scope="module")
+def module_runner(build, tmp_path_factory):
+    """A runner for fixtures that record one profile for many tests."""
+    with Runner(build, tmp_path_factory.mktemp("module")) as runner:
+        yield runner

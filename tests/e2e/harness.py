@@ -1,0 +1,243 @@
+"""Runs programs under stock python and under profpython, and reads what was recorded."""
+
+import contextlib
+import functools
+import json
+import os
+import signal
+import subprocess
+import sys
+import time
+from collections import Counter
+from pathlib import Path
+from typing import NamedTuple
+
+PROGRAMS = Path(__file__).parent / "programs"
+SCENARIOS = Path(__file__).parent / "scenarios"
+STOCK = sys.executable
+
+# Only a hang reaches this: no test asserts how long something takes.
+TIMEOUT_S = 120
+RELATIVE_ERROR = 0.10
+ABSOLUTE_ERROR_S = 0.03
+MESSAGE_PREFIX = "profpython: "
+
+_HIDDEN_PREFIXES = ("PROFPYTHON_", "PYTHON", "PYTEST_", "COVERAGE_", "CONDA_", "MAKE")
+_HIDDEN_NAMES = {"VIRTUAL_ENV", "NO_COLOR", "FORCE_COLOR", "COLUMNS", "LINES", "MFLAGS"}
+
+
+def program(name):
+    return PROGRAMS / f"{name}.py"
+
+
+def line_of(path, marker):
+    """The number of the one line of a program that holds `marker`."""
+    lines = Path(path).read_text().splitlines()
+    (number,) = [number for number, text in enumerate(lines, 1) if marker in text]
+    return number
+
+
+def is_close(measured, truth, relative=RELATIVE_ERROR, absolute=ABSOLUTE_ERROR_S):
+    return abs(measured - truth) <= relative * truth + absolute
+
+
+def wait_until(condition, what):
+    """Polls until `condition` returns something true, and returns that."""
+    deadline = time.monotonic() + TIMEOUT_S
+    while not (result := condition()):
+        assert time.monotonic() < deadline, f"gave up waiting for {what}"
+        time.sleep(0.02)
+    return result
+
+
+def all_pids():
+    return [int(name) for name in os.listdir("/proc") if name.isdigit()]
+
+
+def aggregator_of(profile):
+    """The pid of the aggregator that holds this profile open, or None."""
+    wanted = os.path.realpath(profile)
+    for pid in all_pids():
+        with contextlib.suppress(OSError):
+            if not Path(f"/proc/{pid}/comm").read_bytes().startswith(b"profpython-aggr"):
+                continue
+            for link in Path(f"/proc/{pid}/fd").iterdir():
+                with contextlib.suppress(OSError):
+                    if os.readlink(link) == wanted:
+                        return pid
+    return None
+
+
+class Build:
+    def __init__(self, folder):
+        self.folder = folder
+        self.launcher = folder / "profpython"
+        self.reporter = folder / "profpython-report"
+
+    @functools.cached_property
+    def is_sanitized(self):
+        return b"__asan_init" in self.reporter.read_bytes()
+
+
+class Outcome(NamedTuple):
+    status: int
+    stdout: str
+    stderr: str
+
+    @property
+    def messages(self):
+        """The lines of stderr that profpython wrote in its own name."""
+        return [line for line in self.stderr.splitlines() if line.startswith(MESSAGE_PREFIX)]
+
+    def succeeded(self):
+        assert self.status == 0, self.stderr
+        return self
+
+    def json(self):
+        return json.loads(self.succeeded().stdout)
+
+
+class Report(dict):
+    """The JSON report. A function is named by the last part of its qualified name."""
+
+    def seconds(self, function, field="total_cpu_s"):
+        return sum(
+            row[field] for row in self["functions"] if row["name"].rpartition(".")[2] == function
+        )
+
+    def line_seconds(self, path, marker, field="cpu_s"):
+        """The time of the line of a program that holds `marker`."""
+        place = (str(path), line_of(path, marker))
+        return sum(row[field] for row in self["lines"] if (row["file"], row["line"]) == place)
+
+
+class Process(subprocess.Popen):
+    """A command in a session of its own, whose three standard streams are text pipes by default."""
+
+    def __init__(self, command, **settings):
+        pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+        super().__init__(
+            [str(word) for word in command],
+            **{**pipes, "start_new_session": True, **settings},
+            encoding="utf-8",
+            errors="surrogateescape",
+        )
+
+    def read_line(self):
+        """The next line of stdout, read so that `finish` still gets the rest."""
+        line = b""
+        while (byte := os.read(self.stdout.fileno(), 1)) not in (b"", b"\n"):
+            line += byte
+        return line.decode(errors="surrogateescape")
+
+    def write_line(self, text=""):
+        print(text, file=self.stdin, flush=True)
+
+    def finish(self, input=None):
+        """Closes stdin, and waits for the process and for all that share its output."""
+        stdout, stderr = self.communicate(input, timeout=TIMEOUT_S)
+        return Outcome(self.returncode, stdout, stderr)
+
+    def discard(self):
+        if self.returncode is None:  # Not yet reaped, so the number is still this group's.
+            with contextlib.suppress(ProcessLookupError):
+                os.killpg(self.pid, signal.SIGKILL)
+        with contextlib.suppress(BrokenPipeError):
+            self.__exit__(None, None, None)
+
+
+class Runner:
+    """Runs commands in `folder`, with a clean environment, and ends any that a test leaves running.
+
+    Every method that starts a command takes `env` (variables to add, or with None to remove), and
+    the keywords of subprocess.Popen. Those that also wait for it take `input`.
+    """
+
+    def __init__(self, build, base):
+        self.build = build
+        self.launcher = build.launcher
+        self.base = base.resolve()
+        self.folder = self.base / "work"
+        self.folder.mkdir()
+        self.profile = self.base / "run.profpy"
+        self.truth_log = self.base / "truth"
+        self.environment = {
+            name: value
+            for name, value in os.environ.items()
+            if not name.startswith(_HIDDEN_PREFIXES) and name not in _HIDDEN_NAMES
+        }
+        self.environment["TRUTH_FILE"] = str(self.truth_log)
+        self._clean_up = contextlib.ExitStack()
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self._clean_up.close()
+
+    def start(self, command, env=None, **settings):
+        merged = {**self.environment, **(env or {})}
+        environment = {name: str(value) for name, value in merged.items() if value is not None}
+        process = Process(command, env=environment, **{"cwd": self.folder, **settings})
+        self._clean_up.callback(process.discard)
+        return process
+
+    def run(self, command, input=None, **settings):
+        return self.start(command, **settings).finish(input)
+
+    def command(self, *arguments, quiet=True):
+        """The command that records into `self.profile`. Arguments may begin with --prof options."""
+        options = [f"--prof-output={self.profile}", *(["--prof-quiet"] if quiet else [])]
+        return [self.launcher, *options, *arguments]
+
+    def stock(self, *arguments, under=(), **settings):
+        """`under` is a command that prepares something, then executes the rest."""
+        return self.run([*under, STOCK, *arguments], **settings)
+
+    def profiled(self, *arguments, under=(), quiet=True, **settings):
+        self.truth_log.write_text("")
+        return self.run([*under, *self.command(*arguments, quiet=quiet)], **settings)
+
+    def same_as_stock(self, *arguments, options=(), status=0, **settings):
+        """Asserts that python ends with `status`, and that profpython does and prints the same."""
+        expected = self.stock(*arguments, **settings)
+        assert expected.status == status, f"under stock python: {expected.stderr}"
+        outcome = self.profiled(*options, *arguments, **settings)
+        assert outcome.stderr == expected.stderr
+        assert outcome.stdout == expected.stdout
+        assert outcome.status == expected.status
+        return outcome
+
+    def record(self, *arguments, **settings):
+        """Profiles a program that must succeed, and returns its report."""
+        self.profiled(*arguments, **settings).succeeded()
+        return self.report()
+
+    def run_reporter(self, *arguments, **settings):
+        return self.run([self.build.reporter, *arguments], **settings)
+
+    def report(self, profile=None):
+        return Report(self.run_reporter(profile or self.profile, "--format=json").json())
+
+    def final_report(self, profile=None):
+        """The report once the run's last process, and so its aggregator, has gone."""
+        wait_until(lambda: not aggregator_of(profile or self.profile), "the run to end")
+        return self.report(profile)
+
+    def truth(self):
+        """Seconds by name, as the last profiled program measured them itself (see _truth.py)."""
+        seconds = Counter()
+        for line in self.truth_log.read_text().splitlines():
+            name, value = line.split()
+            seconds[name] += float(value)
+        return seconds
+
+    def assert_cpu_matches_truth(self, report=None, **tolerance):
+        report = report or self.report()
+        truth = self.truth()
+        assert truth, "the program logged no CPU time"
+        for name, used in truth.items():
+            measured = report.seconds(name)
+            assert is_close(measured, used, **tolerance), (
+                f"{name} used {used:.3f} s, and the profile says {measured:.3f} s"
+            )

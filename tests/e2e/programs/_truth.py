@@ -1,0 +1,1 @@
+../scenarios/_truth.py
