@@ -1,5 +1,18 @@
-cmake_minimum_required(VERSION 3.18)
+cmake_minimum_required(VERSION 3.18...3.31)
 project(profpython VERSION 0.1.0 LANGUAGES C)
+
+option(PROFPYTHON_BUILD_TESTS "Build the unit tests, which need cmocka" OFF)
+option(PROFPYTHON_WERROR "Treat compiler warnings as errors" OFF)
+option(PROFPYTHON_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(PROFPYTHON_FUZZ "Build the libFuzzer targets, which need Clang" OFF)
+option(PROFPYTHON_FETCH "Fetch libuv and msgpack-c even if the system has them" OFF)
+set(PROFPYTHON_EMBED auto CACHE STRING "How CPython is embedded: auto, linked or hosted")
+set_property(CACHE PROFPYTHON_EMBED PROPERTY STRINGS auto linked hosted)
+
+if(NOT CMAKE_SYSTEM_NAME STREQUAL "Linux")
+  message(FATAL_ERROR "profpython runs on Linux, not on ${CMAKE_SYSTEM_NAME}.")
+endif()
+set(PROFPYTHON_PLATFORM linux)
 
 set(CMAKE_C_STANDARD 11)
 set(CMAKE_C_STANDARD_REQUIRED ON)
@@ -10,17 +23,30 @@ if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release)
 endif()
 
+list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
+include(PythonInterpreter)
+include(PythonEmbedding)
+include(Sanitizers)
+include(Libuv)
+include(Msgpack)
+
+# What follows applies to the project's own code, and not to a library fetched above.
+include(Warnings)
+include_directories(${PROJECT_SOURCE_DIR})
+add_compile_definitions(_GNU_SOURCE PROFPYTHON_VERSION="${PROJECT_VERSION}")
+
 # The build tree has the layout of an installation.
-set(PROFPYTHON_PLATFORM linux)
 set(PROFPYTHON_PRIVATE_DIR lib/profpython)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
-include_directories(${PROJECT_SOURCE_DIR})
-add_compile_definitions(_GNU_SOURCE PROFPYTHON_VERSION="${PROJECT_VERSION}")
-add_compile_options(-Wall -Wextra -Wshadow -Wconversion -Wstrict-prototypes -Wmissing-prototypes)
-
-add_library(profpython::msgpack_headers INTERFACE IMPORTED)
-add_library(profpython::libuv INTERFACE IMPORTED)
-target_link_libraries(profpython::libuv INTERFACE uv_a pthread dl)
-
+include(Wheel)
+profpython_begin_wheel()
 add_subdirectory(profiler)
+add_subdirectory(runtime)
+add_subdirectory(launcher)
+profpython_end_wheel()
+
+if(PROFPYTHON_BUILD_TESTS OR PROFPYTHON_FUZZ)
+  enable_testing()
+  add_subdirectory(tests)
+endif()
