@@ -1,0 +1,10 @@
+add_library(profpython_model STATIC
+  code_loader.c
+  profile.c
+  profile_edges.c
+  profile_error.c
+  profile_reader.c
+  run_loader.c
+  stack_time_table.c
+  totals.c)
+target_link_libraries(profpython_model PUBLIC profpython_containers)

@@ -1,0 +1,90 @@
+#include "profiler/model/profile.h"
+
+#include <stdlib.h>
+
+struct record_bytes profile_text(const struct profile *profile, uint32_t id) {
+  struct record_bytes text = {.data = ""};
+  if (id != 0) {
+    text.data = intern_table_key(&profile->texts, id, &text.size);
+  }
+  return text;
+}
+
+const struct profile_file *profile_file(const struct profile *profile, uint32_t id) {
+  return intern_table_key(&profile->files, id, NULL);
+}
+
+const struct profile_function *profile_function(const struct profile *profile, uint32_t id) {
+  return intern_table_key(&profile->functions, id, NULL);
+}
+
+const struct profile_stack *profile_stack(const struct profile *profile, uint32_t id) {
+  return intern_table_key(&profile->stacks, id, NULL);
+}
+
+const struct profile_process *profile_process(const struct profile *profile, uint32_t id) {
+  return &profile->processes[id - 1];
+}
+
+struct record_bytes profile_path(const struct profile *profile, uint32_t file) {
+  return profile_text(profile, file != 0 ? profile_file(profile, file)->path : 0);
+}
+
+struct record_bytes profile_function_name(const struct profile *profile, uint32_t function) {
+  return profile_text(profile, profile_function(profile, function)->name);
+}
+
+struct record_bytes profile_source_line(const struct profile *profile, uint32_t file,
+                                        uint32_t line) {
+  struct profile_source_key key = {.file = file, .line = line};
+  uint32_t id = intern_table_find(&profile->source_keys, &key, sizeof(key));
+  return profile_text(profile, id != 0 ? profile->source_texts[id] : 0);
+}
+
+bool profile_next_argument(struct record_bytes *argv, struct record_bytes *argument) {
+  if (argv->size == 0) {
+    return false;
+  }
+  const char *end = memchr(argv->data, '\0', argv->size);
+  argument->data = argv->data;
+  argument->size = end != NULL ? (size_t)(end - argv->data) : argv->size;
+  size_t taken = argument->size + (end != NULL ? 1 : 0);
+  argv->data += taken;
+  argv->size -= taken;
+  return true;
+}
+
+uint64_t profile_start_unix_us(const struct profile *profile) {
+  uint64_t start_us = 0;
+  for (size_t i = 0; i < profile->run_count; i++) {
+    if (i == 0 || profile->runs[i].start_unix_us < start_us) {
+      start_us = profile->runs[i].start_unix_us;
+    }
+  }
+  return start_us;
+}
+
+uint64_t profile_elapsed_us(const struct profile *profile) {
+  uint64_t end_us = 0;
+  for (size_t i = 0; i < profile->run_count; i++) {
+    if (profile->runs[i].end_unix_us > end_us) {
+      end_us = profile->runs[i].end_unix_us;
+    }
+  }
+  return end_us - profile_start_unix_us(profile);
+}
+
+void profile_free(struct profile *profile) {
+  for (uint32_t i = 0; i < profile->process_count; i++) {
+    stack_time_table_free(&profile->processes[i].stacks);
+  }
+  free(profile->runs);
+  free(profile->processes);
+  free(profile->source_texts);
+  intern_table_free(&profile->texts);
+  intern_table_free(&profile->files);
+  intern_table_free(&profile->functions);
+  intern_table_free(&profile->stacks);
+  intern_table_free(&profile->source_keys);
+  *profile = (struct profile){0};
+}

@@ -1,0 +1,115 @@
+/* The one model that every report draws on: one or more runs, merged.
+ *
+ * Texts, files, functions, stacks and processes have ids from 1, and 0 means none. Equal ones share
+ * an id, except processes. A stack's or process's parent has a lower id than it has.
+ *
+ * A zeroed profile is an empty one. profile_reader.h fills it, which ends the life of any pointer
+ * into it. No sum of its times, or of its counts, overflows. */
+#ifndef PROFPYTHON_MODEL_PROFILE_H
+#define PROFPYTHON_MODEL_PROFILE_H
+
+#include "profiler/containers/intern_table.h"
+#include "profiler/format/record.h"
+#include "profiler/model/stack_time_table.h"
+
+/* These four are keys of intern tables, so they have no padding. */
+struct profile_file {
+  uint32_t path;   /* A text. */
+  uint32_t origin; /* An enum file_origin. */
+};
+
+struct profile_function {
+  uint32_t file; /* 0 for time that has no Python frame. */
+  uint32_t line;
+  uint32_t name; /* A text. */
+};
+
+struct profile_stack {
+  uint32_t parent;
+  uint32_t function;
+  uint32_t line;
+};
+
+struct profile_source_key {
+  uint32_t file;
+  uint32_t line;
+};
+
+/* What sampling cost, and how well it went. */
+struct sampling_totals {
+  uint64_t profiler_cpu_us;
+  uint64_t cpu_samples;
+  uint64_t lost_samples;
+};
+
+struct profile_run {
+  uint32_t host; /* These three are texts. */
+  uint32_t python_version;
+  uint32_t working_folder;
+  uint64_t rate_hz; /* As asked for. */
+  uint64_t start_unix_us;
+  uint64_t end_unix_us;
+  uint64_t aggregator_cpu_us;
+  bool is_complete;
+};
+
+struct profile_process {
+  uint32_t run; /* An index into `runs`. */
+  uint32_t parent;
+  uint32_t pid;
+  uint32_t argv; /* A text, in which a zero byte ends each argument. */
+  enum process_origin origin;
+  bool has_ended;
+  uint64_t start_unix_us;
+  uint64_t end_unix_us;   /* If it has not ended, as far as the profile goes. */
+  struct time_spent time; /* The sum of `stacks`, which includes what was not sampled. */
+  struct sampling_totals sampling;
+  struct stack_time_table stacks; /* Sealed. */
+};
+
+struct profile {
+  struct profile_run *runs; /* One for each file that has a whole header. */
+  size_t run_count;
+  size_t run_capacity;
+  struct profile_process *processes;
+  uint32_t process_count;
+  size_t process_capacity;
+  struct intern_table texts;
+  struct intern_table files;
+  struct intern_table functions;
+  struct intern_table stacks;
+  struct intern_table source_keys;
+  uint32_t *source_texts; /* By source key. 0 where two copies of a file disagree. */
+  size_t source_text_capacity;
+  size_t stack_time_count; /* Over all processes. */
+  uint64_t grand_total;    /* Of all times and counts. It bounds every other sum. */
+  bool is_cut_off;         /* Some file ends before its run does. */
+};
+
+/* The bytes are followed by a zero byte. Text 0 is empty. */
+struct record_bytes profile_text(const struct profile *profile, uint32_t id);
+
+const struct profile_file *profile_file(const struct profile *profile, uint32_t id);
+const struct profile_function *profile_function(const struct profile *profile, uint32_t id);
+const struct profile_stack *profile_stack(const struct profile *profile, uint32_t id);
+const struct profile_process *profile_process(const struct profile *profile, uint32_t id);
+
+/* Empty for file 0. */
+struct record_bytes profile_path(const struct profile *profile, uint32_t file);
+struct record_bytes profile_function_name(const struct profile *profile, uint32_t function);
+
+/* The line without its end. Empty if it was not recorded, or was recorded with different texts. */
+struct record_bytes profile_source_line(const struct profile *profile, uint32_t file,
+                                        uint32_t line);
+
+/* Takes the first argument off `argv`. False if there is none. */
+bool profile_next_argument(struct record_bytes *argv, struct record_bytes *argument);
+
+/* When the first run began, and the time from then until the last one ended. */
+uint64_t profile_start_unix_us(const struct profile *profile);
+uint64_t profile_elapsed_us(const struct profile *profile);
+
+/* Leaves the profile empty. */
+void profile_free(struct profile *profile);
+
+#endif

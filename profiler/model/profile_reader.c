@@ -1,0 +1,132 @@
+#include "profiler/model/profile_reader.h"
+
+#include <stdlib.h>
+
+#include "profiler/format/checksum.h"
+#include "profiler/format/record_decoder.h"
+#include "profiler/model/profile_edges.h"
+#include "profiler/model/run_loader.h"
+
+enum {
+  READ_SIZE_BYTES = 256 * 1024, /* Stays in the processor's cache while it is decoded. */
+  BUFFER_SIZE_BYTES = RECORD_MAX_SIZE_BYTES + READ_SIZE_BYTES,
+};
+
+enum reader_stage {
+  STAGE_HEADER,
+  STAGE_BODY,
+  STAGE_LAST_CHECKPOINT,
+  STAGE_COMPLETE,
+};
+
+struct reader {
+  struct run_loader loader;
+  enum reader_stage stage;
+  uint32_t checksum;
+  uint64_t offset_bytes;
+  char *buffer;
+  size_t size; /* Of the bytes in the buffer that are not yet taken. */
+};
+
+static enum profile_error advance_stage(struct reader *reader, enum record_type type) {
+  switch (reader->stage) {
+    case STAGE_HEADER:
+      reader->stage = STAGE_BODY;
+      return type == RECORD_HEADER ? PROFILE_OK : PROFILE_FOREIGN;
+    case STAGE_BODY:
+      reader->stage = type == RECORD_RUN_END ? STAGE_LAST_CHECKPOINT : STAGE_BODY;
+      return type != RECORD_HEADER ? PROFILE_OK : PROFILE_BAD_ORDER;
+    case STAGE_LAST_CHECKPOINT:
+      reader->stage = STAGE_COMPLETE;
+      return type == RECORD_CHECKPOINT ? PROFILE_OK : PROFILE_BAD_ORDER;
+    default:
+      return PROFILE_BAD_ORDER;
+  }
+}
+
+static enum profile_error take_record(struct reader *reader, const char *data,
+                                      const struct decoded_record *decoded) {
+  const struct record *record = &decoded->record;
+  enum profile_error error = advance_stage(reader, record->type);
+  if (error != PROFILE_OK) {
+    return error;
+  }
+  if (record->type != RECORD_CHECKPOINT) {
+    reader->checksum = checksum_add(reader->checksum, data, decoded->size_bytes);
+  } else if (record->checkpoint.checksum == reader->checksum) {
+    reader->checksum = CHECKSUM_START;
+  } else {
+    return PROFILE_BAD_CHECKSUM;
+  }
+  return run_loader_add(&reader->loader, record);
+}
+
+/* Leaves what is not yet a whole record at the start of the buffer. */
+static enum profile_error take_whole_records(struct reader *reader) {
+  struct decoded_record decoded;
+  const char *data = reader->buffer;
+  enum record_status status;
+  while ((status = record_decode(data, reader->size, &decoded)) == RECORD_OK) {
+    enum profile_error error = take_record(reader, data, &decoded);
+    if (error != PROFILE_OK) {
+      return error;
+    }
+    data += decoded.size_bytes;
+    reader->size -= decoded.size_bytes;
+    reader->offset_bytes += decoded.size_bytes;
+  }
+  if (status != RECORD_INCOMPLETE) {
+    return status == RECORD_TOO_LARGE ? PROFILE_RECORD_TOO_LARGE : PROFILE_BAD_RECORD;
+  }
+  memmove(reader->buffer, data, reader->size);
+  return PROFILE_OK;
+}
+
+static enum profile_error check_leftover(const struct reader *reader) {
+  if (reader->size > 0 && reader->stage == STAGE_COMPLETE) {
+    return PROFILE_BAD_ORDER;
+  }
+  /* A damaged length makes a record swallow the rest of the file, which then only seems cut off. */
+  return profile_has_ending(reader->buffer, reader->size) ? PROFILE_BAD_RECORD : PROFILE_OK;
+}
+
+static enum profile_error take_input(struct reader *reader, struct profile_input input) {
+  enum profile_error error = PROFILE_OK;
+  while (error == PROFILE_OK) {
+    ptrdiff_t count = input.read(input.context, reader->buffer + reader->size, READ_SIZE_BYTES);
+    if (count <= 0) {
+      return count == 0 ? check_leftover(reader) : PROFILE_UNREADABLE;
+    }
+    reader->size += (size_t)count;
+    if (reader->stage == STAGE_HEADER) {
+      error = profile_check_beginning(reader->buffer, reader->size);
+    }
+    if (error == PROFILE_OK) {
+      error = take_whole_records(reader);
+    }
+  }
+  return error;
+}
+
+struct profile_outcome profile_read(struct profile *profile, struct profile_input input) {
+  struct reader reader = {
+      .loader = {.profile = profile},
+      .checksum = CHECKSUM_START,
+      .buffer = malloc(BUFFER_SIZE_BYTES),
+  };
+  enum profile_error error = reader.buffer != NULL ? take_input(&reader, input) : PROFILE_NO_MEMORY;
+  bool is_complete = reader.stage == STAGE_COMPLETE;
+  if (error == PROFILE_OK && reader.stage != STAGE_HEADER) {
+    error = run_loader_finish(&reader.loader, is_complete);
+  }
+  if (!is_complete) {
+    profile->is_cut_off = true;
+  }
+  run_loader_free(&reader.loader);
+  free(reader.buffer);
+  return (struct profile_outcome){
+      .error = error,
+      .offset_bytes = reader.offset_bytes,
+      .is_complete = is_complete,
+  };
+}

@@ -1,0 +1,321 @@
+#include "profiler/model/run_loader.h"
+
+#include <stdlib.h>
+
+#include "profiler/containers/array.h"
+
+/* Bounds each number and the grand total, so that a few of them can be added without a check. */
+#define MAX_NUMBER (UINT64_C(1) << 60)
+
+struct loaded_process {
+  uint64_t end_us;
+  uint64_t kernel_cpu_us;
+  uint64_t sampler_cpu_us;
+};
+
+struct loaded_thread {
+  uint32_t process;    /* The run's own number. */
+  uint32_t last_stack; /* Of the last sample that has wall time. */
+  uint64_t clock_us;   /* Where its samples have got to. */
+  bool has_ended;
+};
+
+static struct profile_run *current_run(const struct run_loader *loader) {
+  return &loader->profile->runs[loader->profile->run_count - 1];
+}
+
+static bool has_process(const struct run_loader *loader, uint64_t number) {
+  return number >= 1 && number <= loader->process_count;
+}
+
+static struct profile_process *find_process(const struct run_loader *loader, uint64_t number) {
+  return &loader->profile->processes[loader->earlier_process_count + number - 1];
+}
+
+static struct loaded_thread *find_thread(const struct run_loader *loader, uint64_t number) {
+  return number >= 1 && number <= loader->thread_count ? &loader->threads[number - 1] : NULL;
+}
+
+static bool add_to_grand_total(struct profile *profile, uint64_t number) {
+  profile->grand_total += number;
+  return number <= MAX_NUMBER && profile->grand_total <= MAX_NUMBER;
+}
+
+static enum profile_error note_time(struct run_loader *loader, uint64_t time_us) {
+  if (time_us > loader->latest_us) {
+    loader->latest_us = time_us;
+  }
+  return time_us <= MAX_NUMBER ? PROFILE_OK : PROFILE_BAD_NUMBER;
+}
+
+static enum profile_error charge(struct profile *profile, struct profile_process *process,
+                                 uint32_t stack, struct time_spent time) {
+  if (!add_to_grand_total(profile, time.cpu_us) || !add_to_grand_total(profile, time.wall_us)) {
+    return PROFILE_BAD_NUMBER;
+  }
+  if (stack == 0 || (time.cpu_us == 0 && time.wall_us == 0)) {
+    return PROFILE_OK;
+  }
+  uint32_t known_count = process->stacks.count;
+  if (!stack_time_table_add(&process->stacks, stack, time)) {
+    return PROFILE_NO_MEMORY;
+  }
+  time_spent_add(&process->time, time);
+  profile->stack_time_count += process->stacks.count - known_count;
+  return profile->stack_time_count <= PROFILE_MAX_STACK_TIMES ? PROFILE_OK
+                                                              : PROFILE_TOO_MANY_STACKS;
+}
+
+static enum profile_error add_header(struct run_loader *loader,
+                                     const struct record_header *header) {
+  struct profile *profile = loader->profile;
+  if (header->version == 0) {
+    return PROFILE_BAD_RECORD;
+  }
+  if (header->started_unix_us > MAX_NUMBER) {
+    return PROFILE_BAD_NUMBER;
+  }
+  if (!array_reserve(&profile->runs, &profile->run_capacity, profile->run_count + 1,
+                     sizeof(*profile->runs))) {
+    return PROFILE_NO_MEMORY;
+  }
+  loader->earlier_process_count = profile->process_count;
+  struct profile_run *run = &profile->runs[profile->run_count++];
+  *run = (struct profile_run){.rate_hz = header->rate_hz, .start_unix_us = header->started_unix_us};
+  enum profile_error error = code_loader_add_text(profile, header->host, &run->host);
+  if (error == PROFILE_OK) {
+    error = code_loader_add_text(profile, header->python_version, &run->python_version);
+  }
+  if (error == PROFILE_OK) {
+    error = code_loader_add_text(profile, header->working_folder, &run->working_folder);
+  }
+  return error;
+}
+
+static enum profile_error reserve_process(struct run_loader *loader) {
+  struct profile *profile = loader->profile;
+  if (profile->process_count == PROFILE_MAX_PROCESSES) {
+    return PROFILE_TOO_MANY_PROCESSES;
+  }
+  bool has_room = array_reserve(&profile->processes, &profile->process_capacity,
+                                (size_t)profile->process_count + 1, sizeof(*profile->processes)) &&
+                  array_reserve(&loader->processes, &loader->process_capacity,
+                                loader->process_count + 1, sizeof(*loader->processes));
+  return has_room ? PROFILE_OK : PROFILE_NO_MEMORY;
+}
+
+static enum profile_error add_process(struct run_loader *loader,
+                                      const struct record_process *record) {
+  struct profile *profile = loader->profile;
+  if (record->parent > loader->process_count) {
+    return PROFILE_BAD_REFERENCE;
+  }
+  if (record->pid > UINT32_MAX || note_time(loader, record->start_us) != PROFILE_OK) {
+    return PROFILE_BAD_NUMBER;
+  }
+  enum profile_error error = reserve_process(loader);
+  if (error != PROFILE_OK) {
+    return error;
+  }
+  loader->processes[loader->process_count++] = (struct loaded_process){0};
+  struct profile_process *process = &profile->processes[profile->process_count++];
+  *process = (struct profile_process){
+      .run = (uint32_t)(profile->run_count - 1),
+      .parent = record->parent != 0 ? loader->earlier_process_count + (uint32_t)record->parent : 0,
+      .pid = (uint32_t)record->pid,
+      .origin = record->origin <= PROCESS_ORIGIN_EXEC ? (enum process_origin)record->origin
+                                                      : PROCESS_ORIGIN_SPAWN,
+      .start_unix_us = current_run(loader)->start_unix_us + record->start_us,
+  };
+  return code_loader_add_text(profile, record->argv, &process->argv);
+}
+
+static enum profile_error add_thread(struct run_loader *loader,
+                                     const struct record_thread *record) {
+  if (!has_process(loader, record->owner)) {
+    return PROFILE_BAD_REFERENCE;
+  }
+  if (loader->thread_count == PROFILE_MAX_THREADS) {
+    return PROFILE_TOO_MANY_THREADS;
+  }
+  if (!array_reserve(&loader->threads, &loader->thread_capacity, loader->thread_count + 1,
+                     sizeof(*loader->threads))) {
+    return PROFILE_NO_MEMORY;
+  }
+  loader->threads[loader->thread_count++] =
+      (struct loaded_thread){.process = (uint32_t)record->owner, .clock_us = record->start_us};
+  return note_time(loader, record->start_us);
+}
+
+static enum profile_error add_samples(struct run_loader *loader,
+                                      const struct record_samples *record) {
+  struct loaded_thread *thread = find_thread(loader, record->thread);
+  if (thread == NULL) {
+    return PROFILE_BAD_REFERENCE;
+  }
+  if (record->values.count % RECORD_SAMPLE_WIDTH != 0) {
+    return PROFILE_BAD_RECORD;
+  }
+  struct profile_process *process = find_process(loader, thread->process);
+  for (size_t i = 0; i < record->values.count; i += RECORD_SAMPLE_WIDTH) {
+    const uint64_t *sample = &record->values.values[i];
+    struct time_spent time = {.cpu_us = sample[1], .wall_us = sample[2]};
+    uint32_t stack = 0;
+    if (!id_map_find(&loader->code.stacks, sample[0], &stack)) {
+      return PROFILE_BAD_REFERENCE;
+    }
+    enum profile_error error = charge(loader->profile, process, stack, time);
+    if (error != PROFILE_OK) {
+      return error;
+    }
+    if (time.wall_us > 0) {
+      thread->last_stack = stack;
+      thread->clock_us += time.wall_us;
+    }
+  }
+  return note_time(loader, thread->clock_us);
+}
+
+static enum profile_error end_thread(struct run_loader *loader,
+                                     const struct record_thread_end *record) {
+  struct loaded_thread *thread = find_thread(loader, record->thread);
+  if (thread == NULL) {
+    return PROFILE_BAD_REFERENCE;
+  }
+  thread->has_ended = true;
+  return PROFILE_OK;
+}
+
+static enum profile_error add_usage(struct run_loader *loader, const struct record_usage *usage) {
+  if (!has_process(loader, usage->process)) {
+    return PROFILE_BAD_REFERENCE;
+  }
+  if (usage->sampler_cpu_us > MAX_NUMBER || usage->handler_cpu_us > MAX_NUMBER) {
+    return PROFILE_BAD_NUMBER;
+  }
+  loader->processes[usage->process - 1].kernel_cpu_us = usage->cpu_us;
+  loader->processes[usage->process - 1].sampler_cpu_us = usage->sampler_cpu_us;
+  find_process(loader, usage->process)->sampling = (struct sampling_totals){
+      .profiler_cpu_us = usage->sampler_cpu_us + usage->handler_cpu_us,
+      .cpu_samples = usage->cpu_samples,
+      .lost_samples = usage->lost_samples,
+  };
+  return note_time(loader, usage->time_us);
+}
+
+static enum profile_error end_process(struct run_loader *loader,
+                                      const struct record_process_end *record) {
+  if (!has_process(loader, record->process)) {
+    return PROFILE_BAD_REFERENCE;
+  }
+  loader->processes[record->process - 1].end_us = record->time_us;
+  find_process(loader, record->process)->has_ended = true;
+  return note_time(loader, record->time_us);
+}
+
+static enum profile_error add_checkpoint(struct run_loader *loader,
+                                         const struct record_checkpoint *record) {
+  loader->checkpoint_us = record->time_us;
+  current_run(loader)->aggregator_cpu_us = record->aggregator_cpu_us;
+  return note_time(loader, record->time_us);
+}
+
+static enum profile_error end_run(struct run_loader *loader, const struct record_run_end *record) {
+  loader->run_end_us = record->time_us;
+  return note_time(loader, record->time_us);
+}
+
+enum profile_error run_loader_add(struct run_loader *loader, const struct record *record) {
+  switch (record->type) {
+    case RECORD_HEADER:
+      return add_header(loader, &record->header);
+    case RECORD_FILE:
+      return code_loader_add_file(&loader->code, loader->profile, &record->file);
+    case RECORD_SOURCE:
+      return code_loader_add_source(&loader->code, loader->profile, &record->source);
+    case RECORD_FUNCTION:
+      return code_loader_add_function(&loader->code, loader->profile, &record->function);
+    case RECORD_STACK:
+      return code_loader_add_stack(&loader->code, loader->profile, &record->stack);
+    case RECORD_PROCESS:
+      return add_process(loader, &record->process);
+    case RECORD_THREAD:
+      return add_thread(loader, &record->thread);
+    case RECORD_SAMPLES:
+      return add_samples(loader, &record->samples);
+    case RECORD_THREAD_END:
+      return end_thread(loader, &record->thread_end);
+    case RECORD_USAGE:
+      return add_usage(loader, &record->usage);
+    case RECORD_PROCESS_END:
+      return end_process(loader, &record->process_end);
+    case RECORD_CHECKPOINT:
+      return add_checkpoint(loader, &record->checkpoint);
+    case RECORD_RUN_END:
+      return end_run(loader, &record->run_end);
+    default:
+      return PROFILE_OK;
+  }
+}
+
+static enum profile_error extend_waiting_thread(struct run_loader *loader,
+                                                const struct loaded_thread *thread) {
+  struct profile_process *process = find_process(loader, thread->process);
+  uint64_t end_us =
+      process->has_ended ? loader->processes[thread->process - 1].end_us : loader->checkpoint_us;
+  if (thread->has_ended || end_us <= thread->clock_us) {
+    return PROFILE_OK;
+  }
+  struct time_spent waited = {.wall_us = end_us - thread->clock_us};
+  return charge(loader->profile, process, thread->last_stack, waited);
+}
+
+static enum profile_error charge_remainder(struct profile *profile, struct profile_process *process,
+                                           const struct loaded_process *loaded) {
+  uint64_t explained_us = process->time.cpu_us + loaded->sampler_cpu_us;
+  if (loaded->kernel_cpu_us <= explained_us) {
+    return PROFILE_OK;
+  }
+  uint32_t stack = 0;
+  enum profile_error error = code_loader_add_placeholder(profile, RECORD_NAME_NOT_SAMPLED, &stack);
+  struct time_spent remainder = {.cpu_us = loaded->kernel_cpu_us - explained_us};
+  return error == PROFILE_OK ? charge(profile, process, stack, remainder) : error;
+}
+
+static enum profile_error finish_process(struct run_loader *loader, size_t number) {
+  struct profile *profile = loader->profile;
+  struct profile_process *process = find_process(loader, number);
+  const struct loaded_process *loaded = &loader->processes[number - 1];
+  const struct profile_run *run = current_run(loader);
+  uint64_t end_us = process->has_ended ? run->start_unix_us + loaded->end_us : run->end_unix_us;
+  process->end_unix_us = end_us > process->start_unix_us ? end_us : process->start_unix_us;
+  if (!add_to_grand_total(profile, process->sampling.profiler_cpu_us) ||
+      !add_to_grand_total(profile, process->sampling.cpu_samples) ||
+      !add_to_grand_total(profile, process->sampling.lost_samples)) {
+    return PROFILE_BAD_NUMBER;
+  }
+  enum profile_error error = charge_remainder(profile, process, loaded);
+  stack_time_table_seal(&process->stacks);
+  return error;
+}
+
+enum profile_error run_loader_finish(struct run_loader *loader, bool is_complete) {
+  struct profile_run *run = current_run(loader);
+  run->is_complete = is_complete;
+  run->end_unix_us = run->start_unix_us + (is_complete ? loader->run_end_us : loader->latest_us);
+  enum profile_error error =
+      add_to_grand_total(loader->profile, run->aggregator_cpu_us) ? PROFILE_OK : PROFILE_BAD_NUMBER;
+  for (size_t i = 0; i < loader->thread_count && error == PROFILE_OK; i++) {
+    error = extend_waiting_thread(loader, &loader->threads[i]);
+  }
+  for (size_t number = 1; number <= loader->process_count && error == PROFILE_OK; number++) {
+    error = finish_process(loader, number);
+  }
+  return error;
+}
+
+void run_loader_free(struct run_loader *loader) {
+  code_loader_free(&loader->code);
+  free(loader->processes);
+  free(loader->threads);
+}

@@ -1,0 +1,34 @@
+/* Merges one run's records into the model, by the rules under "Samples" in
+ * docs/profile-format.md. Private to the reader. A loader starts zeroed, but for `profile`. */
+#ifndef PROFPYTHON_MODEL_RUN_LOADER_H
+#define PROFPYTHON_MODEL_RUN_LOADER_H
+
+#include "profiler/model/code_loader.h"
+
+struct loaded_process;
+struct loaded_thread;
+
+struct run_loader {
+  struct profile *profile;
+  struct code_loader code;
+  uint32_t earlier_process_count;   /* Those of the runs before this one. */
+  struct loaded_process *processes; /* By the run's own number, less 1. So are the threads. */
+  size_t process_count;
+  size_t process_capacity;
+  struct loaded_thread *threads;
+  size_t thread_count;
+  size_t thread_capacity;
+  uint64_t checkpoint_us;
+  uint64_t run_end_us;
+  uint64_t latest_us; /* The latest moment at which anything is known to have happened. */
+};
+
+/* The first record, and no other, is the header. */
+enum profile_error run_loader_add(struct run_loader *loader, const struct record *record);
+
+/* Adds the time that the records only imply. */
+enum profile_error run_loader_finish(struct run_loader *loader, bool is_complete);
+
+void run_loader_free(struct run_loader *loader);
+
+#endif

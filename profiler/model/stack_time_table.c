@@ -1,0 +1,70 @@
+#include "profiler/model/stack_time_table.h"
+
+#include <stdlib.h>
+
+#include "profiler/format/hash.h"
+
+enum {
+  FIRST_SLOT_COUNT = 4
+};
+
+/* The slot that holds the stack, or else the empty one where it belongs. */
+static struct stack_time *find_slot(const struct stack_time_table *table, uint32_t stack) {
+  for (uint64_t i = hash_add(0, stack);; i++) {
+    struct stack_time *slot = &table->items[i & (table->slot_count - 1)];
+    if (slot->stack == stack || slot->stack == 0) {
+      return slot;
+    }
+  }
+}
+
+static bool grow(struct stack_time_table *table) {
+  struct stack_time_table grown = {
+      .count = table->count,
+      .slot_count = table->slot_count > 0 ? table->slot_count * 2 : FIRST_SLOT_COUNT,
+  };
+  grown.items = calloc(grown.slot_count, sizeof(*grown.items));
+  if (grown.items == NULL) {
+    return false;
+  }
+  for (uint32_t i = 0; i < table->slot_count; i++) {
+    if (table->items[i].stack != 0) {
+      *find_slot(&grown, table->items[i].stack) = table->items[i];
+    }
+  }
+  free(table->items);
+  *table = grown;
+  return true;
+}
+
+bool stack_time_table_add(struct stack_time_table *table, uint32_t stack, struct time_spent time) {
+  if (table->count >= table->slot_count / 4 * 3 && !grow(table)) {
+    return false;
+  }
+  struct stack_time *slot = find_slot(table, stack);
+  if (slot->stack == 0) {
+    slot->stack = stack;
+    table->count++;
+  }
+  time_spent_add(&slot->time, time);
+  return true;
+}
+
+void stack_time_table_seal(struct stack_time_table *table) {
+  uint32_t count = 0;
+  for (uint32_t i = 0; i < table->slot_count; i++) {
+    if (table->items[i].stack != 0) {
+      table->items[count++] = table->items[i];
+    }
+  }
+  table->slot_count = 0;
+  if (count > 0) {
+    struct stack_time *shrunk = realloc(table->items, count * sizeof(*shrunk));
+    table->items = shrunk != NULL ? shrunk : table->items;
+  }
+}
+
+void stack_time_table_free(struct stack_time_table *table) {
+  free(table->items);
+  *table = (struct stack_time_table){0};
+}

@@ -1,0 +1,38 @@
+/* The time that one process spent in each of its stacks. Every sample passes through here, so the
+ * sums lie in the hash table itself, one memory access away. A zeroed table is an empty one. */
+#ifndef PROFPYTHON_MODEL_STACK_TIME_TABLE_H
+#define PROFPYTHON_MODEL_STACK_TIME_TABLE_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+struct time_spent {
+  uint64_t cpu_us;
+  uint64_t wall_us;
+};
+
+struct stack_time {
+  uint32_t stack; /* 0 in an empty slot. */
+  struct time_spent time;
+};
+
+struct stack_time_table {
+  struct stack_time *items;
+  uint32_t count;
+  uint32_t slot_count;
+};
+
+static inline void time_spent_add(struct time_spent *sum, struct time_spent time) {
+  sum->cpu_us += time.cpu_us;
+  sum->wall_us += time.wall_us;
+}
+
+/* `stack` is not 0. False if memory ran out. */
+bool stack_time_table_add(struct stack_time_table *table, uint32_t stack, struct time_spent time);
+
+/* Makes `items` a plain array of `count` entries. Nothing may be added afterwards. */
+void stack_time_table_seal(struct stack_time_table *table);
+
+void stack_time_table_free(struct stack_time_table *table);
+
+#endif
