@@ -1,0 +1,1 @@
+"""What the sections of the benchmark share: running, pairing, reading results, printing."""

@@ -1,0 +1,73 @@
+"""Records and reads profpython's profiles. docs/profile-format.md describes the records."""
+
+import enum
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import msgpack  # type: ignore[import-untyped]
+
+from harness.failures import MeasurementError
+from harness.process_tree import Command, run_command
+from harness.settings import Settings
+
+PROFILE_NAME = "run.profpy"
+
+
+class Record(enum.IntEnum):
+    HEADER = 0
+    FILE = 1
+    FUNCTION = 3
+    STACK = 4
+    PROCESS = 5
+    THREAD = 6
+    SAMPLES = 7
+    THREAD_END = 8
+    USAGE = 9
+    PROCESS_END = 10
+    CHECKPOINT = 11
+    RUN_END = 12
+
+
+@dataclass(frozen=True)
+class OwnCost:
+    """The parts of `profiler_cpu_s`, and the number of samples that they paid for."""
+
+    sampler_s: float
+    handlers_s: float
+    aggregator_s: float
+    cpu_samples: int
+
+
+def profpython_command(settings: Settings, *arguments: str | Path) -> Command:
+    """Records into the working folder."""
+    return [settings.profpython, f"--prof-output={PROFILE_NAME}", *arguments]
+
+
+def profile_in(folder: Path) -> Path:
+    path = folder / PROFILE_NAME
+    if not path.exists():
+        raise MeasurementError("profpython wrote no profile")
+    return path
+
+
+def read_json_report(settings: Settings, folder: Path) -> Any:
+    command: Command = [settings.profpython_report, profile_in(folder), "--format=json"]
+    return json.loads(run_command(settings, command, folder).checked().output)
+
+
+def read_own_cost(folder: Path) -> OwnCost:
+    last_usage = {}
+    aggregator_us = 0
+    with profile_in(folder).open("rb") as file:
+        for kind, *fields in msgpack.Unpacker(file):
+            if kind == Record.USAGE:
+                process, _, _, sampler_us, handlers_us, cpu_samples, *_ = fields
+                last_usage[process] = (sampler_us, handlers_us, cpu_samples)
+            elif kind == Record.CHECKPOINT:
+                _, aggregator_us, *_ = fields
+    if not last_usage:
+        raise MeasurementError("the profile has no usage record")
+    sampler_us, handlers_us, cpu_samples = map(sum, zip(*last_usage.values(), strict=True))
+    return OwnCost(sampler_us / 1e6, handlers_us / 1e6, aggregator_us / 1e6, cpu_samples)

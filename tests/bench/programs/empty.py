@@ -1,0 +1,3 @@
+"""Does nothing, so that a run is only start-up and exit."""
+
+print("RESULT null")

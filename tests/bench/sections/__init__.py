@@ -1,0 +1,1 @@
+"""The sections of the benchmark. Each has a one-line docstring and `measure(settings)`."""
