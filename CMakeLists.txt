@@ -5,7 +5,6 @@ option(PROFPYTHON_BUILD_TESTS "Build the unit tests, which need cmocka" OFF)
 option(PROFPYTHON_WERROR "Treat compiler warnings as errors" OFF)
 option(PROFPYTHON_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(PROFPYTHON_FUZZ "Build the libFuzzer targets, which need Clang" OFF)
-option(PROFPYTHON_FETCH "Fetch libuv and msgpack-c even if the system has them" OFF)
 set(PROFPYTHON_EMBED auto CACHE STRING "How CPython is embedded: auto, linked or hosted")
 set_property(CACHE PROFPYTHON_EMBED PROPERTY STRINGS auto linked hosted)
 

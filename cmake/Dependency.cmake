@@ -2,6 +2,9 @@
 
 include_guard()
 
+option(PROFPYTHON_FETCH "Fetch libuv and msgpack-c even if the system has them" OFF)
+set(PROFPYTHON_MIRROR "" CACHE STRING "The URL of a folder to fetch the releases' archives from")
+
 # Sets NAME_LIBRARY to the first of FILES that exists, and NAME_INCLUDE_DIR to the folder that holds
 # HEADER. An activated conda environment is searched after the system.
 function(profpython_find_library name)
@@ -16,8 +19,8 @@ function(profpython_find_library name)
   find_path(${name}_INCLUDE_DIR ${arg_HEADER})
 endfunction()
 
-# FetchContent would retry for minutes, and then bury the reason in a sub-build's log.
-function(profpython_download_release name url sha256 packages source_dir)
+# Unlike FetchContent, this fails at once, and with a message that says what to do.
+function(profpython_download name url sha256 packages source_dir)
   set(archive "${source_dir}.tar.gz")
   message(STATUS "Fetching ${url}")
   file(DOWNLOAD "${url}" "${archive}" STATUS status TLS_VERIFY ON INACTIVITY_TIMEOUT 15 TIMEOUT 60)
@@ -40,10 +43,9 @@ function(profpython_download_release name url sha256 packages source_dir)
   file(REMOVE_RECURSE "${source_dir}.partial" "${archive}")
 endfunction()
 
-# Adds a release's own CMake project, of which only what is linked gets built, and nothing is
-# installed. PACKAGES says what to install if it cannot be had. As with FetchContent,
-# FETCHCONTENT_SOURCE_DIR_<NAME> names an unpacked copy to use instead.
-function(profpython_add_release name)
+# Sets NAME_SOURCE_DIR to an unpacked release. PACKAGES says what to install if it cannot be had.
+# As with FetchContent, FETCHCONTENT_SOURCE_DIR_<NAME> names a copy to use instead.
+function(profpython_fetch_release name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "URL;SHA256;PACKAGES" "")
   string(TOUPPER ${name} upper_name)
   set(source_dir "${FETCHCONTENT_SOURCE_DIR_${upper_name}}")
@@ -51,14 +53,12 @@ function(profpython_add_release name)
     string(SUBSTRING ${arg_SHA256} 0 8 release_id)
     set(source_dir "${PROJECT_BINARY_DIR}/_deps/${name}-${release_id}")
     if(NOT EXISTS "${source_dir}")
-      profpython_download_release(${name} ${arg_URL} ${arg_SHA256} "${arg_PACKAGES}" "${source_dir}")
+      if(PROFPYTHON_MIRROR)
+        string(REGEX REPLACE "^.*/" "${PROFPYTHON_MIRROR}/" arg_URL "${arg_URL}")
+      endif()
+      profpython_download(${name} "${arg_URL}" ${arg_SHA256} "${arg_PACKAGES}" "${source_dir}")
     endif()
   endif()
-
-  # Let the caller's variables override the project's options, however old a CMake it asks for.
-  set(CMAKE_POLICY_DEFAULT_CMP0077 NEW)
-  set(CMAKE_POLICY_VERSION_MINIMUM 3.5)
-  set(BUILD_SHARED_LIBS OFF)
-  add_subdirectory("${source_dir}" "${PROJECT_BINARY_DIR}/_deps/${name}-build" EXCLUDE_FROM_ALL)
   message(STATUS "${name}: ${source_dir}")
+  set(${upper_name}_SOURCE_DIR "${source_dir}" PARENT_SCOPE)
 endfunction()

@@ -18,12 +18,12 @@ if(LIBUV_LIBRARY AND LIBUV_INCLUDE_DIR AND NOT PROFPYTHON_FETCH)
   target_link_libraries(profpython::libuv
     INTERFACE "${LIBUV_LIBRARY}" Threads::Threads ${CMAKE_DL_LIBS} rt)
 else()
-  set(LIBUV_BUILD_SHARED OFF)
-  profpython_add_release(libuv
+  profpython_fetch_release(libuv
     URL https://dist.libuv.org/dist/v1.51.0/libuv-v1.51.0.tar.gz
     SHA256 5f0557b90b1106de71951a3c3931de5e0430d78da1d9a10287ebc7a3f78ef8eb
     PACKAGES "libuv1-dev (Debian, Ubuntu), or libuv-devel and libuv-static (Fedora)")
-  target_include_directories(profpython::libuv
-    INTERFACE $<TARGET_PROPERTY:uv_a,INTERFACE_INCLUDE_DIRECTORIES>)
+  set(LIBUV_BUILD_SHARED OFF CACHE INTERNAL "")
+  add_subdirectory("${LIBUV_SOURCE_DIR}" _deps/libuv-build EXCLUDE_FROM_ALL)
+  target_include_directories(profpython::libuv INTERFACE "${LIBUV_SOURCE_DIR}/include")
   target_link_libraries(profpython::libuv INTERFACE uv_a)
 endif()

@@ -2,6 +2,28 @@
 # profpython::msgpack: the library, for tests.
 
 include(Dependency)
+include(TestBigEndian)
+
+# The release's own CMake project needs a C++ compiler, and CMake 4 refuses it for its age.
+function(profpython_add_msgpack_release source_dir)
+  test_big_endian(MSGPACK_ENDIAN_BIG_BYTE)
+  math(EXPR MSGPACK_ENDIAN_LITTLE_BYTE "1 - ${MSGPACK_ENDIAN_BIG_BYTE}")
+  set(generated_dir "${PROJECT_BINARY_DIR}/_deps/msgpack-build")
+  foreach(header sysdep.h pack_template.h)
+    configure_file("${source_dir}/cmake/${header}.in" "${generated_dir}/msgpack/${header}" @ONLY)
+  endforeach()
+  target_include_directories(profpython::msgpack_headers
+    INTERFACE "${source_dir}/include" "${generated_dir}" "${generated_dir}/msgpack")
+
+  file(GLOB sources "${source_dir}/src/*.c")
+  add_library(msgpack_release STATIC EXCLUDE_FROM_ALL ${sources})
+  target_link_libraries(msgpack_release PRIVATE profpython::msgpack_headers)
+  target_link_libraries(profpython::msgpack INTERFACE msgpack_release)
+endfunction()
+
+add_library(profpython::msgpack_headers INTERFACE IMPORTED)
+add_library(profpython::msgpack INTERFACE IMPORTED)
+target_link_libraries(profpython::msgpack INTERFACE profpython::msgpack_headers)
 
 if(NOT PROFPYTHON_FETCH)
   # Version 6 renamed the library from msgpackc to msgpack-c.
@@ -10,24 +32,14 @@ endif()
 
 if(MSGPACK_LIBRARY AND MSGPACK_INCLUDE_DIR AND NOT PROFPYTHON_FETCH)
   message(STATUS "msgpack: ${MSGPACK_LIBRARY}")
-  set(msgpack_include_dirs "${MSGPACK_INCLUDE_DIR}")
-  set(msgpack_library "${MSGPACK_LIBRARY}")
+  target_include_directories(profpython::msgpack_headers INTERFACE "${MSGPACK_INCLUDE_DIR}")
+  target_link_libraries(profpython::msgpack INTERFACE "${MSGPACK_LIBRARY}")
 else()
-  set(MSGPACK_BUILD_EXAMPLES OFF)
-  set(MSGPACK_BUILD_TESTS OFF)
   string(CONCAT msgpack_packages "libmsgpack-c-dev (Debian 13, Ubuntu 24.04), libmsgpack-dev "
     "(Debian 12, Ubuntu 22.04), msgpack-devel (Fedora) or msgpack-c (conda-forge)")
-  profpython_add_release(msgpack
-    URL https://github.com/msgpack/msgpack-c/releases/download/c-6.1.0/msgpack-c-6.1.0.tar.gz
-    SHA256 674119f1a85b5f2ecc4c7d5c2859edf50c0b05e0c10aa0df85eefa2c8c14b796
+  profpython_fetch_release(msgpack
+    URL https://github.com/msgpack/msgpack-c/releases/download/c-4.0.0/msgpack-c-4.0.0.tar.gz
+    SHA256 420fe35e7572f2a168d17e660ef981a589c9cbe77faa25eb34a520e1fcc032c8
     PACKAGES "${msgpack_packages}")
-  set(msgpack_include_dirs $<TARGET_PROPERTY:msgpack-c,INTERFACE_INCLUDE_DIRECTORIES>)
-  set(msgpack_library msgpack-c)
+  profpython_add_msgpack_release("${MSGPACK_SOURCE_DIR}")
 endif()
-
-add_library(profpython::msgpack_headers INTERFACE IMPORTED)
-target_include_directories(profpython::msgpack_headers INTERFACE "${msgpack_include_dirs}")
-
-add_library(profpython::msgpack INTERFACE IMPORTED)
-target_link_libraries(profpython::msgpack
-  INTERFACE profpython::msgpack_headers "${msgpack_library}")
