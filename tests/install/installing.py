@@ -1,0 +1,50 @@
+"""Runs the tools that install profpython, and checks what they leave."""
+
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+SOURCE = Path(__file__).resolve().parents[2]
+
+PARALLEL_PROGRAM = """\
+import multiprocessing, ssl, sys, time
+
+def spin():
+    while time.process_time() < 0.5:
+        sum(range(10_000))
+
+if __name__ == "__main__":
+    worker = multiprocessing.get_context("spawn").Process(target=spin)
+    worker.start()
+    worker.join()
+    print(sys.executable, sys.prefix, sep="\\n")
+"""
+
+
+def attempt(*command, cwd=None):
+    return subprocess.run(command, cwd=cwd, capture_output=True, text=True, timeout=900)
+
+
+def run(*command, cwd=None):
+    """Returns the output of a command that must succeed."""
+    result = attempt(*command, cwd=cwd)
+    assert result.returncode == 0, result.stdout + result.stderr
+    return result.stdout
+
+
+def make_venv(folder, *options):
+    """Returns the new venv's python."""
+    run(sys.executable, "-m", "venv", *options, folder)
+    return folder / "bin" / "python"
+
+
+def assert_commands_work(bin_folder, python_prefix, scratch):
+    """A spawned worker's time reaches the report, and the program runs in the right environment."""
+    (scratch / "program.py").write_text(PARALLEL_PROGRAM)
+    output = run(bin_folder / "profpython", "--prof-output=run.profpy", "program.py", cwd=scratch)
+    assert output.splitlines() == [str(bin_folder / "profpython"), str(python_prefix)]
+
+    report = run(bin_folder / "profpython-report", "--format=json", "run.profpy", cwd=scratch)
+    functions = json.loads(report)["functions"]
+    assert sum(entry["total_cpu_s"] for entry in functions if entry["name"] == "spin") > 0.1

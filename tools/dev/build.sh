@@ -1,0 +1,35 @@
+# shellcheck shell=bash
+# Building, and the demonstration.
+
+source tools/dev/pythons.sh
+
+# configure PRESET FOLDER [CMAKE_OPTION...]: for $python. In CI, warnings are errors.
+configure() {
+  local preset=$1 folder=$2
+  shift 2
+  if command -v ninja >/dev/null; then
+    local -x CMAKE_GENERATOR=${CMAKE_GENERATOR:-Ninja}
+  fi
+  quietly cmake --preset "$preset" -B "$folder" -DPython3_EXECUTABLE="$python" \
+    -DPROFPYTHON_WERROR="${CI:-OFF}" "$@"
+}
+
+# build PRESET FOLDER [CMAKE_OPTION...]
+build() {
+  say "building $2/"
+  configure "$@" && quietly cmake --build "$2" --parallel "$(nproc)"
+}
+
+command_build() {
+  need_build_tools
+  use_chosen_python
+  build default build "$@"
+  say "the commands are in build/bin"
+}
+
+command_demo() {
+  command_build "$@"
+  use_venv demo examples/requirements.txt
+  say "running build/bin/profpython examples/spell_check.py"
+  VIRTUAL_ENV=${python%/bin/python} PATH=$PWD/build/bin:$PATH profpython examples/spell_check.py
+}

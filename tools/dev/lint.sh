@@ -1,0 +1,90 @@
+# shellcheck shell=bash
+# Linters and formatters. Each takes all of its language's files, tests included.
+
+source tools/dev/build.sh
+
+# Versions of Clang format and warn differently, so this one is used wherever it can be had.
+readonly clang_version=14
+
+# clang_tool NAME
+clang_tool() {
+  command -v "$1-$clang_version" || echo "$1"
+}
+
+# on_sources PATTERN... -- COMMAND...: runs it on the matching files that git does not ignore.
+on_sources() {
+  local patterns=() files=() file
+  while [[ $1 != -- ]]; do
+    patterns+=("$1")
+    shift
+  done
+  while read -r -d '' file; do
+    if [[ -f $file ]]; then
+      files+=("$file")
+    fi
+  done < <(git ls-files -z --cached --others --exclude-standard -- "${patterns[@]}")
+  ((${#files[@]} > 0)) || die "git lists no file like ${patterns[*]}"
+  "${@:2}" "${files[@]}"
+}
+
+need_formatters() {
+  need_packages git "clang-format-$clang_version|clang-format"
+  use_chosen_python
+  use_venv lint tools/requirements.txt
+}
+
+lint_c_format() {
+  on_sources '*.c' '*.h' -- "$(clang_tool clang-format)" --dry-run --Werror
+}
+
+# A file that this build leaves out, such as a fuzzer, is checked with its neighbours' options.
+tidy() {
+  local headers
+  headers=$("$python" -c 'import sysconfig; print(sysconfig.get_path("include"))')
+  printf '%s\0' "$@" |
+    xargs -0 -n 4 -P "$(nproc)" "$(clang_tool clang-tidy)" -p build-lint --quiet \
+      --extra-arg="-isystem$headers" 2>&1 |
+    sed -E '/^[0-9]+ warnings? generated\.$/d'
+}
+
+lint_c() {
+  build test build-lint && on_sources '*.c' -- tidy
+}
+
+lint_python_format() {
+  on_sources '*.py' -- "$python" -m ruff format --check --quiet
+}
+
+lint_python() {
+  on_sources '*.py' -- "$python" -m ruff check --quiet
+}
+
+lint_python_types() {
+  on_sources '*.py' ':!tests/' -- "$python" -m mypy --no-error-summary
+}
+
+lint_shell() {
+  on_sources dev .ci/run '*.sh' -- shellcheck --external-sources
+}
+
+command_lint() {
+  local check failed=()
+  need_test_tools
+  need_packages "clang-tidy-$clang_version|clang-tidy" shellcheck
+  need_formatters
+  for check in c_format c python_format python python_types shell; do
+    say "checking $check"
+    "lint_$check" || failed+=("$check")
+  done
+  if ((${#failed[@]} > 0)); then
+    say "failed: ${failed[*]}"
+    return 1
+  fi
+}
+
+command_format() {
+  need_formatters
+  on_sources '*.c' '*.h' -- "$(clang_tool clang-format)" -i
+  on_sources '*.py' -- "$python" -m ruff check --quiet --select I --fix
+  on_sources '*.py' -- "$python" -m ruff format --quiet
+}

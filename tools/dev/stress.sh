@@ -1,0 +1,45 @@
+# shellcheck shell=bash
+# The long runs: soaking, fuzzing and benchmarks.
+
+source tools/dev/test.sh
+
+command_soak() {
+  local name
+  need_test_tools
+  for name in 3.12 3.14t; do
+    say "soaking $name"
+    build_matrix_entry "$name"
+    "$python" tests/soak/run.py --bin "$PWD/build-matrix/$name/bin" --python "$python" "$@"
+  done
+}
+
+# Each fuzzer keeps its corpus, and any input that breaks it, in .dev/fuzz/NAME.
+command_fuzz() {
+  local seconds=${1:-60} fuzzers fuzzer folder
+  [[ $seconds =~ ^[1-9][0-9]*$ ]] || die "fuzz takes a number of seconds, not '$seconds'"
+  need_build_tools
+  need_packages clang
+  need_packages "libclang-rt-$(clang -dumpversion | cut -d. -f1)-dev|libclang-rt-dev"
+  use_chosen_python
+  say "building build-fuzz/"
+  configure fuzz build-fuzz
+  quietly cmake --build --preset fuzz --parallel "$(nproc)"
+
+  mapfile -t fuzzers < <(find build-fuzz -type f -executable -name 'fuzz_*' | sort)
+  ((${#fuzzers[@]} > 0)) || die "no fuzzer was built"
+  for fuzzer in "${fuzzers[@]}"; do
+    say "running ${fuzzer##*/} for $seconds s"
+    folder=.dev/fuzz/${fuzzer##*/}
+    mkdir -p "$folder/corpus"
+    "$fuzzer" -max_total_time="$seconds" -timeout=10 -verbosity=0 -print_funcs=0 \
+      -print_final_stats=1 -artifact_prefix="$folder/" "$folder/corpus" tests/profiles
+  done
+}
+
+command_bench() {
+  need_build_tools
+  use_chosen_python
+  use_venv bench tests/bench/requirements.txt
+  build default build-bench
+  "$python" tests/bench/run.py --bin "$PWD/build-bench/bin" --python "$python" "$@"
+}
