@@ -114,7 +114,8 @@ def measure(settings: Settings) -> Findings:
     counts = ", ".join(f"{tool.name} {pairs_for(tool)}" for tool in tools)
     wall_caption = (
         "Wall time until the command exits, over stock python's, at 100 Hz: the median of pairs "
-        f"and its 95% interval. Stock against stock shows the noise. Pairs: {counts}."
+        f"and its 95% interval. Stock against stock shows the noise. Pairs: {counts}. "
+        "The last column counts the peers that have a figure in that row."
     )
     cpu_caption = "CPU time of the whole process tree, over stock python's, in the same pairs."
     tables = [

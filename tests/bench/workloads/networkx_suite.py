@@ -1,4 +1,4 @@
-"""The tests that NetworkX ships for its graph classes, under pytest.
+"""The tests that NetworkX ships for its path and search algorithms, under pytest.
 
 Usage: networkx_suite.py SCALE. A scale below 1 runs that share of the tests.
 """
@@ -6,6 +6,8 @@ Usage: networkx_suite.py SCALE. A scale below 1 runs that share of the tests.
 import sys
 
 import pytest
+
+PACKAGES = ["networkx.algorithms.shortest_paths", "networkx.algorithms.traversal"]
 
 
 class Selection:
@@ -20,7 +22,7 @@ class Selection:
 
 def main(scale: float) -> None:
     selection = Selection(scale)
-    options = ["-q", "-p", "no:cacheprovider", "--pyargs", "networkx.classes"]
+    options = ["-q", "-p", "no:cacheprovider", "--pyargs", *PACKAGES]
     status = pytest.main(options, plugins=[selection])
     if status != pytest.ExitCode.OK:
         sys.exit(status)
