@@ -31,5 +31,5 @@ command_demo() {
   command_build "$@"
   use_venv demo examples/requirements.txt
   say "running build/bin/profpython examples/spell_check.py"
-  VIRTUAL_ENV=${python%/bin/python} PATH=$PWD/build/bin:$PATH profpython examples/spell_check.py
+  VIRTUAL_ENV=${python%/bin/python} build/bin/profpython examples/spell_check.py
 }

@@ -37,9 +37,17 @@ command_fuzz() {
 }
 
 command_bench() {
+  local options=()
   need_build_tools
+  if command -v micromamba >/dev/null; then
+    use_conda_python 3.15
+    use_venv bench-3.15 tests/bench/requirements.txt
+    options=(--python315 "$python")
+  else
+    say "without micromamba there is no Python 3.15, so its profiling.sampling is left out"
+  fi
   use_chosen_python
   use_venv bench tests/bench/requirements.txt
   build default build-bench
-  "$python" tests/bench/run.py --bin "$PWD/build-bench/bin" --python "$python" "$@"
+  "$python" tests/bench/run.py --bin "$PWD/build-bench/bin" --python "$python" "${options[@]}" "$@"
 }

@@ -75,14 +75,13 @@ test_sanitize() {
   export UBSAN_OPTIONS=print_stacktrace=1
   run_unit_tests build-sanitize
 
-  # The aggregator has no stderr, so findings go to files. CPython does not free everything at
-  # exit, and programs under test die of signals on purpose.
+  # The aggregator has no stderr, so findings go to files. Leaks are not checked, since CPython
+  # does not free everything at exit.
   local findings=$PWD/build-sanitize/findings status=0
   rm -rf "$findings"
   mkdir "$findings"
   UBSAN_OPTIONS+=":log_path='$findings/ubsan'"
-  export ASAN_OPTIONS="log_path='$findings/asan':detect_leaks=0:handle_segv=0:handle_sigbus=0"
-  ASAN_OPTIONS+=:handle_sigfpe=0:use_sigaltstack=0:allocator_may_return_null=1
+  export ASAN_OPTIONS="log_path='$findings/asan':detect_leaks=0:allocator_may_return_null=1"
   run_end_to_end_tests build-sanitize "$@" || status=$?
   if [[ -n $(ls "$findings") ]]; then
     cat "$findings"/* >&2
