@@ -1,0 +1,34 @@
+# All that needs no event loop, which is what the unit tests link.
+add_library(profpython_recording STATIC
+  bytes.c
+  family.c
+  files.c
+  recording/catalog.c
+  recording/id_map.c
+  recording/profile_writer.c
+  recording/program.c
+  recording/timeline.c
+  serving/session.c
+  source/source_encoding.c
+  source/source_path.c
+  source/source_store.c
+  source/source_text.c
+  system/${PROFPYTHON_PLATFORM}/codec.c
+  system/${PROFPYTHON_PLATFORM}/process_scan.c)
+target_link_libraries(profpython_recording
+  PUBLIC profpython_containers profpython_system profpython::libuv)
+
+add_executable(profpython-aggregator
+  farewell.c
+  main.c
+  run.c
+  serving/client.c
+  serving/connection.c
+  serving/server.c
+  setup.c
+  system/${PROFPYTHON_PLATFORM}/daemon.c
+  system/${PROFPYTHON_PLATFORM}/pipe_server.c)
+target_link_libraries(profpython-aggregator PRIVATE profpython_recording profpython_report)
+set_target_properties(profpython-aggregator PROPERTIES
+  RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${PROFPYTHON_PRIVATE_DIR})
+install(TARGETS profpython-aggregator RUNTIME DESTINATION ${PROFPYTHON_PRIVATE_DIR})

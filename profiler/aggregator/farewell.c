@@ -1,0 +1,98 @@
+#include "profiler/aggregator/farewell.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "profiler/aggregator/files.h"
+#include "profiler/report/exit_summary.h"
+
+enum {
+  WARNING_SIZE = 1024,
+  MAX_COLUMNS = 4096,
+};
+
+#define SHOWN_PATH "%.768s"
+
+struct farewell {
+  uv_work_t work;
+  struct client *client;
+  uv_file file;
+  struct exit_summary_options options;
+  char *summary;
+  char warning[WARNING_SIZE];
+};
+
+static bool is_in_place(const struct setup *setup, const struct profile_writer *writer) {
+  uv_stat_t written;
+  uv_stat_t named;
+  if (!files_fstat_regular(writer->file, &written)) {
+    return true;
+  }
+  return files_stat_regular(setup->path, &named) && named.st_dev == written.st_dev &&
+         named.st_ino == written.st_ino && written.st_size == writer->file_size_bytes;
+}
+
+static void find_warning(const struct setup *setup, const struct profile_writer *writer,
+                         char warning[WARNING_SIZE]) {
+  const char *path = setup->shown_path[0] != '\0' ? setup->shown_path : setup->path;
+  warning[0] = '\0';
+  if (writer->error != 0 && writer->file == PROFILE_WRITER_NO_FILE) {
+    (void)snprintf(warning, WARNING_SIZE, "cannot create the profile " SHOWN_PATH ": %s", path,
+                   uv_strerror(writer->error));
+  } else if (writer->error != 0) {
+    (void)snprintf(warning, WARNING_SIZE, "the profile " SHOWN_PATH " is incomplete: %s", path,
+                   uv_strerror(writer->error));
+  } else if (!is_in_place(setup, writer)) {
+    (void)snprintf(warning, WARNING_SIZE,
+                   "the profile " SHOWN_PATH " was deleted or replaced while the program ran",
+                   path);
+  }
+  for (char *at = strchr(warning, '\n'); at != NULL; at = strchr(at, '\n')) {
+    *at = '?';
+  }
+}
+
+static void render(uv_work_t *work) {
+  struct farewell *farewell = work->data;
+  farewell->summary = exit_summary_render(farewell->file, &farewell->options);
+}
+
+static void reply(uv_work_t *work, int status) {
+  (void)status;
+  struct farewell *farewell = work->data;
+  struct record_reply record = {
+      .text = record_text(farewell->summary != NULL ? farewell->summary : ""),
+      .warning = record_text(farewell->warning),
+  };
+  client_close(farewell->client, &record);
+  free(farewell->summary);
+  free(farewell);
+}
+
+void farewell_send(struct client *client, const struct setup *setup,
+                   const struct profile_writer *writer, bool is_serving) {
+  struct farewell *farewell = malloc(sizeof(*farewell));
+  if (farewell == NULL) {
+    client_close(client, NULL);
+    return;
+  }
+  const struct record_finish *finish = &client->request.finish;
+  *farewell = (struct farewell){
+      .work.data = farewell,
+      .client = client,
+      .file = writer->file,
+      .options = {.shown_path = setup->shown_path,
+                  .columns =
+                      finish->columns < MAX_COLUMNS ? (unsigned)finish->columns : MAX_COLUMNS,
+                  .wants_color = finish->wants_color != 0},
+  };
+  find_warning(setup, writer, farewell->warning);
+  if (finish->wants_summary != 0 && files_fstat_regular(writer->file, NULL)) {
+    if (is_serving &&
+        uv_queue_work(client->connection.pipe.loop, &farewell->work, render, reply) == 0) {
+      return;
+    }
+    render(&farewell->work);
+  }
+  reply(&farewell->work, 0);
+}

@@ -1,0 +1,82 @@
+#include "profiler/aggregator/files.h"
+
+#include <stdlib.h>
+
+static bool finish_stat(uv_fs_t *request, int result, uv_stat_t *status) {
+  bool is_regular = result == 0 && (request->statbuf.st_mode & S_IFMT) == S_IFREG;
+  if (is_regular && status != NULL) {
+    *status = request->statbuf;
+  }
+  uv_fs_req_cleanup(request);
+  return is_regular;
+}
+
+bool files_stat_regular(const char *path, uv_stat_t *status) {
+  uv_fs_t request;
+  return finish_stat(&request, uv_fs_stat(NULL, &request, path, NULL), status);
+}
+
+bool files_fstat_regular(uv_file file, uv_stat_t *status) {
+  uv_fs_t request;
+  return finish_stat(&request, uv_fs_fstat(NULL, &request, file, NULL), status);
+}
+
+size_t files_read(uv_file file, char *buffer, size_t capacity) {
+  uv_fs_t request;
+  uv_buf_t room = uv_buf_init(buffer, (unsigned)capacity);
+  int result = uv_fs_read(NULL, &request, file, &room, 1, -1, NULL);
+  uv_fs_req_cleanup(&request);
+  return result > 0 ? (size_t)result : 0;
+}
+
+static char *read_open_file(uv_file file, size_t max_size_bytes, size_t *size) {
+  uv_stat_t status;
+  if (!files_fstat_regular(file, &status) || status.st_size == 0 ||
+      status.st_size > max_size_bytes) {
+    return NULL;
+  }
+  char *data = malloc(status.st_size);
+  if (data == NULL) {
+    return NULL;
+  }
+  size_t received = 0;
+  *size = 0;
+  do {
+    received = files_read(file, data + *size, status.st_size - *size);
+    *size += received;
+  } while (received > 0 && *size < status.st_size);
+  return data;
+}
+
+char *files_read_whole(const char *path, size_t max_size_bytes, size_t *size) {
+  /* Merely opening a device can have effects. */
+  if (!files_stat_regular(path, NULL)) {
+    return NULL;
+  }
+  uv_fs_t request;
+  int flags = UV_FS_O_RDONLY | UV_FS_O_NONBLOCK | UV_FS_O_NOCTTY;
+  uv_file file = uv_fs_open(NULL, &request, path, flags, 0, NULL);
+  uv_fs_req_cleanup(&request);
+  if (file < 0) {
+    return NULL;
+  }
+  char *data = read_open_file(file, max_size_bytes, size);
+  (void)uv_fs_close(NULL, &request, file, NULL);
+  uv_fs_req_cleanup(&request);
+  return data;
+}
+
+int files_write_whole(uv_file file, const char *data, size_t size) {
+  while (size > 0) {
+    uv_fs_t request;
+    uv_buf_t bytes = uv_buf_init((char *)data, (unsigned)size);
+    int result = uv_fs_write(NULL, &request, file, &bytes, 1, -1, NULL);
+    uv_fs_req_cleanup(&request);
+    if (result <= 0) {
+      return result < 0 ? result : UV_EIO;
+    }
+    data += result;
+    size -= (size_t)result;
+  }
+  return 0;
+}

@@ -1,0 +1,95 @@
+#include "profiler/aggregator/recording/catalog.h"
+
+#include <stdlib.h>
+
+#include "profiler/aggregator/bytes.h"
+#include "profiler/aggregator/source/source_path.h"
+#include "profiler/containers/array.h"
+
+struct function_key {
+  uint32_t file;
+  uint32_t line;
+  char name[CATALOG_MAX_NAME_BYTES];
+};
+
+void catalog_init(struct catalog *catalog, struct profile_writer *writer) {
+  *catalog = (struct catalog){.writer = writer, .sources = {.writer = writer}};
+}
+
+/* The number of what `key` stands for. `record` defines it, if it is new. */
+static uint32_t find_or_define(struct catalog *catalog, struct catalog_index *index,
+                               const void *key, size_t key_size, const struct record *record) {
+  if (index->keys.count >= CATALOG_MAX_INDEX_ENTRIES ||
+      index->keys.keys_size >= CATALOG_MAX_INDEX_BYTES) {
+    intern_table_free(&index->keys);
+  }
+  uint32_t known_count = index->keys.count;
+  if (!array_reserve(&index->ids, &index->id_capacity, (size_t)known_count + 1,
+                     sizeof(*index->ids))) {
+    return 0;
+  }
+  uint32_t entry = intern_table_add(&index->keys, key, key_size);
+  if (entry > known_count) {
+    index->ids[entry - 1] = profile_writer_define(catalog->writer, record);
+  }
+  return entry != 0 ? index->ids[entry - 1] : 0;
+}
+
+static struct catalog_code add_path(struct catalog *catalog, const char *path) {
+  uint32_t source = source_path_is_absolute(path) ? source_store_add(&catalog->sources, path) : 0;
+  if (source != 0) {
+    return (struct catalog_code){source_store_file_id(&catalog->sources, source), source};
+  }
+  struct record record = {.type = RECORD_FILE,
+                          .file = {record_text(path), source_path_origin(path)}};
+  return (struct catalog_code){
+      .id = find_or_define(catalog, &catalog->files, path, strlen(path), &record)};
+}
+
+struct catalog_code catalog_file(struct catalog *catalog, struct record_bytes name,
+                                 const char *working_folder) {
+  char *text = bytes_to_string(bytes_clip(name, CATALOG_MAX_NAME_BYTES));
+  char *path = text != NULL ? source_path_resolve(text, working_folder) : NULL;
+  struct catalog_code file = path != NULL ? add_path(catalog, path) : (struct catalog_code){0};
+  free(path);
+  free(text);
+  return file;
+}
+
+struct catalog_code catalog_function(struct catalog *catalog, struct catalog_code file,
+                                     uint32_t line, struct record_bytes name) {
+  name = bytes_clip(name, CATALOG_MAX_NAME_BYTES);
+  struct function_key key;
+  key.file = file.id;
+  key.line = line;
+  if (name.size > 0) {
+    memcpy(key.name, name.data, name.size);
+  }
+  size_t key_size = offsetof(struct function_key, name) + name.size;
+  struct record record = {.type = RECORD_FUNCTION, .function = {file.id, line, name}};
+  return (struct catalog_code){
+      .id = find_or_define(catalog, &catalog->functions, &key, key_size, &record),
+      .source = file.source,
+  };
+}
+
+uint32_t catalog_stack(struct catalog *catalog, uint32_t parent, struct catalog_code function,
+                       uint32_t line) {
+  source_store_cover(&catalog->sources, function.source, line);
+  const uint32_t key[] = {parent, function.id, line};
+  struct record record = {.type = RECORD_STACK, .stack = {parent, function.id, line}};
+  return find_or_define(catalog, &catalog->stacks, key, sizeof(key), &record);
+}
+
+static void free_index(struct catalog_index *index) {
+  intern_table_free(&index->keys);
+  free(index->ids);
+}
+
+void catalog_free(struct catalog *catalog) {
+  source_store_free(&catalog->sources);
+  free_index(&catalog->files);
+  free_index(&catalog->functions);
+  free_index(&catalog->stacks);
+  *catalog = (struct catalog){0};
+}

@@ -1,0 +1,47 @@
+/* The files, functions and stacks of a whole run. Each is defined in the profile once, however many
+ * processes name it. To stay within bounded memory, an index that is full is forgotten; numbers
+ * that were given out stay good, and what comes up again is defined again. */
+#ifndef PROFPYTHON_AGGREGATOR_RECORDING_CATALOG_H
+#define PROFPYTHON_AGGREGATOR_RECORDING_CATALOG_H
+
+#include "profiler/aggregator/source/source_store.h"
+
+enum {
+  CATALOG_MAX_INDEX_ENTRIES = 512 * 1024,
+  CATALOG_MAX_INDEX_BYTES = 8 * 1024 * 1024,
+  CATALOG_MAX_NAME_BYTES = 16 * 1024, /* Longer names and paths are cut. */
+};
+
+struct catalog_index {
+  struct intern_table keys;
+  uint32_t *ids;
+  size_t id_capacity;
+};
+
+struct catalog {
+  struct profile_writer *writer;
+  struct source_store sources;
+  struct catalog_index files; /* Those that `sources` does not hold. */
+  struct catalog_index functions;
+  struct catalog_index stacks;
+};
+
+/* A file or a function. Zeroed, it is none. */
+struct catalog_code {
+  uint32_t id;
+  uint32_t source;
+};
+
+void catalog_init(struct catalog *catalog, struct profile_writer *writer);
+
+/* These give numbers in the profile, or 0 if memory ran out. */
+struct catalog_code catalog_file(struct catalog *catalog, struct record_bytes name,
+                                 const char *working_folder);
+struct catalog_code catalog_function(struct catalog *catalog, struct catalog_code file,
+                                     uint32_t line, struct record_bytes name);
+uint32_t catalog_stack(struct catalog *catalog, uint32_t parent, struct catalog_code function,
+                       uint32_t line);
+
+void catalog_free(struct catalog *catalog);
+
+#endif

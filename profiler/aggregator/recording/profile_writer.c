@@ -1,0 +1,107 @@
+#include "profiler/aggregator/recording/profile_writer.h"
+
+#include <stdlib.h>
+
+#include "profiler/aggregator/files.h"
+#include "profiler/containers/array.h"
+#include "profiler/format/checksum.h"
+#include "profiler/format/record_encoder.h"
+#include "profiler/system/clock.h"
+#include "profiler/system/profile_file.h"
+
+enum {
+  FLUSH_SIZE_BYTES = 512 * 1024,
+  USUAL_RECORD_BYTES = 4096,
+};
+
+void profile_writer_init(struct profile_writer *writer, uv_file file, struct record_bytes header,
+                         uint64_t start_us) {
+  *writer = (struct profile_writer){
+      .file = file,
+      .start_us = start_us,
+      .file_size_bytes = header.size,
+      .checksum = checksum_add(CHECKSUM_START, header.data, header.size),
+  };
+}
+
+void profile_writer_create_file(struct profile_writer *writer, const char *path,
+                                struct record_bytes header) {
+  int result = profile_file_create(path, header.data, header.size);
+  if (result < 0) {
+    profile_writer_stop(writer, uv_translate_sys_error(-result));
+    return;
+  }
+  writer->file = result;
+  profile_writer_flush(writer);
+}
+
+static void append(struct profile_writer *writer, const struct record *record) {
+  size_t size = USUAL_RECORD_BYTES;
+  while (!writer->is_stopped) {
+    if (!array_reserve(&writer->pending, &writer->pending_capacity, writer->pending_size + size,
+                       1)) {
+      profile_writer_stop(writer, UV_ENOMEM);
+      return;
+    }
+    size_t room = writer->pending_capacity - writer->pending_size;
+    size = record_encode(record, writer->pending + writer->pending_size, room);
+    if (size <= room) {
+      writer->pending_size += size;
+      return;
+    }
+  }
+}
+
+void profile_writer_add(struct profile_writer *writer, const struct record *record) {
+  if (writer->pending_size >= FLUSH_SIZE_BYTES) {
+    profile_writer_flush(writer);
+  }
+  append(writer, record);
+}
+
+uint32_t profile_writer_define(struct profile_writer *writer, const struct record *record) {
+  if (writer->counts[record->type] == UINT32_MAX) {
+    profile_writer_stop(writer, UV_EFBIG);
+    return UINT32_MAX;
+  }
+  profile_writer_add(writer, record);
+  return ++writer->counts[record->type];
+}
+
+uint64_t profile_writer_time(const struct profile_writer *writer, uint64_t monotonic_us) {
+  uint64_t now_us = clock_monotonic_us();
+  uint64_t time_us = monotonic_us < now_us ? monotonic_us : now_us;
+  return time_us > writer->start_us ? time_us - writer->start_us : 0;
+}
+
+void profile_writer_flush(struct profile_writer *writer) {
+  if (writer->file == PROFILE_WRITER_NO_FILE) {
+    return;
+  }
+  struct record_checkpoint checkpoint = {
+      .time_us = profile_writer_time(writer, clock_monotonic_us()),
+      .aggregator_cpu_us = clock_process_cpu_us(),
+      .checksum = checksum_add(writer->checksum, writer->pending, writer->pending_size),
+  };
+  append(writer, &(struct record){.type = RECORD_CHECKPOINT, .checkpoint = checkpoint});
+  int error = files_write_whole(writer->file, writer->pending, writer->pending_size);
+  if (error != 0) {
+    profile_writer_stop(writer, error);
+    return;
+  }
+  writer->file_size_bytes += writer->pending_size;
+  writer->pending_size = 0;
+  writer->checksum = CHECKSUM_START;
+}
+
+void profile_writer_stop(struct profile_writer *writer, int error) {
+  if (writer->is_stopped) {
+    return;
+  }
+  writer->is_stopped = true;
+  writer->error = error;
+  free(writer->pending);
+  writer->pending = NULL;
+  writer->pending_size = 0;
+  writer->pending_capacity = 0;
+}

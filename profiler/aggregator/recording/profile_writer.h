@@ -1,0 +1,52 @@
+/* Appends records to the profile, and numbers those that define something. It collects them in
+ * memory, and ends each write with a checkpoint. After a failure it drops all records, so callers
+ * need not check, and the file reads as cut off. */
+#ifndef PROFPYTHON_AGGREGATOR_RECORDING_PROFILE_WRITER_H
+#define PROFPYTHON_AGGREGATOR_RECORDING_PROFILE_WRITER_H
+
+#include <stdbool.h>
+#include <uv.h>
+
+#include "profiler/format/record.h"
+
+enum {
+  PROFILE_WRITER_NO_FILE = -1
+};
+
+struct profile_writer {
+  uv_file file;      /* While there is none, records stay in memory. */
+  uint64_t start_us; /* On the monotonic clock. */
+  bool is_stopped;
+  int error; /* The libuv error that stopped it, or 0. */
+  uint64_t file_size_bytes;
+  uint32_t checksum; /* Of what is in the file since its last checkpoint. */
+  uint32_t counts[RECORD_THREAD + 1];
+  char *pending;
+  size_t pending_size;
+  size_t pending_capacity;
+};
+
+/* `header` is the bytes that the file holds, or will hold once it is made. */
+void profile_writer_init(struct profile_writer *writer, uv_file file, struct record_bytes header,
+                         uint64_t start_us);
+
+/* Makes the file of a writer that has none, and writes what has been collected. */
+void profile_writer_create_file(struct profile_writer *writer, const char *path,
+                                struct record_bytes header);
+
+void profile_writer_add(struct profile_writer *writer, const struct record *record);
+
+/* Adds a file, function, stack, process or thread, and returns its number. */
+uint32_t profile_writer_define(struct profile_writer *writer, const struct record *record);
+
+/* Turns a monotonic time into the profile's, between the start of the run and now. */
+uint64_t profile_writer_time(const struct profile_writer *writer, uint64_t monotonic_us);
+
+/* Writes what has been collected, and a checkpoint. */
+void profile_writer_flush(struct profile_writer *writer);
+
+/* Drops what is not yet written and all that follows, and frees the writer's memory. The file stays
+ * open. */
+void profile_writer_stop(struct profile_writer *writer, int error);
+
+#endif

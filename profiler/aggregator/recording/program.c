@@ -1,0 +1,217 @@
+#include "profiler/aggregator/recording/program.h"
+
+#include <stdlib.h>
+
+#include "profiler/aggregator/bytes.h"
+#include "profiler/containers/array.h"
+#include "profiler/system/clock.h"
+
+/* Nine years: more than any real sample, and far from overflow when a batch is summed. */
+#define MAX_SAMPLE_US (UINT64_C(1) << 48)
+#define MAX_USAGE (UINT64_C(1) << 53)
+
+enum {
+  USAGE_INTERVAL_US = 2 * US_PER_S
+};
+
+static uint64_t later(uint64_t first, uint64_t second) {
+  return first > second ? first : second;
+}
+
+static uint64_t profile_time(const struct program *program, uint64_t time_us) {
+  return profile_writer_time(program->catalog->writer, later(time_us, program->start_us));
+}
+
+static void add_record(const struct program *program, struct record record) {
+  profile_writer_add(program->catalog->writer, &record);
+}
+
+/* `process` has all but its start and its arguments. */
+static void define(struct program *program, const struct record_hello *hello,
+                   struct record_process process) {
+  uint64_t start_cpu_us = hello->start_cpu_us <= MAX_SAMPLE_US ? hello->start_cpu_us : 0;
+  start_cpu_us = later(start_cpu_us, program->earlier_cpu_us);
+  program->start_us = hello->start_us;
+  program->startup_cpu_us = start_cpu_us - program->earlier_cpu_us;
+  program->usage = (struct record_usage){.time_us = hello->start_us, .cpu_us = start_cpu_us};
+
+  struct record_bytes argv = bytes_clip(hello->argv, PROGRAM_MAX_ARGV_BYTES);
+  char *terminated = bytes_to_string(argv);
+  if (terminated != NULL && argv.size > 0) {
+    bool lacks_end = terminated[argv.size - 1] != '\0';
+    process.argv = (struct record_bytes){terminated, argv.size + (lacks_end ? 1 : 0)};
+  }
+  process.start_us = profile_time(program, hello->start_us);
+  program->id = profile_writer_define(program->catalog->writer,
+                                      &(struct record){.type = RECORD_PROCESS, .process = process});
+  free(terminated);
+}
+
+void program_begin(struct program *program, struct catalog *catalog,
+                   const struct record_hello *hello, uint32_t pid, uint32_t parent) {
+  program_free(program);
+  program->catalog = catalog;
+  define(program, hello,
+         (struct record_process){.parent = parent, .pid = pid, .origin = hello->origin});
+}
+
+static void write_end(struct program *program, uint64_t time_us, enum process_ending ending) {
+  program_write(program, true);
+  program->last_seen_us = later(program->last_seen_us, time_us);
+  program->has_ended = true;
+  program->ending = ending;
+  struct record_process_end end = {program->id, profile_time(program, program->last_seen_us),
+                                   ending};
+  add_record(program, (struct record){.type = RECORD_PROCESS_END, .process_end = end});
+}
+
+void program_exec(struct program *program, const struct record_hello *hello, uint32_t pid) {
+  if (program->ending != PROCESS_ENDING_EXEC) {
+    write_end(program, 0, PROCESS_ENDING_EXEC);
+  }
+  struct record_process process = {
+      .parent = program->id, .pid = pid, .origin = PROCESS_ORIGIN_EXEC};
+  struct program next = {.catalog = program->catalog, .earlier_cpu_us = program->usage.cpu_us};
+  program_free(program);
+  *program = next;
+  define(program, hello, process);
+}
+
+void program_resume(struct program *program) {
+  for (size_t slot = 0; slot < program->slot_count; slot++) {
+    (void)program_end_thread(program, slot);
+  }
+  program->has_ended = false;
+}
+
+static struct timeline *find_thread(const struct program *program, uint64_t slot) {
+  return slot < program->slot_count && program->slots[slot].id != 0 ? &program->slots[slot] : NULL;
+}
+
+static bool add_startup(struct program *program, struct timeline *timeline) {
+  if (program->startup_cpu_us == 0) {
+    return true;
+  }
+  struct catalog_code function = catalog_function(program->catalog, (struct catalog_code){0}, 0,
+                                                  record_text(RECORD_NAME_INTERPRETER));
+  uint32_t stack = function.id != 0 ? catalog_stack(program->catalog, 0, function, 0) : 0;
+  if (stack == 0) {
+    return false;
+  }
+  timeline_add(timeline, program->catalog->writer,
+               (struct sample){.stack = stack, .cpu_us = program->startup_cpu_us});
+  program->startup_cpu_us = 0;
+  return true;
+}
+
+bool program_add_thread(struct program *program, const struct record_thread *thread) {
+  uint64_t slot = thread->owner;
+  if (slot > RECORD_MAX_THREAD_SLOTS || thread->native_id > UINT32_MAX ||
+      find_thread(program, slot) != NULL ||
+      !array_reserve(&program->slots, &program->slot_capacity, slot + 1, sizeof(*program->slots))) {
+    return false;
+  }
+  while (program->slot_count <= slot) {
+    program->slots[program->slot_count++] = (struct timeline){0};
+  }
+  struct record record = {
+      .type = RECORD_THREAD,
+      .thread = {program->id, thread->native_id, profile_time(program, thread->start_us)}};
+  program->slots[slot].id = profile_writer_define(program->catalog->writer, &record);
+  return add_startup(program, &program->slots[slot]);
+}
+
+bool program_add_sample(struct program *program, uint64_t slot, struct sample sample) {
+  struct timeline *timeline = find_thread(program, slot);
+  if (timeline == NULL || sample.cpu_us > MAX_SAMPLE_US || sample.wall_us > MAX_SAMPLE_US) {
+    return false;
+  }
+  timeline_add(timeline, program->catalog->writer, sample);
+  program->has_ended = program_has_exited(program);
+  return true;
+}
+
+bool program_set_tail(struct program *program, uint64_t slot, struct sample tail,
+                      uint64_t time_us) {
+  struct timeline *timeline = find_thread(program, slot);
+  if (timeline == NULL || tail.cpu_us > MAX_SAMPLE_US) {
+    return false;
+  }
+  timeline->tail = tail;
+  program->last_seen_us = later(program->last_seen_us, time_us);
+  return true;
+}
+
+bool program_end_thread(struct program *program, uint64_t slot) {
+  struct timeline *timeline = find_thread(program, slot);
+  if (timeline == NULL) {
+    return false;
+  }
+  timeline_settle(timeline, program->catalog->writer);
+  add_record(program, (struct record){.type = RECORD_THREAD_END, .thread_end = {timeline->id}});
+  *timeline = (struct timeline){0};
+  return true;
+}
+
+bool program_set_usage(struct program *program, const struct record_usage *usage) {
+  if (usage->cpu_us > MAX_USAGE || usage->sampler_cpu_us > MAX_USAGE ||
+      usage->handler_cpu_us > MAX_USAGE || usage->cpu_samples > MAX_USAGE ||
+      usage->lost_samples > MAX_USAGE) {
+    return false;
+  }
+  program->usage = *usage;
+  program->usage.cpu_us = later(usage->cpu_us, program->earlier_cpu_us);
+  program->is_usage_written = false;
+  program->last_seen_us = later(program->last_seen_us, usage->time_us);
+  return true;
+}
+
+bool program_leave(struct program *program, const struct record_leaving *leaving) {
+  if (leaving->ending != PROCESS_ENDING_EXIT && leaving->ending != PROCESS_ENDING_EXEC) {
+    return false;
+  }
+  write_end(program, leaving->time_us, (enum process_ending)leaving->ending);
+  return true;
+}
+
+static void write_usage(struct program *program) {
+  struct record_usage usage = program->usage;
+  usage.process = program->id;
+  usage.time_us = profile_time(program, usage.time_us);
+  usage.cpu_us -= program->earlier_cpu_us;
+  add_record(program, (struct record){.type = RECORD_USAGE, .usage = usage});
+  program->usage_written_us = program->usage.time_us;
+  program->is_usage_written = true;
+}
+
+void program_write(struct program *program, bool is_thorough) {
+  for (size_t slot = 0; slot < program->slot_count; slot++) {
+    timeline_write(&program->slots[slot], program->catalog->writer);
+  }
+  bool is_due = program->usage.time_us - program->usage_written_us >= USAGE_INTERVAL_US;
+  if (!program->is_usage_written && (is_thorough || is_due)) {
+    write_usage(program);
+  }
+}
+
+void program_disconnect(struct program *program, uint64_t time_us) {
+  for (size_t slot = 0; slot < program->slot_count; slot++) {
+    timeline_settle(&program->slots[slot], program->catalog->writer);
+  }
+  program_write(program, true);
+  if (!program->has_ended) {
+    write_end(program, time_us, PROCESS_ENDING_VANISHED);
+  }
+}
+
+bool program_has_exited(const struct program *program) {
+  return program->has_ended && program->ending == PROCESS_ENDING_EXIT;
+}
+
+void program_free(struct program *program) {
+  for (size_t slot = 0; slot < program->slot_count; slot++) {
+    free(program->slots[slot].values);
+  }
+  free(program->slots);
+  *program = (struct program){0};
+}

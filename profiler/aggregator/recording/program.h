@@ -1,0 +1,60 @@
+/* What a profile calls a process: one program, from its start or `exec` to its end or next `exec`.
+ * Times are monotonic, as on the pipe. A function that returns false has met nonsense, or run out
+ * of memory. */
+#ifndef PROFPYTHON_AGGREGATOR_RECORDING_PROGRAM_H
+#define PROFPYTHON_AGGREGATOR_RECORDING_PROGRAM_H
+
+#include "profiler/aggregator/recording/catalog.h"
+#include "profiler/aggregator/recording/timeline.h"
+
+enum {
+  PROGRAM_MAX_ARGV_BYTES = 256 * 1024
+};
+
+/* Zeroed, it has not begun. */
+struct program {
+  struct catalog *catalog;
+  uint32_t id; /* Its number in the profile. */
+  uint64_t start_us;
+  uint64_t last_seen_us;
+  uint64_t earlier_cpu_us; /* What earlier programs of its pid used. */
+  uint64_t startup_cpu_us; /* Goes to its first thread. */
+  struct record_usage usage;
+  uint64_t usage_written_us;
+  bool is_usage_written;
+  bool has_ended; /* The profile says so, which further samples take back. */
+  enum process_ending ending;
+  struct timeline *slots; /* A free one has id 0. */
+  size_t slot_count;
+  size_t slot_capacity;
+};
+
+/* Starts a new process. `parent` is a number in the profile, or 0. */
+void program_begin(struct program *program, struct catalog *catalog,
+                   const struct record_hello *hello, uint32_t pid, uint32_t parent);
+
+/* Replaces a program that has ended with the next one of its pid. */
+void program_exec(struct program *program, const struct record_hello *hello, uint32_t pid);
+
+/* Carries on after a lost connection, whose threads end. */
+void program_resume(struct program *program);
+
+bool program_add_thread(struct program *program, const struct record_thread *thread);
+bool program_add_sample(struct program *program, uint64_t slot, struct sample sample);
+bool program_set_tail(struct program *program, uint64_t slot, struct sample tail, uint64_t time_us);
+bool program_end_thread(struct program *program, uint64_t slot);
+bool program_set_usage(struct program *program, const struct record_usage *usage);
+bool program_leave(struct program *program, const struct record_leaving *leaving);
+
+/* Hands the samples to the writer. The usage follows now and then, or if `is_thorough`. */
+void program_write(struct program *program, bool is_thorough);
+
+/* Its connection is gone. Unless it took its leave, it vanished at `time_us` or at its last sign of
+ * life, whichever is later. */
+void program_disconnect(struct program *program, uint64_t time_us);
+
+bool program_has_exited(const struct program *program);
+
+void program_free(struct program *program);
+
+#endif

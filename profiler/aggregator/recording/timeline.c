@@ -1,0 +1,87 @@
+#include "profiler/aggregator/recording/timeline.h"
+
+#include <stdlib.h>
+
+#include "profiler/containers/array.h"
+
+enum {
+  VALUE_STACK,
+  VALUE_CPU,
+  VALUE_WALL,
+};
+
+/* The values that a sample of `stack` is added to. NULL if memory ran out. */
+static uint64_t *values_for(struct timeline *timeline, struct profile_writer *writer,
+                            uint32_t stack) {
+  if (timeline->value_count > 0) {
+    uint64_t *last = timeline->values + timeline->value_count - RECORD_SAMPLE_WIDTH;
+    if (last[VALUE_STACK] == stack) {
+      return last;
+    }
+  }
+  if (timeline->value_count == RECORD_MAX_NUMBERS) {
+    timeline_write(timeline, writer);
+  }
+  if (!array_reserve(&timeline->values, &timeline->value_capacity,
+                     timeline->value_count + RECORD_SAMPLE_WIDTH, sizeof(*timeline->values))) {
+    return NULL;
+  }
+  uint64_t *values = timeline->values + timeline->value_count;
+  timeline->value_count += RECORD_SAMPLE_WIDTH;
+  values[VALUE_STACK] = stack;
+  values[VALUE_CPU] = 0;
+  values[VALUE_WALL] = 0;
+  return values;
+}
+
+void timeline_add(struct timeline *timeline, struct profile_writer *writer, struct sample sample) {
+  if (sample.cpu_us == 0 && sample.wall_us == 0) {
+    return;
+  }
+  uint64_t *values = values_for(timeline, writer, sample.stack);
+  if (values == NULL) {
+    profile_writer_stop(writer, UV_ENOMEM);
+    return;
+  }
+  values[VALUE_CPU] += sample.cpu_us;
+  values[VALUE_WALL] += sample.wall_us;
+  if (sample.cpu_us > 0) {
+    timeline->tail = (struct sample){0};
+  }
+  if (sample.wall_us > 0) {
+    timeline->last = sample;
+  }
+}
+
+void timeline_write(struct timeline *timeline, struct profile_writer *writer) {
+  if (timeline->value_count == 0) {
+    return;
+  }
+  struct record record = {.type = RECORD_SAMPLES,
+                          .samples = {timeline->id, {timeline->values, timeline->value_count}}};
+  profile_writer_add(writer, &record);
+  timeline->value_count = 0;
+}
+
+/* A reader extends the last sample with wall time to the end of the process. So a thread that was
+ * waiting gives the last microsecond of its tail to the place where it waited. */
+static void add_tail(struct timeline *timeline, struct profile_writer *writer) {
+  struct sample tail = timeline->tail;
+  struct sample wait = {.stack = timeline->last.stack};
+  if (timeline->last.wall_us > 0 && timeline->last.cpu_us == 0) {
+    wait.wall_us = 1;
+  }
+  tail.wall_us = tail.cpu_us - wait.wall_us;
+  timeline_add(timeline, writer, tail);
+  timeline_add(timeline, writer, wait);
+}
+
+void timeline_settle(struct timeline *timeline, struct profile_writer *writer) {
+  if (timeline->tail.cpu_us > 0) {
+    add_tail(timeline, writer);
+  }
+  timeline_write(timeline, writer);
+  free(timeline->values);
+  timeline->values = NULL;
+  timeline->value_capacity = 0;
+}

@@ -1,0 +1,31 @@
+/* The samples of one thread on their way to the profile. They keep their order, neighbours with the
+ * same stack become one, and a batch shares one record. */
+#ifndef PROFPYTHON_AGGREGATOR_RECORDING_TIMELINE_H
+#define PROFPYTHON_AGGREGATOR_RECORDING_TIMELINE_H
+
+#include "profiler/aggregator/recording/profile_writer.h"
+
+struct sample {
+  uint32_t stack;
+  uint64_t cpu_us;
+  uint64_t wall_us;
+};
+
+/* Zeroed but for `id`, it is empty. */
+struct timeline {
+  uint32_t id;        /* The thread's number in the profile. */
+  struct sample last; /* The last sample with wall time, which a reader would extend. */
+  struct sample tail; /* CPU time that is not yet in a sample. The caller sets it. */
+  uint64_t *values;
+  size_t value_count;
+  size_t value_capacity;
+};
+
+void timeline_add(struct timeline *timeline, struct profile_writer *writer, struct sample sample);
+
+void timeline_write(struct timeline *timeline, struct profile_writer *writer);
+
+/* Writes all, the tail too, and frees the timeline's memory. It may still be added to. */
+void timeline_settle(struct timeline *timeline, struct profile_writer *writer);
+
+#endif

@@ -1,0 +1,237 @@
+#include "profiler/aggregator/run.h"
+
+#include "profiler/aggregator/farewell.h"
+#include "profiler/aggregator/serving/server.h"
+#include "profiler/system/clock.h"
+
+enum {
+  PROBE_US = US_PER_S,
+  /* Resource trackers and fork servers exit a few milliseconds after the root. */
+  FLUSH_HOLD_US = 300 * US_PER_MS,
+  FLUSH_POLL_MS = 4,
+  /* A process closes its pipe a moment before it is gone, so polling starts fast and slows down. */
+  FIRST_POLL_MS = 1,
+  LAST_POLL_MS = 256,
+};
+
+struct run {
+  const struct setup *setup;
+  struct profile_writer writer;
+  struct catalog catalog;
+  struct family family;
+  struct server server;
+  uv_timer_t probe_timer;
+  uv_timer_t poll_timer; /* Runs only while no process is connected, or a `flush` is held. */
+  uint64_t poll_ms;
+  bool is_probe;
+  bool has_ended;
+};
+
+static uint64_t probe_left_us(const struct run *run) {
+  uint64_t age_us = profile_writer_time(&run->writer, clock_monotonic_us());
+  return age_us < PROBE_US ? PROBE_US - age_us : 0;
+}
+
+static void settle_probe(struct run *run, bool is_kept) {
+  if (!run->is_probe) {
+    return;
+  }
+  run->is_probe = false;
+  if (is_kept) {
+    profile_writer_create_file(&run->writer, run->setup->path, run->setup->header);
+  } else {
+    profile_writer_stop(&run->writer, 0);
+  }
+}
+
+static void write_out(struct run *run) {
+  if (!run->has_ended) {
+    server_write(&run->server);
+    profile_writer_flush(&run->writer);
+  }
+}
+
+static void stop_serving(struct run *run) {
+  run->has_ended = true;
+  server_close(&run->server);
+  uv_close((uv_handle_t *)&run->probe_timer, NULL);
+  uv_close((uv_handle_t *)&run->poll_timer, NULL);
+}
+
+static bool is_over(struct run *run) {
+  /* The last process may have named a child just before it ended. */
+  do {
+    if (server_has_processes(&run->server) || family_lives(&run->family)) {
+      return false;
+    }
+  } while (server_drain(&run->server, true));
+  return true;
+}
+
+static void end_if_over(struct run *run) {
+  if (run->has_ended || !is_over(run)) {
+    return;
+  }
+  settle_probe(run, false);
+  stop_serving(run);
+  struct record end = {.type = RECORD_RUN_END,
+                       .run_end = {profile_writer_time(&run->writer, clock_monotonic_us())}};
+  profile_writer_add(&run->writer, &end);
+  profile_writer_flush(&run->writer);
+}
+
+static void answer_ask(struct run *run, struct client *client) {
+  (void)server_drain(&run->server, false);
+  const char *ticket = family_find_ticket(&run->family, client->peer.pid);
+  client_close(client, &(struct record_reply){.text = record_text(ticket != NULL ? ticket : "")});
+}
+
+static void answer_finish(struct run *run, struct client *client) {
+  struct member *root = run->family.root;
+  if (client->peer.pid != root->pid || root->has_finished) {
+    client_close(client, NULL);
+    return;
+  }
+  client->state = CLIENT_HELD;
+  (void)server_drain(&run->server, true);
+  root->has_finished = true;
+  if (root->client != NULL) {
+    client_close(root->client, NULL);
+  }
+  settle_probe(run, probe_left_us(run) == 0);
+  /* The root's children can be told by their parent only while it lives. */
+  if (server_has_processes(&run->server)) {
+    family_search(&run->family);
+  }
+  end_if_over(run);
+  write_out(run);
+  farewell_send(client, run->setup, &run->writer, !run->has_ended);
+}
+
+static void hold_flush(struct run *run, struct client *client) {
+  if (client->request.flush.started_unix_us != run->setup->started_unix_us) {
+    client_close(client, NULL);
+    return;
+  }
+  client->state = CLIENT_HELD;
+  (void)server_drain(&run->server, true);
+  bool root_lives = family_member_lives(run->family.root);
+  client->deadline_us = clock_monotonic_us() + (root_lives ? 0 : FLUSH_HOLD_US);
+}
+
+static void take_request(struct run *run, struct client *client) {
+  switch (client->request.type) {
+    case RECORD_ASK:
+      answer_ask(run, client);
+      break;
+    case RECORD_FINISH:
+      answer_finish(run, client);
+      break;
+    default:
+      hold_flush(run, client);
+      break;
+  }
+}
+
+/* Returns whether any is still held. */
+static bool answer_flushes(struct run *run) {
+  bool is_any_held = false;
+  for (struct client *client = run->server.first; client != NULL; client = client->next) {
+    if (client->state != CLIENT_HELD || client->request.type != RECORD_FLUSH) {
+      continue;
+    }
+    if (run->has_ended || clock_monotonic_us() >= client->deadline_us) {
+      write_out(run);
+      client_close(client, &(struct record_reply){0});
+    } else {
+      is_any_held = true;
+    }
+  }
+  return is_any_held;
+}
+
+static void on_poll(uv_timer_t *timer);
+
+static void schedule_poll(struct run *run, bool is_flush_held) {
+  if (run->has_ended) {
+    return;
+  }
+  if (is_flush_held || !server_has_processes(&run->server)) {
+    (void)uv_timer_start(&run->poll_timer, on_poll, is_flush_held ? FLUSH_POLL_MS : run->poll_ms,
+                         0);
+  } else {
+    (void)uv_timer_stop(&run->poll_timer);
+  }
+}
+
+static void update(struct run *run) {
+  /* Both steps drain the pipes, which may bring further requests. */
+  do {
+    for (struct client *client = server_find(&run->server, CLIENT_ASKING); client != NULL;
+         client = server_find(&run->server, CLIENT_ASKING)) {
+      take_request(run, client);
+    }
+    end_if_over(run);
+  } while (server_find(&run->server, CLIENT_ASKING) != NULL);
+  schedule_poll(run, answer_flushes(run));
+}
+
+static void on_served(struct server *server) {
+  struct run *run = server->owner;
+  run->poll_ms = FIRST_POLL_MS;
+  update(run);
+}
+
+static void on_poll(uv_timer_t *timer) {
+  struct run *run = timer->data;
+  run->poll_ms = run->poll_ms < LAST_POLL_MS ? run->poll_ms * 2 : LAST_POLL_MS;
+  (void)server_drain(&run->server, false);
+  update(run);
+}
+
+static void on_probe_time(uv_timer_t *timer) {
+  struct run *run = timer->data;
+  (void)server_drain(&run->server, false);
+  server_write(&run->server);
+  settle_probe(run, family_member_lives(run->family.root));
+  update(run);
+}
+
+static bool start(struct run *run, uv_loop_t *loop) {
+  (void)uv_timer_init(loop, &run->probe_timer);
+  (void)uv_timer_init(loop, &run->poll_timer);
+  run->probe_timer.data = run;
+  run->poll_timer.data = run;
+  run->server = (struct server){
+      .family = &run->family, .catalog = &run->catalog, .owner = run, .on_served = on_served};
+  if (!server_start(&run->server, loop, run->setup->rate_hz)) {
+    stop_serving(run);
+    return false;
+  }
+  if (run->is_probe) {
+    (void)uv_timer_start(&run->probe_timer, on_probe_time, probe_left_us(run) / US_PER_MS + 1, 0);
+  }
+  schedule_poll(run, false);
+  return true;
+}
+
+bool run_serve(const struct setup *setup) {
+  uv_loop_t loop;
+  if (uv_loop_init(&loop) != 0) {
+    return false;
+  }
+  struct run run = {.setup = setup, .poll_ms = LAST_POLL_MS, .is_probe = setup->is_probe};
+  profile_writer_init(&run.writer,
+                      setup->is_probe ? PROFILE_WRITER_NO_FILE : RUN_PROFILE_DESCRIPTOR,
+                      setup->header, setup->start_us);
+  catalog_init(&run.catalog, &run.writer);
+  bool has_begun = family_init(&run.family, setup->root_pid, setup->start_us, setup->token) &&
+                   start(&run, &loop);
+  (void)uv_run(&loop, UV_RUN_DEFAULT);
+
+  family_free(&run.family);
+  catalog_free(&run.catalog);
+  profile_writer_stop(&run.writer, 0);
+  (void)uv_loop_close(&loop);
+  return has_begun;
+}

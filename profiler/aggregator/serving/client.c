@@ -1,0 +1,188 @@
+#include "profiler/aggregator/serving/client.h"
+
+#include "profiler/aggregator/system/daemon.h"
+#include "profiler/system/clock.h"
+
+enum {
+  TOKEN_WAIT_US = 5 * US_PER_S,
+  PARENT_WAIT_US = 250 * US_PER_MS,
+  /* More than a pipe holds, so one read empties it, yet a peer that never stops cannot keep the
+   * others from being served. */
+  MAX_READ_BYTES = 2 * RECORD_MAX_SIZE_BYTES,
+};
+
+void client_check_peer(struct client *client) {
+  bool is_known = run_pipe_peer(client->connection.handle, &client->peer);
+  client->is_trusted = is_known && (client->peer.user == daemon_user() ||
+                                    family_includes(client->family, client->peer.pid));
+  client->deadline_us = clock_monotonic_us() + TOKEN_WAIT_US;
+}
+
+/* Takes as long wherever the two differ. */
+static bool is_same_secret(struct record_bytes first, struct record_bytes second) {
+  if (first.size != second.size) {
+    return false;
+  }
+  unsigned difference = 0;
+  for (size_t i = 0; i < first.size; i++) {
+    difference |= (unsigned char)(first.data[i] ^ second.data[i]);
+  }
+  return difference == 0;
+}
+
+static bool admit_process(struct client *client, const struct record_hello *hello) {
+  if (!session_accepts(hello) ||
+      !(client->is_trusted || is_same_secret(hello->token, client->family->token))) {
+    return false;
+  }
+  uint32_t pid = client->peer.pid != 0 ? client->peer.pid : (uint32_t)hello->pid;
+  struct member *member = family_identify(client->family, pid, hello->start_us);
+  if (member == NULL) {
+    return false;
+  }
+  member->holder_count++;
+  client->session = (struct session){
+      .family = client->family, .member = member, .shares_pids = client->peer.pid == hello->pid};
+  client->is_trusted = true;
+  client->state = CLIENT_WAITING;
+  client->deadline_us = clock_monotonic_us() + PARENT_WAIT_US;
+  return true;
+}
+
+static bool admit_request(struct client *client, const struct record *record) {
+  if (!client->is_trusted || (record->type != RECORD_ASK && record->type != RECORD_FINISH &&
+                              record->type != RECORD_FLUSH)) {
+    return false;
+  }
+  client->request = *record;
+  client->state = CLIENT_ASKING;
+  connection_pause(&client->connection);
+  return true;
+}
+
+static void read_first_record(struct client *client) {
+  struct decoded_record decoded;
+  enum record_status status = connection_peek(&client->connection, &decoded);
+  if (status == RECORD_INCOMPLETE) {
+    bool is_late = !client->is_trusted && clock_monotonic_us() >= client->deadline_us;
+    if (client->connection.has_ended || is_late) {
+      client_close(client, NULL);
+    }
+    return;
+  }
+  const struct record *record = &decoded.record;
+  if (status != RECORD_OK || !(record->type == RECORD_HELLO ? admit_process(client, &record->hello)
+                                                            : admit_request(client, record))) {
+    client_close(client, NULL);
+  }
+}
+
+/* A pid has one connection at a time. False while an earlier one has yet to be greeted. */
+static bool take_over_member(struct client *client) {
+  struct member *member = client->session.member;
+  struct client *earlier = member->client;
+  if (earlier != NULL && earlier != client) {
+    if (earlier->state == CLIENT_WAITING) {
+      return false;
+    }
+    (void)client_read(earlier);
+    client_close(earlier, NULL);
+  }
+  member->client = client;
+  return true;
+}
+
+static void start_session(struct client *client, bool is_urgent) {
+  struct decoded_record decoded;
+  if (!take_over_member(client) || connection_peek(&client->connection, &decoded) != RECORD_OK) {
+    return;
+  }
+  bool must_start = is_urgent || clock_monotonic_us() >= client->deadline_us ||
+                    connection_unread_bytes(&client->connection) > RECORD_MAX_SIZE_BYTES;
+  switch (session_start(&client->session, client->catalog, &decoded.record.hello, must_start)) {
+    case SESSION_STARTED:
+      connection_consume(&client->connection, &decoded);
+      client->state = CLIENT_RECORDING;
+      break;
+    case SESSION_LACKS_PARENT:
+      break;
+    case SESSION_FAILED:
+      client_close(client, NULL);
+      break;
+  }
+}
+
+static bool is_ungreeted(const struct client *client) {
+  return client->state == CLIENT_NEW || client->state == CLIENT_WAITING;
+}
+
+bool client_greet(struct client *client, bool is_urgent) {
+  if (!is_ungreeted(client)) {
+    return false;
+  }
+  while (connection_unread_bytes(&client->connection) <= RECORD_MAX_SIZE_BYTES &&
+         connection_fetch(&client->connection) > 0) {
+  }
+  if (client->state == CLIENT_NEW) {
+    read_first_record(client);
+  }
+  if (client->state == CLIENT_WAITING) {
+    connection_pause(&client->connection);
+    start_session(client, is_urgent);
+  }
+  (void)client_read(client);
+  return !is_ungreeted(client);
+}
+
+/* False at the first record that is nonsense. */
+static bool take_records(struct client *client) {
+  struct decoded_record decoded;
+  for (;;) {
+    enum record_status status = connection_peek(&client->connection, &decoded);
+    if (status != RECORD_OK) {
+      return status == RECORD_INCOMPLETE;
+    }
+    if (!session_take(&client->session, &decoded.record)) {
+      return false;
+    }
+    connection_consume(&client->connection, &decoded);
+  }
+}
+
+size_t client_read(struct client *client) {
+  if (client->state != CLIENT_RECORDING) {
+    return 0;
+  }
+  size_t total_size = 0;
+  size_t size = 0;
+  bool makes_sense = true;
+  do {
+    size = connection_fetch(&client->connection);
+    total_size += size;
+    makes_sense = take_records(client);
+  } while (makes_sense && size > 0 && total_size < MAX_READ_BYTES);
+  if (!makes_sense || client->connection.has_ended) {
+    client_close(client, NULL);
+  }
+  return total_size;
+}
+
+void client_close(struct client *client, const struct record_reply *reply) {
+  if (client->state == CLIENT_CLOSED) {
+    return;
+  }
+  if (client->state == CLIENT_RECORDING) {
+    session_end(&client->session, client->connection.open_us);
+  }
+  struct member *member = client->session.member;
+  if (member != NULL) {
+    member->holder_count--;
+    member->client = member->client != client ? member->client : NULL;
+  }
+  client->state = CLIENT_CLOSED;
+  struct record record = {.type = RECORD_REPLY};
+  if (reply != NULL) {
+    record.reply = *reply;
+  }
+  connection_close(&client->connection, reply != NULL ? &record : NULL);
+}

@@ -1,0 +1,64 @@
+/* One accepted pipe: bytes in, records out. It either listens, and wakes the loop for whatever
+ * comes, or is paused, and wakes it only when the other end closes. Either way its owner may fetch
+ * what has come at any time. */
+#ifndef PROFPYTHON_AGGREGATOR_SERVING_CONNECTION_H
+#define PROFPYTHON_AGGREGATOR_SERVING_CONNECTION_H
+
+#include "profiler/aggregator/system/pipe_server.h"
+
+struct connection;
+
+typedef void (*connection_callback)(struct connection *connection);
+
+struct connection {
+  uv_pipe_t pipe;
+  run_pipe_t handle;
+  void *owner;
+  connection_callback on_input; /* Bytes have come, or the end. */
+  connection_callback on_closed;
+  struct hangup_watch *hangups; /* NULL if it is not watched. */
+  bool is_listening;
+  bool has_ended;
+  uint64_t open_us; /* The last time at which the other end is known to have been open. */
+  char *input;
+  size_t input_start;
+  size_t input_end;
+  size_t input_capacity;
+  uv_write_t write;
+  char *output;
+};
+
+/* The caller has zeroed `connection`, and set its owner and callbacks. From here on it ends with
+ * `connection_close`. */
+void connection_init(struct connection *connection, uv_loop_t *loop);
+
+/* These two give it its pipe, and start listening. The second takes over `handle`. */
+bool connection_accept(struct connection *connection, uv_pipe_t *listener,
+                       struct hangup_watch *hangups);
+bool connection_adopt(struct connection *connection, run_pipe_t handle,
+                      struct hangup_watch *hangups);
+
+/* The callback for the `hangup_watch`. */
+void connection_on_hangup(void *context);
+
+/* Lets go of the `hangup_watch`. */
+void connection_unwatch(struct connection *connection);
+
+void connection_listen(struct connection *connection);
+void connection_pause(struct connection *connection);
+
+/* Fetches some of what has come, without waiting. Returns the count of bytes. */
+size_t connection_fetch(struct connection *connection);
+
+size_t connection_unread_bytes(const struct connection *connection);
+
+/* Decodes the next record, which holds until the next `connection_fetch` or turn of the loop. */
+enum record_status connection_peek(const struct connection *connection,
+                                   struct decoded_record *decoded);
+void connection_consume(struct connection *connection, const struct decoded_record *decoded);
+
+/* Sends `last_record` first, unless that is NULL. `on_closed` follows in a later turn of the loop,
+ * and may free the connection. */
+void connection_close(struct connection *connection, const struct record *last_record);
+
+#endif

@@ -1,0 +1,245 @@
+#include "profiler/aggregator/serving/server.h"
+
+#include <stdlib.h>
+
+enum {
+  BACKLOG = 4096,
+  /* A pipe holds some 500 small sends, and a process makes one at each tick. */
+  TICKS_PER_BATCH = 80,
+  MAX_BATCH_MS = 400,
+  MS_PER_S = 1000,
+  /* A client that sends this much at once might fill its pipe within a batch. */
+  FLOOD_BYTES = 96 * 1024,
+  MAX_STRANGERS = 32,
+};
+
+static void on_batch(uv_timer_t *timer);
+
+static void schedule_batch(struct server *server) {
+  if (!server->is_closed && !uv_is_active((uv_handle_t *)&server->batch_timer)) {
+    (void)uv_timer_start(&server->batch_timer, on_batch, server->batch_ms, 0);
+  }
+}
+
+static bool greet_once(struct server *server, bool is_urgent) {
+  bool has_greeted = false;
+  for (struct client *client = server->first; client != NULL; client = client->next) {
+    if (client_greet(client, is_urgent)) {
+      has_greeted = true;
+      if (is_urgent) {
+        break;
+      }
+    }
+  }
+  return has_greeted;
+}
+
+/* Each greeting may be the one that another client waits for. Returns whether there was any. */
+static bool greet_all(struct server *server, bool is_urgent) {
+  bool has_greeted = false;
+  while (greet_once(server, false) || (is_urgent && greet_once(server, true))) {
+    has_greeted = true;
+  }
+  return has_greeted;
+}
+
+static void on_input(struct connection *connection) {
+  struct client *client = connection->owner;
+  struct server *server = client->server;
+  if (client->state != CLIENT_RECORDING) {
+    (void)greet_all(server, false);
+  } else if (client_read(client) < FLOOD_BYTES) {
+    connection_pause(connection);
+  }
+  schedule_batch(server);
+  server->on_served(server);
+}
+
+static void on_client_closed(struct connection *connection) {
+  struct client *client = connection->owner;
+  struct server *server = client->server;
+  *(client->previous != NULL ? &client->previous->next : &server->first) = client->next;
+  *(client->next != NULL ? &client->next->previous : &server->last) = client->previous;
+  free(client);
+}
+
+static struct client *add_client(struct server *server) {
+  struct client *client = malloc(sizeof(*client));
+  if (client == NULL) {
+    return NULL;
+  }
+  *client = (struct client){
+      .connection = {.owner = client, .on_input = on_input, .on_closed = on_client_closed},
+      .family = server->family,
+      .catalog = server->catalog,
+      .server = server,
+      .previous = server->last,
+  };
+  connection_init(&client->connection, server->listener.loop);
+  *(server->last != NULL ? &server->last->next : &server->first) = client;
+  server->last = client;
+  return client;
+}
+
+static bool is_stranger(const struct client *client) {
+  return client->state == CLIENT_NEW && !client->is_trusted;
+}
+
+/* The oldest make way, so that idle connections cannot lock out a process with the token. */
+static void limit_strangers(struct server *server) {
+  unsigned count = 0;
+  for (struct client *client = server->last; client != NULL; client = client->previous) {
+    if (is_stranger(client) && ++count > MAX_STRANGERS && !client_greet(client, false) &&
+        is_stranger(client)) {
+      client_close(client, NULL);
+    }
+  }
+}
+
+static void welcome(struct server *server, struct client *client, bool is_open) {
+  if (!is_open) {
+    client_close(client, NULL);
+    return;
+  }
+  client_check_peer(client);
+  if (is_stranger(client)) {
+    limit_strangers(server);
+  }
+}
+
+static void on_connection(uv_stream_t *listener, int status) {
+  struct server *server = listener->data;
+  if (status != 0) {
+    return;
+  }
+  /* Without memory libuv stops listening, and the batches accept in its place. */
+  struct client *client = add_client(server);
+  if (client != NULL) {
+    welcome(server, client,
+            connection_accept(&client->connection, &server->listener, server->hangups));
+  }
+  (void)greet_all(server, false);
+  schedule_batch(server);
+  server->on_served(server);
+}
+
+static void accept_waiting(struct server *server) {
+  for (unsigned count = 0; count < BACKLOG && !server->is_closed; count++) {
+    run_pipe_t handle = pipe_server_accept(RUN_PIPE_LISTENER_DESCRIPTOR);
+    if (handle == RUN_PIPE_FAILED) {
+      return;
+    }
+    struct client *client = add_client(server);
+    if (client == NULL) {
+      run_pipe_close(handle);
+      return;
+    }
+    welcome(server, client, connection_adopt(&client->connection, handle, server->hangups));
+  }
+}
+
+static void read_batch(struct client *client) {
+  size_t size = client->connection.is_listening ? 0 : client_read(client);
+  if (client->state != CLIENT_RECORDING) {
+    return;
+  }
+  program_write(&client->session.member->program, size == 0);
+  if (size == 0 || size >= FLOOD_BYTES) {
+    connection_listen(&client->connection);
+  }
+}
+
+static bool needs_batch(const struct client *client) {
+  return is_stranger(client) || client->state == CLIENT_WAITING ||
+         (client->state == CLIENT_RECORDING && !client->connection.is_listening);
+}
+
+static void on_batch(uv_timer_t *timer) {
+  struct server *server = timer->data;
+  /* First, since `child` records name the parents of those that wait. */
+  for (struct client *client = server->first; client != NULL; client = client->next) {
+    read_batch(client);
+  }
+  bool is_needed = greet_all(server, false);
+  for (struct client *client = server->first; client != NULL; client = client->next) {
+    is_needed = is_needed || needs_batch(client);
+  }
+  if (server->catalog->writer->pending_size > 0) {
+    profile_writer_flush(server->catalog->writer);
+  }
+  if (is_needed) {
+    schedule_batch(server);
+  }
+  server->on_served(server);
+}
+
+bool server_start(struct server *server, uv_loop_t *loop, uint64_t rate_hz) {
+  uint64_t batch_ms = rate_hz > 0 ? (uint64_t)TICKS_PER_BATCH * MS_PER_S / rate_hz : MAX_BATCH_MS;
+  server->batch_ms = batch_ms < MAX_BATCH_MS ? batch_ms : MAX_BATCH_MS;
+  (void)uv_timer_init(loop, &server->batch_timer);
+  (void)uv_pipe_init(loop, &server->listener, 0);
+  server->batch_timer.data = server;
+  server->listener.data = server;
+  server->hangups = hangup_watch_open(loop, connection_on_hangup);
+  return uv_pipe_open(&server->listener, RUN_PIPE_LISTENER_DESCRIPTOR) == 0 &&
+         uv_listen((uv_stream_t *)&server->listener, BACKLOG, on_connection) == 0;
+}
+
+static bool read_all(struct server *server) {
+  bool has_read = false;
+  for (struct client *client = server->first; client != NULL; client = client->next) {
+    has_read = client_read(client) > 0 || has_read;
+  }
+  return has_read;
+}
+
+bool server_drain(struct server *server, bool is_urgent) {
+  const uint32_t *counts = server->catalog->writer->counts;
+  uint32_t process_count = counts[RECORD_PROCESS];
+  accept_waiting(server);
+  bool has_read = read_all(server);
+  if (greet_all(server, is_urgent) || has_read || server->catalog->writer->pending_size > 0) {
+    schedule_batch(server);
+  }
+  return has_read || counts[RECORD_PROCESS] != process_count;
+}
+
+void server_write(struct server *server) {
+  for (struct client *client = server->first; client != NULL; client = client->next) {
+    if (client->state == CLIENT_RECORDING) {
+      program_write(&client->session.member->program, true);
+    }
+  }
+}
+
+bool server_has_processes(const struct server *server) {
+  for (const struct client *client = server->first; client != NULL; client = client->next) {
+    if (client->state == CLIENT_RECORDING &&
+        !program_has_exited(&client->session.member->program)) {
+      return true;
+    }
+  }
+  return false;
+}
+
+struct client *server_find(const struct server *server, enum client_state state) {
+  struct client *client = server->first;
+  while (client != NULL && client->state != state) {
+    client = client->next;
+  }
+  return client;
+}
+
+void server_close(struct server *server) {
+  server->is_closed = true;
+  uv_close((uv_handle_t *)&server->listener, NULL);
+  uv_close((uv_handle_t *)&server->batch_timer, NULL);
+  for (struct client *client = server->first; client != NULL; client = client->next) {
+    if (client->state != CLIENT_ASKING && client->state != CLIENT_HELD) {
+      client_close(client, NULL);
+    }
+    connection_unwatch(&client->connection);
+  }
+  hangup_watch_close(server->hangups);
+  server->hangups = NULL;
+}

@@ -1,0 +1,49 @@
+/* Accepts a run's connections, and reads them in batches.
+ *
+ * Waking for each write would cost more than the sampling. So a connection that has delivered
+ * something is paused, and one timer reads all paused ones and writes the profile. A connection
+ * that had nothing listens again, and when all do, the timer stops. */
+#ifndef PROFPYTHON_AGGREGATOR_SERVING_SERVER_H
+#define PROFPYTHON_AGGREGATOR_SERVING_SERVER_H
+
+#include "profiler/aggregator/serving/client.h"
+
+struct server;
+
+typedef void (*server_callback)(struct server *server);
+
+struct server {
+  uv_pipe_t listener;
+  uv_timer_t batch_timer;
+  struct hangup_watch *hangups;
+  struct family *family;
+  struct catalog *catalog;
+  uint64_t batch_ms;
+  struct client *first; /* In the order in which they connected. */
+  struct client *last;
+  bool is_closed;
+  void *owner;
+  server_callback on_served; /* Ends each turn in which a client may have come, asked or gone. */
+};
+
+/* The caller has zeroed `server`, and set its family, catalog, owner and callback. Whatever this
+ * returns, the server ends with `server_close`. */
+bool server_start(struct server *server, uv_loop_t *loop, uint64_t rate_hz);
+
+/* Reads all that has been sent, also on connections not yet accepted. If `is_urgent`, no process
+ * waits for its parent. Returns whether any process had something to say. */
+bool server_drain(struct server *server, bool is_urgent);
+
+/* Hands all that has been read to the profile's writer. */
+void server_write(struct server *server);
+
+/* Whether a process is connected that has not said that it exits. */
+bool server_has_processes(const struct server *server);
+
+/* The first client in this state, or NULL. */
+struct client *server_find(const struct server *server, enum client_state state);
+
+/* Stops accepting, and closes all clients but those that are owed a reply. */
+void server_close(struct server *server);
+
+#endif

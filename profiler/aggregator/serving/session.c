@@ -1,0 +1,136 @@
+#include "profiler/aggregator/serving/session.h"
+
+#include <stdlib.h>
+
+#include "profiler/aggregator/bytes.h"
+
+enum {
+  MAX_TICKET_BYTES = 32 * 1024
+};
+
+bool session_accepts(const struct record_hello *hello) {
+  return hello->version == RECORD_FORMAT_VERSION && hello->origin <= PROCESS_ORIGIN_FORK &&
+         hello->pid != 0 && hello->pid <= UINT32_MAX && hello->parent_pid <= UINT32_MAX &&
+         hello->ticket.size <= MAX_TICKET_BYTES;
+}
+
+static bool begin_program(struct session *session, struct catalog *catalog,
+                          const struct record_hello *hello, bool must_start) {
+  struct member *member = session->member;
+  const struct member *root = session->family->root;
+  struct record_hello checked = *hello;
+  uint32_t parent = 0;
+  if (member != root) {
+    uint32_t parent_pid = session->shares_pids ? (uint32_t)hello->parent_pid : 0;
+    parent = family_find_parent(session->family, member, parent_pid, hello);
+    if (parent == 0 && !must_start) {
+      return false;
+    }
+    parent = parent != 0 ? parent : root->program.id;
+    checked.origin = hello->origin == PROCESS_ORIGIN_FORK ? hello->origin : PROCESS_ORIGIN_SPAWN;
+  } else {
+    checked.origin = PROCESS_ORIGIN_ROOT;
+  }
+  member->previous_id = 0;
+  program_begin(&member->program, catalog, &checked, member->pid, parent);
+  return true;
+}
+
+/* False if it has to wait for its parent. */
+static bool enter_program(struct session *session, struct catalog *catalog,
+                          const struct record_hello *hello, bool must_start) {
+  struct member *member = session->member;
+  struct program *program = &member->program;
+  if (program->id != 0 && program->start_us == hello->start_us) {
+    program_resume(program);
+    return true;
+  }
+  bool is_new_process = hello->origin == PROCESS_ORIGIN_FORK || program_has_exited(program);
+  if (program->id == 0 || (is_new_process && member != session->family->root)) {
+    return begin_program(session, catalog, hello, must_start);
+  }
+  member->previous_id = program->id;
+  program_exec(program, hello, member->pid);
+  return true;
+}
+
+enum session_start session_start(struct session *session, struct catalog *catalog,
+                                 const struct record_hello *hello, bool must_start) {
+  free(session->member->ticket);
+  session->member->ticket = bytes_to_string(hello->ticket);
+  if (!id_map_init(&session->ids, catalog, hello->working_folder)) {
+    return SESSION_FAILED;
+  }
+  if (!enter_program(session, catalog, hello, must_start)) {
+    id_map_free(&session->ids);
+    return SESSION_LACKS_PARENT;
+  }
+  return SESSION_STARTED;
+}
+
+static bool take_samples(struct session *session, const struct record_samples *samples) {
+  if (samples->values.count % RECORD_SAMPLE_WIDTH != 0) {
+    return false;
+  }
+  for (size_t i = 0; i < samples->values.count; i += RECORD_SAMPLE_WIDTH) {
+    const uint64_t *values = samples->values.values + i;
+    struct sample sample = {.cpu_us = values[1], .wall_us = values[2]};
+    if (!id_map_find_stack(&session->ids, values[0], &sample.stack) ||
+        !program_add_sample(&session->member->program, samples->thread, sample)) {
+      return false;
+    }
+  }
+  return true;
+}
+
+static bool take_tail(struct session *session, const struct record_tail *tail) {
+  struct sample sample = {.cpu_us = tail->cpu_us};
+  return id_map_find_stack(&session->ids, tail->stack, &sample.stack) &&
+         program_set_tail(&session->member->program, tail->thread, sample, tail->time_us);
+}
+
+static bool take_child(struct session *session, const struct record_child *child) {
+  if (child->pid == 0 || child->pid > UINT32_MAX) {
+    return false;
+  }
+  if (session->shares_pids) {
+    family_add_child(session->family, (uint32_t)child->pid, session->member->program.id);
+  }
+  return true;
+}
+
+bool session_take(struct session *session, const struct record *record) {
+  struct program *program = &session->member->program;
+  switch (record->type) {
+    case RECORD_FILE:
+      return id_map_add_file(&session->ids, &record->file);
+    case RECORD_FUNCTION:
+      return id_map_add_function(&session->ids, &record->function);
+    case RECORD_STACK:
+      return id_map_add_stack(&session->ids, &record->stack);
+    case RECORD_FORGET:
+      id_map_forget(&session->ids);
+      return true;
+    case RECORD_THREAD:
+      return program_add_thread(program, &record->thread);
+    case RECORD_SAMPLES:
+      return take_samples(session, &record->samples);
+    case RECORD_TAIL:
+      return take_tail(session, &record->tail);
+    case RECORD_THREAD_END:
+      return program_end_thread(program, record->thread_end.thread);
+    case RECORD_USAGE:
+      return program_set_usage(program, &record->usage);
+    case RECORD_CHILD:
+      return take_child(session, &record->child);
+    case RECORD_LEAVING:
+      return program_leave(program, &record->leaving);
+    default:
+      return false;
+  }
+}
+
+void session_end(struct session *session, uint64_t time_us) {
+  program_disconnect(&session->member->program, time_us);
+  id_map_free(&session->ids);
+}

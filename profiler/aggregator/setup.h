@@ -1,0 +1,28 @@
+/* What the root tells the aggregator when it starts it. */
+#ifndef PROFPYTHON_AGGREGATOR_SETUP_H
+#define PROFPYTHON_AGGREGATOR_SETUP_H
+
+#include <stdbool.h>
+#include <uv.h>
+
+#include "profiler/format/record.h"
+
+struct setup {
+  struct record_bytes header; /* Encoded, as the profile holds it. */
+  uint64_t started_unix_us;
+  uint64_t rate_hz;
+  uint32_t root_pid;
+  uint64_t start_us;
+  bool is_probe;
+  struct record_bytes token;
+  char *path;
+  char *shown_path;
+  char *input; /* Holds the header and the token. */
+};
+
+/* Reads the `header` and `setup` records. Whatever it returns, the caller frees `setup`. */
+bool setup_read(struct setup *setup, uv_file input);
+
+void setup_free(struct setup *setup);
+
+#endif

@@ -1,0 +1,117 @@
+#include "profiler/aggregator/source/source_path.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "profiler/aggregator/bytes.h"
+#include "profiler/aggregator/files.h"
+
+enum {
+  PATH_SIZE = 4096
+};
+
+static bool starts_with(const char *text, const char *prefix) {
+  return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+bool source_path_is_pseudo(const char *name) {
+  return name[0] == '\0' || (name[0] == '<' && name[strlen(name) - 1] == '>');
+}
+
+bool source_path_is_absolute(const char *path) {
+  return path[0] == '/';
+}
+
+/* As os.path.normpath does, which is how spawned workers come to name the main script. */
+static void normalize(char *path) {
+  char *end = path;
+  const char *part = path + strspn(path, "/");
+  while (*part != '\0') {
+    size_t length = strcspn(part, "/");
+    if (length == 2 && starts_with(part, "..")) {
+      while (end > path && *--end != '/') {
+      }
+    } else if (length != 1 || part[0] != '.') {
+      *end++ = '/';
+      memmove(end, part, length);
+      end += length;
+    }
+    part += length + strspn(part + length, "/");
+  }
+  end[end == path ? 1 : 0] = '\0';
+}
+
+char *source_path_resolve(const char *name, const char *working_folder) {
+  char joined[PATH_SIZE];
+  if (!source_path_is_absolute(name) && !source_path_is_pseudo(name) &&
+      source_path_is_absolute(working_folder) &&
+      snprintf(joined, sizeof(joined), "%s/%s", working_folder, name) < PATH_SIZE &&
+      files_stat_regular(joined, NULL)) {
+    name = joined;
+  }
+  char *path = bytes_to_string(record_text(name));
+  if (path != NULL && source_path_is_absolute(path)) {
+    normalize(path);
+  }
+  return path;
+}
+
+static enum file_origin pseudo_origin(const char *name) {
+  /* -c, standard input, and the prompts of Python and IPython. */
+  static const char *const typed_by_user[] = {"<string>", "<stdin", "<python-input-",
+                                              "<ipython-input-", "<console>"};
+  for (size_t i = 0; i < sizeof(typed_by_user) / sizeof(typed_by_user[0]); i++) {
+    if (starts_with(name, typed_by_user[i])) {
+      return FILE_ORIGIN_USER;
+    }
+  }
+  return starts_with(name, "<frozen ") ? FILE_ORIGIN_STDLIB : FILE_ORIGIN_PACKAGE;
+}
+
+/* Whether the path has `prefix`, a minor version, and the end of a folder's name. */
+static bool has_versioned_folder(const char *path, const char *prefix) {
+  for (const char *at = strstr(path, prefix); at != NULL; at = strstr(at + 1, prefix)) {
+    const char *minor = at + strlen(prefix);
+    const char *rest = minor + strspn(minor, "0123456789");
+    if (rest > minor && (starts_with(rest, "/") || starts_with(rest, "t/"))) {
+      return true;
+    }
+  }
+  return false;
+}
+
+static bool has_sibling(const char *path, const char *name) {
+  char sibling[PATH_SIZE];
+  int folder_length = (int)(strrchr(path, '/') - path);
+  return snprintf(sibling, sizeof(sibling), "%.*s/%s", folder_length, path, name) < PATH_SIZE &&
+         files_stat_regular(sibling, NULL);
+}
+
+/* A project may have a bin/ of its own. An environment's has an interpreter in it. */
+static bool is_console_script(const char *path) {
+  static const char folder[] = "/bin";
+  const char *name = strrchr(path, '/');
+  if (name == NULL || (size_t)(name - path) < strlen(folder) ||
+      !starts_with(name - strlen(folder), folder)) {
+    return false;
+  }
+  const char *extension = strrchr(name, '.');
+  if (extension != NULL && strcmp(extension, ".py") == 0) {
+    return false;
+  }
+  return has_sibling(path, "python3") || has_sibling(path, "python");
+}
+
+enum file_origin source_path_origin(const char *path) {
+  if (source_path_is_pseudo(path)) {
+    return pseudo_origin(path);
+  }
+  if (strstr(path, "/site-packages/") != NULL || strstr(path, "/dist-packages/") != NULL) {
+    return FILE_ORIGIN_PACKAGE;
+  }
+  if (has_versioned_folder(path, "/lib/python3.") ||
+      has_versioned_folder(path, "/lib64/python3.")) {
+    return FILE_ORIGIN_STDLIB;
+  }
+  return is_console_script(path) ? FILE_ORIGIN_PACKAGE : FILE_ORIGIN_USER;
+}

@@ -1,0 +1,21 @@
+/* What the name of a code object's file tells. */
+#ifndef PROFPYTHON_AGGREGATOR_SOURCE_SOURCE_PATH_H
+#define PROFPYTHON_AGGREGATOR_SOURCE_SOURCE_PATH_H
+
+#include <stdbool.h>
+
+#include "profiler/format/record.h"
+
+/* Whether the name is one like `<string>`, which stands for no file. */
+bool source_path_is_pseudo(const char *name);
+
+/* The name by which every process of a run knows the file: absolute, and without `.` and `..`. A
+ * relative name stays as it is unless `working_folder` has such a file. The caller frees the
+ * result, which is NULL if memory ran out. */
+char *source_path_resolve(const char *name, const char *working_folder);
+
+bool source_path_is_absolute(const char *path);
+
+enum file_origin source_path_origin(const char *path);
+
+#endif

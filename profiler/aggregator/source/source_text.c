@@ -1,0 +1,126 @@
+#include "profiler/aggregator/source/source_text.h"
+
+#include <stdlib.h>
+
+#include "profiler/aggregator/files.h"
+#include "profiler/aggregator/source/source_encoding.h"
+#include "profiler/aggregator/system/codec.h"
+
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
+enum {
+  MARK_SIZE = sizeof(BYTE_ORDER_MARK) - 1,
+  REPLACEMENT_SIZE = sizeof(CODEC_REPLACEMENT) - 1,
+  FIRST_TRAIL_BYTE = 0x80,
+  LAST_TRAIL_BYTE = 0xbf,
+};
+
+/* The well-formed sequences of more than one byte, by the ranges of their first two. */
+static const struct utf8_form {
+  uint8_t first_lead, last_lead, first_second, last_second, size;
+} forms[] = {
+    {0xc2, 0xdf, 0x80, 0xbf, 2}, {0xe0, 0xe0, 0xa0, 0xbf, 3}, {0xe1, 0xec, 0x80, 0xbf, 3},
+    {0xed, 0xed, 0x80, 0x9f, 3}, {0xee, 0xef, 0x80, 0xbf, 3}, {0xf0, 0xf0, 0x90, 0xbf, 4},
+    {0xf1, 0xf3, 0x80, 0xbf, 4}, {0xf4, 0xf4, 0x80, 0x8f, 4},
+};
+
+static bool has_form(const struct utf8_form *form, const uint8_t *bytes, size_t size) {
+  if (size < form->size || bytes[0] < form->first_lead || bytes[0] > form->last_lead ||
+      bytes[1] < form->first_second || bytes[1] > form->last_second) {
+    return false;
+  }
+  for (size_t i = 2; i < form->size; i++) {
+    if (bytes[i] < FIRST_TRAIL_BYTE || bytes[i] > LAST_TRAIL_BYTE) {
+      return false;
+    }
+  }
+  return true;
+}
+
+/* Gives the first character of `data` as it is to be stored. Returns how many bytes it took. */
+static size_t take_character(const char *data, size_t size, struct record_bytes *character) {
+  if (data[0] == '\r') {
+    *character = record_text("\n");
+    return size > 1 && data[1] == '\n' ? 2 : 1;
+  }
+  if ((uint8_t)data[0] < FIRST_TRAIL_BYTE) {
+    *character = (struct record_bytes){data, 1};
+    return 1;
+  }
+  for (size_t i = 0; i < sizeof(forms) / sizeof(forms[0]); i++) {
+    if (has_form(&forms[i], (const uint8_t *)data, size)) {
+      *character = (struct record_bytes){data, forms[i].size};
+      return forms[i].size;
+    }
+  }
+  *character = record_text(CODEC_REPLACEMENT);
+  return 1;
+}
+
+/* `output` has room for a replacement of each byte, and a newline. Returns the size used. */
+static size_t copy_lines(const char *data, size_t size, char *output) {
+  size_t output_size = 0;
+  size_t line_size = 0;
+  for (size_t position = 0; position < size;) {
+    struct record_bytes character;
+    position += take_character(data + position, size - position, &character);
+    line_size = character.data[0] == '\n' ? 0 : line_size + character.size;
+    for (size_t i = 0; i < character.size && line_size < SOURCE_TEXT_MAX_LINE_BYTES; i++) {
+      output[output_size++] = character.data[i];
+    }
+  }
+  if (line_size > 0) {
+    output[output_size++] = '\n';
+  }
+  return output_size;
+}
+
+static bool decode_utf8(struct source_text *text, const char *data, size_t size) {
+  char *output = calloc(size + 1, REPLACEMENT_SIZE);
+  if (output == NULL) {
+    return false;
+  }
+  size_t output_size = copy_lines(data, size, output);
+  char *fitted = realloc(output, output_size + 1);
+  *text = (struct source_text){fitted != NULL ? fitted : output, output_size};
+  return true;
+}
+
+bool source_text_decode(struct source_text *text, const char *data, size_t size) {
+  *text = (struct source_text){0};
+  if (size >= MARK_SIZE && memcmp(data, BYTE_ORDER_MARK, MARK_SIZE) == 0) {
+    return decode_utf8(text, data + MARK_SIZE, size - MARK_SIZE);
+  }
+  char encoding[SOURCE_ENCODING_NAME_SIZE];
+  size_t converted_size = 0;
+  char *converted = source_encoding_find(data, size, encoding)
+                        ? codec_to_utf8(encoding, data, size, &converted_size)
+                        : NULL;
+  /* Without the right character set, the ASCII in the file still reads well. */
+  bool is_decoded = converted != NULL ? decode_utf8(text, converted, converted_size)
+                                      : decode_utf8(text, data, size);
+  free(converted);
+  return is_decoded;
+}
+
+bool source_text_read(struct source_text *text, const char *path) {
+  *text = (struct source_text){0};
+  size_t size = 0;
+  char *data = files_read_whole(path, SOURCE_TEXT_MAX_FILE_BYTES, &size);
+  bool is_read = data != NULL && source_text_decode(text, data, size);
+  free(data);
+  return is_read;
+}
+
+size_t source_text_skip_lines(const struct source_text *text, size_t offset, size_t count) {
+  for (; count > 0 && offset < text->size; count--) {
+    const char *newline = memchr(text->data + offset, '\n', text->size - offset);
+    offset = (size_t)(newline - text->data) + 1;
+  }
+  return offset;
+}
+
+void source_text_free(struct source_text *text) {
+  free(text->data);
+  *text = (struct source_text){0};
+}

@@ -1,0 +1,14 @@
+/* Makes this process fit to outlive the program that started it. */
+#ifndef PROFPYTHON_AGGREGATOR_SYSTEM_DAEMON_H
+#define PROFPYTHON_AGGREGATOR_SYSTEM_DAEMON_H
+
+#include <stdint.h>
+
+/* Leaves the working folder, lifts the soft limits that were meant for the program, and ignores the
+ * signals that a scheduler sends to a whole job: the aggregator ends when its run does. */
+void daemon_prepare(void);
+
+/* The user whose run this is, as `run_pipe_peer` would name it. */
+uint32_t daemon_user(void);
+
+#endif

@@ -1,0 +1,136 @@
+/* Reading a process's `stat` takes some 10 us, and a machine may have thousands. But pids are given
+ * out in rising order, so until they wrap, the young ones lie between the root's and the newest. */
+#include "profiler/aggregator/system/process_scan.h"
+
+#include <dirent.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "profiler/system/clock.h"
+#include "profiler/system/linux/proc_file.h"
+
+enum {
+  SMALL_FILE_SIZE = 128,
+  /* How often a scan follows up on the processes that were born while it ran. */
+  MAX_ROUNDS = 4,
+};
+
+struct pid_range {
+  uint32_t first;
+  uint32_t last;
+};
+
+/* Finds the first entry of the file that starts with `prefix`. The caller frees it. */
+static char *find_entry(const char *path, int separator, const char *prefix) {
+  FILE *file = fopen(path, "re");
+  if (file == NULL) {
+    return NULL;
+  }
+  char *entry = NULL;
+  size_t capacity = 0;
+  bool is_found = false;
+  while (!is_found && getdelim(&entry, &capacity, separator, file) > 0) {
+    is_found = strncmp(entry, prefix, strlen(prefix)) == 0;
+  }
+  (void)fclose(file);
+  if (!is_found) {
+    free(entry);
+    return NULL;
+  }
+  return entry;
+}
+
+/* Processes and threads made since boot, or 0 if unknown. */
+static uint64_t read_fork_count(void) {
+  static const char prefix[] = "processes ";
+  char *line = find_entry("/proc/stat", '\n', prefix);
+  uint64_t count = line != NULL ? strtoull(line + strlen(prefix), NULL, 10) : 0;
+  free(line);
+  return count;
+}
+
+static uint32_t read_last_number(const char *path) {
+  char text[SMALL_FILE_SIZE];
+  proc_file_read(path, text, sizeof(text));
+  const char *space = strrchr(text, ' ');
+  return (uint32_t)strtoul(space != NULL ? space : text, NULL, 10);
+}
+
+static uint32_t read_newest_pid(void) {
+  return read_last_number("/proc/loadavg");
+}
+
+static uint64_t birth_at(uint64_t monotonic_us) {
+  struct timespec now = {0};
+  clock_gettime(CLOCK_BOOTTIME, &now);
+  uint64_t boot_us = (uint64_t)now.tv_sec * US_PER_S + (uint64_t)now.tv_nsec / NS_PER_US;
+  uint64_t age_us = clock_monotonic_us() - monotonic_us;
+  return boot_us > age_us ? (boot_us - age_us) * (uint64_t)sysconf(_SC_CLK_TCK) / US_PER_S : 0;
+}
+
+void process_scan_init(struct process_scan *scan, uint32_t root_pid, uint64_t start_us) {
+  *scan = (struct process_scan){
+      .first_birth = birth_at(start_us),
+      .first_pid = root_pid,
+      .fork_count = read_fork_count(),
+  };
+  /* Some sandboxes count births differently. */
+  struct process_info self;
+  if (process_info_read(PROCESS_INFO_SELF, &self) && self.birth < scan->first_birth) {
+    scan->first_birth = self.birth;
+  }
+}
+
+static bool pids_may_have_wrapped(const struct process_scan *scan, uint32_t newest_pid) {
+  uint32_t own_pid = (uint32_t)getpid();
+  if (scan->fork_count == 0 || own_pid < scan->first_pid || newest_pid < own_pid) {
+    return true;
+  }
+  /* A lap skips the pids that are in use, so it takes fewer forks than there are pids. */
+  return read_fork_count() - scan->fork_count > read_last_number("/proc/sys/kernel/pid_max") / 4;
+}
+
+static void visit_range(const struct process_scan *scan, struct pid_range range,
+                        process_scan_visitor visit, void *context) {
+  DIR *folder = opendir("/proc");
+  if (folder == NULL) {
+    return;
+  }
+  for (const struct dirent *entry = readdir(folder); entry != NULL; entry = readdir(folder)) {
+    unsigned long pid = strtoul(entry->d_name, NULL, 10);
+    struct process_info info;
+    if (pid >= range.first && pid <= range.last && process_info_read((uint32_t)pid, &info) &&
+        info.birth >= scan->first_birth && info.state != PROCESS_STATE_DEAD) {
+      visit(context, &info);
+    }
+  }
+  closedir(folder);
+}
+
+void process_scan_visit(const struct process_scan *scan, process_scan_visitor visit,
+                        void *context) {
+  uint32_t newest_pid = read_newest_pid();
+  struct pid_range range = {scan->first_pid, newest_pid};
+  if (pids_may_have_wrapped(scan, newest_pid)) {
+    range = (struct pid_range){1, UINT32_MAX};
+  }
+  for (unsigned round = 0; round < MAX_ROUNDS && range.first <= range.last; round++) {
+    visit_range(scan, range, visit, context);
+    range.first = newest_pid + 1;
+    newest_pid = read_newest_pid();
+    range.last = newest_pid;
+  }
+}
+
+bool process_scan_has_variable(uint32_t pid, const char *name, struct record_bytes part) {
+  char path[SMALL_FILE_SIZE];
+  char prefix[SMALL_FILE_SIZE];
+  (void)snprintf(path, sizeof(path), "/proc/%u/environ", pid);
+  (void)snprintf(prefix, sizeof(prefix), "%s=", name);
+  char *entry = find_entry(path, '\0', prefix);
+  bool has_part = entry != NULL && memmem(entry, strlen(entry), part.data, part.size) != NULL;
+  free(entry);
+  return has_part;
+}

@@ -1,0 +1,25 @@
+/* Lists the processes of this machine that are younger than a run. */
+#ifndef PROFPYTHON_AGGREGATOR_SYSTEM_PROCESS_SCAN_H
+#define PROFPYTHON_AGGREGATOR_SYSTEM_PROCESS_SCAN_H
+
+#include "profiler/format/record.h"
+#include "profiler/system/process_info.h"
+
+/* Where the machine stood when the run began. */
+struct process_scan {
+  uint64_t first_birth; /* No process of the run but its root was born earlier. */
+  uint32_t first_pid;
+  uint64_t fork_count;
+};
+
+typedef void (*process_scan_visitor)(void *context, const struct process_info *info);
+
+void process_scan_init(struct process_scan *scan, uint32_t root_pid, uint64_t start_us);
+
+/* Visits each living process born since the run began, for the most part parents first. */
+void process_scan_visit(const struct process_scan *scan, process_scan_visitor visit, void *context);
+
+/* Whether the process started with a variable `name` whose value contains `part`. */
+bool process_scan_has_variable(uint32_t pid, const char *name, struct record_bytes part);
+
+#endif
