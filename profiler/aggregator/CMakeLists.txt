@@ -4,10 +4,10 @@ add_library(profpython_recording STATIC
   family.c
   files.c
   recording/catalog.c
-  recording/id_map.c
   recording/profile_writer.c
   recording/program.c
   recording/timeline.c
+  recording/translator.c
   serving/session.c
   source/source_encoding.c
   source/source_path.c

@@ -198,8 +198,22 @@ const char *family_find_ticket(const struct family *family, uint32_t pid) {
   return NULL;
 }
 
-bool family_member_lives(struct member *member) {
-  return !member->has_finished && !program_has_exited(&member->program) && !is_gone(member);
+void family_finish_root(struct family *family) {
+  family->root_has_finished = true;
+  /* Its children can be told by their parent only while it waits for the reply. */
+  family->next_scan_us = 0;
+}
+
+bool family_root_lives(struct family *family) {
+  return !family->root_has_finished && !is_gone(family->root);
+}
+
+/* Any other process is over once it says that it exits, but the root has its `finish` to send. */
+static bool member_lives(struct family *family, struct member *member) {
+  if (member == family->root) {
+    return family_root_lives(family);
+  }
+  return !program_has_exited(&member->program) && !is_gone(member);
 }
 
 /* A root that adopts orphans keeps a child of its own as the aggregator's parent. */
@@ -219,7 +233,7 @@ static void adopt_if_descendant(void *context, const struct process_info *info) 
   }
 }
 
-void family_search(struct family *family) {
+static void search(struct family *family) {
   uint64_t cpu_before_us = clock_thread_cpu_us();
   process_scan_visit(&family->scan, adopt_if_descendant, family);
   uint64_t cost_us = clock_thread_cpu_us() - cpu_before_us;
@@ -229,7 +243,7 @@ void family_search(struct family *family) {
 static bool any_member_lives(struct family *family) {
   for (size_t i = 0; i < FAMILY_BUCKET_COUNT; i++) {
     for (struct member *member = family->buckets[i]; member != NULL; member = member->next) {
-      if (family_member_lives(member)) {
+      if (member_lives(family, member)) {
         return true;
       }
     }
@@ -245,7 +259,7 @@ bool family_lives(struct family *family) {
   size_t known_count = 0;
   do {
     known_count = family->count;
-    family_search(family);
+    search(family);
     if (any_member_lives(family)) {
       return true;
     }

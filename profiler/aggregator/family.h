@@ -15,9 +15,8 @@ struct client;
 struct member {
   uint32_t pid;
   uint64_t birth;
-  bool has_birth;   /* False if it was gone, or out of view, before it was looked at. */
-  uint64_t gone_us; /* When it was found to be gone, or 0. */
-  bool has_finished;
+  bool has_birth;         /* False if it was gone, or out of view, before it was looked at. */
+  uint64_t gone_us;       /* When it was found to be gone, or 0. */
   uint32_t starter_id;    /* The program that named it in a `child` record, or 0. */
   uint32_t previous_id;   /* The program that its present one replaced, or 0. */
   struct program program; /* The last that it ran under the profiler. */
@@ -31,6 +30,7 @@ struct family {
   struct process_scan scan;
   struct record_bytes token; /* Borrowed. */
   struct member *root;
+  bool root_has_finished;
   struct member *buckets[FAMILY_BUCKET_COUNT];
   size_t count;
   size_t sweep_count; /* The count at which to look for members to forget. */
@@ -57,13 +57,13 @@ bool family_includes(const struct family *family, uint32_t pid);
 /* The ticket of the process or of its nearest ancestor that has one, or NULL. */
 const char *family_find_ticket(const struct family *family, uint32_t pid);
 
-/* False as soon as it has said that it exits. */
-bool family_member_lives(struct member *member);
+/* The root has asked for its summary, and counts as ended. */
+void family_finish_root(struct family *family);
 
-/* Searches the machine for descendants that nobody has named. */
-void family_search(struct family *family);
+bool family_root_lives(struct family *family);
 
-/* Whether any process of the run lives. Searches before it says no, and otherwise now and then. */
+/* Whether any process of the run lives. Searches the machine for descendants that nobody has named
+ * before it says no, and otherwise now and then. */
 bool family_lives(struct family *family);
 
 void family_free(struct family *family);

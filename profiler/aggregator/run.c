@@ -5,6 +5,7 @@
 #include "profiler/system/clock.h"
 
 enum {
+  FIRST_PID = 1,
   PROBE_US = US_PER_S,
   /* Resource trackers and fork servers exit a few milliseconds after the root. */
   FLUSH_HOLD_US = 300 * US_PER_MS,
@@ -58,25 +59,25 @@ static void stop_serving(struct run *run) {
   uv_close((uv_handle_t *)&run->poll_timer, NULL);
 }
 
-static bool is_over(struct run *run) {
+static bool lives_on(struct run *run) {
   /* The last process may have named a child just before it ended. */
   do {
-    if (server_has_processes(&run->server) || family_lives(&run->family)) {
-      return false;
+    if (family_lives(&run->family) || server_has_processes(&run->server)) {
+      return true;
     }
   } while (server_drain(&run->server, true));
-  return true;
+  return false;
 }
 
-static void end_if_over(struct run *run) {
-  if (run->has_ended || !is_over(run)) {
+static void end(struct run *run) {
+  if (run->has_ended) {
     return;
   }
   settle_probe(run, false);
   stop_serving(run);
-  struct record end = {.type = RECORD_RUN_END,
-                       .run_end = {profile_writer_time(&run->writer, clock_monotonic_us())}};
-  profile_writer_add(&run->writer, &end);
+  struct record record = {.type = RECORD_RUN_END,
+                          .run_end = {profile_writer_time(&run->writer, clock_monotonic_us())}};
+  profile_writer_add(&run->writer, &record);
   profile_writer_flush(&run->writer);
 }
 
@@ -88,22 +89,21 @@ static void answer_ask(struct run *run, struct client *client) {
 
 static void answer_finish(struct run *run, struct client *client) {
   struct member *root = run->family.root;
-  if (client->peer.pid != root->pid || root->has_finished) {
+  if (client->peer.pid != root->pid || run->family.root_has_finished) {
     client_close(client, NULL);
     return;
   }
   client->state = CLIENT_HELD;
   (void)server_drain(&run->server, true);
-  root->has_finished = true;
+  family_finish_root(&run->family);
   if (root->client != NULL) {
     client_close(root->client, NULL);
   }
   settle_probe(run, probe_left_us(run) == 0);
-  /* The root's children can be told by their parent only while it lives. */
-  if (server_has_processes(&run->server)) {
-    family_search(&run->family);
+  /* The end of the first process of a container is the end of all. */
+  if (root->pid == FIRST_PID || !lives_on(run)) {
+    end(run);
   }
-  end_if_over(run);
   write_out(run);
   farewell_send(client, run->setup, &run->writer, !run->has_ended);
 }
@@ -115,7 +115,7 @@ static void hold_flush(struct run *run, struct client *client) {
   }
   client->state = CLIENT_HELD;
   (void)server_drain(&run->server, true);
-  bool root_lives = family_member_lives(run->family.root);
+  bool root_lives = family_root_lives(&run->family);
   client->deadline_us = clock_monotonic_us() + (root_lives ? 0 : FLUSH_HOLD_US);
 }
 
@@ -171,7 +171,9 @@ static void update(struct run *run) {
          client = server_find(&run->server, CLIENT_ASKING)) {
       take_request(run, client);
     }
-    end_if_over(run);
+    if (!run->has_ended && !server_has_processes(&run->server) && !lives_on(run)) {
+      end(run);
+    }
   } while (server_find(&run->server, CLIENT_ASKING) != NULL);
   schedule_poll(run, answer_flushes(run));
 }
@@ -193,7 +195,7 @@ static void on_probe_time(uv_timer_t *timer) {
   struct run *run = timer->data;
   (void)server_drain(&run->server, false);
   server_write(&run->server);
-  settle_probe(run, family_member_lives(run->family.root));
+  settle_probe(run, family_root_lives(&run->family));
   update(run);
 }
 

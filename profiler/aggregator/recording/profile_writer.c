@@ -9,6 +9,8 @@
 #include "profiler/system/clock.h"
 #include "profiler/system/profile_file.h"
 
+#define MAX_CLAIMED_TOTAL (UINT64_C(1) << 59)
+
 enum {
   FLUSH_SIZE_BYTES = 512 * 1024,
   USUAL_RECORD_BYTES = 4096,
@@ -66,6 +68,14 @@ uint32_t profile_writer_define(struct profile_writer *writer, const struct recor
   }
   profile_writer_add(writer, record);
   return ++writer->counts[record->type];
+}
+
+bool profile_writer_claim(struct profile_writer *writer, uint64_t amount) {
+  if (amount > MAX_CLAIMED_TOTAL - writer->claimed_total) {
+    return false;
+  }
+  writer->claimed_total += amount;
+  return true;
 }
 
 uint64_t profile_writer_time(const struct profile_writer *writer, uint64_t monotonic_us) {

@@ -21,6 +21,7 @@ struct profile_writer {
   uint64_t file_size_bytes;
   uint32_t checksum; /* Of what is in the file since its last checkpoint. */
   uint32_t counts[RECORD_THREAD + 1];
+  uint64_t claimed_total;
   char *pending;
   size_t pending_size;
   size_t pending_capacity;
@@ -38,6 +39,10 @@ void profile_writer_add(struct profile_writer *writer, const struct record *reco
 
 /* Adds a file, function, stack, process or thread, and returns its number. */
 uint32_t profile_writer_define(struct profile_writer *writer, const struct record *record);
+
+/* Counts a time or a count that is about to be added. False if a reader, which sums them all, could
+ * then overflow. */
+bool profile_writer_claim(struct profile_writer *writer, uint64_t amount);
 
 /* Turns a monotonic time into the profile's, between the start of the run and now. */
 uint64_t profile_writer_time(const struct profile_writer *writer, uint64_t monotonic_us);

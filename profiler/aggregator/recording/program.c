@@ -6,20 +6,30 @@
 #include "profiler/containers/array.h"
 #include "profiler/system/clock.h"
 
-/* Nine years: more than any real sample, and far from overflow when a batch is summed. */
-#define MAX_SAMPLE_US (UINT64_C(1) << 48)
-#define MAX_USAGE (UINT64_C(1) << 53)
+/* A process may have run for long before it came to be profiled, but not for nine CPU-years. */
+#define MAX_START_CPU_US (UINT64_C(1) << 48)
 
 enum {
-  USAGE_INTERVAL_US = 2 * US_PER_S
+  USAGE_INTERVAL_US = 2 * US_PER_S,
+  /* No time can exceed the run's age, give or take this, on each of so many cores. */
+  CLOCK_SLACK_US = 60 * US_PER_S,
+  MAX_CORES = 4096,
 };
 
-static uint64_t later(uint64_t first, uint64_t second) {
+static uint64_t larger(uint64_t first, uint64_t second) {
   return first > second ? first : second;
 }
 
 static uint64_t profile_time(const struct program *program, uint64_t time_us) {
-  return profile_writer_time(program->catalog->writer, later(time_us, program->start_us));
+  return profile_writer_time(program->catalog->writer, larger(time_us, program->start_us));
+}
+
+static uint64_t max_wall_us(const struct program *program) {
+  return profile_writer_time(program->catalog->writer, UINT64_MAX) + CLOCK_SLACK_US;
+}
+
+static uint64_t max_cpu_us(const struct program *program) {
+  return max_wall_us(program) * MAX_CORES;
 }
 
 static void add_record(const struct program *program, struct record record) {
@@ -29,8 +39,9 @@ static void add_record(const struct program *program, struct record record) {
 /* `process` has all but its start and its arguments. */
 static void define(struct program *program, const struct record_hello *hello,
                    struct record_process process) {
-  uint64_t start_cpu_us = hello->start_cpu_us <= MAX_SAMPLE_US ? hello->start_cpu_us : 0;
-  start_cpu_us = later(start_cpu_us, program->earlier_cpu_us);
+  bool is_credible = hello->start_cpu_us <= MAX_START_CPU_US &&
+                     profile_writer_claim(program->catalog->writer, hello->start_cpu_us);
+  uint64_t start_cpu_us = larger(is_credible ? hello->start_cpu_us : 0, program->earlier_cpu_us);
   program->start_us = hello->start_us;
   program->startup_cpu_us = start_cpu_us - program->earlier_cpu_us;
   program->usage = (struct record_usage){.time_us = hello->start_us, .cpu_us = start_cpu_us};
@@ -57,7 +68,7 @@ void program_begin(struct program *program, struct catalog *catalog,
 
 static void write_end(struct program *program, uint64_t time_us, enum process_ending ending) {
   program_write(program, true);
-  program->last_seen_us = later(program->last_seen_us, time_us);
+  program->last_seen_us = larger(program->last_seen_us, time_us);
   program->has_ended = true;
   program->ending = ending;
   struct record_process_end end = {program->id, profile_time(program, program->last_seen_us),
@@ -71,7 +82,10 @@ void program_exec(struct program *program, const struct record_hello *hello, uin
   }
   struct record_process process = {
       .parent = program->id, .pid = pid, .origin = PROCESS_ORIGIN_EXEC};
-  struct program next = {.catalog = program->catalog, .earlier_cpu_us = program->usage.cpu_us};
+  /* Without a `leaving`, the samples are fresher than the usage. */
+  uint64_t used_cpu_us =
+      larger(program->usage.cpu_us, program->earlier_cpu_us + program->sampled_cpu_us);
+  struct program next = {.catalog = program->catalog, .earlier_cpu_us = used_cpu_us};
   program_free(program);
   *program = next;
   define(program, hello, process);
@@ -100,6 +114,7 @@ static bool add_startup(struct program *program, struct timeline *timeline) {
   }
   timeline_add(timeline, program->catalog->writer,
                (struct sample){.stack = stack, .cpu_us = program->startup_cpu_us});
+  program->sampled_cpu_us += program->startup_cpu_us;
   program->startup_cpu_us = 0;
   return true;
 }
@@ -123,10 +138,13 @@ bool program_add_thread(struct program *program, const struct record_thread *thr
 
 bool program_add_sample(struct program *program, uint64_t slot, struct sample sample) {
   struct timeline *timeline = find_thread(program, slot);
-  if (timeline == NULL || sample.cpu_us > MAX_SAMPLE_US || sample.wall_us > MAX_SAMPLE_US) {
+  if (timeline == NULL || sample.cpu_us > max_cpu_us(program) ||
+      sample.wall_us > max_wall_us(program) ||
+      !profile_writer_claim(program->catalog->writer, sample.cpu_us + sample.wall_us)) {
     return false;
   }
   timeline_add(timeline, program->catalog->writer, sample);
+  program->sampled_cpu_us += sample.cpu_us;
   program->has_ended = program_has_exited(program);
   return true;
 }
@@ -134,11 +152,11 @@ bool program_add_sample(struct program *program, uint64_t slot, struct sample sa
 bool program_set_tail(struct program *program, uint64_t slot, struct sample tail,
                       uint64_t time_us) {
   struct timeline *timeline = find_thread(program, slot);
-  if (timeline == NULL || tail.cpu_us > MAX_SAMPLE_US) {
+  if (timeline == NULL || tail.cpu_us > max_wall_us(program)) {
     return false;
   }
   timeline->tail = tail;
-  program->last_seen_us = later(program->last_seen_us, time_us);
+  program->last_seen_us = larger(program->last_seen_us, time_us);
   return true;
 }
 
@@ -153,16 +171,24 @@ bool program_end_thread(struct program *program, uint64_t slot) {
   return true;
 }
 
+static uint64_t usage_total(const struct record_usage *usage) {
+  return usage->cpu_us + usage->sampler_cpu_us + usage->handler_cpu_us + usage->cpu_samples +
+         usage->lost_samples;
+}
+
 bool program_set_usage(struct program *program, const struct record_usage *usage) {
-  if (usage->cpu_us > MAX_USAGE || usage->sampler_cpu_us > MAX_USAGE ||
-      usage->handler_cpu_us > MAX_USAGE || usage->cpu_samples > MAX_USAGE ||
-      usage->lost_samples > MAX_USAGE) {
+  uint64_t most = max_cpu_us(program);
+  uint64_t claimed = usage_total(&program->usage);
+  if (usage->cpu_us > program->usage.cpu_us + most || usage->sampler_cpu_us > most ||
+      usage->handler_cpu_us > most || usage->cpu_samples > most || usage->lost_samples > most ||
+      !profile_writer_claim(program->catalog->writer,
+                            larger(usage_total(usage), claimed) - claimed)) {
     return false;
   }
   program->usage = *usage;
-  program->usage.cpu_us = later(usage->cpu_us, program->earlier_cpu_us);
+  program->usage.cpu_us = larger(usage->cpu_us, program->earlier_cpu_us);
   program->is_usage_written = false;
-  program->last_seen_us = later(program->last_seen_us, usage->time_us);
+  program->last_seen_us = larger(program->last_seen_us, usage->time_us);
   return true;
 }
 

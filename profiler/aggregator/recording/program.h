@@ -19,6 +19,7 @@ struct program {
   uint64_t last_seen_us;
   uint64_t earlier_cpu_us; /* What earlier programs of its pid used. */
   uint64_t startup_cpu_us; /* Goes to its first thread. */
+  uint64_t sampled_cpu_us;
   struct record_usage usage;
   uint64_t usage_written_us;
   bool is_usage_written;

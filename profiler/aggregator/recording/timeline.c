@@ -77,7 +77,7 @@ static void add_tail(struct timeline *timeline, struct profile_writer *writer) {
 }
 
 void timeline_settle(struct timeline *timeline, struct profile_writer *writer) {
-  if (timeline->tail.cpu_us > 0) {
+  if (timeline->tail.cpu_us > 0 && profile_writer_claim(writer, 2 * timeline->tail.cpu_us)) {
     add_tail(timeline, writer);
   }
   timeline_write(timeline, writer);

@@ -10,7 +10,7 @@ enum {
   MS_PER_S = 1000,
   /* A client that sends this much at once might fill its pipe within a batch. */
   FLOOD_BYTES = 96 * 1024,
-  MAX_STRANGERS = 32,
+  MAX_STRANGERS = 16,
 };
 
 static void on_batch(uv_timer_t *timer);
@@ -112,7 +112,6 @@ static void on_connection(uv_stream_t *listener, int status) {
   if (status != 0) {
     return;
   }
-  /* Without memory libuv stops listening, and the batches accept in its place. */
   struct client *client = add_client(server);
   if (client != NULL) {
     welcome(server, client,

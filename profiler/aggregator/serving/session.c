@@ -58,11 +58,11 @@ enum session_start session_start(struct session *session, struct catalog *catalo
                                  const struct record_hello *hello, bool must_start) {
   free(session->member->ticket);
   session->member->ticket = bytes_to_string(hello->ticket);
-  if (!id_map_init(&session->ids, catalog, hello->working_folder)) {
+  if (!translator_init(&session->translator, catalog, hello->working_folder)) {
     return SESSION_FAILED;
   }
   if (!enter_program(session, catalog, hello, must_start)) {
-    id_map_free(&session->ids);
+    translator_free(&session->translator);
     return SESSION_LACKS_PARENT;
   }
   return SESSION_STARTED;
@@ -75,7 +75,7 @@ static bool take_samples(struct session *session, const struct record_samples *s
   for (size_t i = 0; i < samples->values.count; i += RECORD_SAMPLE_WIDTH) {
     const uint64_t *values = samples->values.values + i;
     struct sample sample = {.cpu_us = values[1], .wall_us = values[2]};
-    if (!id_map_find_stack(&session->ids, values[0], &sample.stack) ||
+    if (!translator_find_stack(&session->translator, values[0], &sample.stack) ||
         !program_add_sample(&session->member->program, samples->thread, sample)) {
       return false;
     }
@@ -85,7 +85,7 @@ static bool take_samples(struct session *session, const struct record_samples *s
 
 static bool take_tail(struct session *session, const struct record_tail *tail) {
   struct sample sample = {.cpu_us = tail->cpu_us};
-  return id_map_find_stack(&session->ids, tail->stack, &sample.stack) &&
+  return translator_find_stack(&session->translator, tail->stack, &sample.stack) &&
          program_set_tail(&session->member->program, tail->thread, sample, tail->time_us);
 }
 
@@ -103,13 +103,13 @@ bool session_take(struct session *session, const struct record *record) {
   struct program *program = &session->member->program;
   switch (record->type) {
     case RECORD_FILE:
-      return id_map_add_file(&session->ids, &record->file);
+      return translator_add_file(&session->translator, &record->file);
     case RECORD_FUNCTION:
-      return id_map_add_function(&session->ids, &record->function);
+      return translator_add_function(&session->translator, &record->function);
     case RECORD_STACK:
-      return id_map_add_stack(&session->ids, &record->stack);
+      return translator_add_stack(&session->translator, &record->stack);
     case RECORD_FORGET:
-      id_map_forget(&session->ids);
+      translator_forget(&session->translator);
       return true;
     case RECORD_THREAD:
       return program_add_thread(program, &record->thread);
@@ -132,5 +132,5 @@ bool session_take(struct session *session, const struct record *record) {
 
 void session_end(struct session *session, uint64_t time_us) {
   program_disconnect(&session->member->program, time_us);
-  id_map_free(&session->ids);
+  translator_free(&session->translator);
 }

@@ -3,13 +3,13 @@
 #define PROFPYTHON_AGGREGATOR_SERVING_SESSION_H
 
 #include "profiler/aggregator/family.h"
-#include "profiler/aggregator/recording/id_map.h"
+#include "profiler/aggregator/recording/translator.h"
 
 struct session {
   struct family *family;
   struct member *member;
   bool shares_pids; /* The pids that it names mean the same here. */
-  struct id_map ids;
+  struct translator translator;
 };
 
 /* Whether a `hello` is one that this build could have sent. */

@@ -1,0 +1,91 @@
+#include "profiler/aggregator/recording/translator.h"
+
+#include <stdlib.h>
+
+#include "profiler/aggregator/bytes.h"
+#include "profiler/containers/array.h"
+
+bool translator_init(struct translator *translator, struct catalog *catalog,
+                     struct record_bytes working_folder) {
+  *translator = (struct translator){
+      .catalog = catalog,
+      .working_folder = bytes_to_string(bytes_clip(working_folder, CATALOG_MAX_NAME_BYTES)),
+  };
+  return translator->working_folder != NULL;
+}
+
+/* A code object can claim any line, so a wild one is unknown and not nonsense. */
+static uint32_t checked_line(uint64_t line) {
+  return line <= INT32_MAX ? (uint32_t)line : 0;
+}
+
+static bool add_code(struct translator_codes *codes, struct catalog_code code) {
+  if (code.id == 0 || codes->count >= RECORD_MAX_PIPE_IDS ||
+      !array_reserve(&codes->items, &codes->capacity, codes->count + 1, sizeof(code))) {
+    return false;
+  }
+  codes->items[codes->count++] = code;
+  return true;
+}
+
+bool translator_add_file(struct translator *translator, const struct record_file *file) {
+  return add_code(&translator->files,
+                  catalog_file(translator->catalog, file->path, translator->working_folder));
+}
+
+bool translator_add_function(struct translator *translator,
+                             const struct record_function *function) {
+  if (function->file > translator->files.count) {
+    return false;
+  }
+  struct catalog_code file =
+      function->file != 0 ? translator->files.items[function->file - 1] : (struct catalog_code){0};
+  return add_code(
+      &translator->functions,
+      catalog_function(translator->catalog, file, checked_line(function->line), function->name));
+}
+
+bool translator_add_stack(struct translator *translator, const struct record_stack *stack) {
+  if (stack->parent > translator->stack_count || stack->function == 0 ||
+      stack->function > translator->functions.count ||
+      translator->stack_count >= RECORD_MAX_PIPE_IDS ||
+      !array_reserve(&translator->stacks, &translator->stack_capacity, translator->stack_count + 1,
+                     sizeof(*translator->stacks))) {
+    return false;
+  }
+  struct translator_stack parent =
+      stack->parent != 0 ? translator->stacks[stack->parent - 1] : (struct translator_stack){0};
+  if (parent.depth >= RECORD_MAX_STACK_DEPTH) {
+    return false;
+  }
+  uint32_t id =
+      catalog_stack(translator->catalog, parent.id,
+                    translator->functions.items[stack->function - 1], checked_line(stack->line));
+  if (id == 0) {
+    return false;
+  }
+  translator->stacks[translator->stack_count++] = (struct translator_stack){id, parent.depth + 1};
+  return true;
+}
+
+void translator_forget(struct translator *translator) {
+  translator->files.count = 0;
+  translator->functions.count = 0;
+  translator->stack_count = 0;
+}
+
+bool translator_find_stack(const struct translator *translator, uint64_t stack, uint32_t *id) {
+  if (stack > translator->stack_count) {
+    return false;
+  }
+  *id = stack != 0 ? translator->stacks[stack - 1].id : 0;
+  return true;
+}
+
+void translator_free(struct translator *translator) {
+  free(translator->working_folder);
+  free(translator->files.items);
+  free(translator->functions.items);
+  free(translator->stacks);
+  *translator = (struct translator){0};
+}

@@ -1,0 +1,42 @@
+/* Translates the numbers that one connection gives its files, functions and stacks into the
+ * catalog's. A function that returns false has met nonsense, or run out of memory. */
+#ifndef PROFPYTHON_AGGREGATOR_RECORDING_TRANSLATOR_H
+#define PROFPYTHON_AGGREGATOR_RECORDING_TRANSLATOR_H
+
+#include "profiler/aggregator/recording/catalog.h"
+
+struct translator_codes {
+  struct catalog_code *items;
+  size_t count;
+  size_t capacity;
+};
+
+struct translator_stack {
+  uint32_t id;
+  uint32_t depth;
+};
+
+struct translator {
+  struct catalog *catalog;
+  char *working_folder;
+  struct translator_codes files;
+  struct translator_codes functions;
+  struct translator_stack *stacks;
+  size_t stack_count;
+  size_t stack_capacity;
+};
+
+bool translator_init(struct translator *translator, struct catalog *catalog,
+                     struct record_bytes working_folder);
+
+bool translator_add_file(struct translator *translator, const struct record_file *file);
+bool translator_add_function(struct translator *translator, const struct record_function *function);
+bool translator_add_stack(struct translator *translator, const struct record_stack *stack);
+void translator_forget(struct translator *translator);
+
+/* Stack 0 stays 0. */
+bool translator_find_stack(const struct translator *translator, uint64_t stack, uint32_t *id);
+
+void translator_free(struct translator *translator);
+
+#endif
