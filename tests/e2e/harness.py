@@ -20,6 +20,8 @@ STOCK = sys.executable
 TIMEOUT_S = 120
 RELATIVE_ERROR = 0.10
 ABSOLUTE_ERROR_S = 0.03
+# Without its CPU timers, profpython sees a change only when the sampler thread next gets a core.
+WITHOUT_TIMERS = {"relative": 0.25, "absolute": 0.04}
 MESSAGE_PREFIX = "profpython: "
 
 _HIDDEN_PREFIXES = ("PROFPYTHON_", "PYTHON", "PYTEST_", "COVERAGE_", "CONDA_", "MAKE")
@@ -174,6 +176,10 @@ class Runner:
 
     def __exit__(self, *_):
         self._clean_up.close()
+
+    def asan_option(self, option):
+        """An `env` that adds to the caller's ASAN_OPTIONS."""
+        return {"ASAN_OPTIONS": f"{self.environment.get('ASAN_OPTIONS', '')}:{option}"}
 
     def start(self, command, env=None, **settings):
         merged = {**self.environment, **(env or {})}

@@ -1,0 +1,77 @@
+"""Command prefixes that change a process's surroundings and then execute the rest, for `under=`.
+
+Those that the machine may refuse skip the test.
+"""
+
+import functools
+import os
+import platform
+import shlex
+import subprocess
+
+import pytest
+from harness import STOCK, program
+
+NOBODY = 65534
+
+needs_root = pytest.mark.skipif(os.geteuid() != 0, reason="needs root")
+
+
+@functools.cache
+def _is_allowed(*prefix):
+    try:
+        return subprocess.run([*prefix, "true"], capture_output=True, check=False).returncode == 0
+    except FileNotFoundError:
+        return False
+
+
+def _if_allowed(*prefix):
+    if not _is_allowed(*prefix):
+        pytest.skip(f"this machine does not allow: {shlex.join(prefix)}")
+    return list(prefix)
+
+
+def _unshare(*options):
+    return _if_allowed("unshare", *([] if os.geteuid() == 0 else ["--map-root-user"]), *options)
+
+
+def after_shell(commands):
+    return ["sh", "-ec", f'{commands}; exec "$@"', "sh"]
+
+
+def with_empty_disk_at(folder, size="64k"):
+    """In a mount namespace of its own, so that no other process sees it."""
+    mount = f"mount -t tmpfs -o size={size} none {shlex.quote(str(folder))}"
+    return [*_unshare("--mount"), *after_shell(mount)]
+
+
+def as_pid_1():
+    return _unshare("--pid", "--fork", "--kill-child", "--mount-proc")
+
+
+def as_subreaper():
+    return [STOCK, "-IS", program("confine"), "subreaper"]
+
+
+def as_nobody():
+    """Root's right to files is kept, since the interpreter and the build may lie in its home."""
+    return _if_allowed(
+        "setpriv",
+        f"--reuid={NOBODY}",
+        f"--regid={NOBODY}",
+        "--clear-groups",
+        "--securebits=+no_setuid_fixup",
+        "--inh-caps=+dac_override",
+        "--ambient-caps=+dac_override",
+    )
+
+
+def with_limit(name, value):
+    return [STOCK, "-IS", program("confine"), f"limit:{name}:{value}"]
+
+
+def with_seccomp(action, calls):
+    """`action` is "errno" or "kill"."""
+    if platform.machine() not in ("x86_64", "aarch64"):
+        pytest.skip("the system call numbers of this machine are not listed")
+    return [STOCK, "-IS", program("confine"), f"seccomp:{action}:{':'.join(calls)}"]

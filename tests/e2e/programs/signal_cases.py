@@ -1,0 +1,99 @@
+"""Programs that use signals."""
+
+import ctypes
+import os
+import signal
+import subprocess
+import threading
+import time
+
+from _cases import run_case
+from _truth import hot_spot, spin
+
+
+def die_by(name):
+    hot_spot(0.15)
+    time.sleep(0.05)
+    if name == "SIGSEGV":
+        ctypes.string_at(8)
+    if name != "SIGKILL":
+        signal.signal(signal.Signals[name], signal.SIG_DFL)
+    os.kill(os.getpid(), signal.Signals[name])
+    time.sleep(60)
+
+
+def handle_sigurg():
+    received = []
+    spin(0.03)
+    print(signal.signal(signal.SIGURG, lambda number, frame: received.append(number)))
+    hot_spot(0.3)
+    print("before its own:", received)
+    os.kill(os.getpid(), signal.SIGURG)
+    spin(0.01)
+    print("after its own:", received)
+
+
+def handle_sigurg_natively():
+    """The handler is _exit, so one stray signal shows in the status."""
+    libc = ctypes.CDLL(None)
+    spin(0.03)
+    print(libc.signal(signal.SIGURG, libc._exit))
+    hot_spot(0.3)
+
+
+def reset_sigurg():
+    spin(0.03)
+    signal.signal(signal.SIGURG, signal.SIG_IGN)
+    hot_spot(0.15)
+    print(signal.signal(signal.SIGURG, signal.SIG_DFL))
+    hot_spot(0.15)
+
+
+def block_everything():
+    everything = signal.valid_signals()
+    spin(0.03)
+    print(signal.pthread_sigmask(signal.SIG_BLOCK, everything))
+    hot_spot(0.3)
+    print(signal.sigpending(), signal.sigtimedwait(everything, 0))
+    os.kill(os.getpid(), signal.SIGURG)
+    spin(0.03)
+    print(signal.sigpending(), signal.sigwait(everything), signal.sigpending())
+
+
+def block_everything_before_a_thread():
+    def job():
+        hot_spot(0.3)
+        print(signal.sigpending(), signal.sigtimedwait(signal.valid_signals(), 0))
+
+    signal.pthread_sigmask(signal.SIG_BLOCK, signal.valid_signals())
+    threading.Thread(target=job).start()
+
+
+def wait_natively():
+    """Neither call is restarted after a handler, whatever its flags."""
+    libc = ctypes.CDLL(None)
+    busy = threading.Thread(target=spin, args=(0.15,))
+    busy.start()
+    results = set()
+    for _ in range(150):
+        spin(0.001)
+        results |= {libc.poll(None, 0, 1), libc.usleep(200)}
+    busy.join()
+    print(results)
+
+
+def show_inheritance():
+    spin(0.03)
+    print(signal.getsignal(signal.SIGURG), signal.getsignal(signal.SIGCHLD), flush=True)
+    show = ["grep", "-E", "^Sig(Blk|Ign)", "/proc/self/status"]
+    subprocess.run(show)
+    os.execvp("grep", show)
+
+
+def write_to_closed_pipe(disposition):
+    signal.signal(signal.SIGPIPE, getattr(signal, disposition))
+    while True:
+        print("more", flush=True)
+
+
+run_case(globals())

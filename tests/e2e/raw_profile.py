@@ -1,0 +1,47 @@
+"""Reads a profile as docs/profile-format.md describes it, for what the JSON report leaves out."""
+
+from collections import Counter
+
+import msgpack
+
+HEADER, FUNCTION, STACK, PROCESS, THREAD, SAMPLES, USAGE = 0, 3, 4, 5, 6, 7, 9
+US_PER_S = 1e6
+
+
+class RawProfile:
+    """Samples by stack. A stack is a tuple of qualified names, the outermost first."""
+
+    def __init__(self, path):
+        with open(path, "rb") as file:
+            self._records = list(msgpack.Unpacker(file, raw=True))
+        _magic, _version, _started, self.rate_hz, _host, _python, _folder, address, *_ = (
+            self._fields(HEADER)[0]
+        )
+        self.pipe_address = address.decode()
+
+        self._pids = [None, *(pid for _parent, pid, *_ in self._fields(PROCESS))]
+        self._thread_pids = [None, *(self._pids[process] for process, *_ in self._fields(THREAD))]
+        names = [None, *(fields[2].decode(errors="replace") for fields in self._fields(FUNCTION))]
+        self._stacks = [()]
+        for parent, function, *_ in self._fields(STACK):
+            self._stacks.append((*self._stacks[parent], names[function]))
+
+    def _fields(self, wanted_type):
+        return [fields for record_type, *fields in self._records if record_type == wanted_type]
+
+    def cpu_by_stack(self, pid=None):
+        """Seconds of CPU time. Stacks that were seen with wall time alone are there with zero."""
+        seconds = Counter()
+        for thread, values, *_ in self._fields(SAMPLES):
+            if pid in (None, self._thread_pids[thread]):
+                for stack, cpu_us in zip(values[0::3], values[1::3], strict=True):
+                    seconds[self._stacks[stack]] += cpu_us / US_PER_S
+        return seconds
+
+    def sampled_cpu_s(self, pid=None):
+        """The CPU time whose stack is known."""
+        stacks = self.cpu_by_stack(pid)
+        return sum(seconds for stack, seconds in stacks.items() if "[not sampled]" not in stack)
+
+    def cpu_sample_count(self, pid):
+        return max(fields[5] for fields in self._fields(USAGE) if self._pids[fields[0]] == pid)

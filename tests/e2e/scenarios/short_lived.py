@@ -1,0 +1,13 @@
+"""Forty forked children that each live for 25 ms and leave through os._exit."""
+
+import os
+
+from _truth import hot_spot
+
+for _ in range(40):
+    pid = os.fork()
+    if pid == 0:
+        hot_spot(0.025)
+        os._exit(0)
+    os.waitpid(pid, 0)
+print("done")

@@ -1,0 +1,118 @@
+"""Under limits, in sandboxes and without privileges, the program runs and is profiled if it can."""
+
+import os
+
+import pytest
+from confinement import NOBODY, after_shell, as_nobody, needs_root, with_limit, with_seccomp
+from harness import WITHOUT_TIMERS, is_close, program
+
+CASES = program("limit_cases")
+OPTIONAL_CALLS = ["process_vm_readv", "close_range", "unshare", "timer_create"]
+
+
+def assert_runs_with_one_warning_at_most(runner, *arguments, under=(), **settings):
+    """With the default output, whose failure must not stop the program."""
+    expected = runner.stock(*arguments, under=under, **settings).succeeded()
+    outcome = runner.run([*under, runner.launcher, "--prof-quiet", *arguments], **settings)
+    assert outcome[:2] == expected[:2], outcome.stderr
+    assert outcome.stderr.splitlines() == outcome.messages
+    assert len(outcome.messages) <= 1
+    return outcome
+
+
+@pytest.mark.parametrize("count", [5, 8, 32])
+def test_program_gets_every_descriptor_that_its_limit_allows(runner, count):
+    limit = with_limit("NOFILE", count)
+    assert_runs_with_one_warning_at_most(runner, CASES, "use_every_descriptor", under=limit)
+
+
+def test_program_can_forbid_itself_new_descriptors(runner):
+    assert_runs_with_one_warning_at_most(runner, CASES, "forbid_new_descriptors")
+
+
+def test_profiler_takes_little_of_a_limited_address_space(runner):
+    if runner.build.is_sanitized:
+        pytest.skip("ASan reserves terabytes of address space")
+    limit = with_limit("AS", 256 << 20)
+    stock_mib = runner.stock(CASES, "free_address_space", under=limit).json()
+    assert runner.profiled(CASES, "free_address_space", under=limit).json() >= stock_mib - 24
+    assert runner.report().seconds("spin") > 0
+
+
+def test_program_runs_where_no_process_or_thread_can_be_started(runner):
+    user = as_nobody() if os.geteuid() == 0 else []  # The limit does not bind root.
+    under = [*user, *with_limit("NPROC", 1)]
+    assert assert_runs_with_one_warning_at_most(runner, CASES, "work", under=under).messages
+
+
+def test_program_runs_where_no_file_may_grow(runner):
+    limit = with_limit("FSIZE", 0)
+    assert assert_runs_with_one_warning_at_most(runner, "-B", CASES, "work", under=limit).messages
+
+
+def test_program_is_sampled_where_no_signal_can_be_queued(runner):
+    report = runner.record(program("one_hot_spot"), 0.3, under=with_limit("SIGPENDING", 0))
+    runner.assert_cpu_matches_truth(report, **WITHOUT_TIMERS)
+
+
+def test_program_is_sampled_on_a_small_stack(runner):
+    report = runner.record(program("one_hot_spot"), under=with_limit("STACK", 512 << 10))
+    runner.assert_cpu_matches_truth(report)
+
+
+def test_read_only_folder_is_one_warning(runner):
+    assert assert_runs_with_one_warning_at_most(runner, CASES, "work", cwd="/proc").messages
+
+
+def test_deleted_folder_is_one_warning(runner):
+    under = after_shell("mkdir gone; cd gone; rmdir ../gone")
+    assert assert_runs_with_one_warning_at_most(runner, CASES, "work", under=under).messages
+
+
+@pytest.mark.parametrize("exists", [True, False], ids=["existing", "missing"])
+def test_very_long_tmpdir_does_not_matter(runner, exists):
+    folder = runner.base.joinpath(*["long" * 50] * 5)
+    if exists:
+        folder.mkdir(parents=True)
+    outcome = runner.profiled(program("three_processes"), env={"TMPDIR": folder})
+    assert outcome == (0, "0 0\n", "")
+    runner.assert_cpu_matches_truth()
+
+
+@needs_root
+def test_recording_goes_on_after_privileges_are_dropped(runner):
+    outcome = runner.profiled(CASES, "drop_privileges", NOBODY).succeeded()
+    assert outcome.stderr == ""
+    report = runner.report()
+    assert report["complete"]
+    for name, used_s in zip(("parent", "child"), outcome.stdout.split(), strict=True):
+        assert is_close(report.seconds(name), float(used_s)), name
+
+
+@needs_root
+def test_child_started_as_another_user_joins_the_run(runner):
+    runner.assert_cpu_matches_truth(runner.record(CASES, "start_child_under", *as_nobody()))
+
+
+@pytest.mark.parametrize("action", ["errno", "kill"])
+@pytest.mark.parametrize("calls", [*OPTIONAL_CALLS, "all"])
+def test_sandbox_that_forbids_a_system_call_is_still_profiled(runner, action, calls):
+    sandbox = with_seccomp(action, OPTIONAL_CALLS if calls == "all" else [calls])
+    assert runner.profiled(program("three_processes"), under=sandbox) == (0, "0 0\n", "")
+    report = runner.report()
+    assert report["complete"]
+    runner.assert_cpu_matches_truth(report, **WITHOUT_TIMERS)
+
+
+def test_reused_descriptors_stay_the_programs_without_a_private_table(runner):
+    sandbox = with_seccomp("errno", ["close_range", "unshare"])
+    outcome = runner.profiled(program("descriptor_cases"), "reuse_all", under=sandbox)
+    assert outcome == (0, "0 0\n", "")
+    runner.assert_cpu_matches_truth(**WITHOUT_TIMERS)
+
+
+def test_freed_code_is_harmless_without_process_vm_readv(runner):
+    sandbox = with_seccomp("errno", OPTIONAL_CALLS)
+    outcome = runner.profiled("--prof-rate=1000", program("code_churn"), 0, under=sandbox)
+    assert outcome == (0, "done\n", "")
+    assert runner.report().seconds("churn") > 0

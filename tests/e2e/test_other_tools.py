@@ -1,0 +1,67 @@
+"""Tracers, debuggers and event loops work as they do under python."""
+
+import re
+import signal
+import sys
+
+import pytest
+from harness import program
+
+CASES = program("tool_cases")
+FAST = ["--prof-rate=1000"]
+
+
+@pytest.mark.parametrize("case", ["hook settrace", "hook setprofile", "audit", "c_profile"])
+def test_hooks_see_the_same_events(runner, case):
+    runner.same_as_stock(CASES, *case.split(), options=FAST)
+
+
+@pytest.mark.skipif(sys.version_info < (3, 12), reason="3.12+")
+def test_no_monitoring_slot_is_taken(runner):
+    runner.same_as_stock(CASES, "monitoring")
+
+
+def test_tracemalloc_runs_beside_the_sampler(runner):
+    runner.same_as_stock("-X", "tracemalloc=5", program("one_hot_spot"), options=FAST)
+    runner.assert_cpu_matches_truth()
+
+
+def test_faulthandler_shows_the_same_threads_and_frames(runner):
+    def python_part(outcome):
+        dumps = outcome.stderr.partition("Current thread's C stack trace")[0]
+        return outcome._replace(stderr=re.sub(r"0x[0-9a-f]+( \[.*?\])?", "ID", dumps))
+
+    variables = runner.asan_option("handle_segv=0")
+    expected = runner.stock(CASES, "dump_and_crash", env=variables)
+    assert expected.status == -signal.SIGSEGV
+    outcome = runner.profiled(*FAST, CASES, "dump_and_crash", env=variables)
+    assert python_part(outcome) == python_part(expected)
+
+
+def test_coverage_measures_the_same_lines(runner):
+    coverage = pytest.importorskip("coverage")
+
+    def measured_arcs(run):
+        run("-m", "coverage", "run", "--branch", program("one_hot_spot")).succeeded()
+        data = coverage.CoverageData(runner.folder / ".coverage")
+        data.read()
+        return {file: sorted(data.arcs(file)) for file in data.measured_files()}
+
+    assert measured_arcs(runner.stock) == measured_arcs(runner.profiled)
+    runner.assert_cpu_matches_truth()
+
+
+def test_pdb_steps_through_the_same_frames(runner):
+    commands = "where\nnext\nstep\np total\ncontinue\n"
+    runner.same_as_stock(CASES, "debugged", input=commands, env={"HOME": runner.base})
+
+
+@pytest.mark.parametrize(
+    ("package", "case"),
+    [("uvloop", "on_uvloop"), ("gevent", "on_gevent"), ("setproctitle", "with_new_title")],
+)
+def test_package_that_takes_over_the_process_works_and_is_sampled(runner, package, case):
+    if runner.stock("-c", f"import {package}").status != 0:
+        pytest.skip(f"needs {package}")
+    runner.same_as_stock(CASES, case)
+    runner.assert_cpu_matches_truth()

@@ -1,0 +1,26 @@
+"""Whole programs of the kinds that other profilers break, or whose workers they miss."""
+
+import signal
+
+import pytest
+from harness import SCENARIOS
+
+NAMES = sorted(path.stem for path in SCENARIOS.glob("[!_]*.py"))
+STATUSES = {"abrupt_exit": 7, "exec_self": -signal.SIGINT, "killed_main": -signal.SIGKILL}
+PYTEST = ["-m", "pytest", "--noconftest", "-p", "no:cacheprovider", "-p", "no:terminal"]
+PYTEST += ["-c", "/dev/null", f"--rootdir={SCENARIOS}"]
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_scenario_behaves_as_under_python_and_its_work_is_recorded(runner, name):
+    before = [*PYTEST, "-n", "2"] if name == "pytest_xdist" else []
+    runner.same_as_stock(*before, SCENARIOS / f"{name}.py", status=STATUSES.get(name, 0))
+    report = runner.report()
+    if name == "pool_many_tasks":  # Its tasks are too short to time themselves.
+        assert len(report["processes"]) >= 3
+    else:
+        runner.assert_cpu_matches_truth(report)
+
+
+def test_pytest_without_workers_is_profiled(runner):
+    runner.assert_cpu_matches_truth(runner.record(*PYTEST, SCENARIOS / "pytest_xdist.py"))

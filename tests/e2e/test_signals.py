@@ -1,0 +1,83 @@
+"""Signals, and the ways in which a program ends, are as under python."""
+
+import contextlib
+import os
+import signal
+
+import pytest
+from confinement import after_shell
+from harness import WITHOUT_TIMERS, program
+
+CASES = program("signal_cases")
+FAST = ["--prof-rate=1000"]
+
+
+@contextlib.contextmanager
+def pipe_without_reader():
+    read_end, write_end = os.pipe()
+    os.close(read_end)
+    with open(write_end, "w") as pipe:
+        yield pipe
+
+
+@pytest.mark.parametrize("name", ["SIGTERM", "SIGINT", "SIGABRT", "SIGSEGV", "SIGKILL"])
+def test_caller_sees_the_fatal_signal_and_the_work_is_kept(runner, name):
+    outcome = runner.profiled(CASES, "die_by", name, env=runner.asan_option("handle_segv=0"))
+    assert outcome == (-signal.Signals[name], "", "")
+    runner.assert_cpu_matches_truth()
+
+
+def test_killing_the_whole_process_group_spares_the_profile(runner):
+    root = runner.start(runner.command(program("two_acts")))
+    root.read_line()
+    os.killpg(root.pid, signal.SIGKILL)
+    assert root.finish().status == -signal.SIGKILL
+    report = runner.final_report()
+    assert report["complete"]
+    runner.assert_cpu_matches_truth(report)
+
+
+@pytest.mark.parametrize(
+    "case",
+    [
+        "handle_sigurg",
+        "handle_sigurg_natively",
+        "reset_sigurg",
+        "block_everything",
+        "block_everything_before_a_thread",
+    ],
+)
+def test_program_sees_no_signal_of_the_profilers_and_is_still_sampled(runner, case):
+    runner.same_as_stock(CASES, case, options=FAST)
+    runner.assert_cpu_matches_truth(**WITHOUT_TIMERS)
+
+
+def test_native_waits_are_never_interrupted(runner):
+    assert runner.profiled(*FAST, CASES, "wait_natively") == (0, "{0}\n", "")
+
+
+@pytest.mark.parametrize("commands", [":", "trap '' URG HUP"], ids=["default", "ignored"])
+def test_dispositions_and_mask_pass_through_unchanged(runner, commands):
+    runner.same_as_stock(CASES, "show_inheritance", under=after_shell(commands))
+
+
+@pytest.mark.parametrize(
+    ("disposition", "status"), [("SIG_IGN", 120), ("SIG_DFL", -signal.SIGPIPE)]
+)
+def test_closed_stdout_pipe_ends_the_program_as_under_python(runner, disposition, status):
+    with pipe_without_reader() as pipe:
+        runner.same_as_stock(CASES, "write_to_closed_pipe", disposition, stdout=pipe, status=status)
+
+
+def test_summary_to_a_closed_pipe_does_not_change_the_status(runner):
+    code = "import signal; signal.signal(signal.SIGPIPE, signal.SIG_DFL); raise SystemExit(3)"
+    with pipe_without_reader() as pipe:
+        assert runner.profiled("-c", code, stderr=pipe, quiet=False).status == 3
+
+
+@pytest.mark.parametrize("case", ["exit_handler", "late_thread", "daemon_threads"])
+def test_shutdown_is_as_under_python_and_is_sampled(runner, case):
+    runner.same_as_stock(program("shutdown_cases"), case, options=FAST)
+    report = runner.report()
+    assert report["complete"]
+    runner.assert_cpu_matches_truth(report)
