@@ -6,6 +6,7 @@
 #include "profiler/containers/array.h"
 #include "profiler/format/checksum.h"
 #include "profiler/format/record_encoder.h"
+#include "profiler/model/profile_error.h"
 #include "profiler/system/clock.h"
 #include "profiler/system/profile_file.h"
 
@@ -14,6 +15,13 @@
 enum {
   FLUSH_SIZE_BYTES = 512 * 1024,
   USUAL_RECORD_BYTES = 4096,
+};
+
+/* A profile that is cut off before a reader's limit is of more use than one that it refuses. */
+static const uint32_t count_limits[] = {
+    [RECORD_FILE] = PROFILE_MAX_FILES,     [RECORD_FUNCTION] = PROFILE_MAX_FUNCTIONS,
+    [RECORD_STACK] = PROFILE_MAX_STACKS,   [RECORD_PROCESS] = PROFILE_MAX_PROCESSES,
+    [RECORD_THREAD] = PROFILE_MAX_THREADS,
 };
 
 void profile_writer_init(struct profile_writer *writer, uv_file file, struct record_bytes header,
@@ -62,9 +70,10 @@ void profile_writer_add(struct profile_writer *writer, const struct record *reco
 }
 
 uint32_t profile_writer_define(struct profile_writer *writer, const struct record *record) {
-  if (writer->counts[record->type] == UINT32_MAX) {
+  if (writer->counts[record->type] + 1 >= count_limits[record->type]) {
+    profile_writer_flush(writer);
     profile_writer_stop(writer, UV_EFBIG);
-    return UINT32_MAX;
+    return writer->counts[record->type];
   }
   profile_writer_add(writer, record);
   return ++writer->counts[record->type];

@@ -6,8 +6,12 @@
 #include "profiler/aggregator/source/source_text.h"
 #include "profiler/containers/array.h"
 #include "profiler/format/hash.h"
+#include "profiler/model/profile_error.h"
 
 enum {
+  /* Source text leaves room for the rest within the limits of a reader. */
+  MAX_WRITTEN_BYTES = PROFILE_MAX_TEXT_BYTES / 4,
+  MAX_WRITTEN_LINES = PROFILE_MAX_SOURCE_LINES / 2,
   MAX_FILES = 65536,
   MAX_PATH_BYTES = 8 * 1024 * 1024, /* Of all paths together. */
   MAX_CACHED_BYTES = 16 * 1024 * 1024,
@@ -26,7 +30,13 @@ struct stored_file {
 };
 
 static void write_lines(struct source_store *store, uint32_t id, size_t first_line,
-                        struct record_bytes text) {
+                        size_t line_count, struct record_bytes text) {
+  if (store->written_bytes + text.size > MAX_WRITTEN_BYTES ||
+      store->written_lines + line_count > MAX_WRITTEN_LINES) {
+    return;
+  }
+  store->written_bytes += text.size;
+  store->written_lines += line_count;
   struct record record = {.type = RECORD_SOURCE, .source = {id, first_line, text}};
   profile_writer_add(store->writer, &record);
 }
@@ -40,7 +50,8 @@ static void write_whole_file(struct source_store *store, uint32_t id, const char
     for (; end < text.size && end - start < RECORD_TEXT_BYTES; line++) {
       end = source_text_skip_lines(&text, end, 1);
     }
-    write_lines(store, id, first_line, (struct record_bytes){text.data + start, end - start});
+    write_lines(store, id, first_line, line - first_line,
+                (struct record_bytes){text.data + start, end - start});
   }
   source_text_free(&text);
 }
@@ -137,7 +148,7 @@ void source_store_cover(struct source_store *store, uint32_t source, uint64_t li
   size_t lines_before = block * SOURCE_STORE_BLOCK_LINES;
   size_t start = source_text_skip_lines(&file->text, 0, lines_before);
   size_t end = source_text_skip_lines(&file->text, start, SOURCE_STORE_BLOCK_LINES);
-  write_lines(store, file->id, lines_before + 1,
+  write_lines(store, file->id, lines_before + 1, SOURCE_STORE_BLOCK_LINES,
               (struct record_bytes){file->text.data + start, end - start});
 }
 

@@ -18,6 +18,8 @@ struct source_store {
   struct intern_table paths;
   struct stored_file *files;
   size_t file_capacity;
+  size_t written_bytes;
+  size_t written_lines;
   size_t cached_bytes;
   uint32_t last_evicted;
 };

@@ -1,0 +1,106 @@
+#include "profiler/aggregator/recording/translator.h"
+#include "tests/unit/aggregator/scratch.h"
+
+static struct translator connect_peer(struct scratch *scratch) {
+  struct translator translator;
+  assert_true(translator_init(&translator, &scratch->catalog, record_text(scratch->folder)));
+  assert_true(translator_add_file(&translator, &(struct record_file){.path = record_text("<a>")}));
+  return translator;
+}
+
+static bool add_function(struct translator *translator, uint64_t file, const char *name) {
+  return translator_add_function(translator, &(struct record_function){file, 1, record_text(name)});
+}
+
+static bool add_stack(struct translator *translator, uint64_t parent, uint64_t function) {
+  return translator_add_stack(translator, &(struct record_stack){parent, function, 1});
+}
+
+static uint32_t stack_id(const struct translator *translator, uint64_t stack) {
+  uint32_t id = 0;
+  assert_true(translator_find_stack(translator, stack, &id));
+  return id;
+}
+
+static void peers_share_definitions_whatever_their_order(void **state) {
+  struct scratch *scratch = *state;
+  struct translator first = connect_peer(scratch);
+  struct translator second = connect_peer(scratch);
+  assert_true(add_function(&first, 1, "outer") && add_function(&first, 1, "inner"));
+  assert_true(add_stack(&first, 0, 1) && add_stack(&first, 1, 2));
+  assert_true(add_function(&second, 1, "inner") && add_function(&second, 1, "outer"));
+  assert_true(add_stack(&second, 0, 1) && add_stack(&second, 0, 2) && add_stack(&second, 2, 1));
+
+  assert_int_equal(stack_id(&second, 3), stack_id(&first, 2));
+  assert_int_equal(scratch_count(scratch, RECORD_FILE), 1);
+  assert_int_equal(scratch_count(scratch, RECORD_FUNCTION), 2);
+  assert_int_equal(scratch_count(scratch, RECORD_STACK), 3);
+  struct record_stack stack = scratch_record(scratch, RECORD_STACK, stack_id(&second, 3))->stack;
+  assert_int_equal(stack.parent, stack_id(&second, 2));
+  assert_bytes_equal(scratch_record(scratch, RECORD_FUNCTION, stack.function)->function.name,
+                     "inner");
+  translator_free(&first);
+  translator_free(&second);
+}
+
+static void reference_to_nothing_is_refused(void **state) {
+  struct translator translator = connect_peer(*state);
+  uint32_t id = 0;
+  assert_false(add_function(&translator, 2, "f"));
+  assert_true(add_function(&translator, 0, RECORD_NAME_INTERPRETER));
+  assert_false(add_stack(&translator, 0, 0));
+  assert_false(add_stack(&translator, 0, 2));
+  assert_false(add_stack(&translator, 1, 1));
+  assert_false(translator_find_stack(&translator, 1, &id));
+  assert_int_equal(scratch_count(*state, RECORD_STACK), 0);
+  translator_free(&translator);
+}
+
+static void stack_may_be_as_deep_as_the_limit_and_no_deeper(void **state) {
+  struct translator translator = connect_peer(*state);
+  assert_true(add_function(&translator, 1, "f"));
+  for (uint64_t parent = 0; parent < RECORD_MAX_STACK_DEPTH; parent++) {
+    assert_true(add_stack(&translator, parent, 1));
+  }
+  assert_false(add_stack(&translator, RECORD_MAX_STACK_DEPTH, 1));
+  translator_free(&translator);
+}
+
+static void forgetting_makes_room_for_more_numbers(void **state) {
+  struct translator translator = connect_peer(*state);
+  assert_true(add_function(&translator, 1, "f"));
+  for (size_t i = 0; i < RECORD_MAX_PIPE_IDS; i++) {
+    assert_true(add_stack(&translator, 0, 1));
+  }
+  assert_false(add_stack(&translator, 0, 1));
+  translator_forget(&translator);
+  assert_false(add_stack(&translator, 0, 1));
+  assert_true(add_function(&translator, 0, "g") && add_stack(&translator, 0, 1));
+  assert_int_equal(stack_id(&translator, 1), 2);
+  translator_free(&translator);
+}
+
+static void full_index_is_forgotten_and_numbers_run_on(void **state) {
+  struct scratch *scratch = *state;
+  struct catalog *catalog = &scratch->catalog;
+  struct catalog_code function =
+      catalog_function(catalog, (struct catalog_code){0}, 0, record_text("f"));
+  for (uint32_t line = 1; line <= CATALOG_MAX_INDEX_ENTRIES; line++) {
+    assert_int_equal(catalog_stack(catalog, 0, function, line), line);
+  }
+  uint32_t again = catalog_stack(catalog, 0, function, 1);
+  assert_int_equal(again, CATALOG_MAX_INDEX_ENTRIES + 1);
+  assert_int_equal(catalog_stack(catalog, 0, function, 1), again);
+  assert_int_equal(scratch_record(scratch, RECORD_STACK, again)->stack.line, 1);
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {
+      SCRATCH_TEST(peers_share_definitions_whatever_their_order),
+      SCRATCH_TEST(reference_to_nothing_is_refused),
+      SCRATCH_TEST(stack_may_be_as_deep_as_the_limit_and_no_deeper),
+      SCRATCH_TEST(forgetting_makes_room_for_more_numbers),
+      SCRATCH_TEST(full_index_is_forgotten_and_numbers_run_on),
+  };
+  return cmocka_run_group_tests(tests, NULL, NULL);
+}
