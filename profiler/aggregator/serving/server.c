@@ -6,7 +6,7 @@ enum {
   BACKLOG = 4096,
   /* A pipe holds some 500 small sends, and a process makes one at each tick. */
   TICKS_PER_BATCH = 80,
-  MAX_BATCH_MS = 400,
+  MAX_BATCH_MS = 500,
   MS_PER_S = 1000,
   /* A client that sends this much at once might fill its pipe within a batch. */
   FLOOD_BYTES = 96 * 1024,
@@ -43,11 +43,27 @@ static bool greet_all(struct server *server, bool is_urgent) {
   return has_greeted;
 }
 
+/* Goes in the order of connecting, which is that of a pid's programs. Those that wait for another
+ * are tried again only if somebody has come. */
+static void greet_newcomers(struct server *server) {
+  bool has_greeted = false;
+  for (struct client *client = server->first; client != NULL; client = client->next) {
+    if (client->state == CLIENT_NEW && client_greet(client, false)) {
+      has_greeted = true;
+    }
+  }
+  if (has_greeted) {
+    (void)greet_all(server, false);
+  }
+}
+
 static void on_input(struct connection *connection) {
   struct client *client = connection->owner;
   struct server *server = client->server;
-  if (client->state != CLIENT_RECORDING) {
+  if (client->state == CLIENT_WAITING && client_greet(client, false)) {
     (void)greet_all(server, false);
+  } else if (client->state != CLIENT_RECORDING) {
+    greet_newcomers(server);
   } else if (client_read(client) < FLOOD_BYTES) {
     connection_pause(connection);
   }
@@ -117,7 +133,7 @@ static void on_connection(uv_stream_t *listener, int status) {
     welcome(server, client,
             connection_accept(&client->connection, &server->listener, server->hangups));
   }
-  (void)greet_all(server, false);
+  greet_newcomers(server);
   schedule_batch(server);
   server->on_served(server);
 }
