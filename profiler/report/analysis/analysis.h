@@ -1,0 +1,51 @@
+/* What the text views share: the chosen processes in groups by role, and each stack's credit. */
+#ifndef PROFPYTHON_REPORT_ANALYSIS_ANALYSIS_H
+#define PROFPYTHON_REPORT_ANALYSIS_ANALYSIS_H
+
+#include "profiler/model/totals.h"
+#include "profiler/report/analysis/credit.h"
+#include "profiler/report/analysis/roles.h"
+#include "profiler/report/report.h"
+
+struct role_group {
+  uint32_t role;
+  uint32_t process_count; /* A process that keeps its role across an exec counts once. */
+  uint64_t cpu_us;
+  uint64_t counted_us; /* In the report's metric, without idle waiting. */
+  bool is_set_aside;
+};
+
+/* The stacks of the processes that share a context and are not set aside. */
+struct credited_stacks {
+  struct credit *credits;   /* By stack. NULL if no process has this context. */
+  struct time_spent *times; /* By stack, as analysis_counted_time gives them. */
+};
+
+struct analysis {
+  const struct profile *profile;
+  const struct report_options *options;
+  struct overall_totals totals;
+  struct code_index code;
+  struct roles roles;
+  struct role_group *groups; /* Most CPU time first, but those set aside last. */
+  size_t group_count;
+  struct credited_stacks contexts[CREDIT_CONTEXT_COUNT];
+  uint64_t whole_us; /* What shares in the report's metric are shares of. */
+};
+
+/* Borrows the profile and the options. Free the analysis even if memory ran out, which gives false.
+ */
+bool analysis_build(struct analysis *analysis, const struct profile *profile,
+                    const struct report_options *options);
+
+/* Whether the process is chosen, and not set aside. */
+bool analysis_counts_process(const struct analysis *analysis, uint32_t process);
+
+unsigned analysis_context(const struct analysis *analysis, uint32_t process);
+
+/* Of an idle stack's wall time, only the part spent on the CPU counts. */
+struct time_spent analysis_counted_time(const struct credit *credit, struct time_spent time);
+
+void analysis_free(struct analysis *analysis);
+
+#endif

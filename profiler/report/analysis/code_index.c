@@ -1,0 +1,158 @@
+#include "profiler/report/analysis/code_index.h"
+
+#include <stdlib.h>
+
+#include "profiler/report/buffer.h"
+#include "profiler/report/bytes.h"
+
+#define FROZEN_PREFIX "<frozen "
+
+enum {
+  MAX_JUDGED_BYTES = 1024 /* Many functions may share one text, so each looks at only this much. */
+};
+
+static struct record_bytes judged_end(struct record_bytes text) {
+  return bytes_from(text, text.size > MAX_JUDGED_BYTES ? text.size - MAX_JUDGED_BYTES : 0);
+}
+
+static bool holds_modules(struct record_bytes folder, enum file_origin origin) {
+  if (bytes_equal(folder, "site-packages") || bytes_equal(folder, "dist-packages")) {
+    return true;
+  }
+  return origin == FILE_ORIGIN_STDLIB &&
+         (bytes_start_with(folder, "python3") || bytes_equal(folder, "Lib"));
+}
+
+/* The file's name, with its folder where the name alone says nothing. */
+static struct record_bytes telling_name(struct record_bytes path) {
+  struct record_bytes name = bytes_last_part(path, BYTES_PATH_SEPARATORS);
+  if (name.size == path.size || !bytes_start_with(name, "__")) {
+    return name;
+  }
+  struct record_bytes folder = bytes_first(path, path.size - name.size - 1);
+  return bytes_from(path, folder.size - bytes_last_part(folder, BYTES_PATH_SEPARATORS).size);
+}
+
+static struct record_bytes short_library_path(struct record_bytes path, enum file_origin origin) {
+  struct record_bytes short_path = telling_name(path);
+  while (path.size > 0) {
+    if (holds_modules(bytes_take_part(&path, BYTES_PATH_SEPARATORS), origin)) {
+      short_path = path;
+    }
+  }
+  return short_path;
+}
+
+static struct record_bytes short_user_path(const struct profile *profile,
+                                           struct record_bytes path) {
+  struct record_bytes folder = profile_text(profile, profile->runs[0].working_folder);
+  if (path.size > folder.size && memcmp(path.data, folder.data, folder.size) == 0) {
+    struct record_bytes inside = bytes_from(path, folder.size);
+    if (bytes_take_part(&inside, BYTES_PATH_SEPARATORS).size == 0) {
+      return inside;
+    }
+  }
+  return telling_name(path);
+}
+
+static void add_module_name(struct buffer *name, struct record_bytes path) {
+  if (bytes_start_with(path, FROZEN_PREFIX) && bytes_end_with(path, ">")) {
+    buffer_add(name, bytes_from(bytes_first(path, path.size - 1), strlen(FROZEN_PREFIX)));
+    return;
+  }
+  if (bytes_end_with(path, ".py")) {
+    path.size -= strlen(".py");
+  }
+  while (path.size > 0 && !bytes_equal(path, "__init__")) {
+    buffer_add_text(name, name->size > 0 ? "." : "");
+    buffer_add(name, bytes_take_part(&path, BYTES_PATH_SEPARATORS));
+  }
+}
+
+/* Code in a file such as "<attrs generated init>" was made by a library, unless it was typed. */
+static enum frame_kind kind_of_file(struct record_bytes path, enum file_origin origin) {
+  if (bytes_equal(path, "<string>")) {
+    return FRAME_COMMAND;
+  }
+  if (bytes_start_with(path, "<")) {
+    bool is_typed = bytes_start_with(path, "<stdin") || bytes_contain(path, "python-input-");
+    return is_typed ? FRAME_USER : FRAME_STDLIB;
+  }
+  if (origin == FILE_ORIGIN_USER) {
+    return FRAME_USER;
+  }
+  return origin == FILE_ORIGIN_STDLIB ? FRAME_STDLIB : FRAME_PACKAGE;
+}
+
+static bool index_file(struct code_index *index, const struct profile *profile, uint32_t id) {
+  struct record_bytes path = judged_end(profile_path(profile, id));
+  enum file_origin origin = profile_file(profile, id)->origin;
+  struct indexed_file *file = &index->files[id];
+  file->kind = kind_of_file(path, origin);
+  file->short_path = origin == FILE_ORIGIN_USER ? short_user_path(profile, path)
+                                                : short_library_path(path, origin);
+  struct buffer name = {0};
+  add_module_name(&name, file->short_path);
+  struct record_bytes module = buffer_bytes(&name);
+  file->module = intern_table_add(&index->names, module.data, module.size);
+  struct record_bytes package = bytes_take_part(&module, ".");
+  file->package = intern_table_add(&index->names, package.data, package.size);
+  bool is_done = !name.has_failed && file->module != 0 && file->package != 0;
+  buffer_free(&name);
+  return is_done;
+}
+
+static void index_function(struct code_index *index, const struct profile *profile, uint32_t id) {
+  uint32_t file = profile_function(profile, id)->file;
+  struct record_bytes name = judged_end(profile_function_name(profile, id));
+  struct indexed_function *function = &index->functions[id];
+  *function = (struct indexed_function){
+      .kind = index->files[file].kind,
+      .package = index->files[file].package,
+      .is_module = bytes_equal(name, "<module>"),
+      .is_wrapper = bytes_contain(name, "<locals>"),
+  };
+  if (function->kind == FRAME_USER) {
+    return;
+  }
+  const struct known_frame *known = known_frame_find(code_index_module(index, file), name);
+  if (known != NULL) {
+    function->kind = known->kind;
+    function->role = known->role;
+  }
+}
+
+bool code_index_build(struct code_index *index, const struct profile *profile) {
+  *index = (struct code_index){
+      .files = calloc((size_t)profile->files.count + 1, sizeof(*index->files)),
+      .functions = calloc((size_t)profile->functions.count + 1, sizeof(*index->functions)),
+  };
+  if (index->files == NULL || index->functions == NULL) {
+    return false;
+  }
+  index->files[0] = (struct indexed_file){.short_path = record_text(""), .kind = FRAME_STDLIB};
+  for (uint32_t id = 1; id <= profile->files.count; id++) {
+    if (!index_file(index, profile, id)) {
+      return false;
+    }
+  }
+  for (uint32_t id = 1; id <= profile->functions.count; id++) {
+    index_function(index, profile, id);
+  }
+  return true;
+}
+
+struct record_bytes code_index_module(const struct code_index *index, uint32_t file) {
+  struct record_bytes module = record_text("");
+  if (file != 0) {
+    module.data = intern_table_key(&index->names, index->files[file].module, &module.size);
+  }
+  return module;
+}
+
+void code_index_free(struct code_index *index) {
+  free(index->files);
+  free(index->functions);
+  intern_table_free(&index->names);
+  *index = (struct code_index){0};
+}

@@ -1,0 +1,37 @@
+/* What each file and function of a profile is, judged by its path and name. */
+#ifndef PROFPYTHON_REPORT_ANALYSIS_CODE_INDEX_H
+#define PROFPYTHON_REPORT_ANALYSIS_CODE_INDEX_H
+
+#include "profiler/model/profile.h"
+#include "profiler/report/analysis/known_code.h"
+
+struct indexed_file {
+  struct record_bytes short_path; /* From the working folder, or the folder that holds packages. */
+  uint32_t module;                /* These two are ids in `names`, and 0 for file 0. */
+  uint32_t package;
+  enum frame_kind kind; /* Never plumbing. */
+};
+
+struct indexed_function {
+  enum frame_kind kind;
+  uint32_t package;
+  bool is_module;  /* The top level of a file. */
+  bool is_wrapper; /* Defined inside another function, as a decorator's result is. */
+  const char *role;
+};
+
+struct code_index {
+  struct indexed_file *files; /* By id. So are the functions. */
+  struct indexed_function *functions;
+  struct intern_table names;
+};
+
+/* The index borrows from the profile. Free it even if memory ran out, which gives false. */
+bool code_index_build(struct code_index *index, const struct profile *profile);
+
+/* Such as "numpy.linalg". Empty for file 0. */
+struct record_bytes code_index_module(const struct code_index *index, uint32_t file);
+
+void code_index_free(struct code_index *index);
+
+#endif

@@ -1,0 +1,39 @@
+/* Decides which frame of a stack is credited with its time, which is how text reports fold library
+ * frames and plumbing away. docs/reports.md gives the rules. Each stack's credit follows from its
+ * parent's, so the cost does not depend on depth. */
+#ifndef PROFPYTHON_REPORT_ANALYSIS_CREDIT_H
+#define PROFPYTHON_REPORT_ANALYSIS_CREDIT_H
+
+#include "profiler/report/analysis/code_index.h"
+
+/* The facts about a process that change what its stacks mean. They combine as bits. */
+enum credit_context {
+  CREDIT_CONTEXT_FORKED = 1,
+  CREDIT_CONTEXT_USERS_COMMAND = 2,
+  CREDIT_CONTEXT_COUNT = 4,
+};
+
+/* A frame further in takes the credit from a lesser owner. */
+enum owner_kind {
+  OWNER_PLUMBING, /* No task is running. */
+  OWNER_IMPORT,   /* The top level of a library's module, which plumbing imports. */
+  OWNER_LIBRARY,  /* The task is a library's, and this is its innermost frame in that library. */
+  OWNER_USER,
+};
+
+/* Frames are named by the stack that ends in them. */
+struct credit {
+  uint32_t owner;
+  uint32_t call; /* The outermost telling frame of what the owner called, or 0. */
+  enum owner_kind owner_kind;
+  bool is_importing; /* Somewhere inside the owner. */
+  bool is_in_worker; /* Or in a thread: not on the path of the main program. */
+  bool is_in_thread;
+  bool is_idle; /* Waiting here holds nothing up. */
+};
+
+/* The credits by stack, which the caller frees, or NULL if memory ran out. */
+struct credit *credit_assign(const struct profile *profile, const struct code_index *code,
+                             unsigned context, bool keeps_all_frames);
+
+#endif

@@ -1,0 +1,30 @@
+/* The functions or lines that are credited with time, across all counted processes. */
+#ifndef PROFPYTHON_REPORT_ANALYSIS_HOT_SPOTS_H
+#define PROFPYTHON_REPORT_ANALYSIS_HOT_SPOTS_H
+
+#include "profiler/report/analysis/analysis.h"
+
+struct hot_spot {
+  uint32_t function;
+  uint32_t line; /* 0 in spots by function. */
+  enum owner_kind kind;
+  struct time_spent time;
+  uint64_t metric_us;
+  uint32_t call;      /* The function, of those folded into it, that took the most time; or 0. */
+  uint64_t call_us;   /* In the same metric. */
+  bool is_background; /* A library's code, seen only in threads beside the main program. */
+};
+
+struct hot_spots {
+  struct hot_spot *items; /* The user's own first, then the others; each by falling time. */
+  size_t count;
+};
+
+/* The caller frees `items`, even if memory ran out, which gives false. */
+bool hot_spots_find(const struct analysis *analysis, enum totals_unit unit,
+                    enum report_metric metric, struct hot_spots *spots);
+
+/* Keeps the `count` hottest spots, in their order. The user's hottest is always among them. */
+void hot_spots_keep(struct hot_spots *spots, size_t count);
+
+#endif

@@ -1,0 +1,56 @@
+#include "profiler/report/analysis/program.h"
+
+#include "profiler/model/profile.h"
+#include "profiler/report/bytes.h"
+
+/* Takes the value of the option in a cluster such as "-uXdev", if one has a value. Returns that
+ * option's letter, or 0. */
+static char take_option_value(struct record_bytes cluster, struct record_bytes *argv,
+                              struct record_bytes *value) {
+  for (size_t i = 1; i < cluster.size; i++) {
+    char letter = cluster.data[i];
+    if (letter == 'c' || letter == 'm' || letter == 'W' || letter == 'X') {
+      *value = bytes_from(cluster, i + 1);
+      if (value->size == 0) {
+        profile_next_argument(argv, value);
+      }
+      return letter;
+    }
+  }
+  return 0;
+}
+
+struct program program_find(struct record_bytes argv) {
+  struct record_bytes argument;
+  struct record_bytes value;
+  profile_next_argument(&argv, &argument);
+  while (profile_next_argument(&argv, &argument) && !bytes_equal(argument, "-")) {
+    if (!bytes_start_with(argument, "-")) {
+      return (struct program){PROGRAM_SCRIPT, argument};
+    }
+    if (bytes_equal(argument, "--check-hash-based-pycs")) {
+      profile_next_argument(&argv, &value);
+    } else if (!bytes_start_with(argument, "--")) {
+      char letter = take_option_value(argument, &argv, &value);
+      if (letter == 'c' || letter == 'm') {
+        return (struct program){letter == 'c' ? PROGRAM_COMMAND : PROGRAM_MODULE, value};
+      }
+    }
+  }
+  return (struct program){PROGRAM_STANDARD_INPUT, record_text("")};
+}
+
+struct record_bytes program_name(struct program program) {
+  switch (program.kind) {
+    case PROGRAM_SCRIPT: {
+      struct record_bytes name = bytes_last_part(program.text, BYTES_PATH_SEPARATORS);
+      return name.size > 0 ? name : program.text;
+    }
+    case PROGRAM_MODULE:
+      return program.text;
+    case PROGRAM_COMMAND:
+      return record_text("python -c");
+    default:
+      return record_text("python");
+  }
+}

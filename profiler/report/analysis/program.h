@@ -1,0 +1,24 @@
+/* Finds, in the command line of an interpreter, the program that it ran. */
+#ifndef PROFPYTHON_REPORT_ANALYSIS_PROGRAM_H
+#define PROFPYTHON_REPORT_ANALYSIS_PROGRAM_H
+
+#include "profiler/format/record.h"
+
+enum program_kind {
+  PROGRAM_STANDARD_INPUT,
+  PROGRAM_SCRIPT,
+  PROGRAM_MODULE,
+  PROGRAM_COMMAND,
+};
+
+struct program {
+  enum program_kind kind;
+  struct record_bytes text; /* The path, the module or the code. It points into `argv`. */
+};
+
+struct program program_find(struct record_bytes argv);
+
+/* Such as "train.py", "pytest" or "python -c". */
+struct record_bytes program_name(struct program program);
+
+#endif

@@ -1,0 +1,109 @@
+#include "profiler/report/analysis/roles.h"
+
+#include <stdlib.h>
+
+#include "profiler/report/analysis/program.h"
+#include "profiler/report/buffer.h"
+
+/* What a stack says about its process. */
+struct evidence {
+  const char *role;
+  uint16_t start_count; /* Each fork inherits the starts of its ancestors, and adds its own. */
+  bool is_settled;      /* Frames further in, such as a pool of threads, change nothing. */
+};
+
+static struct evidence add_frame(struct evidence evidence,
+                                 const struct indexed_function *function) {
+  if (function->kind == FRAME_PROCESS_START && function->role != NULL) {
+    return (struct evidence){function->role, (uint16_t)(evidence.start_count + 1), false};
+  }
+  if (evidence.role != NULL && !evidence.is_settled && function->role != NULL) {
+    evidence.role = function->role;
+    evidence.is_settled = true;
+  }
+  return evidence;
+}
+
+static struct evidence *gather_evidence(const struct profile *profile,
+                                        const struct code_index *code) {
+  struct evidence *evidence = calloc((size_t)profile->stacks.count + 1, sizeof(*evidence));
+  for (uint32_t id = 1; evidence != NULL && id <= profile->stacks.count; id++) {
+    const struct profile_stack *stack = profile_stack(profile, id);
+    evidence[id] = add_frame(evidence[stack->parent], &code->functions[stack->function]);
+  }
+  return evidence;
+}
+
+static struct evidence best_evidence(const struct profile_process *process,
+                                     const struct evidence *by_stack) {
+  struct evidence best = {0};
+  for (uint32_t i = 0; i < process->stacks.count; i++) {
+    struct evidence next = by_stack[process->stacks.items[i].stack];
+    if (next.start_count > best.start_count ||
+        (next.start_count == best.start_count && next.is_settled)) {
+      best = next;
+    }
+  }
+  return best;
+}
+
+static void describe(const struct profile *profile, const struct profile_process *process,
+                     struct evidence evidence, struct process_role *role, struct buffer *name) {
+  struct program program = program_find(profile_text(profile, process->argv));
+  const struct known_command *command = known_command_find(program.text);
+  bool is_forked = process->origin == PROCESS_ORIGIN_FORK;
+  role->runs_users_command = program.kind == PROGRAM_COMMAND && command == NULL;
+  if (role->is_main) {
+    buffer_add_text(name, "main");
+  } else if (command != NULL && !is_forked && !evidence.is_settled) {
+    buffer_add_text(name, command->role);
+    role->is_helper = command->is_helper;
+  } else if (evidence.role != NULL) {
+    buffer_add_text(name, evidence.role);
+  } else if (command != NULL) {
+    buffer_add_text(name, "forked process");
+  } else {
+    buffer_add_text(name, is_forked ? "fork of " : "");
+    buffer_add(name, program_name(program));
+  }
+}
+
+static bool assign_role(struct roles *roles, const struct profile *profile, uint32_t id,
+                        const struct evidence *by_stack) {
+  const struct profile_process *process = profile_process(profile, id);
+  struct process_role *role = &roles->processes[id];
+  role->is_main =
+      process->origin == PROCESS_ORIGIN_ROOT ||
+      (process->origin == PROCESS_ORIGIN_EXEC && roles->processes[process->parent].is_main);
+  struct buffer name = {0};
+  describe(profile, process, best_evidence(process, by_stack), role, &name);
+  role->role = name.has_failed ? 0 : intern_table_add(&roles->names, name.data, name.size);
+  buffer_free(&name);
+  return role->role != 0;
+}
+
+bool roles_assign(struct roles *roles, const struct profile *profile,
+                  const struct code_index *code) {
+  *roles = (struct roles){
+      .processes = calloc((size_t)profile->process_count + 1, sizeof(*roles->processes)),
+  };
+  struct evidence *by_stack = gather_evidence(profile, code);
+  bool is_done = roles->processes != NULL && by_stack != NULL;
+  for (uint32_t id = 1; is_done && id <= profile->process_count; id++) {
+    is_done = assign_role(roles, profile, id, by_stack);
+  }
+  free(by_stack);
+  return is_done;
+}
+
+struct record_bytes roles_name(const struct roles *roles, uint32_t role) {
+  struct record_bytes name;
+  name.data = intern_table_key(&roles->names, role, &name.size);
+  return name;
+}
+
+void roles_free(struct roles *roles) {
+  free(roles->processes);
+  intern_table_free(&roles->names);
+  *roles = (struct roles){0};
+}

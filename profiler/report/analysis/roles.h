@@ -1,0 +1,28 @@
+/* What each process was for. A forked worker has its parent's command line, so the frames that it
+ * ran count first. */
+#ifndef PROFPYTHON_REPORT_ANALYSIS_ROLES_H
+#define PROFPYTHON_REPORT_ANALYSIS_ROLES_H
+
+#include "profiler/report/analysis/code_index.h"
+
+struct process_role {
+  uint32_t role;  /* From 1. Processes with the same role share it. */
+  bool is_main;   /* The root, or what it became by exec. */
+  bool is_helper; /* Does none of the program's work. */
+  bool runs_users_command;
+};
+
+struct roles {
+  struct process_role *processes; /* By id. */
+  struct intern_table names;      /* By role. */
+};
+
+/* Free the roles even if memory ran out, which gives false. */
+bool roles_assign(struct roles *roles, const struct profile *profile,
+                  const struct code_index *code);
+
+struct record_bytes roles_name(const struct roles *roles, uint32_t role);
+
+void roles_free(struct roles *roles);
+
+#endif

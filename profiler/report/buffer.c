@@ -1,0 +1,61 @@
+#include "profiler/report/buffer.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "profiler/containers/array.h"
+
+/* Where the new bytes belong, or NULL. */
+static char *extend(struct buffer *buffer, size_t size) {
+  if (buffer->has_failed ||
+      !array_reserve(&buffer->data, &buffer->capacity, buffer->size + size + 1, 1)) {
+    buffer->has_failed = true;
+    return NULL;
+  }
+  buffer->size += size;
+  buffer->data[buffer->size] = '\0';
+  return buffer->data + buffer->size - size;
+}
+
+void buffer_add(struct buffer *buffer, struct record_bytes bytes) {
+  char *room = extend(buffer, bytes.size);
+  if (room != NULL && bytes.size > 0) {
+    memcpy(room, bytes.data, bytes.size);
+  }
+}
+
+void buffer_add_text(struct buffer *buffer, const char *text) {
+  buffer_add(buffer, record_text(text));
+}
+
+void buffer_add_repeated(struct buffer *buffer, char byte, size_t count) {
+  char *room = extend(buffer, count);
+  if (room != NULL) {
+    memset(room, byte, count);
+  }
+}
+
+void buffer_format(struct buffer *buffer, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  int size = vsnprintf(NULL, 0, format, arguments);
+  va_end(arguments);
+  char *room = size >= 0 ? extend(buffer, (size_t)size) : NULL;
+  if (room == NULL) {
+    buffer->has_failed = true;
+    return;
+  }
+  va_start(arguments, format);
+  vsnprintf(room, (size_t)size + 1, format, arguments);
+  va_end(arguments);
+}
+
+struct record_bytes buffer_bytes(const struct buffer *buffer) {
+  return (struct record_bytes){buffer->data != NULL ? buffer->data : "", buffer->size};
+}
+
+void buffer_free(struct buffer *buffer) {
+  free(buffer->data);
+  *buffer = (struct buffer){0};
+}

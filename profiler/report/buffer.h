@@ -1,0 +1,33 @@
+/* Bytes that grow at the end. Like a stream it remembers a failure, so that a writer checks once,
+ * when it is done. A zeroed buffer is an empty one. */
+#ifndef PROFPYTHON_REPORT_BUFFER_H
+#define PROFPYTHON_REPORT_BUFFER_H
+
+#include <stdbool.h>
+
+#include "profiler/format/record.h"
+
+#if defined(__GNUC__)
+#define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
+#else
+#define PRINTF_LIKE(format_index)
+#endif
+
+struct buffer {
+  char *data; /* Followed by a zero byte, once anything was added. */
+  size_t size;
+  size_t capacity;
+  bool has_failed; /* Memory ran out. */
+};
+
+void buffer_add(struct buffer *buffer, struct record_bytes bytes);
+void buffer_add_text(struct buffer *buffer, const char *text);
+void buffer_add_repeated(struct buffer *buffer, char byte, size_t count);
+void buffer_format(struct buffer *buffer, const char *format, ...) PRINTF_LIKE(2);
+
+/* Valid until the next addition. Never NULL. */
+struct record_bytes buffer_bytes(const struct buffer *buffer);
+
+void buffer_free(struct buffer *buffer);
+
+#endif

@@ -1,0 +1,77 @@
+#include "profiler/report/command/flush.h"
+
+#include "profiler/model/profile_edges.h"
+#include "profiler/report/bytes.h"
+#include "profiler/report/command/files.h"
+#include "profiler/report/descriptor_input.h"
+#include "profiler/system/clock.h"
+#include "profiler/system/run_request.h"
+
+enum {
+  REPLY_TIMEOUT_US = 3 * US_PER_S,
+  CONNECT_ATTEMPTS = 50,
+  CONNECT_PAUSE_MS = 10,
+  HEADER_READ_BYTES = 16 * 1024,
+  REPLY_SIZE_BYTES = 1024,
+};
+
+static size_t read_at(int descriptor, uint64_t offset_bytes, char *buffer, size_t capacity) {
+  struct descriptor_input input = {.descriptor = descriptor, .offset_bytes = (int64_t)offset_bytes};
+  ptrdiff_t size = descriptor_input_read(&input, buffer, capacity);
+  return size > 0 ? (size_t)size : 0;
+}
+
+static bool may_still_grow(int descriptor) {
+  uv_stat_t status;
+  if (files_descriptor_status(descriptor, &status) != 0 || !files_is_regular(&status)) {
+    return false;
+  }
+  char ending[PROFILE_ENDING_MAX_SIZE_BYTES];
+  uint64_t offset = status.st_size > sizeof(ending) ? status.st_size - sizeof(ending) : 0;
+  return !profile_has_ending(ending, read_at(descriptor, offset, ending, sizeof(ending)));
+}
+
+static bool is_this_host(struct record_bytes host) {
+  char name[UV_MAXHOSTNAMESIZE];
+  size_t size = sizeof(name);
+  return uv_os_gethostname(name, &size) == 0 && bytes_equal(host, name);
+}
+
+static run_pipe_t connect_to_run(struct record_bytes address) {
+  char terminated[RUN_PIPE_ADDRESS_SIZE] = {0};
+  if (address.size == 0 || address.size >= sizeof(terminated)) {
+    return RUN_PIPE_FAILED;
+  }
+  memcpy(terminated, address.data, address.size);
+  run_pipe_t pipe = run_pipe_connect(terminated);
+  for (unsigned attempt = 1; pipe == RUN_PIPE_BUSY && attempt < CONNECT_ATTEMPTS; attempt++) {
+    uv_sleep(CONNECT_PAUSE_MS);
+    pipe = run_pipe_connect(terminated);
+  }
+  return pipe;
+}
+
+static bool request_flush(const struct record_header *header) {
+  run_pipe_t pipe = connect_to_run(header->pipe_address);
+  if (pipe == RUN_PIPE_FAILED || pipe == RUN_PIPE_BUSY) {
+    return false;
+  }
+  struct record request = {.type = RECORD_FLUSH, .flush = {header->started_unix_us}};
+  struct record_reply reply;
+  char buffer[REPLY_SIZE_BYTES];
+  bool is_answered = run_request(pipe, &request, REPLY_TIMEOUT_US, buffer, sizeof(buffer), &reply);
+  run_pipe_close(pipe);
+  return is_answered;
+}
+
+bool flush_profile(int descriptor) {
+  if (!may_still_grow(descriptor)) {
+    return false;
+  }
+  char beginning[HEADER_READ_BYTES];
+  size_t size = read_at(descriptor, 0, beginning, sizeof(beginning));
+  struct decoded_record first;
+  return profile_check_beginning(beginning, size) == PROFILE_OK &&
+         record_decode(beginning, size, &first) == RECORD_OK &&
+         is_this_host(first.record.header.host) && request_flush(&first.record.header);
+}

@@ -1,0 +1,11 @@
+/* Brings the profile of a run that is still recording up to date. */
+#ifndef PROFPYTHON_REPORT_COMMAND_FLUSH_H
+#define PROFPYTHON_REPORT_COMMAND_FLUSH_H
+
+#include <stdbool.h>
+
+/* If the open profile is incomplete and was recorded on this host, has its aggregator write out all
+ * that it was sent. Waits a few seconds at most. True if the aggregator answered. */
+bool flush_profile(int descriptor);
+
+#endif

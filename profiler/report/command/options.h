@@ -1,0 +1,22 @@
+/* The command line of profpython-report. */
+#ifndef PROFPYTHON_REPORT_COMMAND_OPTIONS_H
+#define PROFPYTHON_REPORT_COMMAND_OPTIONS_H
+
+#include "profiler/report/report.h"
+
+struct command_options {
+  struct report_options report;
+  const struct report_format *format;
+  const char *output_path; /* NULL for standard output. */
+  const char **paths;      /* The caller frees the array, whose strings are those of `argv`. */
+  size_t path_count;
+  bool wants_help;
+  bool wants_version;
+};
+
+/* Prints a message and gives false on wrong use. */
+bool options_parse(int argc, char **argv, struct command_options *options);
+
+void options_add_help(struct buffer *text);
+
+#endif

@@ -1,0 +1,51 @@
+/* What a report is asked to show, and the formats in which it can be written. */
+#ifndef PROFPYTHON_REPORT_REPORT_H
+#define PROFPYTHON_REPORT_REPORT_H
+
+#include "profiler/model/profile.h"
+#include "profiler/report/buffer.h"
+
+#define REPORT_COMMAND_NAME "profpython-report"
+
+enum report_view {
+  REPORT_VIEW_SUMMARY,
+  REPORT_VIEW_TREE,
+  REPORT_VIEW_LINES,
+  REPORT_VIEW_PROCESSES,
+  REPORT_VIEW_COUNT,
+};
+
+enum report_metric {
+  REPORT_METRIC_CPU,
+  REPORT_METRIC_WALL,
+  REPORT_METRIC_COUNT,
+};
+
+struct report_options {
+  enum report_view view;
+  enum report_metric metric;
+  uint32_t process; /* One that the profile has, or PROFILE_ALL_PROCESSES. */
+  bool shows_all_frames;
+  unsigned columns; /* 0 for the usual width. */
+  bool wants_color;
+  bool is_recording;              /* The run is known to go on. */
+  const char *const *shown_paths; /* For the command that shows more. */
+  size_t shown_path_count;
+};
+
+struct report_format {
+  const char *name;
+  const char *extension;
+  /* Appends the report. False if memory ran out. Touches no global state. */
+  bool (*write)(const struct profile *profile, const struct report_options *options,
+                struct buffer *output);
+};
+
+/* The first is the default. NULL past the last. */
+const struct report_format *report_format_at(size_t index);
+
+static inline uint64_t report_metric_us(enum report_metric metric, struct time_spent time) {
+  return metric == REPORT_METRIC_CPU ? time.cpu_us : time.wall_us;
+}
+
+#endif

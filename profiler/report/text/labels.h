@@ -1,0 +1,40 @@
+/* How the text views word times, shares, functions and places. Each function adds to `text`. */
+#ifndef PROFPYTHON_REPORT_TEXT_LABELS_H
+#define PROFPYTHON_REPORT_TEXT_LABELS_H
+
+#include "profiler/report/analysis/hot_spots.h"
+#include "profiler/report/text/screen.h"
+
+/* The least widths of columns of times and shares, which keep separate tables aligned. */
+enum {
+  LABEL_TIME_WIDTH = 8,
+  LABEL_SHARE_WIDTH = 4,
+};
+
+/* One unit serves a whole report: milliseconds if the run was short, else seconds. */
+void label_time(struct buffer *text, const struct analysis *analysis, uint64_t time_us);
+void label_share(struct buffer *text, uint64_t part, uint64_t whole);
+
+/* "CPU time" or "wall time". */
+const char *label_metric(const struct analysis *analysis);
+
+void label_function(struct buffer *text, const struct analysis *analysis, uint32_t function,
+                    enum owner_kind kind);
+enum style label_function_style(enum owner_kind kind);
+
+/* File and line, or the function's first line if `line` is 0. For time without a Python frame, what
+ * that time was. */
+void label_place(struct buffer *text, const struct analysis *analysis, uint32_t function,
+                 uint32_t line);
+
+/* The library call that took much of a spot's time, if one did. */
+void label_call(struct buffer *text, const struct analysis *analysis, const struct hot_spot *spot);
+
+/* Such as "8 × loky worker". */
+void label_group(struct buffer *text, const struct analysis *analysis,
+                 const struct role_group *group);
+
+/* The columns of white space that start a line of source, which are taken off it. */
+size_t label_take_indentation(struct record_bytes *source);
+
+#endif

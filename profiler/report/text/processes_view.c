@@ -1,0 +1,146 @@
+/* Every process under its parent, and what profiling them cost. */
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "profiler/report/text/labels.h"
+#include "profiler/report/text/table.h"
+#include "profiler/report/text/views.h"
+
+enum {
+  MOST_INDENTED_LEVELS = 8,
+  MOST_COMMAND_BYTES = 4096,
+};
+
+/* In the order of `headings`. */
+static const struct column columns[] = {
+    {COLUMN_NUMBER, 3, false}, {COLUMN_TEXT, 12, false}, {COLUMN_NUMBER, 0, true},
+    {COLUMN_NUMBER, 0, false}, {COLUMN_NUMBER, 0, true}, {COLUMN_NUMBER, 0, true},
+    {COLUMN_TEXT, 24, false},  {COLUMN_TEXT, 8, true},
+};
+static const char *const headings[] = {"id",   "host",  "pid",  "CPU",
+                                       "wall", "start", "role", "arguments"};
+
+enum {
+  HOST_COLUMN = 1
+};
+
+struct family {
+  uint32_t first_child;
+  uint32_t next_sibling;
+};
+
+struct processes_view {
+  const struct analysis *analysis;
+  struct table table;
+  uint64_t start_unix_us;
+  bool shows_hosts;
+};
+
+static bool has_several_hosts(const struct profile *profile) {
+  for (size_t i = 1; i < profile->run_count; i++) {
+    if (profile->runs[i].host != profile->runs[0].host) {
+      return true;
+    }
+  }
+  return false;
+}
+
+static void add_arguments(struct buffer *text, struct record_bytes argv) {
+  struct record_bytes argument;
+  argv.size = argv.size < MOST_COMMAND_BYTES ? argv.size : MOST_COMMAND_BYTES;
+  profile_next_argument(&argv, &argument);
+  while (profile_next_argument(&argv, &argument)) {
+    buffer_add(text, argument);
+    buffer_add_text(text, argv.size > 0 ? " " : "");
+  }
+}
+
+static void add_row(struct processes_view *view, uint32_t id, size_t depth) {
+  const struct analysis *analysis = view->analysis;
+  const struct profile *profile = analysis->profile;
+  const struct profile_process *process = profile_process(profile, id);
+  const struct process_role *role = &analysis->roles.processes[id];
+  struct table *table = &view->table;
+  enum style style = role->is_helper ? STYLE_FAINT : STYLE_PLAIN;
+  buffer_format(table_cell(table, style), "%" PRIu32, id);
+  buffer_add(table_cell(table, style),
+             profile_text(profile, view->shows_hosts ? profile->runs[process->run].host : 0));
+  buffer_format(table_cell(table, style), "%" PRIu32, process->pid);
+  label_time(table_cell(table, style), analysis, process->time.cpu_us);
+  label_time(table_cell(table, style), analysis, process->end_unix_us - process->start_unix_us);
+  label_time(table_cell(table, style), analysis, process->start_unix_us - view->start_unix_us);
+
+  struct buffer *text = table_cell(table, style);
+  buffer_add_repeated(text, ' ', 2 * (depth < MOST_INDENTED_LEVELS ? depth : MOST_INDENTED_LEVELS));
+  buffer_add(text, roles_name(&analysis->roles, role->role));
+  buffer_add_text(text, process->origin == PROCESS_ORIGIN_EXEC ? " (by exec)" : "");
+  buffer_add_text(text, process->has_ended ? "" : " (running)");
+  add_arguments(table_cell(table, STYLE_FAINT), profile_text(profile, process->argv));
+}
+
+static bool add_family_rows(struct processes_view *view) {
+  const struct profile *profile = view->analysis->profile;
+  struct family *families = calloc((size_t)profile->process_count + 1, sizeof(*families));
+  if (families == NULL) {
+    return false;
+  }
+  for (uint32_t id = profile->process_count; id >= 1; id--) {
+    struct family *parent = &families[profile_process(profile, id)->parent];
+    families[id].next_sibling = parent->first_child;
+    parent->first_child = id;
+  }
+  size_t depth = 0;
+  for (uint32_t id = families[0].first_child; id != 0;) {
+    add_row(view, id, depth++);
+    uint32_t next = families[id].first_child;
+    while (next == 0 && id != 0) {
+      next = families[id].next_sibling;
+      id = profile_process(profile, id)->parent;
+      depth--;
+    }
+    id = next;
+  }
+  free(families);
+  return true;
+}
+
+static void write_sampling(const struct analysis *analysis, struct screen *screen) {
+  const struct overall_totals *totals = &analysis->totals;
+  if (totals->time.cpu_us == 0) {
+    return;
+  }
+  struct buffer text = {0};
+  buffer_format(&text, "Sampled at %.0f Hz of CPU time (%" PRIu64 " asked for). Profiling took ",
+                totals_rate_hz(totals->sampling.cpu_samples, totals->time.cpu_us),
+                analysis->profile->runs[0].rate_hz);
+  label_time(&text, analysis, totals->sampling.profiler_cpu_us);
+  buffer_add_text(&text, " of CPU.");
+  screen_paragraph(screen, STYLE_PLAIN, &text);
+}
+
+bool processes_view_write(const struct analysis *analysis, struct screen *screen) {
+  struct processes_view view = {
+      .analysis = analysis,
+      .table = TABLE_OF(columns),
+      .start_unix_us = profile_start_unix_us(analysis->profile),
+      .shows_hosts = has_several_hosts(analysis->profile),
+  };
+  for (size_t i = 0; i < view.table.column_count; i++) {
+    bool is_shown = i != HOST_COLUMN || view.shows_hosts;
+    buffer_add_text(table_cell(&view.table, STYLE_STRONG), is_shown ? headings[i] : "");
+  }
+  bool is_done = true;
+  if (analysis->options->process == PROFILE_ALL_PROCESSES) {
+    is_done = add_family_rows(&view);
+  } else {
+    add_row(&view, analysis->options->process, 0);
+  }
+  screen_end_line(screen);
+  table_finish(&view.table, screen);
+  screen_end_line(screen);
+  view_write_warnings(analysis, screen);
+  write_sampling(analysis, screen);
+  screen_write_wrapped(screen, STYLE_FAINT, record_text("--process=ID narrows any view to one."));
+  screen_end_line(screen);
+  return is_done;
+}

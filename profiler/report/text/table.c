@@ -1,0 +1,149 @@
+#include "profiler/report/text/table.h"
+
+#include <stdlib.h>
+
+#include "profiler/containers/array.h"
+#include "profiler/report/bytes.h"
+#include "profiler/report/text/glyph.h"
+
+enum {
+  GAP = 2,
+  LAST_RESORT_DIVISOR = 4,
+};
+
+struct table_cell {
+  size_t offset;
+  enum style style;
+};
+
+struct layout {
+  size_t widths[TABLE_MAX_COLUMNS]; /* 0 for a column that is left out, and for a remark. */
+  size_t row_count;
+};
+
+struct buffer *table_cell(struct table *table, enum style style) {
+  if (array_reserve(&table->cells, &table->cell_capacity, table->cell_count + 1,
+                    sizeof(*table->cells))) {
+    table->cells[table->cell_count++] = (struct table_cell){table->text.size, style};
+  } else {
+    table->text.has_failed = true;
+  }
+  return &table->text;
+}
+
+static struct record_bytes cell_text(const struct table *table, size_t index) {
+  size_t end = index + 1 < table->cell_count ? table->cells[index + 1].offset : table->text.size;
+  return bytes_from(bytes_first(buffer_bytes(&table->text), end), table->cells[index].offset);
+}
+
+static size_t natural_width(const struct table *table, size_t row_count, size_t column,
+                            size_t most) {
+  const struct column *rule = &table->columns[column];
+  size_t width = rule->kind == COLUMN_NUMBER ? rule->least_width : 0;
+  for (size_t row = 0; row < row_count && rule->kind != COLUMN_REMARK; row++) {
+    size_t cell_width = glyph_measure(cell_text(table, row * table->column_count + column), most);
+    width = cell_width > width ? cell_width : width;
+  }
+  return width;
+}
+
+static size_t total_width(const struct table *table, const struct layout *layout) {
+  size_t width = 0;
+  for (size_t i = 0; i < table->column_count; i++) {
+    if (layout->widths[i] > 0) {
+      width += layout->widths[i] + (width > 0 ? GAP : 0);
+    }
+  }
+  return width;
+}
+
+/* Takes one screen column from the text that is widest for its least width, if any is wider than
+ * that least width over `divisor`. */
+static bool narrow(const struct table *table, struct layout *layout, size_t divisor) {
+  size_t *widest = NULL;
+  size_t widest_least = 0;
+  for (size_t i = 0; i < table->column_count; i++) {
+    size_t least = table->columns[i].least_width;
+    size_t *width = &layout->widths[i];
+    if (table->columns[i].kind != COLUMN_NUMBER && *width * divisor > least &&
+        (widest == NULL || *width * widest_least > *widest * least)) {
+      widest = width;
+      widest_least = least;
+    }
+  }
+  if (widest != NULL) {
+    --*widest;
+  }
+  return widest != NULL;
+}
+
+static struct layout lay_out(const struct table *table, size_t columns) {
+  struct layout natural = {.row_count = table->cell_count / table->column_count};
+  for (size_t i = 0; i < table->column_count; i++) {
+    natural.widths[i] = natural_width(table, natural.row_count, i, columns);
+  }
+  size_t candidate_count = table->column_count;
+  for (;;) {
+    struct layout layout = natural;
+    size_t divisor = candidate_count > 0 ? 1 : LAST_RESORT_DIVISOR;
+    while (total_width(table, &layout) > columns && narrow(table, &layout, divisor)) {
+    }
+    if (total_width(table, &layout) <= columns || candidate_count == 0) {
+      return layout;
+    }
+    if (table->columns[--candidate_count].is_optional) {
+      natural.widths[candidate_count] = 0;
+    }
+  }
+}
+
+/* The text gives way to its remark, down to its least width. */
+static void write_with_remark(const struct table *table, size_t index, struct screen *screen) {
+  struct record_bytes text = cell_text(table, index);
+  struct record_bytes remark = cell_text(table, index + 1);
+  size_t room = screen_room(screen);
+  size_t remark_width = glyph_measure(remark, room) + GAP;
+  size_t least = glyph_measure(text, table->columns[table->column_count - 2].least_width);
+  bool has_remark = remark.size > 0 && least + remark_width <= room;
+  screen_write_within(screen, table->cells[index].style, text,
+                      has_remark ? room - remark_width : room, CUT_END);
+  if (has_remark) {
+    screen_move_to(screen, screen->column + GAP);
+    screen_write_within(screen, table->cells[index + 1].style, remark, room, CUT_END);
+  }
+}
+
+static void write_row(const struct table *table, const struct layout *layout, size_t row,
+                      struct screen *screen) {
+  size_t start = 0;
+  for (size_t i = 0; i < table->column_count; i++) {
+    size_t index = row * table->column_count + i;
+    size_t width = layout->widths[i];
+    enum column_kind kind = table->columns[i].kind;
+    struct record_bytes text = cell_text(table, index);
+    screen_move_to(screen,
+                   start + (kind == COLUMN_NUMBER ? width - glyph_measure(text, width) : 0));
+    if (i + 1 < table->column_count && table->columns[i + 1].kind == COLUMN_REMARK) {
+      write_with_remark(table, index, screen);
+      break;
+    }
+    screen_write_within(screen, table->cells[index].style, text, width,
+                        kind == COLUMN_PATH ? CUT_START : CUT_END);
+    start += width > 0 ? width + GAP : 0;
+  }
+  screen_end_line(screen);
+}
+
+void table_finish(struct table *table, struct screen *screen) {
+  if (table->text.has_failed) {
+    screen->output->has_failed = true;
+  } else {
+    struct layout layout = lay_out(table, screen->columns);
+    for (size_t row = 0; row < layout.row_count; row++) {
+      write_row(table, &layout, row, screen);
+    }
+  }
+  buffer_free(&table->text);
+  free(table->cells);
+  *table = (struct table){0};
+}

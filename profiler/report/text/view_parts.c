@@ -1,0 +1,107 @@
+#include <inttypes.h>
+
+#include "profiler/report/text/labels.h"
+#include "profiler/report/text/views.h"
+#include "profiler/system/clock.h"
+
+/* Less unsampled time than either of these is what any start and exit leave. */
+enum {
+  NOTABLE_NOT_SAMPLED_PERCENT = 5,
+  NOTABLE_NOT_SAMPLED_US = 50 * US_PER_MS,
+};
+
+void view_write_title(const struct analysis *analysis, struct screen *screen) {
+  const struct overall_totals *totals = &analysis->totals;
+  struct buffer text = {0};
+  buffer_add_text(&text, "profpython: ");
+  if (analysis->options->process != PROFILE_ALL_PROCESSES) {
+    buffer_format(&text, "process %" PRIu32 ", ", analysis->options->process);
+  }
+  label_time(&text, analysis, totals->elapsed_us);
+  buffer_add_text(&text, " wall, ");
+  label_time(&text, analysis, totals->time.cpu_us);
+  buffer_add_text(&text, " CPU");
+  if (totals->elapsed_us > 0) {
+    double cores = (double)totals->time.cpu_us / (double)totals->elapsed_us;
+    buffer_format(&text, ", %.*f cores busy", cores < 0.1 ? 2 : 1, cores);
+  }
+  screen_paragraph(screen, STYLE_STRONG, &text);
+}
+
+void view_write_heading(struct screen *screen, const char *heading, const char *measure) {
+  screen_end_line(screen);
+  screen_write(screen, STYLE_STRONG, heading);
+  if (strlen(measure) + strlen(", ") <= screen_room(screen)) {
+    screen_write(screen, STYLE_FAINT, ", ");
+    screen_write(screen, STYLE_FAINT, measure);
+  }
+  screen_end_line(screen);
+}
+
+/* 0 while a root runs. */
+static uint32_t count_outliving_processes(const struct analysis *analysis) {
+  uint32_t count = 0;
+  for (uint32_t id = 1; id <= analysis->profile->process_count; id++) {
+    const struct process_role *role = &analysis->roles.processes[id];
+    if (profile_process(analysis->profile, id)->has_ended || role->is_helper) {
+      continue;
+    }
+    if (role->is_main) {
+      return 0;
+    }
+    count += process_is_chosen(id, analysis->options->process) ? 1 : 0;
+  }
+  return count;
+}
+
+static void warn_of_outliving_processes(const struct analysis *analysis, struct screen *screen) {
+  uint32_t count = count_outliving_processes(analysis);
+  if (count == 0) {
+    return;
+  }
+  struct buffer text = {0};
+  buffer_format(&text, "%" PRIu32 " %s ", count, count == 1 ? "process" : "processes");
+  if (analysis->options->is_recording) {
+    buffer_format(&text, "%s still running, and will be recorded to the end.",
+                  count == 1 ? "is" : "are");
+  } else {
+    buffer_format(&text, "%s still running where the profile stops.", count == 1 ? "was" : "were");
+  }
+  screen_paragraph(screen, STYLE_WARNING, &text);
+}
+
+static void warn_of_missing_samples(const struct analysis *analysis, struct screen *screen) {
+  const struct overall_totals *totals = &analysis->totals;
+  uint64_t lost = totals->sampling.lost_samples;
+  struct buffer text = {0};
+  if (totals->not_sampled_cpu_us >= NOTABLE_NOT_SAMPLED_US &&
+      totals->not_sampled_cpu_us >= totals->time.cpu_us / 100 * NOTABLE_NOT_SAMPLED_PERCENT) {
+    label_share(&text, totals->not_sampled_cpu_us, totals->time.cpu_us);
+    buffer_format(&text, " of the CPU time was not sampled.%s", lost > 0 ? " " : "");
+  }
+  if (lost > 0) {
+    buffer_format(&text, "%" PRIu64 " %s lost.", lost, lost == 1 ? "sample was" : "samples were");
+  }
+  if (text.size > 0 || text.has_failed) {
+    screen_paragraph(screen, STYLE_WARNING, &text);
+  }
+}
+
+void view_write_warnings(const struct analysis *analysis, struct screen *screen) {
+  warn_of_outliving_processes(analysis, screen);
+  warn_of_missing_samples(analysis, screen);
+}
+
+void view_write_omissions(const struct analysis *analysis, struct screen *screen,
+                          const char *least_share) {
+  struct buffer text = {0};
+  buffer_format(&text, "Rows under %s are left out.", least_share);
+  if (!analysis->options->shows_all_frames) {
+    bool is_wall = analysis->options->metric == REPORT_METRIC_WALL;
+    buffer_format(&text, " --all-frames adds library frames%s and helpers.",
+                  is_wall ? ", idle workers" : "");
+  }
+  screen_end_line(screen);
+  view_write_warnings(analysis, screen);
+  screen_paragraph(screen, STYLE_FAINT, &text);
+}

@@ -1,0 +1,27 @@
+/* The views of the text report, and the parts that they share. Private to this folder. */
+#ifndef PROFPYTHON_REPORT_TEXT_VIEWS_H
+#define PROFPYTHON_REPORT_TEXT_VIEWS_H
+
+#include "profiler/report/analysis/analysis.h"
+#include "profiler/report/text/screen.h"
+
+/* Each writes what follows the title. False if memory ran out. */
+bool summary_view_write(const struct analysis *analysis, struct screen *screen);
+bool tree_view_write(const struct analysis *analysis, struct screen *screen);
+bool lines_view_write(const struct analysis *analysis, struct screen *screen);
+bool processes_view_write(const struct analysis *analysis, struct screen *screen);
+
+/* Wall time, CPU time and cores. */
+void view_write_title(const struct analysis *analysis, struct screen *screen);
+
+/* A blank line, and a heading that names the measure of what follows. */
+void view_write_heading(struct screen *screen, const char *heading, const char *measure);
+
+/* What the reader should know before trusting the numbers, if anything. */
+void view_write_warnings(const struct analysis *analysis, struct screen *screen);
+
+/* Says what a long view leaves out: what is under `least_share`, and what is folded. */
+void view_write_omissions(const struct analysis *analysis, struct screen *screen,
+                          const char *least_share);
+
+#endif
