@@ -26,7 +26,4 @@ struct process_info {
 /* False if there is no such process, or it cannot be seen. */
 bool process_info_read(uint32_t pid, struct process_info *info);
 
-/* The same for one thread of this process. */
-bool process_info_read_thread(uint32_t native_id, struct process_info *info);
-
 #endif

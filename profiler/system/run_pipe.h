@@ -39,6 +39,9 @@ run_pipe_t run_pipe_connect(const char *address);
 
 bool run_pipe_peer(run_pipe_t pipe, struct run_pipe_peer *peer);
 
+/* The user that a peer sees this process as. */
+uint32_t run_pipe_own_user(void);
+
 /* These two return the count of bytes moved, RUN_PIPE_BUSY, or RUN_PIPE_FAILED (also at the end).
  */
 intptr_t run_pipe_send(run_pipe_t pipe, const char *data, size_t size);

@@ -10,6 +10,7 @@ enum proc_stat_field {
   PROC_STAT_PARENT = 4,
   PROC_STAT_THREAD_COUNT = 20,
   PROC_STAT_START_TIME = 22,
+  PROC_STAT_PROCESSOR = 39,
 };
 
 /* Reads as much as fits, and terminates it. Returns its length, which is 0 on failure. */

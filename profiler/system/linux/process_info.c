@@ -51,9 +51,3 @@ bool process_info_read(uint32_t pid, struct process_info *info) {
   }
   return read_stat(path, info);
 }
-
-bool process_info_read_thread(uint32_t native_id, struct process_info *info) {
-  char path[PATH_SIZE];
-  (void)snprintf(path, sizeof(path), "/proc/self/task/%u/stat", native_id);
-  return read_stat(path, info);
-}

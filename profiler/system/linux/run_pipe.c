@@ -75,6 +75,10 @@ bool run_pipe_peer(run_pipe_t pipe, struct run_pipe_peer *peer) {
   return true;
 }
 
+uint32_t run_pipe_own_user(void) {
+  return geteuid();
+}
+
 static intptr_t transfer_result(ssize_t size) {
   if (size > 0) {
     return size;

@@ -1,0 +1,11 @@
+/* Runs CPython in this process, whether it was linked or is the host. */
+#ifndef PROFPYTHON_LAUNCHER_EMBED_H
+#define PROFPYTHON_LAUNCHER_EMBED_H
+
+#include "launcher/plan/plan.h"
+
+/* Returns the exit status, if the interpreter does not exit by itself. The plan must last as long
+ * as the process. */
+int embed_run(struct plan *plan);
+
+#endif

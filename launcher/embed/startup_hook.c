@@ -1,0 +1,87 @@
+#include "runtime/python/python_api.h"
+
+#include "launcher/embed/startup_hook.h"
+
+#include "launcher/message.h"
+#include "runtime/python/python_events.h"
+#include "runtime/runtime.h"
+
+static struct {
+  const char *launcher;                /* NULL once it is sys.executable. */
+  const struct run_settings *settings; /* NULL once sampling has been started. */
+} pending;
+
+static void start_sampling(void) {
+  const struct run_settings *settings = pending.settings;
+  pending.settings = NULL;
+  enum runtime_status status = runtime_start(settings);
+  if (status == RUNTIME_WRONG_LAYOUT && settings->is_root) {
+    message_warn("Python has changed since profpython was built; reinstall profpython. Running "
+                 "without the profiler");
+  } else if (status == RUNTIME_NO_RESOURCES && settings->is_root) {
+    message_warn("a limit on memory or threads leaves no room to sample this process");
+  }
+}
+
+static void prepare_for_user_code(void) {
+  PyObject *launcher = PyUnicode_DecodeFSDefault(pending.launcher);
+  pending.launcher = NULL;
+  /* sys._base_executable stays, or `-m venv` would link to the launcher. */
+  if (launcher == NULL || PySys_SetObject("executable", launcher) != 0) {
+    PyErr_Clear();
+  }
+  Py_DecRef(launcher);
+  runtime_follow_forks();
+}
+
+static bool ends_with(const char *text, const char *ending) {
+  return strlen(text) >= strlen(ending) &&
+         strcmp(text + strlen(text) - strlen(ending), ending) == 0;
+}
+
+static bool leads_to_user_code(const char *event, PyObject *arguments) {
+  bool is_open = strcmp(event, "open") == 0;
+  if (!is_open && strcmp(event, "import") != 0) {
+    return false;
+  }
+  /* The last few characters are enough, and can be read before there is any codec. */
+  char tail[sizeof("sitecustomize")];
+  PyObject *name = PyTuple_GetItem(arguments, 0);
+  if (name == NULL || !PyUnicode_Check(name)) {
+    PyErr_Clear();
+    return false;
+  }
+  Py_ssize_t length = PyUnicode_GetLength(name);
+  Py_ssize_t count = length < (Py_ssize_t)sizeof(tail) ? length : (Py_ssize_t)sizeof(tail) - 1;
+  for (Py_ssize_t i = 0; i < count; i++) {
+    Py_UCS4 character = PyUnicode_ReadChar(name, length - count + i);
+    tail[i] = (char)(character <= CHAR_MAX ? character : '?');
+  }
+  tail[count] = '\0';
+  return is_open ? ends_with(tail, ".pth") || ends_with(tail, ".start")
+                 : strcmp(tail, "sitecustomize") == 0;
+}
+
+static int watch_startup(const char *event, PyObject *arguments, void *context) {
+  (void)context;
+  if (pending.settings != NULL && strcmp(event, "import") == 0 && PyEval_GetFrame() != NULL) {
+    start_sampling();
+  }
+  if (pending.launcher != NULL && leads_to_user_code(event, arguments)) {
+    prepare_for_user_code();
+  }
+  return 0;
+}
+
+void startup_hook_install(const char *launcher, const struct run_settings *settings) {
+  pending.launcher = launcher;
+  pending.settings = settings;
+  (void)PySys_AddAuditHook(watch_startup, &pending);
+}
+
+void startup_hook_finish(void) {
+  if (pending.launcher != NULL) {
+    prepare_for_user_code();
+  }
+  python_events_remove_audit_hook(&pending);
+}

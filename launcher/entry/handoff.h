@@ -1,0 +1,14 @@
+/* Hands the process over to the stock `python`. For hosting, the runtime is preloaded into it, and
+ * the plan travels in its environment. */
+#ifndef PROFPYTHON_LAUNCHER_HANDOFF_H
+#define PROFPYTHON_LAUNCHER_HANDOFF_H
+
+#include "launcher/plan/plan.h"
+
+_Noreturn void handoff_send(const struct plan *plan);
+
+/* In the host: fills the plan, but for its arguments, and leaves the environment as the user had
+ * it. False if this process was not started by handoff_send. */
+bool handoff_receive(struct plan *plan);
+
+#endif

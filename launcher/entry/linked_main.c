@@ -1,0 +1,25 @@
+/* profpython, where it links libpython. */
+#include "launcher/embed/embed.h"
+#include "launcher/entry/handoff.h"
+#include "launcher/message.h"
+#include "runtime/python/python_build.h"
+#include "runtime/system/console.h"
+
+int main(int count, char **arguments) {
+  static struct plan plan;
+  if (count < 1) {
+    return STATUS_WRONG_USE;
+  }
+  console_remember();
+  plan_make(&plan, arguments);
+
+  /* Another build of this version has a standard library that only its own code fits. */
+  bool is_linked = python_build_matches() && interpreter_is_of_build(&plan.interpreter);
+  if (plan.options.wants_version) {
+    plan_print_version(&plan, is_linked);
+  }
+  if (!is_linked || plan.role == PLAN_STAND_ASIDE) {
+    handoff_send(&plan);
+  }
+  return embed_run(&plan);
+}

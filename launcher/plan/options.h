@@ -1,0 +1,32 @@
+/* profpython's own options: one table gives their parsing, their variables and their help. A wrong
+ * one ends the process with one line. */
+#ifndef PROFPYTHON_LAUNCHER_OPTIONS_H
+#define PROFPYTHON_LAUNCHER_OPTIONS_H
+
+#include <stdbool.h>
+
+enum {
+  OPTIONS_MIN_RATE_HZ = 1,
+  OPTIONS_MAX_RATE_HZ = 1000,
+};
+
+struct options {
+  const char *output; /* NULL for the default. */
+  unsigned rate_hz;
+  bool is_quiet;
+  bool is_off;
+  bool wants_help;
+  bool wants_version;
+  unsigned given_mask; /* By position in the table. */
+};
+
+/* Reads the options at the start of `arguments`, which ends with NULL. Returns how many. */
+int options_parse(struct options *options, char *const *arguments);
+
+/* Fills in what the command line left open. A child has most settings from its root, so it reads
+ * only those that concern itself. */
+void options_read_variables(struct options *options, bool is_root);
+
+void options_print_help(void);
+
+#endif

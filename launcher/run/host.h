@@ -1,0 +1,23 @@
+/* What starting a run needs of the operating system. */
+#ifndef PROFPYTHON_LAUNCHER_HOST_H
+#define PROFPYTHON_LAUNCHER_HOST_H
+
+#include "profiler/system/run_pipe.h"
+
+struct detached_start {
+  const char *program;
+  struct record_bytes input;
+  run_pipe_t listener;
+  int profile; /* Negative for none. It is closed in any case. */
+};
+
+/* Starts the aggregator so that the program cannot wait for it, the terminal does not signal it,
+ * and it holds none of the caller's descriptors. Returns 0 or an errno. Call it while the process
+ * has one thread. */
+int host_start_detached(const struct detached_start *start, uint32_t *pid);
+
+void host_name(char *name, size_t capacity);
+void host_random_bytes(unsigned char *bytes, size_t size);
+void host_set_variable(const char *name, const char *value);
+
+#endif

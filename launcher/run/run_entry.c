@@ -1,0 +1,56 @@
+#include "launcher/run/run_entry.h"
+
+#include <stdlib.h>
+
+#include "launcher/run/host.h"
+#include "launcher/run/run_lookup.h"
+
+/* A copy, as a program may write over its arguments to change its title. */
+static struct record_bytes join_arguments(char *const *arguments) {
+  static char joined[RUN_SETTINGS_MAX_ARGV_BYTES];
+  size_t size = 0;
+  for (; *arguments != NULL && size < sizeof(joined); arguments++) {
+    size_t length = strnlen(*arguments, sizeof(joined) - size - 1);
+    memcpy(joined + size, *arguments, length);
+    size += length + 1;
+  }
+  return (struct record_bytes){joined, size};
+}
+
+static const struct run_settings *make_settings(const struct plan *plan, const char *ticket_text) {
+  static char working_folder[PATH_SIZE];
+  static struct run_settings settings;
+  const struct ticket *ticket = &plan->ticket;
+  path_working_folder(working_folder);
+  settings = (struct run_settings){
+      .pipe_address = ticket->address,
+      .token = ticket->token,
+      .ticket = ticket_text,
+      .working_folder = working_folder,
+      .argv = join_arguments(plan->arguments),
+      .user = ticket->user,
+      .aggregator_pid = ticket->aggregator_pid,
+      .rate_hz = ticket->rate_hz,
+      .is_root = plan->role == PLAN_START_RUN || run_lookup_is_root(ticket),
+      .wants_summary = !ticket->is_quiet,
+  };
+  return &settings;
+}
+
+const struct run_settings *run_enter(struct plan *plan, const struct run_program *program) {
+  static char ticket_text[TICKET_TEXT_SIZE];
+  if (plan->role == PLAN_START_RUN && (program->is_missing || !run_start(plan, program))) {
+    plan->role = PLAN_RECORD_NOTHING;
+  }
+  if (plan->role == PLAN_RECORD_NOTHING) {
+    plan->ticket = (struct ticket){0};
+  }
+  memcpy(plan->ticket.activated_venv, plan->interpreter.activated_venv, PATH_SIZE);
+  ticket_format(&plan->ticket, ticket_text);
+
+  /* An environment that was emptied stays so: the children can ask, as this process did. */
+  if (plan->role != PLAN_JOIN_RUN || getenv(RUN_TICKET_VARIABLE) != NULL) {
+    host_set_variable(RUN_TICKET_VARIABLE, ticket_text);
+  }
+  return plan->role != PLAN_RECORD_NOTHING ? make_settings(plan, ticket_text) : NULL;
+}

@@ -1,0 +1,13 @@
+/* Finds the run that this process was started in. */
+#ifndef PROFPYTHON_LAUNCHER_RUN_LOOKUP_H
+#define PROFPYTHON_LAUNCHER_RUN_LOOKUP_H
+
+#include "launcher/run/ticket.h"
+
+/* From the environment or, where a parent has emptied that, by ancestor. */
+bool run_lookup(struct ticket *ticket);
+
+/* Whether this process is the run's root, having come here by exec. */
+bool run_lookup_is_root(const struct ticket *ticket);
+
+#endif

@@ -1,0 +1,153 @@
+#include "launcher/run/run_start.h"
+
+#include <errno.h>
+#include <stdio.h>
+
+#include "launcher/message.h"
+#include "launcher/run/host.h"
+#include "launcher/run/output_path.h"
+#include "profiler/format/record_encoder.h"
+#include "profiler/system/clock.h"
+#include "profiler/system/profile_file.h"
+#include "runtime/system/console.h"
+#include "runtime/system/thread_identity.h"
+
+#define AGGREGATOR_FILE "profpython-aggregator"
+#define RUNNING_ON "; running without the profiler"
+
+enum {
+  HOST_NAME_SIZE = 256,
+  SETUP_SIZE = 4 * PATH_SIZE,
+  ADDRESS_SUFFIX_LENGTH = 8,
+};
+
+/* The header, and after it the setup: what the aggregator reads first. */
+struct opening {
+  struct output_path path;
+  bool is_probe;
+  size_t header_size;
+  size_t size;
+  char bytes[SETUP_SIZE];
+};
+
+static void make_token(char token[TICKET_TOKEN_SIZE]) {
+  unsigned char secret[TICKET_TOKEN_SIZE / 2];
+  host_random_bytes(secret, sizeof(secret));
+  for (size_t i = 0; i < sizeof(secret); i++) {
+    (void)snprintf(token + 2 * i, sizeof("ff"), "%02x", secret[i]);
+  }
+}
+
+static run_pipe_t listen_for_run(char address[RUN_PIPE_ADDRESS_SIZE]) {
+  struct process_info self = {.pid = thread_identity_process_id()};
+  (void)process_info_read(PROCESS_INFO_SELF, &self);
+  run_pipe_address(&self, address);
+  run_pipe_t listener = run_pipe_listen(address);
+  if (listener == RUN_PIPE_BUSY) {
+    /* An earlier program of this pid began a run too. Children find this one by ticket only. */
+    char suffix[TICKET_TOKEN_SIZE];
+    size_t length = strlen(address);
+    make_token(suffix);
+    (void)snprintf(address + length, RUN_PIPE_ADDRESS_SIZE - length, "-%.*s", ADDRESS_SUFFIX_LENGTH,
+                   suffix);
+    listener = run_pipe_listen(address);
+  }
+  return listener;
+}
+
+static void write_opening(struct opening *opening, const struct plan *plan,
+                          const struct run_program *program) {
+  char host[HOST_NAME_SIZE];
+  char folder[PATH_SIZE];
+  host_name(host, sizeof(host));
+  path_working_folder(folder);
+  uint64_t start_us = clock_monotonic_us();
+  struct record header = {
+      .type = RECORD_HEADER,
+      .header = {.magic = record_text(RECORD_MAGIC),
+                 .version = RECORD_FORMAT_VERSION,
+                 .started_unix_us = clock_unix_us(),
+                 .rate_hz = plan->ticket.rate_hz,
+                 .host = record_text(host),
+                 .python_version = {program->python_version, strcspn(program->python_version, " ")},
+                 .working_folder = record_text(folder),
+                 .pipe_address = record_text(plan->ticket.address)},
+  };
+  output_path_choose(&opening->path, plan->options.output, program->name, &header.header,
+                     plan->ticket.root_pid);
+  struct record setup = {
+      .type = RECORD_SETUP,
+      .setup = {.root_pid = plan->ticket.root_pid,
+                .start_us = start_us,
+                .is_probe = opening->is_probe,
+                .token = record_text(plan->ticket.token),
+                .path = record_text(opening->path.absolute),
+                .shown_path = record_text(opening->path.shown)},
+  };
+  opening->header_size = record_encode(&header, opening->bytes, sizeof(opening->bytes));
+  opening->size =
+      opening->header_size + record_encode(&setup, opening->bytes + opening->header_size,
+                                           SETUP_SIZE - opening->header_size);
+}
+
+/* A descriptor, or a negative number once it has warned. */
+static int create_profile(const struct opening *opening, const char *output) {
+  int profile =
+      opening->path.absolute[0] != '\0'
+          ? profile_file_create(opening->path.absolute, opening->bytes, opening->header_size)
+          : -ENOENT;
+  if (profile < 0 && output != NULL) {
+    message_fail("cannot write the profile %s: %s", output, strerror(-profile));
+  }
+  if (profile < 0) {
+    message_warn("cannot write a profile in " PROFILE_DEFAULT_FOLDER "/: %s" RUNNING_ON
+                 " (name another place with --prof-output)",
+                 strerror(-profile));
+  }
+  return profile;
+}
+
+static bool start_aggregator(struct plan *plan, const struct opening *opening,
+                             run_pipe_t listener) {
+  char path[PATH_SIZE];
+  path_join(path, plan->installation.private_folder, AGGREGATOR_FILE);
+  struct detached_start start = {.program = path,
+                                 .input = {opening->bytes, opening->size},
+                                 .listener = listener,
+                                 .profile = -1};
+  if (!opening->is_probe) {
+    start.profile = create_profile(opening, plan->options.output);
+    if (start.profile < 0) {
+      return false;
+    }
+  }
+  int error = host_start_detached(&start, &plan->ticket.aggregator_pid);
+  if (error != 0 && !opening->is_probe) {
+    message_warn("cannot start %s: %s" RUNNING_ON, path, strerror(error));
+  }
+  return error == 0;
+}
+
+bool run_start(struct plan *plan, const struct run_program *program) {
+  struct ticket *ticket = &plan->ticket;
+  *ticket = (struct ticket){.user = run_pipe_own_user(),
+                            .root_pid = thread_identity_process_id(),
+                            .rate_hz = plan->options.rate_hz,
+                            .is_quiet = plan->options.is_quiet};
+  make_token(ticket->token);
+
+  /* Tools ask an interpreter about itself in this way. It is a real run only if it lasts. */
+  struct opening opening;
+  opening.is_probe = program->is_command && plan->options.output == NULL && !console_is_terminal();
+  run_pipe_t listener = listen_for_run(ticket->address);
+  if (listener < 0) {
+    if (!opening.is_probe) {
+      message_warn("cannot open the run's pipe: %s" RUNNING_ON, strerror(errno));
+    }
+    return false;
+  }
+  write_opening(&opening, plan, program);
+  bool is_started = start_aggregator(plan, &opening, listener);
+  run_pipe_close(listener);
+  return is_started;
+}

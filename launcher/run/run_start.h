@@ -1,0 +1,18 @@
+/* Starts a run: its profile, its pipe and its aggregator. */
+#ifndef PROFPYTHON_LAUNCHER_RUN_START_H
+#define PROFPYTHON_LAUNCHER_RUN_START_H
+
+#include "launcher/plan/plan.h"
+
+struct run_program {
+  const char *name;
+  const char *python_version;
+  bool is_command; /* Given with -c. */
+  bool is_missing; /* Python is about to say that there is no such script. */
+};
+
+/* Fills the plan's ticket. Exits if a named output cannot be written. After any other failure it
+ * warns and returns false. */
+bool run_start(struct plan *plan, const struct run_program *program);
+
+#endif

@@ -1,0 +1,54 @@
+#include "launcher/run/ticket.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "launcher/plan/options.h"
+
+/* The pipe's protocol is private to a release. */
+#define TICKET_PREFIX PROFPYTHON_VERSION ":"
+
+void ticket_format(const struct ticket *ticket, char text[TICKET_TEXT_SIZE]) {
+  (void)snprintf(text, TICKET_TEXT_SIZE, TICKET_PREFIX "%s:%s:%u:%u:%u:%u:%u:%s", ticket->address,
+                 ticket->token, ticket->user, ticket->root_pid, ticket->aggregator_pid,
+                 ticket->rate_hz, ticket->is_quiet, ticket->activated_venv);
+}
+
+static bool take_word(const char **text, char *word, size_t capacity) {
+  size_t length = strcspn(*text, ":");
+  if (length >= capacity || (*text)[length] != ':') {
+    return false;
+  }
+  memcpy(word, *text, length);
+  word[length] = '\0';
+  *text += length + 1;
+  return true;
+}
+
+static bool take_number(const char **text, uint32_t *number) {
+  char *end;
+  *number = (uint32_t)strtoul(*text, &end, 10);
+  *text = end + 1;
+  return *end == ':';
+}
+
+bool ticket_parse(struct ticket *ticket, const char *text) {
+  if (strncmp(text, TICKET_PREFIX, strlen(TICKET_PREFIX)) != 0) {
+    return false;
+  }
+  text += strlen(TICKET_PREFIX);
+  if (!take_word(&text, ticket->address, sizeof(ticket->address)) ||
+      !take_word(&text, ticket->token, sizeof(ticket->token)) ||
+      !take_number(&text, &ticket->user) || !take_number(&text, &ticket->root_pid) ||
+      !take_number(&text, &ticket->aggregator_pid) || !take_number(&text, &ticket->rate_hz) ||
+      !take_number(&text, &ticket->is_quiet) || strlen(text) >= sizeof(ticket->activated_venv)) {
+    return false;
+  }
+  memcpy(ticket->activated_venv, text, strlen(text) + 1);
+  return !ticket_admits(ticket) ||
+         (ticket->rate_hz >= OPTIONS_MIN_RATE_HZ && ticket->rate_hz <= OPTIONS_MAX_RATE_HZ);
+}
+
+bool ticket_admits(const struct ticket *ticket) {
+  return ticket->address[0] != '\0';
+}

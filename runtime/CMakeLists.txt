@@ -1,0 +1,55 @@
+# What the launcher needs too, before there is an interpreter.
+add_library(profpython_runtime_base STATIC
+  system/${PROFPYTHON_PLATFORM}/console.c
+  system/${PROFPYTHON_PLATFORM}/descriptor_table.c
+  system/${PROFPYTHON_PLATFORM}/quiet_fork.c
+  system/${PROFPYTHON_PLATFORM}/sandbox.c
+  system/${PROFPYTHON_PLATFORM}/thread_identity.c)
+target_link_libraries(profpython_runtime_base PUBLIC profpython_system)
+
+# What needs neither an interpreter nor the system, and so can be tested alone.
+add_library(profpython_runtime_logic STATIC
+  python/line_table.c
+  sampling/sample_queue.c
+  sampling/thread_account.c
+  sampling/thread_table.c
+  stream/ledger.c
+  stream/outbox.c
+  stream/sent_index.c)
+target_link_libraries(profpython_runtime_logic PUBLIC profpython_format)
+
+# Objects, since nothing refers to the hooks and an archive would drop them.
+add_library(profpython_runtime OBJECT
+  runtime.c
+  hooks/${PROFPYTHON_PLATFORM}/exit_hooks.c
+  hooks/${PROFPYTHON_PLATFORM}/fork_hooks.c
+  hooks/${PROFPYTHON_PLATFORM}/namespace_hooks.c
+  hooks/${PROFPYTHON_PLATFORM}/signal_hooks.c
+  hooks/${PROFPYTHON_PLATFORM}/thread_hooks.c
+  python/code_reader.c
+  python/frame_walker.c
+  python/python_build.c
+  python/python_events.c
+  python/thread_state.c
+  sampling/look_source.c
+  sampling/recording.c
+  sampling/remote_walk.c
+  sampling/sampler.c
+  sampling/timer_source.c
+  stream/code_cache.c
+  stream/connection.c
+  stream/farewell.c
+  stream/stack_table.c
+  system/lock.c
+  system/${PROFPYTHON_PLATFORM}/cpu_timer.c
+  system/${PROFPYTHON_PLATFORM}/hidden_descriptor.c
+  system/${PROFPYTHON_PLATFORM}/hidden_thread.c
+  system/${PROFPYTHON_PLATFORM}/libc_next.c
+  system/${PROFPYTHON_PLATFORM}/pages.c
+  system/${PROFPYTHON_PLATFORM}/safe_memory.c
+  system/${PROFPYTHON_PLATFORM}/thread_probe.c
+  system/${PROFPYTHON_PLATFORM}/wait_word.c)
+find_package(Threads REQUIRED)
+target_link_libraries(profpython_runtime PUBLIC
+  profpython_runtime_base profpython_runtime_logic profpython::python_headers Threads::Threads
+  ${CMAKE_DL_LIBS})

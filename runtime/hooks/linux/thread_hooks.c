@@ -1,0 +1,46 @@
+#include <errno.h>
+
+#include "runtime/hooks/hooks.h"
+#include "runtime/program_events.h"
+#include "runtime/system/linux/libc_next.h"
+
+static pthread_key_t end_key;
+
+/* A key's destructor runs however the thread ends: by returning, exiting or being cancelled. */
+static void end_thread(void *unused) {
+  (void)unused;
+  runtime_end_thread();
+}
+
+bool hooks_watch_threads(void) {
+  return pthread_key_create(&end_key, end_thread) == 0;
+}
+
+void hooks_watch_caller(void) {
+  (void)pthread_setspecific(end_key, &end_key);
+}
+
+static void *run_thread(void *context) {
+  struct sampled_thread *thread = context;
+  struct thread_launch launch = thread->launch;
+  runtime_begin_thread(thread);
+  errno = 0;
+  return launch.routine(launch.argument);
+}
+
+LIBC_HOOK int pthread_create(pthread_t *handle, const pthread_attr_t *attributes,
+                             void *(*routine)(void *), void *argument) {
+  struct thread_launch launch = {.routine = routine, .argument = argument};
+  if (attributes != NULL) {
+    pthread_attr_getstacksize(attributes, &launch.stack_size);
+  }
+  struct sampled_thread *thread = runtime_reserve_thread(launch);
+  if (thread == NULL) {
+    return libc_next()->pthread_create(handle, attributes, routine, argument);
+  }
+  int error = libc_next()->pthread_create(handle, attributes, run_thread, thread);
+  if (error != 0) {
+    runtime_cancel_thread(thread);
+  }
+  return error;
+}

@@ -1,0 +1,31 @@
+/* What the hooks tell the runtime of the program's doings. Each does nothing in a process that is
+ * not recording. Any may change errno. */
+#ifndef PROFPYTHON_RUNTIME_PROGRAM_EVENTS_H
+#define PROFPYTHON_RUNTIME_PROGRAM_EVENTS_H
+
+#include "runtime/sampling/thread_table.h"
+
+/* A thread is about to be created. NULL if it will not be sampled; otherwise one of the next two
+ * must follow. */
+struct sampled_thread *runtime_reserve_thread(struct thread_launch launch);
+void runtime_cancel_thread(struct sampled_thread *thread);
+void runtime_begin_thread(struct sampled_thread *thread);
+
+/* The calling thread ends. */
+void runtime_end_thread(void);
+
+void runtime_note_child(uint32_t pid);
+
+/* In a forked child, before anything else. */
+void runtime_detach(void);
+
+/* These two send everything, in bounded time. They may run in a signal handler, and after vfork. */
+void runtime_before_exec(void);
+void runtime_before_exit(void);
+
+/* Takes the sampler thread away, for a call that needs the process to have only one. If it returns
+ * true, runtime_resume must follow. */
+bool runtime_suspend(void);
+void runtime_resume(void);
+
+#endif

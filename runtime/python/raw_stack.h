@@ -1,0 +1,51 @@
+/* A stack as the interpreter holds it: addresses, whose meaning is looked up later. Of a very deep
+ * one it keeps both ends. */
+#ifndef PROFPYTHON_PYTHON_RAW_STACK_H
+#define PROFPYTHON_PYTHON_RAW_STACK_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+enum {
+  RAW_STACK_END_FRAMES = 1024,
+  RAW_STACK_MAX_FRAMES = 2 * RAW_STACK_END_FRAMES,
+  RAW_STACK_WINDOW_BYTES = 16 * 1024, /* The usual size of the interpreter's stack chunks. */
+};
+
+enum raw_stack_kind {
+  RAW_STACK_PYTHON, /* Perhaps without frames: the interpreter is starting or ending. */
+  RAW_STACK_NATIVE, /* The interpreter does not know this thread. */
+  RAW_STACK_TORN,   /* Caught half written. */
+};
+
+struct raw_frame {
+  uintptr_t code;
+  uintptr_t instruction;
+};
+
+struct raw_stack {
+  enum raw_stack_kind kind;
+  size_t depth;                                  /* Counts the frames that were not kept, too. */
+  struct raw_frame frames[RAW_STACK_MAX_FRAMES]; /* Innermost first; the outer half is a ring. */
+  char window[RAW_STACK_WINDOW_BYTES]; /* Room for the walk, too much for a handler's stack. */
+};
+
+static inline size_t raw_stack_position(size_t level) {
+  return level < RAW_STACK_END_FRAMES ? level : RAW_STACK_END_FRAMES + level % RAW_STACK_END_FRAMES;
+}
+
+static inline void raw_stack_add_caller(struct raw_stack *stack, struct raw_frame frame) {
+  stack->frames[raw_stack_position(stack->depth++)] = frame;
+}
+
+static inline size_t raw_stack_kept_count(const struct raw_stack *stack) {
+  return stack->depth < RAW_STACK_MAX_FRAMES ? stack->depth : RAW_STACK_MAX_FRAMES;
+}
+
+/* The kept frames, counted from the outermost. */
+static inline struct raw_frame raw_stack_kept_frame(const struct raw_stack *stack, size_t index) {
+  size_t count = index < RAW_STACK_END_FRAMES ? stack->depth : raw_stack_kept_count(stack);
+  return stack->frames[raw_stack_position(count - 1 - index)];
+}
+
+#endif

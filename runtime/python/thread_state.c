@@ -1,0 +1,123 @@
+/* The interpreter's own thread-local pointer would serve only the thread itself, and reading it may
+ * allocate. So the lists are searched, while other threads change and free them. */
+#include "runtime/python/python_internals.h"
+
+#include "runtime/python/thread_state.h"
+
+#include "runtime/system/safe_memory.h"
+
+enum {
+  MAX_LIST_LENGTH = 16384,
+  /* A state is listed before it is bound to its thread, so a miss is not final. */
+  MISSES_BEFORE_TRUST = 3,
+  MISSES_PER_SEARCH = 16,
+};
+
+static bool read_state(uintptr_t address, PyThreadState *copy) {
+  return address != 0 && safe_memory_read(copy, address, sizeof(*copy));
+}
+
+static uintptr_t first_state(uintptr_t interpreter) {
+  return safe_memory_read_word(interpreter +
+                               offsetof(PyInterpreterState, INTERPRETER_FIRST_THREAD));
+}
+
+static struct thread_state describe(const PyThreadState *copy) {
+#if PYTHON_SINCE(11)
+  return (struct thread_state) {
+#if PYTHON_SINCE(13)
+    .frame = (uintptr_t)copy->current_frame,
+#else
+    .frame = safe_memory_read_word((uintptr_t)copy->cframe + offsetof(_PyCFrame, current_frame)),
+#endif
+    .chunk = (uintptr_t)copy->datastack_chunk, .chunk_top = (uintptr_t)copy->datastack_top,
+    .chunk_limit = (uintptr_t)copy->datastack_limit,
+  };
+#else
+  return (struct thread_state){.frame = (uintptr_t)copy->frame};
+#endif
+}
+
+static bool runs_in_subinterpreter(const struct thread_identity *thread,
+                                   const PyThreadState *copy) {
+#if PYTHON_SINCE(13)
+  return copy->thread_id == thread->handle;
+#else
+  /* Here any thread may borrow a subinterpreter's state, which keeps its creator's id. */
+  return thread->stack_top - (uintptr_t)copy->cframe < thread->stack_size;
+#endif
+}
+
+static bool find_in_subinterpreters(const struct thread_identity *thread, uintptr_t main,
+                                    struct thread_state *state) {
+  uintptr_t interpreter = (uintptr_t)PyInterpreterState_Head();
+  for (size_t steps = 0; interpreter != 0 && interpreter != main && steps < MAX_LIST_LENGTH;
+       steps++) {
+    PyThreadState copy;
+    for (uintptr_t address = first_state(interpreter);
+         steps++ < MAX_LIST_LENGTH && read_state(address, &copy); address = (uintptr_t)copy.next) {
+      if (runs_in_subinterpreter(thread, &copy)) {
+        *state = describe(&copy);
+        if (state->frame != 0) {
+          return true;
+        }
+      }
+    }
+    interpreter = safe_memory_read_word(interpreter + offsetof(PyInterpreterState, next));
+  }
+  return false;
+}
+
+/* Spares threads that run no Python a search of the whole list for each sample. */
+static bool is_known_miss(struct thread_state_hint *hint, uint64_t newest_id) {
+  if (hint->newest_id != newest_id) {
+    hint->newest_id = newest_id;
+    hint->miss_count = 0;
+  }
+  hint->miss_count++;
+  return hint->miss_count > MISSES_BEFORE_TRUST && hint->miss_count % MISSES_PER_SEARCH != 0;
+}
+
+static bool find_in_main(const struct thread_identity *thread, uintptr_t main,
+                         struct thread_state_hint *hint, struct thread_state *state) {
+  bool is_found = false;
+  PyThreadState copy;
+  uintptr_t address = first_state(main);
+  for (size_t steps = 0; steps < MAX_LIST_LENGTH && read_state(address, &copy); steps++) {
+    if (steps == 0 && is_known_miss(hint, copy.id)) {
+      return false;
+    }
+    /* A state without frames may be one that this thread has prepared for another. */
+    if (copy.thread_id == thread->handle) {
+      *hint = (struct thread_state_hint){.address = address};
+      *state = describe(&copy);
+      is_found = true;
+      if (state->frame != 0) {
+        break;
+      }
+    }
+    address = (uintptr_t)copy.next;
+  }
+  return is_found;
+}
+
+bool thread_state_find(const struct thread_identity *thread, struct thread_state_hint *hint,
+                       struct thread_state *state) {
+  uintptr_t main = (uintptr_t)PyInterpreterState_Main();
+  if (main == 0) {
+    return false;
+  }
+  if (find_in_subinterpreters(thread, main, state)) {
+    return true;
+  }
+  PyThreadState copy;
+  if (read_state(hint->address, &copy) && copy.thread_id == thread->handle &&
+      (uintptr_t)copy.interp == main) {
+    *state = describe(&copy);
+    if (state->frame != 0) {
+      return true;
+    }
+  }
+  hint->address = 0;
+  return find_in_main(thread, main, hint, state);
+}

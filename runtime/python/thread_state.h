@@ -1,0 +1,31 @@
+/* Finds the interpreter's state for a thread, in whichever interpreter that thread is running.
+ * Needs no GIL, and may run in a signal handler. */
+#ifndef PROFPYTHON_PYTHON_THREAD_STATE_H
+#define PROFPYTHON_PYTHON_THREAD_STATE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "runtime/system/thread_identity.h"
+
+/* What earlier searches for one thread found. Starts zeroed, and is for one searcher at a time. */
+struct thread_state_hint {
+  uintptr_t address;
+  uint64_t newest_id; /* The newest thread state, when the last search found none. */
+  unsigned miss_count;
+};
+
+struct thread_state {
+  uintptr_t frame; /* The innermost, or 0. */
+  /* The newest chunk of its frame stack, and the unused part of that. */
+  uintptr_t chunk;
+  uintptr_t chunk_top;
+  uintptr_t chunk_limit;
+};
+
+/* False if the thread has none. */
+bool thread_state_find(const struct thread_identity *thread, struct thread_state_hint *hint,
+                       struct thread_state *state);
+
+#endif

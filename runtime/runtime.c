@@ -1,0 +1,295 @@
+/* Ties the parts of the runtime to the life of a process and of its threads. */
+#include "runtime/runtime.h"
+
+#include "profiler/system/clock.h"
+#include "runtime/hooks/hooks.h"
+#include "runtime/program_events.h"
+#include "runtime/python/python_build.h"
+#include "runtime/python/python_events.h"
+#include "runtime/sampling/sampler.h"
+#include "runtime/sampling/timer_source.h"
+#include "runtime/system/console.h"
+#include "runtime/system/hidden_thread.h"
+#include "runtime/system/pages.h"
+#include "runtime/system/thread_local.h"
+
+/* A forked child builds a new one, and never looks at its parent's, which another thread may have
+ * been changing. */
+struct process_state {
+  uint32_t pid;
+  struct sampler sampler;
+  struct recording recording;
+};
+
+static struct run_settings settings;
+static struct process_state *_Atomic current; /* NULL while not recording. */
+static THREAD_LOCAL struct sampled_thread *volatile own_thread;
+
+/* What a forked child keeps of its parent. */
+static struct process_state *inherited_state;
+static uint32_t inherited_pid;
+static THREAD_LOCAL struct thread_identity own_identity;
+
+static struct thread_moment own_moment(void) {
+  return (struct thread_moment){.cpu_us = clock_thread_cpu_us(), .time_us = clock_monotonic_us()};
+}
+
+/* A child of vfork, or of a raw clone, still sees its parent's state. */
+static struct process_state *own_state(void) {
+  struct process_state *state = current;
+  bool is_usable =
+      state != NULL && state->pid == thread_identity_process_id() && !lock_is_in_use_by_caller();
+  return is_usable ? state : NULL;
+}
+
+/* NULL, or the state with its lock held. */
+static struct process_state *enter(void) {
+  struct process_state *state = current;
+  if (state == NULL || lock_is_in_use_by_caller()) {
+    return NULL;
+  }
+  if (!lock_try_acquire(&state->recording.lock)) {
+    if (own_state() == NULL) {
+      return NULL;
+    }
+    lock_acquire(&state->recording.lock);
+  }
+  return state;
+}
+
+static void leave(struct process_state *state) {
+  lock_release(&state->recording.lock);
+}
+
+static uint64_t sample_caller(void) {
+  struct process_state *state = current;
+  struct sampled_thread *thread = own_thread;
+  if (state == NULL || thread == NULL) {
+    return US_PER_S;
+  }
+  uint64_t delay_us = timer_source_sample(&state->recording, thread);
+  sampler_nudge(&state->sampler);
+  return delay_us;
+}
+
+static void forget_code(uintptr_t code) {
+  struct process_state *state = enter();
+  if (state != NULL) {
+    recording_drain(&state->recording);
+    code_cache_forget(&state->recording.stacks.codes, code);
+    leave(state);
+  }
+}
+
+static void begin_caller(struct process_state *state, struct sampled_thread *thread,
+                         struct thread_moment start) {
+  struct thread_identity earlier = own_identity;
+  thread_identity_of_caller(&own_identity, thread->launch.stack_size);
+  /* After a fork the thread is deep in its old stack. */
+  if (earlier.stack_top != 0) {
+    own_identity.stack_top = earlier.stack_top;
+    own_identity.stack_size = earlier.stack_size;
+  }
+
+  lock_acquire(&state->recording.lock);
+  thread->identity = own_identity;
+  recording_begin_thread(&state->recording, thread, start);
+  leave(state);
+  own_thread = thread;
+  hooks_watch_caller();
+  cpu_timer_start(thread->slot);
+}
+
+static bool start_recording(struct process_state *state, enum process_origin origin,
+                            uint32_t parent_pid) {
+  bool is_fork = origin == PROCESS_ORIGIN_FORK;
+  struct thread_moment start = own_moment();
+  struct record_hello hello = {
+      .version = RECORD_FORMAT_VERSION,
+      .token = record_text(settings.token),
+      .pid = thread_identity_process_id(),
+      .parent_pid = parent_pid,
+      .origin = origin,
+      .start_us = start.time_us,
+      .start_cpu_us = is_fork ? 0 : clock_process_cpu_us(),
+      .argv = settings.argv,
+      .working_folder = record_text(settings.working_folder),
+      .ticket = record_text(settings.ticket),
+  };
+  if (is_fork) {
+    start.cpu_us = 0;
+  }
+  state->pid = (uint32_t)hello.pid;
+  state->recording.interval_us = US_PER_S / settings.rate_hz;
+  sampler_init(&state->sampler, &state->recording, &settings, &hello);
+  begin_caller(state, thread_table_reserve(&state->recording.threads), start);
+  if (!sampler_start(&state->sampler)) {
+    cpu_timer_stop();
+    own_thread = NULL;
+    pages_free(state, sizeof(*state));
+    return false;
+  }
+  current = state;
+  return true;
+}
+
+static void start_in_fork(void) {
+  if (inherited_state == NULL || current != NULL) {
+    return;
+  }
+  pages_free(inherited_state, sizeof(*inherited_state));
+  inherited_state = NULL;
+  struct process_state *state = pages_allocate(sizeof(*state));
+  if (state != NULL) {
+    settings.is_root = false;
+    start_recording(state, PROCESS_ORIGIN_FORK, inherited_pid);
+  }
+}
+
+enum runtime_status runtime_start(const struct run_settings *run) {
+  struct process_state *state = pages_allocate(sizeof(*state));
+  if (state == NULL) {
+    return RUNTIME_NO_RESOURCES;
+  }
+  if (!python_build_passes_self_test(&state->sampler.looks.stack)) {
+    pages_free(state, sizeof(*state));
+    return RUNTIME_WRONG_LAYOUT;
+  }
+  if (!hooks_watch_process() || !hooks_watch_threads()) {
+    pages_free(state, sizeof(*state));
+    return RUNTIME_NO_RESOURCES;
+  }
+  settings = *run;
+  python_events_on_code_free(forget_code);
+  cpu_timers_install(sample_caller, US_PER_S / settings.rate_hz);
+  bool is_started =
+      start_recording(state, settings.is_root ? PROCESS_ORIGIN_ROOT : PROCESS_ORIGIN_SPAWN,
+                      thread_identity_parent_process_id());
+  return is_started ? RUNTIME_STARTED : RUNTIME_NO_RESOURCES;
+}
+
+void runtime_follow_forks(void) {
+  if (current != NULL) {
+    python_events_on_fork(start_in_fork);
+  }
+}
+
+struct sampled_thread *runtime_reserve_thread(struct thread_launch launch) {
+  struct process_state *state = own_state();
+  if (state == NULL) {
+    return NULL;
+  }
+  lock_acquire(&state->recording.lock);
+  struct sampled_thread *thread = thread_table_reserve(&state->recording.threads);
+  if (thread != NULL) {
+    thread->launch = launch;
+  }
+  leave(state);
+  return thread;
+}
+
+void runtime_cancel_thread(struct sampled_thread *thread) {
+  struct process_state *state = enter();
+  if (state != NULL) {
+    recording_end_thread(&state->recording, thread, (struct thread_moment){0});
+    leave(state);
+  }
+}
+
+void runtime_begin_thread(struct sampled_thread *thread) {
+  struct process_state *state = current;
+  begin_caller(state, thread, (struct thread_moment){.time_us = clock_monotonic_us()});
+  sampler_nudge(&state->sampler);
+}
+
+void runtime_end_thread(void) {
+  struct sampled_thread *thread = own_thread;
+  cpu_timer_stop();
+  own_thread = NULL;
+  struct process_state *state = thread != NULL ? enter() : NULL;
+  if (state == NULL) {
+    return;
+  }
+  recording_end_thread(&state->recording, thread, own_moment());
+  bool was_last = state->recording.threads.running_count == 0;
+  leave(state);
+  sampler_nudge(&state->sampler);
+
+  /* A process ends with its last thread, which must not be ours. */
+  if (was_last && own_state() != NULL) {
+    runtime_before_exit();
+    if (state->sampler.request == SAMPLER_ENDED) {
+      hidden_thread_join();
+    }
+  }
+}
+
+void runtime_note_child(uint32_t pid) {
+  struct process_state *state = enter();
+  if (state != NULL) {
+    outbox_add(&state->recording.outbox, &(struct record){.type = RECORD_CHILD, .child.pid = pid});
+    leave(state);
+    sampler_nudge(&state->sampler);
+  }
+}
+
+void runtime_detach(void) {
+  struct process_state *state = current;
+  if (state != NULL) {
+    inherited_state = state;
+    inherited_pid = state->pid;
+  }
+  current = NULL;
+  own_thread = NULL;
+  cpu_timers_forget();
+  hidden_descriptors_abandon();
+  hidden_thread_forget();
+}
+
+static bool request(struct process_state *state, enum sampler_request kind) {
+  struct sampled_thread *thread = own_thread;
+  if (thread != NULL) {
+    thread->is_leaving = true;
+  }
+  bool is_done = sampler_request(&state->sampler, kind);
+  if (thread != NULL) {
+    thread->is_leaving = false;
+  }
+  return is_done;
+}
+
+void runtime_before_exec(void) {
+  struct process_state *state = own_state();
+  if (state != NULL) {
+    request(state, SAMPLER_EXEC);
+  }
+}
+
+void runtime_before_exit(void) {
+  struct process_state *state = own_state();
+  if (state == NULL) {
+    return;
+  }
+  if (settings.is_root) {
+    state->sampler.farewell.columns = console_columns();
+  }
+  if (request(state, SAMPLER_EXIT) && settings.is_root) {
+    farewell_print(&state->sampler.farewell);
+  }
+}
+
+bool runtime_suspend(void) {
+  struct process_state *state = own_state();
+  if (state == NULL || !request(state, SAMPLER_SUSPEND)) {
+    return false;
+  }
+  hidden_thread_join();
+  hidden_descriptors_abandon();
+  return true;
+}
+
+void runtime_resume(void) {
+  if (!sampler_start(&current->sampler)) {
+    cpu_timers_abandon();
+  }
+}

@@ -1,0 +1,149 @@
+#include "runtime/sampling/recording.h"
+
+static bool announce(struct recording *recording, struct sampled_thread *thread) {
+  struct record record = {
+      .type = RECORD_THREAD,
+      .thread = {.owner = thread->slot,
+                 .native_id = thread->identity.native_id,
+                 .start_us = thread->account.charged.time_us},
+  };
+  return outbox_add(&recording->outbox, &record);
+}
+
+static void drop_stacks(struct recording *recording) {
+  for (uint32_t slot = 0; slot < recording->threads.slot_count; slot++) {
+    struct sampled_thread *thread = &recording->threads.threads[slot];
+    if (thread->phase == THREAD_LIVE) {
+      thread_account_drop_stacks(&thread->account);
+      thread->sighting.period_us = 0;
+    }
+  }
+  recording->first_stack.stack = STACK_NONE;
+}
+
+void recording_start_stream(struct recording *recording, const struct record *hello) {
+  drop_stacks(recording);
+  recording->ledger.count = 0;
+  outbox_remove(&recording->outbox, recording->outbox.size);
+  outbox_add(&recording->outbox, hello);
+  stack_table_start(&recording->stacks, &recording->outbox, NULL);
+  for (uint32_t slot = 0; slot < recording->threads.slot_count; slot++) {
+    struct sampled_thread *thread = &recording->threads.threads[slot];
+    if (thread->phase == THREAD_LIVE) {
+      announce(recording, thread);
+    } else if (thread->phase == THREAD_ENDED) {
+      thread_table_release(&recording->threads, thread);
+    }
+  }
+}
+
+void recording_begin_thread(struct recording *recording, struct sampled_thread *thread,
+                            struct thread_moment now) {
+  thread_account_open(&thread->account, &recording->ledger, &recording->outbox, thread->slot, now);
+  thread->sighting = (struct thread_sighting){
+      .time_us = now.time_us, .steady_since_us = now.time_us, .period_us = recording->interval_us};
+  thread->timing.due_cpu_us = now.cpu_us;
+  /* Without room for that, its CPU time shows as the process's remainder. */
+  if (announce(recording, thread)) {
+    thread->phase = THREAD_LIVE;
+  }
+}
+
+void recording_end_thread(struct recording *recording, struct sampled_thread *thread,
+                          struct thread_moment now) {
+  recording->threads.running_count--;
+  if (thread->phase != THREAD_LIVE) {
+    thread_table_release(&recording->threads, thread);
+    return;
+  }
+  recording_drain(recording);
+  /* A thread can live between two of the kernel's ticks. Those of its kind that did meet a tick are
+   * then a fair sample of where it was. */
+  if (thread->account.cpu_stack == STACK_NONE &&
+      thread->launch.routine == recording->first_stack.routine &&
+      thread_account_uncharged_cpu_us(&thread->account, now) < recording->interval_us) {
+    thread->account.cpu_stack = recording->first_stack.stack;
+  }
+  thread_account_settle(&thread->account, now);
+  thread->phase = THREAD_ENDED;
+}
+
+/* Samples under the old numbers must be out of the way first. */
+static bool make_room(struct recording *recording, const struct raw_stack *stack) {
+  if (recording->outbox.is_congested) {
+    return false;
+  }
+  drop_stacks(recording);
+  return ledger_flush(&recording->ledger, &recording->outbox) &&
+         stack_table_start(&recording->stacks, &recording->outbox, stack);
+}
+
+uint32_t recording_intern(struct recording *recording, const struct raw_stack *stack) {
+  uint32_t id = STACK_NOT_SAMPLED;
+  if (stack_table_has_room(&recording->stacks, stack) || make_room(recording, stack)) {
+    id = stack_table_intern(&recording->stacks, &recording->outbox, stack);
+  }
+  if (id == STACK_NONE || id == STACK_NOT_SAMPLED) {
+    recording->lost_sample_count++;
+  }
+  return id;
+}
+
+void recording_add_cpu_sample(struct recording *recording, struct sampled_thread *thread,
+                              const struct raw_stack *stack, struct thread_moment moment) {
+  /* The time of a torn sample goes to the next one. */
+  uint32_t id = recording_intern(recording, stack);
+  if (id == STACK_NONE) {
+    return;
+  }
+  if (thread->account.cpu_stack == STACK_NONE && moment.cpu_us < recording->interval_us) {
+    recording->first_stack = (struct first_stack){.routine = thread->launch.routine, .stack = id};
+  }
+  if (thread->account.is_blocked) {
+    thread->sighting.steady_since_us = moment.time_us;
+    thread->sighting.time_us = moment.time_us;
+    thread->sighting.period_us = recording->interval_us;
+  }
+  thread_account_ran_at(&thread->account, id, moment);
+  recording->cpu_sample_count++;
+}
+
+void recording_drain(struct recording *recording) {
+  const struct queued_sample *sample;
+  /* Bounded, as handlers may go on adding. What was there on entry comes first. */
+  for (size_t i = 0; i < (size_t)2 * SAMPLE_QUEUE_CAPACITY &&
+                     (sample = sample_queue_peek(&recording->queue)) != NULL;
+       i++) {
+    if (sample->thread->phase == THREAD_LIVE) {
+      recording_add_cpu_sample(recording, sample->thread, &sample->stack, sample->moment);
+    }
+    sample_queue_remove(&recording->queue, sample);
+  }
+}
+
+static bool flush_thread(struct recording *recording, struct sampled_thread *thread) {
+  recording->lost_sample_count += thread->account.dropped_count;
+  thread->account.dropped_count = 0;
+  if (!thread_account_send_dropped(&thread->account)) {
+    return false;
+  }
+  if (thread->phase == THREAD_ENDED) {
+    struct record record = {.type = RECORD_THREAD_END, .thread_end.thread = thread->slot};
+    if (!ledger_flush(&recording->ledger, &recording->outbox) ||
+        !outbox_add(&recording->outbox, &record)) {
+      return false;
+    }
+    thread_table_release(&recording->threads, thread);
+  }
+  return true;
+}
+
+bool recording_flush(struct recording *recording) {
+  for (uint32_t slot = 0; slot < recording->threads.slot_count; slot++) {
+    struct sampled_thread *thread = &recording->threads.threads[slot];
+    if (thread->phase >= THREAD_LIVE && !flush_thread(recording, thread)) {
+      return false;
+    }
+  }
+  return ledger_flush(&recording->ledger, &recording->outbox);
+}

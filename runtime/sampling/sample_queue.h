@@ -1,0 +1,33 @@
+/* Carries samples from signal handlers, in any number of threads, to whoever holds the lock. No
+ * side ever waits. Starts zeroed. */
+#ifndef PROFPYTHON_SAMPLING_SAMPLE_QUEUE_H
+#define PROFPYTHON_SAMPLING_SAMPLE_QUEUE_H
+
+#include "runtime/python/raw_stack.h"
+#include "runtime/sampling/thread_table.h"
+
+enum {
+  SAMPLE_QUEUE_CAPACITY = 64 /* One bit each. */
+};
+
+struct queued_sample {
+  struct sampled_thread *thread;
+  struct thread_moment moment;
+  struct raw_stack stack;
+};
+
+struct sample_queue {
+  _Atomic uint64_t claimed;
+  _Atomic uint64_t ready;
+  struct queued_sample samples[SAMPLE_QUEUE_CAPACITY];
+};
+
+/* For handlers. NULL if the queue is full. */
+struct queued_sample *sample_queue_claim(struct sample_queue *queue);
+void sample_queue_publish(struct sample_queue *queue, const struct queued_sample *sample);
+
+/* The oldest that is ready, or NULL. It stays in the queue until it is removed. */
+const struct queued_sample *sample_queue_peek(struct sample_queue *queue);
+void sample_queue_remove(struct sample_queue *queue, const struct queued_sample *sample);
+
+#endif

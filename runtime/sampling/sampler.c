@@ -1,0 +1,204 @@
+#include "runtime/sampling/sampler.h"
+
+#include "profiler/system/clock.h"
+#include "runtime/sampling/jitter.h"
+#include "runtime/system/hidden_thread.h"
+#include "runtime/system/wait_word.h"
+
+enum {
+  USAGE_PERIOD_US = 250 * US_PER_MS,
+  CONGESTED_PERIOD_US = 50 * US_PER_MS,
+  /* These bound what a process can lose to a pipe or a sampler that does not move. They are long,
+   * since on an overloaded machine anything may take seconds. */
+  LAST_SEND_TIMEOUT_US = 2 * US_PER_S,
+  REQUEST_TIMEOUT_US = 5 * US_PER_S,
+};
+
+static void add_usage(struct sampler *sampler) {
+  struct recording *recording = sampler->recording;
+  struct record record = {
+      .type = RECORD_USAGE,
+      .usage = {.time_us = clock_monotonic_us(),
+                .cpu_us = clock_process_cpu_us(),
+                .sampler_cpu_us = sampler->earlier_cpu_us + clock_thread_cpu_us(),
+                .handler_cpu_us = recording->handler_cpu_us,
+                .cpu_samples = recording->cpu_sample_count,
+                .lost_samples = recording->lost_sample_count},
+  };
+  outbox_add(&recording->outbox, &record);
+  sampler->usage_sent_us = record.usage.time_us;
+}
+
+static void mend_stream(struct sampler *sampler) {
+  if (connection_was_lost(&sampler->connection)) {
+    recording_start_stream(sampler->recording, &sampler->hello);
+  }
+}
+
+/* Returns the time of the next tick. */
+static uint64_t tick(struct sampler *sampler) {
+  struct recording *recording = sampler->recording;
+  mend_stream(sampler);
+  recording_drain(recording);
+  uint64_t wait_us = look_source_run(&sampler->looks, recording);
+
+  uint64_t now_us = clock_monotonic_us();
+  if (!recording->outbox.is_congested && recording_flush(recording)) {
+    look_source_send_tails(recording);
+    if (recording->outbox.size > 0 && now_us - sampler->usage_sent_us > USAGE_PERIOD_US) {
+      add_usage(sampler);
+      cpu_timers_check_signal();
+    }
+  }
+  connection_send(&sampler->connection, &recording->outbox);
+
+  if (sampler->connection.state == CONNECTION_FAILED) {
+    cpu_timers_abandon();
+    return WAIT_FOREVER;
+  }
+  bool has_backlog = recording->outbox.size > 0 || recording->ledger.count > 0;
+  if (has_backlog && wait_us > CONGESTED_PERIOD_US) {
+    wait_us = CONGESTED_PERIOD_US;
+  }
+  return now_us + jitter(wait_us, now_us);
+}
+
+static bool add_last_records(struct sampler *sampler, enum sampler_request request) {
+  struct record leaving = {
+      .type = RECORD_LEAVING,
+      .leaving = {.time_us = clock_monotonic_us(),
+                  .ending = request == SAMPLER_EXEC ? PROCESS_ENDING_EXEC : PROCESS_ENDING_EXIT},
+  };
+  if (!recording_flush(sampler->recording)) {
+    return false;
+  }
+  add_usage(sampler);
+  return request == SAMPLER_SUSPEND || outbox_add(&sampler->recording->outbox, &leaving);
+}
+
+static void send_everything(struct sampler *sampler, enum sampler_request request) {
+  struct recording *recording = sampler->recording;
+  uint64_t deadline_us = clock_monotonic_us() + LAST_SEND_TIMEOUT_US;
+  lock_acquire(&recording->lock);
+  mend_stream(sampler);
+  recording_drain(recording);
+  look_source_settle(&sampler->looks, recording);
+
+  bool is_added = false;
+  bool may_go_on = true;
+  while (may_go_on) {
+    is_added = is_added || add_last_records(sampler, request);
+    connection_send(&sampler->connection, &recording->outbox);
+    if (is_added && recording->outbox.size == 0) {
+      break;
+    }
+    lock_release(&recording->lock);
+    may_go_on = clock_monotonic_us() < deadline_us && connection_wait(&sampler->connection);
+    lock_acquire(&recording->lock);
+  }
+  lock_release(&recording->lock);
+}
+
+static void answer(struct sampler *sampler, enum sampler_request outcome) {
+  sampler->request = outcome;
+  wait_word_wake_all(&sampler->request);
+}
+
+/* False if the thread is to end. */
+static bool serve(struct sampler *sampler, enum sampler_request request) {
+  send_everything(sampler, request);
+  if (request == SAMPLER_EXEC) {
+    answer(sampler, SAMPLER_NO_REQUEST);
+    return true;
+  }
+  if (request == SAMPLER_EXIT && sampler->connection.settings->is_root) {
+    farewell_ask(&sampler->farewell, &sampler->connection);
+  }
+  sampler->earlier_cpu_us += clock_thread_cpu_us();
+  answer(sampler, request == SAMPLER_EXIT ? SAMPLER_ENDED : SAMPLER_SUSPENDED);
+  return false;
+}
+
+static void prepare(void *context) {
+  struct sampler *sampler = context;
+  lock_acquire(&sampler->recording->lock);
+  mend_stream(sampler);
+  lock_release(&sampler->recording->lock);
+  connection_open(&sampler->connection);
+}
+
+static void run(void *context) {
+  struct sampler *sampler = context;
+  struct recording *recording = sampler->recording;
+  for (;;) {
+    unsigned wake_count = sampler->wake_count;
+    enum sampler_request request = sampler->request;
+    if (request != SAMPLER_NO_REQUEST && !serve(sampler, request)) {
+      return;
+    }
+    /* News that comes during the tick may be too late for it, and must not be slept over. */
+    sampler->next_tick_us = 0;
+    lock_acquire(&recording->lock);
+    uint64_t next_tick_us = tick(sampler);
+    sampler->next_tick_us = next_tick_us;
+    lock_release(&recording->lock);
+    if (next_tick_us != WAIT_FOREVER && recording->queue.ready != 0) {
+      sampler_nudge(sampler);
+    }
+    wait_word_wait(&sampler->wake_count, wake_count, next_tick_us);
+  }
+}
+
+static void wake(struct sampler *sampler) {
+  sampler->wake_count++;
+  wait_word_wake_all(&sampler->wake_count);
+}
+
+void sampler_init(struct sampler *sampler, struct recording *recording,
+                  const struct run_settings *settings, const struct record_hello *hello) {
+  sampler->recording = recording;
+  sampler->connection.settings = settings;
+  sampler->hello = (struct record){.type = RECORD_HELLO, .hello = *hello};
+  recording_start_stream(recording, &sampler->hello);
+}
+
+bool sampler_start(struct sampler *sampler) {
+  answer(sampler, SAMPLER_NO_REQUEST);
+  if (!hidden_thread_start(prepare, run, sampler)) {
+    answer(sampler, SAMPLER_ENDED);
+    return false;
+  }
+  return true;
+}
+
+void sampler_nudge(struct sampler *sampler) {
+  uint64_t next_tick_us = sampler->next_tick_us;
+  if (next_tick_us != WAIT_FOREVER &&
+      next_tick_us > clock_monotonic_us() + 2 * sampler->recording->interval_us) {
+    sampler->next_tick_us = 0;
+    wake(sampler);
+  }
+}
+
+bool sampler_request(struct sampler *sampler, enum sampler_request request) {
+  bool awaits_summary = request == SAMPLER_EXIT && sampler->connection.settings->is_root;
+  uint64_t deadline_us =
+      clock_monotonic_us() + REQUEST_TIMEOUT_US + (awaits_summary ? FAREWELL_TIMEOUT_US : 0);
+
+  unsigned other = SAMPLER_NO_REQUEST;
+  while (!atomic_compare_exchange_strong(&sampler->request, &other, request)) {
+    if (other == SAMPLER_ENDED || clock_monotonic_us() >= deadline_us) {
+      return false;
+    }
+    wait_word_wait(&sampler->request, other, deadline_us);
+    other = SAMPLER_NO_REQUEST;
+  }
+  wake(sampler);
+  while (sampler->request == request) {
+    if (clock_monotonic_us() >= deadline_us) {
+      return false;
+    }
+    wait_word_wait(&sampler->request, request, deadline_us);
+  }
+  return true;
+}

@@ -1,0 +1,93 @@
+#include "runtime/stream/connection.h"
+
+#include "profiler/system/clock.h"
+#include "profiler/system/run_request.h"
+#include "runtime/system/wait_word.h"
+
+enum {
+  WAIT_STEP_US = 20 * US_PER_MS
+};
+
+/* Anybody may take the address once the aggregator is gone. */
+static run_pipe_t connect_to_run(const struct run_settings *settings) {
+  run_pipe_t pipe = run_pipe_connect(settings->pipe_address);
+  struct run_pipe_peer peer;
+  if (pipe >= 0 && !(run_pipe_peer(pipe, &peer) &&
+                     (peer.user == settings->user || peer.user == run_pipe_own_user()))) {
+    run_pipe_close(pipe);
+    return RUN_PIPE_FAILED;
+  }
+  return pipe;
+}
+
+static bool is_aggregator_stopped(const struct run_settings *settings) {
+  struct process_info info;
+  return settings->aggregator_pid != PROCESS_INFO_SELF &&
+         process_info_read(settings->aggregator_pid, &info) && info.state == PROCESS_STATE_STOPPED;
+}
+
+void connection_open(struct connection *connection) {
+  if (connection->state != CONNECTION_WANTED) {
+    return;
+  }
+  run_pipe_t pipe = connect_to_run(connection->settings);
+  if (pipe >= 0) {
+    hidden_descriptor_adopt(&connection->pipe, pipe);
+    connection->state =
+        hidden_descriptor_is_open(&connection->pipe) ? CONNECTION_OPEN : CONNECTION_FAILED;
+  } else if (pipe == RUN_PIPE_FAILED) {
+    connection->state = CONNECTION_FAILED;
+  }
+}
+
+bool connection_was_lost(struct connection *connection) {
+  if (connection->state != CONNECTION_OPEN || hidden_descriptor_is_open(&connection->pipe)) {
+    return false;
+  }
+  connection->state = CONNECTION_WANTED;
+  return true;
+}
+
+void connection_send(struct connection *connection, struct outbox *outbox) {
+  if (outbox->size == 0) {
+    return;
+  }
+  connection_open(connection);
+  intptr_t sent = RUN_PIPE_BUSY;
+  if (connection->state == CONNECTION_OPEN && hidden_descriptor_is_open(&connection->pipe)) {
+    sent = run_pipe_send(connection->pipe.handle, outbox->bytes, outbox->size);
+  }
+  if (sent == RUN_PIPE_FAILED && hidden_descriptor_is_open(&connection->pipe)) {
+    hidden_descriptor_close(&connection->pipe);
+    connection->state = CONNECTION_FAILED;
+  }
+  outbox_remove(outbox, sent > 0 ? (size_t)sent : 0);
+}
+
+bool connection_wait(struct connection *connection) {
+  if (connection->state == CONNECTION_FAILED || is_aggregator_stopped(connection->settings)) {
+    return false;
+  }
+  if (connection->state == CONNECTION_OPEN) {
+    run_pipe_wait(connection->pipe.handle, true, WAIT_STEP_US);
+  } else {
+    atomic_uint never = 0;
+    wait_word_wait(&never, 0, clock_monotonic_us() + WAIT_STEP_US);
+  }
+  return true;
+}
+
+bool connection_request(const struct connection *connection, const struct record *request,
+                        uint64_t timeout_us, char *buffer, size_t capacity,
+                        struct record_reply *reply) {
+  if (is_aggregator_stopped(connection->settings)) {
+    return false;
+  }
+  run_pipe_t pipe = connect_to_run(connection->settings);
+  if (pipe < 0) {
+    return false;
+  }
+  bool is_answered = run_request(pipe, request, timeout_us, buffer, capacity, reply);
+  run_pipe_close(pipe);
+  return is_answered;
+}

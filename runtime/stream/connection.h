@@ -1,0 +1,39 @@
+/* This process's end of the pipe. It runs no event loop, and never blocks unless asked to wait.
+ * For the hidden thread only. Starts zeroed but for `settings`. */
+#ifndef PROFPYTHON_STREAM_CONNECTION_H
+#define PROFPYTHON_STREAM_CONNECTION_H
+
+#include "runtime/run_settings.h"
+#include "runtime/stream/outbox.h"
+#include "runtime/system/hidden_descriptor.h"
+
+enum connection_state {
+  CONNECTION_WANTED = 0,
+  CONNECTION_OPEN,
+  CONNECTION_FAILED, /* The aggregator is gone, for good. */
+};
+
+struct connection {
+  const struct run_settings *settings;
+  enum connection_state state;
+  struct hidden_descriptor pipe;
+};
+
+/* Connects, if that is wanted and can be done at once. */
+void connection_open(struct connection *connection);
+
+/* True once, if this end was closed behind our back. The stream must then start again. */
+bool connection_was_lost(struct connection *connection);
+
+/* Sends what the pipe takes now. */
+void connection_send(struct connection *connection, struct outbox *outbox);
+
+/* Waits a short while for room in the pipe. False if there is no hope of any. */
+bool connection_wait(struct connection *connection);
+
+/* Asks on a connection of its own. The reply points into `buffer`. */
+bool connection_request(const struct connection *connection, const struct record *request,
+                        uint64_t timeout_us, char *buffer, size_t capacity,
+                        struct record_reply *reply);
+
+#endif

@@ -1,0 +1,25 @@
+/* Encoded records that the pipe has not taken yet. Starts zeroed. Its user serialises access. */
+#ifndef PROFPYTHON_STREAM_OUTBOX_H
+#define PROFPYTHON_STREAM_OUTBOX_H
+
+#include <stdbool.h>
+
+#include "profiler/format/record.h"
+
+enum {
+  OUTBOX_CAPACITY_BYTES = 256 * 1024
+};
+
+struct outbox {
+  size_t size;
+  bool is_congested; /* The pipe left some of it, the last time. */
+  char bytes[OUTBOX_CAPACITY_BYTES];
+};
+
+/* False if there is no room for the whole record. */
+bool outbox_add(struct outbox *outbox, const struct record *record);
+
+/* Removes bytes from the front. */
+void outbox_remove(struct outbox *outbox, size_t size);
+
+#endif

@@ -1,0 +1,165 @@
+#include "runtime/stream/stack_table.h"
+
+#include "profiler/format/hash.h"
+
+enum {
+  ENTRIES_PER_FRAME = 3, /* A file, a function and a stack. */
+  FUNCTION_FRAMES_OMITTED = STACK_NATIVE_THREAD + 1,
+  START_RECORDS_MAX_BYTES = 256,
+  /* These keep the keys of different things apart. */
+  SEED_FILE = 1,
+  SEED_STACK = 2,
+  KEY_FRAMES_OMITTED = 3,
+};
+
+static const char *const fixed_names[] = {
+    [STACK_NOT_SAMPLED] = RECORD_NAME_NOT_SAMPLED,
+    [STACK_INTERPRETER] = RECORD_NAME_INTERPRETER,
+    [STACK_NATIVE_THREAD] = RECORD_NAME_NATIVE_THREAD,
+    [FUNCTION_FRAMES_OMITTED] = RECORD_NAME_FRAMES_OMITTED,
+};
+
+/* The fixed functions have numbers but no entries, so room is left for them. */
+static size_t room_needed(const struct raw_stack *stack) {
+  size_t frame_count = stack != NULL ? raw_stack_kept_count(stack) + 1 : 0;
+  return frame_count * ENTRIES_PER_FRAME + FUNCTION_FRAMES_OMITTED;
+}
+
+bool stack_table_has_room(const struct stack_table *table, const struct raw_stack *stack) {
+  return sent_index_room(&table->sent) >= room_needed(stack);
+}
+
+bool stack_table_start(struct stack_table *table, struct outbox *outbox,
+                       const struct raw_stack *stack) {
+  if (outbox->size + START_RECORDS_MAX_BYTES > sizeof(outbox->bytes)) {
+    return false;
+  }
+  outbox_add(outbox, &(struct record){.type = RECORD_FORGET});
+  for (uint32_t id = 1; id <= FUNCTION_FRAMES_OMITTED; id++) {
+    outbox_add(outbox, &(struct record){.type = RECORD_FUNCTION,
+                                        .function.name = record_text(fixed_names[id])});
+  }
+  for (uint32_t id = 1; id <= STACK_NATIVE_THREAD; id++) {
+    outbox_add(outbox, &(struct record){.type = RECORD_STACK, .stack.function = id});
+  }
+  table->file_count = 0;
+  table->function_count = FUNCTION_FRAMES_OMITTED;
+  table->stack_count = STACK_NATIVE_THREAD;
+  sent_index_clear(&table->sent, room_needed(stack));
+  return true;
+}
+
+/* Returns the new number, or 0. */
+static uint32_t define(struct stack_table *table, struct outbox *outbox, uint64_t key,
+                       const struct record *record, uint32_t *count) {
+  if (!outbox_add(outbox, record)) {
+    return 0;
+  }
+  sent_index_add(&table->sent, key, ++*count);
+  return *count;
+}
+
+static uint32_t intern_file(struct stack_table *table, struct outbox *outbox,
+                            struct record_bytes path) {
+  uint64_t key = hash_bytes(hash_add(0, SEED_FILE), path.data, path.size);
+  uint32_t id = sent_index_find(&table->sent, key);
+  struct record record = {.type = RECORD_FILE, .file.path = path};
+  return id != 0 ? id : define(table, outbox, key, &record, &table->file_count);
+}
+
+static uint32_t intern_function(struct stack_table *table, struct outbox *outbox,
+                                uintptr_t address) {
+  if (address == 0) {
+    return FUNCTION_FRAMES_OMITTED;
+  }
+  const struct cached_code *code = code_cache_find(&table->codes, address);
+  if (code == NULL) {
+    return 0;
+  }
+  uint32_t id = sent_index_find(&table->sent, code->function_key);
+  if (id != 0 || !code_cache_read_names(&table->codes, code)) {
+    return id;
+  }
+  struct record record = {
+      .type = RECORD_FUNCTION,
+      .function = {.file = intern_file(table, outbox, table->codes.file),
+                   .line = (uint64_t)code->info.first_line,
+                   .name = table->codes.name},
+  };
+  if (record.function.file == 0) {
+    return 0;
+  }
+  return define(table, outbox, code->function_key, &record, &table->function_count);
+}
+
+static void add_step(struct stack_table *table, size_t *count, uintptr_t code, uint64_t frame_key,
+                     int32_t line) {
+  uint64_t parent_key = *count > 0 ? table->steps[*count - 1].key : SEED_STACK;
+  table->steps[(*count)++] =
+      (struct stack_step){.key = hash_add(parent_key, frame_key), .code = code, .line = line};
+}
+
+/* Fills `steps`, outermost first. False if the stack is torn. */
+static bool find_steps(struct stack_table *table, const struct raw_stack *stack, size_t *count) {
+  size_t frame_count = raw_stack_kept_count(stack);
+  struct raw_frame known = {0};
+  uint64_t frame_key = 0;
+  int32_t line = CODE_LINE_FOREIGN;
+  *count = 0;
+  for (size_t i = 0; i < frame_count; i++) {
+    if (i == RAW_STACK_END_FRAMES && stack->depth > frame_count) {
+      add_step(table, count, 0, KEY_FRAMES_OMITTED, 0);
+    }
+    struct raw_frame frame = raw_stack_kept_frame(stack, i);
+    if (frame.code != known.code || frame.instruction != known.instruction) {
+      const struct cached_code *code = code_cache_find(&table->codes, frame.code);
+      line = code ? code_cache_line(&table->codes, code, frame.instruction) : CODE_LINE_FOREIGN;
+      frame_key = code ? hash_add(code->function_key, (uint64_t)line) : 0;
+      known = frame;
+    }
+    if (line >= 0) {
+      add_step(table, count, frame.code, frame_key, line);
+    } else if (line == CODE_LINE_FOREIGN) {
+      /* It may be a leftover, and the code at its address freed already. */
+      code_cache_forget(&table->codes, frame.code);
+      /* The innermost frame may be one that is just being filled in. */
+      return i + 1 == frame_count && i > 0;
+    }
+  }
+  return true;
+}
+
+uint32_t stack_table_intern(struct stack_table *table, struct outbox *outbox,
+                            const struct raw_stack *stack) {
+  size_t count;
+  if (stack->kind == RAW_STACK_NATIVE) {
+    return STACK_NATIVE_THREAD;
+  }
+  if (stack->kind == RAW_STACK_TORN || !find_steps(table, stack, &count)) {
+    return STACK_NONE;
+  }
+  if (count == 0) {
+    return STACK_INTERPRETER;
+  }
+
+  size_t known_count = count;
+  uint32_t id = 0;
+  while (known_count > 0 &&
+         (id = sent_index_find(&table->sent, table->steps[known_count - 1].key)) == 0) {
+    known_count--;
+  }
+  for (const struct stack_step *step = table->steps + known_count; step < table->steps + count;
+       step++) {
+    struct record record = {
+        .type = RECORD_STACK,
+        .stack = {.parent = id,
+                  .function = intern_function(table, outbox, step->code),
+                  .line = (uint64_t)step->line},
+    };
+    id = record.stack.function ? define(table, outbox, step->key, &record, &table->stack_count) : 0;
+    if (id == 0) {
+      return STACK_NOT_SAMPLED;
+    }
+  }
+  return id;
+}

@@ -1,0 +1,47 @@
+/* Gives each stack a number, and puts its definition in the outbox the first time. Its memory is
+ * fixed: when it is full, the numbering starts again. Its user serialises access. */
+#ifndef PROFPYTHON_STREAM_STACK_TABLE_H
+#define PROFPYTHON_STREAM_STACK_TABLE_H
+
+#include "runtime/stream/code_cache.h"
+#include "runtime/stream/outbox.h"
+#include "runtime/stream/sent_index.h"
+
+enum {
+  STACK_UNCOUNTED = 0,
+  /* Defined at every start. */
+  STACK_NOT_SAMPLED = 1,
+  STACK_INTERPRETER = 2,
+  STACK_NATIVE_THREAD = 3,
+  /* Never sent. */
+  STACK_NONE = RECORD_MAX_PIPE_IDS + 1,
+};
+
+struct stack_step {
+  uint64_t key;   /* Of the stack from the outermost frame to this one. */
+  uintptr_t code; /* 0 stands for the frames omitted. */
+  int32_t line;
+};
+
+struct stack_table {
+  uint32_t file_count;
+  uint32_t function_count;
+  uint32_t stack_count;
+  struct stack_step steps[RAW_STACK_MAX_FRAMES + 1];
+  struct code_cache codes;
+  struct sent_index sent;
+};
+
+bool stack_table_has_room(const struct stack_table *table, const struct raw_stack *stack);
+
+/* Starts the numbering, with room for `stack` if that is given. Every earlier number is void. False
+ * if the outbox has no room; then nothing has changed. */
+bool stack_table_start(struct stack_table *table, struct outbox *outbox,
+                       const struct raw_stack *stack);
+
+/* The table must have room, and the stack's code objects must be alive. STACK_NONE if the stack is
+ * torn, and STACK_NOT_SAMPLED if the outbox has no room for it. */
+uint32_t stack_table_intern(struct stack_table *table, struct outbox *outbox,
+                            const struct raw_stack *stack);
+
+#endif

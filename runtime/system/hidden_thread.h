@@ -1,0 +1,24 @@
+/* The runtime's one thread. It takes none of the program's signals and, where the system allows,
+ * has a table of descriptors to itself: the program can neither see nor close what it opens. */
+#ifndef PROFPYTHON_SYSTEM_HIDDEN_THREAD_H
+#define PROFPYTHON_SYSTEM_HIDDEN_THREAD_H
+
+#include <stdbool.h>
+
+/* The thread runs `prepare`, which may open descriptors, and then `run`. If the table is shared,
+ * this waits for `prepare`, so that the program's next descriptor gets its usual number. */
+bool hidden_thread_start(void (*prepare)(void *), void (*run)(void *), void *context);
+
+/* Waits until `run` has returned and the kernel counts the thread no more. */
+void hidden_thread_join(void);
+
+bool hidden_thread_exists(void);
+
+/* These two may run in a signal handler. */
+bool hidden_thread_is_caller(void);
+bool hidden_thread_has_own_descriptors(void);
+
+/* For a forked child, which has no such thread. */
+void hidden_thread_forget(void);
+
+#endif

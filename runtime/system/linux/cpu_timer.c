@@ -1,0 +1,214 @@
+#include "runtime/system/cpu_timer.h"
+
+#include <errno.h>
+#include <stdatomic.h>
+#include <time.h>
+
+#include "profiler/system/clock.h"
+#include "runtime/system/linux/libc_next.h"
+#include "runtime/system/linux/sandbox.h"
+#include "runtime/system/linux/timer_signal.h"
+#include "runtime/system/thread_local.h"
+
+enum {
+  /* The kernel looks at CPU timers once a tick, so this means: at the next one. */
+  SHORTEST_DELAY_US = 50
+};
+
+struct cpu_timer {
+  atomic_int id;
+  atomic_bool is_armed;
+  bool is_blocked;
+  uint64_t remaining_us; /* While it is blocked. */
+};
+
+static struct {
+  uint64_t (*on_expiry)(void);
+  uint64_t interval_us;
+  pid_t pid; /* A child of vfork shares this memory, but neither the timers nor the handler. */
+  atomic_bool has_signal;
+  atomic_bool is_abandoned;
+  atomic_uint slot_count;
+  struct sigaction shown_action; /* What the program set, while the handler is ours. */
+  struct cpu_timer slots[CPU_TIMER_MAX_SLOTS];
+} timers;
+
+static THREAD_LOCAL struct cpu_timer *volatile own_timer;
+
+static struct timespec timespec_from_us(uint64_t us) {
+  return (struct timespec){.tv_sec = (time_t)(us / US_PER_S),
+                           .tv_nsec = (long)(us % US_PER_S * NS_PER_US)};
+}
+
+/* Returns the time that was left. */
+static uint64_t set_timer(const struct cpu_timer *timer, uint64_t delay_us) {
+  struct itimerspec setting = {.it_value = timespec_from_us(delay_us),
+                               .it_interval = timespec_from_us(timers.interval_us)};
+  struct itimerspec before = {0};
+  (void)syscall(SYS_timer_settime, timer->id, 0, &setting, &before);
+  return (uint64_t)before.it_value.tv_sec * US_PER_S +
+         (uint64_t)before.it_value.tv_nsec / NS_PER_US;
+}
+
+static uint64_t disarm(struct cpu_timer *timer) {
+  timer->is_armed = false;
+  return set_timer(timer, 0);
+}
+
+static bool may_arm(const struct cpu_timer *timer) {
+  return timers.has_signal && !timers.is_abandoned && !timer->is_blocked;
+}
+
+/* Only a timer's own thread arms it. */
+static void arm(struct cpu_timer *timer, uint64_t delay_us) {
+  if (!may_arm(timer)) {
+    return;
+  }
+  timer->is_armed = true;
+  set_timer(timer, delay_us > SHORTEST_DELAY_US ? delay_us : SHORTEST_DELAY_US);
+  /* Another thread may have disarmed all just before that. */
+  if (!may_arm(timer)) {
+    disarm(timer);
+  }
+}
+
+static void disarm_all(void) {
+  for (unsigned slot = 0; slot < timers.slot_count; slot++) {
+    if (timers.slots[slot].is_armed) {
+      disarm(&timers.slots[slot]);
+    }
+  }
+}
+
+static void handle_signal(int number, siginfo_t *info, void *context) {
+  (void)number;
+  (void)context;
+  struct cpu_timer *timer = own_timer;
+  if (timer == NULL || info->si_code != SI_TIMER || info->si_value.sival_ptr != timer) {
+    return;
+  }
+  int saved_errno = errno;
+  arm(timer, timers.on_expiry());
+  errno = saved_errno;
+}
+
+static void take_signal(void) {
+  struct sigaction ours = {.sa_sigaction = handle_signal,
+                           .sa_flags = SA_SIGINFO | SA_RESTART | SA_ONSTACK};
+  /* No handler of the program may cut in, and jump out of ours. */
+  sigfillset(&ours.sa_mask);
+  timers.has_signal = libc_next()->sigaction(TIMER_SIGNAL, &ours, &timers.shown_action) == 0;
+}
+
+static void give_way(void) {
+  timers.has_signal = false;
+  disarm_all();
+}
+
+void cpu_timers_install(uint64_t (*on_expiry)(void), uint64_t interval_us) {
+  struct sigaction current;
+  timers.on_expiry = on_expiry;
+  timers.interval_us = interval_us;
+  timers.pid = getpid();
+  if (libc_next()->sigaction(TIMER_SIGNAL, NULL, &current) == 0 && current.sa_handler == SIG_DFL) {
+    take_signal();
+  }
+}
+
+void cpu_timer_start(uint32_t slot) {
+  struct cpu_timer *timer = &timers.slots[slot];
+  sigset_t blocked;
+  libc_next()->pthread_sigmask(SIG_BLOCK, NULL, &blocked);
+  timer->is_armed = false;
+  timer->is_blocked = sigismember(&blocked, TIMER_SIGNAL) == 1;
+  timer->remaining_us = 0;
+
+  struct sigevent event = {
+      .sigev_notify = SIGEV_THREAD_ID, .sigev_signo = TIMER_SIGNAL, .sigev_value.sival_ptr = timer};
+  event._sigev_un._tid = (pid_t)syscall(SYS_gettid);
+  int id;
+  if (!sandbox_allows(SANDBOX_TIMERS) ||
+      syscall(SYS_timer_create, CLOCK_THREAD_CPUTIME_ID, &event, &id) != 0) {
+    return;
+  }
+  timer->id = id;
+  unsigned count = timers.slot_count;
+  while (count <= slot && !atomic_compare_exchange_weak(&timers.slot_count, &count, slot + 1)) {
+  }
+  own_timer = timer;
+  arm(timer, 0);
+}
+
+void cpu_timer_stop(void) {
+  struct cpu_timer *timer = own_timer;
+  if (timer != NULL) {
+    own_timer = NULL;
+    timer->is_armed = false;
+    (void)syscall(SYS_timer_delete, timer->id);
+  }
+}
+
+bool cpu_timer_is_armed(uint32_t slot) {
+  return timers.slots[slot].is_armed;
+}
+
+void cpu_timers_check_signal(void) {
+  struct sigaction current;
+  if (timers.has_signal && libc_next()->sigaction(TIMER_SIGNAL, NULL, &current) == 0 &&
+      current.sa_sigaction != handle_signal) {
+    give_way();
+  }
+}
+
+void cpu_timers_abandon(void) {
+  timers.is_abandoned = true;
+  disarm_all();
+}
+
+void cpu_timers_forget(void) {
+  for (unsigned slot = 0; slot < timers.slot_count; slot++) {
+    timers.slots[slot].is_armed = false;
+  }
+  own_timer = NULL;
+  timers.slot_count = 0;
+  timers.is_abandoned = false;
+  timers.pid = getpid();
+}
+
+int timer_signal_set_action(const struct sigaction *action, struct sigaction *previous) {
+  struct sigaction wanted = action != NULL ? *action : (struct sigaction){0};
+  bool is_changed_here = action != NULL && getpid() == timers.pid;
+  bool had_signal = timers.has_signal;
+  if (is_changed_here && had_signal) {
+    give_way();
+    /* Ignoring a signal discards those that are pending, in every thread. */
+    libc_next()->sigaction(TIMER_SIGNAL, &(struct sigaction){.sa_handler = SIG_IGN}, NULL);
+  }
+
+  struct sigaction before;
+  int result = libc_next()->sigaction(TIMER_SIGNAL, action != NULL ? &wanted : NULL, &before);
+  if (result == 0 && previous != NULL) {
+    bool was_ours = before.sa_sigaction == handle_signal || (is_changed_here && had_signal);
+    *previous = was_ours ? timers.shown_action : before;
+  }
+  if (result == 0 && is_changed_here && wanted.sa_handler == SIG_DFL) {
+    take_signal();
+    if (own_timer != NULL) {
+      arm(own_timer, 0);
+    }
+  }
+  return result;
+}
+
+void timer_signal_set_blocked(bool is_blocked) {
+  struct cpu_timer *timer = own_timer;
+  if (timer == NULL || timer->is_blocked == is_blocked || getpid() != timers.pid) {
+    return;
+  }
+  timer->is_blocked = is_blocked;
+  if (is_blocked) {
+    timer->remaining_us = disarm(timer);
+  } else {
+    arm(timer, timer->remaining_us);
+  }
+}

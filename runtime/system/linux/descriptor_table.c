@@ -1,0 +1,46 @@
+#include "runtime/system/linux/descriptor_table.h"
+
+#include <sched.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "profiler/system/linux/proc_file.h"
+#include "runtime/system/linux/sandbox.h"
+
+enum {
+  CLOSE_RANGE_IN_OWN_TABLE = 1 << 1, /* CLOSE_RANGE_UNSHARE, which older headers lack. */
+  STATUS_BYTES = 1024,
+  USUAL_TABLE_SIZE = 1024,
+};
+
+/* The limit on open files is no guide: it may be a billion, or lower than one that is open. */
+static int table_size(void) {
+  static const char label[] = "\nFDSize:";
+  char status[STATUS_BYTES];
+  proc_file_read("/proc/thread-self/status", status, sizeof(status));
+  const char *found = strstr(status, label);
+  return found != NULL ? (int)strtol(found + strlen(label), NULL, 10) : USUAL_TABLE_SIZE;
+}
+
+void descriptor_table_close_from(int first) {
+  if (sandbox_allows(SANDBOX_CLOSE_RANGE) && syscall(SYS_close_range, first, ~0U, 0) == 0) {
+    return;
+  }
+  close(first); /* Makes room to open the status. */
+  for (int descriptor = table_size() - 1; descriptor > first; descriptor--) {
+    close(descriptor);
+  }
+}
+
+bool descriptor_table_leave(void) {
+  if (sandbox_allows(SANDBOX_CLOSE_RANGE) &&
+      syscall(SYS_close_range, 0, ~0U, CLOSE_RANGE_IN_OWN_TABLE) == 0) {
+    return true;
+  }
+  if (sandbox_allows(SANDBOX_UNSHARE) && syscall(SYS_unshare, CLONE_FILES) == 0) {
+    descriptor_table_close_from(0);
+    return true;
+  }
+  return false;
+}

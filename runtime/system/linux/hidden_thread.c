@@ -1,0 +1,126 @@
+#include "runtime/system/hidden_thread.h"
+
+#include <errno.h>
+#include <stdint.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+
+#include "runtime/system/linux/descriptor_table.h"
+#include "runtime/system/linux/libc_next.h"
+#include "runtime/system/linux/sandbox.h"
+#include "runtime/system/thread_local.h"
+#include "runtime/system/wait_word.h"
+
+enum {
+  STACK_BYTES = 256 * 1024,
+  SHORTEST_SLICE_NS = 100000,
+  MAX_EXIT_POLLS = 10000,
+};
+
+/* The first version of the kernel's struct sched_attr, which libc declares only lately. */
+struct scheduling {
+  uint32_t size;
+  uint32_t policy;
+  uint64_t flags;
+  int32_t nice;
+  uint32_t priority;
+  uint64_t slice_ns;
+  uint64_t deadline_ns;
+  uint64_t period_ns;
+};
+
+static struct {
+  pthread_t handle;
+  void (*prepare)(void *);
+  void (*run)(void *);
+  void *context;
+  atomic_uint native_id; /* Set once it is prepared. */
+  atomic_bool exists;
+  atomic_bool has_own_descriptors;
+} hidden;
+
+static THREAD_LOCAL bool is_hidden;
+
+/* On a busy machine, a thread that asks for short slices runs as soon as it wakes. It gets no
+ * larger share by that. Kernels before 6.12 ignore the wish. */
+static void ask_for_short_slices(void) {
+  struct scheduling wish = {0};
+  if (sandbox_allows(SANDBOX_SCHEDULING) && sched_getscheduler(0) == SCHED_OTHER) {
+    wish.size = sizeof(wish);
+    wish.nice = getpriority(PRIO_PROCESS, 0);
+    wish.slice_ns = SHORTEST_SLICE_NS;
+    (void)syscall(SYS_sched_setattr, 0, &wish, 0);
+  }
+}
+
+static void *run_thread(void *unused) {
+  (void)unused;
+  is_hidden = true;
+  hidden.has_own_descriptors = descriptor_table_leave();
+  (void)prctl(PR_SET_NAME, "profpython");
+  ask_for_short_slices();
+  hidden.prepare(hidden.context);
+  hidden.native_id = (unsigned)syscall(SYS_gettid);
+  wait_word_wake_all(&hidden.native_id);
+  hidden.run(hidden.context);
+  return NULL;
+}
+
+static int create_thread(void) {
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setstacksize(&attributes, STACK_BYTES);
+  int error = libc_next()->pthread_create(&hidden.handle, &attributes, run_thread, NULL);
+  pthread_attr_destroy(&attributes);
+  /* The libraries' thread-local storage must fit in the stack too. */
+  return error == EINVAL ? libc_next()->pthread_create(&hidden.handle, NULL, run_thread, NULL)
+                         : error;
+}
+
+bool hidden_thread_start(void (*prepare)(void *), void (*run)(void *), void *context) {
+  bool will_share = !sandbox_allows(SANDBOX_CLOSE_RANGE) && !sandbox_allows(SANDBOX_UNSHARE);
+  hidden.prepare = prepare;
+  hidden.run = run;
+  hidden.context = context;
+  hidden.native_id = 0;
+
+  sigset_t all;
+  sigset_t before;
+  sigfillset(&all);
+  libc_next()->pthread_sigmask(SIG_SETMASK, &all, &before);
+  hidden.exists = create_thread() == 0;
+  libc_next()->pthread_sigmask(SIG_SETMASK, &before, NULL);
+
+  while (hidden.exists && will_share && hidden.native_id == 0) {
+    wait_word_wait(&hidden.native_id, 0, WAIT_FOREVER);
+  }
+  return hidden.exists;
+}
+
+void hidden_thread_join(void) {
+  if (!atomic_exchange(&hidden.exists, false)) {
+    return;
+  }
+  pthread_join(hidden.handle, NULL);
+  /* The join returns a little before the kernel has let go of the thread. */
+  for (unsigned i = 0; i < MAX_EXIT_POLLS && !syscall(SYS_tgkill, getpid(), hidden.native_id, 0);
+       i++) {
+    usleep(1);
+  }
+}
+
+bool hidden_thread_exists(void) {
+  return hidden.exists;
+}
+
+bool hidden_thread_is_caller(void) {
+  return is_hidden;
+}
+
+bool hidden_thread_has_own_descriptors(void) {
+  return hidden.has_own_descriptors;
+}
+
+void hidden_thread_forget(void) {
+  hidden.exists = false;
+}

@@ -1,0 +1,40 @@
+/* The functions of libc that runtime/hooks replaces, as libc has them. */
+#ifndef PROFPYTHON_SYSTEM_LINUX_LIBC_NEXT_H
+#define PROFPYTHON_SYSTEM_LINUX_LIBC_NEXT_H
+
+#include <pthread.h>
+#include <pty.h>
+#include <sched.h>
+#include <signal.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#define LIBC_NEXT_FUNCTIONS(X)                                                                     \
+  X(_exit)                                                                                         \
+  X(execve)                                                                                        \
+  X(execvpe)                                                                                       \
+  X(fexecve)                                                                                       \
+  X(fopen64)                                                                                       \
+  X(fork)                                                                                          \
+  X(forkpty)                                                                                       \
+  X(kill)                                                                                          \
+  X(pthread_create)                                                                                \
+  X(pthread_sigmask)                                                                               \
+  X(setns)                                                                                         \
+  X(sigaction)                                                                                     \
+  X(signal)                                                                                        \
+  X(unshare)
+
+struct libc_next {
+#define LIBC_NEXT_MEMBER(name) __typeof__(name) *(name);
+  LIBC_NEXT_FUNCTIONS(LIBC_NEXT_MEMBER)
+#undef LIBC_NEXT_MEMBER
+};
+
+/* May run in a signal handler and after vfork: all are looked up before main. */
+const struct libc_next *libc_next(void);
+
+/* Marks a replacement. */
+#define LIBC_HOOK __attribute__((visibility("default")))
+
+#endif

@@ -1,0 +1,80 @@
+/* The kernel does the copying. Where a sandbox forbids process_vm_readv, the hidden thread copies
+ * through a socket. The program's threads have no descriptor of ours, so they test each page and
+ * then read it: they read only their own stack and live code, which no other thread unmaps. */
+#include "runtime/system/safe_memory.h"
+
+#include <errno.h>
+#include <sys/socket.h>
+#include <sys/syscall.h>
+#include <sys/uio.h>
+#include <unistd.h>
+
+#include "runtime/system/hidden_descriptor.h"
+#include "runtime/system/hidden_thread.h"
+#include "runtime/system/linux/sandbox.h"
+
+enum {
+  SMALLEST_PAGE_BYTES = 4096,
+  INVALID_MASK_OPERATION = -1,
+};
+
+static bool read_through_socket(void *copy, uintptr_t address, size_t size) {
+  static struct hidden_descriptor ends[2];
+  if (!hidden_descriptor_is_open(&ends[0]) || !hidden_descriptor_is_open(&ends[1])) {
+    int pair[2];
+    hidden_descriptor_close(&ends[0]);
+    hidden_descriptor_close(&ends[1]);
+    if (socketpair(AF_UNIX, SOCK_DGRAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0, pair) != 0) {
+      return false;
+    }
+    hidden_descriptor_adopt(&ends[0], pair[0]);
+    hidden_descriptor_adopt(&ends[1], pair[1]);
+  }
+  /* Not the wrapper, which a sanitizer replaces with one that inspects the memory. */
+  return syscall(SYS_sendto, ends[0].handle, address, size, MSG_NOSIGNAL, NULL, 0) == (long)size &&
+         recv((int)ends[1].handle, copy, size, 0) == (ssize_t)size;
+}
+
+/* The kernel reads the new mask before it looks at the operation. */
+static bool is_readable(uintptr_t page) {
+  return page != 0 &&
+         syscall(SYS_rt_sigprocmask, INVALID_MASK_OPERATION, page, NULL, sizeof(uint64_t)) != 0 &&
+         errno == EINVAL;
+}
+
+__attribute__((no_sanitize("address"))) static bool read_tested_pages(void *copy, uintptr_t address,
+                                                                      size_t size) {
+  for (uintptr_t page = address - address % SMALLEST_PAGE_BYTES; page < address + size;
+       page += SMALLEST_PAGE_BYTES) {
+    if (!is_readable(page)) {
+      return false;
+    }
+  }
+  for (size_t i = 0; i < size; i++) {
+    ((char *)copy)[i] = ((const volatile char *)address)[i];
+  }
+  return true;
+}
+
+bool safe_memory_read(void *copy, uintptr_t address, size_t size) {
+  if (address < SMALLEST_PAGE_BYTES || address + size < address) {
+    return false;
+  }
+  if (sandbox_allows(SANDBOX_READ_MEMORY)) {
+    struct iovec local = {.iov_base = copy, .iov_len = size};
+    struct iovec remote = {.iov_base = (void *)address, .iov_len = size};
+    /* The thread's id, since the process's own names a thread that may have ended. */
+    long copied = syscall(SYS_process_vm_readv, syscall(SYS_gettid), &local, 1, &remote, 1, 0);
+    if (copied >= 0 || errno == EFAULT || errno == ENOMEM) {
+      return copied == (long)size;
+    }
+    sandbox_forbid(SANDBOX_READ_MEMORY);
+  }
+  return hidden_thread_is_caller() ? read_through_socket(copy, address, size)
+                                   : read_tested_pages(copy, address, size);
+}
+
+uintptr_t safe_memory_read_word(uintptr_t address) {
+  uintptr_t word = 0;
+  return safe_memory_read(&word, address, sizeof(word)) ? word : 0;
+}

@@ -1,0 +1,85 @@
+#include "runtime/system/linux/sandbox.h"
+
+#include <errno.h>
+#include <sched.h>
+#include <stdatomic.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "runtime/system/linux/quiet_fork.h"
+
+static atomic_bool is_tried;
+static atomic_bool is_forbidden[SANDBOX_CALL_COUNT];
+
+struct trials {
+  unsigned started_count;
+  bool has_passed[SANDBOX_CALL_COUNT];
+};
+
+static bool try_call(enum sandbox_call call) {
+  int timer;
+  switch (call) {
+    case SANDBOX_READ_MEMORY:
+      return syscall(SYS_process_vm_readv, syscall(SYS_gettid), NULL, 0, NULL, 0, 0) == 0;
+    case SANDBOX_CLOSE_RANGE:
+      return syscall(SYS_close_range, ~0U, ~0U, 0) == 0;
+    case SANDBOX_UNSHARE:
+      return syscall(SYS_unshare, CLONE_FILES) == 0;
+    case SANDBOX_TIMERS:
+      return syscall(SYS_timer_create, CLOCK_THREAD_CPUTIME_ID, NULL, &timer) == 0 &&
+             syscall(SYS_timer_settime, timer, 0, &(struct itimerspec){0}, NULL) == 0 &&
+             syscall(SYS_timer_delete, timer) == 0;
+    case SANDBOX_AFFINITY:
+      return syscall(SYS_sched_setaffinity, 0, 0, NULL) != 0 && errno == EINVAL;
+    default:
+      return syscall(SYS_sched_setattr, 0, NULL, 0) != 0 && errno == EINVAL;
+  }
+}
+
+/* Goes on until the calls are done, or one of them is fatal. */
+static _Noreturn void run_trials(volatile struct trials *trials) {
+  (void)prctl(PR_SET_DUMPABLE, 0);
+  while (trials->started_count < SANDBOX_CALL_COUNT) {
+    unsigned call = trials->started_count++;
+    trials->has_passed[call] = try_call(call);
+  }
+  quiet_fork_exit();
+}
+
+static void try_calls(void) {
+  if (prctl(PR_GET_SECCOMP) <= 0) {
+    return;
+  }
+  struct trials *trials =
+      mmap(NULL, sizeof(*trials), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+  if (trials == MAP_FAILED) {
+    return;
+  }
+  for (unsigned i = 0; i < SANDBOX_CALL_COUNT && trials->started_count < SANDBOX_CALL_COUNT; i++) {
+    pid_t child = quiet_fork();
+    if (child == 0) {
+      run_trials(trials);
+    }
+    if (child > 0) {
+      quiet_fork_wait(child);
+    }
+  }
+  for (unsigned call = 0; call < SANDBOX_CALL_COUNT; call++) {
+    is_forbidden[call] = !trials->has_passed[call];
+  }
+  munmap(trials, sizeof(*trials));
+}
+
+bool sandbox_allows(enum sandbox_call call) {
+  if (!is_tried) {
+    is_tried = true;
+    try_calls();
+  }
+  return !is_forbidden[call];
+}
+
+void sandbox_forbid(enum sandbox_call call) {
+  is_forbidden[call] = true;
+}

@@ -1,0 +1,31 @@
+/* Which of the less usual system calls this process may make. A seccomp filter can answer one with
+ * SIGKILL, so under a filter each is first tried in a child. */
+#ifndef PROFPYTHON_SYSTEM_LINUX_SANDBOX_H
+#define PROFPYTHON_SYSTEM_LINUX_SANDBOX_H
+
+#include <stdbool.h>
+#include <sys/syscall.h>
+
+/* Older headers lack it. Its number is the same on every architecture. */
+#ifndef SYS_close_range
+#define SYS_close_range 436
+#endif
+
+enum sandbox_call {
+  SANDBOX_READ_MEMORY,
+  SANDBOX_CLOSE_RANGE,
+  SANDBOX_UNSHARE,
+  SANDBOX_TIMERS,
+  SANDBOX_AFFINITY,
+  SANDBOX_SCHEDULING,
+  SANDBOX_CALL_COUNT,
+};
+
+/* The first call does the trials, and so must come while the process has one thread. Later ones may
+ * run in a signal handler. */
+bool sandbox_allows(enum sandbox_call call);
+
+/* Notes that a call was refused after all. */
+void sandbox_forbid(enum sandbox_call call);
+
+#endif

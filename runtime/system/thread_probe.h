@@ -1,0 +1,24 @@
+/* What the kernel tells of another thread of this process. But for the clock, these are for the
+ * hidden thread only. */
+#ifndef PROFPYTHON_SYSTEM_THREAD_PROBE_H
+#define PROFPYTHON_SYSTEM_THREAD_PROBE_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* In nanoseconds, so that two readings differ if the thread ran at all. 0 if it has ended. */
+uint64_t thread_probe_cpu_ns(uint32_t native_id);
+
+/* Whether it is on a core or waiting for one. False if that cannot be told. */
+bool thread_probe_is_runnable(uint32_t native_id);
+
+/* How long it has waited for a core, in the waits that have ended. 0 if that cannot be told. */
+uint64_t thread_probe_queued_us(uint32_t native_id);
+
+/* Moves the caller to the thread's core, which takes the thread off it for a moment. */
+void thread_probe_take_core(uint32_t native_id);
+
+/* Lets the caller run anywhere again. */
+void thread_probe_leave_core(void);
+
+#endif
