@@ -40,6 +40,12 @@ class OwnCost:
     cpu_samples: int
 
 
+@dataclass(frozen=True)
+class Checkpoint:
+    time_s: float
+    size_bytes: int
+
+
 def profpython_command(settings: Settings, *arguments: str | Path) -> Command:
     """Records into the working folder."""
     return [settings.profpython, f"--prof-output={PROFILE_NAME}", *arguments]
@@ -71,3 +77,13 @@ def read_own_cost(folder: Path) -> OwnCost:
         raise MeasurementError("the profile has no usage record")
     sampler_us, handlers_us, cpu_samples = map(sum, zip(*last_usage.values(), strict=True))
     return OwnCost(sampler_us / 1e6, handlers_us / 1e6, aggregator_us / 1e6, cpu_samples)
+
+
+def read_checkpoints(folder: Path) -> list[Checkpoint]:
+    checkpoints = []
+    with profile_in(folder).open("rb") as file:
+        records = msgpack.Unpacker(file)
+        for kind, *fields in records:
+            if kind == Record.CHECKPOINT:
+                checkpoints.append(Checkpoint(time_s=fields[0] / 1e6, size_bytes=records.tell()))
+    return checkpoints

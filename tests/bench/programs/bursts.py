@@ -8,7 +8,7 @@ import random
 import sys
 import time
 
-ROUNDS = 250
+ROUNDS = 400
 
 
 def long_burst() -> None:

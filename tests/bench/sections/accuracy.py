@@ -66,7 +66,8 @@ def measure(settings: Settings) -> Findings:
     seconds_caption = (
         "Error in seconds, in percent: each function's distance from its `time.thread_time`, "
         f"summed, over the known total. The median of {settings.peer_pairs} runs, each on one "
-        "core. pyinstrument measures wall time, and only in the main thread."
+        "core, so a tool that counts runnable threads also counts their wait for the core. "
+        "pyinstrument measures wall time, and only in the main thread."
     )
     shares_caption = (
         "Error in shares, in percent: the part of the time that is on the wrong function, once the "
