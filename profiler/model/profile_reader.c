@@ -26,6 +26,7 @@ struct reader {
   uint64_t offset_bytes;
   char *buffer;
   size_t size; /* Of the bytes in the buffer that are not yet taken. */
+  char ending[PROFILE_ENDING_MAX_SIZE_BYTES]; /* The last bytes that were read. */
 };
 
 static enum profile_error advance_stage(struct reader *reader, enum record_type type) {
@@ -82,12 +83,20 @@ static enum profile_error take_whole_records(struct reader *reader) {
   return PROFILE_OK;
 }
 
-static enum profile_error check_leftover(const struct reader *reader) {
-  if (reader->size > 0 && reader->stage == STAGE_COMPLETE) {
-    return PROFILE_BAD_ORDER;
+static void remember_ending(struct reader *reader, const char *data, size_t size) {
+  size_t added = size < sizeof(reader->ending) ? size : sizeof(reader->ending);
+  size_t kept = sizeof(reader->ending) - added;
+  memmove(reader->ending, reader->ending + added, kept);
+  memcpy(reader->ending + kept, data + size - added, added);
+}
+
+static enum profile_error check_ending(const struct reader *reader) {
+  if (reader->stage == STAGE_COMPLETE) {
+    return reader->size == 0 ? PROFILE_OK : PROFILE_BAD_ORDER;
   }
   /* A damaged length makes a record swallow the rest of the file, which then only seems cut off. */
-  return profile_has_ending(reader->buffer, reader->size) ? PROFILE_BAD_RECORD : PROFILE_OK;
+  bool is_whole = profile_has_ending(reader->ending, sizeof(reader->ending));
+  return is_whole ? PROFILE_BAD_RECORD : PROFILE_OK;
 }
 
 static enum profile_error take_input(struct reader *reader, struct profile_input input) {
@@ -95,8 +104,9 @@ static enum profile_error take_input(struct reader *reader, struct profile_input
   while (error == PROFILE_OK) {
     ptrdiff_t count = input.read(input.context, reader->buffer + reader->size, READ_SIZE_BYTES);
     if (count <= 0) {
-      return count == 0 ? check_leftover(reader) : PROFILE_UNREADABLE;
+      return count == 0 ? check_ending(reader) : PROFILE_UNREADABLE;
     }
+    remember_ending(reader, reader->buffer + reader->size, (size_t)count);
     reader->size += (size_t)count;
     if (reader->stage == STAGE_HEADER) {
       error = profile_check_beginning(reader->buffer, reader->size);

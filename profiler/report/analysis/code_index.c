@@ -69,19 +69,19 @@ static void add_module_name(struct buffer *name, struct record_bytes path) {
   }
 }
 
-/* Code in a file such as "<attrs generated init>" was made by a library, unless it was typed. */
 static enum frame_kind kind_of_file(struct record_bytes path, enum file_origin origin) {
   if (bytes_equal(path, "<string>")) {
     return FRAME_COMMAND;
   }
-  if (bytes_start_with(path, "<")) {
-    bool is_typed = bytes_start_with(path, "<stdin") || bytes_contain(path, "python-input-");
-    return is_typed ? FRAME_USER : FRAME_STDLIB;
-  }
   if (origin == FILE_ORIGIN_USER) {
     return FRAME_USER;
   }
-  return origin == FILE_ORIGIN_STDLIB ? FRAME_STDLIB : FRAME_PACKAGE;
+  /* Code in a file such as "<attrs generated init>" belongs to no package. */
+  if (origin == FILE_ORIGIN_STDLIB || bytes_start_with(path, "<")) {
+    return FRAME_STDLIB;
+  }
+  bool is_console_script = bytes_contain(path, "/bin/") && !bytes_end_with(path, ".py");
+  return is_console_script ? FRAME_TASK_CALLER : FRAME_PACKAGE;
 }
 
 static bool index_file(struct code_index *index, const struct profile *profile, uint32_t id) {

@@ -9,7 +9,7 @@ struct indexed_file {
   struct record_bytes short_path; /* From the working folder, or the folder that holds packages. */
   uint32_t module;                /* These two are ids in `names`, and 0 for file 0. */
   uint32_t package;
-  enum frame_kind kind; /* Never plumbing. */
+  enum frame_kind kind; /* Of those of its functions that known_code.h does not know. */
 };
 
 struct indexed_function {

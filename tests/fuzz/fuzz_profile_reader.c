@@ -1,0 +1,95 @@
+/* Whatever the reader accepts, every report can show: as valid UTF-8 without control characters,
+ * and as text within the width. */
+#include "profiler/format/checksum.h"
+#include "profiler/format/hash.h"
+#include "profiler/format/record_decoder.h"
+#include "profiler/format/record_encoder.h"
+#include "profiler/model/profile_reader.h"
+#include "profiler/report/bytes.h"
+#include "profiler/report/report.h"
+#include "profiler/report/text/glyph.h"
+#include "profiler/report/text/text_report.h"
+#include "tests/fuzz/fuzzer.h"
+
+enum {
+  MOST_COLUMNS = 120,
+  CHECKPOINT_SIZE_BYTES = 64,
+};
+
+/* Without this, nearly every mutation would end at the next checkpoint. */
+static struct buffer with_right_checksums(struct record_bytes input) {
+  struct buffer repaired = {0};
+  uint32_t checksum = CHECKSUM_START;
+  struct decoded_record decoded;
+  while (record_decode(input.data, input.size, &decoded) == RECORD_OK) {
+    if (decoded.record.type == RECORD_CHECKPOINT) {
+      char encoded[CHECKPOINT_SIZE_BYTES];
+      decoded.record.checkpoint.checksum = checksum;
+      size_t size = record_encode(&decoded.record, encoded, sizeof(encoded));
+      buffer_add(&repaired, (struct record_bytes){encoded, size});
+      checksum = CHECKSUM_START;
+    } else {
+      buffer_add(&repaired, bytes_first(input, decoded.size_bytes));
+      checksum = checksum_add(checksum, input.data, decoded.size_bytes);
+    }
+    input = bytes_from(input, decoded.size_bytes);
+  }
+  buffer_add(&repaired, input);
+  return repaired;
+}
+
+static ptrdiff_t read_memory(void *context, char *buffer, size_t capacity) {
+  struct record_bytes *rest = context;
+  size_t size = rest->size < capacity ? rest->size : capacity;
+  memcpy(buffer, rest->data, size);
+  *rest = bytes_from(*rest, size);
+  return (ptrdiff_t)size;
+}
+
+static bool merge(struct profile *profile, struct record_bytes bytes) {
+  return profile_read(profile, (struct profile_input){read_memory, &bytes}).error == PROFILE_OK;
+}
+
+static void check_lines(struct record_bytes text, size_t most_width) {
+  while (text.size > 0) {
+    struct record_bytes line = bytes_take_part(&text, "\n");
+    require(glyph_measure(line, SIZE_MAX) <= most_width);
+    while (line.size > 0) {
+      uint32_t code_point;
+      bytes_take_character(&line, &code_point);
+      require(code_point != UTF8_INVALID && !glyph_is_control(code_point));
+    }
+  }
+}
+
+/* Each input gets one report, chosen by its hash, which keeps the fuzzer fast. */
+static void check_report(const struct profile *profile, uint64_t choice) {
+  struct report_options options = {
+      .view = (enum report_view)(hash_add(choice, 1) % REPORT_VIEW_COUNT),
+      .metric = (enum report_metric)(hash_add(choice, 2) % REPORT_METRIC_COUNT),
+      .process = hash_add(choice, 3) % 4 == 0 ? profile->process_count : 0,
+      .shows_all_frames = hash_add(choice, 4) % 4 == 0,
+      .columns = (unsigned)(1 + hash_add(choice, 5) % MOST_COLUMNS),
+  };
+  const struct report_format *format = report_format_at(hash_add(choice, 6) % 8);
+  format = format != NULL ? format : report_format_at(0);
+  struct buffer output = {0};
+  require(format->write(profile, &options, &output));
+  check_lines(buffer_bytes(&output),
+              format->write == text_report_write ? options.columns : SIZE_MAX);
+  buffer_free(&output);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+  struct record_bytes input = {(const char *)data, size};
+  uint64_t choice = hash_bytes(0, data, size);
+  struct buffer repaired = with_right_checksums(input);
+  struct profile profile = {0};
+  bool merges_original = choice % 8 == 0;
+  if (merge(&profile, buffer_bytes(&repaired)) && (!merges_original || merge(&profile, input))) {
+    check_report(&profile, choice);
+  }
+  profile_free(&profile);
+  buffer_free(&repaired);
+  return 0;
+}

@@ -1,0 +1,3 @@
+profpython_add_unit_test(NAME test_containers
+  SOURCES test_containers.c
+  LIBRARIES profpython_containers)

@@ -1,0 +1,5 @@
+foreach(subject IN ITEMS bad_input reading totals)
+  profpython_add_unit_test(NAME test_model_${subject}
+    SOURCES test_${subject}.c draft.c
+    LIBRARIES profpython_model)
+endforeach()

@@ -1,0 +1,5 @@
+foreach(subject IN ITEMS credit roles screen views)
+  profpython_add_unit_test(NAME test_report_${subject}
+    SOURCES test_${subject}.c rendering.c ../model/draft.c
+    LIBRARIES profpython_report)
+endforeach()

@@ -1,0 +1,129 @@
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "profiler/report/bytes.h"
+#include "profiler/report/text/glyph.h"
+#include "tests/unit/report/rendering.h"
+
+#define TRACKER "python|-c|from multiprocessing.resource_tracker import main;main(4)"
+#define WIDE_PATH DRAFT_FOLDER "/計算/計算計算計算計算計算計算計算計算計算計算計算\033[31m.py"
+
+enum {
+  CROWD_SIZE = 12
+};
+
+/* More of everything than one screen holds, and every warning. */
+static struct draft crowded_draft(void) {
+  struct draft draft = draft_begin("host", 0);
+  draft_process(&draft, 0, PROCESS_ORIGIN_ROOT, "python|app.py");
+  draft_process(&draft, 1, PROCESS_ORIGIN_SPAWN, TRACKER);
+  uint64_t stack = 0;
+  for (unsigned i = 1; i <= CROWD_SIZE; i++) {
+    char text[256];
+    snprintf(text, sizeof(text), "python|job%u.py", i);
+    uint64_t id = draft_process(&draft, 1, PROCESS_ORIGIN_SPAWN, text);
+    draft_source(&draft, WIDE_PATH, i,
+                 "\t値 = 計算計算計算計算計算計算計算計算計算計算(\033[2J)\n");
+    snprintf(text, sizeof(text), WIDE_PATH ":計算計算計算計算計算計算%u:%u", i, i);
+    stack = draft_stack(&draft, stack, text);
+    draft_sample(&draft, id, stack, SECOND, SECOND);
+    snprintf(text, sizeof(text), APP("wait:%u") PACKAGE("queue.py:get:1"), i);
+    add_time(&draft, id, text, 0, 5 * SECOND);
+  }
+  DRAFT_ADD(&draft, RECORD_USAGE, .usage = {.process = 1, .cpu_us = 4 * SECOND, .lost_samples = 7});
+  DRAFT_ADD(&draft, RECORD_PROCESS_END, .process_end = {1, 6 * SECOND, PROCESS_ENDING_EXIT});
+  return draft;
+}
+
+static size_t count_lines_within(const char *text, size_t columns) {
+  size_t count = 0;
+  for (struct record_bytes rest = record_text(text); rest.size > 0; count++) {
+    assert_in_range(glyph_measure(bytes_take_part(&rest, "\n"), SIZE_MAX), 0, columns);
+  }
+  return count;
+}
+
+static void every_view_fits_every_width_and_the_summary_one_screen(void **state) {
+  (void)state;
+  struct draft draft = crowded_draft();
+  for (unsigned view = 0; view < REPORT_VIEW_COUNT; view++) {
+    for (unsigned columns = 1; columns <= 130; columns++) {
+      const char *text = render(&draft, (struct report_options){.view = view, .columns = columns});
+      size_t line_count = count_lines_within(text, columns);
+      assert_lacks(text, "\033");
+      assert_lacks(text, " \n");
+      assert_true(view != REPORT_VIEW_SUMMARY || columns < 40 || line_count < 24);
+    }
+  }
+  free(draft.data);
+}
+
+static void summary_warns_of_what_it_cannot_show(void **state) {
+  (void)state;
+  struct draft draft = crowded_draft();
+  const char *text = render(&draft, (struct report_options){.is_recording = true});
+  assert_line(text, "12 processes are still running");
+  assert_line(text, "25% of the CPU time was not sampled. 7 samples were lost.");
+  assert_line(render(&draft, (struct report_options){0}), "12 processes were still running");
+  free(draft.data);
+}
+
+static void summary_groups_workers_and_sets_helpers_aside(void **state) {
+  (void)state;
+  struct draft draft = draft_begin("host", 0);
+  draft_process(&draft, 0, PROCESS_ORIGIN_ROOT, "python|app.py");
+  uint64_t helper = draft_process(&draft, 1, PROCESS_ORIGIN_SPAWN, TRACKER);
+  add_time(&draft, helper, STDLIB("multiprocessing/resource_tracker.py:track:3"), SECOND, SECOND);
+  for (unsigned i = 0; i < 3; i++) {
+    uint64_t worker = draft_process(&draft, 1, PROCESS_ORIGIN_FORK, "python|app.py");
+    add_time(&draft, worker, FORK POOL_WORKER APP("work:2"), SECOND, SECOND);
+  }
+  draft_end(&draft, 2 * SECOND);
+  const char *text = render(&draft, (struct report_options){0});
+  assert_line(text, "2.00 s wall, 4.00 s CPU, 2.0 cores busy");
+  assert_line(text, "3.00 s*75%*3 × multiprocessing pool worker");
+  assert_line(text, "1.00 s*25%*helpers: resource tracker");
+  assert_lacks(text, "resource_tracker.py");
+  assert_lacks(text, "still running");
+  assert_line(render(&draft, (struct report_options){.process = (uint32_t)helper}), "100%*track");
+  free(draft.data);
+}
+
+static void tree_gives_direct_recursion_one_row(void **state) {
+  (void)state;
+  struct draft draft = draft_begin("host", 0);
+  draft_process(&draft, 0, PROCESS_ORIGIN_ROOT, "python|app.py");
+  uint64_t stack = 0;
+  for (unsigned depth = 1; depth < RECORD_MAX_STACK_DEPTH; depth++) {
+    stack = draft_stack(&draft, stack, APP("descend:2"));
+  }
+  draft_sample(&draft, 1, stack, SECOND, SECOND);
+  draft_sample(&draft, 1, draft_stack(&draft, stack, APP("leaf:5")), 3 * SECOND, 3 * SECOND);
+  draft_end(&draft, 4 * SECOND);
+  const char *text = render(&draft, (struct report_options){.view = REPORT_VIEW_TREE});
+  assert_line(text, "4.00 s  100%  1.00 s  └ descend  app.py:1");
+  assert_line(text, "3.00 s   75%  3.00 s    └ leaf");
+  free(draft.data);
+}
+
+static void every_view_shows_a_profile_that_is_cut_anywhere(void **state) {
+  (void)state;
+  struct draft draft = crowded_draft();
+  for (draft.size = 600; draft.size-- > 0;) {
+    for (unsigned view = 0; view < REPORT_VIEW_COUNT; view++) {
+      assert_line(render(&draft, (struct report_options){.view = view}), "profpython: *wall");
+    }
+  }
+  free(draft.data);
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {
+      cmocka_unit_test(every_view_fits_every_width_and_the_summary_one_screen),
+      cmocka_unit_test(summary_warns_of_what_it_cannot_show),
+      cmocka_unit_test(summary_groups_workers_and_sets_helpers_aside),
+      cmocka_unit_test(tree_gives_direct_recursion_one_row),
+      cmocka_unit_test(every_view_shows_a_profile_that_is_cut_anywhere),
+  };
+  return cmocka_run_group_tests(tests, NULL, NULL);
+}
