@@ -1,5 +1,7 @@
 add_library(profpython_model STATIC
+  bytes.c
   code_loader.c
+  definition_index.c
   profile.c
   profile_edges.c
   profile_error.c

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "profiler/containers/array.h"
+#include "profiler/model/bytes.h"
 
 struct count_limit {
   uint32_t most;
@@ -78,6 +79,10 @@ static enum profile_error add_source_line(struct profile *profile, struct profil
   }
   bool is_undisputed = id > known_count || profile->source_texts[id] == text;
   profile->source_texts[id] = is_undisputed ? text : 0;
+  if (id > known_count && profile_file(profile, key.file)->origin == FILE_ORIGIN_USER &&
+      !definition_index_add_line(&profile->definitions, key.file, key.line, line)) {
+    return PROFILE_NO_MEMORY;
+  }
   return PROFILE_OK;
 }
 
@@ -91,14 +96,8 @@ enum profile_error code_loader_add_source(const struct code_loader *loader, stru
     return PROFILE_BAD_NUMBER;
   }
   enum profile_error error = PROFILE_OK;
-  for (size_t start = 0; start < record->text.size && error == PROFILE_OK; key.line++) {
-    struct record_bytes line = {record->text.data + start, record->text.size - start};
-    const char *end = memchr(line.data, '\n', line.size);
-    if (end != NULL) {
-      line.size = (size_t)(end - line.data);
-    }
-    error = add_source_line(profile, key, line);
-    start += line.size + 1;
+  for (struct record_bytes rest = record->text; rest.size > 0 && error == PROFILE_OK; key.line++) {
+    error = add_source_line(profile, key, bytes_take_part(&rest, "\n"));
   }
   return error;
 }
@@ -120,6 +119,12 @@ enum profile_error code_loader_add_function(struct code_loader *loader, struct p
   }
   if (record->line > UINT32_MAX) {
     return PROFILE_BAD_NUMBER;
+  }
+  if (record->name.size > 0 &&
+      bytes_equal(profile_path(profile, function.file), DYNAMIC_CODE_PATH) &&
+      !definition_index_locate(&profile->definitions, function.line, record->name,
+                               &function.file)) {
+    return PROFILE_NO_MEMORY;
   }
   uint32_t id = 0;
   enum profile_error error = intern_function(profile, function, record->name, &id);

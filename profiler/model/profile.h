@@ -10,6 +10,7 @@
 
 #include "profiler/containers/intern_table.h"
 #include "profiler/format/record.h"
+#include "profiler/model/definition_index.h"
 #include "profiler/model/stack_time_table.h"
 
 /* These four are keys of intern tables, so they have no padding. */
@@ -81,6 +82,7 @@ struct profile {
   struct intern_table source_keys;
   uint32_t *source_texts; /* By source key. 0 where two copies of a file disagree. */
   size_t source_text_capacity;
+  struct definition_index definitions;
   size_t stack_time_count; /* Over all processes. */
   uint64_t grand_total;    /* Of all times and counts. It bounds every other sum. */
   bool is_cut_off;         /* Some file ends before its run does. */

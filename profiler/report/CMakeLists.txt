@@ -8,7 +8,6 @@ add_library(profpython_report STATIC
   analysis/program.c
   analysis/roles.c
   buffer.c
-  bytes.c
   descriptor_input.c
   exit_summary.c
   json_report.c

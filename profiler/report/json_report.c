@@ -3,9 +3,9 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "profiler/model/bytes.h"
 #include "profiler/model/totals.h"
 #include "profiler/report/analysis/roles.h"
-#include "profiler/report/bytes.h"
 #include "profiler/report/text/glyph.h"
 #include "profiler/system/clock.h"
 

@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
+#include "profiler/model/bytes.h"
 #include "profiler/report/buffer.h"
-#include "profiler/report/bytes.h"
 
 #define FROZEN_PREFIX "<frozen "
 
@@ -73,7 +73,7 @@ static enum frame_kind kind_of_file(struct record_bytes path, enum file_origin o
   if (bytes_equal(path, "<string>")) {
     return FRAME_COMMAND;
   }
-  if (origin == FILE_ORIGIN_USER) {
+  if (origin == FILE_ORIGIN_USER || bytes_equal(path, DYNAMIC_CODE_PATH)) {
     return FRAME_USER;
   }
   /* Code in a file such as "<attrs generated init>" belongs to no package. */

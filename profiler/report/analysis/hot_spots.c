@@ -30,10 +30,12 @@ struct collector {
 /* NULL if memory ran out. */
 static struct hot_spot *find_spot(struct collector *collector, const struct credit *credit) {
   const struct profile_stack *owner = profile_stack(collector->profile, credit->owner);
+  bool seeks_module = credit->owner_kind == OWNER_PLUMBING && credit->is_importing;
+  enum owner_kind kind = seeks_module ? OWNER_IMPORT : credit->owner_kind;
   struct spot_key key = {
       .function = owner->function,
       .line = collector->unit == TOTALS_BY_LINE ? owner->line : 0,
-      .is_import = credit->owner_kind == OWNER_IMPORT,
+      .is_import = kind == OWNER_IMPORT,
   };
   struct hot_spots *spots = collector->spots;
   uint32_t id = intern_table_add(&collector->spot_keys, &key, sizeof(key));
@@ -45,7 +47,7 @@ static struct hot_spot *find_spot(struct collector *collector, const struct cred
     spots->items[spots->count++] = (struct hot_spot){
         .function = key.function,
         .line = key.line,
-        .kind = credit->owner_kind,
+        .kind = kind,
         .is_background = true,
     };
   }

@@ -1,6 +1,6 @@
 #include "profiler/report/analysis/known_code.h"
 
-#include "profiler/report/bytes.h"
+#include "profiler/model/bytes.h"
 
 #define ROLE_LOKY "loky worker"
 #define ROLE_PROCESS "multiprocessing process"
@@ -45,7 +45,6 @@ static const struct known_frame frames[] = {
 
     {"threading", "_bootstrap", FRAME_THREAD_START, NULL},
     {"threading", "run", FRAME_TASK_CALLER, NULL},
-    {"threading", NULL, FRAME_PLUMBING, NULL},
     {"runpy", "_run_code", FRAME_TASK_CALLER, NULL},
     {"runpy", NULL, FRAME_PLUMBING, NULL},
     {"site", NULL, FRAME_PLUMBING, NULL},

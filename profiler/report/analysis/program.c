@@ -1,7 +1,7 @@
 #include "profiler/report/analysis/program.h"
 
+#include "profiler/model/bytes.h"
 #include "profiler/model/profile.h"
-#include "profiler/report/bytes.h"
 
 /* Takes the value of the option in a cluster such as "-uXdev", if one has a value. Returns that
  * option's letter, or 0. */

@@ -2,7 +2,7 @@
 
 #include <sys/stat.h>
 
-#include "profiler/report/bytes.h"
+#include "profiler/model/bytes.h"
 
 enum {
   MOST_WRITTEN_BYTES = 1024 * 1024

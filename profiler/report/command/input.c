@@ -2,8 +2,8 @@
 
 #include <inttypes.h>
 
+#include "profiler/model/bytes.h"
 #include "profiler/model/profile_reader.h"
-#include "profiler/report/bytes.h"
 #include "profiler/report/command/files.h"
 #include "profiler/report/command/flush.h"
 #include "profiler/report/command/message.h"

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "profiler/report/bytes.h"
+#include "profiler/model/bytes.h"
 #include "profiler/report/command/message.h"
 #include "profiler/system/profile_file.h"
 

@@ -1,6 +1,6 @@
 #include "profiler/report/text/glyph.h"
 
-#include "profiler/report/bytes.h"
+#include "profiler/model/bytes.h"
 
 enum {
   MAX_ACCENTS = 2 /* Any more take a column each, so that a line's size in bytes is bounded. */

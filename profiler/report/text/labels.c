@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "profiler/report/bytes.h"
+#include "profiler/model/bytes.h"
 #include "profiler/system/clock.h"
 
 #define LOCALS "<locals>."
@@ -23,10 +23,17 @@ static const struct {
     {RECORD_NAME_NOT_SAMPLED, "stack unknown"},
 };
 
+static bool is_short_run(const struct analysis *analysis) {
+  return analysis->totals.elapsed_us < US_PER_S && analysis->totals.time.cpu_us < US_PER_S;
+}
+
+uint64_t label_least_time_us(const struct analysis *analysis) {
+  return 1 + (is_short_run(analysis) ? US_PER_MS : US_PER_S / 100) / 2;
+}
+
 void label_time(struct buffer *text, const struct analysis *analysis, uint64_t time_us) {
-  const struct overall_totals *totals = &analysis->totals;
   double seconds = (double)time_us / US_PER_S;
-  if (totals->elapsed_us < US_PER_S && totals->time.cpu_us < US_PER_S) {
+  if (is_short_run(analysis)) {
     buffer_format(text, "%.0f ms", (double)time_us / US_PER_MS);
   } else if (seconds < 100) {
     buffer_format(text, "%.2f s", seconds);
@@ -73,7 +80,7 @@ void label_function(struct buffer *text, const struct analysis *analysis, uint32
     buffer_add_text(text, "import ");
     buffer_add(text, module_of(analysis, function));
   } else {
-    buffer_add_text(text, "import");
+    buffer_add_text(text, "imports");
   }
 }
 
@@ -85,7 +92,8 @@ void label_place(struct buffer *text, const struct analysis *analysis, uint32_t 
                  uint32_t line) {
   const struct profile_function *code = profile_function(analysis->profile, function);
   if (code->file != 0) {
-    buffer_add(text, analysis->code.files[code->file].short_path);
+    struct record_bytes path = analysis->code.files[code->file].short_path;
+    buffer_add(text, path.size > 0 ? path : record_text("<unnamed>"));
     if (line != 0 || !analysis->code.functions[function].is_module) {
       buffer_format(text, ":%" PRIu32, line != 0 ? line : code->line);
     }

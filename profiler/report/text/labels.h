@@ -13,6 +13,10 @@ enum {
 
 /* One unit serves a whole report: milliseconds if the run was short, else seconds. */
 void label_time(struct buffer *text, const struct analysis *analysis, uint64_t time_us);
+
+/* Anything less is shown as zero. */
+uint64_t label_least_time_us(const struct analysis *analysis);
+
 void label_share(struct buffer *text, uint64_t part, uint64_t whole);
 
 /* "CPU time" or "wall time". */

@@ -19,7 +19,7 @@ static const struct column columns[] = {
     {COLUMN_NUMBER, LABEL_SHARE_WIDTH, true},
     {COLUMN_NUMBER, 4, false},
     {COLUMN_TEXT, 28, false},
-    {COLUMN_REMARK, 0, false},
+    {COLUMN_REMARK, 40, false},
 };
 
 struct listing {

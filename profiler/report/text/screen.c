@@ -2,7 +2,7 @@
 
 #include <ctype.h>
 
-#include "profiler/report/bytes.h"
+#include "profiler/model/bytes.h"
 #include "profiler/report/text/glyph.h"
 
 #define ELLIPSIS "…"

@@ -36,7 +36,8 @@ struct summary {
 typedef bool spot_test(const struct summary *summary, const struct hot_spot *spot);
 
 static bool is_hot(const struct summary *summary, const struct hot_spot *spot) {
-  return spot->metric_us > 0 && spot->metric_us >= summary->analysis->whole_us / 100;
+  return spot->metric_us >= label_least_time_us(summary->analysis) &&
+         spot->metric_us >= summary->analysis->whole_us / 100;
 }
 
 /* Which line of a library's module was being imported is of no use to anyone. */
@@ -138,7 +139,7 @@ static void write_processes(const struct summary *summary, size_t row_count) {
       {COLUMN_NUMBER, LABEL_TIME_WIDTH, false},
       {COLUMN_NUMBER, LABEL_SHARE_WIDTH, false},
       {COLUMN_TEXT, 16, false},
-      {COLUMN_REMARK, 0, false},
+      {COLUMN_PATH_REMARK, 60, false},
   };
   const struct analysis *analysis = summary->analysis;
   if (row_count == 0) {
@@ -161,7 +162,7 @@ static void write_functions(const struct summary *summary) {
       {COLUMN_NUMBER, LABEL_SHARE_WIDTH, false},
       {COLUMN_TEXT, 16, false},
       {COLUMN_PATH, 16, false},
-      {COLUMN_REMARK, 0, false},
+      {COLUMN_REMARK, 60, false},
   };
   const struct analysis *analysis = summary->analysis;
   if (summary->functions.count == 0) {
@@ -200,9 +201,9 @@ static void add_line_cells(struct table *table, const struct analysis *analysis,
 static const struct column line_columns[] = {
     {COLUMN_NUMBER, LABEL_TIME_WIDTH, false},
     {COLUMN_NUMBER, LABEL_SHARE_WIDTH, true},
-    {COLUMN_PATH, 16, false},
-    {COLUMN_TEXT, 22, false},
-    {COLUMN_REMARK, 0, false},
+    {COLUMN_PATH, 18, false},
+    {COLUMN_TEXT, 20, false},
+    {COLUMN_REMARK, 32, false},
 };
 
 static void write_lines(const struct summary *summary) {

@@ -3,12 +3,13 @@
 #include <stdlib.h>
 
 #include "profiler/containers/array.h"
-#include "profiler/report/bytes.h"
+#include "profiler/model/bytes.h"
 #include "profiler/report/text/glyph.h"
 
 enum {
   GAP = 2,
   LAST_RESORT_DIVISOR = 4,
+  LEAST_PATH_REMARK_WIDTH = 16,
 };
 
 struct table_cell {
@@ -31,6 +32,10 @@ struct buffer *table_cell(struct table *table, enum style style) {
   return &table->text;
 }
 
+static bool is_remark(const struct column *column) {
+  return column->kind == COLUMN_REMARK || column->kind == COLUMN_PATH_REMARK;
+}
+
 static struct record_bytes cell_text(const struct table *table, size_t index) {
   size_t end = index + 1 < table->cell_count ? table->cells[index + 1].offset : table->text.size;
   return bytes_from(bytes_first(buffer_bytes(&table->text), end), table->cells[index].offset);
@@ -40,7 +45,7 @@ static size_t natural_width(const struct table *table, size_t row_count, size_t 
                             size_t most) {
   const struct column *rule = &table->columns[column];
   size_t width = rule->kind == COLUMN_NUMBER ? rule->least_width : 0;
-  for (size_t row = 0; row < row_count && rule->kind != COLUMN_REMARK; row++) {
+  for (size_t row = 0; row < row_count && !is_remark(rule); row++) {
     size_t cell_width = glyph_measure(cell_text(table, row * table->column_count + column), most);
     width = cell_width > width ? cell_width : width;
   }
@@ -97,19 +102,21 @@ static struct layout lay_out(const struct table *table, size_t columns) {
   }
 }
 
-/* The text gives way to its remark, down to its least width. */
 static void write_with_remark(const struct table *table, size_t index, struct screen *screen) {
   struct record_bytes text = cell_text(table, index);
   struct record_bytes remark = cell_text(table, index + 1);
   size_t room = screen_room(screen);
-  size_t remark_width = glyph_measure(remark, room) + GAP;
-  size_t least = glyph_measure(text, table->columns[table->column_count - 2].least_width);
+  const struct column *rule = &table->columns[table->column_count - 1];
+  size_t remark_width =
+      GAP +
+      glyph_measure(remark, rule->kind == COLUMN_PATH_REMARK ? LEAST_PATH_REMARK_WIDTH : room);
+  size_t least = glyph_measure(text, rule->least_width);
   bool has_remark = remark.size > 0 && least + remark_width <= room;
   screen_write_within(screen, table->cells[index].style, text,
                       has_remark ? room - remark_width : room, CUT_END);
   if (has_remark) {
     screen_move_to(screen, screen->column + GAP);
-    screen_write_within(screen, table->cells[index + 1].style, remark, room, CUT_END);
+    screen_write_within(screen, table->cells[index + 1].style, remark, room, CUT_START);
   }
 }
 
@@ -123,7 +130,7 @@ static void write_row(const struct table *table, const struct layout *layout, si
     struct record_bytes text = cell_text(table, index);
     screen_move_to(screen,
                    start + (kind == COLUMN_NUMBER ? width - glyph_measure(text, width) : 0));
-    if (i + 1 < table->column_count && table->columns[i + 1].kind == COLUMN_REMARK) {
+    if (i + 1 < table->column_count && is_remark(&table->columns[i + 1])) {
       write_with_remark(table, index, screen);
       break;
     }

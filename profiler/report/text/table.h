@@ -11,8 +11,11 @@ enum {
 enum column_kind {
   COLUMN_NUMBER, /* Aligned right, and never cut. */
   COLUMN_TEXT,
-  COLUMN_PATH,   /* Cut at its start. */
-  COLUMN_REMARK, /* Last. Follows the text of the cell before it, in the rows that have room. */
+  COLUMN_PATH, /* Cut at its start. */
+  /* These come last, and follow the text before them in the rows that have room. That text gives
+   * way down to the remark's `least_width`. */
+  COLUMN_REMARK,
+  COLUMN_PATH_REMARK,
 };
 
 struct column {

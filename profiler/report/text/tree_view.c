@@ -17,8 +17,8 @@ static const struct column columns[] = {
     {COLUMN_NUMBER, LABEL_TIME_WIDTH, false},
     {COLUMN_NUMBER, LABEL_SHARE_WIDTH, false},
     {COLUMN_NUMBER, 0, true},
-    {COLUMN_TEXT, 40, false},
-    {COLUMN_REMARK, 0, false},
+    {COLUMN_TEXT, 32, false},
+    {COLUMN_PATH_REMARK, 60, false},
 };
 
 struct tree_view {

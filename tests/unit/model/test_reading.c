@@ -129,6 +129,42 @@ static void line_that_differs_between_copies_of_a_file_has_no_text(void **state)
   profile_free(&profile);
 }
 
+static void pickled_function_gets_its_file_back_if_only_one_defines_it(void **state) {
+  (void)state;
+  static const struct {
+    const char *name;
+    uint64_t line;
+    const char *path;
+  } cases[] = {
+      {"work", 1, "a.py"},
+      {"work.<locals>.<listcomp>", 2, "a.py"},
+      {"<listcomp>", 2, "a.py"},
+      {"Model.fit", 4, "a.py"},
+      {"<lambda>", 2, "b.py"},
+      {"work", 2, DYNAMIC_CODE_PATH},
+      {"twin", 8, DYNAMIC_CODE_PATH},
+      {"other.<locals>.<genexpr>", 2, DYNAMIC_CODE_PATH},
+  };
+  struct draft draft = begin_with_one_process("a", 0);
+  draft_source(&draft, "a.py", 1,
+               "def work(n):\n  [i for i in n]\nclass Model:\n  @cache(\n"
+               "    size=1)\n  @other\n  async def fit(self): pass\ndef twin():\n");
+  draft_source(&draft, "b.py", 1, "def worker():\n  return lambda: 1\n\n\n\n\n\ndef twin():\n");
+  uint64_t file =
+      DRAFT_ADD(&draft, RECORD_FILE, .file = {record_text(DYNAMIC_CODE_PATH), FILE_ORIGIN_PACKAGE});
+  for (size_t i = 0; i < COUNT_OF(cases); i++) {
+    DRAFT_ADD(&draft, RECORD_FUNCTION,
+              .function = {file, cases[i].line, record_text(cases[i].name)});
+  }
+  struct profile profile = {0};
+  assert_int_equal(draft_finish(&draft, &profile), PROFILE_OK);
+  for (uint32_t i = 0; i < COUNT_OF(cases); i++) {
+    assert_string_equal(profile_path(&profile, profile_function(&profile, i + 1)->file).data,
+                        cases[i].path);
+  }
+  profile_free(&profile);
+}
+
 static void unknown_records_and_fields_are_skipped(void **state) {
   (void)state;
   static const char later_records[] = "\x92\x30\x01"
@@ -164,6 +200,7 @@ int main(void) {
       cmocka_unit_test(cpu_time_beyond_the_samples_and_the_sampler_is_not_sampled),
       cmocka_unit_test(merged_runs_share_code_and_a_clock_but_not_processes),
       cmocka_unit_test(line_that_differs_between_copies_of_a_file_has_no_text),
+      cmocka_unit_test(pickled_function_gets_its_file_back_if_only_one_defines_it),
       cmocka_unit_test(unknown_records_and_fields_are_skipped),
       cmocka_unit_test(records_of_the_largest_size_are_read),
   };

@@ -2,7 +2,7 @@
 
 #include <stdio.h>
 
-#include "profiler/report/bytes.h"
+#include "profiler/model/bytes.h"
 #include "profiler/report/text/text_report.h"
 
 void add_time(struct draft *draft, uint64_t thread, const char *frames, uint64_t cpu_us,

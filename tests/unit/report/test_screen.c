@@ -1,4 +1,4 @@
-#include "profiler/report/bytes.h"
+#include "profiler/model/bytes.h"
 #include "profiler/report/text/screen.h"
 #include "tests/unit/format/testing.h"
 

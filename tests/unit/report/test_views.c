@@ -1,7 +1,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "profiler/report/bytes.h"
+#include "profiler/model/bytes.h"
 #include "profiler/report/text/glyph.h"
 #include "tests/unit/report/rendering.h"
 

@@ -1,6 +1,6 @@
 /* Slices of a profile's texts, which may hold any byte. Nothing here allocates. */
-#ifndef PROFPYTHON_REPORT_BYTES_H
-#define PROFPYTHON_REPORT_BYTES_H
+#ifndef PROFPYTHON_MODEL_BYTES_H
+#define PROFPYTHON_MODEL_BYTES_H
 
 #include <stdbool.h>
 

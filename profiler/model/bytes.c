@@ -1,4 +1,4 @@
-#include "profiler/report/bytes.h"
+#include "profiler/model/bytes.h"
 
 enum {
   LAST_CODE_POINT = 0x10ffff,
