@@ -11,33 +11,41 @@ static void check(PyStatus status) {
   }
 }
 
-/* CPython parses its own command line, and answers -h and -V here. */
-static void read_config(PyConfig *config, const struct plan *plan) {
+static Py_ssize_t count_arguments(const struct plan *plan) {
   Py_ssize_t count = 0;
   while (plan->arguments[count] != NULL) {
     count++;
   }
+  return count;
+}
+
+/* CPython parses its own command line, and answers -h and -V here. */
+static void read_config(PyConfig *config, const struct plan *plan) {
   PyConfig_InitPythonConfig(config);
   /* This must come first: an earlier string would be decoded before -X utf8 is known. */
-  check(PyConfig_SetBytesArgv(config, count, plan->arguments));
+  check(PyConfig_SetBytesArgv(config, count_arguments(plan), plan->arguments));
   check(PyConfig_SetBytesString(config, &config->program_name, plan->interpreter.program));
   check(PyConfig_Read(config));
 }
 
 static const struct run_settings *enter_run(const PyConfig *config, struct plan *plan) {
-  const wchar_t *wide_name = config->run_filename ? config->run_filename : config->run_module;
-  char *name = wide_name != NULL ? Py_EncodeLocale(wide_name, NULL) : NULL;
   struct run_program program = {
-      .name = name != NULL ? name : "python",
+      .name = "python",
       .python_version = Py_GetVersion(),
       .is_command = config->run_command != NULL,
-      /* A script inside a zip file has a path that leads through a file. */
-      .is_missing =
-          config->run_filename != NULL && name != NULL && !path_exists(name) && errno != ENOTDIR,
   };
-  const struct run_settings *settings = run_enter(plan, &program);
-  PyMem_Free(name);
-  return settings;
+  /* sys.argv starts at the argument that names the script or the module. */
+  Py_ssize_t position = count_arguments(plan) - config->argv.length;
+  if (position > 0 && config->run_module != NULL) {
+    const char *argument = plan->arguments[position];
+    const char *option = argument[0] == '-' ? strchr(argument, 'm') : NULL;
+    program.name = option != NULL ? option + 1 : argument;
+  } else if (position > 0 && config->run_filename != NULL) {
+    program.name = plan->arguments[position];
+    /* A script inside a zip file has a path that leads through a file. */
+    program.is_missing = !path_exists(program.name) && errno != ENOTDIR;
+  }
+  return run_enter(plan, &program);
 }
 
 int embed_run(struct plan *plan) {

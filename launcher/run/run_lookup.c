@@ -8,6 +8,7 @@
 
 enum {
   MAX_ANCESTORS = 256,
+  SUPERUSER = 0,
   ASK_TIMEOUT_US = 5 * US_PER_S,
 };
 
@@ -32,9 +33,10 @@ static bool find_run_of(const struct process_info *root, struct ticket *ticket) 
   if (pipe < 0) {
     return false;
   }
-  /* Anybody can listen at such an address, but the kernel says who did. */
+  /* Anybody can listen at such an address, but the kernel says who does. */
   struct run_pipe_peer peer;
-  bool is_run = run_pipe_peer(pipe, &peer) && peer.pid == root->pid;
+  bool is_run =
+      run_pipe_peer(pipe, &peer) && (peer.user == run_pipe_own_user() || peer.user == SUPERUSER);
   /* Inside a run that does not answer, a child must not start one of its own. */
   if (is_run && !ask_for_ticket(pipe, ticket)) {
     *ticket = (struct ticket){0};

@@ -28,7 +28,6 @@
 #pragma weak PyImport_ImportModule
 #pragma weak PyInterpreterState_Head
 #pragma weak PyInterpreterState_Main
-#pragma weak PyMem_Free
 #pragma weak PyObject_Call
 #pragma weak PyObject_GetAttrString
 #pragma weak PyStatus_Exception
@@ -41,7 +40,6 @@
 #pragma weak PyUnicode_GetLength
 #pragma weak PyUnicode_ReadChar
 #pragma weak Py_DecRef
-#pragma weak Py_EncodeLocale
 #pragma weak Py_ExitStatusException
 #pragma weak Py_GetVersion
 #pragma weak Py_IncRef
