@@ -1,0 +1,272 @@
+"""The aggregator serves its run's own processes, stores their source, and ends with the last."""
+
+import contextlib
+import os
+import select
+import signal
+import socket
+import time
+
+import msgpack
+import pytest
+from confinement import NOBODY, needs_root
+from harness import TIMEOUT_S, aggregator_of, is_close, wait_until
+from raw_profile import RawProfile
+
+HEADER, FILE, SOURCE, FUNCTION, STACK, THREAD, SAMPLES, USAGE, RUN_END = 0, 1, 2, 3, 4, 6, 7, 9, 12
+HELLO, FINISH, ASK, FLUSH, REPLY = 65, 70, 71, 72, 73
+SPAWNED = 1
+
+SPIN = """\
+import time
+def spin(seconds):
+    end = time.thread_time() + seconds
+    while time.thread_time() < end:
+        sum(range(2000))
+"""
+WORK_THEN_WAIT = f"""{SPIN}
+spin(0.2)
+print("ready", flush=True)
+input()
+def afterwards():
+    spin(0.2)
+afterwards()
+"""
+
+
+def records(runner, wanted_type):
+    with open(runner.profile, "rb") as file:
+        return [fields for kind, *fields in msgpack.Unpacker(file, raw=True) if kind == wanted_type]
+
+
+def stored_source(runner, path):
+    paths = [fields[0] for fields in records(runner, FILE)]
+    file = paths.index(os.fsencode(path)) + 1
+    return b"".join(text for owner, _, text in records(runner, SOURCE) if owner == file).decode()
+
+
+def start_waiting_program(runner):
+    script = runner.folder / "app.py"
+    script.write_text(WORK_THEN_WAIT)
+    process = runner.start(runner.command(script))
+    assert process.read_line() == "ready"
+    return process
+
+
+def assert_run_ends_unharmed(runner, process):
+    assert process.finish("\n") == (0, "", "")
+    report = runner.report()
+    assert report["complete"]
+    assert is_close(report.seconds("afterwards"), 0.2)
+    return report
+
+
+@contextlib.contextmanager
+def connection(runner, user=None):
+    """To the pipe of this test's run, from the test's own process, which is no descendant."""
+    address = "\0" + RawProfile(runner.profile).pipe_address
+    own_user = os.geteuid()
+    with socket.socket(socket.AF_UNIX) as pipe:
+        pipe.settimeout(TIMEOUT_S)
+        os.seteuid(own_user if user is None else user)
+        try:
+            pipe.connect(address)
+        finally:
+            os.seteuid(own_user)
+        yield pipe
+
+
+def pack(*records):
+    return b"".join(msgpack.packb(record) for record in records)
+
+
+def exchange(runner, data, user=None):
+    """Sends `data`, and returns all that comes back until the aggregator closes the connection."""
+    received = b""
+    with connection(runner, user) as pipe, contextlib.suppress(ConnectionError):
+        pipe.sendall(data)
+        while part := pipe.recv(65536):
+            received += part
+    return received
+
+
+def greeting(token=b""):
+    """A process with a thread in slot 1, that has spent a millisecond in stack 1."""
+    now_us = time.monotonic_ns() // 1000
+    return pack(
+        [HELLO, 1, token, os.getpid(), os.getppid(), SPAWNED, now_us, 0, b"guest\0", b"/", b""],
+        [FUNCTION, 0, 0, b"guest"],
+        [STACK, 0, 1, 0],
+        [THREAD, 1, os.getpid(), now_us],
+        [SAMPLES, 1, [1, 1000, 1000]],
+    )
+
+
+def flush_request(runner):
+    return pack([FLUSH, records(runner, HEADER)[0][2]])
+
+
+def test_peers_that_send_nonsense_are_dropped_and_the_run_goes_on(runner):
+    process = start_waiting_program(runner)
+    anywhere = [
+        b"GET / HTTP/1.1\r\n\r\n",
+        b"\x92\x01\xc6\xff\xff\xff\xff",  # A path of 4 GB.
+        pack([HELLO, 99]),
+        pack([RUN_END, 1]),
+        pack([FLUSH, 1]),
+        pack([FINISH, 1, 80, 0]),
+    ]
+    after_hello = [
+        pack([FUNCTION, 5, 1, b"of an unknown file"]),
+        pack([STACK, 2, 1, 1]),
+        pack(*([STACK, parent, 1, 1] for parent in range(1, 5000))),
+        pack([SAMPLES, 1, [2, 1, 1]]),
+        pack([SAMPLES, 2, [1, 1, 1]]),
+        pack([SAMPLES, 1, [1, 1]]),
+        pack([SAMPLES, 1, [1, 2**64 - 1, 1]]),
+        pack([USAGE, 0, 0, 2**63]),
+    ]
+    for nonsense in anywhere:
+        assert exchange(runner, nonsense) == b""
+    for nonsense in anywhere + after_hello:
+        assert exchange(runner, greeting() + nonsense) == b""
+    report = assert_run_ends_unharmed(runner, process)
+    assert report.seconds("guest") == pytest.approx(0.001 * len(anywhere + after_hello))
+
+
+def test_silent_peer_does_not_keep_the_run_open(runner):
+    process = start_waiting_program(runner)
+    with connection(runner) as pipe:
+        pipe.sendall(greeting()[:5])
+        assert_run_ends_unharmed(runner, process)
+
+
+def test_peer_outside_the_run_is_given_no_ticket(runner):
+    process = start_waiting_program(runner)
+    assert exchange(runner, pack([ASK])) == pack([REPLY, b"", b""])
+    assert_run_ends_unharmed(runner, process)
+
+
+@needs_root
+def test_other_user_without_the_token_is_refused(runner):
+    process = start_waiting_program(runner)
+    for attempt in (greeting(), greeting(b"0" * 32), pack([ASK]), flush_request(runner)):
+        assert exchange(runner, attempt, user=NOBODY) == b""
+    assert exchange(runner, flush_request(runner)) == pack([REPLY, b"", b""])
+    assert len(assert_run_ends_unharmed(runner, process)["processes"]) == 1
+
+
+@needs_root
+def test_other_users_silent_connections_are_closed(runner):
+    process = start_waiting_program(runner)
+    with contextlib.ExitStack() as stack:
+        pipes = [stack.enter_context(connection(runner, NOBODY)) for _ in range(40)]
+        assert exchange(runner, flush_request(runner)) == pack([REPLY, b"", b""])
+        assert len(select.select(pipes, [], [], 0)[0]) >= len(pipes) - 16
+        assert [pipe.recv(1) for pipe in pipes] == [b""] * len(pipes)
+    assert_run_ends_unharmed(runner, process)
+
+
+@pytest.mark.parametrize(
+    ("first_line", "encoding", "newline"),
+    [
+        ("", "utf-8", "\r\n"),
+        ("", "utf-8", "\r"),
+        ("", "utf-8-sig", "\n"),
+        ("# -*- coding: latin-1 -*-\n", "latin-1", "\r\n"),
+    ],
+    ids=["crlf", "cr", "bom", "latin-1"],
+)
+def test_source_is_stored_as_utf8_with_newlines(runner, first_line, encoding, newline):
+    text = f"{first_line}{SPIN}spin(0.1)  # café\n"
+    script = runner.folder / "app.py"
+    script.write_text(text, encoding=encoding, newline=newline)
+    runner.profiled(script).succeeded()
+    assert stored_source(runner, script) == text
+
+
+def test_library_source_is_stored_only_around_sampled_lines(runner):
+    library = runner.folder / "site-packages" / "library.py"
+    library.parent.mkdir()
+    library.write_text(SPIN + "\n" * 100 + "# far from any code\n")
+    runner.profiled("-c", "import library; library.spin(0.1)", env={"PYTHONPATH": library.parent})
+    source = stored_source(runner, library)
+    assert SPIN in source
+    assert "far from any code" not in source
+
+
+def test_source_survives_an_edit(runner):
+    process = start_waiting_program(runner)
+    runner.report()
+    script = runner.folder / "app.py"
+    script.write_text("# edited\n" * 20)
+    assert_run_ends_unharmed(runner, process)
+    assert stored_source(runner, script) == WORK_THEN_WAIT
+
+
+def test_code_that_names_a_fifo_does_not_stall_the_run(runner):
+    os.mkfifo(runner.folder / "fifo.py")
+    report = runner.record("-c", f"exec(compile({SPIN!r}, 'fifo.py', 'exec')); spin(0.2)")
+    assert report["complete"]
+    assert is_close(report.seconds("spin"), 0.2)
+
+
+def test_report_of_a_live_run_holds_all_that_was_sent(runner):
+    process = start_waiting_program(runner)
+    report = runner.report()
+    assert not report["complete"]
+    assert is_close(report.seconds("spin"), 0.2)
+    assert_run_ends_unharmed(runner, process)
+
+
+def test_signals_to_a_whole_job_do_not_end_the_aggregator(runner):
+    process = start_waiting_program(runner)
+    runner.report()
+    for number in (signal.SIGHUP, signal.SIGINT, signal.SIGTERM):
+        os.kill(aggregator_of(runner.profile), number)
+    assert_run_ends_unharmed(runner, process)
+
+
+def test_deleted_profile_is_one_warning(runner):
+    process = start_waiting_program(runner)
+    runner.profile.unlink()
+    (message,) = process.finish("\n").succeeded().messages
+    assert "deleted or replaced" in message
+
+
+@pytest.mark.parametrize(
+    "start",
+    [
+        "subprocess.Popen(['cat'])",
+        "subprocess.Popen(['cat'], env={})",
+        "os.system('exec 3<&0; cat <&3 &')",
+        "os.fork() or os.execlp('cat', 'cat')",
+    ],
+    ids=["child", "child_without_environment", "orphaned_grandchild", "exec"],
+)
+def test_unconnected_descendant_keeps_the_run_open(runner, start):
+    process = runner.start(runner.command("-Wignore", "-c", f"import os, subprocess; {start}"))
+    assert process.wait(TIMEOUT_S) == 0
+    assert not runner.report()["complete"]
+    process.finish()
+    assert runner.final_report()["complete"]
+
+
+def test_python_that_a_shell_starts_after_the_root_has_ended_joins_the_run(runner):
+    (runner.folder / "late.py").write_text(f"{SPIN}spin(0.2)")
+    shell = "['sh', '-c', 'read line; \"$0\" late.py; true', sys.executable]"
+    code = f"import subprocess, sys; subprocess.Popen({shell})"
+    process = runner.start(runner.command("-Wignore", "-c", code))
+    assert process.wait(TIMEOUT_S) == 0
+    process.finish("\n")
+    report = runner.final_report()
+    root, late = report["processes"]
+    assert late["parent_id"] == root["id"]
+    assert is_close(report.seconds("spin"), 0.2)
+
+
+def test_run_ends_when_its_root_is_killed(runner):
+    process = start_waiting_program(runner)
+    process.kill()
+    wait_until(lambda: records(runner, RUN_END), "the run to end")
+    assert is_close(runner.final_report().seconds("spin"), 0.2)
