@@ -196,9 +196,10 @@ class Runner:
         options = [f"--prof-output={self.profile}", *(["--prof-quiet"] if quiet else [])]
         return [self.launcher, *options, *arguments]
 
-    def stock(self, *arguments, under=(), **settings):
+    def stock(self, *arguments, under=(), env=None, **settings):
         """`under` is a command that prepares something, then executes the rest."""
-        return self.run([*under, STOCK, *arguments], **settings)
+        unlogged = {"TRUTH_FILE": os.devnull, **(env or {})}
+        return self.run([*under, STOCK, *arguments], env=unlogged, **settings)
 
     def profiled(self, *arguments, under=(), quiet=True, **settings):
         self.truth_log.write_text("")
@@ -210,8 +211,8 @@ class Runner:
         assert expected.status == status, f"under stock python: {expected.stderr}"
         outcome = self.profiled(*options, *arguments, **settings)
         assert outcome.stderr == expected.stderr
-        assert outcome.stdout == expected.stdout
         assert outcome.status == expected.status
+        assert outcome.stdout == expected.stdout
         return outcome
 
     def record(self, *arguments, **settings):

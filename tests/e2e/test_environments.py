@@ -100,6 +100,7 @@ def test_pth_file_sees_the_launcher_and_is_profiled(runner, home):
 @pytest.mark.parametrize("preload", [None, "", "libm.so.6", "libm.so.6 libdl.so.2"], ids=repr)
 def test_environment_gains_only_the_ticket(runner, preload):
     variables = {"LD_PRELOAD": preload, **runner.asan_option("verify_asan_link_order=0")}
+    variables["TRUTH_FILE"] = None
     code = f"import os; print(*os.environ.items(), sep='\\0', flush=True); {PRINT_ENVIRONMENT}"
     expected = runner.stock("-c", code, env=variables).succeeded().stdout
     seen = runner.profiled("--prof-rate=50", "-c", code, env=variables).succeeded().stdout

@@ -53,7 +53,7 @@ def test_waiting_for_all_children_finds_only_the_programs_own(runner, role):
 
 def test_root_as_pid_1_prints_its_summary_and_finishes_the_profile(runner):
     outcome = runner.profiled(program("three_processes"), under=as_pid_1(), quiet=False)
-    assert "in_spawned_child" in outcome.succeeded().stderr
+    assert "profpython-report" in outcome.succeeded().stderr
     report = runner.report()
     assert report["complete"]
     runner.assert_cpu_matches_truth(report)

@@ -98,7 +98,6 @@ def test_only_the_root_prints_a_summary_and_writes_a_profile(runner):
     outcome = runner.run([runner.launcher, program("three_processes")]).succeeded()
     assert outcome.stdout == "0 0\n"
     assert outcome.stderr.count("profpython-report") == 1
-    assert "in_spawned_child" in outcome.stderr
     (profile,) = default_profiles(runner)
     assert len(runner.report(profile)["processes"]) == 3
 

@@ -2,7 +2,6 @@
 
 import os
 import sys
-import traceback
 
 
 def run_case(namespace):
@@ -18,7 +17,7 @@ def fork(function, *arguments):
     try:
         function(*arguments)
     except BaseException:
-        traceback.print_exc()
+        sys.excepthook(*sys.exc_info())
         os._exit(1)
     sys.stdout.flush()
     os._exit(0)
