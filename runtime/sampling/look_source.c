@@ -16,6 +16,8 @@ enum {
   NOTABLE_WAIT_US = 250,
   /* With more than this, a thread that is never found blocked must be waiting for a core. */
   LONGEST_UNEXPLAINED_US = 500 * US_PER_MS,
+  /* Where the system does not tell, a thread that ran for this part of the time is runnable. */
+  BUSY_FRACTION = 5,
   /* A timer this late is not getting through. The slowest kernels tick every 10 ms. */
   TIMER_GRACE_US = 40 * US_PER_MS,
   /* However many threads there are, there is a budget for looks that read more than a clock. */
@@ -79,7 +81,7 @@ static void see_blocked(struct look_source *source, struct recording *recording,
 
 /* For a thread that has run since the last look, or was runnable then. True if that was costly. */
 static bool examine(struct look_source *source, struct recording *recording,
-                    struct sampled_thread *thread, struct thread_moment now) {
+                    struct sampled_thread *thread, struct thread_moment now, bool was_busy) {
   uint32_t native_id = thread->identity.native_id;
   bool has_waited = thread_account_unexplained_us(&thread->account, now) >= NOTABLE_WAIT_US;
   if (!has_waited && has_working_timer(thread, now)) {
@@ -87,8 +89,9 @@ static bool examine(struct look_source *source, struct recording *recording,
     return false;
   }
   bool is_on_core = thread_probe_cpu_ns(native_id) != thread->sighting.cpu_ns;
+  bool guess = was_busy && !has_working_timer(thread, now);
   /* A thread that is off its core may only have made way for this one. */
-  bool is_runnable = is_on_core || !has_waited || thread_probe_is_runnable(native_id);
+  bool is_runnable = is_on_core || !has_waited || thread_probe_is_runnable(native_id, guess);
   if (has_waited) {
     account_for_queueing(thread, now);
   }
@@ -120,6 +123,8 @@ static void look(struct look_source *source, struct recording *recording,
   uint64_t cpu_ns = thread_probe_cpu_ns(thread->identity.native_id);
   struct thread_moment now = {.time_us = clock_monotonic_us(), .cpu_us = cpu_ns / NS_PER_US};
   bool has_run = cpu_ns != sighting->cpu_ns;
+  bool was_busy =
+      (cpu_ns - sighting->cpu_ns) / NS_PER_US * BUSY_FRACTION > now.time_us - sighting->time_us;
   bool was_blocked = thread->account.is_blocked;
   bool is_costly = false;
   sighting->time_us = now.time_us;
@@ -127,7 +132,7 @@ static void look(struct look_source *source, struct recording *recording,
     thread_account_found_blocked(&thread->account, thread->account.wait_stack, now);
   } else {
     sighting->cpu_ns = cpu_ns;
-    is_costly = examine(source, recording, thread, now);
+    is_costly = examine(source, recording, thread, now, was_busy);
   }
   if (thread->account.is_blocked != was_blocked) {
     sighting->steady_since_us = now.time_us;

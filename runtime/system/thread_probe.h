@@ -9,8 +9,8 @@
 /* In nanoseconds, so that two readings differ if the thread ran at all. 0 if it has ended. */
 uint64_t thread_probe_cpu_ns(uint32_t native_id);
 
-/* Whether it is on a core or waiting for one. False if that cannot be told. */
-bool thread_probe_is_runnable(uint32_t native_id);
+/* Whether it is on a core or waiting for one. `guess` if that cannot be told. */
+bool thread_probe_is_runnable(uint32_t native_id, bool guess);
 
 /* How long it has waited for a core, in the waits that have ended. 0 if that cannot be told. */
 uint64_t thread_probe_queued_us(uint32_t native_id);

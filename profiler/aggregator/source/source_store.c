@@ -25,7 +25,7 @@ struct stored_file {
   bool is_settled;         /* No more of its text will be written. */
   struct source_text text; /* Empty while it is not cached. */
   uint64_t text_hash;
-  size_t block_count;
+  size_t block_count;       /* At most: as if every line were empty. */
   uint64_t *written_blocks; /* A bit each. NULL until the file is first read. */
 };
 
@@ -97,9 +97,7 @@ static bool accept_version(struct stored_file *file, const struct source_text *t
   if (file->written_blocks != NULL) {
     return hash == file->text_hash;
   }
-  for (size_t offset = 0; offset < text->size; file->block_count++) {
-    offset = source_text_skip_lines(text, offset, SOURCE_STORE_BLOCK_LINES);
-  }
+  file->block_count = text->size / SOURCE_STORE_BLOCK_LINES + 1;
   file->text_hash = hash;
   file->written_blocks = calloc(file->block_count / BLOCKS_PER_WORD + 1, sizeof(uint64_t));
   return file->written_blocks != NULL;
@@ -148,8 +146,10 @@ void source_store_cover(struct source_store *store, uint32_t source, uint64_t li
   size_t lines_before = block * SOURCE_STORE_BLOCK_LINES;
   size_t start = source_text_skip_lines(&file->text, 0, lines_before);
   size_t end = source_text_skip_lines(&file->text, start, SOURCE_STORE_BLOCK_LINES);
-  write_lines(store, file->id, lines_before + 1, SOURCE_STORE_BLOCK_LINES,
-              (struct record_bytes){file->text.data + start, end - start});
+  if (end > start) {
+    write_lines(store, file->id, lines_before + 1, SOURCE_STORE_BLOCK_LINES,
+                (struct record_bytes){file->text.data + start, end - start});
+  }
 }
 
 void source_store_free(struct source_store *store) {

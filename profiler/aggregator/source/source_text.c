@@ -13,6 +13,8 @@ enum {
   REPLACEMENT_SIZE = sizeof(CODEC_REPLACEMENT) - 1,
   FIRST_TRAIL_BYTE = 0x80,
   LAST_TRAIL_BYTE = 0xbf,
+  RUN_BYTES = 1024,
+  MIN_LINES_FOR_RUNS = 32,
 };
 
 /* The well-formed sequences of more than one byte, by the ranges of their first two. */
@@ -57,26 +59,64 @@ static size_t take_character(const char *data, size_t size, struct record_bytes 
   return 1;
 }
 
+/* Nearly all source is plain ASCII. With a fixed size and no branch, this compiles to vector code.
+ */
+static bool is_plain_run(const char *data) {
+  uint8_t odd_bits = 0;
+  for (size_t i = 0; i < RUN_BYTES; i++) {
+    odd_bits |= (uint8_t)data[i] | (data[i] == '\r' ? FIRST_TRAIL_BYTE : 0);
+  }
+  return odd_bits < FIRST_TRAIL_BYTE;
+}
+
+struct line_copy {
+  char *output;
+  size_t output_size;
+  size_t line_size;
+};
+
+static void copy_run(struct line_copy *copy, const char *data) {
+  size_t last_line_size = 0;
+  while (last_line_size < RUN_BYTES && data[RUN_BYTES - 1 - last_line_size] != '\n') {
+    last_line_size++;
+  }
+  memcpy(copy->output + copy->output_size, data, RUN_BYTES);
+  copy->output_size += RUN_BYTES;
+  copy->line_size = last_line_size < RUN_BYTES ? last_line_size : copy->line_size + RUN_BYTES;
+}
+
+static size_t copy_character(struct line_copy *copy, const char *data, size_t size) {
+  struct record_bytes character;
+  size_t taken = take_character(data, size, &character);
+  copy->line_size = character.data[0] == '\n' ? 0 : copy->line_size + character.size;
+  for (size_t i = 0; i < character.size && copy->line_size < SOURCE_TEXT_MAX_LINE_BYTES; i++) {
+    copy->output[copy->output_size++] = character.data[i];
+  }
+  return taken;
+}
+
 /* `output` has room for a replacement of each byte, and a newline. Returns the size used. */
 static size_t copy_lines(const char *data, size_t size, char *output) {
-  size_t output_size = 0;
-  size_t line_size = 0;
+  struct line_copy copy = {.output = output};
   for (size_t position = 0; position < size;) {
-    struct record_bytes character;
-    position += take_character(data + position, size - position, &character);
-    line_size = character.data[0] == '\n' ? 0 : line_size + character.size;
-    for (size_t i = 0; i < character.size && line_size < SOURCE_TEXT_MAX_LINE_BYTES; i++) {
-      output[output_size++] = character.data[i];
+    size_t end = size - position > RUN_BYTES ? position + RUN_BYTES : size;
+    if (end < size && copy.line_size + RUN_BYTES < SOURCE_TEXT_MAX_LINE_BYTES &&
+        is_plain_run(data + position)) {
+      copy_run(&copy, data + position);
+      position = end;
+    }
+    while (position < end) {
+      position += copy_character(&copy, data + position, size - position);
     }
   }
-  if (line_size > 0) {
-    output[output_size++] = '\n';
+  if (copy.line_size > 0) {
+    output[copy.output_size++] = '\n';
   }
-  return output_size;
+  return copy.output_size;
 }
 
 static bool decode_utf8(struct source_text *text, const char *data, size_t size) {
-  char *output = calloc(size + 1, REPLACEMENT_SIZE);
+  char *output = size < SIZE_MAX / REPLACEMENT_SIZE ? malloc((size + 1) * REPLACEMENT_SIZE) : NULL;
   if (output == NULL) {
     return false;
   }
@@ -112,7 +152,23 @@ bool source_text_read(struct source_text *text, const char *path) {
   return is_read;
 }
 
+static size_t count_newlines_in_run(const char *data) {
+  uint16_t count = 0;
+  for (size_t i = 0; i < RUN_BYTES; i++) {
+    count = (uint16_t)(count + (data[i] == '\n'));
+  }
+  return count;
+}
+
 size_t source_text_skip_lines(const struct source_text *text, size_t offset, size_t count) {
+  while (count > MIN_LINES_FOR_RUNS && text->size - offset > RUN_BYTES) {
+    size_t line_count = count_newlines_in_run(text->data + offset);
+    if (line_count >= count) {
+      break;
+    }
+    count -= line_count;
+    offset += RUN_BYTES;
+  }
   for (; count > 0 && offset < text->size; count--) {
     const char *newline = memchr(text->data + offset, '\n', text->size - offset);
     offset = (size_t)(newline - text->data) + 1;

@@ -45,10 +45,10 @@ static const char *read_stat_field(uint32_t native_id, enum proc_stat_field fiel
   return read_thread_file(native_id, "stat", text) ? proc_stat_field(text, field) : NULL;
 }
 
-bool thread_probe_is_runnable(uint32_t native_id) {
+bool thread_probe_is_runnable(uint32_t native_id, bool guess) {
   char text[TEXT_SIZE];
   const char *state = read_stat_field(native_id, PROC_STAT_STATE, text);
-  return state != NULL && *state == 'R';
+  return state != NULL ? *state == 'R' : guess;
 }
 
 uint64_t thread_probe_queued_us(uint32_t native_id) {
