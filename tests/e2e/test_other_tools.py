@@ -5,7 +5,7 @@ import signal
 import sys
 
 import pytest
-from harness import program
+from harness import PROGRAMS, program
 
 CASES = program("tool_cases")
 FAST = ["--prof-rate=1000"]
@@ -42,7 +42,8 @@ def test_coverage_measures_the_same_lines(runner):
     coverage = pytest.importorskip("coverage")
 
     def measured_arcs(run):
-        run("-m", "coverage", "run", "--branch", program("one_hot_spot")).succeeded()
+        arguments = ["-m", "coverage", "run", "--branch", program("one_hot_spot")]
+        run(*arguments, env={"PYTHONPATH": PROGRAMS}).succeeded()
         data = coverage.CoverageData(runner.folder / ".coverage")
         data.read()
         return {file: sorted(data.arcs(file)) for file in data.measured_files()}
