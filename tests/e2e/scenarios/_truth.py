@@ -5,6 +5,12 @@ import sys
 import time
 
 
+def emptied_environment():
+    """No variable but those that the tests themselves rely on."""
+    kept = ("TRUTH_FILE", "ASAN_OPTIONS", "UBSAN_OPTIONS")
+    return {name: os.environ[name] for name in kept if name in os.environ}
+
+
 def record(name, seconds):
     path = os.environ.get("TRUTH_FILE")
     if path:

@@ -6,7 +6,7 @@ import sys
 
 HERE = os.path.dirname(os.path.abspath(__file__))
 sys.path.insert(0, HERE)
-from _truth import hot_spot  # noqa: E402
+from _truth import emptied_environment, hot_spot  # noqa: E402
 
 depth = int(sys.argv[1]) if sys.argv[1:] else 0
 if depth:
@@ -14,7 +14,7 @@ if depth:
 if depth < 2:
     child = subprocess.run(
         [sys.executable, "-I", os.path.abspath(__file__), str(depth + 1)],
-        env={"TRUTH_FILE": os.environ.get("TRUTH_FILE", "")},
+        env=emptied_environment(),
         cwd=HERE,
         capture_output=True,
         check=False,
