@@ -23,7 +23,7 @@ add_library(profpython_runtime OBJECT
   runtime.c
   hooks/${PROFPYTHON_PLATFORM}/exit_hooks.c
   hooks/${PROFPYTHON_PLATFORM}/fork_hooks.c
-  hooks/${PROFPYTHON_PLATFORM}/namespace_hooks.c
+  hooks/${PROFPYTHON_PLATFORM}/confinement_hooks.c
   hooks/${PROFPYTHON_PLATFORM}/signal_hooks.c
   hooks/${PROFPYTHON_PLATFORM}/thread_hooks.c
   python/code_reader.c

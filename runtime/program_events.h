@@ -5,6 +5,8 @@
 
 #include "runtime/sampling/thread_table.h"
 
+bool runtime_is_recording(void);
+
 /* A thread is about to be created. NULL if it will not be sampled; otherwise one of the next two
  * must follow. */
 struct sampled_thread *runtime_reserve_thread(struct thread_launch launch);
@@ -23,7 +25,7 @@ void runtime_detach(void);
 void runtime_before_exec(void);
 void runtime_before_exit(void);
 
-/* Takes the sampler thread away, for a call that needs the process to have only one. If it returns
+/* Takes the sampler thread away, for a call that it would get in the way of. If it returns
  * true, runtime_resume must follow. */
 bool runtime_suspend(void);
 void runtime_resume(void);

@@ -65,7 +65,7 @@ static uint64_t sample_caller(void) {
   struct process_state *state = current;
   struct sampled_thread *thread = own_thread;
   if (state == NULL || thread == NULL) {
-    return US_PER_S;
+    return 0; /* Recording is about to start. */
   }
   uint64_t delay_us = timer_source_sample(&state->recording, thread);
   sampler_nudge(&state->sampler);
@@ -166,6 +166,10 @@ enum runtime_status runtime_start(const struct run_settings *run) {
       start_recording(state, settings.is_root ? PROCESS_ORIGIN_ROOT : PROCESS_ORIGIN_SPAWN,
                       thread_identity_parent_process_id());
   return is_started ? RUNTIME_STARTED : RUNTIME_NO_RESOURCES;
+}
+
+bool runtime_is_recording(void) {
+  return own_state() != NULL;
 }
 
 void runtime_follow_forks(void) {
@@ -285,6 +289,7 @@ bool runtime_suspend(void) {
   }
   hidden_thread_join();
   hidden_descriptors_abandon();
+  connection_prepare_next(&state->sampler.connection);
   return true;
 }
 

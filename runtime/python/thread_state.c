@@ -22,20 +22,26 @@ static uintptr_t first_state(uintptr_t interpreter) {
                                offsetof(PyInterpreterState, INTERPRETER_FIRST_THREAD));
 }
 
+static uintptr_t innermost_frame(const PyThreadState *copy) {
+#if PYTHON_SINCE(15)
+  return copy->current_frame != copy->base_frame ? (uintptr_t)copy->current_frame : 0;
+#elif PYTHON_SINCE(13)
+  return (uintptr_t)copy->current_frame;
+#elif PYTHON_SINCE(11)
+  return safe_memory_read_word((uintptr_t)copy->cframe + offsetof(_PyCFrame, current_frame));
+#else
+  return (uintptr_t)copy->frame;
+#endif
+}
+
 static struct thread_state describe(const PyThreadState *copy) {
+  struct thread_state state = {.frame = innermost_frame(copy)};
 #if PYTHON_SINCE(11)
-  return (struct thread_state) {
-#if PYTHON_SINCE(13)
-    .frame = (uintptr_t)copy->current_frame,
-#else
-    .frame = safe_memory_read_word((uintptr_t)copy->cframe + offsetof(_PyCFrame, current_frame)),
+  state.chunk = (uintptr_t)copy->datastack_chunk;
+  state.chunk_top = (uintptr_t)copy->datastack_top;
+  state.chunk_limit = (uintptr_t)copy->datastack_limit;
 #endif
-    .chunk = (uintptr_t)copy->datastack_chunk, .chunk_top = (uintptr_t)copy->datastack_top,
-    .chunk_limit = (uintptr_t)copy->datastack_limit,
-  };
-#else
-  return (struct thread_state){.frame = (uintptr_t)copy->frame};
-#endif
+  return state;
 }
 
 static bool runs_in_subinterpreter(const struct thread_identity *thread,

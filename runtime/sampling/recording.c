@@ -1,5 +1,9 @@
 #include "runtime/sampling/recording.h"
 
+enum {
+  BRIEF_INTERVALS = 2
+};
+
 static bool announce(struct recording *recording, struct sampled_thread *thread) {
   struct record record = {
       .type = RECORD_THREAD,
@@ -18,7 +22,7 @@ static void drop_stacks(struct recording *recording) {
       thread->sighting.period_us = 0;
     }
   }
-  recording->first_stack.stack = STACK_NONE;
+  recording->brief = (struct brief_stacks){.cpu_stack = STACK_NONE, .wait_stack = STACK_NONE};
 }
 
 void recording_start_stream(struct recording *recording, const struct record *hello) {
@@ -40,13 +44,32 @@ void recording_start_stream(struct recording *recording, const struct record *he
 void recording_begin_thread(struct recording *recording, struct sampled_thread *thread,
                             struct thread_moment now) {
   thread_account_open(&thread->account, &recording->ledger, &recording->outbox, thread->slot, now);
-  thread->sighting = (struct thread_sighting){
-      .time_us = now.time_us, .steady_since_us = now.time_us, .period_us = recording->interval_us};
+  thread->sighting =
+      (struct thread_sighting){.time_us = now.time_us, .steady_since_us = now.time_us};
   thread->timing.due_cpu_us = now.cpu_us;
+  thread->start_us = now.time_us;
   /* Without room for that, its CPU time shows as the process's remainder. */
   if (announce(recording, thread)) {
     thread->phase = THREAD_LIVE;
   }
+}
+
+static void lend_or_borrow(uint32_t *own, uint32_t *shared) {
+  if (*own == STACK_NONE) {
+    *own = *shared != STACK_NONE ? *shared : STACK_NOT_SAMPLED;
+  } else {
+    *shared = *own;
+  }
+}
+
+/* A thread can live between two ticks. Those as brief as it that did meet a tick are then a fair
+ * sample of where it was. */
+static void pool_brief_thread(struct brief_stacks *brief, struct sampled_thread *thread) {
+  if (brief->routine != thread->launch.routine) {
+    *brief = (struct brief_stacks){thread->launch.routine, STACK_NONE, STACK_NONE};
+  }
+  lend_or_borrow(&thread->account.cpu_stack, &brief->cpu_stack);
+  lend_or_borrow(&thread->account.wait_stack, &brief->wait_stack);
 }
 
 void recording_end_thread(struct recording *recording, struct sampled_thread *thread,
@@ -57,12 +80,8 @@ void recording_end_thread(struct recording *recording, struct sampled_thread *th
     return;
   }
   recording_drain(recording);
-  /* A thread can live between two of the kernel's ticks. Those of its kind that did meet a tick are
-   * then a fair sample of where it was. */
-  if (thread->account.cpu_stack == STACK_NONE &&
-      thread->launch.routine == recording->first_stack.routine &&
-      thread_account_uncharged_cpu_us(&thread->account, now) < recording->interval_us) {
-    thread->account.cpu_stack = recording->first_stack.stack;
+  if (now.time_us - thread->start_us < BRIEF_INTERVALS * recording->interval_us) {
+    pool_brief_thread(&recording->brief, thread);
   }
   thread_account_settle(&thread->account, now);
   thread->phase = THREAD_ENDED;
@@ -95,9 +114,6 @@ void recording_add_cpu_sample(struct recording *recording, struct sampled_thread
   uint32_t id = recording_intern(recording, stack);
   if (id == STACK_NONE) {
     return;
-  }
-  if (thread->account.cpu_stack == STACK_NONE && moment.cpu_us < recording->interval_us) {
-    recording->first_stack = (struct first_stack){.routine = thread->launch.routine, .stack = id};
   }
   if (thread->account.is_blocked) {
     thread->sighting.steady_since_us = moment.time_us;

@@ -9,10 +9,11 @@
 #include "runtime/sampling/sample_queue.h"
 #include "runtime/system/lock.h"
 
-/* The stack at which a young thread was first seen. */
-struct first_stack {
+/* Where short-lived threads with one start routine were last seen. */
+struct brief_stacks {
   void *(*routine)(void *);
-  uint32_t stack;
+  uint32_t cpu_stack;
+  uint32_t wait_stack;
 };
 
 struct recording {
@@ -21,7 +22,7 @@ struct recording {
   uint64_t cpu_sample_count;
   uint64_t lost_sample_count;
   _Atomic uint64_t handler_cpu_us;
-  struct first_stack first_stack;
+  struct brief_stacks brief;
   struct thread_table threads;
   struct sample_queue queue;
   struct ledger ledger;

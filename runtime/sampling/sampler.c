@@ -114,8 +114,14 @@ static bool serve(struct sampler *sampler, enum sampler_request request) {
   if (request == SAMPLER_EXIT && sampler->connection.settings->is_root) {
     farewell_ask(&sampler->farewell, &sampler->connection);
   }
+  unsigned expected = request;
+  if (!atomic_compare_exchange_strong(&sampler->request, &expected,
+                                      request == SAMPLER_EXIT ? SAMPLER_ENDED
+                                                              : SAMPLER_SUSPENDED)) {
+    return true; /* The caller has given up. */
+  }
   sampler->earlier_cpu_us += clock_thread_cpu_us();
-  answer(sampler, request == SAMPLER_EXIT ? SAMPLER_ENDED : SAMPLER_SUSPENDED);
+  wait_word_wake_all(&sampler->request);
   return false;
 }
 
@@ -164,7 +170,9 @@ void sampler_init(struct sampler *sampler, struct recording *recording,
 
 bool sampler_start(struct sampler *sampler) {
   answer(sampler, SAMPLER_NO_REQUEST);
-  if (!hidden_thread_start(prepare, run, sampler)) {
+  const struct connection *connection = &sampler->connection;
+  intptr_t gift = connection->has_next ? connection->next : HIDDEN_THREAD_NO_GIFT;
+  if (!hidden_thread_start(prepare, run, sampler, gift)) {
     answer(sampler, SAMPLER_ENDED);
     return false;
   }
@@ -195,7 +203,9 @@ bool sampler_request(struct sampler *sampler, enum sampler_request request) {
   }
   wake(sampler);
   while (sampler->request == request) {
-    if (clock_monotonic_us() >= deadline_us) {
+    other = request;
+    if (clock_monotonic_us() >= deadline_us &&
+        atomic_compare_exchange_strong(&sampler->request, &other, SAMPLER_NO_REQUEST)) {
       return false;
     }
     wait_word_wait(&sampler->request, request, deadline_us);

@@ -50,6 +50,7 @@ struct sampled_thread {
   struct thread_timing timing;
   struct thread_identity identity;
   struct thread_launch launch;
+  uint64_t start_us;
 };
 
 struct thread_table {

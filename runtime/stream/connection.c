@@ -26,11 +26,19 @@ static bool is_aggregator_stopped(const struct run_settings *settings) {
          process_info_read(settings->aggregator_pid, &info) && info.state == PROCESS_STATE_STOPPED;
 }
 
+void connection_prepare_next(struct connection *connection) {
+  if (connection->state != CONNECTION_FAILED) {
+    connection->next = connect_to_run(connection->settings);
+    connection->has_next = connection->next >= 0;
+  }
+}
+
 void connection_open(struct connection *connection) {
   if (connection->state != CONNECTION_WANTED) {
     return;
   }
-  run_pipe_t pipe = connect_to_run(connection->settings);
+  run_pipe_t pipe = connection->has_next ? connection->next : connect_to_run(connection->settings);
+  connection->has_next = false;
   if (pipe >= 0) {
     hidden_descriptor_adopt(&connection->pipe, pipe);
     connection->state =

@@ -3,6 +3,7 @@
 #ifndef PROFPYTHON_STREAM_CONNECTION_H
 #define PROFPYTHON_STREAM_CONNECTION_H
 
+#include "profiler/system/run_pipe.h"
 #include "runtime/run_settings.h"
 #include "runtime/stream/outbox.h"
 #include "runtime/system/hidden_descriptor.h"
@@ -17,7 +18,13 @@ struct connection {
   const struct run_settings *settings;
   enum connection_state state;
   struct hidden_descriptor pipe;
+  bool has_next;
+  run_pipe_t next; /* In the program's table. */
 };
+
+/* For the caller of a suspension, with the hidden thread gone. It connects for the next such thread
+ * now, since the call that follows may put the pipe out of reach. */
+void connection_prepare_next(struct connection *connection);
 
 /* Connects, if that is wanted and can be done at once. */
 void connection_open(struct connection *connection);

@@ -51,8 +51,7 @@ static uint64_t set_timer(const struct cpu_timer *timer, uint64_t delay_us) {
 }
 
 static uint64_t disarm(struct cpu_timer *timer) {
-  timer->is_armed = false;
-  return set_timer(timer, 0);
+  return atomic_exchange(&timer->is_armed, false) ? set_timer(timer, 0) : 0;
 }
 
 static bool may_arm(const struct cpu_timer *timer) {
@@ -68,15 +67,14 @@ static void arm(struct cpu_timer *timer, uint64_t delay_us) {
   set_timer(timer, delay_us > SHORTEST_DELAY_US ? delay_us : SHORTEST_DELAY_US);
   /* Another thread may have disarmed all just before that. */
   if (!may_arm(timer)) {
-    disarm(timer);
+    timer->is_armed = false;
+    set_timer(timer, 0);
   }
 }
 
 static void disarm_all(void) {
   for (unsigned slot = 0; slot < timers.slot_count; slot++) {
-    if (timers.slots[slot].is_armed) {
-      disarm(&timers.slots[slot]);
-    }
+    disarm(&timers.slots[slot]);
   }
 }
 
@@ -93,10 +91,9 @@ static void handle_signal(int number, siginfo_t *info, void *context) {
 }
 
 static void take_signal(void) {
-  struct sigaction ours = {.sa_sigaction = handle_signal,
-                           .sa_flags = SA_SIGINFO | SA_RESTART | SA_ONSTACK};
-  /* No handler of the program may cut in, and jump out of ours. */
-  sigfillset(&ours.sa_mask);
+  /* Not on the alternate stack, which the program may have sized for a smaller handler. And with no
+   * mask, which would send the program's signals to its other threads. */
+  struct sigaction ours = {.sa_sigaction = handle_signal, .sa_flags = SA_SIGINFO | SA_RESTART};
   timers.has_signal = libc_next()->sigaction(TIMER_SIGNAL, &ours, &timers.shown_action) == 0;
 }
 
@@ -144,7 +141,9 @@ void cpu_timer_stop(void) {
   if (timer != NULL) {
     own_timer = NULL;
     timer->is_armed = false;
-    (void)syscall(SYS_timer_delete, timer->id);
+    if (sandbox_allows(SANDBOX_TIMERS)) {
+      (void)syscall(SYS_timer_delete, timer->id);
+    }
   }
 }
 

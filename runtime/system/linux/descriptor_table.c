@@ -33,14 +33,16 @@ void descriptor_table_close_from(int first) {
   }
 }
 
-bool descriptor_table_leave(void) {
-  if (sandbox_allows(SANDBOX_CLOSE_RANGE) &&
-      syscall(SYS_close_range, 0, ~0U, CLOSE_RANGE_IN_OWN_TABLE) == 0) {
-    return true;
+bool descriptor_table_leave(int kept) {
+  if (!sandbox_allows(SANDBOX_CLOSE_RANGE) ||
+      syscall(SYS_close_range, kept + 1, ~0U, CLOSE_RANGE_IN_OWN_TABLE) != 0) {
+    if (!sandbox_allows(SANDBOX_UNSHARE) || syscall(SYS_unshare, CLONE_FILES) != 0) {
+      return false;
+    }
+    descriptor_table_close_from(kept + 1);
   }
-  if (sandbox_allows(SANDBOX_UNSHARE) && syscall(SYS_unshare, CLONE_FILES) == 0) {
-    descriptor_table_close_from(0);
-    return true;
+  for (int descriptor = 0; descriptor < kept; descriptor++) {
+    close(descriptor);
   }
-  return false;
+  return true;
 }

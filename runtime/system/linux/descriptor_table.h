@@ -4,8 +4,9 @@
 
 #include <stdbool.h>
 
-/* Gives the calling thread an empty table of its own. False if it must go on sharing. */
-bool descriptor_table_leave(void);
+/* Gives the calling thread a table of its own, empty but for `kept` if that is not negative. False
+ * if it must go on sharing. */
+bool descriptor_table_leave(int kept);
 
 /* Closes `first` and all above it. */
 void descriptor_table_close_from(int first);

@@ -34,6 +34,7 @@ static struct {
   void (*prepare)(void *);
   void (*run)(void *);
   void *context;
+  int gift;
   atomic_uint native_id; /* Set once it is prepared. */
   atomic_bool exists;
   atomic_bool has_own_descriptors;
@@ -56,7 +57,7 @@ static void ask_for_short_slices(void) {
 static void *run_thread(void *unused) {
   (void)unused;
   is_hidden = true;
-  hidden.has_own_descriptors = descriptor_table_leave();
+  hidden.has_own_descriptors = descriptor_table_leave(hidden.gift);
   (void)prctl(PR_SET_NAME, "profpython");
   ask_for_short_slices();
   hidden.prepare(hidden.context);
@@ -77,11 +78,13 @@ static int create_thread(void) {
                          : error;
 }
 
-bool hidden_thread_start(void (*prepare)(void *), void (*run)(void *), void *context) {
+bool hidden_thread_start(void (*prepare)(void *), void (*run)(void *), void *context,
+                         intptr_t gift) {
   bool will_share = !sandbox_allows(SANDBOX_CLOSE_RANGE) && !sandbox_allows(SANDBOX_UNSHARE);
   hidden.prepare = prepare;
   hidden.run = run;
   hidden.context = context;
+  hidden.gift = (int)gift;
   hidden.native_id = 0;
 
   sigset_t all;
@@ -91,8 +94,11 @@ bool hidden_thread_start(void (*prepare)(void *), void (*run)(void *), void *con
   hidden.exists = create_thread() == 0;
   libc_next()->pthread_sigmask(SIG_SETMASK, &before, NULL);
 
-  while (hidden.exists && will_share && hidden.native_id == 0) {
+  while (hidden.exists && (will_share || gift >= 0) && hidden.native_id == 0) {
     wait_word_wait(&hidden.native_id, 0, WAIT_FOREVER);
+  }
+  if (gift >= 0 && (!hidden.exists || hidden.has_own_descriptors)) {
+    close(hidden.gift);
   }
   return hidden.exists;
 }

@@ -2,6 +2,7 @@
 #ifndef PROFPYTHON_SYSTEM_LINUX_LIBC_NEXT_H
 #define PROFPYTHON_SYSTEM_LINUX_LIBC_NEXT_H
 
+#include <grp.h>
 #include <pthread.h>
 #include <pty.h>
 #include <sched.h>
@@ -17,10 +18,20 @@
   X(fopen64)                                                                                       \
   X(fork)                                                                                          \
   X(forkpty)                                                                                       \
+  X(initgroups)                                                                                    \
   X(kill)                                                                                          \
   X(pthread_create)                                                                                \
   X(pthread_sigmask)                                                                               \
+  X(setegid)                                                                                       \
+  X(seteuid)                                                                                       \
+  X(setgid)                                                                                        \
+  X(setgroups)                                                                                     \
   X(setns)                                                                                         \
+  X(setregid)                                                                                      \
+  X(setresgid)                                                                                     \
+  X(setresuid)                                                                                     \
+  X(setreuid)                                                                                      \
+  X(setuid)                                                                                        \
   X(sigaction)                                                                                     \
   X(signal)                                                                                        \
   X(unshare)

@@ -1,0 +1,80 @@
+/* Calls by which a program confines itself, and in whose way the sampler thread would be. */
+#include <errno.h>
+#include <stdarg.h>
+#include <sys/prctl.h>
+
+#include "runtime/program_events.h"
+#include "runtime/system/cpu_timer.h"
+#include "runtime/system/linux/libc_next.h"
+#include "runtime/system/linux/sandbox.h"
+
+enum {
+  PRCTL_ARGUMENT_COUNT = 4
+};
+
+static int resume_after(bool is_suspended, int result) {
+  int error = errno;
+  if (is_suspended) {
+    runtime_resume();
+  }
+  errno = error;
+  return result;
+}
+
+/* The kernel refuses some changes of namespace to a process with more than one thread. */
+static bool suspend_if_refused(int result) {
+  int error = errno;
+  bool is_suspended = result != 0 && (error == EINVAL || error == EUSERS) && runtime_suspend();
+  errno = error;
+  return is_suspended;
+}
+
+LIBC_HOOK int unshare(int flags) {
+  int result = libc_next()->unshare(flags);
+  return suspend_if_refused(result) ? resume_after(true, libc_next()->unshare(flags)) : result;
+}
+
+LIBC_HOOK int setns(int descriptor, int kind) {
+  int result = libc_next()->setns(descriptor, kind);
+  return suspend_if_refused(result) ? resume_after(true, libc_next()->setns(descriptor, kind))
+                                    : result;
+}
+
+/* The C library repeats these in every thread, and aborts unless all agree. Ours may have other
+ * capabilities than the caller; started again, it has the same. */
+#define CREDENTIAL_HOOK(name, parameters, arguments)                                               \
+  LIBC_HOOK int name parameters {                                                                  \
+    bool is_suspended = runtime_suspend();                                                         \
+    return resume_after(is_suspended, libc_next()->name arguments);                                \
+  }
+
+CREDENTIAL_HOOK(setuid, (uid_t user), (user))
+CREDENTIAL_HOOK(setgid, (gid_t group), (group))
+CREDENTIAL_HOOK(seteuid, (uid_t user), (user))
+CREDENTIAL_HOOK(setegid, (gid_t group), (group))
+CREDENTIAL_HOOK(setreuid, (uid_t real, uid_t effective), (real, effective))
+CREDENTIAL_HOOK(setregid, (gid_t real, gid_t effective), (real, effective))
+CREDENTIAL_HOOK(setresuid, (uid_t real, uid_t effective, uid_t saved), (real, effective, saved))
+CREDENTIAL_HOOK(setresgid, (gid_t real, gid_t effective, gid_t saved), (real, effective, saved))
+CREDENTIAL_HOOK(setgroups, (size_t count, const gid_t *groups), (count, groups))
+CREDENTIAL_HOOK(initgroups, (const char *user, gid_t group), (user, group))
+
+/* A filter that comes now cannot be tried out, and may kill. libseccomp goes past this function to
+ * install one, but announces it by giving up new privileges. */
+LIBC_HOOK int prctl(int option, ...) {
+  unsigned long values[PRCTL_ARGUMENT_COUNT];
+  va_list rest;
+  va_start(rest, option);
+  for (size_t i = 0; i < PRCTL_ARGUMENT_COUNT; i++) {
+    values[i] = va_arg(rest, unsigned long);
+  }
+  va_end(rest);
+  if ((option == PR_SET_SECCOMP || option == PR_SET_NO_NEW_PRIVS) && runtime_is_recording()) {
+    cpu_timers_abandon();
+    cpu_timer_stop();
+    for (unsigned call = 0; call < SANDBOX_CALL_COUNT; call++) {
+      sandbox_forbid(call);
+    }
+  }
+  return (int)syscall(SYS_prctl, option, values[0], values[1], values[2], values[3]);
+}
