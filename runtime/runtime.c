@@ -15,18 +15,18 @@
 
 /* A forked child builds a new one, and never looks at its parent's, which another thread may have
  * been changing. */
-struct process_state {
+struct runtime_state {
   uint32_t pid;
   struct sampler sampler;
   struct recording recording;
 };
 
 static struct run_settings settings;
-static struct process_state *_Atomic current; /* NULL while not recording. */
+static struct runtime_state *_Atomic current; /* NULL while not recording. */
 static THREAD_LOCAL struct sampled_thread *volatile own_thread;
 
 /* What a forked child keeps of its parent. */
-static struct process_state *inherited_state;
+static struct runtime_state *inherited_state;
 static uint32_t inherited_pid;
 static THREAD_LOCAL struct thread_identity own_identity;
 
@@ -35,16 +35,16 @@ static struct thread_moment own_moment(void) {
 }
 
 /* A child of vfork, or of a raw clone, still sees its parent's state. */
-static struct process_state *own_state(void) {
-  struct process_state *state = current;
+static struct runtime_state *own_state(void) {
+  struct runtime_state *state = current;
   bool is_usable =
       state != NULL && state->pid == thread_identity_process_id() && !lock_is_in_use_by_caller();
   return is_usable ? state : NULL;
 }
 
 /* NULL, or the state with its lock held. */
-static struct process_state *enter(void) {
-  struct process_state *state = current;
+static struct runtime_state *enter(void) {
+  struct runtime_state *state = current;
   if (state == NULL || lock_is_in_use_by_caller()) {
     return NULL;
   }
@@ -57,12 +57,12 @@ static struct process_state *enter(void) {
   return state;
 }
 
-static void leave(struct process_state *state) {
+static void leave(struct runtime_state *state) {
   lock_release(&state->recording.lock);
 }
 
 static uint64_t sample_caller(void) {
-  struct process_state *state = current;
+  struct runtime_state *state = current;
   struct sampled_thread *thread = own_thread;
   if (state == NULL || thread == NULL) {
     return 0; /* Recording is about to start. */
@@ -73,7 +73,7 @@ static uint64_t sample_caller(void) {
 }
 
 static void forget_code(uintptr_t code) {
-  struct process_state *state = enter();
+  struct runtime_state *state = enter();
   if (state != NULL) {
     recording_drain(&state->recording);
     code_cache_forget(&state->recording.stacks.codes, code);
@@ -81,7 +81,7 @@ static void forget_code(uintptr_t code) {
   }
 }
 
-static void begin_caller(struct process_state *state, struct sampled_thread *thread,
+static void begin_caller(struct runtime_state *state, struct sampled_thread *thread,
                          struct thread_moment start) {
   struct thread_identity earlier = own_identity;
   thread_identity_of_caller(&own_identity, thread->launch.stack_size);
@@ -100,7 +100,7 @@ static void begin_caller(struct process_state *state, struct sampled_thread *thr
   cpu_timer_start(thread->slot);
 }
 
-static bool start_recording(struct process_state *state, enum process_origin origin,
+static bool start_recording(struct runtime_state *state, enum process_origin origin,
                             uint32_t parent_pid) {
   bool is_fork = origin == PROCESS_ORIGIN_FORK;
   struct thread_moment start = own_moment();
@@ -139,7 +139,7 @@ static void start_in_fork(void) {
   }
   pages_free(inherited_state, sizeof(*inherited_state));
   inherited_state = NULL;
-  struct process_state *state = pages_allocate(sizeof(*state));
+  struct runtime_state *state = pages_allocate(sizeof(*state));
   if (state != NULL) {
     settings.is_root = false;
     start_recording(state, PROCESS_ORIGIN_FORK, inherited_pid);
@@ -147,7 +147,7 @@ static void start_in_fork(void) {
 }
 
 enum runtime_status runtime_start(const struct run_settings *run) {
-  struct process_state *state = pages_allocate(sizeof(*state));
+  struct runtime_state *state = pages_allocate(sizeof(*state));
   if (state == NULL) {
     return RUNTIME_NO_RESOURCES;
   }
@@ -179,7 +179,7 @@ void runtime_follow_forks(void) {
 }
 
 struct sampled_thread *runtime_reserve_thread(struct thread_launch launch) {
-  struct process_state *state = own_state();
+  struct runtime_state *state = own_state();
   if (state == NULL) {
     return NULL;
   }
@@ -193,7 +193,7 @@ struct sampled_thread *runtime_reserve_thread(struct thread_launch launch) {
 }
 
 void runtime_cancel_thread(struct sampled_thread *thread) {
-  struct process_state *state = enter();
+  struct runtime_state *state = enter();
   if (state != NULL) {
     recording_end_thread(&state->recording, thread, (struct thread_moment){0});
     leave(state);
@@ -201,7 +201,7 @@ void runtime_cancel_thread(struct sampled_thread *thread) {
 }
 
 void runtime_begin_thread(struct sampled_thread *thread) {
-  struct process_state *state = current;
+  struct runtime_state *state = current;
   begin_caller(state, thread, (struct thread_moment){.time_us = clock_monotonic_us()});
   sampler_nudge(&state->sampler);
 }
@@ -210,7 +210,7 @@ void runtime_end_thread(void) {
   struct sampled_thread *thread = own_thread;
   cpu_timer_stop();
   own_thread = NULL;
-  struct process_state *state = thread != NULL ? enter() : NULL;
+  struct runtime_state *state = thread != NULL ? enter() : NULL;
   if (state == NULL) {
     return;
   }
@@ -229,7 +229,7 @@ void runtime_end_thread(void) {
 }
 
 void runtime_note_child(uint32_t pid) {
-  struct process_state *state = enter();
+  struct runtime_state *state = enter();
   if (state != NULL) {
     outbox_add(&state->recording.outbox, &(struct record){.type = RECORD_CHILD, .child.pid = pid});
     leave(state);
@@ -238,7 +238,7 @@ void runtime_note_child(uint32_t pid) {
 }
 
 void runtime_detach(void) {
-  struct process_state *state = current;
+  struct runtime_state *state = current;
   if (state != NULL) {
     inherited_state = state;
     inherited_pid = state->pid;
@@ -250,7 +250,7 @@ void runtime_detach(void) {
   hidden_thread_forget();
 }
 
-static bool request(struct process_state *state, enum sampler_request kind) {
+static bool request(struct runtime_state *state, enum sampler_request kind) {
   struct sampled_thread *thread = own_thread;
   if (thread != NULL) {
     thread->is_leaving = true;
@@ -263,14 +263,14 @@ static bool request(struct process_state *state, enum sampler_request kind) {
 }
 
 void runtime_before_exec(void) {
-  struct process_state *state = own_state();
+  struct runtime_state *state = own_state();
   if (state != NULL) {
     request(state, SAMPLER_EXEC);
   }
 }
 
 void runtime_before_exit(void) {
-  struct process_state *state = own_state();
+  struct runtime_state *state = own_state();
   if (state == NULL) {
     return;
   }
@@ -283,7 +283,7 @@ void runtime_before_exit(void) {
 }
 
 bool runtime_suspend(void) {
-  struct process_state *state = own_state();
+  struct runtime_state *state = own_state();
   if (state == NULL || !request(state, SAMPLER_SUSPEND)) {
     return false;
   }
