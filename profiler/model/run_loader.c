@@ -48,22 +48,36 @@ static enum profile_error note_time(struct run_loader *loader, uint64_t time_us)
   return time_us <= MAX_NUMBER ? PROFILE_OK : PROFILE_BAD_NUMBER;
 }
 
-static enum profile_error charge(struct profile *profile, struct profile_process *process,
-                                 uint32_t stack, struct time_spent time) {
+static enum profile_error drain_queue(struct run_loader *loader) {
+  struct profile *profile = loader->profile;
+  for (size_t i = 0; i < loader->queued_count; i++) {
+    const struct queued_sample *sample = &loader->queue[i];
+    struct stack_time_table *stacks = &find_process(loader, sample->process)->stacks;
+    uint32_t known_count = stacks->count;
+    if (!stack_time_table_add(stacks, sample->stack, sample->time)) {
+      return PROFILE_NO_MEMORY;
+    }
+    profile->stack_time_count += stacks->count - known_count;
+  }
+  loader->queued_count = 0;
+  return profile->stack_time_count <= PROFILE_MAX_STACK_TIMES ? PROFILE_OK
+                                                              : PROFILE_TOO_MANY_STACKS;
+}
+
+static enum profile_error charge(struct run_loader *loader, uint32_t number, uint32_t stack,
+                                 struct time_spent time) {
+  struct profile *profile = loader->profile;
   if (!add_to_grand_total(profile, time.cpu_us) || !add_to_grand_total(profile, time.wall_us)) {
     return PROFILE_BAD_NUMBER;
   }
   if (stack == 0 || (time.cpu_us == 0 && time.wall_us == 0)) {
     return PROFILE_OK;
   }
-  uint32_t known_count = process->stacks.count;
-  if (!stack_time_table_add(&process->stacks, stack, time)) {
-    return PROFILE_NO_MEMORY;
-  }
+  struct profile_process *process = find_process(loader, number);
   time_spent_add(&process->time, time);
-  profile->stack_time_count += process->stacks.count - known_count;
-  return profile->stack_time_count <= PROFILE_MAX_STACK_TIMES ? PROFILE_OK
-                                                              : PROFILE_TOO_MANY_STACKS;
+  stack_time_table_prefetch(&process->stacks, stack);
+  loader->queue[loader->queued_count++] = (struct queued_sample){number, stack, time};
+  return loader->queued_count < RUN_LOADER_QUEUE_SIZE ? PROFILE_OK : drain_queue(loader);
 }
 
 static enum profile_error add_header(struct run_loader *loader,
@@ -156,7 +170,6 @@ static enum profile_error add_samples(struct run_loader *loader,
   if (record->values.count % RECORD_SAMPLE_WIDTH != 0) {
     return PROFILE_BAD_RECORD;
   }
-  struct profile_process *process = find_process(loader, thread->process);
   for (size_t i = 0; i < record->values.count; i += RECORD_SAMPLE_WIDTH) {
     const uint64_t *sample = &record->values.values[i];
     struct time_spent time = {.cpu_us = sample[1], .wall_us = sample[2]};
@@ -164,7 +177,7 @@ static enum profile_error add_samples(struct run_loader *loader,
     if (!id_map_find(&loader->code.stacks, sample[0], &stack)) {
       return PROFILE_BAD_REFERENCE;
     }
-    enum profile_error error = charge(loader->profile, process, stack, time);
+    enum profile_error error = charge(loader, thread->process, stack, time);
     if (error != PROFILE_OK) {
       return error;
     }
@@ -267,22 +280,23 @@ static enum profile_error extend_waiting_thread(struct run_loader *loader,
     return PROFILE_OK;
   }
   struct time_spent waited = {.wall_us = end_us - thread->clock_us};
-  return charge(loader->profile, process, thread->last_stack, waited);
+  return charge(loader, thread->process, thread->last_stack, waited);
 }
 
-static enum profile_error charge_remainder(struct profile *profile, struct profile_process *process,
-                                           const struct loaded_process *loaded) {
-  uint64_t explained_us = process->time.cpu_us + loaded->sampler_cpu_us;
+static enum profile_error charge_remainder(struct run_loader *loader, uint32_t number) {
+  const struct loaded_process *loaded = &loader->processes[number - 1];
+  uint64_t explained_us = find_process(loader, number)->time.cpu_us + loaded->sampler_cpu_us;
   if (loaded->kernel_cpu_us <= explained_us) {
     return PROFILE_OK;
   }
   uint32_t stack = 0;
-  enum profile_error error = code_loader_add_placeholder(profile, RECORD_NAME_NOT_SAMPLED, &stack);
+  enum profile_error error =
+      code_loader_add_placeholder(loader->profile, RECORD_NAME_NOT_SAMPLED, &stack);
   struct time_spent remainder = {.cpu_us = loaded->kernel_cpu_us - explained_us};
-  return error == PROFILE_OK ? charge(profile, process, stack, remainder) : error;
+  return error == PROFILE_OK ? charge(loader, number, stack, remainder) : error;
 }
 
-static enum profile_error finish_process(struct run_loader *loader, size_t number) {
+static enum profile_error finish_process(struct run_loader *loader, uint32_t number) {
   struct profile *profile = loader->profile;
   struct profile_process *process = find_process(loader, number);
   const struct loaded_process *loaded = &loader->processes[number - 1];
@@ -294,7 +308,10 @@ static enum profile_error finish_process(struct run_loader *loader, size_t numbe
       !add_to_grand_total(profile, process->sampling.lost_samples)) {
     return PROFILE_BAD_NUMBER;
   }
-  enum profile_error error = charge_remainder(profile, process, loaded);
+  enum profile_error error = charge_remainder(loader, number);
+  if (error == PROFILE_OK) {
+    error = drain_queue(loader);
+  }
   stack_time_table_seal(&process->stacks);
   return error;
 }
@@ -308,7 +325,7 @@ enum profile_error run_loader_finish(struct run_loader *loader, bool is_complete
   for (size_t i = 0; i < loader->thread_count && error == PROFILE_OK; i++) {
     error = extend_waiting_thread(loader, &loader->threads[i]);
   }
-  for (size_t number = 1; number <= loader->process_count && error == PROFILE_OK; number++) {
+  for (uint32_t number = 1; number <= loader->process_count && error == PROFILE_OK; number++) {
     error = finish_process(loader, number);
   }
   return error;

@@ -5,8 +5,18 @@
 
 #include "profiler/model/code_loader.h"
 
+enum {
+  RUN_LOADER_QUEUE_SIZE = 32
+};
+
 struct loaded_process;
 struct loaded_thread;
+
+struct queued_sample {
+  uint32_t process; /* The run's own number. */
+  uint32_t stack;
+  struct time_spent time;
+};
 
 struct run_loader {
   struct profile *profile;
@@ -21,6 +31,9 @@ struct run_loader {
   uint64_t checkpoint_us;
   uint64_t run_end_us;
   uint64_t latest_us; /* The latest moment at which anything is known to have happened. */
+  /* Samples wait here while their sums are fetched: with many processes, most miss the cache. */
+  struct queued_sample queue[RUN_LOADER_QUEUE_SIZE];
+  size_t queued_count;
 };
 
 /* The first record, and no other, is the header. */

@@ -50,6 +50,19 @@ bool stack_time_table_add(struct stack_time_table *table, uint32_t stack, struct
   return true;
 }
 
+void stack_time_table_prefetch(const struct stack_time_table *table, uint32_t stack) {
+#if defined(__GNUC__)
+  if (table->slot_count > 0) {
+    const struct stack_time *slot = &table->items[hash_add(0, stack) & (table->slot_count - 1)];
+    __builtin_prefetch(slot);
+    __builtin_prefetch(&slot->time.wall_us); /* It may lie in the next cache line. */
+  }
+#else
+  (void)table;
+  (void)stack;
+#endif
+}
+
 void stack_time_table_seal(struct stack_time_table *table) {
   uint32_t count = 0;
   for (uint32_t i = 0; i < table->slot_count; i++) {

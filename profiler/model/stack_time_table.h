@@ -30,6 +30,9 @@ static inline void time_spent_add(struct time_spent *sum, struct time_spent time
 /* `stack` is not 0. False if memory ran out. */
 bool stack_time_table_add(struct stack_time_table *table, uint32_t stack, struct time_spent time);
 
+/* Starts fetching the memory that adding to this stack will need. */
+void stack_time_table_prefetch(const struct stack_time_table *table, uint32_t stack);
+
 /* Makes `items` a plain array of `count` entries. Nothing may be added afterwards. */
 void stack_time_table_seal(struct stack_time_table *table);
 

@@ -39,6 +39,7 @@ void buffer_add_repeated(struct buffer *buffer, char byte, size_t count) {
 void buffer_format(struct buffer *buffer, const char *format, ...) {
   va_list arguments;
   va_start(arguments, format);
+  /* NOLINTNEXTLINE(clang-analyzer-valist.Uninitialized): misreported in all but the first file. */
   int size = vsnprintf(NULL, 0, format, arguments);
   va_end(arguments);
   char *room = size >= 0 ? extend(buffer, (size_t)size) : NULL;

@@ -69,7 +69,8 @@ static bool tells_more(const struct judge *judge, struct credit credit, uint32_t
   if (call->kind == FRAME_IMPORTER) {
     return function_of(judge, stack)->is_module;
   }
-  return call->is_wrapper && function_of(judge, stack)->package == call->package;
+  return call->is_wrapper && !frame_is_plumbing(call->kind) &&
+         function_of(judge, stack)->package == call->package;
 }
 
 static struct credit enter_from_task(const struct judge *judge, struct credit credit,

@@ -14,6 +14,7 @@ void message_print(const char *format, ...) {
   char text[MESSAGE_MAX_SIZE_BYTES];
   va_list arguments;
   va_start(arguments, format);
+  /* NOLINTNEXTLINE(clang-analyzer-valist.Uninitialized): misreported in all but the first file. */
   vsnprintf(text, sizeof(text), format, arguments);
   va_end(arguments);
 

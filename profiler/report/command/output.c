@@ -23,20 +23,21 @@ static int write_and_close(int descriptor, struct record_bytes report) {
   return write_error != 0 ? write_error : close_error;
 }
 
-static int write_through(const char *temporary_path, const char *path, int mode,
+/* Writes a new file at `path`, and then renames it. */
+static int write_through(const char *path, const char *new_path, int mode,
                          struct record_bytes report) {
-  int descriptor = files_open(temporary_path, UV_FS_O_WRONLY | UV_FS_O_CREAT | UV_FS_O_EXCL, mode);
+  int descriptor = files_open(path, UV_FS_O_WRONLY | UV_FS_O_CREAT | UV_FS_O_EXCL, mode);
   if (descriptor < 0) {
     return descriptor;
   }
   uv_fs_t request;
   int error = write_and_close(descriptor, report);
   if (error == 0) {
-    error = uv_fs_rename(NULL, &request, temporary_path, path, NULL);
+    error = uv_fs_rename(NULL, &request, path, new_path, NULL);
     uv_fs_req_cleanup(&request);
   }
   if (error != 0) {
-    uv_fs_unlink(NULL, &request, temporary_path, NULL);
+    uv_fs_unlink(NULL, &request, path, NULL);
     uv_fs_req_cleanup(&request);
   }
   return error;

@@ -27,8 +27,10 @@ static bool is_short_run(const struct analysis *analysis) {
   return analysis->totals.elapsed_us < US_PER_S && analysis->totals.time.cpu_us < US_PER_S;
 }
 
-uint64_t label_least_time_us(const struct analysis *analysis) {
-  return 1 + (is_short_run(analysis) ? US_PER_MS : US_PER_S / 100) / 2;
+uint64_t label_least_time_us(const struct analysis *analysis, unsigned divisor) {
+  uint64_t visible_us = 1 + (is_short_run(analysis) ? US_PER_MS : US_PER_S / 100) / 2;
+  uint64_t share_us = analysis->whole_us / divisor;
+  return share_us > visible_us ? share_us : visible_us;
 }
 
 void label_time(struct buffer *text, const struct analysis *analysis, uint64_t time_us) {

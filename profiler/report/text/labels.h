@@ -14,8 +14,8 @@ enum {
 /* One unit serves a whole report: milliseconds if the run was short, else seconds. */
 void label_time(struct buffer *text, const struct analysis *analysis, uint64_t time_us);
 
-/* Anything less is shown as zero. */
-uint64_t label_least_time_us(const struct analysis *analysis);
+/* The least time that is worth a row: the whole over `divisor`, unless that would show as zero. */
+uint64_t label_least_time_us(const struct analysis *analysis, unsigned divisor);
 
 void label_share(struct buffer *text, uint64_t part, uint64_t whole);
 

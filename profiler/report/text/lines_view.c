@@ -140,7 +140,7 @@ static void write_function_heading(const struct analysis *analysis, const struct
 
 static void write_functions(const struct analysis *analysis, const struct hot_spots *functions,
                             struct hot_spots *lines, struct screen *screen) {
-  uint64_t least_us = analysis->whole_us / LEAST_SHARE_DIVISOR + 1;
+  uint64_t least_us = label_least_time_us(analysis, LEAST_SHARE_DIVISOR);
   keep_hot_lines_by_place(lines, least_us);
   view_write_heading(screen, "Lines", label_metric(analysis));
   for (size_t i = 0; i < functions->count; i++) {

@@ -58,6 +58,14 @@ static struct record_bytes fitting_end(struct record_bytes text, size_t width) {
   return slash != BYTES_NOT_FOUND ? bytes_from(text, slash) : text;
 }
 
+size_t screen_measure_path(struct record_bytes path, size_t width) {
+  size_t whole = glyph_measure(path, width + 1);
+  if (whole <= width || width == 0) {
+    return whole <= width ? whole : 0;
+  }
+  return 1 + glyph_measure(fitting_end(path, width - 1), width);
+}
+
 static void put_fitted(struct screen *screen, struct record_bytes text, size_t width,
                        enum cut cut) {
   if (glyph_measure(text, width + 1) <= width) {

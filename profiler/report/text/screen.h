@@ -37,6 +37,9 @@ void screen_write_within(struct screen *screen, enum style style, struct record_
                          size_t width, enum cut cut);
 void screen_write(struct screen *screen, enum style style, const char *text);
 
+/* The columns that screen_write_within takes with CUT_START, which cuts at a slash if it can. */
+size_t screen_measure_path(struct record_bytes path, size_t width);
+
 /* Like screen_write, but goes on to further lines, breaking between words. */
 void screen_write_wrapped(struct screen *screen, enum style style, struct record_bytes text);
 

@@ -10,6 +10,7 @@
 enum {
   SCREEN_LINES = 23, /* Leaves one of 24 for the prompt. */
   HEADING_LINES = 2,
+  HOT_SHARE_DIVISOR = 100,
   MOST_PROCESS_ROWS = 4,
   MOST_HOT_ROWS = 7,
   MOST_WAIT_ROWS = 2, /* Unless the program mostly waits. */
@@ -36,8 +37,7 @@ struct summary {
 typedef bool spot_test(const struct summary *summary, const struct hot_spot *spot);
 
 static bool is_hot(const struct summary *summary, const struct hot_spot *spot) {
-  return spot->metric_us >= label_least_time_us(summary->analysis) &&
-         spot->metric_us >= summary->analysis->whole_us / 100;
+  return spot->metric_us >= label_least_time_us(summary->analysis, HOT_SHARE_DIVISOR);
 }
 
 /* Which line of a library's module was being imported is of no use to anyone. */
@@ -45,10 +45,12 @@ static bool is_hot_line(const struct summary *summary, const struct hot_spot *sp
   return is_hot(summary, spot) && spot->line != 0 && spot->kind != OWNER_IMPORT;
 }
 
-/* A busy line also waits, for a core or the GIL. Only lines that do little else belong here. */
+/* A busy line also waits, for a core or the GIL. Only lines that do little else belong here,
+ * though a library call, such as a download, may mix some work with its waiting. */
 static bool is_long_wait(const struct summary *summary, const struct hot_spot *spot) {
   uint64_t least_us = summary->analysis->totals.elapsed_us / (summary->mostly_waits ? 20 : 5);
-  uint64_t most_cpu_us = spot->time.wall_us / (summary->mostly_waits ? 4 : 10);
+  bool may_also_work = summary->mostly_waits && spot->call_us > spot->metric_us / 2;
+  uint64_t most_cpu_us = spot->time.wall_us / (may_also_work ? 4 : 10);
   return summary->analysis->options->metric == REPORT_METRIC_CPU && spot->line != 0 &&
          spot->kind != OWNER_IMPORT && !spot->is_background && spot->time.wall_us > least_us &&
          spot->time.cpu_us < most_cpu_us;

@@ -36,6 +36,10 @@ static bool is_remark(const struct column *column) {
   return column->kind == COLUMN_REMARK || column->kind == COLUMN_PATH_REMARK;
 }
 
+static enum cut cut_of(const struct column *column) {
+  return column->kind == COLUMN_PATH ? CUT_START : CUT_END;
+}
+
 static struct record_bytes cell_text(const struct table *table, size_t index) {
   size_t end = index + 1 < table->cell_count ? table->cells[index + 1].offset : table->text.size;
   return bytes_from(bytes_first(buffer_bytes(&table->text), end), table->cells[index].offset);
@@ -102,6 +106,22 @@ static struct layout lay_out(const struct table *table, size_t columns) {
   }
 }
 
+/* Paths are cut at a slash, so they may not need all of their column. */
+static void tighten_paths(const struct table *table, struct layout *layout) {
+  for (size_t i = 0; i < table->column_count; i++) {
+    if (table->columns[i].kind != COLUMN_PATH) {
+      continue;
+    }
+    size_t needed = 0;
+    for (size_t row = 0; row < layout->row_count; row++) {
+      struct record_bytes path = cell_text(table, row * table->column_count + i);
+      size_t width = screen_measure_path(path, layout->widths[i]);
+      needed = width > needed ? width : needed;
+    }
+    layout->widths[i] = needed;
+  }
+}
+
 static void write_with_remark(const struct table *table, size_t index, struct screen *screen) {
   struct record_bytes text = cell_text(table, index);
   struct record_bytes remark = cell_text(table, index + 1);
@@ -113,7 +133,7 @@ static void write_with_remark(const struct table *table, size_t index, struct sc
   size_t least = glyph_measure(text, rule->least_width);
   bool has_remark = remark.size > 0 && least + remark_width <= room;
   screen_write_within(screen, table->cells[index].style, text,
-                      has_remark ? room - remark_width : room, CUT_END);
+                      has_remark ? room - remark_width : room, cut_of(rule - 1));
   if (has_remark) {
     screen_move_to(screen, screen->column + GAP);
     screen_write_within(screen, table->cells[index + 1].style, remark, room, CUT_START);
@@ -134,8 +154,7 @@ static void write_row(const struct table *table, const struct layout *layout, si
       write_with_remark(table, index, screen);
       break;
     }
-    screen_write_within(screen, table->cells[index].style, text, width,
-                        kind == COLUMN_PATH ? CUT_START : CUT_END);
+    screen_write_within(screen, table->cells[index].style, text, width, cut_of(&table->columns[i]));
     start += width > 0 ? width + GAP : 0;
   }
   screen_end_line(screen);
@@ -146,6 +165,7 @@ void table_finish(struct table *table, struct screen *screen) {
     screen->output->has_failed = true;
   } else {
     struct layout layout = lay_out(table, screen->columns);
+    tighten_paths(table, &layout);
     for (size_t row = 0; row < layout.row_count; row++) {
       write_row(table, &layout, row, screen);
     }

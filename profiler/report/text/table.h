@@ -20,8 +20,9 @@ enum column_kind {
 
 struct column {
   enum column_kind kind;
-  size_t least_width; /* A number is padded to this; text is cut below it only as a last resort. */
-  bool is_optional;   /* Left out before that last resort, from the right. */
+  unsigned
+      least_width;  /* A number is padded to this; text is cut below it only as a last resort. */
+  bool is_optional; /* Left out before that last resort, from the right. */
 };
 
 struct table_cell;

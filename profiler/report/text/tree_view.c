@@ -112,7 +112,7 @@ bool tree_view_write(const struct analysis *analysis, struct screen *screen) {
          view.indented_levels * LEVEL_WIDTH + UNINDENTED_COLUMNS < screen->columns) {
     view.indented_levels++;
   }
-  uint64_t least_us = analysis->whole_us / LEAST_SHARE_DIVISOR + 1;
+  uint64_t least_us = label_least_time_us(analysis, LEAST_SHARE_DIVISOR);
   bool is_done = call_tree_build(&view.tree, analysis);
   for (size_t i = 0; is_done && i < analysis->group_count; i++) {
     if (analysis->groups[i].counted_us >= least_us) {

@@ -23,7 +23,9 @@ void view_write_title(const struct analysis *analysis, struct screen *screen) {
   buffer_add_text(&text, " CPU");
   if (totals->elapsed_us > 0) {
     double cores = (double)totals->time.cpu_us / (double)totals->elapsed_us;
-    buffer_format(&text, ", %.*f cores busy", cores < 0.1 ? 2 : 1, cores);
+    buffer_format(&text, ", %.*f cores", cores < 0.1 ? 2 : 1, cores);
+    bool would_wrap = text.size <= screen->columns && text.size + strlen(" busy") > screen->columns;
+    buffer_add_text(&text, would_wrap ? "" : " busy");
   }
   screen_paragraph(screen, STYLE_STRONG, &text);
 }

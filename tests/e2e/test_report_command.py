@@ -1,0 +1,199 @@
+"""profpython-report's command line and failures, on a profile that an earlier release saved."""
+
+import json
+import os
+import shutil
+import subprocess
+import unicodedata
+from pathlib import Path
+
+import pytest
+from confinement import after_shell
+from harness import Report
+from raw_profile import RawProfile
+from terminal import Terminal
+
+SAVED = Path(__file__).parents[1] / "profiles" / "version-1.profpy"
+VIEWS = ["summary", "tree", "lines", "processes"]
+
+
+def assert_refused(outcome, cause):
+    assert (outcome.status, outcome.stdout) == (2, "")
+    (line,) = outcome.stderr.splitlines()
+    assert line.startswith("profpython-report: ")
+    assert cause in line
+
+
+def test_saved_profile_keeps_its_values(runner):
+    report = runner.report(SAVED)
+    totals = {name: value for name, value in report.items() if not isinstance(value, list)}
+    assert totals == {
+        "version": 1,
+        "complete": True,
+        "elapsed_s": 2.596992,
+        "cpu_s": 0.724077,
+        "profiler_cpu_s": 0.030212,
+        "lost_samples": 0,
+        "rate_hz": 93.9,
+    }
+    assert [(row["id"], row["parent_id"], row["role"]) for row in report["processes"]] == [
+        (1, None, "main"),
+        (2, 1, "resource tracker"),
+        (3, 1, "multiprocessing pool worker"),
+        (4, 1, "multiprocessing pool worker"),
+    ]
+    assert report.seconds("sum_squares") == 0.535849
+    assert (report["lines"][0]["function"], report["lines"][0]["line"]) == ("sum_squares", 10)
+
+
+def test_totals_agree_with_another_reader_and_with_each_other(runner):
+    report = runner.report(SAVED)
+    stacks = RawProfile(SAVED).cpu_by_stack()
+    for name in ("sum_squares", "mapstar", "_find_and_load"):
+        expected = sum(seconds for stack, seconds in stacks.items() if name in stack)
+        assert report.seconds(name) == pytest.approx(expected)
+    for rows, field in [("processes", "cpu_s"), ("functions", "self_cpu_s"), ("lines", "cpu_s")]:
+        assert sum(row[field] for row in report[rows]) == pytest.approx(report["cpu_s"])
+
+
+def test_source_comes_from_the_profile(runner):
+    text = runner.run_reporter(SAVED, "--view", "lines").succeeded().stdout
+    assert "total += number * number" in text
+
+
+def test_files_are_merged(runner):
+    one = runner.report(SAVED)
+    two = Report(runner.run_reporter(SAVED, SAVED, "--format=json").json())
+    assert [row["id"] for row in two["processes"]] == list(range(1, 9))
+    assert len(two["functions"]) == len(one["functions"])
+    assert two.seconds("sum_squares") == pytest.approx(2 * one.seconds("sum_squares"))
+    assert two["elapsed_s"] == one["elapsed_s"]
+
+
+def test_one_process_can_be_chosen(runner):
+    report = Report(runner.run_reporter(SAVED, "--process=3", "--format=json").json())
+    (process,) = report["processes"]
+    assert (process["id"], process["cpu_s"]) == (3, report["cpu_s"])
+    assert 0 < report.seconds("sum_squares") < runner.report(SAVED).seconds("sum_squares")
+
+
+@pytest.mark.parametrize("arguments", [[], [".profpython/"]])
+def test_newest_profile_of_a_folder_is_read(runner, arguments):
+    folder = runner.folder / ".profpython"
+    assert_refused(runner.run_reporter(*arguments), ".profpython")
+    folder.mkdir()
+    assert_refused(runner.run_reporter(*arguments), "no profile")
+    shutil.copy(SAVED, folder / "b.profpy")
+    for name, modified_s in [("a.profpy", 1), ("c.profpy", 1), ("notes.txt", 2**31)]:
+        (folder / name).write_text("not this one")
+        os.utime(folder / name, (modified_s, modified_s))
+    assert "sum_squares" in runner.run_reporter(*arguments).succeeded().stdout
+
+
+@pytest.mark.parametrize(
+    ("argument", "cause"),
+    [
+        ("--colour", "unknown option --colour"),
+        ("--view=flame", "--view=summary|tree|lines|processes"),
+        ("--metric", "--metric=cpu|wall"),
+        ("--all-frames=no", "wrong value"),
+        ("--process=0", "--process=ID"),
+        ("--process=5", "no process has the id 5"),
+        ("missing\n\x1b.profpy", "no such file"),
+        ("-omissing/report.txt", "cannot write missing/report.txt"),
+        ("-o/dev/full", "no space left"),
+    ],
+)
+def test_wrong_use_is_one_line(runner, argument, cause):
+    assert_refused(runner.run_reporter(SAVED, argument), cause)
+
+
+def test_every_option_in_the_help_is_documented(runner):
+    words = runner.run_reporter("--help").succeeded().stdout.split()
+    options = {word.partition("=")[0] for word in words if word.startswith("--")}
+    page = (Path(__file__).parents[2] / "docs" / "reports.md").read_text()
+    assert "--view" in options
+    assert [option for option in options if option not in page] == []
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [
+        (b"profpy\x01", b"profpy\x02", "newer version"),
+        (b"profpy\x01", b"pickle\x01", "not a profpython profile"),
+        (b"total += number", b"total -= number", "checksum"),
+    ],
+)
+def test_unreadable_file_is_one_line(runner, old, new, cause):
+    runner.profile.write_bytes(SAVED.read_bytes().replace(old, new))
+    assert_refused(runner.run_reporter(runner.profile), cause)
+
+
+@pytest.mark.parametrize("size", [0, 5, 30, 20_000, -1])
+def test_cut_profile_opens_with_one_warning(runner, size):
+    runner.profile.write_bytes(SAVED.read_bytes()[:size])
+    outcome = runner.run_reporter(runner.profile, "--format=json")
+    assert outcome.json()["complete"] is False
+    (warning,) = outcome.stderr.splitlines()
+    assert "cut off" in warning
+
+
+def test_profile_is_read_from_a_pipe(runner):
+    with subprocess.Popen(["cat", SAVED], stdout=subprocess.PIPE) as cat:
+        outcome = runner.run_reporter("/dev/stdin", "--format=json", stdin=cat.stdout)
+    assert outcome.json() == runner.report(SAVED)
+
+
+def test_name_of_the_output_picks_the_format_and_links_are_kept(runner):
+    (runner.folder / "old").write_text("old")
+    (runner.folder / "report.json").symlink_to("old")
+    assert runner.run_reporter(SAVED, "-o", "report.json") == (0, "", "")
+    assert json.loads((runner.folder / "old").read_text()) == runner.report(SAVED)
+    runner.run_reporter(SAVED, "-o", "report.json", "--format=text").succeeded()
+    assert (runner.folder / "old").read_text().startswith("profpython: ")
+
+
+def test_failed_write_keeps_the_old_file(runner):
+    report = runner.folder / "report.json"
+    report.write_text("old")
+    command = [runner.build.reporter, SAVED, "-o", report]
+    assert_refused(runner.run([*after_shell("ulimit -f 1; trap '' XFSZ"), *command]), "too large")
+    assert [(path, path.read_text()) for path in runner.folder.iterdir()] == [(report, "old")]
+
+
+def test_profile_is_never_overwritten(runner):
+    shutil.copy(SAVED, runner.profile)
+    assert_refused(runner.run_reporter(runner.profile, "-o", runner.profile), "is a profile")
+    assert runner.profile.read_bytes() == SAVED.read_bytes()
+
+
+@pytest.mark.parametrize("no_color", ["", "1"])
+def test_terminal_gets_colour_unless_it_is_declined(runner, no_color):
+    command = ["env", f"NO_COLOR={no_color}", runner.build.reporter, SAVED]
+    with Terminal(runner, command) as terminal:
+        status, output = terminal.finish()
+    assert status == 0
+    assert ("\x1b[" in output) == (not no_color)
+
+
+@pytest.mark.parametrize("view", VIEWS)
+def test_odd_names_fit_the_width_and_stay_text(runner, view):
+    script = runner.folder / "計算計算計算計算計算計算\x1b[2J.py"
+    script.write_text(
+        "import time\n"
+        "while time.thread_time() < 0.3: '計算計算計算計算計算計算計算計算\x1b[2J\u202e' * 99\n"
+    )
+    assert any(row["file"] == str(script) for row in runner.record(script.name)["lines"])
+    outcome = runner.run_reporter(runner.profile, f"--view={view}", env={"COLUMNS": 71})
+    assert "計算" in outcome.succeeded().stdout
+    for line in outcome.stdout.split("\n"):
+        assert line.isprintable()
+        assert sum(2 if unicodedata.east_asian_width(c) == "W" else 1 for c in line) <= 71
+
+
+def test_command_that_ends_the_summary_can_be_pasted(runner):
+    profile = runner.folder / ("it's a $long name " * 6 + ".profpy")
+    shutil.copy(SAVED, profile)
+    command = runner.run_reporter(profile).succeeded().stdout.partition("More:")[2]
+    path = f"{runner.build.folder}{os.pathsep}{os.environ['PATH']}"
+    assert "Call tree" in runner.run(["sh", "-c", command], env={"PATH": path}).succeeded().stdout
