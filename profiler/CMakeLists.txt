@@ -13,7 +13,8 @@ add_library(profpython_system STATIC
   system/${PROFPYTHON_PLATFORM}/proc_file.c
   system/${PROFPYTHON_PLATFORM}/process_info.c
   system/${PROFPYTHON_PLATFORM}/profile_file.c
-  system/${PROFPYTHON_PLATFORM}/run_pipe.c)
+  system/${PROFPYTHON_PLATFORM}/run_pipe.c
+  system/${PROFPYTHON_PLATFORM}/spool.c)
 target_link_libraries(profpython_system PUBLIC profpython_format)
 
 add_subdirectory(containers)

@@ -67,9 +67,9 @@ static uint64_t sample_caller(void) {
   if (state == NULL || thread == NULL) {
     return 0; /* Recording is about to start. */
   }
-  uint64_t delay_us = timer_source_sample(&state->recording, thread);
-  sampler_nudge(&state->sampler);
-  return delay_us;
+  struct thread_moment start = timer_source_sample(&state->recording, thread);
+  sampler_secure_sample(&state->sampler, thread);
+  return timer_source_finish(&state->recording, thread, start);
 }
 
 static void forget_code(uintptr_t code) {

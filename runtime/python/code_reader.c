@@ -26,9 +26,10 @@ bool code_reader_describe(uintptr_t address, struct code_info *code) {
 #else
   size_t head_size = sizeof(copy);
 #endif
-  if (!safe_memory_read(&copy, address, head_size) ||
+  if (!safe_memory_read_steady(&copy, address, head_size) ||
       ((PyObject *)&copy)->ob_type != &PyCode_Type ||
-      !safe_memory_read(&table, (uintptr_t)copy.co_linetable, sizeof(table)) || table.ob_size < 0) {
+      !safe_memory_read_steady(&table, (uintptr_t)copy.co_linetable, sizeof(table)) ||
+      table.ob_size < 0) {
     return false;
   }
   *code = (struct code_info){
@@ -103,7 +104,7 @@ int32_t code_reader_line(const struct code_info *code, uintptr_t instruction) {
   uint8_t piece[PIECE_BYTES];
   for (size_t done = 0; done < code->line_table_size; done += sizeof(piece)) {
     size_t size = smaller(code->line_table_size - done, sizeof(piece));
-    if (!safe_memory_read(piece, code->line_table + done, size)) {
+    if (!safe_memory_read_steady(piece, code->line_table + done, size)) {
       return CODE_LINE_FOREIGN;
     }
     if (line_search_feed(&search, piece, size)) {
@@ -136,7 +137,7 @@ static uintptr_t find_characters(uintptr_t string, const PyASCIIObject *head) {
 
 bool code_reader_text(uintptr_t string, char *text, size_t capacity, size_t *size) {
   PyASCIIObject head;
-  if (!safe_memory_read(&head, string, sizeof(head)) || head.length < 0) {
+  if (!safe_memory_read_steady(&head, string, sizeof(head)) || head.length < 0) {
     return false;
   }
   size_t width = head.state.kind;
@@ -149,7 +150,7 @@ bool code_reader_text(uintptr_t string, char *text, size_t capacity, size_t *siz
   *size = 0;
   for (size_t done = 0; done < length; done += sizeof(piece) / width) {
     size_t count = smaller(length - done, sizeof(piece) / width);
-    if (!safe_memory_read(piece, characters + done * width, count * width)) {
+    if (!safe_memory_read_steady(piece, characters + done * width, count * width)) {
       return false;
     }
     for (size_t i = 0; i < count && *size + MAX_UTF8_BYTES <= capacity; i++) {

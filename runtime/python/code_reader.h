@@ -1,5 +1,5 @@
-/* Reads code objects and their strings. Needs no GIL, and survives a wrong address. What it returns
- * holds for as long as the code object lives. */
+/* Reads code objects and their strings. Needs no GIL, and survives a wrong address, but no code
+ * object may be freed meanwhile. What it returns holds for as long as the code object lives. */
 #ifndef PROFPYTHON_PYTHON_CODE_READER_H
 #define PROFPYTHON_PYTHON_CODE_READER_H
 

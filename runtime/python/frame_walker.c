@@ -2,8 +2,6 @@
 
 #include "runtime/python/frame_walker.h"
 
-#include "runtime/system/safe_memory.h"
-
 enum {
   MAX_WALK_STEPS = 4 * 1024 * 1024
 };
@@ -33,6 +31,7 @@ enum {
 
 /* Callers lie below their callees in a chunk, so one copy serves for all the frames in it. */
 struct chunk_window {
+  memory_reader *read;
   char *bytes;
   uintptr_t start;
   size_t size;
@@ -45,11 +44,11 @@ static bool read_frame(struct chunk_window *window, uintptr_t address, _PyInterp
     uintptr_t chunk = window->next_chunk;
     if (chunk == 0 || address < chunk || end - chunk > RAW_STACK_WINDOW_BYTES) {
       /* It is in a generator, or on the C stack. */
-      return safe_memory_read(frame, address, FRAME_HEAD_BYTES);
+      return window->read(frame, address, FRAME_HEAD_BYTES);
     }
     window->start = chunk;
     window->size = end - chunk;
-    if (!safe_memory_read(window->bytes, window->start, window->size)) {
+    if (!window->read(window->bytes, window->start, window->size)) {
       return false;
     }
     memcpy(&window->next_chunk, window->bytes + offsetof(_PyStackChunk, previous),
@@ -91,7 +90,8 @@ static bool is_popped(const struct thread_state *state, uintptr_t address) {
  * to a generator that is suspended. */
 static bool walk_frames(const struct thread_state *state, bool is_own, struct raw_stack *stack) {
   (void)is_own;
-  struct chunk_window window = {.bytes = stack->window, .next_chunk = state->chunk};
+  struct chunk_window window = {
+      .read = state->read, .bytes = stack->window, .next_chunk = state->chunk};
   struct walk_guard guard = {0};
   bool lacks_stacked_frames = has_stacked_frames(state);
   _PyInterpreterFrame frame;
@@ -127,7 +127,7 @@ static bool walk_frames(const struct thread_state *state, bool is_own, struct ra
   for (uintptr_t address = state->frame; address != 0; address = (uintptr_t)frame.f_back) {
     if (is_own && stack->depth > 0) {
       memcpy(&frame, (const void *)address, FRAME_HEAD_BYTES);
-    } else if (!safe_memory_read(&frame, address, FRAME_HEAD_BYTES)) {
+    } else if (!state->read(&frame, address, FRAME_HEAD_BYTES)) {
       return false;
     }
     if (frame.ob_base.ob_base.ob_type != &PyFrame_Type || !walk_guard_allows(&guard, address)) {

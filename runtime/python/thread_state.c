@@ -4,8 +4,6 @@
 
 #include "runtime/python/thread_state.h"
 
-#include "runtime/system/safe_memory.h"
-
 enum {
   MAX_LIST_LENGTH = 16384,
   /* A state is listed before it is bound to its thread, so a miss is not final. */
@@ -22,20 +20,22 @@ static uintptr_t first_state(uintptr_t interpreter) {
                                offsetof(PyInterpreterState, INTERPRETER_FIRST_THREAD));
 }
 
-static uintptr_t innermost_frame(const PyThreadState *copy) {
+static uintptr_t innermost_frame(const PyThreadState *copy, memory_reader *read) {
+  (void)read;
 #if PYTHON_SINCE(15)
   return copy->current_frame != copy->base_frame ? (uintptr_t)copy->current_frame : 0;
 #elif PYTHON_SINCE(13)
   return (uintptr_t)copy->current_frame;
 #elif PYTHON_SINCE(11)
-  return safe_memory_read_word((uintptr_t)copy->cframe + offsetof(_PyCFrame, current_frame));
+  _PyCFrame link;
+  return read(&link, (uintptr_t)copy->cframe, sizeof(link)) ? (uintptr_t)link.current_frame : 0;
 #else
   return (uintptr_t)copy->frame;
 #endif
 }
 
-static struct thread_state describe(const PyThreadState *copy) {
-  struct thread_state state = {.frame = innermost_frame(copy)};
+static struct thread_state describe(const PyThreadState *copy, memory_reader *read) {
+  struct thread_state state = {.read = read, .frame = innermost_frame(copy, read)};
 #if PYTHON_SINCE(11)
   state.chunk = (uintptr_t)copy->datastack_chunk;
   state.chunk_top = (uintptr_t)copy->datastack_top;
@@ -63,7 +63,7 @@ static bool find_in_subinterpreters(const struct thread_identity *thread, uintpt
     for (uintptr_t address = first_state(interpreter);
          steps++ < MAX_LIST_LENGTH && read_state(address, &copy); address = (uintptr_t)copy.next) {
       if (runs_in_subinterpreter(thread, &copy)) {
-        *state = describe(&copy);
+        *state = describe(&copy, safe_memory_read);
         if (state->frame != 0) {
           return true;
         }
@@ -96,7 +96,7 @@ static bool find_in_main(const struct thread_identity *thread, uintptr_t main,
     /* A state without frames may be one that this thread has prepared for another. */
     if (copy.thread_id == thread->handle) {
       *hint = (struct thread_state_hint){.address = address};
-      *state = describe(&copy);
+      *state = describe(&copy, safe_memory_read);
       is_found = true;
       if (state->frame != 0) {
         break;
@@ -116,10 +116,13 @@ bool thread_state_find(const struct thread_identity *thread, struct thread_state
   if (find_in_subinterpreters(thread, main, state)) {
     return true;
   }
+  /* The main thread frees the others' states as it shuts down, but nobody frees its own. */
+  bool is_steady = thread->is_main && thread_identity_is_caller(thread);
+  memory_reader *read = is_steady ? safe_memory_read_steady : safe_memory_read;
   PyThreadState copy;
-  if (read_state(hint->address, &copy) && copy.thread_id == thread->handle &&
+  if (read(&copy, hint->address, sizeof(copy)) && copy.thread_id == thread->handle &&
       (uintptr_t)copy.interp == main) {
-    *state = describe(&copy);
+    *state = describe(&copy, read);
     if (state->frame != 0) {
       return true;
     }

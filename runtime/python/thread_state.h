@@ -7,6 +7,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "runtime/system/safe_memory.h"
 #include "runtime/system/thread_identity.h"
 
 /* What earlier searches for one thread found. Starts zeroed, and is for one searcher at a time. */
@@ -17,7 +18,8 @@ struct thread_state_hint {
 };
 
 struct thread_state {
-  uintptr_t frame; /* The innermost, or 0. */
+  memory_reader *read; /* The cheapest that is safe for its frames. */
+  uintptr_t frame;     /* The innermost, or 0. */
   /* The newest chunk of its frame stack, and the unused part of that. */
   uintptr_t chunk;
   uintptr_t chunk_top;

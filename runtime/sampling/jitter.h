@@ -4,9 +4,9 @@
 
 #include "profiler/format/hash.h"
 
-/* Between 0.7 and 1.3 times `period_us`. Any reading of a clock serves as `seed`. */
+/* Between 0.8 and 1.2 times `period_us`. Any reading of a clock serves as `seed`. */
 static inline uint64_t jitter(uint64_t period_us, uint64_t seed) {
-  return period_us * 7 / 10 + hash_add(0, seed) % (period_us * 6 / 10 + 1);
+  return period_us * 8 / 10 + hash_add(0, seed) % (period_us * 4 / 10 + 1);
 }
 
 #endif

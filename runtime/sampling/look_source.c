@@ -12,17 +12,17 @@ enum {
   /* While its timer samples it, a running thread needs looks only to have its samples sent. */
   RUNNING_PERIOD_PERCENT = 140,
   RUNNING_STEADY_INTERVALS = 4,
-  /* Less time off the CPU than this is not worth finding a place for yet. */
-  NOTABLE_WAIT_US = 250,
+  /* Once its handler keeps the samples safe, looks only have to find where it starts to wait. */
+  RELAXED_PERIOD_INTERVALS = 5,
   /* With more than this, a thread that is never found blocked must be waiting for a core. */
   LONGEST_UNEXPLAINED_US = 500 * US_PER_MS,
   /* Where the system does not tell, a thread that ran for this part of the time is runnable. */
   BUSY_FRACTION = 5,
   /* A timer this late is not getting through. The slowest kernels tick every 10 ms. */
   TIMER_GRACE_US = 40 * US_PER_MS,
-  /* However many threads there are, there is a budget for looks that read more than a clock. */
-  COSTLY_LOOKS_PER_INTERVAL = 2,
-  CHEAP_LOOKS_PER_COSTLY = 8,
+  /* However many threads there are, an interval pays for one look that reads more than a clock. */
+  CHEAP_LOOKS_PER_COSTLY = 16,
+  SHORTEST_PRICE_US = 2 * US_PER_MS,
   BURST_INTERVALS = 128,
   TAIL_STEPS_PER_INTERVAL = 8,
 };
@@ -60,46 +60,54 @@ static void see_runnable(struct look_source *source, struct recording *recording
   }
 }
 
-static void see_blocked(struct look_source *source, struct recording *recording,
-                        struct sampled_thread *thread, struct thread_moment now) {
-  /* If it has woken meanwhile, the time stays unexplained until the next look. */
+/* STACK_NONE if the thread has run meanwhile. Its time then stays unexplained until the next look.
+ */
+static uint32_t find_wait_stack(struct look_source *source, struct recording *recording,
+                                struct sampled_thread *thread) {
   if (!remote_walk_still(thread, thread->sighting.cpu_ns, &source->stack)) {
-    return;
+    return STACK_NONE;
   }
   uint32_t stack = recording_intern(recording, &source->stack);
-  if (stack == STACK_NATIVE_THREAD) {
-    stack = STACK_UNCOUNTED; /* Pools of idle native threads would swamp the wall time. */
-  }
+  /* Pools of idle native threads would swamp the wall time. */
+  return stack == STACK_NATIVE_THREAD ? STACK_UNCOUNTED : stack;
+}
+
+static void see_blocked(struct look_source *source, struct recording *recording,
+                        struct sampled_thread *thread, struct thread_moment now) {
+  uint32_t stack = find_wait_stack(source, recording, thread);
   if (stack == STACK_NONE) {
     return;
   }
   if (stack != thread->account.wait_stack) {
     thread->sighting.steady_since_us = now.time_us;
   }
+  thread->sighting.is_busy = false;
+  thread->sighting.busy_since_us = now.time_us;
   thread_account_found_blocked(&thread->account, stack, now);
 }
 
 /* For a thread that has run since the last look, or was runnable then. True if that was costly. */
 static bool examine(struct look_source *source, struct recording *recording,
-                    struct sampled_thread *thread, struct thread_moment now, bool was_busy) {
+                    struct sampled_thread *thread, struct thread_moment now, bool ran_much) {
   uint32_t native_id = thread->identity.native_id;
-  bool has_waited = thread_account_unexplained_us(&thread->account, now) >= NOTABLE_WAIT_US;
-  if (!has_waited && has_working_timer(thread, now)) {
+  bool has_timer = has_working_timer(thread, now);
+  bool has_waited = thread_account_unexplained_us(&thread->account, now) >= THREAD_NOTABLE_WAIT_US;
+  if (!has_waited && has_timer) {
     thread_account_found_runnable(&thread->account, now);
     return false;
   }
-  bool is_on_core = thread_probe_cpu_ns(native_id) != thread->sighting.cpu_ns;
-  bool guess = was_busy && !has_working_timer(thread, now);
   /* A thread that is off its core may only have made way for this one. */
-  bool is_runnable = is_on_core || !has_waited || thread_probe_is_runnable(native_id, guess);
-  if (has_waited) {
+  bool is_runnable = !has_waited || thread_probe_cpu_ns(native_id) != thread->sighting.cpu_ns ||
+                     thread_probe_is_runnable(native_id, ran_much && !has_timer);
+  bool handler_explains = is_runnable && has_timer && thread->sighting.is_busy;
+  if (has_waited && !handler_explains) {
     account_for_queueing(thread, now);
   }
   (is_runnable ? see_runnable : see_blocked)(source, recording, thread, now);
   return true;
 }
 
-static uint64_t choose_period_us(const struct recording *recording,
+static uint64_t choose_period_us(struct look_source *source, const struct recording *recording,
                                  const struct sampled_thread *thread, struct thread_moment now,
                                  bool has_run) {
   uint64_t interval_us = recording->interval_us;
@@ -111,10 +119,18 @@ static uint64_t choose_period_us(const struct recording *recording,
     return clamp(has_timer ? period_us : period_us / 2, interval_us,
                  has_timer ? LONGEST_PERIOD_US : LONGEST_PERIOD_US / 8);
   }
-  if (has_timer && steady_us > RUNNING_STEADY_INTERVALS * interval_us) {
-    return interval_us * RUNNING_PERIOD_PERCENT / 100;
+  if (!has_timer || steady_us <= RUNNING_STEADY_INTERVALS * interval_us) {
+    return interval_us;
   }
-  return interval_us;
+  uint64_t period_us = interval_us * RUNNING_PERIOD_PERCENT / 100;
+  /* At a higher rate, samples come too late to keep the loss within two intervals. */
+  if (!thread->sighting.is_busy || interval_us < 2 * cpu_timer_resolution_us()) {
+    return period_us;
+  }
+  source->wants_to_relax = true;
+  uint64_t busy_us = now.time_us - thread->sighting.busy_since_us;
+  return source->may_relax ? clamp(busy_us / 2, period_us, RELAXED_PERIOD_INTERVALS * interval_us)
+                           : period_us;
 }
 
 static void look(struct look_source *source, struct recording *recording,
@@ -123,7 +139,7 @@ static void look(struct look_source *source, struct recording *recording,
   uint64_t cpu_ns = thread_probe_cpu_ns(thread->identity.native_id);
   struct thread_moment now = {.time_us = clock_monotonic_us(), .cpu_us = cpu_ns / NS_PER_US};
   bool has_run = cpu_ns != sighting->cpu_ns;
-  bool was_busy =
+  bool ran_much =
       (cpu_ns - sighting->cpu_ns) / NS_PER_US * BUSY_FRACTION > now.time_us - sighting->time_us;
   bool was_blocked = thread->account.is_blocked;
   bool is_costly = false;
@@ -132,23 +148,25 @@ static void look(struct look_source *source, struct recording *recording,
     thread_account_found_blocked(&thread->account, thread->account.wait_stack, now);
   } else {
     sighting->cpu_ns = cpu_ns;
-    is_costly = examine(source, recording, thread, now, was_busy);
+    is_costly = examine(source, recording, thread, now, ran_much);
   }
   if (thread->account.is_blocked != was_blocked) {
     sighting->steady_since_us = now.time_us;
   }
-  sighting->period_us = choose_period_us(recording, thread, now, has_run);
+  sighting->period_us = choose_period_us(source, recording, thread, now, has_run);
 
-  uint64_t price_us = recording->interval_us / COSTLY_LOOKS_PER_INTERVAL;
+  uint64_t price_us = clamp(recording->interval_us, SHORTEST_PRICE_US, UINT64_MAX);
   source->paid_until_us += is_costly ? price_us : price_us / CHEAP_LOOKS_PER_COSTLY;
 }
 
-uint64_t look_source_run(struct look_source *source, struct recording *recording) {
+uint64_t look_source_run(struct look_source *source, struct recording *recording, bool may_relax) {
   uint64_t now_us = clock_monotonic_us();
   uint64_t credit_us = now_us + BURST_INTERVALS * recording->interval_us;
   uint64_t wait_us = LONGEST_PERIOD_US;
   uint32_t slot_count = recording->threads.slot_count;
   uint32_t first_slot = source->next_slot;
+  source->may_relax = may_relax;
+  source->wants_to_relax = false;
   if (source->paid_until_us < now_us) {
     source->paid_until_us = now_us;
   }
@@ -167,7 +185,15 @@ uint64_t look_source_run(struct look_source *source, struct recording *recording
     uint64_t due_us = sighting->time_us + sighting->period_us;
     wait_us = clamp(due_us > now_us ? due_us - now_us : 0, 0, wait_us);
   }
-  return clamp(wait_us, recording->interval_us, UINT64_MAX);
+  /* With the budget spent, a round could look at little anyway. */
+  uint64_t shortest_us = source->paid_until_us < credit_us
+                             ? recording->interval_us
+                             : recording->interval_us * RUNNING_PERIOD_PERCENT / 100;
+  return clamp(wait_us, shortest_us, UINT64_MAX);
+}
+
+bool look_source_can_wait(const struct recording *recording, const struct sampled_thread *thread) {
+  return thread->sighting.period_us > recording->interval_us;
 }
 
 void look_source_settle(struct look_source *source, struct recording *recording) {

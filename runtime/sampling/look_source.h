@@ -9,11 +9,17 @@
 struct look_source {
   uint32_t next_slot;
   uint64_t paid_until_us; /* Each look pushes this on. Too far ahead, the looks must wait. */
+  bool may_relax;
+  bool wants_to_relax; /* A thread has been busy for a while. */
   struct raw_stack stack;
 };
 
-/* Looks at the threads that are due. Returns the time until the next round. */
-uint64_t look_source_run(struct look_source *source, struct recording *recording);
+/* Looks at the threads that are due. Returns the time until the next round. With `may_relax`,
+ * threads that never block are looked at less often, and their handlers must keep samples safe. */
+uint64_t look_source_run(struct look_source *source, struct recording *recording, bool may_relax);
+
+/* Whether the thread's next look may come as late as was planned. */
+bool look_source_can_wait(const struct recording *recording, const struct sampled_thread *thread);
 
 /* Charges every thread's time up to now. */
 void look_source_settle(struct look_source *source, struct recording *recording);

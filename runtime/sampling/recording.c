@@ -29,6 +29,7 @@ void recording_start_stream(struct recording *recording, const struct record *he
   drop_stacks(recording);
   recording->ledger.count = 0;
   outbox_remove(&recording->outbox, recording->outbox.size);
+  recording->outbox.offset = 0;
   outbox_add(&recording->outbox, hello);
   stack_table_start(&recording->stacks, &recording->outbox, NULL);
   for (uint32_t slot = 0; slot < recording->threads.slot_count; slot++) {
@@ -44,9 +45,10 @@ void recording_start_stream(struct recording *recording, const struct record *he
 void recording_begin_thread(struct recording *recording, struct sampled_thread *thread,
                             struct thread_moment now) {
   thread_account_open(&thread->account, &recording->ledger, &recording->outbox, thread->slot, now);
-  thread->sighting =
-      (struct thread_sighting){.time_us = now.time_us, .steady_since_us = now.time_us};
+  thread->sighting = (struct thread_sighting){
+      .time_us = now.time_us, .steady_since_us = now.time_us, .busy_since_us = now.time_us};
   thread->timing.due_cpu_us = now.cpu_us;
+  thread->timing.counted = now;
   thread->start_us = now.time_us;
   /* Without room for that, its CPU time shows as the process's remainder. */
   if (announce(recording, thread)) {
@@ -124,6 +126,20 @@ void recording_add_cpu_sample(struct recording *recording, struct sampled_thread
   recording->cpu_sample_count++;
 }
 
+static void take_sample(struct recording *recording, const struct queued_sample *sample) {
+  struct thread_sighting *sighting = &sample->thread->sighting;
+  thread_account_was_queued(&sample->thread->account, sample->queued_us, sample->moment);
+  sighting->queued_us += sample->queued_us;
+  sighting->is_busy = !sample->has_blocked;
+  if (sample->has_blocked) {
+    sighting->busy_since_us = sample->moment.time_us;
+    if (sighting->period_us > recording->interval_us) {
+      sighting->period_us = recording->interval_us;
+    }
+  }
+  recording_add_cpu_sample(recording, sample->thread, &sample->stack, sample->moment);
+}
+
 void recording_drain(struct recording *recording) {
   const struct queued_sample *sample;
   /* Bounded, as handlers may go on adding. What was there on entry comes first. */
@@ -131,7 +147,7 @@ void recording_drain(struct recording *recording) {
                      (sample = sample_queue_peek(&recording->queue)) != NULL;
        i++) {
     if (sample->thread->phase == THREAD_LIVE) {
-      recording_add_cpu_sample(recording, sample->thread, &sample->stack, sample->moment);
+      take_sample(recording, sample);
     }
     sample_queue_remove(&recording->queue, sample);
   }

@@ -13,6 +13,8 @@ enum {
 struct queued_sample {
   struct sampled_thread *thread;
   struct thread_moment moment;
+  uint64_t queued_us; /* Lately spent waiting for a core, if that is certain. */
+  bool has_blocked;   /* Lately, and for a notable time. */
   struct raw_stack stack;
 };
 

@@ -3,6 +3,7 @@
 #include "profiler/system/clock.h"
 #include "runtime/sampling/jitter.h"
 #include "runtime/system/hidden_thread.h"
+#include "runtime/system/thread_probe.h"
 #include "runtime/system/wait_word.h"
 
 enum {
@@ -40,7 +41,12 @@ static uint64_t tick(struct sampler *sampler) {
   struct recording *recording = sampler->recording;
   mend_stream(sampler);
   recording_drain(recording);
-  uint64_t wait_us = look_source_run(&sampler->looks, recording);
+  if (sampler->looks.wants_to_relax) {
+    connection_fetch_spool(&sampler->connection);
+  }
+  bool may_relax = sampler->connection.spool != NULL && !recording->outbox.is_congested;
+  uint64_t wait_us = look_source_run(&sampler->looks, recording, may_relax);
+  sampler->is_relaxed = may_relax && wait_us * 2 > recording->interval_us * 3;
 
   uint64_t now_us = clock_monotonic_us();
   if (!recording->outbox.is_congested && recording_flush(recording)) {
@@ -107,6 +113,7 @@ static void answer(struct sampler *sampler, enum sampler_request outcome) {
 /* False if the thread is to end. */
 static bool serve(struct sampler *sampler, enum sampler_request request) {
   send_everything(sampler, request);
+  thread_probe_close_files();
   if (request == SAMPLER_EXEC) {
     answer(sampler, SAMPLER_NO_REQUEST);
     return true;
@@ -148,7 +155,7 @@ static void run(void *context) {
     uint64_t next_tick_us = tick(sampler);
     sampler->next_tick_us = next_tick_us;
     lock_release(&recording->lock);
-    if (next_tick_us != WAIT_FOREVER && recording->queue.ready != 0) {
+    if (recording->queue.ready != 0) {
       sampler_nudge(sampler);
     }
     wait_word_wait(&sampler->wake_count, wake_count, next_tick_us);
@@ -179,10 +186,38 @@ bool sampler_start(struct sampler *sampler) {
   return true;
 }
 
-void sampler_nudge(struct sampler *sampler) {
+static bool is_tick_far(const struct sampler *sampler) {
   uint64_t next_tick_us = sampler->next_tick_us;
-  if (next_tick_us != WAIT_FOREVER &&
-      next_tick_us > clock_monotonic_us() + 2 * sampler->recording->interval_us) {
+  return next_tick_us != WAIT_FOREVER &&
+         next_tick_us > clock_monotonic_us() + 2 * sampler->recording->interval_us;
+}
+
+void sampler_nudge(struct sampler *sampler) {
+  if (is_tick_far(sampler)) {
+    sampler->next_tick_us = 0;
+    wake(sampler);
+  }
+}
+
+static bool spool_samples(struct sampler *sampler, const struct sampled_thread *thread) {
+  struct recording *recording = sampler->recording;
+  if (lock_is_in_use_by_caller() || !lock_try_acquire(&recording->lock)) {
+    return false;
+  }
+  bool is_spooled = false;
+  if (sampler->connection.spool != NULL && !recording->outbox.is_congested) {
+    recording_drain(recording);
+    is_spooled = look_source_can_wait(recording, thread) &&
+                 ledger_flush(&recording->ledger, &recording->outbox) &&
+                 outbox_copy_to_spool(&recording->outbox, sampler->connection.spool);
+  }
+  lock_release(&recording->lock);
+  return is_spooled;
+}
+
+void sampler_secure_sample(struct sampler *sampler, const struct sampled_thread *thread) {
+  /* After a long sleep even a near tick comes too late for a sample that is only queued. */
+  if (sampler->is_relaxed ? !spool_samples(sampler, thread) : is_tick_far(sampler)) {
     sampler->next_tick_us = 0;
     wake(sampler);
   }

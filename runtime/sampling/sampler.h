@@ -23,6 +23,7 @@ struct sampler {
   atomic_uint request;
   atomic_uint wake_count;
   _Atomic uint64_t next_tick_us;
+  atomic_bool is_relaxed; /* It leaves it to handlers to keep their samples safe. */
   uint64_t usage_sent_us;
   uint64_t earlier_cpu_us; /* Used before the thread was suspended. */
   struct connection connection;
@@ -39,6 +40,10 @@ bool sampler_start(struct sampler *sampler);
 
 /* There is news: makes sure of a tick within two intervals. May run in a signal handler. */
 void sampler_nudge(struct sampler *sampler);
+
+/* For the handler that has just queued a sample of `thread`: sees to it that a kill loses no more
+ * than two intervals. */
+void sampler_secure_sample(struct sampler *sampler, const struct sampled_thread *thread);
 
 /* Returns once it is done, or else false, in bounded time. Not with the lock held. */
 bool sampler_request(struct sampler *sampler, enum sampler_request request);

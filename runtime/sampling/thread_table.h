@@ -9,6 +9,11 @@
 #include "runtime/sampling/thread_account.h"
 #include "runtime/system/cpu_timer.h"
 
+enum {
+  /* Less time off the CPU than this is not worth finding a place for yet. */
+  THREAD_NOTABLE_WAIT_US = 250
+};
+
 enum thread_phase {
   THREAD_FREE = 0,
   THREAD_RESERVED, /* About to start. */
@@ -28,6 +33,8 @@ struct thread_timing {
   struct thread_state_hint hint;
   uint64_t beat_cpu_us;        /* Where the even beat stands, around which samples are jittered. */
   _Atomic uint64_t due_cpu_us; /* When the next sample should come. */
+  uint64_t block_count;        /* How often it had blocked by this moment: */
+  struct thread_moment counted;
 };
 
 /* What the sampler thread saw when it last looked. */
@@ -37,6 +44,8 @@ struct thread_sighting {
   uint64_t cpu_ns;
   uint64_t queued_us;
   uint64_t steady_since_us; /* Since when it has been running, or blocked in one place. */
+  uint64_t busy_since_us;   /* Since when it has not been known to block. */
+  bool is_busy;             /* It had not blocked before its last sample. */
   uint64_t period_us;       /* Until the next look. */
   uint64_t tail_cpu_us;     /* The CPU clock, when it was last sent. */
 };

@@ -3,10 +3,13 @@
 #include "profiler/system/clock.h"
 #include "runtime/python/frame_walker.h"
 #include "runtime/sampling/jitter.h"
+#include "runtime/system/thread_probe.h"
 
 enum {
   /* A stack so deep that walking it would take more than this share is sampled less often. */
-  WORK_PER_WALK = 50
+  WORK_PER_WALK = 50,
+  /* A handler that took longer than this may have lost its core meanwhile. */
+  USUAL_COST_US = 100,
 };
 
 /* The kernel delays each expiry to its next tick. Counting from an even beat makes up for that, and
@@ -19,21 +22,45 @@ static uint64_t next_due_us(struct thread_timing *timing, uint64_t interval_us, 
   return timing->beat_cpu_us + jitter(interval_us, cpu_us);
 }
 
-uint64_t timer_source_sample(struct recording *recording, struct sampled_thread *thread) {
+/* A thread that has been off the CPU without blocking was waiting for a core. */
+static void explain_waiting(struct thread_timing *timing, struct queued_sample *sample) {
+  uint64_t elapsed_us = sample->moment.time_us - timing->counted.time_us;
+  uint64_t ran_us = sample->moment.cpu_us - timing->counted.cpu_us;
+  sample->queued_us = 0;
+  sample->has_blocked = false;
+  if (elapsed_us >= ran_us + THREAD_NOTABLE_WAIT_US) {
+    uint64_t block_count = thread_probe_own_block_count();
+    sample->has_blocked = block_count != timing->block_count;
+    sample->queued_us = sample->has_blocked ? 0 : elapsed_us - ran_us;
+    timing->block_count = block_count;
+    timing->counted = sample->moment;
+  }
+}
+
+struct thread_moment timer_source_sample(struct recording *recording,
+                                         struct sampled_thread *thread) {
   struct thread_moment now = {.cpu_us = clock_thread_cpu_us(), .time_us = clock_monotonic_us()};
   /* With the queue full, the time goes to the next sample. */
   struct queued_sample *sample = sample_queue_claim(&recording->queue);
   if (sample != NULL) {
     sample->thread = thread;
     sample->moment = now;
+    explain_waiting(&thread->timing, sample);
     frame_walker_walk(&thread->identity, &thread->timing.hint, &sample->stack);
     sample_queue_publish(&recording->queue, sample);
   }
+  return now;
+}
 
-  uint64_t end_cpu_us = clock_thread_cpu_us();
-  uint64_t cost_us = end_cpu_us - now.cpu_us;
+uint64_t timer_source_finish(struct recording *recording, struct sampled_thread *thread,
+                             struct thread_moment start) {
+  uint64_t cost_us = clock_monotonic_us() - start.time_us;
+  if (cost_us > USUAL_COST_US) {
+    cost_us = clock_thread_cpu_us() - start.cpu_us;
+  }
+  uint64_t end_cpu_us = start.cpu_us + cost_us;
   recording->handler_cpu_us += cost_us;
-  uint64_t due_us = next_due_us(&thread->timing, recording->interval_us, now.cpu_us);
+  uint64_t due_us = next_due_us(&thread->timing, recording->interval_us, start.cpu_us);
   if (due_us < end_cpu_us + cost_us * WORK_PER_WALK) {
     due_us = end_cpu_us + cost_us * WORK_PER_WALK;
   }

@@ -2,6 +2,7 @@
 
 #include "profiler/system/clock.h"
 #include "profiler/system/run_request.h"
+#include "runtime/system/hidden_thread.h"
 #include "runtime/system/wait_word.h"
 
 enum {
@@ -53,7 +54,16 @@ bool connection_was_lost(struct connection *connection) {
     return false;
   }
   connection->state = CONNECTION_WANTED;
+  spool_release(connection->spool);
+  connection->spool = NULL;
   return true;
+}
+
+void connection_fetch_spool(struct connection *connection) {
+  if (connection->spool == NULL && connection->state == CONNECTION_OPEN &&
+      hidden_thread_has_own_descriptors()) {
+    connection->spool = spool_accept(connection->pipe.handle);
+  }
 }
 
 void connection_send(struct connection *connection, struct outbox *outbox) {

@@ -18,6 +18,7 @@ struct connection {
   const struct run_settings *settings;
   enum connection_state state;
   struct hidden_descriptor pipe;
+  struct spool *spool; /* NULL unless it has been fetched. Any holder of the lock may use it. */
   bool has_next;
   run_pipe_t next; /* In the program's table. */
 };
@@ -31,6 +32,9 @@ void connection_open(struct connection *connection);
 
 /* True once, if this end was closed behind our back. The stream must then start again. */
 bool connection_was_lost(struct connection *connection);
+
+/* Takes up the aggregator's offer, if that has come. */
+void connection_fetch_spool(struct connection *connection);
 
 /* Sends what the pipe takes now. */
 void connection_send(struct connection *connection, struct outbox *outbox);

@@ -4,13 +4,14 @@
 
 #include <stdbool.h>
 
-#include "profiler/format/record.h"
+#include "profiler/system/spool.h"
 
 enum {
   OUTBOX_CAPACITY_BYTES = 256 * 1024
 };
 
 struct outbox {
+  uint64_t offset; /* Of `bytes` in the stream. */
   size_t size;
   bool is_congested; /* The pipe left some of it, the last time. */
   char bytes[OUTBOX_CAPACITY_BYTES];
@@ -21,5 +22,8 @@ bool outbox_add(struct outbox *outbox, const struct record *record);
 
 /* Removes bytes from the front. */
 void outbox_remove(struct outbox *outbox, size_t size);
+
+/* Brings the spool up to date, such that it is whole at every instant. False if it is too small. */
+bool outbox_copy_to_spool(const struct outbox *outbox, struct spool *spool);
 
 #endif

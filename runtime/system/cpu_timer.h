@@ -21,6 +21,9 @@ void cpu_timer_stop(void);
 
 bool cpu_timer_is_armed(uint32_t slot);
 
+/* By how much a timer may be late. */
+uint64_t cpu_timer_resolution_us(void);
+
 /* Gives way if the program has taken the signal without our seeing it. */
 void cpu_timers_check_signal(void);
 

@@ -7,7 +7,12 @@
 #include <stddef.h>
 #include <stdint.h>
 
+typedef bool memory_reader(void *copy, uintptr_t address, size_t size);
+
 bool safe_memory_read(void *copy, uintptr_t address, size_t size);
+
+/* Several times cheaper, for an address that may be wrong but that no other thread is freeing. */
+bool safe_memory_read_steady(void *copy, uintptr_t address, size_t size);
 
 /* 0 on failure. */
 uintptr_t safe_memory_read_word(uintptr_t address);

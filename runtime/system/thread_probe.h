@@ -15,6 +15,12 @@ bool thread_probe_is_runnable(uint32_t native_id, bool guess);
 /* How long it has waited for a core, in the waits that have ended. 0 if that cannot be told. */
 uint64_t thread_probe_queued_us(uint32_t native_id);
 
+/* How often the caller has blocked. For any thread, and may run in a signal handler. */
+uint64_t thread_probe_own_block_count(void);
+
+/* Closes what was kept open to make the probes cheap. */
+void thread_probe_close_files(void);
+
 /* Moves the caller to the thread's core, which takes the thread off it for a moment. */
 void thread_probe_take_core(uint32_t native_id);
 

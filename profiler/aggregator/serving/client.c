@@ -103,6 +103,10 @@ static void start_session(struct client *client, bool is_urgent) {
     case SESSION_STARTED:
       connection_consume(&client->connection, &decoded);
       client->state = CLIENT_RECORDING;
+      /* Many forks are brief. The others get theirs with the next batch. */
+      if (decoded.record.hello.origin != PROCESS_ORIGIN_FORK) {
+        connection_offer_spool(&client->connection);
+      }
       break;
     case SESSION_LACKS_PARENT:
       break;

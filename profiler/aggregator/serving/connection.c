@@ -5,6 +5,7 @@
 #include "profiler/containers/array.h"
 #include "profiler/format/record_encoder.h"
 #include "profiler/system/clock.h"
+#include "profiler/system/spool.h"
 
 enum {
   READ_SIZE_BYTES = 8 * 1024,
@@ -15,6 +16,7 @@ void connection_init(struct connection *connection, uv_loop_t *loop) {
   (void)uv_pipe_init(loop, &connection->pipe, 0);
   connection->pipe.data = connection;
   connection->write.data = connection;
+  connection->spool = SPOOL_NONE;
 }
 
 static bool start(struct connection *connection, struct hangup_watch *hangups) {
@@ -68,7 +70,30 @@ static uv_buf_t make_room(struct connection *connection) {
   return uv_buf_init(connection->input + size, (unsigned)(connection->input_capacity - size));
 }
 
+static void note_received(struct connection *connection, size_t size) {
+  connection->input_end += size;
+  connection->received_size += size;
+}
+
+void connection_offer_spool(struct connection *connection) {
+  if (!connection->has_offered_spool && !connection->has_ended) {
+    connection->has_offered_spool = true;
+    connection->spool = spool_offer(connection->handle);
+  }
+}
+
+static void recover_spool(struct connection *connection) {
+  if (connection->spool != SPOOL_NONE &&
+      array_reserve(&connection->input, &connection->input_capacity,
+                    connection->input_end + SPOOL_CAPACITY_BYTES, 1)) {
+    note_received(connection,
+                  spool_recover(connection->spool, connection->received_size,
+                                connection->input + connection->input_end, SPOOL_CAPACITY_BYTES));
+  }
+}
+
 static void note_end(struct connection *connection) {
+  recover_spool(connection);
   bool is_fresh = connection->is_listening || connection->hangups != NULL;
   if (is_fresh && !connection->has_ended) {
     connection->open_us = clock_monotonic_us();
@@ -89,7 +114,7 @@ static void on_read(uv_stream_t *stream, ssize_t size, const uv_buf_t *room) {
     return;
   }
   if (size > 0) {
-    connection->input_end += (size_t)size;
+    note_received(connection, (size_t)size);
   } else {
     note_end(connection);
   }
@@ -135,7 +160,7 @@ size_t connection_fetch(struct connection *connection) {
     note_end(connection);
     return 0;
   }
-  connection->input_end += (size_t)size;
+  note_received(connection, (size_t)size);
   return (size_t)size;
 }
 
@@ -154,6 +179,7 @@ static void on_closed(uv_handle_t *handle) {
   struct connection *connection = handle->data;
   free(connection->input);
   free(connection->output);
+  spool_close(connection->spool);
   connection->on_closed(connection);
 }
 

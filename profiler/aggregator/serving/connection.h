@@ -20,6 +20,9 @@ struct connection {
   bool is_listening;
   bool has_ended;
   uint64_t open_us; /* The last time at which the other end is known to have been open. */
+  bool has_offered_spool;
+  intptr_t spool;
+  uint64_t received_size;
   char *input;
   size_t input_start;
   size_t input_end;
@@ -46,6 +49,9 @@ void connection_unwatch(struct connection *connection);
 
 void connection_listen(struct connection *connection);
 void connection_pause(struct connection *connection);
+
+/* Gives the other end a spool, once. What that holds at the end counts as received. */
+void connection_offer_spool(struct connection *connection);
 
 /* Fetches some of what has come, without waiting. Returns the count of bytes. */
 size_t connection_fetch(struct connection *connection);

@@ -158,6 +158,7 @@ static void read_batch(struct client *client) {
   if (client->state != CLIENT_RECORDING) {
     return;
   }
+  connection_offer_spool(&client->connection);
   program_write(&client->session.member->program, size == 0);
   if (size == 0 || size >= FLOOD_BYTES) {
     connection_listen(&client->connection);

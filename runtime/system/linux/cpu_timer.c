@@ -91,9 +91,10 @@ static void handle_signal(int number, siginfo_t *info, void *context) {
 }
 
 static void take_signal(void) {
-  /* Not on the alternate stack, which the program may have sized for a smaller handler. And with no
-   * mask, which would send the program's signals to its other threads. */
+  /* Not on the alternate stack, which the program may have sized for a smaller handler. */
   struct sigaction ours = {.sa_sigaction = handle_signal, .sa_flags = SA_SIGINFO | SA_RESTART};
+  /* No handler of the program may cut in, and jump out of ours while that holds the lock. */
+  sigfillset(&ours.sa_mask);
   timers.has_signal = libc_next()->sigaction(TIMER_SIGNAL, &ours, &timers.shown_action) == 0;
 }
 
@@ -149,6 +150,12 @@ void cpu_timer_stop(void) {
 
 bool cpu_timer_is_armed(uint32_t slot) {
   return timers.slots[slot].is_armed;
+}
+
+uint64_t cpu_timer_resolution_us(void) {
+  struct timespec tick = {0};
+  (void)clock_getres(CLOCK_MONOTONIC_COARSE, &tick);
+  return (uint64_t)tick.tv_nsec / NS_PER_US;
 }
 
 void cpu_timers_check_signal(void) {

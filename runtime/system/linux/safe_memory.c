@@ -4,6 +4,7 @@
 #include "runtime/system/safe_memory.h"
 
 #include <errno.h>
+#include <string.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
 #include <sys/uio.h>
@@ -37,27 +38,42 @@ static bool read_through_socket(void *copy, uintptr_t address, size_t size) {
 
 /* The kernel reads the new mask before it looks at the operation. */
 static bool is_readable(uintptr_t page) {
-  return page != 0 &&
-         syscall(SYS_rt_sigprocmask, INVALID_MASK_OPERATION, page, NULL, sizeof(uint64_t)) != 0 &&
+  return syscall(SYS_rt_sigprocmask, INVALID_MASK_OPERATION, page, NULL, sizeof(uint64_t)) != 0 &&
          errno == EINVAL;
 }
 
-__attribute__((no_sanitize("address"))) static bool read_tested_pages(void *copy, uintptr_t address,
-                                                                      size_t size) {
+/* A sanitizer would object to memory that is mapped but freed. */
+__attribute__((no_sanitize("address"))) static void copy_unchecked(void *copy, uintptr_t address,
+                                                                   size_t size) {
+#ifdef __SANITIZE_ADDRESS__
+  for (size_t i = 0; i < size; i++) {
+    ((char *)copy)[i] = ((const volatile char *)address)[i];
+  }
+#else
+  memcpy(copy, (const void *)address, size);
+#endif
+}
+
+static bool is_plausible(uintptr_t address, size_t size) {
+  return address >= SMALLEST_PAGE_BYTES && address + size >= address;
+}
+
+bool safe_memory_read_steady(void *copy, uintptr_t address, size_t size) {
+  if (!is_plausible(address, size)) {
+    return false;
+  }
   for (uintptr_t page = address - address % SMALLEST_PAGE_BYTES; page < address + size;
        page += SMALLEST_PAGE_BYTES) {
     if (!is_readable(page)) {
       return false;
     }
   }
-  for (size_t i = 0; i < size; i++) {
-    ((char *)copy)[i] = ((const volatile char *)address)[i];
-  }
+  copy_unchecked(copy, address, size);
   return true;
 }
 
 bool safe_memory_read(void *copy, uintptr_t address, size_t size) {
-  if (address < SMALLEST_PAGE_BYTES || address + size < address) {
+  if (!is_plausible(address, size)) {
     return false;
   }
   if (sandbox_allows(SANDBOX_READ_MEMORY)) {
@@ -71,7 +87,7 @@ bool safe_memory_read(void *copy, uintptr_t address, size_t size) {
     sandbox_forbid(SANDBOX_READ_MEMORY);
   }
   return hidden_thread_is_caller() ? read_through_socket(copy, address, size)
-                                   : read_tested_pages(copy, address, size);
+                                   : safe_memory_read_steady(copy, address, size);
 }
 
 uintptr_t safe_memory_read_word(uintptr_t address) {

@@ -1,24 +1,44 @@
 #include "runtime/system/thread_probe.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <time.h>
+#include <unistd.h>
 
 #include "profiler/system/clock.h"
 #include "profiler/system/linux/proc_file.h"
+#include "runtime/system/hidden_descriptor.h"
 #include "runtime/system/hidden_thread.h"
 #include "runtime/system/linux/sandbox.h"
 
 enum {
   PATH_SIZE = 64,
   TEXT_SIZE = 1024,
+  KEPT_THREADS = 128,
   /* How the kernel makes a clock id from a thread's id. */
   CLOCK_ID_SHIFT = 3,
   CLOCK_OF_THREAD_SCHEDULED = 6,
 };
 
+enum thread_file {
+  THREAD_FILE_STAT,
+  THREAD_FILE_SCHEDSTAT,
+  THREAD_FILE_COUNT,
+};
+
+/* Opening such a file costs several times as much as reading it. */
+struct kept_file {
+  uint32_t native_id;
+  struct hidden_descriptor descriptor;
+};
+
+static const char *const file_names[THREAD_FILE_COUNT] = {"stat", "schedstat"};
+static struct kept_file kept_files[KEPT_THREADS][THREAD_FILE_COUNT];
 static cpu_set_t usual_cores;
 static bool has_taken_core;
 
@@ -30,19 +50,60 @@ uint64_t thread_probe_cpu_ns(uint32_t native_id) {
   return (uint64_t)used.tv_sec * US_PER_S * NS_PER_US + (uint64_t)used.tv_nsec;
 }
 
-static bool read_thread_file(uint32_t native_id, const char *name, char text[TEXT_SIZE]) {
+static void open_thread_file(struct kept_file *file, uint32_t native_id, enum thread_file kind) {
+  char path[PATH_SIZE];
+  (void)snprintf(path, sizeof(path), "/proc/self/task/%u/%s", native_id, file_names[kind]);
+  hidden_descriptor_close(&file->descriptor);
+  int opened = open(path, O_RDONLY | O_CLOEXEC);
+  if (opened < 0 && errno == EMFILE) {
+    thread_probe_close_files();
+    opened = open(path, O_RDONLY | O_CLOEXEC);
+  }
+  if (opened >= 0) {
+    hidden_descriptor_adopt(&file->descriptor, opened);
+    file->native_id = native_id;
+  }
+}
+
+static bool read_kept_file(const struct kept_file *file, uint32_t native_id, char text[TEXT_SIZE]) {
+  bool is_open = file->native_id == native_id && hidden_descriptor_is_open(&file->descriptor);
+  ssize_t size = is_open ? pread((int)file->descriptor.handle, text, TEXT_SIZE - 1, 0) : 0;
+  text[size > 0 ? size : 0] = '\0';
+  return size > 0;
+}
+
+static bool read_thread_file(uint32_t native_id, enum thread_file kind, char text[TEXT_SIZE]) {
   /* In a shared table, the open file would take the number that the program expects next. */
   if (!hidden_thread_has_own_descriptors()) {
     return false;
   }
-  char path[PATH_SIZE];
-  (void)snprintf(path, sizeof(path), "/proc/self/task/%u/%s", native_id, name);
-  return proc_file_read(path, text, TEXT_SIZE) > 0;
+  struct kept_file *file = &kept_files[native_id % KEPT_THREADS][kind];
+  if (read_kept_file(file, native_id, text)) {
+    return true;
+  }
+  open_thread_file(file, native_id, kind);
+  return read_kept_file(file, native_id, text);
+}
+
+void thread_probe_close_files(void) {
+  for (size_t i = 0; i < KEPT_THREADS; i++) {
+    for (size_t kind = 0; kind < THREAD_FILE_COUNT; kind++) {
+      if (kept_files[i][kind].native_id != 0) {
+        hidden_descriptor_close(&kept_files[i][kind].descriptor);
+      }
+    }
+  }
+}
+
+uint64_t thread_probe_own_block_count(void) {
+  struct rusage usage = {0};
+  (void)getrusage(RUSAGE_THREAD, &usage);
+  return (uint64_t)usage.ru_nvcsw;
 }
 
 static const char *read_stat_field(uint32_t native_id, enum proc_stat_field field,
                                    char text[TEXT_SIZE]) {
-  return read_thread_file(native_id, "stat", text) ? proc_stat_field(text, field) : NULL;
+  return read_thread_file(native_id, THREAD_FILE_STAT, text) ? proc_stat_field(text, field) : NULL;
 }
 
 bool thread_probe_is_runnable(uint32_t native_id, bool guess) {
@@ -53,7 +114,8 @@ bool thread_probe_is_runnable(uint32_t native_id, bool guess) {
 
 uint64_t thread_probe_queued_us(uint32_t native_id) {
   char text[TEXT_SIZE];
-  const char *second = read_thread_file(native_id, "schedstat", text) ? strchr(text, ' ') : NULL;
+  const char *second =
+      read_thread_file(native_id, THREAD_FILE_SCHEDSTAT, text) ? strchr(text, ' ') : NULL;
   return second != NULL ? strtoull(second, NULL, 10) / NS_PER_US : 0;
 }
 
