@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "profiler/format/hash.h"
+
 static bool finish_stat(uv_fs_t *request, int result, uv_stat_t *status) {
   bool is_regular = result == 0 && (request->statbuf.st_mode & S_IFMT) == S_IFREG;
   if (is_regular && status != NULL) {
@@ -29,26 +31,31 @@ size_t files_read(uv_file file, char *buffer, size_t capacity) {
   return result > 0 ? (size_t)result : 0;
 }
 
-static char *read_open_file(uv_file file, size_t max_size_bytes, size_t *size) {
+static char *read_open_file(uv_file file, struct file_start *start) {
   uv_stat_t status;
   if (!files_fstat_regular(file, &status) || status.st_size == 0 ||
-      status.st_size > max_size_bytes) {
+      status.st_size > start->max_file_size) {
     return NULL;
   }
-  char *data = malloc(status.st_size);
+  const uint64_t stamps[] = {status.st_ino, status.st_size, (uint64_t)status.st_ctim.tv_sec,
+                             (uint64_t)status.st_ctim.tv_nsec};
+  start->version = hash_bytes(0, stamps, sizeof(stamps));
+  start->is_whole = status.st_size <= start->wanted_size;
+  size_t wanted_size = start->is_whole ? status.st_size : start->wanted_size;
+  char *data = malloc(wanted_size);
   if (data == NULL) {
     return NULL;
   }
   size_t received = 0;
-  *size = 0;
+  start->size = 0;
   do {
-    received = files_read(file, data + *size, status.st_size - *size);
-    *size += received;
-  } while (received > 0 && *size < status.st_size);
+    received = files_read(file, data + start->size, wanted_size - start->size);
+    start->size += received;
+  } while (received > 0 && start->size < wanted_size);
   return data;
 }
 
-char *files_read_whole(const char *path, size_t max_size_bytes, size_t *size) {
+char *files_read_start(const char *path, struct file_start *start) {
   /* Merely opening a device can have effects. */
   if (!files_stat_regular(path, NULL)) {
     return NULL;
@@ -60,7 +67,7 @@ char *files_read_whole(const char *path, size_t max_size_bytes, size_t *size) {
   if (file < 0) {
     return NULL;
   }
-  char *data = read_open_file(file, max_size_bytes, size);
+  char *data = read_open_file(file, start);
   (void)uv_fs_close(NULL, &request, file, NULL);
   uv_fs_req_cleanup(&request);
   return data;

@@ -12,9 +12,17 @@ bool files_fstat_regular(uv_file file, uv_stat_t *status);
 /* Reads what is there, up to `capacity`. Returns 0 at the end and on failure. */
 size_t files_read(uv_file file, char *buffer, size_t capacity);
 
-/* The contents of a regular file, which the caller frees. NULL for an empty or larger file, and for
- * anything else, such as a FIFO or a device, on which it never waits. */
-char *files_read_whole(const char *path, size_t max_size_bytes, size_t *size);
+struct file_start {
+  size_t wanted_size; /* These two are the caller's. */
+  size_t max_file_size;
+  size_t size;
+  bool is_whole;
+  uint64_t version; /* Changes when the file does. */
+};
+
+/* The first bytes of a regular file, for the caller to free. NULL if it is empty, too large or
+ * unreadable. Never waits. */
+char *files_read_start(const char *path, struct file_start *start);
 
 /* Returns 0 or a libuv error. */
 int files_write_whole(uv_file file, const char *data, size_t size);

@@ -25,6 +25,7 @@
 #pragma weak PyFrame_GetCode
 #pragma weak PyFrame_GetLineNumber
 #pragma weak PyFrame_Type
+#pragma weak PyGILState_GetThisThreadState
 #pragma weak PyImport_ImportModule
 #pragma weak PyInterpreterState_Head
 #pragma weak PyInterpreterState_Main

@@ -1,5 +1,5 @@
-/* The interpreter's own thread-local pointer would serve only the thread itself, and reading it may
- * allocate. So the lists are searched, while other threads change and free them. */
+/* The interpreter's own thread-local pointer serves only the thread itself, and only for one
+ * interpreter. So the lists are searched, while other threads change and free them. */
 #include "runtime/python/python_internals.h"
 
 #include "runtime/python/thread_state.h"
@@ -95,7 +95,7 @@ static bool find_in_main(const struct thread_identity *thread, uintptr_t main,
     }
     /* A state without frames may be one that this thread has prepared for another. */
     if (copy.thread_id == thread->handle) {
-      *hint = (struct thread_state_hint){.address = address};
+      *hint = (struct thread_state_hint){.address = address, .younger = (uintptr_t)copy.prev};
       *state = describe(&copy, safe_memory_read);
       is_found = true;
       if (state->frame != 0) {
@@ -119,10 +119,17 @@ bool thread_state_find(const struct thread_identity *thread, struct thread_state
   /* The main thread frees the others' states as it shuts down, but nobody frees its own. */
   bool is_steady = thread->is_main && thread_identity_is_caller(thread);
   memory_reader *read = is_steady ? safe_memory_read_steady : safe_memory_read;
+#if !PYTHON_SINCE(15)
+  /* Until then this is a look at a pthread key, which a signal handler may take. */
+  if (hint->address == 0 && thread_identity_is_caller(thread)) {
+    hint->address = (uintptr_t)PyGILState_GetThisThreadState();
+  }
+#endif
   PyThreadState copy;
   if (read(&copy, hint->address, sizeof(copy)) && copy.thread_id == thread->handle &&
       (uintptr_t)copy.interp == main) {
     *state = describe(&copy, read);
+    hint->younger = (uintptr_t)copy.prev;
     if (state->frame != 0) {
       return true;
     }

@@ -12,7 +12,8 @@
 
 /* What earlier searches for one thread found. Starts zeroed, and is for one searcher at a time. */
 struct thread_state_hint {
-  uintptr_t address;
+  uintptr_t address;  /* Only a guess: it is checked. */
+  uintptr_t younger;  /* A good guess for the next thread that was started. */
   uint64_t newest_id; /* The newest thread state, when the last search found none. */
   unsigned miss_count;
 };

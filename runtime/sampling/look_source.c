@@ -21,9 +21,10 @@ enum {
   /* A timer this late is not getting through. The slowest kernels tick every 10 ms. */
   TIMER_GRACE_US = 40 * US_PER_MS,
   /* However many threads there are, an interval pays for one look that reads more than a clock. */
-  CHEAP_LOOKS_PER_COSTLY = 16,
+  CHEAP_LOOKS_PER_COSTLY = 32,
+  FRUITFUL_LOOKS_PER_COSTLY = 4, /* Those that find a new wait. */
   SHORTEST_PRICE_US = 2 * US_PER_MS,
-  BURST_INTERVALS = 128,
+  BURST_LOOKS = 192,
   TAIL_STEPS_PER_INTERVAL = 8,
 };
 
@@ -32,6 +33,10 @@ static uint64_t clamp(uint64_t value, uint64_t lowest, uint64_t highest) {
     value = highest;
   }
   return value < lowest ? lowest : value;
+}
+
+static uint64_t look_price_us(const struct recording *recording) {
+  return clamp(recording->interval_us, SHORTEST_PRICE_US, UINT64_MAX);
 }
 
 static bool has_working_timer(const struct sampled_thread *thread, struct thread_moment now) {
@@ -64,7 +69,13 @@ static void see_runnable(struct look_source *source, struct recording *recording
  */
 static uint32_t find_wait_stack(struct look_source *source, struct recording *recording,
                                 struct sampled_thread *thread) {
-  if (!remote_walk_still(thread, thread->sighting.cpu_ns, &source->stack)) {
+  struct thread_state_hint *hint = &thread->sighting.hint;
+  if (hint->address == 0) {
+    hint->address = source->likely_state;
+  }
+  bool is_still = remote_walk_still(thread, thread->sighting.cpu_ns, &source->stack);
+  source->likely_state = hint->younger;
+  if (!is_still) {
     return STACK_NONE;
   }
   uint32_t stack = recording_intern(recording, &source->stack);
@@ -142,6 +153,7 @@ static void look(struct look_source *source, struct recording *recording,
   bool ran_much =
       (cpu_ns - sighting->cpu_ns) / NS_PER_US * BUSY_FRACTION > now.time_us - sighting->time_us;
   bool was_blocked = thread->account.is_blocked;
+  uint32_t known_wait_stack = thread->account.wait_stack;
   bool is_costly = false;
   sighting->time_us = now.time_us;
   if (was_blocked && !has_run) {
@@ -155,13 +167,16 @@ static void look(struct look_source *source, struct recording *recording,
   }
   sighting->period_us = choose_period_us(source, recording, thread, now, has_run);
 
-  uint64_t price_us = clamp(recording->interval_us, SHORTEST_PRICE_US, UINT64_MAX);
-  source->paid_until_us += is_costly ? price_us : price_us / CHEAP_LOOKS_PER_COSTLY;
+  uint64_t divisor = is_costly ? 1 : CHEAP_LOOKS_PER_COSTLY;
+  if (thread->account.wait_stack != known_wait_stack) {
+    divisor = FRUITFUL_LOOKS_PER_COSTLY;
+  }
+  source->paid_until_us += look_price_us(recording) / divisor;
 }
 
 uint64_t look_source_run(struct look_source *source, struct recording *recording, bool may_relax) {
   uint64_t now_us = clock_monotonic_us();
-  uint64_t credit_us = now_us + BURST_INTERVALS * recording->interval_us;
+  uint64_t credit_us = now_us + BURST_LOOKS * look_price_us(recording);
   uint64_t wait_us = LONGEST_PERIOD_US;
   uint32_t slot_count = recording->threads.slot_count;
   uint32_t first_slot = source->next_slot;

@@ -9,6 +9,7 @@
 struct look_source {
   uint32_t next_slot;
   uint64_t paid_until_us; /* Each look pushes this on. Too far ahead, the looks must wait. */
+  uintptr_t likely_state; /* Spares each of many new threads a search through all of them. */
   bool may_relax;
   bool wants_to_relax; /* A thread has been busy for a while. */
   struct raw_stack stack;

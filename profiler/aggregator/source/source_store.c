@@ -5,28 +5,30 @@
 #include "profiler/aggregator/source/source_path.h"
 #include "profiler/aggregator/source/source_text.h"
 #include "profiler/containers/array.h"
-#include "profiler/format/hash.h"
 #include "profiler/model/profile_error.h"
 
 enum {
   /* Source text leaves room for the rest within the limits of a reader. */
   MAX_WRITTEN_BYTES = PROFILE_MAX_TEXT_BYTES / 4,
   MAX_WRITTEN_LINES = PROFILE_MAX_SOURCE_LINES / 2,
+  MAX_BLOCKS = MAX_WRITTEN_LINES / SOURCE_STORE_BLOCK_LINES,
   MAX_FILES = 65536,
   MAX_PATH_BYTES = 8 * 1024 * 1024, /* Of all paths together. */
-  MAX_CACHED_BYTES = 16 * 1024 * 1024,
+  /* Small, since touching fresh memory costs more than reading a file again. */
+  MAX_CACHED_BYTES = 1024 * 1024,
+  /* A library file is read only as far as its sampled lines, which are often its imports. */
+  USUAL_LINE_BYTES = 48,
+  FIRST_READ_BYTES = 2048,
   /* A record of a user's file ends with the line that takes it past this. */
   RECORD_TEXT_BYTES = 256 * 1024,
-  BLOCKS_PER_WORD = 64,
 };
 
 struct stored_file {
   uint32_t id;
   bool is_settled;         /* No more of its text will be written. */
   struct source_text text; /* Empty while it is not cached. */
-  uint64_t text_hash;
-  size_t block_count;       /* At most: as if every line were empty. */
-  uint64_t *written_blocks; /* A bit each. NULL until the file is first read. */
+  bool has_version;
+  uint64_t version;
 };
 
 static void write_lines(struct source_store *store, uint32_t id, size_t first_line,
@@ -43,7 +45,7 @@ static void write_lines(struct source_store *store, uint32_t id, size_t first_li
 
 static void write_whole_file(struct source_store *store, uint32_t id, const char *path) {
   struct source_text text;
-  (void)source_text_read(&text, path);
+  (void)source_text_read(&text, path, SOURCE_TEXT_MAX_FILE_BYTES);
   size_t line = 1;
   for (size_t start = 0, end = 0; start < text.size; start = end) {
     size_t first_line = line;
@@ -91,73 +93,67 @@ static void make_room(struct source_store *store, size_t size) {
   }
 }
 
-/* False if the file has changed since it was first read, or memory ran out. */
-static bool accept_version(struct stored_file *file, const struct source_text *text) {
-  uint64_t hash = hash_bytes(0, text->data, text->size);
-  if (file->written_blocks != NULL) {
-    return hash == file->text_hash;
-  }
-  file->block_count = text->size / SOURCE_STORE_BLOCK_LINES + 1;
-  file->text_hash = hash;
-  file->written_blocks = calloc(file->block_count / BLOCKS_PER_WORD + 1, sizeof(uint64_t));
-  return file->written_blocks != NULL;
-}
-
-static bool cache_text(struct source_store *store, uint32_t source) {
+/* False if the file has changed since it was first read. */
+static bool cache_text(struct source_store *store, uint32_t source, size_t wanted_bytes) {
   struct stored_file *file = &store->files[source - 1];
-  if (file->text.data != NULL) {
-    return true;
-  }
   struct source_text text;
-  if (!source_text_read(&text, intern_table_key(&store->paths, source, NULL)) ||
-      !accept_version(file, &text)) {
+  store->cached_bytes -= file->text.size;
+  source_text_free(&file->text);
+  if (!source_text_read(&text, intern_table_key(&store->paths, source, NULL), wanted_bytes) ||
+      (file->has_version && text.version != file->version)) {
     source_text_free(&text);
     file->is_settled = true;
     return false;
   }
   make_room(store, text.size);
   file->text = text;
+  file->has_version = true;
+  file->version = text.version;
   store->cached_bytes += text.size;
   return true;
 }
 
-static uint64_t block_bit(uint64_t block) {
-  return UINT64_C(1) << block % BLOCKS_PER_WORD;
-}
-
-static bool may_lack_block(const struct stored_file *file, uint64_t block) {
-  if (file->is_settled || file->written_blocks == NULL) {
-    return !file->is_settled;
+/* Empty if the file does not have the block. */
+static struct record_bytes read_block(struct source_store *store, uint32_t source,
+                                      size_t lines_before) {
+  const struct source_text *text = &store->files[source - 1].text;
+  size_t wanted_bytes = FIRST_READ_BYTES + lines_before * USUAL_LINE_BYTES + text->size;
+  for (;; wanted_bytes *= 2) {
+    size_t start = source_text_skip_lines(text, 0, lines_before);
+    size_t end = source_text_skip_lines(text, start, SOURCE_STORE_BLOCK_LINES);
+    if (text->data != NULL && (end < text->size || !text->is_partial)) {
+      return (struct record_bytes){text->data + start, end - start};
+    }
+    if (!cache_text(store, source, wanted_bytes)) {
+      return (struct record_bytes){0};
+    }
   }
-  return block < file->block_count &&
-         (file->written_blocks[block / BLOCKS_PER_WORD] & block_bit(block)) == 0;
 }
 
 void source_store_cover(struct source_store *store, uint32_t source, uint64_t line) {
-  if (source == 0 || line == 0) {
+  if (source == 0 || line == 0 || line > SOURCE_TEXT_MAX_FILE_BYTES ||
+      store->files[source - 1].is_settled || store->blocks.count >= MAX_BLOCKS) {
     return;
   }
-  struct stored_file *file = &store->files[source - 1];
-  uint64_t block = (line - 1) / SOURCE_STORE_BLOCK_LINES;
-  if (!may_lack_block(file, block) || !cache_text(store, source) || block >= file->block_count) {
+  const uint32_t key[] = {source, (uint32_t)(line - 1) / SOURCE_STORE_BLOCK_LINES};
+  uint32_t known_count = store->blocks.count;
+  if (intern_table_add(&store->blocks, key, sizeof(key)) <= known_count) {
     return;
   }
-  file->written_blocks[block / BLOCKS_PER_WORD] |= block_bit(block);
-  size_t lines_before = block * SOURCE_STORE_BLOCK_LINES;
-  size_t start = source_text_skip_lines(&file->text, 0, lines_before);
-  size_t end = source_text_skip_lines(&file->text, start, SOURCE_STORE_BLOCK_LINES);
-  if (end > start) {
-    write_lines(store, file->id, lines_before + 1, SOURCE_STORE_BLOCK_LINES,
-                (struct record_bytes){file->text.data + start, end - start});
+  size_t lines_before = (size_t)key[1] * SOURCE_STORE_BLOCK_LINES;
+  struct record_bytes text = read_block(store, source, lines_before);
+  if (text.size > 0) {
+    write_lines(store, store->files[source - 1].id, lines_before + 1, SOURCE_STORE_BLOCK_LINES,
+                text);
   }
 }
 
 void source_store_free(struct source_store *store) {
   for (uint32_t i = 0; i < store->paths.count; i++) {
     source_text_free(&store->files[i].text);
-    free(store->files[i].written_blocks);
   }
   free(store->files);
   intern_table_free(&store->paths);
+  intern_table_free(&store->blocks);
   *store = (struct source_store){.writer = store->writer};
 }

@@ -16,6 +16,7 @@ struct stored_file;
 struct source_store {
   struct profile_writer *writer;
   struct intern_table paths;
+  struct intern_table blocks; /* Those that have been asked for, by source and number. */
   struct stored_file *files;
   size_t file_capacity;
   size_t written_bytes;

@@ -122,7 +122,7 @@ static bool decode_utf8(struct source_text *text, const char *data, size_t size)
   }
   size_t output_size = copy_lines(data, size, output);
   char *fitted = realloc(output, output_size + 1);
-  *text = (struct source_text){fitted != NULL ? fitted : output, output_size};
+  *text = (struct source_text){.data = fitted != NULL ? fitted : output, .size = output_size};
   return true;
 }
 
@@ -143,12 +143,17 @@ bool source_text_decode(struct source_text *text, const char *data, size_t size)
   return is_decoded;
 }
 
-bool source_text_read(struct source_text *text, const char *path) {
+bool source_text_read(struct source_text *text, const char *path, size_t wanted_bytes) {
   *text = (struct source_text){0};
-  size_t size = 0;
-  char *data = files_read_whole(path, SOURCE_TEXT_MAX_FILE_BYTES, &size);
-  bool is_read = data != NULL && source_text_decode(text, data, size);
+  struct file_start start = {.wanted_size = wanted_bytes,
+                             .max_file_size = SOURCE_TEXT_MAX_FILE_BYTES};
+  char *data = files_read_start(path, &start);
+  bool is_read = data != NULL && source_text_decode(text, data, start.size);
   free(data);
+  if (is_read) {
+    text->is_partial = !start.is_whole;
+    text->version = start.version;
+  }
   return is_read;
 }
 

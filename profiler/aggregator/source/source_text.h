@@ -15,11 +15,13 @@ enum {
 struct source_text {
   char *data;
   size_t size;
+  bool is_partial;  /* The file goes on, perhaps in the middle of the last line. */
+  uint64_t version; /* Of the file. */
 };
 
 /* These two leave `text` empty on failure. Otherwise the caller frees it. */
 bool source_text_decode(struct source_text *text, const char *data, size_t size);
-bool source_text_read(struct source_text *text, const char *path);
+bool source_text_read(struct source_text *text, const char *path, size_t wanted_bytes);
 
 /* The offset that lies `count` lines after `offset`, or the text's size. */
 size_t source_text_skip_lines(const struct source_text *text, size_t offset, size_t count);

@@ -77,7 +77,9 @@ static size_t read_records(struct scratch *scratch, enum record_type type, size_
   (void)snprintf(path, sizeof(path), "%s/" PROFILE_NAME, scratch->folder);
   profile_writer_flush(&scratch->writer);
   free(scratch->profile);
-  scratch->profile = files_read_whole(path, INT32_MAX, &scratch->profile_size);
+  struct file_start start = {.wanted_size = INT32_MAX, .max_file_size = INT32_MAX};
+  scratch->profile = files_read_start(path, &start);
+  scratch->profile_size = start.size;
   assert_non_null(scratch->profile);
   size_t count = 0;
   for (size_t at = 0; at < scratch->profile_size && count < limit;

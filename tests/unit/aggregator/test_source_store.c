@@ -65,7 +65,7 @@ static void overflow_the_cache(struct scratch *scratch) {
   const char *const names[] = {"site-packages/x.py", "site-packages/y.py", "site-packages/z.py"};
   for (size_t i = 0; i < sizeof(names) / sizeof(names[0]); i++) {
     uint32_t source = add_large_file(scratch, names[i], SOURCE_TEXT_MAX_FILE_BYTES);
-    source_store_cover(&scratch->catalog.sources, source, 1);
+    source_store_cover(&scratch->catalog.sources, source, SOURCE_TEXT_MAX_FILE_BYTES / LINE_BYTES);
   }
 }
 

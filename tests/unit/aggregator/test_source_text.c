@@ -75,10 +75,11 @@ static void only_regular_files_are_read(void **state) {
   struct scratch *scratch = *state;
   struct source_text text;
   assert_int_equal(mkfifo(scratch_path(scratch, "fifo"), S_IRWXU), 0);
-  assert_false(source_text_read(&text, scratch->path));
-  assert_false(source_text_read(&text, scratch->folder));
-  assert_false(source_text_read(&text, "/dev/zero"));
-  assert_true(source_text_read(&text, scratch_write(scratch, "a.py", "a")));
+  assert_false(source_text_read(&text, scratch->path, SOURCE_TEXT_MAX_FILE_BYTES));
+  assert_false(source_text_read(&text, scratch->folder, SOURCE_TEXT_MAX_FILE_BYTES));
+  assert_false(source_text_read(&text, "/dev/zero", SOURCE_TEXT_MAX_FILE_BYTES));
+  assert_true(
+      source_text_read(&text, scratch_write(scratch, "a.py", "a"), SOURCE_TEXT_MAX_FILE_BYTES));
   source_text_free(&text);
 }
 
