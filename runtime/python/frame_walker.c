@@ -150,5 +150,11 @@ void frame_walker_walk(const struct thread_identity *thread, struct thread_state
     return;
   }
   bool is_whole = walk_frames(&state, thread_identity_is_caller(thread), stack);
+  /* While C code enters the interpreter, the innermost link is not yet set. */
+  if (!is_whole && state.read(&state.frame, state.outer_frame_address, sizeof(state.frame)) &&
+      state.frame != 0) {
+    stack->depth = 0;
+    is_whole = walk_frames(&state, false, stack);
+  }
   stack->kind = is_whole ? RAW_STACK_PYTHON : RAW_STACK_TORN;
 }

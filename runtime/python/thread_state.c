@@ -20,22 +20,21 @@ static uintptr_t first_state(uintptr_t interpreter) {
                                offsetof(PyInterpreterState, INTERPRETER_FIRST_THREAD));
 }
 
-static uintptr_t innermost_frame(const PyThreadState *copy, memory_reader *read) {
-  (void)read;
+static struct thread_state describe(const PyThreadState *copy, memory_reader *read) {
+  struct thread_state state = {.read = read};
 #if PYTHON_SINCE(15)
-  return copy->current_frame != copy->base_frame ? (uintptr_t)copy->current_frame : 0;
+  state.frame = copy->current_frame != copy->base_frame ? (uintptr_t)copy->current_frame : 0;
 #elif PYTHON_SINCE(13)
-  return (uintptr_t)copy->current_frame;
+  state.frame = (uintptr_t)copy->current_frame;
 #elif PYTHON_SINCE(11)
   _PyCFrame link;
-  return read(&link, (uintptr_t)copy->cframe, sizeof(link)) ? (uintptr_t)link.current_frame : 0;
+  if (read(&link, (uintptr_t)copy->cframe, sizeof(link))) {
+    state.frame = (uintptr_t)link.current_frame;
+    state.outer_frame_address = (uintptr_t)link.previous + offsetof(_PyCFrame, current_frame);
+  }
 #else
-  return (uintptr_t)copy->frame;
+  state.frame = (uintptr_t)copy->frame;
 #endif
-}
-
-static struct thread_state describe(const PyThreadState *copy, memory_reader *read) {
-  struct thread_state state = {.read = read, .frame = innermost_frame(copy, read)};
 #if PYTHON_SINCE(11)
   state.chunk = (uintptr_t)copy->datastack_chunk;
   state.chunk_top = (uintptr_t)copy->datastack_top;

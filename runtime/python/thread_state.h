@@ -21,6 +21,8 @@ struct thread_state_hint {
 struct thread_state {
   memory_reader *read; /* The cheapest that is safe for its frames. */
   uintptr_t frame;     /* The innermost, or 0. */
+  /* Where to find the frame that called into C, which called back; 0 if it is not kept apart. */
+  uintptr_t outer_frame_address;
   /* The newest chunk of its frame stack, and the unused part of that. */
   uintptr_t chunk;
   uintptr_t chunk_top;

@@ -31,7 +31,6 @@ struct thread_launch {
 /* Written by the thread's own signal handler, without the lock. */
 struct thread_timing {
   struct thread_state_hint hint;
-  uint64_t beat_cpu_us;        /* Where the even beat stands, around which samples are jittered. */
   _Atomic uint64_t due_cpu_us; /* When the next sample should come. */
   uint64_t block_count;        /* How often it had blocked by this moment: */
   struct thread_moment counted;

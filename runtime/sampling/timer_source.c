@@ -12,14 +12,11 @@ enum {
   USUAL_COST_US = 100,
 };
 
-/* The kernel delays each expiry to its next tick. Counting from an even beat makes up for that, and
- * keeps the rate. */
-static uint64_t next_due_us(struct thread_timing *timing, uint64_t interval_us, uint64_t cpu_us) {
-  timing->beat_cpu_us += interval_us;
-  if (timing->beat_cpu_us + interval_us < cpu_us || timing->beat_cpu_us > cpu_us + interval_us) {
-    timing->beat_cpu_us = cpu_us;
-  }
-  return timing->beat_cpu_us + jitter(interval_us, cpu_us);
+/* The kernel rounds a delay up to whole ticks. Taking a random part of one off keeps the rate. */
+static uint64_t choose_delay_us(uint64_t interval_us, struct thread_moment now) {
+  uint64_t delay_us = jitter(interval_us, now.cpu_us);
+  uint64_t rounding_us = hash_add(0, now.time_us) % (cpu_timer_resolution_us() + 1);
+  return delay_us > rounding_us ? delay_us - rounding_us : 0;
 }
 
 /* A thread that has been off the CPU without blocking was waiting for a core. */
@@ -58,12 +55,11 @@ uint64_t timer_source_finish(struct recording *recording, struct sampled_thread 
   if (cost_us > USUAL_COST_US) {
     cost_us = clock_thread_cpu_us() - start.cpu_us;
   }
-  uint64_t end_cpu_us = start.cpu_us + cost_us;
   recording->handler_cpu_us += cost_us;
-  uint64_t due_us = next_due_us(&thread->timing, recording->interval_us, start.cpu_us);
-  if (due_us < end_cpu_us + cost_us * WORK_PER_WALK) {
-    due_us = end_cpu_us + cost_us * WORK_PER_WALK;
+  uint64_t delay_us = choose_delay_us(recording->interval_us, start);
+  if (delay_us < cost_us * WORK_PER_WALK) {
+    delay_us = cost_us * WORK_PER_WALK;
   }
-  thread->timing.due_cpu_us = due_us;
-  return due_us - end_cpu_us;
+  thread->timing.due_cpu_us = start.cpu_us + cost_us + delay_us;
+  return delay_us;
 }

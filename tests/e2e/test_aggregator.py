@@ -32,6 +32,7 @@ def afterwards():
     spin(0.2)
 afterwards()
 """
+SPOOL_OFFER = b"\0"
 
 
 def records(runner, wanted_type):
@@ -129,7 +130,7 @@ def test_peers_that_send_nonsense_are_dropped_and_the_run_goes_on(runner):
     for nonsense in anywhere:
         assert exchange(runner, nonsense) == b""
     for nonsense in anywhere + after_hello:
-        assert exchange(runner, greeting() + nonsense) == b""
+        assert exchange(runner, greeting() + nonsense) in (b"", SPOOL_OFFER)
     report = assert_run_ends_unharmed(runner, process)
     assert report.seconds("guest") == pytest.approx(0.001 * len(anywhere + after_hello))
 

@@ -12,7 +12,11 @@
 
 enum {
   /* The kernel looks at CPU timers once a tick, so this means: at the next one. */
-  SHORTEST_DELAY_US = 50
+  SHORTEST_DELAY_US = 50,
+  /* The caller's CPUCLOCK_PROF, which counts the ticks that found it running. On the exact clock a
+   * timer takes the first tick after its expiry, which favours long bursts over short ones by as
+   * much as two fifths. This way every tick has the same chance. */
+  CLOCK_OF_OWN_TICKS = -4,
 };
 
 struct cpu_timer {
@@ -126,7 +130,7 @@ void cpu_timer_start(uint32_t slot) {
   event._sigev_un._tid = (pid_t)syscall(SYS_gettid);
   int id;
   if (!sandbox_allows(SANDBOX_TIMERS) ||
-      syscall(SYS_timer_create, CLOCK_THREAD_CPUTIME_ID, &event, &id) != 0) {
+      syscall(SYS_timer_create, CLOCK_OF_OWN_TICKS, &event, &id) != 0) {
     return;
   }
   timer->id = id;
