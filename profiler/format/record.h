@@ -157,6 +157,7 @@ struct record_usage {
   uint64_t handler_cpu_us;
   uint64_t cpu_samples;
   uint64_t lost_samples;
+  uint64_t children_cpu_us;
 };
 
 struct record_process_end {
@@ -195,6 +196,7 @@ struct record_hello {
   struct record_bytes argv;
   struct record_bytes working_folder;
   struct record_bytes ticket;
+  uint64_t is_supervisor;
 };
 
 struct record_tail {

@@ -25,9 +25,10 @@ static const struct record_schema schemas[] = {
     [RECORD_THREAD] = SCHEMA(FIELD(thread.owner), FIELD(thread.native_id), FIELD(thread.start_us)),
     [RECORD_SAMPLES] = SCHEMA(FIELD(samples.thread), FIELD(samples.values)),
     [RECORD_THREAD_END] = SCHEMA(FIELD(thread_end.thread)),
-    [RECORD_USAGE] = SCHEMA(FIELD(usage.process), FIELD(usage.time_us), FIELD(usage.cpu_us),
-                            FIELD(usage.sampler_cpu_us), FIELD(usage.handler_cpu_us),
-                            FIELD(usage.cpu_samples), FIELD(usage.lost_samples)),
+    [RECORD_USAGE] =
+        SCHEMA(FIELD(usage.process), FIELD(usage.time_us), FIELD(usage.cpu_us),
+               FIELD(usage.sampler_cpu_us), FIELD(usage.handler_cpu_us), FIELD(usage.cpu_samples),
+               FIELD(usage.lost_samples), FIELD(usage.children_cpu_us)),
     [RECORD_PROCESS_END] =
         SCHEMA(FIELD(process_end.process), FIELD(process_end.time_us), FIELD(process_end.ending)),
     [RECORD_CHECKPOINT] = SCHEMA(FIELD(checkpoint.time_us), FIELD(checkpoint.aggregator_cpu_us),
@@ -36,10 +37,10 @@ static const struct record_schema schemas[] = {
 
     [RECORD_SETUP] = SCHEMA(FIELD(setup.root_pid), FIELD(setup.start_us), FIELD(setup.is_probe),
                             FIELD(setup.token), FIELD(setup.path), FIELD(setup.shown_path)),
-    [RECORD_HELLO] =
-        SCHEMA(FIELD(hello.version), FIELD(hello.token), FIELD(hello.pid), FIELD(hello.parent_pid),
-               FIELD(hello.origin), FIELD(hello.start_us), FIELD(hello.start_cpu_us),
-               FIELD(hello.argv), FIELD(hello.working_folder), FIELD(hello.ticket)),
+    [RECORD_HELLO] = SCHEMA(
+        FIELD(hello.version), FIELD(hello.token), FIELD(hello.pid), FIELD(hello.parent_pid),
+        FIELD(hello.origin), FIELD(hello.start_us), FIELD(hello.start_cpu_us), FIELD(hello.argv),
+        FIELD(hello.working_folder), FIELD(hello.ticket), FIELD(hello.is_supervisor)),
     [RECORD_FORGET] = {.is_defined = true},
     [RECORD_TAIL] =
         SCHEMA(FIELD(tail.thread), FIELD(tail.stack), FIELD(tail.cpu_us), FIELD(tail.time_us)),
