@@ -11,6 +11,8 @@ set(private_folder ${PROJECT_BINARY_DIR}/${PROFPYTHON_PRIVATE_DIR})
 add_library(profpython_launcher STATIC
   message.c
   ${PROFPYTHON_PLATFORM}/path.c
+  entry/supervisor.c
+  entry/${PROFPYTHON_PLATFORM}/command.c
   entry/${PROFPYTHON_PLATFORM}/handoff.c
   plan/options.c
   plan/plan.c

@@ -1,5 +1,9 @@
 # What the launcher needs too, before there is an interpreter.
 add_library(profpython_runtime_base STATIC
+  adoption/${PROFPYTHON_PLATFORM}/adoption.c
+  adoption/${PROFPYTHON_PLATFORM}/program_file.c
+  stream/farewell.c
+  stream/run_link.c
   system/${PROFPYTHON_PLATFORM}/console.c
   system/${PROFPYTHON_PLATFORM}/descriptor_table.c
   system/${PROFPYTHON_PLATFORM}/quiet_fork.c
@@ -21,10 +25,12 @@ target_link_libraries(profpython_runtime_logic PUBLIC profpython_format)
 # Objects, since nothing refers to the hooks and an archive would drop them.
 add_library(profpython_runtime OBJECT
   runtime.c
+  hooks/${PROFPYTHON_PLATFORM}/confinement_hooks.c
+  hooks/${PROFPYTHON_PLATFORM}/exec_hooks.c
   hooks/${PROFPYTHON_PLATFORM}/exit_hooks.c
   hooks/${PROFPYTHON_PLATFORM}/fork_hooks.c
-  hooks/${PROFPYTHON_PLATFORM}/confinement_hooks.c
   hooks/${PROFPYTHON_PLATFORM}/signal_hooks.c
+  hooks/${PROFPYTHON_PLATFORM}/spawn_hooks.c
   hooks/${PROFPYTHON_PLATFORM}/thread_hooks.c
   python/code_reader.c
   python/frame_walker.c
@@ -38,7 +44,6 @@ add_library(profpython_runtime OBJECT
   sampling/timer_source.c
   stream/code_cache.c
   stream/connection.c
-  stream/farewell.c
   stream/stack_table.c
   system/lock.c
   system/${PROFPYTHON_PLATFORM}/cpu_timer.c

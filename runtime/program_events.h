@@ -16,6 +16,10 @@ void runtime_begin_thread(struct sampled_thread *thread);
 /* The calling thread ends. */
 void runtime_end_thread(void);
 
+enum {
+  RUNTIME_UNKNOWN_CHILD = 0 /* The next one, whose pid the C library keeps to itself. */
+};
+
 void runtime_note_child(uint32_t pid);
 
 /* In a forked child, before anything else. */

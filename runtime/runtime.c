@@ -8,6 +8,7 @@
 #include "runtime/python/python_events.h"
 #include "runtime/sampling/sampler.h"
 #include "runtime/sampling/timer_source.h"
+#include "runtime/stream/run_link.h"
 #include "runtime/system/console.h"
 #include "runtime/system/hidden_thread.h"
 #include "runtime/system/pages.h"
@@ -100,23 +101,11 @@ static void begin_caller(struct runtime_state *state, struct sampled_thread *thr
   cpu_timer_start(thread->slot);
 }
 
-static bool start_recording(struct runtime_state *state, enum process_origin origin,
-                            uint32_t parent_pid) {
-  bool is_fork = origin == PROCESS_ORIGIN_FORK;
-  struct thread_moment start = own_moment();
-  struct record_hello hello = {
-      .version = RECORD_FORMAT_VERSION,
-      .token = record_text(settings.token),
-      .pid = thread_identity_process_id(),
-      .parent_pid = parent_pid,
-      .origin = origin,
-      .start_us = start.time_us,
-      .start_cpu_us = is_fork ? 0 : clock_process_cpu_us(),
-      .argv = settings.argv,
-      .working_folder = record_text(settings.working_folder),
-      .ticket = record_text(settings.ticket),
-  };
-  if (is_fork) {
+static bool start_recording(struct runtime_state *state, enum process_origin origin) {
+  struct record_hello hello = run_link_hello(&settings, origin);
+  struct thread_moment start = {.time_us = hello.start_us, .cpu_us = clock_thread_cpu_us()};
+  if (origin == PROCESS_ORIGIN_FORK) {
+    hello.parent_pid = inherited_pid; /* It may have gone already. */
     start.cpu_us = 0;
   }
   state->pid = (uint32_t)hello.pid;
@@ -142,7 +131,7 @@ static void start_in_fork(void) {
   struct runtime_state *state = pages_allocate(sizeof(*state));
   if (state != NULL) {
     settings.is_root = false;
-    start_recording(state, PROCESS_ORIGIN_FORK, inherited_pid);
+    start_recording(state, PROCESS_ORIGIN_FORK);
   }
 }
 
@@ -163,8 +152,7 @@ enum runtime_status runtime_start(const struct run_settings *run) {
   python_events_on_code_free(forget_code);
   cpu_timers_install(sample_caller, US_PER_S / settings.rate_hz);
   bool is_started =
-      start_recording(state, settings.is_root ? PROCESS_ORIGIN_ROOT : PROCESS_ORIGIN_SPAWN,
-                      thread_identity_parent_process_id());
+      start_recording(state, settings.is_root ? PROCESS_ORIGIN_ROOT : PROCESS_ORIGIN_SPAWN);
   return is_started ? RUNTIME_STARTED : RUNTIME_NO_RESOURCES;
 }
 
@@ -229,10 +217,9 @@ void runtime_end_thread(void) {
 }
 
 void runtime_note_child(uint32_t pid) {
-  struct runtime_state *state = enter();
+  struct runtime_state *state = current;
   if (state != NULL) {
-    outbox_add(&state->recording.outbox, &(struct record){.type = RECORD_CHILD, .child.pid = pid});
-    leave(state);
+    recording_queue_child(&state->recording, own_thread, pid);
     sampler_nudge(&state->sampler);
   }
 }
@@ -266,6 +253,9 @@ void runtime_before_exec(void) {
   struct runtime_state *state = own_state();
   if (state != NULL) {
     request(state, SAMPLER_EXEC);
+  } else if (current != NULL && current->pid != thread_identity_process_id()) {
+    /* A child of vfork, which stands on its parent's stack. */
+    runtime_note_child(thread_identity_process_id());
   }
 }
 

@@ -55,6 +55,5 @@ int embed_run(struct plan *plan) {
   PyStatus status = Py_InitializeFromConfig(&config);
   PyConfig_Clear(&config);
   check(status);
-  startup_hook_finish();
   return Py_RunMain();
 }

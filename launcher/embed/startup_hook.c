@@ -7,7 +7,8 @@
 #include "runtime/runtime.h"
 
 static struct {
-  const char *launcher;                /* NULL once it is sys.executable. */
+  const char *launcher;
+  bool is_done;
   const struct run_settings *settings; /* NULL once sampling has been started. */
 } pending;
 
@@ -23,15 +24,22 @@ static void start_sampling(void) {
   }
 }
 
-static void prepare_for_user_code(void) {
+static void set_executable(void) {
   PyObject *launcher = PyUnicode_DecodeFSDefault(pending.launcher);
-  pending.launcher = NULL;
   /* sys._base_executable stays, or `-m venv` would link to the launcher. */
   if (launcher == NULL || PySys_SetObject("executable", launcher) != 0) {
     PyErr_Clear();
   }
   Py_DecRef(launcher);
+}
+
+static void prepare_for_user_code(void) {
+  pending.is_done = true;
+  if (pending.launcher != NULL) {
+    set_executable();
+  }
   runtime_follow_forks();
+  python_events_remove_audit_hook(&pending);
 }
 
 static bool ends_with(const char *text, const char *ending) {
@@ -40,6 +48,9 @@ static bool ends_with(const char *text, const char *ending) {
 }
 
 static bool leads_to_user_code(const char *event, PyObject *arguments) {
+  if (strncmp(event, "cpython.run_", strlen("cpython.run_")) == 0) {
+    return true;
+  }
   bool is_open = strcmp(event, "open") == 0;
   if (!is_open && strcmp(event, "import") != 0) {
     return false;
@@ -67,7 +78,7 @@ static int watch_startup(const char *event, PyObject *arguments, void *context) 
   if (pending.settings != NULL && strcmp(event, "import") == 0 && PyEval_GetFrame() != NULL) {
     start_sampling();
   }
-  if (pending.launcher != NULL && leads_to_user_code(event, arguments)) {
+  if (!pending.is_done && leads_to_user_code(event, arguments)) {
     prepare_for_user_code();
   }
   return 0;
@@ -77,11 +88,4 @@ void startup_hook_install(const char *launcher, const struct run_settings *setti
   pending.launcher = launcher;
   pending.settings = settings;
   (void)PySys_AddAuditHook(watch_startup, &pending);
-}
-
-void startup_hook_finish(void) {
-  if (pending.launcher != NULL) {
-    prepare_for_user_code();
-  }
-  python_events_remove_audit_hook(&pending);
 }

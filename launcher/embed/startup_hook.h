@@ -4,16 +4,14 @@
  * - sys.executable becomes the launcher after `site` has used it to find the venv, but before .pth
  *   files and sitecustomize run: multiprocessing keeps the value that it sees on import.
  *
- * An audit hook sees both moments, and is removed afterwards. */
+ * An audit hook sees both moments, and then removes itself. */
 #ifndef PROFPYTHON_LAUNCHER_STARTUP_HOOK_H
 #define PROFPYTHON_LAUNCHER_STARTUP_HOOK_H
 
 #include "runtime/run_settings.h"
 
-/* Call before the interpreter is initialised. `settings` is NULL to record nothing. */
+/* Call before the interpreter is initialised. `launcher` is NULL to leave sys.executable alone, and
+ * `settings` is NULL to record nothing. */
 void startup_hook_install(const char *launcher, const struct run_settings *settings);
-
-/* Call after it. */
-void startup_hook_finish(void);
 
 #endif

@@ -1,5 +1,6 @@
 /* profpython, where the stock `python` is the host. It goes on in preload_main.c. */
 #include "launcher/entry/handoff.h"
+#include "launcher/entry/supervisor.h"
 #include "launcher/message.h"
 #include "runtime/system/console.h"
 
@@ -12,6 +13,9 @@ int main(int count, char **arguments) {
   plan_make(&plan, arguments);
   if (plan.options.wants_version) {
     plan_print_version(&plan, false);
+  }
+  if (plan.options.runs_command) {
+    supervisor_run(&plan);
   }
   handoff_send(&plan);
 }

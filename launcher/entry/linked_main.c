@@ -1,6 +1,7 @@
 /* profpython, where it links libpython. */
 #include "launcher/embed/embed.h"
 #include "launcher/entry/handoff.h"
+#include "launcher/entry/supervisor.h"
 #include "launcher/message.h"
 #include "runtime/python/python_build.h"
 #include "runtime/system/console.h"
@@ -17,6 +18,9 @@ int main(int count, char **arguments) {
   bool is_linked = python_build_matches() && interpreter_is_of_build(&plan.interpreter);
   if (plan.options.wants_version) {
     plan_print_version(&plan, is_linked);
+  }
+  if (plan.options.runs_command) {
+    supervisor_run(&plan);
   }
   if (!is_linked || plan.role == PLAN_STAND_ASIDE) {
     handoff_send(&plan);

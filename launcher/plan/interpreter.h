@@ -18,4 +18,7 @@ void interpreter_choose(struct interpreter *interpreter, const struct installati
 /* Whether it is the very interpreter of the build, and not only one of its version. */
 bool interpreter_is_of_build(const struct interpreter *interpreter);
 
+/* Whether this process runs the same executable, or a copy of it. */
+bool interpreter_is_running(const struct interpreter *interpreter);
+
 #endif

@@ -46,12 +46,17 @@ static const struct option table[] = {
      "samples a second, from 1 to 1000 (default: 100)"},
     {"off", NULL, OPTION_SWITCH, VARIABLE_FOR_ALL, offsetof(struct options, is_off),
      "behave as python, and record nothing"},
+    {"run", NULL, OPTION_SWITCH, VARIABLE_NONE, offsetof(struct options, runs_command),
+     "the rest is any command, such as make test, to profile as one run"},
     {"help", NULL, OPTION_SWITCH, VARIABLE_NONE, offsetof(struct options, wants_help),
      "show this help"},
     {"version", NULL, OPTION_SWITCH, VARIABLE_NONE, offsetof(struct options, wants_version),
      "show the version, the interpreter, and how it is embedded"},
 };
 static const struct option *const table_end = table + sizeof(table) / sizeof(table[0]);
+
+static const char *const yes[] = {"1", "true", "yes", "on", NULL};
+static const char *const no[] = {"0", "false", "no", "off", NULL};
 
 static unsigned mask_of(const struct option *option) {
   return 1U << (option - table);
@@ -65,8 +70,6 @@ static bool is_one_of(const char *value, const char *const *words) {
 }
 
 static bool parse_switch(const char *source, const char *value) {
-  static const char *const yes[] = {"1", "true", "yes", "on", NULL};
-  static const char *const no[] = {"0", "false", "no", "off", NULL};
   if (!is_one_of(value, yes) && !is_one_of(value, no)) {
     message_fail("%s must be 1 or 0, not '%s'", source, value);
   }
@@ -135,7 +138,8 @@ int options_parse(struct options *options, char *const *arguments) {
          strncmp(arguments[count], OPTION_PREFIX, strlen(OPTION_PREFIX)) == 0) {
     parse_argument(options, arguments[count++]);
   }
-  return count;
+  bool has_separator = arguments[count] != NULL && strcmp(arguments[count], "--") == 0;
+  return count + (options->runs_command && has_separator);
 }
 
 static void name_variable(const struct option *option, char name[NAME_SIZE]) {
@@ -160,8 +164,14 @@ void options_read_variables(struct options *options, bool is_root) {
   }
 }
 
+bool options_variable_says_off(void) {
+  const char *value = getenv(VARIABLE_PREFIX "OFF");
+  return value != NULL && is_one_of(value, yes);
+}
+
 void options_print_help(void) {
-  printf("usage: profpython [" OPTION_PREFIX "OPTION ...] [anything that python accepts]\n\n"
+  printf("usage: profpython [" OPTION_PREFIX "OPTION ...] [anything that python accepts]\n"
+         "       profpython [" OPTION_PREFIX "OPTION ...] " OPTION_PREFIX "run COMMAND ...\n\n"
          "Runs Python, and profiles it together with every worker that it starts.\n\n");
   for (const struct option *option = table; option < table_end; option++) {
     char usage[NAME_SIZE];

@@ -15,6 +15,7 @@ struct options {
   unsigned rate_hz;
   bool is_quiet;
   bool is_off;
+  bool runs_command;
   bool wants_help;
   bool wants_version;
   unsigned given_mask; /* By position in the table. */
@@ -26,6 +27,9 @@ int options_parse(struct options *options, char *const *arguments);
 /* Fills in what the command line left open. A child has most settings from its root, so it reads
  * only those that concern itself. */
 void options_read_variables(struct options *options, bool is_root);
+
+/* Whether the variable of --prof-off is set, where a wrong value must not be fatal. */
+bool options_variable_says_off(void);
 
 void options_print_help(void);
 

@@ -6,6 +6,7 @@
 
 struct detached_start {
   const char *program;
+  const char *folder;
   struct record_bytes input;
   run_pipe_t listener;
   int profile; /* Negative for none. It is closed in any case. */

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "launcher/entry/handoff.h"
 #include "launcher/run/host.h"
 #include "launcher/run/run_lookup.h"
 
@@ -52,5 +53,9 @@ const struct run_settings *run_enter(struct plan *plan, const struct run_program
   if (plan->role != PLAN_JOIN_RUN || getenv(RUN_TICKET_VARIABLE) != NULL) {
     host_set_variable(RUN_TICKET_VARIABLE, ticket_text);
   }
-  return plan->role != PLAN_RECORD_NOTHING ? make_settings(plan, ticket_text) : NULL;
+  if (plan->role == PLAN_RECORD_NOTHING) {
+    return NULL;
+  }
+  handoff_to_children(plan);
+  return make_settings(plan, ticket_text);
 }

@@ -5,7 +5,8 @@
 #include "launcher/run/run_start.h"
 #include "runtime/run_settings.h"
 
-/* The runtime's settings, or NULL if nothing is to be recorded. Call once. */
+/* The runtime's settings, or NULL if nothing is to be recorded. Call once. Only a root needs
+ * `program`. */
 const struct run_settings *run_enter(struct plan *plan, const struct run_program *program);
 
 #endif

@@ -112,6 +112,7 @@ static bool start_aggregator(struct plan *plan, const struct opening *opening,
   char path[PATH_SIZE];
   path_join(path, plan->installation.private_folder, AGGREGATOR_FILE);
   struct detached_start start = {.program = path,
+                                 .folder = plan->installation.private_folder,
                                  .input = {opening->bytes, opening->size},
                                  .listener = listener,
                                  .profile = -1};

@@ -58,7 +58,7 @@ void python_events_remove_audit_hook(const void *context) {
   _Py_AuditHookEntry *entry = (_Py_AuditHookEntry *)safe_memory_read_word((uintptr_t)head);
   _Py_AuditHookEntry copy;
   if (safe_memory_read(&copy, (uintptr_t)entry, sizeof(copy)) && copy.userData == context) {
-    /* The entry is not freed: a thread that a .pth file started may be passing through it. */
+    /* The entry is not freed: the caller may be that very hook. */
     *head = copy.next;
   }
 }

@@ -1,5 +1,8 @@
 #include "runtime/sampling/recording.h"
 
+#include "profiler/system/clock.h"
+#include "runtime/python/frame_walker.h"
+
 enum {
   BRIEF_INTERVALS = 2
 };
@@ -140,13 +143,41 @@ static void take_sample(struct recording *recording, const struct queued_sample 
   recording_add_cpu_sample(recording, sample->thread, &sample->stack, sample->moment);
 }
 
+static void take_child(struct recording *recording, const struct queued_sample *sample) {
+  uint32_t stack = recording_intern(recording, &sample->stack);
+  bool is_python = stack > STACK_NATIVE_THREAD && stack != STACK_NONE;
+  struct record record = {.type = RECORD_CHILD,
+                          .child = {.pid = sample->child_pid, .stack = is_python ? stack : 0}};
+  outbox_add(&recording->outbox, &record);
+}
+
+void recording_queue_child(struct recording *recording, const struct sampled_thread *thread,
+                           uint32_t pid) {
+  struct queued_sample *sample = sample_queue_claim(&recording->queue);
+  if (sample == NULL) {
+    return;
+  }
+  sample->is_of_child = true;
+  sample->child_pid = pid;
+  sample->moment.time_us = clock_monotonic_us();
+  sample->stack.kind = RAW_STACK_NATIVE;
+  sample->stack.depth = 0;
+  if (thread != NULL) {
+    struct thread_state_hint hint = {0}; /* The thread's own is its handler's. */
+    frame_walker_walk(&thread->identity, &hint, &sample->stack);
+  }
+  sample_queue_publish(&recording->queue, sample);
+}
+
 void recording_drain(struct recording *recording) {
   const struct queued_sample *sample;
   /* Bounded, as handlers may go on adding. What was there on entry comes first. */
   for (size_t i = 0; i < (size_t)2 * SAMPLE_QUEUE_CAPACITY &&
                      (sample = sample_queue_peek(&recording->queue)) != NULL;
        i++) {
-    if (sample->thread->phase == THREAD_LIVE) {
+    if (sample->is_of_child) {
+      take_child(recording, sample);
+    } else if (sample->thread->phase == THREAD_LIVE) {
       take_sample(recording, sample);
     }
     sample_queue_remove(&recording->queue, sample);

@@ -1,8 +1,8 @@
 /* What one process has recorded and not yet sent, and the lock over it.
  *
  * The lock is also taken before any code object is freed. So while it is held, every frame that is
- * on a stack, and every sample in the queue, names code that is alive. Signal handlers never take
- * it, and nobody waits for the pipe while holding it. All functions here need it. */
+ * on a stack, and every sample in the queue, names code that is alive. Signal handlers never wait
+ * for it, and nobody waits for the pipe while holding it. All functions here need it. */
 #ifndef PROFPYTHON_SAMPLING_RECORDING_H
 #define PROFPYTHON_SAMPLING_RECORDING_H
 
@@ -44,6 +44,11 @@ uint32_t recording_intern(struct recording *recording, const struct raw_stack *s
 
 void recording_add_cpu_sample(struct recording *recording, struct sampled_thread *thread,
                               const struct raw_stack *stack, struct thread_moment moment);
+
+/* Notes where the calling thread, which may be NULL if it is not sampled, started a child. The one
+ * function that needs no lock: it may run after vfork. */
+void recording_queue_child(struct recording *recording, const struct sampled_thread *thread,
+                           uint32_t pid);
 
 /* Takes in the samples that handlers have queued. */
 void recording_drain(struct recording *recording);

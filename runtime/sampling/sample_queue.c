@@ -21,6 +21,10 @@ void sample_queue_publish(struct sample_queue *queue, const struct queued_sample
   atomic_fetch_or(&queue->ready, bit_at((size_t)(sample - queue->samples)));
 }
 
+bool sample_queue_is_filling(const struct sample_queue *queue) {
+  return queue->ready >= bit_at(SAMPLE_QUEUE_CAPACITY / 4);
+}
+
 const struct queued_sample *sample_queue_peek(struct sample_queue *queue) {
   const struct queued_sample *oldest = NULL;
   const struct queued_sample *sample = queue->samples;

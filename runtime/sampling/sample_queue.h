@@ -12,6 +12,8 @@ enum {
 
 struct queued_sample {
   struct sampled_thread *thread;
+  bool is_of_child; /* No CPU sample: the thread started this pid. */
+  uint32_t child_pid;
   struct thread_moment moment;
   uint64_t queued_us; /* Lately spent waiting for a core, if that is certain. */
   bool has_blocked;   /* Lately, and for a notable time. */
@@ -27,6 +29,8 @@ struct sample_queue {
 /* For handlers. NULL if the queue is full. */
 struct queued_sample *sample_queue_claim(struct sample_queue *queue);
 void sample_queue_publish(struct sample_queue *queue, const struct queued_sample *sample);
+
+bool sample_queue_is_filling(const struct sample_queue *queue);
 
 /* The oldest that is ready, or NULL. It stays in the queue until it is removed. */
 const struct queued_sample *sample_queue_peek(struct sample_queue *queue);

@@ -24,7 +24,8 @@ static void add_usage(struct sampler *sampler) {
                 .sampler_cpu_us = sampler->earlier_cpu_us + clock_thread_cpu_us(),
                 .handler_cpu_us = recording->handler_cpu_us,
                 .cpu_samples = recording->cpu_sample_count,
-                .lost_samples = recording->lost_sample_count},
+                .lost_samples = recording->lost_sample_count,
+                .children_cpu_us = clock_children_cpu_us()},
   };
   outbox_add(&recording->outbox, &record);
   sampler->usage_sent_us = record.usage.time_us;
@@ -119,7 +120,7 @@ static bool serve(struct sampler *sampler, enum sampler_request request) {
     return true;
   }
   if (request == SAMPLER_EXIT && sampler->connection.settings->is_root) {
-    farewell_ask(&sampler->farewell, &sampler->connection);
+    farewell_ask(&sampler->farewell, sampler->connection.settings);
   }
   unsigned expected = request;
   if (!atomic_compare_exchange_strong(&sampler->request, &expected,
@@ -193,7 +194,7 @@ static bool is_tick_far(const struct sampler *sampler) {
 }
 
 void sampler_nudge(struct sampler *sampler) {
-  if (is_tick_far(sampler)) {
+  if (is_tick_far(sampler) || sample_queue_is_filling(&sampler->recording->queue)) {
     sampler->next_tick_us = 0;
     wake(sampler);
   }

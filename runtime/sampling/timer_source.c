@@ -41,6 +41,7 @@ struct thread_moment timer_source_sample(struct recording *recording,
   struct queued_sample *sample = sample_queue_claim(&recording->queue);
   if (sample != NULL) {
     sample->thread = thread;
+    sample->is_of_child = false;
     sample->moment = now;
     explain_waiting(&thread->timing, sample);
     frame_walker_walk(&thread->identity, &thread->timing.hint, &sample->stack);

@@ -1,7 +1,7 @@
 #include "runtime/stream/connection.h"
 
 #include "profiler/system/clock.h"
-#include "profiler/system/run_request.h"
+#include "runtime/stream/run_link.h"
 #include "runtime/system/hidden_thread.h"
 #include "runtime/system/wait_word.h"
 
@@ -9,27 +9,9 @@ enum {
   WAIT_STEP_US = 20 * US_PER_MS
 };
 
-/* Anybody may take the address once the aggregator is gone. */
-static run_pipe_t connect_to_run(const struct run_settings *settings) {
-  run_pipe_t pipe = run_pipe_connect(settings->pipe_address);
-  struct run_pipe_peer peer;
-  if (pipe >= 0 && !(run_pipe_peer(pipe, &peer) &&
-                     (peer.user == settings->user || peer.user == run_pipe_own_user()))) {
-    run_pipe_close(pipe);
-    return RUN_PIPE_FAILED;
-  }
-  return pipe;
-}
-
-static bool is_aggregator_stopped(const struct run_settings *settings) {
-  struct process_info info;
-  return settings->aggregator_pid != PROCESS_INFO_SELF &&
-         process_info_read(settings->aggregator_pid, &info) && info.state == PROCESS_STATE_STOPPED;
-}
-
 void connection_prepare_next(struct connection *connection) {
   if (connection->state != CONNECTION_FAILED) {
-    connection->next = connect_to_run(connection->settings);
+    connection->next = run_link_connect(connection->settings);
     connection->has_next = connection->next >= 0;
   }
 }
@@ -38,7 +20,8 @@ void connection_open(struct connection *connection) {
   if (connection->state != CONNECTION_WANTED) {
     return;
   }
-  run_pipe_t pipe = connection->has_next ? connection->next : connect_to_run(connection->settings);
+  run_pipe_t pipe =
+      connection->has_next ? connection->next : run_link_connect(connection->settings);
   connection->has_next = false;
   if (pipe >= 0) {
     hidden_descriptor_adopt(&connection->pipe, pipe);
@@ -83,7 +66,7 @@ void connection_send(struct connection *connection, struct outbox *outbox) {
 }
 
 bool connection_wait(struct connection *connection) {
-  if (connection->state == CONNECTION_FAILED || is_aggregator_stopped(connection->settings)) {
+  if (connection->state == CONNECTION_FAILED || run_link_is_stopped(connection->settings)) {
     return false;
   }
   if (connection->state == CONNECTION_OPEN) {
@@ -93,19 +76,4 @@ bool connection_wait(struct connection *connection) {
     wait_word_wait(&never, 0, clock_monotonic_us() + WAIT_STEP_US);
   }
   return true;
-}
-
-bool connection_request(const struct connection *connection, const struct record *request,
-                        uint64_t timeout_us, char *buffer, size_t capacity,
-                        struct record_reply *reply) {
-  if (is_aggregator_stopped(connection->settings)) {
-    return false;
-  }
-  run_pipe_t pipe = connect_to_run(connection->settings);
-  if (pipe < 0) {
-    return false;
-  }
-  bool is_answered = run_request(pipe, request, timeout_us, buffer, capacity, reply);
-  run_pipe_close(pipe);
-  return is_answered;
 }

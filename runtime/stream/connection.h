@@ -42,9 +42,4 @@ void connection_send(struct connection *connection, struct outbox *outbox);
 /* Waits a short while for room in the pipe. False if there is no hope of any. */
 bool connection_wait(struct connection *connection);
 
-/* Asks on a connection of its own. The reply points into `buffer`. */
-bool connection_request(const struct connection *connection, const struct record *request,
-                        uint64_t timeout_us, char *buffer, size_t capacity,
-                        struct record_reply *reply);
-
 #endif

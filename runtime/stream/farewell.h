@@ -4,7 +4,7 @@
 #define PROFPYTHON_STREAM_FAREWELL_H
 
 #include "profiler/system/clock.h"
-#include "runtime/stream/connection.h"
+#include "runtime/run_settings.h"
 
 enum {
   FAREWELL_TIMEOUT_US = 30 * US_PER_S, /* The summary of a huge profile takes a while. */
@@ -17,8 +17,8 @@ struct farewell {
   char buffer[FAREWELL_MAX_BYTES];
 };
 
-/* For the hidden thread, once all samples are sent. */
-void farewell_ask(struct farewell *farewell, const struct connection *connection);
+/* Once all else is sent. */
+void farewell_ask(struct farewell *farewell, const struct run_settings *settings);
 
 /* May run in a signal handler. */
 void farewell_print(const struct farewell *farewell);

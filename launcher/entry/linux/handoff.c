@@ -1,5 +1,3 @@
-/* Both variables go at the end of the environment. The loader obeys the last LD_PRELOAD, so the
- * user's own entry stays as and where it is. */
 #include "launcher/entry/handoff.h"
 
 #include <errno.h>
@@ -10,9 +8,10 @@
 
 #include "launcher/build_settings.h"
 #include "launcher/message.h"
+#include "runtime/adoption/linux/adoption.h"
 
-#define PLAN_ENTRY "PROFPYTHON_PLAN="
-#define PRELOAD_ENTRY "LD_PRELOAD="
+/* LD_PRELOAD has no way to quote these. */
+#define AWKWARD_CHARACTERS " :$"
 
 /* The plan is these texts, each as its length, a colon and its bytes. */
 enum {
@@ -30,22 +29,28 @@ enum {
   NUMBERS_SIZE = 64
 };
 
-static _Noreturn void execute(const struct plan *plan, char **environment) {
-  execve(plan->interpreter.program, plan->arguments, environment);
+static int execute(void *context, char *const *environment) {
+  const struct plan *plan = context;
+  return execve(plan->interpreter.program, plan->arguments, environment);
+}
+
+static _Noreturn void fail(const struct plan *plan) {
   message_fail("cannot run %s: %s; reinstall profpython", plan->interpreter.program,
                strerror(errno));
 }
 
 static _Noreturn void stand_aside(const struct plan *plan) {
   plan->arguments[0] = (char *)plan->interpreter.program;
-  execute(plan, environ);
+  execute((void *)plan, environ);
+  fail(plan);
 }
 
-static char *format_plan(const struct plan *plan, int descriptor) {
+/* `descriptor` is for the receiver to close, unless it is negative. */
+static char *format_plan(const struct plan *plan, enum plan_role role, int descriptor) {
   char numbers[NUMBERS_SIZE];
   char ticket[TICKET_TEXT_SIZE];
-  (void)snprintf(numbers, sizeof(numbers), "%d %u %u %d", descriptor, plan->role,
-                 plan->options.rate_hz, plan->options.is_quiet);
+  (void)snprintf(numbers, sizeof(numbers), "%d %u %u %d", descriptor, role, plan->options.rate_hz,
+                 plan->options.is_quiet);
   ticket_format(&plan->ticket, ticket);
   const char *parts[PART_COUNT] = {
       [PART_NUMBERS] = numbers,
@@ -62,24 +67,16 @@ static char *format_plan(const struct plan *plan, int descriptor) {
   if (stream == NULL) {
     return NULL;
   }
-  (void)fputs(PLAN_ENTRY, stream);
+  (void)fputs(ADOPTION_PLAN_ENTRY, stream);
   for (size_t i = 0; i < PART_COUNT; i++) {
     (void)fprintf(stream, "%zu:%s", strlen(parts[i]), parts[i]);
   }
   return fclose(stream) == 0 ? entry : NULL;
 }
 
-/* Ours comes last: a sanitizer or an allocator of the user's may insist on being first. */
-static char *format_preload(const char *runtime) {
-  const char *users = getenv("LD_PRELOAD");
-  char *entry;
-  return asprintf(&entry, PRELOAD_ENTRY "%s %s", users != NULL ? users : "", runtime) >= 0 ? entry
-                                                                                           : NULL;
-}
-
-/* LD_PRELOAD cannot quote a path, so an awkward one goes by descriptor. Returns that, or -1. */
+/* An awkward path goes by descriptor. Returns that, or -1. */
 static int name_plainly(char runtime[PATH_SIZE]) {
-  int descriptor = strpbrk(runtime, " :$") != NULL ? open(runtime, O_RDONLY) : -1;
+  int descriptor = strpbrk(runtime, AWKWARD_CHARACTERS) != NULL ? open(runtime, O_RDONLY) : -1;
   if (descriptor >= 0) {
     (void)snprintf(runtime, PATH_SIZE, "/proc/self/fd/%d", descriptor);
   }
@@ -97,19 +94,28 @@ _Noreturn void handoff_send(const struct plan *plan) {
     stand_aside(plan);
   }
 
-  size_t count = 0;
-  while (environ[count] != NULL) {
-    count++;
+  struct adoption hosting = {.runtime = runtime,
+                             .plan_entry = format_plan(plan, plan->role, name_plainly(runtime))};
+  if (hosting.plan_entry != NULL) {
+    adoption_call_with(&hosting, environ, execute, (void *)plan);
   }
-  char *added[] = {format_plan(plan, name_plainly(runtime)), NULL, NULL};
-  added[1] = format_preload(runtime);
-  char **environment = malloc(count * sizeof(*environment) + sizeof(added));
-  if (environment == NULL || added[0] == NULL || added[1] == NULL) {
-    message_fail("out of memory");
+  fail(plan);
+}
+
+void handoff_to_children(const struct plan *plan) {
+  static char runtime[PATH_SIZE];
+  path_join(runtime, plan->installation.private_folder, BUILD_RUNTIME_FILE);
+  /* No descriptor can be left open for this, but the aggregator works in that folder. */
+  if (strpbrk(runtime, AWKWARD_CHARACTERS) != NULL) {
+    (void)snprintf(runtime, sizeof(runtime), "/proc/%u/cwd/" BUILD_RUNTIME_FILE,
+                   plan->ticket.aggregator_pid);
   }
-  memcpy(environment, environ, count * sizeof(*environment));
-  memcpy(environment + count, added, sizeof(added));
-  execute(plan, environment);
+  struct adoption adoption = {.runtime = runtime,
+                              .plan_entry = format_plan(plan, PLAN_ADOPT, -1),
+                              .launcher = plan->installation.launcher};
+  if (adoption.plan_entry != NULL) {
+    adoption_enable(&adoption);
+  }
 }
 
 /* The last entry with that start, or NULL. */
@@ -130,6 +136,25 @@ static void remove_entry(char **entry) {
     do {
       entry[0] = entry[1];
     } while (*entry++ != NULL);
+  }
+}
+
+/* A shell in between keeps only the last entry, which then stands for the user's too. */
+static void restore_preload(void) {
+  char **entry = find_entry(ADOPTION_PRELOAD_ENTRY);
+  char *ours = entry != NULL ? strrchr(*entry, ' ') : NULL;
+  if (ours == NULL) {
+    return;
+  }
+  char *text = *entry;
+  bool has_users = ours > text + strlen(ADOPTION_PRELOAD_ENTRY);
+  *entry = (char *)"";
+  bool has_own_entry = find_entry(ADOPTION_PRELOAD_ENTRY) != NULL;
+  *entry = text;
+  if (has_users && !has_own_entry) {
+    memset(ours, 0, strlen(ours));
+  } else {
+    remove_entry(entry);
   }
 }
 
@@ -166,16 +191,17 @@ static bool parse_plan(struct plan *plan, const char *text) {
   if (descriptor >= 0) {
     close((int)descriptor);
   }
-  return ticket_parse(&plan->ticket, ticket) || plan->role != PLAN_JOIN_RUN;
+  return ticket_parse(&plan->ticket, ticket) || plan->role == PLAN_START_RUN ||
+         plan->role == PLAN_RECORD_NOTHING;
 }
 
 bool handoff_receive(struct plan *plan) {
-  char **entry = find_entry(PLAN_ENTRY);
+  char **entry = find_entry(ADOPTION_PLAN_ENTRY);
   if (entry == NULL) {
     return false;
   }
-  bool is_whole = parse_plan(plan, *entry + strlen(PLAN_ENTRY));
+  bool is_whole = parse_plan(plan, *entry + strlen(ADOPTION_PLAN_ENTRY));
   remove_entry(entry);
-  remove_entry(find_entry(PRELOAD_ENTRY));
+  restore_preload();
   return is_whole;
 }

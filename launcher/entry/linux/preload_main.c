@@ -1,10 +1,14 @@
-/* The preloaded runtime takes the place of the host's `main`. */
+/* The preloaded runtime takes the place of its host's `main`, or goes before that of a program that
+ * the run has started. */
 #include <dlfcn.h>
+#include <errno.h>
 
 #include "launcher/build_settings.h"
 #include "launcher/embed/embed.h"
+#include "launcher/embed/startup_hook.h"
 #include "launcher/entry/handoff.h"
 #include "launcher/message.h"
+#include "launcher/run/run_entry.h"
 #include "runtime/python/python_build.h"
 #include "runtime/system/console.h"
 #include "runtime/system/linux/libc_next.h"
@@ -16,10 +20,33 @@ typedef int start_function(main_function *main, int count, char **arguments, voi
 LIBC_HOOK start_function __libc_start_main;
 
 static main_function *host_main;
+static struct plan plan;
+static bool has_plan;
+
+/* Early, since not every program has a `main`, and none is to see the plan. */
+__attribute__((constructor)) static void receive_plan(void) {
+  has_plan = handoff_receive(&plan);
+}
+
+/* The interpreter starts as it always does, and keeps its own sys.executable. */
+static void adopt(char **arguments) {
+  if (!python_build_matches() || !interpreter_is_running(&plan.interpreter)) {
+    handoff_to_children(&plan);
+  } else if (!options_variable_says_off()) {
+    console_remember();
+    plan.role = PLAN_JOIN_RUN;
+    plan.arguments = arguments;
+    startup_hook_install(NULL, run_enter(&plan, NULL));
+  }
+}
 
 static int preload_main(int count, char **arguments, char **environment) {
-  static struct plan plan;
-  if (!handoff_receive(&plan)) {
+  if (!has_plan || plan.role == PLAN_ADOPT) {
+    int error = errno;
+    if (has_plan) {
+      adopt(arguments);
+    }
+    errno = error;
     return host_main(count, arguments, environment);
   }
   console_remember();

@@ -77,6 +77,7 @@ static struct outcome spawn(const char *program) {
 /* Usually this process ends at once, and init takes the aggregator over. */
 static _Noreturn void run_go_between(const struct detached_start *start, int channel, bool stays) {
   setsid();
+  (void)!chdir(start->folder);
   struct outcome outcome = {.error = arrange_descriptors(start, channel)};
   if (outcome.error == 0) {
     channel = STDIN_FILENO;

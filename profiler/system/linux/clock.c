@@ -1,5 +1,6 @@
 #include "profiler/system/clock.h"
 
+#include <sys/resource.h>
 #include <time.h>
 
 static uint64_t read_us(clockid_t clock) {
@@ -22,4 +23,11 @@ uint64_t clock_process_cpu_us(void) {
 
 uint64_t clock_thread_cpu_us(void) {
   return read_us(CLOCK_THREAD_CPUTIME_ID);
+}
+
+uint64_t clock_children_cpu_us(void) {
+  struct rusage usage = {0};
+  (void)getrusage(RUSAGE_CHILDREN, &usage);
+  return (uint64_t)(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) * US_PER_S +
+         (uint64_t)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec);
 }

@@ -20,26 +20,3 @@ LIBC_HOOK int kill(pid_t pid, int number) {
   }
   return libc_next()->kill(pid, number);
 }
-
-LIBC_HOOK int execve(const char *path, char *const arguments[], char *const environment[]) {
-  runtime_before_exec();
-  return libc_next()->execve(path, arguments, environment);
-}
-
-LIBC_HOOK int execvpe(const char *name, char *const arguments[], char *const environment[]) {
-  runtime_before_exec();
-  return libc_next()->execvpe(name, arguments, environment);
-}
-
-LIBC_HOOK int fexecve(int descriptor, char *const arguments[], char *const environment[]) {
-  runtime_before_exec();
-  return libc_next()->fexecve(descriptor, arguments, environment);
-}
-
-LIBC_HOOK int execv(const char *path, char *const arguments[]) {
-  return execve(path, arguments, environ);
-}
-
-LIBC_HOOK int execvp(const char *name, char *const arguments[]) {
-  return execvpe(name, arguments, environ);
-}

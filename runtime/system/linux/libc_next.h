@@ -7,7 +7,9 @@
 #include <pty.h>
 #include <sched.h>
 #include <signal.h>
+#include <spawn.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 #define LIBC_NEXT_FUNCTIONS(X)                                                                     \
@@ -20,6 +22,9 @@
   X(forkpty)                                                                                       \
   X(initgroups)                                                                                    \
   X(kill)                                                                                          \
+  X(popen)                                                                                         \
+  X(posix_spawn)                                                                                   \
+  X(posix_spawnp)                                                                                  \
   X(pthread_create)                                                                                \
   X(pthread_sigmask)                                                                               \
   X(setegid)                                                                                       \
@@ -34,6 +39,7 @@
   X(setuid)                                                                                        \
   X(sigaction)                                                                                     \
   X(signal)                                                                                        \
+  X(system)                                                                                        \
   X(unshare)
 
 struct libc_next {

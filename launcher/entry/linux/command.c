@@ -1,0 +1,113 @@
+#include "launcher/entry/command.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "launcher/message.h"
+#include "runtime/adoption/linux/adoption.h"
+#include "runtime/adoption/linux/program_file.h"
+
+/* A shell's. */
+enum {
+  STATUS_CANNOT_RUN = 126,
+  STATUS_NOT_FOUND = 127,
+  STATUS_SIGNAL_BASE = 128,
+};
+
+static _Noreturn void fail(const char *name, int error) {
+  message_warn("cannot run %s: %s", name, error == ENOENT ? "no such command" : strerror(error));
+  _exit(error == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN);
+}
+
+void command_check(char *const *arguments) {
+  char found[PATH_MAX];
+  if (arguments[0] == NULL) {
+    message_fail("--prof-run needs a command, as in --prof-run make test");
+  }
+  const char *path = program_file_search(arguments[0], found);
+  if (!program_file_is_executable(path)) {
+    fail(arguments[0], path != NULL && access(path, F_OK) == 0 ? EACCES : ENOENT);
+  }
+}
+
+static int call_exec(void *context, char *const *environment) {
+  char *const *arguments = context;
+  return execvpe(arguments[0], arguments, environment);
+}
+
+_Noreturn void command_become(char *const *arguments) {
+  char found[PATH_MAX];
+  adoption_call_for(program_file_search(arguments[0], found), environ, call_exec,
+                    (void *)arguments);
+  fail(arguments[0], errno);
+}
+
+/* All but those of job control, which stop and continue this process along with the command. */
+static sigset_t awaited_signals(void) {
+  sigset_t signals;
+  sigfillset(&signals);
+  sigdelset(&signals, SIGTSTP);
+  sigdelset(&signals, SIGTTIN);
+  sigdelset(&signals, SIGTTOU);
+  return signals;
+}
+
+uint32_t command_start(char *const *arguments) {
+  sigset_t awaited = awaited_signals();
+  sigset_t callers_mask;
+  struct sigaction callers_action;
+  sigprocmask(SIG_BLOCK, &awaited, &callers_mask);
+  sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &callers_action);
+  pid_t child = fork();
+  if (child < 0) {
+    fail(arguments[0], errno);
+  }
+  if (child == 0) {
+    /* The one signal that cannot be passed on. */
+    (void)prctl(PR_SET_PDEATHSIG, SIGKILL);
+    sigaction(SIGCHLD, &callers_action, NULL);
+    sigprocmask(SIG_SETMASK, &callers_mask, NULL);
+    command_become(arguments);
+  }
+  /* Or the other end of a pipe would not see the command close it. */
+  close(STDIN_FILENO);
+  close(STDOUT_FILENO);
+  return (uint32_t)child;
+}
+
+int command_wait(uint32_t pid) {
+  sigset_t awaited = awaited_signals();
+  for (;;) {
+    /* As PID 1 this process is handed orphans too. */
+    int status;
+    for (pid_t ended; (ended = waitpid(-1, &status, WNOHANG)) > 0;) {
+      if (ended == (pid_t)pid) {
+        return status;
+      }
+    }
+    /* What the terminal sends has reached the command already. */
+    siginfo_t info;
+    if (sigwaitinfo(&awaited, &info) > 0 && info.si_code <= SI_USER && info.si_pid != (pid_t)pid) {
+      kill((pid_t)pid, info.si_signo);
+    }
+  }
+}
+
+_Noreturn void command_end_alike(int status) {
+  if (WIFEXITED(status)) {
+    exit(WEXITSTATUS(status));
+  }
+  sigset_t fatal;
+  sigemptyset(&fatal);
+  sigaddset(&fatal, WTERMSIG(status));
+  (void)prctl(PR_SET_DUMPABLE, 0);
+  (void)signal(WTERMSIG(status), SIG_DFL);
+  sigprocmask(SIG_UNBLOCK, &fatal, NULL);
+  (void)raise(WTERMSIG(status));
+  exit(STATUS_SIGNAL_BASE + WTERMSIG(status));
+}

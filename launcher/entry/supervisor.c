@@ -1,0 +1,59 @@
+#include "launcher/entry/supervisor.h"
+
+#include "launcher/build_settings.h"
+#include "launcher/entry/command.h"
+#include "launcher/run/host.h"
+#include "launcher/run/run_entry.h"
+#include "profiler/format/record_encoder.h"
+#include "runtime/stream/farewell.h"
+#include "runtime/stream/run_link.h"
+#include "runtime/system/console.h"
+
+enum {
+  RECORD_BYTES = RUN_SETTINGS_MAX_ARGV_BYTES + 4 * PATH_SIZE
+};
+
+/* The few records of a supervisor always fit in the pipe. If it is broken, the farewell says so. */
+static void send_record(run_pipe_t pipe, struct record record) {
+  static char bytes[RECORD_BYTES];
+  size_t size = record_encode(&record, bytes, sizeof(bytes));
+  if (pipe >= 0 && size <= sizeof(bytes)) {
+    (void)run_pipe_send(pipe, bytes, size);
+  }
+}
+
+static void take_leave(run_pipe_t pipe, const struct run_settings *settings) {
+  static struct farewell farewell;
+  uint64_t now_us = clock_monotonic_us();
+  send_record(pipe, (struct record){.type = RECORD_USAGE,
+                                    .usage = {.time_us = now_us,
+                                              .cpu_us = clock_process_cpu_us(),
+                                              .children_cpu_us = clock_children_cpu_us()}});
+  send_record(pipe, (struct record){.type = RECORD_LEAVING,
+                                    .leaving = {.time_us = now_us, .ending = PROCESS_ENDING_EXIT}});
+  farewell.columns = console_columns();
+  farewell_ask(&farewell, settings);
+  farewell_print(&farewell);
+}
+
+_Noreturn void supervisor_run(struct plan *plan) {
+  plan->arguments++;
+  command_check(plan->arguments);
+  struct run_program program = {.name = plan->arguments[0], .python_version = BUILD_PYTHON_VERSION};
+  const struct run_settings *settings = run_enter(plan, &program);
+  host_set_variable("PYTHON", plan->installation.launcher);
+  if (settings == NULL || !settings->is_root) {
+    command_become(plan->arguments);
+  }
+
+  struct record hello = {.type = RECORD_HELLO,
+                         .hello = run_link_hello(settings, PROCESS_ORIGIN_ROOT)};
+  hello.hello.is_supervisor = true;
+  uint32_t pid = command_start(plan->arguments);
+  run_pipe_t pipe = run_link_connect(settings);
+  send_record(pipe, hello);
+  send_record(pipe, (struct record){.type = RECORD_CHILD, .child.pid = pid});
+  int status = command_wait(pid);
+  take_leave(pipe, settings);
+  command_end_alike(status);
+}

@@ -1,0 +1,10 @@
+/* --prof-run: a root that runs no Python itself, but a command. */
+#ifndef PROFPYTHON_LAUNCHER_SUPERVISOR_H
+#define PROFPYTHON_LAUNCHER_SUPERVISOR_H
+
+#include "launcher/plan/plan.h"
+
+/* Ends as the command does. */
+_Noreturn void supervisor_run(struct plan *plan);
+
+#endif

@@ -1,0 +1,109 @@
+#include "runtime/adoption/linux/adoption.h"
+
+#include <paths.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "runtime/adoption/linux/program_file.h"
+
+enum {
+  /* The new environment is made on the stack. */
+  MAX_ENTRIES = 4096,
+  MAX_PRELOAD_BYTES = 8192,
+  /* Half of what the kernel allows for one argument. */
+  MAX_COMMAND_BYTES = 64 * 1024,
+};
+
+static struct adoption enabled;
+
+struct survey {
+  size_t count;
+  const char *preload; /* The user's. */
+  bool has_plan;
+};
+
+static bool starts_with(const char *text, const char *start) {
+  return strncmp(text, start, strlen(start)) == 0;
+}
+
+static struct survey survey_environment(char *const *environment) {
+  struct survey survey = {.preload = ""};
+  for (; environment != NULL && environment[survey.count] != NULL; survey.count++) {
+    const char *entry = environment[survey.count];
+    survey.has_plan |= starts_with(entry, ADOPTION_PLAN_ENTRY);
+    if (starts_with(entry, ADOPTION_PRELOAD_ENTRY)) {
+      survey.preload = entry + strlen(ADOPTION_PRELOAD_ENTRY);
+    }
+  }
+  return survey;
+}
+
+void adoption_enable(const struct adoption *adoption) {
+  enabled = *adoption;
+}
+
+int adoption_call_with(const struct adoption *adoption, char *const *environment,
+                       adoption_call *call, void *context) {
+  struct survey survey = survey_environment(environment);
+  char preload[sizeof(ADOPTION_PRELOAD_ENTRY " ") + strlen(survey.preload) +
+               strlen(adoption->runtime)];
+  char *extended[survey.count + 3];
+  /* Ours comes last: a sanitizer or an allocator of the user's may insist on being first. */
+  stpcpy(stpcpy(stpcpy(stpcpy(preload, ADOPTION_PRELOAD_ENTRY), survey.preload), " "),
+         adoption->runtime);
+  for (size_t i = 0; i < survey.count; i++) {
+    extended[i] = environment[i];
+  }
+  extended[survey.count] = (char *)adoption->plan_entry;
+  extended[survey.count + 1] = preload;
+  extended[survey.count + 2] = NULL;
+  return call(context, extended);
+}
+
+static bool suits(const char *path, char *const *environment) {
+  if (enabled.runtime == NULL || path == NULL) {
+    return false;
+  }
+  struct survey survey = survey_environment(environment);
+  /* After a chroot or a change of user, the runtime may be out of reach. */
+  return !survey.has_plan && survey.count <= MAX_ENTRIES &&
+         strlen(survey.preload) <= MAX_PRELOAD_BYTES &&
+         program_file_takes_runtime(path, enabled.launcher) && access(enabled.runtime, R_OK) == 0;
+}
+
+int adoption_call_for(const char *path, char *const *environment, adoption_call *call,
+                      void *context) {
+  return suits(path, environment) ? adoption_call_with(&enabled, environment, call, context)
+                                  : call(context, environment);
+}
+
+static void put_quoted(FILE *stream, const char *text) {
+  (void)fputc('\'', stream);
+  for (; *text != '\0'; text++) {
+    (void)(*text == '\'' ? fputs("'\\''", stream) : fputc(*text, stream));
+  }
+  (void)fputc('\'', stream);
+}
+
+char *adoption_wrap_command(const char *command) {
+  char *wrapped = NULL;
+  size_t size = 0;
+  FILE *stream = suits(_PATH_BSHELL, environ) ? open_memstream(&wrapped, &size) : NULL;
+  if (stream == NULL) {
+    return NULL;
+  }
+  (void)fputs(ADOPTION_PLAN_ENTRY, stream);
+  put_quoted(stream, enabled.plan_entry + strlen(ADOPTION_PLAN_ENTRY));
+  (void)fputs(" " ADOPTION_PRELOAD_ENTRY "\"${LD_PRELOAD-} \"", stream);
+  put_quoted(stream, enabled.runtime);
+  (void)fputs(" exec " _PATH_BSHELL " -c ", stream);
+  put_quoted(stream, command);
+  (void)fputs(" sh", stream);
+  if (fclose(stream) != 0 || size > MAX_COMMAND_BYTES) {
+    free(wrapped);
+    return NULL;
+  }
+  return wrapped;
+}

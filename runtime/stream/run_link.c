@@ -1,0 +1,38 @@
+#include "runtime/stream/run_link.h"
+
+#include "profiler/system/clock.h"
+#include "runtime/system/thread_identity.h"
+
+/* Anybody may take the address once the aggregator is gone. */
+run_pipe_t run_link_connect(const struct run_settings *settings) {
+  run_pipe_t pipe = run_pipe_connect(settings->pipe_address);
+  struct run_pipe_peer peer;
+  if (pipe >= 0 && !(run_pipe_peer(pipe, &peer) &&
+                     (peer.user == settings->user || peer.user == run_pipe_own_user()))) {
+    run_pipe_close(pipe);
+    return RUN_PIPE_FAILED;
+  }
+  return pipe;
+}
+
+bool run_link_is_stopped(const struct run_settings *settings) {
+  struct process_info info;
+  return settings->aggregator_pid != PROCESS_INFO_SELF &&
+         process_info_read(settings->aggregator_pid, &info) && info.state == PROCESS_STATE_STOPPED;
+}
+
+struct record_hello run_link_hello(const struct run_settings *settings,
+                                   enum process_origin origin) {
+  return (struct record_hello){
+      .version = RECORD_FORMAT_VERSION,
+      .token = record_text(settings->token),
+      .pid = thread_identity_process_id(),
+      .parent_pid = thread_identity_parent_process_id(),
+      .origin = origin,
+      .start_us = clock_monotonic_us(),
+      .start_cpu_us = origin == PROCESS_ORIGIN_FORK ? 0 : clock_process_cpu_us(),
+      .argv = settings->argv,
+      .working_folder = record_text(settings->working_folder),
+      .ticket = record_text(settings->ticket),
+  };
+}

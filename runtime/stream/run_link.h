@@ -1,0 +1,17 @@
+/* Reaching a run's aggregator. Allocates nothing. */
+#ifndef PROFPYTHON_STREAM_RUN_LINK_H
+#define PROFPYTHON_STREAM_RUN_LINK_H
+
+#include "profiler/system/run_pipe.h"
+#include "runtime/run_settings.h"
+
+/* As run_pipe_connect, but only to the run's own user. */
+run_pipe_t run_link_connect(const struct run_settings *settings);
+
+/* If so, there is no point in waiting for it. */
+bool run_link_is_stopped(const struct run_settings *settings);
+
+/* All of a `hello` that the settings and the clocks give. */
+struct record_hello run_link_hello(const struct run_settings *settings, enum process_origin origin);
+
+#endif
