@@ -116,3 +116,18 @@ def test_freed_code_is_harmless_without_process_vm_readv(runner):
     outcome = runner.profiled("--prof-rate=1000", program("code_churn"), 0, under=sandbox)
     assert outcome == (0, "done\n", "")
     assert runner.report().seconds("churn") > 0
+
+
+@pytest.mark.parametrize(
+    "case",
+    [pytest.param("keep_a_capability", marks=needs_root), "small_signal_stack", "new_network"],
+)
+def test_program_that_confines_itself_is_unharmed_and_recorded(runner, case):
+    runner.same_as_stock(program("self_confinement"), case)
+    runner.assert_cpu_matches_truth()
+
+
+def test_program_that_installs_a_fatal_filter_is_unharmed_and_recorded(runner):
+    with_seccomp("kill", [])  # Skips where the numbers of the calls are not known.
+    runner.same_as_stock(program("self_confinement"), "late_filter")
+    runner.assert_cpu_matches_truth(**WITHOUT_TIMERS)

@@ -113,3 +113,15 @@ def test_run_leaves_nothing_behind_but_its_profile(runner, is_killed):
     sockets = Path("/proc/net/unix").read_text(errors="replace")
     assert RawProfile(runner.profile).pipe_address not in sockets
     assert set(runner.base.rglob("*")) == {runner.folder, runner.profile}
+
+
+def test_kill_of_a_long_busy_process_costs_two_intervals_at_most(runner):
+    """By then its sampler thread wakes seldom, and its last samples are only in the spool."""
+    code = (
+        "import os, time\n"
+        "while time.thread_time() < 0.7: sum(range(5000))\n"
+        "print(time.thread_time(), flush=True); os.kill(os.getpid(), 9)"
+    )
+    used_s = float(runner.profiled("-c", code).stdout)
+    assert runner.final_report()["complete"]
+    assert RawProfile(runner.profile).sampled_cpu_s() > used_s - 0.02

@@ -140,3 +140,10 @@ def test_samples_add_up_to_the_kernels_count(runner, rate_hz):
     assert is_close(sum(row["self_cpu_s"] for row in report["functions"]), kernel_s, **tolerance)
     assert is_close(report["cpu_s"], kernel_s, **tolerance)
     assert 0 < report["profiler_cpu_s"] < kernel_s / 2
+
+
+def test_waits_of_brief_threads_are_not_charged_to_other_code(runner):
+    napped_s = runner.profiled(THREADS, "brief_naps").json()
+    report = runner.report()
+    assert report.seconds("brief_nap", "total_wall_s") > napped_s / 3
+    assert is_close(report.seconds("hot_spot"), runner.truth()["hot_spot"], absolute=0.015)

@@ -43,6 +43,7 @@ def seccomp(action, *calls):
     prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, ctypes.addressof(header))
 
 
-restriction, *arguments = sys.argv[1].split(":")
-globals()[restriction](*arguments)
-os.execvp(sys.argv[2], sys.argv[2:])
+if __name__ == "__main__":
+    restriction, *arguments = sys.argv[1].split(":")
+    globals()[restriction](*arguments)
+    os.execvp(sys.argv[2], sys.argv[2:])

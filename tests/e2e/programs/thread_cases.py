@@ -29,6 +29,19 @@ def nap():
     return time.monotonic() - start
 
 
+def brief_naps():
+    def brief_nap():
+        start = time.monotonic()
+        time.sleep(0.003)
+        naps.append(time.monotonic() - start)
+
+    naps = []
+    run_threads(1, hot_spot, 0.05)
+    for _ in range(300):
+        run_threads(1, brief_nap)
+    print(sum(naps))
+
+
 def hundred():
     def job():
         barrier.wait()

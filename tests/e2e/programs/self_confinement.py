@@ -1,0 +1,52 @@
+"""Programs that confine themselves once they are running, and then work."""
+
+import ctypes
+import mmap
+import os
+import struct
+
+import confine
+from _cases import run_case
+from _truth import hot_spot
+
+libc = ctypes.CDLL(None, use_errno=True)
+NOBODY = 65534
+
+
+def keep_a_capability():
+    pr_set_keepcaps, version_3, cap_setgid, cap_dac_override = 8, 0x20080522, 1 << 6, 1 << 1
+    confine.prctl(pr_set_keepcaps, 1)
+    os.setuid(NOBODY)
+    kept = cap_setgid | cap_dac_override
+    assert (
+        libc.capset(struct.pack("II", version_3, 0), struct.pack("6I", kept, kept, 0, 0, 0, 0)) == 0
+    )
+    os.setgid(NOBODY)
+    hot_spot()
+
+
+def small_signal_stack():
+    size = 2048
+    memory = mmap.mmap(-1, 2 * mmap.PAGESIZE)
+    guard = ctypes.addressof(ctypes.c_char.from_buffer(memory))
+    libc.mprotect(ctypes.c_void_p(guard), mmap.PAGESIZE, 0)
+    libc.sigaltstack(struct.pack("PiN", guard + mmap.PAGESIZE, 0, size), None)
+    hot_spot()
+    os._exit(0)
+
+
+def late_filter():
+    confine.seccomp("kill", "process_vm_readv", "timer_create")
+    hot_spot()
+
+
+def new_network():
+    new_user, new_net = 0x10000000, 0x40000000
+    if pid := os.fork():
+        os.waitpid(pid, 0)
+    else:
+        print(libc.unshare(new_user | new_net))
+        hot_spot()
+
+
+run_case(globals())

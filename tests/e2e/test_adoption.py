@@ -1,0 +1,99 @@
+"""Interpreters that a run starts past sys.executable join it, and notice nothing."""
+
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+from harness import STOCK, program
+
+STARTER = program("bypassing_children")
+CHILD = program("tells_its_world")
+WAYS = ["direct", "shell", "bash", "emptied", "system", "popen", "spawnp", "execlp", "become"]
+
+
+@pytest.fixture
+def runner(runner):
+    if runner.build.is_sanitized:
+        pytest.skip("ASan's library must be loaded first, which a stock program does not do")
+    runner.environment["PATH"] = f"{Path(STOCK).parent}{os.pathsep}{os.environ['PATH']}"
+    return runner
+
+
+@pytest.mark.parametrize("way", WAYS)
+def test_python_by_name_joins_and_keeps_its_own_world(runner, way):
+    runner.same_as_stock(STARTER, way, "python3", CHILD)
+    runner.assert_cpu_matches_truth()
+
+
+@pytest.mark.parametrize("flags", [["-I", "-S"], ["-X", "dev"]], ids=" ".join)
+def test_python_joins_whatever_its_flags(runner, flags):
+    code = f"import sys; sys.path.append({str(CHILD.parent)!r}); import tells_its_world"
+    runner.same_as_stock(STARTER, "direct", "python3", *flags, "-c", code)
+    runner.assert_cpu_matches_truth()
+
+
+@pytest.mark.parametrize("interpreter", [STOCK, "/usr/bin/env python3"], ids=["absolute", "env"])
+def test_script_joins_by_its_first_line(runner, interpreter):
+    script = runner.folder / "tool"
+    script.write_text(f"#!{interpreter}\nimport tells_its_world\n")
+    script.chmod(0o755)
+    runner.same_as_stock(STARTER, "direct", script, env={"PYTHONPATH": CHILD.parent})
+    runner.assert_cpu_matches_truth()
+
+
+@pytest.mark.parametrize("kind", ["--symlinks", "--copies"])
+def test_python_of_another_venv_joins_and_keeps_its_prefix(runner, kind):
+    venv = runner.folder / "an env"
+    runner.profiled("-m", "venv", "--without-pip", kind, venv).succeeded()
+    outcome = runner.same_as_stock(STARTER, "shell", venv / "bin" / "python", CHILD)
+    assert f" {venv} " in outcome.stdout
+    runner.assert_cpu_matches_truth()
+
+
+@pytest.mark.parametrize("way", ["shell", "system"])
+def test_users_preload_reaches_the_child_unchanged(runner, way):
+    outcome = runner.same_as_stock(STARTER, way, "python3", CHILD, env={"LD_PRELOAD": "libm.so.6"})
+    assert " libm.so.6\n" in outcome.stdout
+    runner.assert_cpu_matches_truth()
+
+
+@pytest.mark.parametrize("way", ["direct", "bash", "system"])
+def test_other_programs_see_nothing_that_they_could_cache(runner, way):
+    outcome = runner.profiled(STARTER, way, "env").succeeded()
+    assert "LD_PRELOAD" not in outcome.stdout
+    assert "PROFPYTHON_PLAN" not in outcome.stdout
+
+
+@pytest.mark.parametrize("flag", ["-static", "-fsanitize=address"])
+def test_program_that_cannot_carry_the_runtime_is_left_alone(runner, flag):
+    source = runner.folder / "tool.c"
+    source.write_text('#include <stdlib.h>\nint main(void) { return !!getenv("LD_PRELOAD"); }\n')
+    if subprocess.call(["cc", flag, source, "-o", runner.folder / "tool"]) != 0:
+        pytest.skip(f"this compiler cannot build with {flag}")
+    assert runner.profiled(STARTER, "direct", "./tool") == (0, "", "")
+
+
+def test_another_interpreter_is_left_alone(runner):
+    # One byte more makes it another build, as far as anybody can tell.
+    venv = runner.folder / "other"
+    runner.stock("-m", "venv", "--without-pip", "--copies", venv).succeeded()
+    with open(venv / "bin" / "python", "ab") as other:
+        other.write(b"\0")
+    runner.same_as_stock(STARTER, "direct", venv / "bin" / "python", CHILD)
+    assert runner.report().seconds("hot_spot") == 0
+
+
+def test_child_can_opt_out(runner):
+    runner.same_as_stock(STARTER, "direct", "env", "PROFPYTHON_OFF=1", "python3", CHILD)
+    assert runner.report().seconds("hot_spot") == 0
+
+
+def test_installation_whose_path_has_spaces_adopts_too(runner):
+    home = runner.base / "my tools"
+    shutil.copytree(runner.build.folder.parent / "lib", home / "lib")
+    shutil.copytree(runner.build.folder, home / "bin")
+    runner.launcher = home / "bin" / "profpython"
+    runner.same_as_stock(STARTER, "shell", "python3", CHILD)
+    runner.assert_cpu_matches_truth()

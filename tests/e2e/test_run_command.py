@@ -1,0 +1,74 @@
+"""--prof-run makes one run of any command, and stays out of its way."""
+
+import os
+import shlex
+import signal
+from pathlib import Path
+
+import pytest
+from harness import SCENARIOS, STOCK, program
+
+WORK = shlex.quote(str(program("one_hot_spot")))
+
+
+def run_command(runner, *command, **settings):
+    return runner.profiled("--prof-run", *command, **settings)
+
+
+@pytest.fixture
+def runner(runner):
+    if runner.build.is_sanitized:
+        pytest.skip("ASan's library must be loaded first, which a stock program does not do")
+    runner.environment["PATH"] = f"{Path(STOCK).parent}{os.pathsep}{os.environ['PATH']}"
+    return runner
+
+
+def test_make_and_all_its_interpreters_are_one_run(runner):
+    recipes = f"test: a b\na:\n\t@$(PYTHON) {WORK}\nb:\n\t@python3 {WORK}\n"
+    (runner.folder / "Makefile").write_text(recipes)
+    outcome = run_command(runner, "make", "-j2", "test", quiet=False).succeeded()
+    assert outcome.stdout.count("done") == 2
+    assert len(outcome.messages) == 1
+    assert "hot_spot" in outcome.stderr
+    assert runner.report()["complete"]
+    runner.assert_cpu_matches_truth()
+    assert [path.name for path in runner.folder.iterdir()] == ["Makefile"]
+
+
+def test_pytest_and_its_workers_are_one_run(runner):
+    options = ["-n2", "--noconftest", "-p", "no:cacheprovider", "-c", "/dev/null"]
+    run_command(runner, "pytest", *options, SCENARIOS / "pytest_xdist.py").succeeded()
+    runner.assert_cpu_matches_truth()
+
+
+@pytest.mark.parametrize(("script", "status"), [("exit 9", 9), ("kill $$", -signal.SIGTERM)])
+def test_command_gives_the_status(runner, script, status):
+    assert run_command(runner, "sh", "-c", script) == (status, "", "")
+
+
+def test_command_gets_the_input_and_all_later_options(runner):
+    outcome = run_command(runner, "--", "sh", "-c", 'cat; echo "$0"', "--prof-off", input="in ")
+    assert outcome == (0, "in --prof-off\n", "")
+
+
+def test_signal_reaches_the_command(runner):
+    code = "import signal as s; s.pthread_sigmask(s.SIG_BLOCK, [15]); print(flush=True); "
+    root = runner.start(runner.command("--prof-run", STOCK, "-c", code + "exit(s.sigwait([15]))"))
+    root.read_line()
+    root.terminate()
+    assert root.finish().status == signal.SIGTERM
+
+
+@pytest.mark.parametrize(("command", "status"), [([], 2), (["no-such-command"], 127), (["/"], 126)])
+def test_command_that_cannot_run_is_one_line(runner, command, status):
+    outcome = run_command(runner, *command)
+    assert outcome.status == status
+    assert len(outcome.stderr.splitlines()) == len(outcome.messages) == 1
+    assert not runner.profile.exists()
+
+
+def test_inside_a_run_the_command_joins_that(runner):
+    code = "import subprocess, sys; subprocess.run([sys.executable, '--prof-run', *sys.argv[1:]])"
+    outcome = runner.profiled("-c", code, "python3", program("one_hot_spot"))
+    assert outcome == (0, "done\n", "")
+    runner.assert_cpu_matches_truth()
