@@ -97,6 +97,23 @@ test_install() {
   "$python" -m pytest tests/install "$@"
 }
 
+test_systems() {
+  local argument paths=(tests/systems)
+  for argument in "$@"; do
+    if [[ $argument == tests/systems* ]]; then
+      paths=()
+    fi
+  done
+  need_packages iproute2
+  if ! command -v java >/dev/null; then
+    need_packages 'openjdk-17-jre-headless|openjdk-21-jre-headless'
+  fi
+  use_chosen_python
+  use_venv systems tests/requirements.txt tests/systems/requirements.txt
+  build default build-systems
+  "$python" -m pytest "${paths[@]}" --bin="$PWD/build-systems/bin" "$@"
+}
+
 test_cpython() {
   use_system_python
   need_packages "libpython$(python_version)-testsuite"
@@ -107,7 +124,7 @@ test_cpython() {
 command_test() {
   need_test_tools
   case ${1:-} in
-    matrix | sanitize | install | cpython) "test_$1" "${@:2}" ;;
+    matrix | sanitize | install | systems | cpython) "test_$1" "${@:2}" ;;
     *) test_default "$@" ;;
   esac
 }

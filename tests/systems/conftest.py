@@ -1,0 +1,22 @@
+"""Tests with real Ray, Dask, Spark, servers and build tools, on the end-to-end tests' harness.
+
+    PYTHON -m pytest tests/systems --bin=BUILD/bin
+
+PYTHON must be the interpreter that the build was configured with, with the packages of
+tests/requirements.txt and tests/systems/requirements.txt.
+"""
+
+import sys
+from pathlib import Path
+
+TESTS = Path(__file__).parent.parent
+sys.path += [str(TESTS), str(TESTS / "e2e")]
+
+from e2e.conftest import (  # noqa: E402, F401
+    build,
+    module_runner,
+    pytest_addoption,
+    pytest_configure,
+    pytest_generate_tests,
+    runner,
+)
