@@ -38,11 +38,12 @@ lint_c_format() {
 }
 
 # A file that this build leaves out, such as a fuzzer, is checked with its neighbours' options.
+# One file at a time, or the analyser takes the va_list of every later one for uninitialised.
 tidy() {
   local headers
   headers=$("$python" -c 'import sysconfig; print(sysconfig.get_path("include"))')
   printf '%s\0' "$@" |
-    xargs -0 -n 4 -P "$(nproc)" "$(clang_tool clang-tidy)" -p build-lint --quiet \
+    xargs -0 -n 1 -P "$(nproc)" "$(clang_tool clang-tidy)" -p build-lint --quiet \
       --extra-arg="-isystem$headers" 2>&1 |
     sed -E '/^[0-9]+ warnings? generated\.$/d'
 }
