@@ -19,39 +19,47 @@ static Py_ssize_t count_arguments(const struct plan *plan) {
   return count;
 }
 
-/* CPython parses its own command line, and answers -h and -V here. */
-static void read_config(PyConfig *config, const struct plan *plan) {
+static void fill_config(PyConfig *config, const struct plan *plan) {
   PyConfig_InitPythonConfig(config);
   /* This must come first: an earlier string would be decoded before -X utf8 is known. */
   check(PyConfig_SetBytesArgv(config, count_arguments(plan), plan->arguments));
   check(PyConfig_SetBytesString(config, &config->program_name, plan->interpreter.program));
-  check(PyConfig_Read(config));
 }
 
-static const struct run_settings *enter_run(const PyConfig *config, struct plan *plan) {
+/* CPython parses its own command line, and answers -h and -V here. The configuration is then thrown
+ * away: read a second time, it would lose -X warn_default_encoding. */
+static struct run_program describe_program(const struct plan *plan) {
+  PyConfig config;
+  fill_config(&config, plan);
+  check(PyConfig_Read(&config));
   struct run_program program = {
       .name = "python",
       .python_version = Py_GetVersion(),
-      .is_command = config->run_command != NULL,
+      .is_command = config.run_command != NULL,
   };
   /* sys.argv starts at the argument that names the script or the module. */
-  Py_ssize_t position = count_arguments(plan) - config->argv.length;
-  if (position > 0 && config->run_module != NULL) {
+  Py_ssize_t position = count_arguments(plan) - config.argv.length;
+  if (position > 0 && config.run_module != NULL) {
     const char *argument = plan->arguments[position];
     const char *option = argument[0] == '-' ? strchr(argument, 'm') : NULL;
     program.name = option != NULL ? option + 1 : argument;
-  } else if (position > 0 && config->run_filename != NULL) {
+  } else if (position > 0 && config.run_filename != NULL) {
     program.name = plan->arguments[position];
     /* A script inside a zip file has a path that leads through a file. */
     program.is_missing = !path_exists(program.name) && errno != ENOTDIR;
   }
-  return run_enter(plan, &program);
+  PyConfig_Clear(&config);
+  return program;
 }
 
 int embed_run(struct plan *plan) {
+  struct run_program program = {0};
+  if (plan->role == PLAN_START_RUN) {
+    program = describe_program(plan);
+  }
   PyConfig config;
-  read_config(&config, plan);
-  startup_hook_install(plan->installation.launcher, enter_run(&config, plan));
+  fill_config(&config, plan);
+  startup_hook_install(plan->installation.launcher, run_enter(plan, &program));
   PyStatus status = Py_InitializeFromConfig(&config);
   PyConfig_Clear(&config);
   check(status);

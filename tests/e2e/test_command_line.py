@@ -49,6 +49,7 @@ def test_zip_file_starts_as_under_python(runner):
         "-OO -B",
         "-bb -u -q",
         "-X utf8",
+        "-X warn_default_encoding",
         "-X dev -X faulthandler",
         "-W error::UserWarning -Wignore",
         "--check-hash-based-pycs always --",
