@@ -46,6 +46,16 @@ enum record_type {
   RECORD_PROCESS_END = 10,
   RECORD_CHECKPOINT = 11,
   RECORD_RUN_END = 12,
+  RECORD_REVISION = 13,
+  RECORD_START_SITE = 14,
+  RECORD_ORPHAN = 15,
+
+  /* In a joined profile only. */
+  RECORD_JOINED = 20,
+  RECORD_PART = 21,
+  RECORD_PART_DATA = 22,
+  RECORD_MISSING = 23,
+  RECORD_JOINED_END = 24,
 
   /* On the pipe only. */
   RECORD_SETUP = 64,
@@ -74,6 +84,13 @@ enum process_origin {
   PROCESS_ORIGIN_SPAWN = 1,
   PROCESS_ORIGIN_FORK = 2,
   PROCESS_ORIGIN_EXEC = 3,
+};
+
+enum process_kind {
+  PROCESS_KIND_PROFILED = 0,
+  PROCESS_KIND_UNPROFILED = 1, /* Only seen from outside. */
+  PROCESS_KIND_SUPERVISOR = 2, /* The root of --prof-run. */
+  PROCESS_KIND_UNSEEN = 3,     /* In no record: a reader's sum of what nobody saw. */
 };
 
 enum process_ending {
@@ -132,6 +149,23 @@ struct record_process {
   uint64_t start_us;
   uint64_t origin;
   struct record_bytes argv;
+  uint64_t kind;
+};
+
+struct record_revision {
+  uint64_t process;
+  uint64_t origin;
+  struct record_bytes argv;
+  uint64_t kind;
+};
+
+struct record_start_site {
+  uint64_t process;
+  uint64_t stack;
+};
+
+struct record_orphan {
+  uint64_t process;
 };
 
 struct record_thread {
@@ -170,10 +204,36 @@ struct record_checkpoint {
   uint64_t time_us;
   uint64_t aggregator_cpu_us;
   uint64_t checksum;
+  uint64_t unseen_children;
 };
 
 struct record_run_end {
   uint64_t time_us;
+};
+
+struct record_joined {
+  struct record_bytes magic;
+  uint64_t version;
+};
+
+struct record_part {
+  uint64_t clock_ahead_us;
+  uint64_t clock_behind_us;
+  uint64_t is_worker;
+  uint64_t is_snapshot;
+};
+
+struct record_part_data {
+  struct record_bytes bytes;
+};
+
+struct record_missing {
+  struct record_bytes host;
+  struct record_bytes reason;
+};
+
+struct record_joined_end {
+  uint64_t checksum;
 };
 
 struct record_setup {
@@ -247,6 +307,14 @@ struct record {
     struct record_process_end process_end;
     struct record_checkpoint checkpoint;
     struct record_run_end run_end;
+    struct record_joined joined;
+    struct record_part part;
+    struct record_part_data part_data;
+    struct record_missing missing;
+    struct record_joined_end joined_end;
+    struct record_revision revision;
+    struct record_start_site start_site;
+    struct record_orphan orphan;
     struct record_setup setup;
     struct record_hello hello;
     struct record_tail tail;

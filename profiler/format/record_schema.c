@@ -21,7 +21,7 @@ static const struct record_schema schemas[] = {
     [RECORD_FUNCTION] = SCHEMA(FIELD(function.file), FIELD(function.line), FIELD(function.name)),
     [RECORD_STACK] = SCHEMA(FIELD(stack.parent), FIELD(stack.function), FIELD(stack.line)),
     [RECORD_PROCESS] = SCHEMA(FIELD(process.parent), FIELD(process.pid), FIELD(process.start_us),
-                              FIELD(process.origin), FIELD(process.argv)),
+                              FIELD(process.origin), FIELD(process.argv), FIELD(process.kind)),
     [RECORD_THREAD] = SCHEMA(FIELD(thread.owner), FIELD(thread.native_id), FIELD(thread.start_us)),
     [RECORD_SAMPLES] = SCHEMA(FIELD(samples.thread), FIELD(samples.values)),
     [RECORD_THREAD_END] = SCHEMA(FIELD(thread_end.thread)),
@@ -32,8 +32,18 @@ static const struct record_schema schemas[] = {
     [RECORD_PROCESS_END] =
         SCHEMA(FIELD(process_end.process), FIELD(process_end.time_us), FIELD(process_end.ending)),
     [RECORD_CHECKPOINT] = SCHEMA(FIELD(checkpoint.time_us), FIELD(checkpoint.aggregator_cpu_us),
-                                 FIELD(checkpoint.checksum)),
+                                 FIELD(checkpoint.checksum), FIELD(checkpoint.unseen_children)),
     [RECORD_RUN_END] = SCHEMA(FIELD(run_end.time_us)),
+    [RECORD_REVISION] = SCHEMA(FIELD(revision.process), FIELD(revision.origin), FIELD(revision.argv), FIELD(revision.kind)),
+    [RECORD_START_SITE] = SCHEMA(FIELD(start_site.process), FIELD(start_site.stack)),
+    [RECORD_ORPHAN] = SCHEMA(FIELD(orphan.process)),
+
+    [RECORD_JOINED] = SCHEMA(FIELD(joined.magic), FIELD(joined.version)),
+    [RECORD_PART] = SCHEMA(FIELD(part.clock_ahead_us), FIELD(part.clock_behind_us),
+                           FIELD(part.is_worker), FIELD(part.is_snapshot)),
+    [RECORD_PART_DATA] = SCHEMA(FIELD(part_data.bytes)),
+    [RECORD_MISSING] = SCHEMA(FIELD(missing.host), FIELD(missing.reason)),
+    [RECORD_JOINED_END] = SCHEMA(FIELD(joined_end.checksum)),
 
     [RECORD_SETUP] = SCHEMA(FIELD(setup.root_pid), FIELD(setup.start_us), FIELD(setup.is_probe),
                             FIELD(setup.token), FIELD(setup.path), FIELD(setup.shown_path)),

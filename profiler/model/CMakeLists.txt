@@ -2,11 +2,14 @@ add_library(profpython_model STATIC
   bytes.c
   code_loader.c
   definition_index.c
+  joined_reader.c
+  part.c
   profile.c
   profile_edges.c
   profile_error.c
   profile_reader.c
   run_loader.c
   stack_time_table.c
-  totals.c)
+  totals.c
+  unseen_time.c)
 target_link_libraries(profpython_model PUBLIC profpython_containers)

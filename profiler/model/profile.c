@@ -79,6 +79,7 @@ void profile_free(struct profile *profile) {
     stack_time_table_free(&profile->processes[i].stacks);
   }
   free(profile->runs);
+  free(profile->missing);
   free(profile->processes);
   free(profile->source_texts);
   intern_table_free(&profile->texts);

@@ -60,21 +60,34 @@ struct profile_process {
   uint32_t pid;
   uint32_t argv; /* A text, in which a zero byte ends each argument. */
   enum process_origin origin;
+  enum process_kind kind;
+  uint32_t start_stack; /* Where its parent started it, or 0. */
   bool has_ended;
   uint64_t start_unix_us;
   uint64_t end_unix_us;   /* If it has not ended, as far as the profile goes. */
-  struct time_spent time; /* The sum of `stacks`, which includes what was not sampled. */
+  /* The sum of `stacks`, which includes what was not sampled. A process that is not profiled has
+   * CPU time and no stacks. */
+  struct time_spent time;
   struct sampling_totals sampling;
   struct stack_time_table stacks; /* Sealed. */
 };
 
+/* Work that a joined profile knows it lacks. Both are texts. */
+struct profile_missing {
+  uint32_t host;
+  uint32_t reason;
+};
+
 struct profile {
-  struct profile_run *runs; /* One for each file that has a whole header. */
+  struct profile_run *runs; /* One for each file or part that has a whole header. */
   size_t run_count;
   size_t run_capacity;
   struct profile_process *processes;
   uint32_t process_count;
   size_t process_capacity;
+  struct profile_missing *missing;
+  size_t missing_count;
+  size_t missing_capacity;
   struct intern_table texts;
   struct intern_table files;
   struct intern_table functions;

@@ -10,8 +10,16 @@ enum {
   ARRAY16_HEAD_SIZE = 3,
 };
 
-/* The header's type, and the magic as a `bin`. */
-static const char signature[] = "\x00\xc4\x06" RECORD_MAGIC;
+/* The magic as a `bin`. */
+static const char signature[] = "\xc4\x06" RECORD_MAGIC;
+
+static size_t position_of_type(const char *data) {
+  return (uint8_t)data[0] == TAG_ARRAY16 ? ARRAY16_HEAD_SIZE : 1;
+}
+
+bool profile_is_joined(const char *data, size_t size) {
+  return size > 0 && position_of_type(data) < size && data[position_of_type(data)] == RECORD_JOINED;
+}
 
 enum profile_error profile_check_beginning(const char *data, size_t size) {
   if (size == 0) {
@@ -21,7 +29,11 @@ enum profile_error profile_check_beginning(const char *data, size_t size) {
   if (tag != TAG_ARRAY16 && (tag < TAG_SHORTEST_HEADER || tag > TAG_LAST_FIXARRAY)) {
     return PROFILE_FOREIGN;
   }
-  size_t position = tag == TAG_ARRAY16 ? ARRAY16_HEAD_SIZE : 1;
+  size_t position = position_of_type(data);
+  if (position < size && data[position] != RECORD_HEADER && data[position] != RECORD_JOINED) {
+    return PROFILE_FOREIGN;
+  }
+  position++;
   for (size_t i = 0; i < sizeof(signature) - 1 && position < size; i++, position++) {
     if (data[position] != signature[i]) {
       return PROFILE_FOREIGN;

@@ -4,6 +4,7 @@
 
 #include "profiler/format/checksum.h"
 #include "profiler/format/record_decoder.h"
+#include "profiler/model/part.h"
 #include "profiler/model/profile_edges.h"
 #include "profiler/model/run_loader.h"
 
@@ -21,6 +22,7 @@ enum reader_stage {
 
 struct reader {
   struct run_loader loader;
+  struct record_part part;
   enum reader_stage stage;
   uint32_t checksum;
   uint64_t offset_bytes;
@@ -59,7 +61,7 @@ static enum profile_error take_record(struct reader *reader, const char *data,
   } else {
     return PROFILE_BAD_CHECKSUM;
   }
-  return run_loader_add(&reader->loader, record);
+  return part_add_record(&reader->part, &reader->loader, record);
 }
 
 /* Leaves what is not yet a whole record at the start of the buffer. */
@@ -119,13 +121,24 @@ static enum profile_error take_input(struct reader *reader, struct profile_input
 }
 
 struct profile_outcome profile_read(struct profile *profile, struct profile_input input) {
+  return profile_read_part(profile, input, (struct record_part){0});
+}
+
+struct profile_outcome profile_read_part(struct profile *profile, struct profile_input input,
+                                         struct record_part part) {
   struct reader reader = {
       .loader = {.profile = profile},
+      .part = part,
       .checksum = CHECKSUM_START,
       .buffer = malloc(BUFFER_SIZE_BYTES),
   };
   enum profile_error error = reader.buffer != NULL ? take_input(&reader, input) : PROFILE_NO_MEMORY;
   bool is_complete = reader.stage == STAGE_COMPLETE;
+  if (error == PROFILE_OK && part.is_snapshot != 0 && reader.stage != STAGE_HEADER &&
+      !is_complete) {
+    error = part_end_snapshot(&reader.loader);
+    is_complete = true;
+  }
   if (error == PROFILE_OK && reader.stage != STAGE_HEADER) {
     error = run_loader_finish(&reader.loader, is_complete);
   }

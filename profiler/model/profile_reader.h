@@ -20,4 +20,8 @@ struct profile_outcome {
 
 struct profile_outcome profile_read(struct profile *profile, struct profile_input input);
 
+/* The same for a run that is one part of a joined profile. */
+struct profile_outcome profile_read_part(struct profile *profile, struct profile_input input,
+                                         struct record_part part);
+
 #endif

@@ -7,12 +7,14 @@ add_library(profpython_report STATIC
   analysis/known_code.c
   analysis/program.c
   analysis/roles.c
+  analysis/task_names.c
   buffer.c
   descriptor_input.c
   exit_summary.c
   json_report.c
   report.c
   text/glyph.c
+  text/hosts.c
   text/labels.c
   text/lines_view.c
   text/processes_view.c

@@ -152,16 +152,32 @@ static bool add_code(struct buffer *output, const struct profile *profile, uint3
   return true;
 }
 
+static void add_missing(struct buffer *output, const struct profile *profile) {
+  if (profile->missing_count == 0) {
+    return;
+  }
+  buffer_add_text(output, ",\n \"missing\": [");
+  for (size_t i = 0; i < profile->missing_count; i++) {
+    begin_item(output, i);
+    buffer_add_text(output, "{\"host\": ");
+    add_string(output, profile_text(profile, profile->missing[i].host));
+    add_string_field(output, "reason", profile_text(profile, profile->missing[i].reason));
+    buffer_add_text(output, "}");
+  }
+  buffer_add_text(output, "]");
+}
+
 bool json_report_write(const struct profile *profile, const struct report_options *options,
                        struct buffer *output) {
   struct overall_totals totals = totals_overall(profile, options->process);
   buffer_format(output, "{\"version\": %d, \"complete\": %s", JSON_REPORT_VERSION,
-                profile->is_cut_off ? "false" : "true");
+                profile->is_cut_off || profile->missing_count > 0 ? "false" : "true");
   add_seconds_field(output, "elapsed_s", totals.elapsed_us);
   add_seconds_field(output, "cpu_s", totals.time.cpu_us);
   add_seconds_field(output, "profiler_cpu_s", totals.sampling.profiler_cpu_us);
   add_number_field(output, "lost_samples", totals.sampling.lost_samples);
   add_rate_field(output, totals.sampling.cpu_samples, totals.time.cpu_us);
+  add_missing(output, profile);
   bool is_done = add_processes(output, profile, options->process) &&
                  add_code(output, profile, options->process, TOTALS_BY_FUNCTION) &&
                  add_code(output, profile, options->process, TOTALS_BY_LINE);

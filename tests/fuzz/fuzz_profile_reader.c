@@ -5,7 +5,7 @@
 #include "profiler/format/record_decoder.h"
 #include "profiler/format/record_encoder.h"
 #include "profiler/model/bytes.h"
-#include "profiler/model/profile_reader.h"
+#include "profiler/model/joined_reader.h"
 #include "profiler/report/report.h"
 #include "profiler/report/text/glyph.h"
 #include "profiler/report/text/text_report.h"
@@ -47,7 +47,7 @@ static ptrdiff_t read_memory(void *context, char *buffer, size_t capacity) {
 }
 
 static bool merge(struct profile *profile, struct record_bytes bytes) {
-  return profile_read(profile, (struct profile_input){read_memory, &bytes}).error == PROFILE_OK;
+  return joined_read(profile, (struct profile_input){read_memory, &bytes}).error == PROFILE_OK;
 }
 
 static void check_lines(struct record_bytes text, size_t most_width) {

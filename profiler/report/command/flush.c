@@ -72,6 +72,7 @@ bool flush_profile(int descriptor) {
   size_t size = read_at(descriptor, 0, beginning, sizeof(beginning));
   struct decoded_record first;
   return profile_check_beginning(beginning, size) == PROFILE_OK &&
+         !profile_is_joined(beginning, size) &&
          record_decode(beginning, size, &first) == RECORD_OK &&
          is_this_host(first.record.header.host) && request_flush(&first.record.header);
 }

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "profiler/model/bytes.h"
-#include "profiler/model/profile_reader.h"
+#include "profiler/model/joined_reader.h"
 #include "profiler/report/command/files.h"
 #include "profiler/report/command/flush.h"
 #include "profiler/report/command/message.h"
@@ -71,7 +71,7 @@ static enum input_state read_file(struct profile *profile, const char *path) {
   bool is_recording = flush_profile(descriptor);
   struct descriptor_input file = {.descriptor = descriptor, .offset_bytes = DESCRIPTOR_OWN_OFFSET};
   struct profile_input input = {.read = descriptor_input_read, .context = &file};
-  struct profile_outcome outcome = profile_read(profile, input);
+  struct profile_outcome outcome = joined_read(profile, input);
   files_close(descriptor);
 
   if (outcome.error != PROFILE_OK) {

@@ -1,5 +1,6 @@
 #include <inttypes.h>
 
+#include "profiler/report/text/hosts.h"
 #include "profiler/report/text/labels.h"
 #include "profiler/report/text/views.h"
 #include "profiler/system/clock.h"
@@ -28,6 +29,7 @@ void view_write_title(const struct analysis *analysis, struct screen *screen) {
     buffer_add_text(&text, would_wrap ? "" : " busy");
   }
   screen_paragraph(screen, STYLE_STRONG, &text);
+  hosts_write_line(analysis, screen);
 }
 
 void view_write_heading(struct screen *screen, const char *heading, const char *measure) {
@@ -90,6 +92,7 @@ static void warn_of_missing_samples(const struct analysis *analysis, struct scre
 }
 
 void view_write_warnings(const struct analysis *analysis, struct screen *screen) {
+  hosts_warn_of_missing(analysis, screen);
   warn_of_outliving_processes(analysis, screen);
   warn_of_missing_samples(analysis, screen);
 }
