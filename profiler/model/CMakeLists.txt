@@ -10,6 +10,5 @@ add_library(profpython_model STATIC
   profile_reader.c
   run_loader.c
   stack_time_table.c
-  totals.c
-  unseen_time.c)
+  totals.c)
 target_link_libraries(profpython_model PUBLIC profpython_containers)

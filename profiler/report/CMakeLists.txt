@@ -7,7 +7,6 @@ add_library(profpython_report STATIC
   analysis/known_code.c
   analysis/program.c
   analysis/roles.c
-  analysis/task_names.c
   buffer.c
   descriptor_input.c
   exit_summary.c
