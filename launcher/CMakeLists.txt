@@ -13,6 +13,7 @@ add_library(profpython_launcher STATIC
   ${PROFPYTHON_PLATFORM}/path.c
   entry/supervisor.c
   entry/${PROFPYTHON_PLATFORM}/command.c
+  entry/${PROFPYTHON_PLATFORM}/group_witness.c
   entry/${PROFPYTHON_PLATFORM}/handoff.c
   plan/options.c
   plan/plan.c

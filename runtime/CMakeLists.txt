@@ -6,6 +6,7 @@ add_library(profpython_runtime_base STATIC
   stream/run_link.c
   system/${PROFPYTHON_PLATFORM}/console.c
   system/${PROFPYTHON_PLATFORM}/descriptor_table.c
+  system/${PROFPYTHON_PLATFORM}/page_probe.c
   system/${PROFPYTHON_PLATFORM}/quiet_fork.c
   system/${PROFPYTHON_PLATFORM}/sandbox.c
   system/${PROFPYTHON_PLATFORM}/thread_identity.c)

@@ -118,7 +118,8 @@ static bool examine(struct look_source *source, struct recording *recording,
   return true;
 }
 
-static uint64_t choose_period_us(struct look_source *source, const struct recording *recording,
+static uint64_t choose_period_us(const struct look_source *source,
+                                 const struct recording *recording,
                                  const struct sampled_thread *thread, struct thread_moment now,
                                  bool has_run) {
   uint64_t interval_us = recording->interval_us;
@@ -138,7 +139,6 @@ static uint64_t choose_period_us(struct look_source *source, const struct record
   if (!thread->sighting.is_busy || interval_us < 2 * cpu_timer_resolution_us()) {
     return period_us;
   }
-  source->wants_to_relax = true;
   uint64_t busy_us = now.time_us - thread->sighting.busy_since_us;
   return source->may_relax ? clamp(busy_us / 2, period_us, RELAXED_PERIOD_INTERVALS * interval_us)
                            : period_us;
@@ -181,7 +181,6 @@ uint64_t look_source_run(struct look_source *source, struct recording *recording
   uint32_t slot_count = recording->threads.slot_count;
   uint32_t first_slot = source->next_slot;
   source->may_relax = may_relax;
-  source->wants_to_relax = false;
   if (source->paid_until_us < now_us) {
     source->paid_until_us = now_us;
   }

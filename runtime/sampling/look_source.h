@@ -11,7 +11,6 @@ struct look_source {
   uint64_t paid_until_us; /* Each look pushes this on. Too far ahead, the looks must wait. */
   uintptr_t likely_state; /* Spares each of many new threads a search through all of them. */
   bool may_relax;
-  bool wants_to_relax; /* A thread has been busy for a while. */
   struct raw_stack stack;
 };
 

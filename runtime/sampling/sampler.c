@@ -42,9 +42,7 @@ static uint64_t tick(struct sampler *sampler) {
   struct recording *recording = sampler->recording;
   mend_stream(sampler);
   recording_drain(recording);
-  if (sampler->looks.wants_to_relax) {
-    connection_fetch_spool(&sampler->connection);
-  }
+  connection_fetch_spool(&sampler->connection);
   bool may_relax = sampler->connection.spool != NULL && !recording->outbox.is_congested;
   uint64_t wait_us = look_source_run(&sampler->looks, recording, may_relax);
   sampler->is_relaxed = may_relax && wait_us * 2 > recording->interval_us * 3;
@@ -147,7 +145,7 @@ static void run(void *context) {
   for (;;) {
     unsigned wake_count = sampler->wake_count;
     enum sampler_request request = sampler->request;
-    if (request != SAMPLER_NO_REQUEST && !serve(sampler, request)) {
+    if (request != SAMPLER_NO_REQUEST && request != SAMPLER_SUSPENDED && !serve(sampler, request)) {
       return;
     }
     /* News that comes during the tick may be too late for it, and must not be slept over. */
@@ -177,14 +175,12 @@ void sampler_init(struct sampler *sampler, struct recording *recording,
 }
 
 bool sampler_start(struct sampler *sampler) {
-  answer(sampler, SAMPLER_NO_REQUEST);
   const struct connection *connection = &sampler->connection;
   intptr_t gift = connection->has_next ? connection->next : HIDDEN_THREAD_NO_GIFT;
-  if (!hidden_thread_start(prepare, run, sampler, gift)) {
-    answer(sampler, SAMPLER_ENDED);
-    return false;
-  }
-  return true;
+  bool is_started = hidden_thread_start(prepare, run, sampler, gift);
+  /* Only now may another thread suspend it again. */
+  answer(sampler, is_started ? SAMPLER_NO_REQUEST : SAMPLER_ENDED);
+  return is_started;
 }
 
 static bool is_tick_far(const struct sampler *sampler) {

@@ -43,9 +43,14 @@ bool connection_was_lost(struct connection *connection) {
 }
 
 void connection_fetch_spool(struct connection *connection) {
-  if (connection->spool == NULL && connection->state == CONNECTION_OPEN &&
-      hidden_thread_has_own_descriptors()) {
+  if (connection->spool != NULL || connection->state != CONNECTION_OPEN) {
+    return;
+  }
+  if (hidden_thread_has_own_descriptors()) {
     connection->spool = spool_accept(connection->pipe.handle);
+  } else if (hidden_descriptor_is_open(&connection->pipe)) {
+    char declined;
+    (void)run_pipe_receive(connection->pipe.handle, &declined, sizeof(declined));
   }
 }
 

@@ -33,7 +33,8 @@ void connection_open(struct connection *connection);
 /* True once, if this end was closed behind our back. The stream must then start again. */
 bool connection_was_lost(struct connection *connection);
 
-/* Takes up the aggregator's offer, if that has come. */
+/* Takes up the aggregator's offer, if that has come. Left in the pipe, it would count against the
+ * user's limit on descriptors in flight. */
 void connection_fetch_spool(struct connection *connection);
 
 /* Sends what the pipe takes now. */

@@ -21,6 +21,9 @@ void hidden_thread_join(void);
 
 bool hidden_thread_exists(void);
 
+/* False if a change of user or group might succeed in one of the two and fail in the other. */
+bool hidden_thread_has_callers_rights(void);
+
 /* These two may run in a signal handler. */
 bool hidden_thread_is_caller(void);
 bool hidden_thread_has_own_descriptors(void);

@@ -97,3 +97,12 @@ def test_installation_whose_path_has_spaces_adopts_too(runner):
     runner.launcher = home / "bin" / "profpython"
     runner.same_as_stock(STARTER, "shell", "python3", CHILD)
     runner.assert_cpu_matches_truth()
+
+
+def test_thread_with_a_small_stack_can_start_a_child_with_a_huge_environment(runner):
+    code = (
+        "import subprocess, threading; threading.stack_size(96 << 10)\n"
+        "env = {f'V{n}': '' for n in range(20000)}\n"
+        "threading.Thread(target=lambda: print(subprocess.call('/bin/true', env=env))).start()"
+    )
+    assert runner.same_as_stock("-c", code).stdout == "0\n"

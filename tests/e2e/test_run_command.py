@@ -1,12 +1,13 @@
 """--prof-run makes one run of any command, and stays out of its way."""
 
+import contextlib
 import os
 import shlex
 import signal
 from pathlib import Path
 
 import pytest
-from harness import SCENARIOS, STOCK, program
+from harness import SCENARIOS, STOCK, all_pids, program, wait_until
 
 WORK = shlex.quote(str(program("one_hot_spot")))
 
@@ -72,3 +73,27 @@ def test_inside_a_run_the_command_joins_that(runner):
     outcome = runner.profiled("-c", code, "python3", program("one_hot_spot"))
     assert outcome == (0, "done\n", "")
     runner.assert_cpu_matches_truth()
+
+
+def test_signal_to_the_whole_group_reaches_the_command_once(runner):
+    # Real-time signals are queued in order, so a second copy would come before the next signal.
+    first, second = signal.SIGRTMIN, signal.SIGRTMIN + 1
+    code = (
+        f"import signal as s; both = [{first:d}, {second:d}]\n"
+        "s.pthread_sigmask(s.SIG_BLOCK, both)\n"
+        "print(flush=True); print([int(s.sigwait(both)) for _ in both])"
+    )
+    root = runner.start(runner.command("--prof-run", STOCK, "-c", code))
+    root.read_line()
+    wait_until(lambda: len(members_of_group(root.pid)) >= 3, "the witness")
+    os.killpg(root.pid, first)
+    os.kill(root.pid, second)
+    assert root.finish().json() == [first, second]
+
+
+def members_of_group(group):
+    members = []
+    for pid in all_pids():
+        with contextlib.suppress(ProcessLookupError):
+            members += [pid] if os.getpgid(pid) == group else []
+    return members

@@ -8,6 +8,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "launcher/entry/linux/group_witness.h"
 #include "launcher/message.h"
 #include "runtime/adoption/linux/adoption.h"
 #include "runtime/adoption/linux/program_file.h"
@@ -77,7 +78,13 @@ uint32_t command_start(char *const *arguments) {
   /* Or the other end of a pipe would not see the command close it. */
   close(STDIN_FILENO);
   close(STDOUT_FILENO);
+  group_witness_start();
   return (uint32_t)child;
+}
+
+static bool has_reached(pid_t command, const siginfo_t *info) {
+  bool is_from_command = info->si_code <= SI_USER && info->si_pid == command;
+  return (group_witness_got(info->si_signo) && getpgid(command) == getpgrp()) || is_from_command;
 }
 
 int command_wait(uint32_t pid) {
@@ -90,9 +97,9 @@ int command_wait(uint32_t pid) {
         return status;
       }
     }
-    /* What the terminal sends has reached the command already. */
     siginfo_t info;
-    if (sigwaitinfo(&awaited, &info) > 0 && info.si_code <= SI_USER && info.si_pid != (pid_t)pid) {
+    if (sigwaitinfo(&awaited, &info) > 0 && info.si_signo != SIGCHLD &&
+        !has_reached((pid_t)pid, &info)) {
       kill((pid_t)pid, info.si_signo);
     }
   }

@@ -1,5 +1,7 @@
 #include "runtime/adoption/linux/adoption.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <paths.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -7,11 +9,10 @@
 #include <unistd.h>
 
 #include "runtime/adoption/linux/program_file.h"
+#include "runtime/system/linux/page_probe.h"
 
 enum {
-  /* The new environment is made on the stack. */
-  MAX_ENTRIES = 4096,
-  MAX_PRELOAD_BYTES = 8192,
+  SPARE_STACK_BYTES = 12 * 1024,
   /* Half of what the kernel allows for one argument. */
   MAX_COMMAND_BYTES = 64 * 1024,
 };
@@ -21,7 +22,7 @@ static struct adoption enabled;
 struct survey {
   size_t count;
   const char *preload; /* The user's. */
-  bool has_plan;
+  bool forbids_adoption;
 };
 
 static bool starts_with(const char *text, const char *start) {
@@ -32,7 +33,9 @@ static struct survey survey_environment(char *const *environment) {
   struct survey survey = {.preload = ""};
   for (; environment != NULL && environment[survey.count] != NULL; survey.count++) {
     const char *entry = environment[survey.count];
-    survey.has_plan |= starts_with(entry, ADOPTION_PLAN_ENTRY);
+    /* The second makes the loader list libraries, which some tool might go on to bundle. */
+    survey.forbids_adoption |=
+        starts_with(entry, ADOPTION_PLAN_ENTRY) || starts_with(entry, "LD_TRACE_LOADED_OBJECTS=");
     if (starts_with(entry, ADOPTION_PRELOAD_ENTRY)) {
       survey.preload = entry + strlen(ADOPTION_PRELOAD_ENTRY);
     }
@@ -62,21 +65,36 @@ int adoption_call_with(const struct adoption *adoption, char *const *environment
   return call(context, extended);
 }
 
+/* The new environment is made on the stack, which in a thread may be small. */
+static bool fits_on_stack(const struct survey *survey) {
+  size_t size = survey->count * sizeof(char *) + strlen(survey->preload) + SPARE_STACK_BYTES;
+  return page_probe_is_readable((uintptr_t)__builtin_frame_address(0) - size, size);
+}
+
+/* After a chroot or a change of user it may not be, and the loader would say so. */
+static bool is_runtime_in_reach(void) {
+  int descriptor = open(enabled.runtime, O_RDONLY | O_CLOEXEC);
+  return descriptor >= 0 && close(descriptor) == 0;
+}
+
 static bool suits(const char *path, char *const *environment) {
   if (enabled.runtime == NULL || path == NULL) {
     return false;
   }
   struct survey survey = survey_environment(environment);
-  /* After a chroot or a change of user, the runtime may be out of reach. */
-  return !survey.has_plan && survey.count <= MAX_ENTRIES &&
-         strlen(survey.preload) <= MAX_PRELOAD_BYTES &&
-         program_file_takes_runtime(path, enabled.launcher) && access(enabled.runtime, R_OK) == 0;
+  return !survey.forbids_adoption && fits_on_stack(&survey) &&
+         program_file_takes_runtime(path, enabled.launcher) && is_runtime_in_reach();
 }
 
 int adoption_call_for(const char *path, char *const *environment, adoption_call *call,
                       void *context) {
-  return suits(path, environment) ? adoption_call_with(&enabled, environment, call, context)
-                                  : call(context, environment);
+  if (suits(path, environment)) {
+    int result = adoption_call_with(&enabled, environment, call, context);
+    if ((result < 0 ? errno : result) != E2BIG) {
+      return result;
+    }
+  }
+  return call(context, environment);
 }
 
 static void put_quoted(FILE *stream, const char *text) {

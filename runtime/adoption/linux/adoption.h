@@ -20,6 +20,7 @@ struct adoption {
   const char *launcher;   /* This one needs no help to join. */
 };
 
+/* An exec or a spawn: on failure it returns the error, or -1 with errno set. */
 typedef int adoption_call(void *context, char *const *environment);
 
 void adoption_enable(const struct adoption *adoption);

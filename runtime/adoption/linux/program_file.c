@@ -4,6 +4,7 @@
 #include <link.h>
 #include <stdint.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <sys/stat.h>
 #include <sys/xattr.h>
 #include <unistd.h>
@@ -134,8 +135,13 @@ static bool elf_takes_runtime(int descriptor, const char head[HEAD_BYTES]) {
 
 /* The loader would refuse to preload into it. */
 static bool is_privileged(const char *path, const struct stat *status) {
-  return (status->st_mode & (S_ISUID | S_ISGID)) != 0 || getuid() != geteuid() ||
-         getgid() != getegid() || getxattr(path, "security.capability", NULL, 0) > 0;
+  if ((status->st_mode & (S_ISUID | S_ISGID)) != 0 || getuid() != geteuid() ||
+      getgid() != getegid()) {
+    return true;
+  }
+  /* A sandbox grants no capabilities, and may forbid the question. */
+  return prctl(PR_GET_NO_NEW_PRIVS, 0L, 0L, 0L, 0L) != 1 &&
+         getxattr(path, "security.capability", NULL, 0) > 0;
 }
 
 static bool is_same_file(const struct stat *status, const char *path) {

@@ -5,6 +5,7 @@
 
 #include "runtime/program_events.h"
 #include "runtime/system/cpu_timer.h"
+#include "runtime/system/hidden_thread.h"
 #include "runtime/system/linux/libc_next.h"
 #include "runtime/system/linux/sandbox.h"
 
@@ -42,9 +43,13 @@ LIBC_HOOK int setns(int descriptor, int kind) {
 
 /* The C library repeats these in every thread, and aborts unless all agree. Ours may have other
  * capabilities than the caller; started again, it has the same. */
+static bool suspend_if_rights_differ(void) {
+  return runtime_is_recording() && !hidden_thread_has_callers_rights() && runtime_suspend();
+}
+
 #define CREDENTIAL_HOOK(name, parameters, arguments)                                               \
   LIBC_HOOK int name parameters {                                                                  \
-    bool is_suspended = runtime_suspend();                                                         \
+    bool is_suspended = suspend_if_rights_differ();                                                \
     return resume_after(is_suspended, libc_next()->name arguments);                                \
   }
 

@@ -1,7 +1,9 @@
 #include "runtime/system/hidden_thread.h"
 
 #include <errno.h>
+#include <linux/capability.h>
 #include <stdint.h>
+#include <string.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 
@@ -98,7 +100,7 @@ bool hidden_thread_start(void (*prepare)(void *), void (*run)(void *), void *con
     wait_word_wait(&hidden.native_id, 0, WAIT_FOREVER);
   }
   if (gift >= 0 && (!hidden.exists || hidden.has_own_descriptors)) {
-    close(hidden.gift);
+    close((int)gift);
   }
   return hidden.exists;
 }
@@ -117,6 +119,19 @@ void hidden_thread_join(void) {
 
 bool hidden_thread_exists(void) {
   return hidden.exists;
+}
+
+static bool read_capabilities(unsigned native_id, struct __user_cap_data_struct *sets) {
+  struct __user_cap_header_struct header = {_LINUX_CAPABILITY_VERSION_3, (int)native_id};
+  return syscall(SYS_capget, &header, sets) == 0;
+}
+
+bool hidden_thread_has_callers_rights(void) {
+  struct __user_cap_data_struct callers[_LINUX_CAPABILITY_U32S_3];
+  struct __user_cap_data_struct ours[_LINUX_CAPABILITY_U32S_3];
+  return prctl(PR_GET_SECUREBITS, 0L, 0L, 0L, 0L) == 0 && hidden.native_id != 0 &&
+         read_capabilities(0, callers) && read_capabilities(hidden.native_id, ours) &&
+         memcmp(callers, ours, sizeof(ours)) == 0;
 }
 
 bool hidden_thread_is_caller(void) {

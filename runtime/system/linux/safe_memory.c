@@ -12,12 +12,8 @@
 
 #include "runtime/system/hidden_descriptor.h"
 #include "runtime/system/hidden_thread.h"
+#include "runtime/system/linux/page_probe.h"
 #include "runtime/system/linux/sandbox.h"
-
-enum {
-  SMALLEST_PAGE_BYTES = 4096,
-  INVALID_MASK_OPERATION = -1,
-};
 
 static bool read_through_socket(void *copy, uintptr_t address, size_t size) {
   static struct hidden_descriptor ends[2];
@@ -36,12 +32,6 @@ static bool read_through_socket(void *copy, uintptr_t address, size_t size) {
          recv((int)ends[1].handle, copy, size, 0) == (ssize_t)size;
 }
 
-/* The kernel reads the new mask before it looks at the operation. */
-static bool is_readable(uintptr_t page) {
-  return syscall(SYS_rt_sigprocmask, INVALID_MASK_OPERATION, page, NULL, sizeof(uint64_t)) != 0 &&
-         errno == EINVAL;
-}
-
 /* A sanitizer would object to memory that is mapped but freed. */
 __attribute__((no_sanitize("address"))) static void copy_unchecked(void *copy, uintptr_t address,
                                                                    size_t size) {
@@ -55,18 +45,12 @@ __attribute__((no_sanitize("address"))) static void copy_unchecked(void *copy, u
 }
 
 static bool is_plausible(uintptr_t address, size_t size) {
-  return address >= SMALLEST_PAGE_BYTES && address + size >= address;
+  return address >= PAGE_PROBE_STEP_BYTES && address + size >= address;
 }
 
 bool safe_memory_read_steady(void *copy, uintptr_t address, size_t size) {
-  if (!is_plausible(address, size)) {
+  if (!is_plausible(address, size) || !page_probe_is_readable(address, size)) {
     return false;
-  }
-  for (uintptr_t page = address - address % SMALLEST_PAGE_BYTES; page < address + size;
-       page += SMALLEST_PAGE_BYTES) {
-    if (!is_readable(page)) {
-      return false;
-    }
   }
   copy_unchecked(copy, address, size);
   return true;
