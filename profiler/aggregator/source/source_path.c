@@ -106,7 +106,8 @@ enum file_origin source_path_origin(const char *path) {
   if (source_path_is_pseudo(path)) {
     return pseudo_origin(path);
   }
-  if (strstr(path, "/site-packages/") != NULL || strstr(path, "/dist-packages/") != NULL) {
+  if (strstr(path, "/site-packages/") != NULL || strstr(path, "/dist-packages/") != NULL ||
+      strstr(path, "/pyspark.zip/") != NULL) {
     return FILE_ORIGIN_PACKAGE;
   }
   if (has_versioned_folder(path, "/lib/python3.") ||

@@ -16,7 +16,8 @@ static struct record_bytes judged_end(struct record_bytes text) {
 }
 
 static bool holds_modules(struct record_bytes folder, enum file_origin origin) {
-  if (bytes_equal(folder, "site-packages") || bytes_equal(folder, "dist-packages")) {
+  if (bytes_equal(folder, "site-packages") || bytes_equal(folder, "dist-packages") ||
+      bytes_end_with(folder, ".zip")) {
     return true;
   }
   return origin == FILE_ORIGIN_STDLIB &&

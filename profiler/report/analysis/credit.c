@@ -92,7 +92,8 @@ static struct credit enter(const struct judge *judge, struct credit outer, uint3
   if (kind == FRAME_USER) {
     return give_to(outer, stack, OWNER_USER);
   }
-  if (kind == FRAME_PROCESS_START || kind == FRAME_THREAD_START) {
+  if (kind == FRAME_PROCESS_START || kind == FRAME_THREAD_START ||
+      kind == FRAME_NAMING_METHOD_CALLER) {
     return (struct credit){
         .owner = stack,
         .owner_kind = OWNER_PLUMBING,

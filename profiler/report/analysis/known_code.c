@@ -4,6 +4,10 @@
 
 #define ROLE_LOKY "loky worker"
 #define ROLE_PROCESS "multiprocessing process"
+#define ROLE_RAY_ACTOR "Ray actor"
+#define ROLE_RAY_DAEMON "Ray daemon"
+#define ROLE_RAY_TASK "Ray task"
+#define ROLE_RAY_WORKER "Ray worker"
 #define ROLE_TRACKER "resource tracker"
 
 /* joblib carries its own copies of loky and cloudpickle. */
@@ -35,6 +39,44 @@ static const struct known_frame frames[] = {
     {"joblib", NULL, FRAME_PLUMBING, NULL},
     {"cloudpickle", NULL, FRAME_PLUMBING, NULL},
 
+    {"ray._private.workers", "<module>", FRAME_PROCESS_START, NULL},
+    {"ray._private.worker", "main_loop", FRAME_NAMING_TASK_CALLER, ROLE_RAY_TASK},
+    {"ray.util.tracing", "_function_with_tracing", FRAME_NAMING_TASK_CALLER, ROLE_RAY_TASK},
+    {"ray.util.tracing", "_resume_span", FRAME_NAMING_METHOD_CALLER, ROLE_RAY_ACTOR},
+    {"ray._private.function_manager", "actor_method_executor", FRAME_NAMING_METHOD_CALLER,
+     ROLE_RAY_ACTOR},
+    /* These wrap ray.get and the like. Only a library's wrapper gives way to what it wraps. */
+    {"ray._private.auto_init_hook", NULL, FRAME_PACKAGE, NULL},
+    {"ray._private.client_mode_hook", NULL, FRAME_PACKAGE, NULL},
+    /* Libraries whose own functions are tasks. */
+    {"ray.air", NULL, FRAME_PACKAGE, NULL},
+    {"ray.data", NULL, FRAME_PACKAGE, NULL},
+    {"ray.llm", NULL, FRAME_PACKAGE, NULL},
+    {"ray.rllib", NULL, FRAME_PACKAGE, NULL},
+    {"ray.serve", NULL, FRAME_PACKAGE, NULL},
+    {"ray.train", NULL, FRAME_PACKAGE, NULL},
+    {"ray.tune", NULL, FRAME_PACKAGE, NULL},
+    {"ray", NULL, FRAME_PLUMBING, NULL},
+
+    {"distributed.nanny", "_run", FRAME_PLUMBING, "Dask worker"},
+    {"distributed", NULL, FRAME_PLUMBING, NULL},
+    {"dask._task_spec", "__call__", FRAME_TASK_CALLER, NULL},
+    {"dask._task_spec", NULL, FRAME_PLUMBING, NULL},
+    {"tornado", NULL, FRAME_PLUMBING, NULL},
+
+    {"pyspark.daemon", "worker", FRAME_PROCESS_START, "PySpark worker"},
+    {"pyspark.ml", NULL, FRAME_PACKAGE, NULL},
+    {"pyspark.mllib", NULL, FRAME_PACKAGE, NULL},
+    {"pyspark.pandas", NULL, FRAME_PACKAGE, NULL},
+    {"pyspark", NULL, FRAME_PLUMBING, NULL},
+
+    {"gunicorn.workers", "init_process", FRAME_PROCESS_START, "gunicorn worker"},
+    {"gunicorn", NULL, FRAME_PLUMBING, NULL},
+
+    {"torch.utils.data._utils.worker", "_worker_loop", FRAME_PLUMBING, "DataLoader worker"},
+    {"torch.utils.data._utils.worker", NULL, FRAME_PLUMBING, NULL},
+    {"torch.utils.data._utils.fetch", NULL, FRAME_PLUMBING, NULL},
+
     {"execnet.gateway_base", "serve", FRAME_PROCESS_START, NULL},
     {"execnet.gateway_base", "_thread_receiver", FRAME_THREAD_START, NULL},
     {"execnet", NULL, FRAME_PLUMBING, NULL},
@@ -55,12 +97,26 @@ static const struct known_frame frames[] = {
 };
 
 static const struct known_command commands[] = {
-    {"from multiprocessing.resource_tracker import main", ROLE_TRACKER, true},
-    {"loky.backend.resource_tracker import main", ROLE_TRACKER, true},
-    {"from multiprocessing.forkserver import main", "fork server", true},
-    {"from multiprocessing.spawn import spawn_main", ROLE_PROCESS, false},
-    {"loky.backend.popen_loky_", ROLE_LOKY, false},
-    {"exec(eval(sys.stdin.readline()))", "pytest-xdist worker", false},
+    {"from multiprocessing.resource_tracker import main", ROLE_TRACKER, COMMAND_HELPER},
+    {"loky.backend.resource_tracker import main", ROLE_TRACKER, COMMAND_HELPER},
+    {"from multiprocessing.forkserver import main", "fork server", COMMAND_HELPER},
+    {"from multiprocessing.spawn import spawn_main", ROLE_PROCESS, COMMAND_WORKER},
+    {"loky.backend.popen_loky_", ROLE_LOKY, COMMAND_WORKER},
+    {"exec(eval(sys.stdin.readline()))", "pytest-xdist worker", COMMAND_WORKER},
+
+    {"/ray/_private/workers/default_worker.py", ROLE_RAY_WORKER, COMMAND_WORKER},
+    {"/ray/_private/workers/setup_worker.py", ROLE_RAY_WORKER, COMMAND_PRELUDE},
+    {"/ray/core/src/ray/raylet/raylet", ROLE_RAY_DAEMON, COMMAND_HELPER},
+    {"/ray/core/src/ray/gcs/gcs_server", ROLE_RAY_DAEMON, COMMAND_DAEMON},
+    {"/ray/_private/log_monitor.py", ROLE_RAY_DAEMON, COMMAND_DAEMON},
+    {"/ray/_private/ray_process_reaper.py", ROLE_RAY_DAEMON, COMMAND_DAEMON},
+    {"/ray/_private/runtime_env/agent/main.py", ROLE_RAY_DAEMON, COMMAND_DAEMON},
+    {"/ray/autoscaler/_private/monitor.py", ROLE_RAY_DAEMON, COMMAND_DAEMON},
+    {"/ray/autoscaler/v2/monitor.py", ROLE_RAY_DAEMON, COMMAND_DAEMON},
+    {"/ray/dashboard/agent.py", ROLE_RAY_DAEMON, COMMAND_DAEMON},
+    {"/ray/dashboard/dashboard.py", ROLE_RAY_DAEMON, COMMAND_DAEMON},
+
+    {"pyspark.daemon", "PySpark daemon", COMMAND_HELPER},
 };
 
 static bool lies_in(struct record_bytes module, const char *package) {

@@ -21,6 +21,9 @@ enum frame_kind {
   FRAME_PROCESS_START, /* The frames outside it are start-up, or were inherited by a fork. */
   FRAME_FORK,          /* The same, but only in the child. */
   FRAME_THREAD_START,
+  /* The process is named by these frames' role, and by what they call: see task_names.h. */
+  FRAME_NAMING_TASK_CALLER,
+  FRAME_NAMING_METHOD_CALLER, /* The frames outside it, such as an event loop's, do not count. */
 };
 
 struct known_frame {
@@ -30,10 +33,17 @@ struct known_frame {
   const char *role; /* Of a process whose main thread runs it. */
 };
 
+enum command_kind {
+  COMMAND_WORKER,
+  COMMAND_PRELUDE, /* Prepares a worker, and then becomes it by exec. */
+  COMMAND_HELPER,  /* Does none of the program's work, though its children may. */
+  COMMAND_DAEMON,  /* Nor do its children. */
+};
+
 struct known_command {
-  const char *text; /* Part of the module after -m, or of the code after -c. */
+  const char *text; /* Part of the path of a script or executable, or of what follows -m or -c. */
   const char *role;
-  bool is_helper;
+  enum command_kind kind;
 };
 
 /* Each returns NULL if there is none. */
@@ -43,6 +53,10 @@ const struct known_command *known_command_find(struct record_bytes program);
 
 static inline bool frame_is_plumbing(enum frame_kind kind) {
   return kind >= FRAME_PLUMBING;
+}
+
+static inline bool frame_names_process(enum frame_kind kind) {
+  return kind == FRAME_NAMING_TASK_CALLER || kind == FRAME_NAMING_METHOD_CALLER;
 }
 
 #endif

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "profiler/report/analysis/program.h"
+#include "profiler/report/analysis/task_names.h"
 #include "profiler/report/buffer.h"
 
 /* What a stack says about its process. */
@@ -14,6 +15,9 @@ struct evidence {
 
 static struct evidence add_frame(struct evidence evidence,
                                  const struct indexed_function *function) {
+  if (frame_names_process(function->kind)) {
+    return evidence;
+  }
   if (function->kind == FRAME_PROCESS_START && function->role != NULL) {
     return (struct evidence){function->role, (uint16_t)(evidence.start_count + 1), false};
   }
@@ -47,17 +51,35 @@ static struct evidence best_evidence(const struct profile_process *process,
   return best;
 }
 
+/* By the program that an interpreter runs, or else by the executable. */
+static const struct known_command *find_command(struct record_bytes argv) {
+  const struct known_command *command = known_command_find(program_find(argv).text);
+  struct record_bytes executable;
+  if (command == NULL && profile_next_argument(&argv, &executable)) {
+    command = known_command_find(executable);
+  }
+  return command;
+}
+
 static void describe(const struct profile *profile, const struct profile_process *process,
-                     struct evidence evidence, struct process_role *role, struct buffer *name) {
+                     struct evidence evidence, struct task_names *tasks, struct process_role *role,
+                     struct buffer *name) {
   struct program program = program_find(profile_text(profile, process->argv));
-  const struct known_command *command = known_command_find(program.text);
+  const struct known_command *command = find_command(profile_text(profile, process->argv));
   bool is_forked = process->origin == PROCESS_ORIGIN_FORK;
   role->runs_users_command = program.kind == PROGRAM_COMMAND && command == NULL;
-  if (role->is_main) {
+  bool is_known = command != NULL && process->kind == PROCESS_KIND_UNPROFILED;
+  if (process->kind != PROCESS_KIND_PROFILED && !is_known) {
+    buffer_add(name, program_name_unprofiled(profile, process));
+  } else if (role->is_main) {
     buffer_add_text(name, "main");
+  } else if (!is_forked && task_names_add(tasks, process, name)) {
+    return;
   } else if (command != NULL && !is_forked && !evidence.is_settled) {
     buffer_add_text(name, command->role);
-    role->is_helper = command->is_helper;
+    role->is_helper = command->kind == COMMAND_HELPER || command->kind == COMMAND_DAEMON;
+    role->is_daemon = command->kind == COMMAND_DAEMON;
+    role->is_prelude = role->is_prelude || command->kind == COMMAND_PRELUDE;
   } else if (evidence.role != NULL) {
     buffer_add_text(name, evidence.role);
   } else if (command != NULL) {
@@ -69,17 +91,40 @@ static void describe(const struct profile *profile, const struct profile_process
 }
 
 static bool assign_role(struct roles *roles, const struct profile *profile, uint32_t id,
-                        const struct evidence *by_stack) {
+                        const struct evidence *by_stack, struct task_names *tasks) {
   const struct profile_process *process = profile_process(profile, id);
   struct process_role *role = &roles->processes[id];
+  const struct process_role *parent = &roles->processes[process->parent];
+  if (parent->is_daemon) {
+    *role = (struct process_role){.role = parent->role, .is_helper = true, .is_daemon = true};
+    return true;
+  }
+  role->is_prelude = process->origin == PROCESS_ORIGIN_EXEC && parent->is_prelude;
   role->is_main =
       process->origin == PROCESS_ORIGIN_ROOT ||
       (process->origin == PROCESS_ORIGIN_EXEC && roles->processes[process->parent].is_main);
   struct buffer name = {0};
-  describe(profile, process, best_evidence(process, by_stack), role, &name);
+  describe(profile, process, best_evidence(process, by_stack), tasks, role, &name);
   role->role = name.has_failed ? 0 : intern_table_add(&roles->names, name.data, name.size);
   buffer_free(&name);
   return role->role != 0;
+}
+
+/* A prelude, or the fork that starts a helper, is only the first moment of what it becomes. */
+static void pass_roles_back(struct roles *roles, const struct profile *profile) {
+  for (uint32_t id = profile->process_count; id >= 1; id--) {
+    const struct profile_process *process = profile_process(profile, id);
+    if (process->origin != PROCESS_ORIGIN_EXEC || process->parent == 0) {
+      continue;
+    }
+    const struct process_role *role = &roles->processes[id];
+    struct process_role *earlier = &roles->processes[process->parent];
+    bool was_forked = profile_process(profile, process->parent)->origin == PROCESS_ORIGIN_FORK;
+    if (earlier->is_prelude || (was_forked && role->is_helper)) {
+      earlier->role = role->role;
+      earlier->is_helper = role->is_helper;
+    }
+  }
 }
 
 bool roles_assign(struct roles *roles, const struct profile *profile,
@@ -88,10 +133,16 @@ bool roles_assign(struct roles *roles, const struct profile *profile,
       .processes = calloc((size_t)profile->process_count + 1, sizeof(*roles->processes)),
   };
   struct evidence *by_stack = gather_evidence(profile, code);
-  bool is_done = roles->processes != NULL && by_stack != NULL;
+  struct task_names tasks;
+  bool is_done =
+      task_names_build(&tasks, profile, code) && roles->processes != NULL && by_stack != NULL;
   for (uint32_t id = 1; is_done && id <= profile->process_count; id++) {
-    is_done = assign_role(roles, profile, id, by_stack);
+    is_done = assign_role(roles, profile, id, by_stack, &tasks);
   }
+  if (is_done) {
+    pass_roles_back(roles, profile);
+  }
+  task_names_free(&tasks);
   free(by_stack);
   return is_done;
 }

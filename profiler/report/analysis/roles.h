@@ -6,9 +6,11 @@
 #include "profiler/report/analysis/code_index.h"
 
 struct process_role {
-  uint32_t role;  /* From 1. Processes with the same role share it. */
-  bool is_main;   /* The root, or what it became by exec. */
-  bool is_helper; /* Does none of the program's work. */
+  uint32_t role;   /* From 1. Processes with the same role share it. */
+  bool is_main;    /* The root, or what it became by exec. */
+  bool is_helper;  /* Does none of the program's work. */
+  bool is_daemon;  /* A helper whose descendants share its role. */
+  bool is_prelude; /* Takes the role of what it becomes by exec. */
   bool runs_users_command;
 };
 

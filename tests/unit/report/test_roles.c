@@ -1,3 +1,5 @@
+#include <stdlib.h>
+
 #include "profiler/report/analysis/roles.h"
 #include "tests/unit/report/rendering.h"
 
@@ -5,6 +7,19 @@
 #define SPAWNED "python|-c|from multiprocessing.spawn import spawn_main; spawn_main()"
 #define TRACKER "python|-B|-c|from multiprocessing.resource_tracker import main;main(4)"
 #define EXECUTOR STDLIB("concurrent/futures/process.py:_process_worker:2")
+#define DASK_NANNY PACKAGE("distributed/nanny.py:WorkerProcess._run:9")
+#define SPARK_DAEMON "python3|-m|pyspark.daemon|pyspark.worker"
+#define SPARK_WORKER PACKAGE("pyspark/python/lib/pyspark.zip/pyspark/daemon.py:worker:5")
+#define GUNICORN_WORKER PACKAGE("gunicorn/workers/base.py:Worker.init_process:8")
+#define LOADER_WORKER PACKAGE("torch/utils/data/_utils/worker.py:_worker_loop:2")
+
+#define RAY_FOLDER "/env/lib/python3.12/site-packages/ray/"
+#define RAY_WORKER "python|" RAY_FOLDER "_private/workers/default_worker.py"
+#define RAY_LOOP                                                                                   \
+  PACKAGE("ray/_private/workers/default_worker.py:<module>:3")                                     \
+  PACKAGE("ray/_private/worker.py:Worker.main_loop:1")
+#define RAY_METHOD PACKAGE("ray/util/tracing/tracing_helper.py:f.<locals>._resume_span:4")
+#define EVENT_LOOP THREAD STDLIB("asyncio/base_events.py:BaseEventLoop.run_forever:6")
 
 static const struct {
   enum process_origin origin;
@@ -29,6 +44,29 @@ static const struct {
     {PROCESS_ORIGIN_FORK, "python|app.py", FORK EXECUTOR FORK, "multiprocessing process"},
     {PROCESS_ORIGIN_FORK, "python|app.py", FORK STDLIB("multiprocessing/managers.py:_run_server:1"),
      "multiprocessing manager"},
+    {PROCESS_ORIGIN_SPAWN, SPAWNED, FORK DASK_NANNY, "Dask worker"},
+    {PROCESS_ORIGIN_SPAWN, SPARK_DAEMON, "", "PySpark daemon"},
+    {PROCESS_ORIGIN_FORK, SPARK_DAEMON, SPARK_WORKER, "PySpark worker"},
+    {PROCESS_ORIGIN_FORK, "python|-m|gunicorn", GUNICORN_WORKER, "gunicorn worker"},
+    {PROCESS_ORIGIN_FORK, "python|app.py", FORK LOADER_WORKER, "DataLoader worker"},
+    {PROCESS_ORIGIN_SPAWN, RAY_WORKER, RAY_LOOP, "Ray worker"},
+    {PROCESS_ORIGIN_SPAWN, RAY_WORKER, RAY_LOOP APP("work:1") APP("inner:2"), "Ray task work"},
+    {PROCESS_ORIGIN_SPAWN, RAY_WORKER, RAY_LOOP "<dynamic-code>:main.<locals>.f:1;", "Ray task f"},
+    {PROCESS_ORIGIN_SPAWN, RAY_WORKER, RAY_LOOP APP("timed.<locals>.wrapper:1") APP("work:1"),
+     "Ray task work"},
+    {PROCESS_ORIGIN_SPAWN, RAY_WORKER, RAY_LOOP PACKAGE("ray/data/map.py:_map_task:1"),
+     "Ray task _map_task"},
+    {PROCESS_ORIGIN_SPAWN, RAY_WORKER, RAY_LOOP IMPORTER APP("<module>:1") APP("setup:1"),
+     "Ray worker"},
+    {PROCESS_ORIGIN_SPAWN, RAY_WORKER,
+     RAY_LOOP PACKAGE("ray/_private/worker.py:Worker.deserialize_objects:1") APP("load:1"),
+     "Ray worker"},
+    {PROCESS_ORIGIN_SPAWN, RAY_WORKER, RAY_LOOP RAY_METHOD APP("main.<locals>.Counter.add:1"),
+     "Ray actor Counter"},
+    {PROCESS_ORIGIN_SPAWN, RAY_WORKER, EVENT_LOOP RAY_METHOD APP("Box.put:1"), "Ray actor Box"},
+    {PROCESS_ORIGIN_SPAWN, RAY_WORKER, RAY_METHOD APP("add:1"), "Ray actor with method add"},
+    {PROCESS_ORIGIN_FORK, RAY_WORKER, RAY_LOOP APP("work:1") FORK POOL_WORKER,
+     "multiprocessing pool worker"},
 };
 
 static void role_follows_from_the_frames_and_then_the_command_line(void **state) {
@@ -48,16 +86,99 @@ static void role_follows_from_the_frames_and_then_the_command_line(void **state)
     const struct process_role *role = &roles.processes[i + 1];
     assert_string_equal(roles_name(&roles, role->role).data, cases[i].role);
     assert_int_equal(role->is_helper, strcmp(cases[i].role, "resource tracker") == 0 ||
-                                          strcmp(cases[i].role, "fork server") == 0);
+                                          strcmp(cases[i].role, "fork server") == 0 ||
+                                          strcmp(cases[i].role, "PySpark daemon") == 0);
   }
   roles_free(&roles);
   code_index_free(&code);
   profile_free(&profile);
 }
 
+static struct draft begin_with_driver(void) {
+  struct draft draft = draft_begin("host", 0);
+  draft_process(&draft, 0, PROCESS_ORIGIN_ROOT, "python|app.py");
+  return draft;
+}
+
+static const char *render_view(struct draft *draft, enum report_view view) {
+  draft_end(draft, SECOND);
+  const char *text = render(draft, (struct report_options){.view = view});
+  free(draft->data);
+  return text;
+}
+
+static void worker_with_several_tasks_is_named_after_the_longest(void **state) {
+  (void)state;
+  struct draft draft = begin_with_driver();
+  uint64_t worker = draft_process(&draft, 1, PROCESS_ORIGIN_SPAWN, RAY_WORKER);
+  add_time(&draft, worker, RAY_LOOP APP("load:1"), 3 * SECOND, 3 * SECOND);
+  add_time(&draft, worker, RAY_LOOP APP("fit:5"), 2 * SECOND, 2 * SECOND);
+  add_time(&draft, worker, RAY_LOOP APP("fit:6"), 2 * SECOND, 2 * SECOND);
+  assert_line(render_view(&draft, REPORT_VIEW_SUMMARY), "7.00 s*Ray task fit and others");
+}
+
+static void class_of_an_unqualified_method_comes_from_the_source(void **state) {
+  (void)state;
+  struct draft draft = begin_with_driver();
+  uint64_t worker = draft_process(&draft, 1, PROCESS_ORIGIN_SPAWN, RAY_WORKER);
+  uint64_t file = DRAFT_ADD(&draft, RECORD_FILE, .file = {record_text("/a.py"), FILE_ORIGIN_USER});
+  uint64_t method = DRAFT_ADD(&draft, RECORD_FUNCTION, .function = {file, 4, record_text("add")});
+  uint64_t caller = draft_stack(&draft, 0, RAY_METHOD);
+  uint64_t stack = DRAFT_ADD(&draft, RECORD_STACK, .stack = {caller, method, 4});
+  draft_source(&draft, "/a.py", 1,
+               "class Counter(Base):\n  class Inner: pass\n\n  def add(s): 1\n");
+  draft_sample(&draft, worker, stack, SECOND, SECOND);
+  assert_line(render_view(&draft, REPORT_VIEW_SUMMARY), "1.00 s*Ray actor Counter");
+}
+
+static void worker_that_starts_twice_under_one_pid_counts_once(void **state) {
+  (void)state;
+  struct draft draft = begin_with_driver();
+  uint64_t setup = draft_process(&draft, 1, PROCESS_ORIGIN_SPAWN,
+                                 "python|" RAY_FOLDER "_private/workers/setup_worker.py");
+  uint64_t worker = draft_process(&draft, setup, PROCESS_ORIGIN_EXEC, RAY_WORKER);
+  add_time(&draft, setup, IMPORTER, SECOND, SECOND);
+  add_time(&draft, worker, RAY_LOOP APP("work:1"), SECOND, SECOND);
+  assert_line(render_view(&draft, REPORT_VIEW_SUMMARY), "2.00 s*100%  Ray task work");
+}
+
+static void daemons_are_set_aside_with_their_children_but_not_raylets_workers(void **state) {
+  (void)state;
+  struct draft draft = begin_with_driver();
+  uint64_t fork = draft_process(&draft, 1, PROCESS_ORIGIN_FORK, "python|app.py");
+  uint64_t dashboard = draft_process(&draft, fork, PROCESS_ORIGIN_EXEC,
+                                     "python|" RAY_FOLDER "dashboard/dashboard.py");
+  uint64_t child = draft_process(&draft, dashboard, PROCESS_ORIGIN_SPAWN, SPAWNED);
+  uint64_t raylet =
+      draft_process(&draft, 1, PROCESS_ORIGIN_SPAWN, RAY_FOLDER "core/src/ray/raylet/raylet|--a=b");
+  uint64_t worker = draft_process(&draft, raylet, PROCESS_ORIGIN_SPAWN, RAY_WORKER);
+  add_time(&draft, child, FORK PACKAGE("aiohttp/web.py:serve_pages:1"), SECOND, SECOND);
+  add_time(&draft, worker, RAY_LOOP APP("work:1"), SECOND, SECOND);
+  const char *text = render_view(&draft, REPORT_VIEW_SUMMARY);
+  assert_line(text, "helpers: 3 *Ray daemon");
+  assert_line(text, "1.00 s*Ray task work");
+  assert_lacks(text, "serve_pages");
+  assert_lacks(text, "fork of");
+}
+
+static void tree_of_an_async_actor_starts_at_its_method(void **state) {
+  (void)state;
+  struct draft draft = begin_with_driver();
+  uint64_t worker = draft_process(&draft, 1, PROCESS_ORIGIN_SPAWN, RAY_WORKER);
+  add_time(&draft, worker, EVENT_LOOP RAY_METHOD APP("Box.put:1"), SECOND, SECOND);
+  const char *text = render_view(&draft, REPORT_VIEW_TREE);
+  assert_line(text, "1.00 s*Box.put");
+  assert_lacks(text, "run_forever");
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(role_follows_from_the_frames_and_then_the_command_line),
+      cmocka_unit_test(worker_with_several_tasks_is_named_after_the_longest),
+      cmocka_unit_test(class_of_an_unqualified_method_comes_from_the_source),
+      cmocka_unit_test(worker_that_starts_twice_under_one_pid_counts_once),
+      cmocka_unit_test(daemons_are_set_aside_with_their_children_but_not_raylets_workers),
+      cmocka_unit_test(tree_of_an_async_actor_starts_at_its_method),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
