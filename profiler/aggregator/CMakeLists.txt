@@ -1,6 +1,7 @@
 # All that needs no event loop, which is what the unit tests link.
 add_library(profpython_recording STATIC
   bytes.c
+  census.c
   family.c
   files.c
   recording/catalog.c
@@ -13,8 +14,10 @@ add_library(profpython_recording STATIC
   source/source_path.c
   source/source_store.c
   source/source_text.c
+  start_site.c
   system/${PROFPYTHON_PLATFORM}/codec.c
-  system/${PROFPYTHON_PLATFORM}/process_scan.c)
+  system/${PROFPYTHON_PLATFORM}/process_scan.c
+  system/${PROFPYTHON_PLATFORM}/process_view.c)
 target_link_libraries(profpython_recording
   PUBLIC profpython_containers profpython_system profpython::libuv)
 

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "profiler/aggregator/system/process_view.h"
 #include "profiler/system/clock.h"
 #include "profiler/system/run_pipe.h"
 
@@ -19,7 +20,7 @@ static bool read_process(uint32_t pid, struct process_info *info) {
   return pid != PROCESS_INFO_SELF && process_info_read(pid, info);
 }
 
-static struct member *find_newest(const struct family *family, uint32_t pid) {
+struct member *family_find(const struct family *family, uint32_t pid) {
   struct member *member = family->buckets[pid % FAMILY_BUCKET_COUNT];
   while (member != NULL && member->pid != pid) {
     member = member->next;
@@ -28,11 +29,11 @@ static struct member *find_newest(const struct family *family, uint32_t pid) {
 }
 
 static struct member *find_exact(const struct family *family, const struct process_info *info) {
-  struct member *member = find_newest(family, info->pid);
+  struct member *member = family_find(family, info->pid);
   return member != NULL && member->has_birth && member->birth == info->birth ? member : NULL;
 }
 
-static bool is_gone(struct member *member) {
+bool family_member_is_gone(struct member *member) {
   struct process_info info;
   if (member->gone_us == 0 && (!read_process(member->pid, &info) || info.birth != member->birth ||
                                info.state == PROCESS_STATE_DEAD)) {
@@ -52,7 +53,8 @@ static void sweep(struct family *family) {
   for (size_t i = 0; i < FAMILY_BUCKET_COUNT; i++) {
     for (struct member **link = &family->buckets[i]; *link != NULL;) {
       struct member *member = *link;
-      if (member->holder_count > 0 || !is_gone(member) || member->gone_us + REMEMBER_US > now_us) {
+      if (member->holder_count > 0 || program_is_observed(&member->program) ||
+          !family_member_is_gone(member) || member->gone_us + REMEMBER_US > now_us) {
         link = &member->next;
         continue;
       }
@@ -80,6 +82,9 @@ static struct member *add_member(struct family *family, uint32_t pid,
   /* A process that is older than the run may join it, but does not keep it open. */
   if (info == NULL || (family->root != NULL && info->birth < family->scan.first_birth)) {
     member->gone_us = clock_monotonic_us();
+  }
+  if (info != NULL && (family->root == NULL || info->birth < family->scan.first_birth)) {
+    member->earlier_children_cpu_us = process_view_children_cpu_us(info);
   }
   member->next = family->buckets[pid % FAMILY_BUCKET_COUNT];
   family->buckets[pid % FAMILY_BUCKET_COUNT] = member;
@@ -109,18 +114,11 @@ struct member *family_identify(struct family *family, uint32_t pid, uint64_t ali
     struct member *member = find_exact(family, &info);
     return member != NULL ? member : add_member(family, pid, &info);
   }
-  struct member *member = find_newest(family, pid);
+  struct member *member = family_find(family, pid);
   if (member != NULL && (member->gone_us == 0 || alive_us <= member->gone_us)) {
     return member;
   }
   return add_member(family, pid, NULL);
-}
-
-void family_add_child(struct family *family, uint32_t pid, uint32_t starter_id) {
-  struct member *member = family_identify(family, pid, 0);
-  if (member != NULL) {
-    member->starter_id = starter_id;
-  }
 }
 
 /* The program that the member ran at `time_us`, or else the one that started it. */
@@ -147,7 +145,7 @@ static struct member *step_up(const struct family *family, uint32_t *pid) {
 /* For a pid that a process of the run has named, and that may have ended since. */
 static const struct member *find_named(const struct family *family, uint32_t pid) {
   struct process_info info;
-  return read_process(pid, &info) ? find_exact(family, &info) : find_newest(family, pid);
+  return read_process(pid, &info) ? find_exact(family, &info) : family_find(family, pid);
 }
 
 static uint32_t find_ancestor_program(const struct family *family, uint32_t pid, uint64_t time_us) {
@@ -205,7 +203,7 @@ void family_finish_root(struct family *family) {
 }
 
 bool family_root_lives(struct family *family) {
-  return !family->root_has_finished && !is_gone(family->root);
+  return !family->root_has_finished && !family_member_is_gone(family->root);
 }
 
 /* Any other process is over once it says that it exits, but the root has its `finish` to send. */
@@ -213,7 +211,7 @@ static bool member_lives(struct family *family, struct member *member) {
   if (member == family->root) {
     return family_root_lives(family);
   }
-  return !program_has_exited(&member->program) && !is_gone(member);
+  return !program_has_exited(&member->program) && !family_member_is_gone(member);
 }
 
 /* A root that adopts orphans keeps a child of its own as the aggregator's parent. */
@@ -226,11 +224,15 @@ static void adopt_if_descendant(void *context, const struct process_info *info) 
   if (find_exact(family, info) != NULL || is_profiler(info->pid)) {
     return;
   }
-  struct member *parent = find_newest(family, info->parent_pid);
-  if ((parent != NULL && !is_gone(parent)) ||
+  struct member *parent = family_find(family, info->parent_pid);
+  if ((parent != NULL && !family_member_is_gone(parent)) ||
       process_scan_has_variable(info->pid, RUN_TICKET_VARIABLE, family->token)) {
     (void)add_member(family, info->pid, info);
   }
+}
+
+void family_add_newborn(struct family *family) {
+  process_scan_visit_new(&family->scan, adopt_if_descendant, family);
 }
 
 static void search(struct family *family) {

@@ -4,6 +4,7 @@
 #define PROFPYTHON_AGGREGATOR_FAMILY_H
 
 #include "profiler/aggregator/recording/program.h"
+#include "profiler/aggregator/start_site.h"
 #include "profiler/aggregator/system/process_scan.h"
 
 enum {
@@ -20,10 +21,16 @@ struct member {
   uint32_t starter_id;    /* The program that named it in a `child` record, or 0. */
   uint32_t previous_id;   /* The program that its present one replaced, or 0. */
   struct program program; /* The last that it ran under the profiler. */
-  char *ticket;           /* From that program's `hello`, or NULL. */
-  struct client *client;  /* Its connection, or NULL. */
-  unsigned holder_count;  /* While above 0, the member is not forgotten. */
-  struct member *next;    /* In its bucket, newest first. */
+  struct start_sites sites;
+  uint64_t earlier_children_cpu_us; /* What its children used before the run. */
+  uint64_t seen_cpu_us;             /* Its CPU clock at the census's last look. */
+  uint32_t argv_checksum;           /* Of what an unprofiled program was last called. */
+  unsigned rename_count;
+  bool is_orphan;
+  char *ticket;          /* From that program's `hello`, or NULL. */
+  struct client *client; /* Its connection, or NULL. */
+  unsigned holder_count; /* While above 0, the member is not forgotten. */
+  struct member *next;   /* In its bucket, newest first. */
 };
 
 struct family {
@@ -43,8 +50,11 @@ bool family_init(struct family *family, uint32_t root_pid, uint64_t start_us,
 /* The member that had this pid at `alive_us`, added if it is new. NULL if memory ran out. */
 struct member *family_identify(struct family *family, uint32_t pid, uint64_t alive_us);
 
-/* Notes that the program `starter_id` started this pid. */
-void family_add_child(struct family *family, uint32_t pid, uint32_t starter_id);
+/* The newest member with this pid, or NULL. */
+struct member *family_find(const struct family *family, uint32_t pid);
+
+/* Adds the descendants that were born since the last call, and are still alive. */
+void family_add_newborn(struct family *family);
 
 /* The program that started `child`, or its nearest ancestor among the programs. 0 if none is known
  * yet. `parent_pid` is what the child says, or 0. */
@@ -59,6 +69,9 @@ const char *family_find_ticket(const struct family *family, uint32_t pid);
 
 /* The root has asked for its summary, and counts as ended. */
 void family_finish_root(struct family *family);
+
+/* Asks the kernel, unless the member is known to be gone. */
+bool family_member_is_gone(struct member *member);
 
 bool family_root_lives(struct family *family);
 

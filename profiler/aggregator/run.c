@@ -1,5 +1,6 @@
 #include "profiler/aggregator/run.h"
 
+#include "profiler/aggregator/census.h"
 #include "profiler/aggregator/farewell.h"
 #include "profiler/aggregator/serving/server.h"
 #include "profiler/system/clock.h"
@@ -13,6 +14,10 @@ enum {
   /* A process closes its pipe a moment before it is gone, so polling starts fast and slows down. */
   FIRST_POLL_MS = 1,
   LAST_POLL_MS = 256,
+  /* The census slows down by a half each time that it finds nothing going on. */
+  FIRST_CENSUS_MS = 100,
+  LAST_CENSUS_MS = 1000,
+  CENSUS_REST_FACTOR = 100, /* It takes at most one part in so many of a core. */
 };
 
 struct run {
@@ -24,6 +29,9 @@ struct run {
   uv_timer_t probe_timer;
   uv_timer_t poll_timer; /* Runs only while no process is connected, or a `flush` is held. */
   uint64_t poll_ms;
+  uv_timer_t census_timer;
+  uint64_t census_ms;
+  uint64_t unseen_children; /* The writer's count, when the census was last scheduled. */
   bool is_probe;
   bool has_ended;
 };
@@ -47,6 +55,7 @@ static void settle_probe(struct run *run, bool is_kept) {
 
 static void write_out(struct run *run) {
   if (!run->has_ended) {
+    (void)census_take(&run->family, &run->catalog, true);
     server_write(&run->server);
     profile_writer_flush(&run->writer);
   }
@@ -57,6 +66,7 @@ static void stop_serving(struct run *run) {
   server_close(&run->server);
   uv_close((uv_handle_t *)&run->probe_timer, NULL);
   uv_close((uv_handle_t *)&run->poll_timer, NULL);
+  uv_close((uv_handle_t *)&run->census_timer, NULL);
 }
 
 static bool lives_on(struct run *run) {
@@ -75,6 +85,7 @@ static void end(struct run *run) {
   }
   settle_probe(run, false);
   stop_serving(run);
+  (void)census_take(&run->family, &run->catalog, true);
   struct record record = {.type = RECORD_RUN_END,
                           .run_end = {profile_writer_time(&run->writer, clock_monotonic_us())}};
   profile_writer_add(&run->writer, &record);
@@ -164,6 +175,31 @@ static void schedule_poll(struct run *run, bool is_flush_held) {
   }
 }
 
+static void on_census(uv_timer_t *timer) {
+  struct run *run = timer->data;
+  uint64_t cpu_before_us = clock_thread_cpu_us();
+  size_t pending_size = run->writer.pending_size;
+  bool is_due_soon = census_take(&run->family, &run->catalog, false);
+  if (run->writer.pending_size != pending_size) {
+    server_schedule_batch(&run->server);
+  }
+  uint64_t rest_ms = (clock_thread_cpu_us() - cpu_before_us) * CENSUS_REST_FACTOR / US_PER_MS;
+  uint64_t slower_ms = run->census_ms + run->census_ms / 2;
+  slower_ms = slower_ms < LAST_CENSUS_MS ? slower_ms : LAST_CENSUS_MS;
+  run->census_ms = is_due_soon ? FIRST_CENSUS_MS : slower_ms;
+  (void)uv_timer_start(timer, on_census, rest_ms > run->census_ms ? rest_ms : run->census_ms, 0);
+}
+
+/* A child that has been named, and has not said `hello`, may be one for the census. */
+static void hasten_census(struct run *run) {
+  bool has_news = run->writer.unseen_children > run->unseen_children;
+  run->unseen_children = run->writer.unseen_children;
+  if (has_news && !run->has_ended && run->census_ms > FIRST_CENSUS_MS) {
+    run->census_ms = FIRST_CENSUS_MS;
+    (void)uv_timer_start(&run->census_timer, on_census, 0, 0);
+  }
+}
+
 static void update(struct run *run) {
   /* Both steps drain the pipes, which may bring further requests. */
   do {
@@ -176,6 +212,7 @@ static void update(struct run *run) {
     }
   } while (server_find(&run->server, CLIENT_ASKING) != NULL);
   schedule_poll(run, answer_flushes(run));
+  hasten_census(run);
 }
 
 static void on_served(struct server *server) {
@@ -202,6 +239,8 @@ static void on_probe_time(uv_timer_t *timer) {
 static bool start(struct run *run, uv_loop_t *loop) {
   (void)uv_timer_init(loop, &run->probe_timer);
   (void)uv_timer_init(loop, &run->poll_timer);
+  (void)uv_timer_init(loop, &run->census_timer);
+  run->census_timer.data = run;
   run->probe_timer.data = run;
   run->poll_timer.data = run;
   run->server = (struct server){
@@ -214,6 +253,8 @@ static bool start(struct run *run, uv_loop_t *loop) {
     (void)uv_timer_start(&run->probe_timer, on_probe_time, probe_left_us(run) / US_PER_MS + 1, 0);
   }
   schedule_poll(run, false);
+  run->census_ms = FIRST_CENSUS_MS;
+  (void)uv_timer_start(&run->census_timer, on_census, run->census_ms, 0);
   return true;
 }
 

@@ -34,7 +34,8 @@ static const struct record_schema schemas[] = {
     [RECORD_CHECKPOINT] = SCHEMA(FIELD(checkpoint.time_us), FIELD(checkpoint.aggregator_cpu_us),
                                  FIELD(checkpoint.checksum), FIELD(checkpoint.unseen_children)),
     [RECORD_RUN_END] = SCHEMA(FIELD(run_end.time_us)),
-    [RECORD_REVISION] = SCHEMA(FIELD(revision.process), FIELD(revision.origin), FIELD(revision.argv), FIELD(revision.kind)),
+    [RECORD_REVISION] = SCHEMA(FIELD(revision.process), FIELD(revision.origin),
+                               FIELD(revision.argv), FIELD(revision.kind)),
     [RECORD_START_SITE] = SCHEMA(FIELD(start_site.process), FIELD(start_site.stack)),
     [RECORD_ORPHAN] = SCHEMA(FIELD(orphan.process)),
 

@@ -10,5 +10,6 @@ add_library(profpython_model STATIC
   profile_reader.c
   run_loader.c
   stack_time_table.c
-  totals.c)
+  totals.c
+  unseen_time.c)
 target_link_libraries(profpython_model PUBLIC profpython_containers)

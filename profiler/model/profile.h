@@ -64,7 +64,7 @@ struct profile_process {
   uint32_t start_stack; /* Where its parent started it, or 0. */
   bool has_ended;
   uint64_t start_unix_us;
-  uint64_t end_unix_us;   /* If it has not ended, as far as the profile goes. */
+  uint64_t end_unix_us; /* If it has not ended, as far as the profile goes. */
   /* The sum of `stacks`, which includes what was not sampled. A process that is not profiled has
    * CPU time and no stacks. */
   struct time_spent time;

@@ -3,11 +3,23 @@
 #include <stdlib.h>
 
 #include "profiler/containers/array.h"
+#include "profiler/model/unseen_time.h"
 
 /* Bounds each number and the grand total, so that a few of them can be added without a check. */
 #define MAX_NUMBER (UINT64_C(1) << 60)
 
+/* Less unseen time than either of these is what the exits of processes leave. */
+enum {
+  LEAST_UNSEEN_US = 20000,
+  LEAST_UNSEEN_DIVISOR = 100,
+};
+
 struct loaded_process {
+  bool is_orphan;
+  bool has_executed;  /* It ended by `exec`. */
+  bool has_successor; /* The program that replaced it is known. */
+  uint64_t usage_us;
+  uint64_t children_cpu_us;
   uint64_t end_us;
   uint64_t kernel_cpu_us;
   uint64_t sampler_cpu_us;
@@ -118,6 +130,20 @@ static enum profile_error reserve_process(struct run_loader *loader) {
   return has_room ? PROFILE_OK : PROFILE_NO_MEMORY;
 }
 
+static enum profile_error describe_process(struct run_loader *loader,
+                                           const struct record_revision *record) {
+  if (!has_process(loader, record->process)) {
+    return PROFILE_BAD_REFERENCE;
+  }
+  struct profile_process *process = find_process(loader, record->process);
+  process->origin = record->origin <= PROCESS_ORIGIN_EXEC ? (enum process_origin)record->origin
+                                                          : PROCESS_ORIGIN_SPAWN;
+  process->kind = record->kind <= PROCESS_KIND_SUPERVISOR ? (enum process_kind)record->kind
+                                                          : PROCESS_KIND_UNPROFILED;
+  process->has_ended = false;
+  return code_loader_add_text(loader->profile, record->argv, &process->argv);
+}
+
 static enum profile_error add_process(struct run_loader *loader,
                                       const struct record_process *record) {
   struct profile *profile = loader->profile;
@@ -137,11 +163,30 @@ static enum profile_error add_process(struct run_loader *loader,
       .run = (uint32_t)(profile->run_count - 1),
       .parent = record->parent != 0 ? loader->earlier_process_count + (uint32_t)record->parent : 0,
       .pid = (uint32_t)record->pid,
-      .origin = record->origin <= PROCESS_ORIGIN_EXEC ? (enum process_origin)record->origin
-                                                      : PROCESS_ORIGIN_SPAWN,
       .start_unix_us = current_run(loader)->start_unix_us + record->start_us,
   };
-  return code_loader_add_text(profile, record->argv, &process->argv);
+  if (record->origin == PROCESS_ORIGIN_EXEC && record->parent != 0) {
+    loader->processes[record->parent - 1].has_successor = true;
+  }
+  return describe_process(loader, &(struct record_revision){loader->process_count, record->origin,
+                                                            record->argv, record->kind});
+}
+
+static enum profile_error add_start_site(struct run_loader *loader,
+                                         const struct record_start_site *record) {
+  bool is_known = has_process(loader, record->process) &&
+                  id_map_find(&loader->code.stacks, record->stack,
+                              &find_process(loader, record->process)->start_stack);
+  return is_known ? PROFILE_OK : PROFILE_BAD_REFERENCE;
+}
+
+static enum profile_error add_orphan(struct run_loader *loader,
+                                     const struct record_orphan *record) {
+  if (!has_process(loader, record->process)) {
+    return PROFILE_BAD_REFERENCE;
+  }
+  loader->processes[record->process - 1].is_orphan = true;
+  return PROFILE_OK;
 }
 
 static enum profile_error add_thread(struct run_loader *loader,
@@ -206,6 +251,8 @@ static enum profile_error add_usage(struct run_loader *loader, const struct reco
   if (usage->sampler_cpu_us > MAX_NUMBER || usage->handler_cpu_us > MAX_NUMBER) {
     return PROFILE_BAD_NUMBER;
   }
+  loader->processes[usage->process - 1].usage_us = usage->time_us;
+  loader->processes[usage->process - 1].children_cpu_us = usage->children_cpu_us;
   loader->processes[usage->process - 1].kernel_cpu_us = usage->cpu_us;
   loader->processes[usage->process - 1].sampler_cpu_us = usage->sampler_cpu_us;
   find_process(loader, usage->process)->sampling = (struct sampling_totals){
@@ -222,6 +269,7 @@ static enum profile_error end_process(struct run_loader *loader,
     return PROFILE_BAD_REFERENCE;
   }
   loader->processes[record->process - 1].end_us = record->time_us;
+  loader->processes[record->process - 1].has_executed = record->ending == PROCESS_ENDING_EXEC;
   find_process(loader, record->process)->has_ended = true;
   return note_time(loader, record->time_us);
 }
@@ -229,6 +277,7 @@ static enum profile_error end_process(struct run_loader *loader,
 static enum profile_error add_checkpoint(struct run_loader *loader,
                                          const struct record_checkpoint *record) {
   loader->checkpoint_us = record->time_us;
+  loader->unseen_children = record->unseen_children;
   current_run(loader)->aggregator_cpu_us = record->aggregator_cpu_us;
   return note_time(loader, record->time_us);
 }
@@ -266,6 +315,12 @@ enum profile_error run_loader_add(struct run_loader *loader, const struct record
       return add_checkpoint(loader, &record->checkpoint);
     case RECORD_RUN_END:
       return end_run(loader, &record->run_end);
+    case RECORD_REVISION:
+      return describe_process(loader, &record->revision);
+    case RECORD_START_SITE:
+      return add_start_site(loader, &record->start_site);
+    case RECORD_ORPHAN:
+      return add_orphan(loader, &record->orphan);
     default:
       return PROFILE_OK;
   }
@@ -289,6 +344,13 @@ static enum profile_error charge_remainder(struct run_loader *loader, uint32_t n
   if (loaded->kernel_cpu_us <= explained_us) {
     return PROFILE_OK;
   }
+  struct profile_process *process = find_process(loader, number);
+  if (process->kind != PROCESS_KIND_PROFILED) {
+    bool is_profilers = process->kind == PROCESS_KIND_SUPERVISOR;
+    uint64_t rest_us = loaded->kernel_cpu_us - explained_us;
+    *(is_profilers ? &process->sampling.profiler_cpu_us : &process->time.cpu_us) += rest_us;
+    return add_to_grand_total(loader->profile, rest_us) ? PROFILE_OK : PROFILE_BAD_NUMBER;
+  }
   uint32_t stack = 0;
   enum profile_error error =
       code_loader_add_placeholder(loader->profile, RECORD_NAME_NOT_SAMPLED, &stack);
@@ -304,6 +366,7 @@ static enum profile_error finish_process(struct run_loader *loader, uint32_t num
   uint64_t end_us = process->has_ended ? run->start_unix_us + loaded->end_us : run->end_unix_us;
   process->end_unix_us = end_us > process->start_unix_us ? end_us : process->start_unix_us;
   if (!add_to_grand_total(profile, process->sampling.profiler_cpu_us) ||
+      !add_to_grand_total(profile, loaded->children_cpu_us) ||
       !add_to_grand_total(profile, process->sampling.cpu_samples) ||
       !add_to_grand_total(profile, process->sampling.lost_samples)) {
     return PROFILE_BAD_NUMBER;
@@ -314,6 +377,69 @@ static enum profile_error finish_process(struct run_loader *loader, uint32_t num
   }
   stack_time_table_seal(&process->stacks);
   return error;
+}
+
+static bool has_run_other_programs(const struct run_loader *loader) {
+  for (size_t number = 1; number <= loader->process_count; number++) {
+    const struct loaded_process *loaded = &loader->processes[number - 1];
+    if (find_process(loader, number)->kind == PROCESS_KIND_UNPROFILED ||
+        (loaded->has_executed && !loaded->has_successor)) {
+      return true;
+    }
+  }
+  return loader->unseen_children > 0 && loader->process_count > 0;
+}
+
+static struct cpu_account open_account(const struct run_loader *loader, size_t number) {
+  const struct profile_process *process = find_process(loader, number);
+  const struct loaded_process *loaded = &loader->processes[number - 1];
+  return (struct cpu_account){
+      .parent = process->parent != 0 ? process->parent - loader->earlier_process_count : 0,
+      .is_exec = process->origin == PROCESS_ORIGIN_EXEC && process->parent != 0,
+      .is_orphan = loaded->is_orphan,
+      .is_running = process->kind == PROCESS_KIND_PROFILED && !process->has_ended,
+      .time_us = loaded->usage_us,
+      .own_us = process->time.cpu_us + loaded->sampler_cpu_us,
+      .children_us = loaded->children_cpu_us,
+  };
+}
+
+static enum profile_error add_unseen_process(struct run_loader *loader, uint64_t cpu_us) {
+  enum profile_error error = reserve_process(loader);
+  if (error != PROFILE_OK) {
+    return error;
+  }
+  const struct profile_run *run = current_run(loader);
+  loader->profile->processes[loader->profile->process_count++] = (struct profile_process){
+      .run = (uint32_t)(loader->profile->run_count - 1),
+      .parent = loader->earlier_process_count + 1,
+      .origin = PROCESS_ORIGIN_SPAWN,
+      .kind = PROCESS_KIND_UNSEEN,
+      .has_ended = true,
+      .start_unix_us = run->start_unix_us,
+      .end_unix_us = run->end_unix_us,
+      .time.cpu_us = cpu_us,
+  };
+  return PROFILE_OK;
+}
+
+static enum profile_error add_unseen_time(struct run_loader *loader) {
+  if (!has_run_other_programs(loader)) {
+    return PROFILE_OK;
+  }
+  struct cpu_account *accounts = calloc(loader->process_count + 1, sizeof(*accounts));
+  if (accounts == NULL) {
+    return PROFILE_NO_MEMORY;
+  }
+  uint64_t seen_us = 0;
+  for (size_t number = 1; number <= loader->process_count; number++) {
+    accounts[number] = open_account(loader, number);
+    seen_us += accounts[number].own_us;
+  }
+  uint64_t unseen_us = unseen_time_us(accounts, loader->process_count);
+  free(accounts);
+  bool is_noise = unseen_us < LEAST_UNSEEN_US || unseen_us < seen_us / LEAST_UNSEEN_DIVISOR;
+  return is_noise ? PROFILE_OK : add_unseen_process(loader, unseen_us);
 }
 
 enum profile_error run_loader_finish(struct run_loader *loader, bool is_complete) {
@@ -328,7 +454,7 @@ enum profile_error run_loader_finish(struct run_loader *loader, bool is_complete
   for (uint32_t number = 1; number <= loader->process_count && error == PROFILE_OK; number++) {
     error = finish_process(loader, number);
   }
-  return error;
+  return error == PROFILE_OK ? add_unseen_time(loader) : error;
 }
 
 void run_loader_free(struct run_loader *loader) {

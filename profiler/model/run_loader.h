@@ -29,6 +29,7 @@ struct run_loader {
   size_t thread_count;
   size_t thread_capacity;
   uint64_t checkpoint_us;
+  uint64_t unseen_children;
   uint64_t run_end_us;
   uint64_t latest_us; /* The latest moment at which anything is known to have happened. */
   /* Samples wait here while their sums are fetched: with many processes, most miss the cache. */

@@ -32,6 +32,7 @@ static uint32_t find_not_sampled_stack(const struct profile *profile) {
 static void add_process(struct overall_totals *totals, const struct profile_process *process,
                         uint32_t not_sampled_stack) {
   time_spent_add(&totals->time, process->time);
+  totals->profiled_cpu_us += process->kind == PROCESS_KIND_PROFILED ? process->time.cpu_us : 0;
   totals->sampling.profiler_cpu_us += process->sampling.profiler_cpu_us;
   totals->sampling.cpu_samples += process->sampling.cpu_samples;
   totals->sampling.lost_samples += process->sampling.lost_samples;

@@ -12,7 +12,8 @@ enum {
 struct overall_totals {
   uint64_t elapsed_us;
   struct time_spent time;
-  uint64_t not_sampled_cpu_us;
+  uint64_t profiled_cpu_us;
+  uint64_t not_sampled_cpu_us;     /* Part of that. */
   struct sampling_totals sampling; /* The aggregator's time counts only for all processes. */
 };
 

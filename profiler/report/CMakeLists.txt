@@ -5,8 +5,11 @@ add_library(profpython_report STATIC
   analysis/credit.c
   analysis/hot_spots.c
   analysis/known_code.c
+  analysis/launches.c
   analysis/program.c
   analysis/roles.c
+  analysis/run_tree.c
+  analysis/task_names.c
   buffer.c
   descriptor_input.c
   exit_summary.c

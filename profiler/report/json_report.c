@@ -5,7 +5,7 @@
 
 #include "profiler/model/bytes.h"
 #include "profiler/model/totals.h"
-#include "profiler/report/analysis/roles.h"
+#include "profiler/report/analysis/launches.h"
 #include "profiler/report/text/glyph.h"
 #include "profiler/system/clock.h"
 
@@ -67,8 +67,21 @@ static void add_argv_field(struct buffer *output, struct record_bytes argv) {
   buffer_add_text(output, "]");
 }
 
+static void add_launch_field(struct buffer *output, const struct profile *profile,
+                             struct launch launch) {
+  if (launch.frame == 0) {
+    buffer_add_text(output, ", \"started_at\": null");
+    return;
+  }
+  const struct profile_stack *frame = profile_stack(profile, launch.frame);
+  buffer_add_text(output, ", \"started_at\": {\"file\": ");
+  add_string(output, profile_path(profile, profile_function(profile, frame->function)->file));
+  add_number_field(output, "line", frame->line);
+  buffer_add_text(output, "}");
+}
+
 static void add_process(struct buffer *output, const struct profile *profile,
-                        const struct roles *roles, uint32_t id) {
+                        const struct roles *roles, uint32_t id, struct launch launch) {
   const struct profile_process *process = profile_process(profile, id);
   buffer_format(output, "{\"id\": %" PRIu32, id);
   if (process->parent != 0) {
@@ -80,25 +93,30 @@ static void add_process(struct buffer *output, const struct profile *profile,
   add_string_field(output, "host", profile_text(profile, profile->runs[process->run].host));
   add_argv_field(output, profile_text(profile, process->argv));
   add_string_field(output, "role", roles_name(roles, roles->processes[id].role));
-  buffer_add_text(output, ", \"profiled\": true");
+  buffer_format(output, ", \"profiled\": %s",
+                process->kind == PROCESS_KIND_PROFILED ? "true" : "false");
   add_seconds_field(output, "cpu_s", process->time.cpu_us);
   add_seconds_field(output, "elapsed_s", process->end_unix_us - process->start_unix_us);
-  buffer_add_text(output, ", \"started_at\": null}");
+  add_launch_field(output, profile, launch);
+  buffer_add_text(output, "}");
 }
 
 static bool add_processes(struct buffer *output, const struct profile *profile, uint32_t chosen) {
   struct code_index code = {0};
   struct roles roles = {0};
   bool is_done = code_index_build(&code, profile) && roles_assign(&roles, profile, &code);
+  struct launch *launches = is_done ? launches_find(profile, &code, &roles) : NULL;
+  is_done = launches != NULL;
   buffer_add_text(output, ",\n \"processes\": [");
   size_t count = 0;
   for (uint32_t id = 1; is_done && id <= profile->process_count; id++) {
     if (process_is_chosen(id, chosen)) {
       begin_item(output, count++);
-      add_process(output, profile, &roles, id);
+      add_process(output, profile, &roles, id, launches[id]);
     }
   }
   buffer_add_text(output, "]");
+  free(launches);
   roles_free(&roles);
   code_index_free(&code);
   return is_done;
@@ -176,7 +194,7 @@ bool json_report_write(const struct profile *profile, const struct report_option
   add_seconds_field(output, "cpu_s", totals.time.cpu_us);
   add_seconds_field(output, "profiler_cpu_s", totals.sampling.profiler_cpu_us);
   add_number_field(output, "lost_samples", totals.sampling.lost_samples);
-  add_rate_field(output, totals.sampling.cpu_samples, totals.time.cpu_us);
+  add_rate_field(output, totals.sampling.cpu_samples, totals.profiled_cpu_us);
   add_missing(output, profile);
   bool is_done = add_processes(output, profile, options->process) &&
                  add_code(output, profile, options->process, TOTALS_BY_FUNCTION) &&

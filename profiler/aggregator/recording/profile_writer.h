@@ -22,6 +22,7 @@ struct profile_writer {
   uint32_t checksum; /* Of what is in the file since its last checkpoint. */
   uint32_t counts[RECORD_THREAD + 1];
   uint64_t claimed_total;
+  uint64_t unseen_children; /* For the checkpoints. */
   char *pending;
   size_t pending_size;
   size_t pending_capacity;

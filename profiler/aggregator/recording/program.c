@@ -36,7 +36,29 @@ static void add_record(const struct program *program, struct record record) {
   profile_writer_add(program->catalog->writer, &record);
 }
 
-/* `process` has all but its start and its arguments. */
+/* Defines the process, or revises it if the program has a number. */
+static void write_process(struct program *program, struct record_process process) {
+  struct record_bytes argv = bytes_clip(process.argv, PROGRAM_MAX_ARGV_BYTES);
+  char *terminated = bytes_to_string(argv);
+  process.argv = (struct record_bytes){0};
+  if (terminated != NULL && argv.size > 0) {
+    bool lacks_end = terminated[argv.size - 1] != '\0';
+    process.argv = (struct record_bytes){terminated, argv.size + (lacks_end ? 1 : 0)};
+  }
+  program->origin = (enum process_origin)process.origin;
+  program->kind = (enum process_kind)process.kind;
+  if (program->id != 0) {
+    struct record_revision revision = {program->id, process.origin, process.argv, process.kind};
+    add_record(program, (struct record){.type = RECORD_REVISION, .revision = revision});
+  } else {
+    process.start_us = profile_time(program, program->start_us);
+    program->id = profile_writer_define(
+        program->catalog->writer, &(struct record){.type = RECORD_PROCESS, .process = process});
+  }
+  free(terminated);
+}
+
+/* `process` has its parent, pid and origin. */
 static void define(struct program *program, const struct record_hello *hello,
                    struct record_process process) {
   bool is_credible = hello->start_cpu_us <= MAX_START_CPU_US &&
@@ -45,17 +67,10 @@ static void define(struct program *program, const struct record_hello *hello,
   program->start_us = hello->start_us;
   program->startup_cpu_us = start_cpu_us - program->earlier_cpu_us;
   program->usage = (struct record_usage){.time_us = hello->start_us, .cpu_us = start_cpu_us};
-
-  struct record_bytes argv = bytes_clip(hello->argv, PROGRAM_MAX_ARGV_BYTES);
-  char *terminated = bytes_to_string(argv);
-  if (terminated != NULL && argv.size > 0) {
-    bool lacks_end = terminated[argv.size - 1] != '\0';
-    process.argv = (struct record_bytes){terminated, argv.size + (lacks_end ? 1 : 0)};
-  }
-  process.start_us = profile_time(program, hello->start_us);
-  program->id = profile_writer_define(program->catalog->writer,
-                                      &(struct record){.type = RECORD_PROCESS, .process = process});
-  free(terminated);
+  bool is_supervisor = hello->is_supervisor != 0 && process.origin == PROCESS_ORIGIN_ROOT;
+  process.kind = is_supervisor ? PROCESS_KIND_SUPERVISOR : PROCESS_KIND_PROFILED;
+  process.argv = hello->argv;
+  write_process(program, process);
 }
 
 void program_begin(struct program *program, struct catalog *catalog,
@@ -76,19 +91,64 @@ static void write_end(struct program *program, uint64_t time_us, enum process_en
   add_record(program, (struct record){.type = RECORD_PROCESS_END, .process_end = end});
 }
 
-void program_exec(struct program *program, const struct record_hello *hello, uint32_t pid) {
+/* Makes way for the next program of the same pid, whose clocks run on. */
+static void hand_over(struct program *program) {
   if (program->ending != PROCESS_ENDING_EXEC) {
     write_end(program, 0, PROCESS_ENDING_EXEC);
   }
-  struct record_process process = {
-      .parent = program->id, .pid = pid, .origin = PROCESS_ORIGIN_EXEC};
-  /* Without a `leaving`, the samples are fresher than the usage. */
-  uint64_t used_cpu_us =
-      larger(program->usage.cpu_us, program->earlier_cpu_us + program->sampled_cpu_us);
-  struct program next = {.catalog = program->catalog, .earlier_cpu_us = used_cpu_us};
+  struct program next = {
+      .catalog = program->catalog,
+      /* Without a `leaving`, the samples are fresher than the usage. */
+      .earlier_cpu_us =
+          larger(program->usage.cpu_us, program->earlier_cpu_us + program->sampled_cpu_us),
+      .earlier_children_cpu_us = program->earlier_children_cpu_us,
+  };
   program_free(program);
   *program = next;
+}
+
+void program_exec(struct program *program, const struct record_hello *hello, uint32_t pid) {
+  struct record_process process = {
+      .parent = program->id, .pid = pid, .origin = PROCESS_ORIGIN_EXEC};
+  hand_over(program);
   define(program, hello, process);
+}
+
+void program_begin_unprofiled(struct program *program, struct catalog *catalog,
+                              struct record_process process) {
+  process.kind = PROCESS_KIND_UNPROFILED;
+  process.origin = PROCESS_ORIGIN_SPAWN;
+  if (program->id != 0) {
+    process.origin = PROCESS_ORIGIN_EXEC;
+    process.parent = program->id;
+    hand_over(program);
+  }
+  program->catalog = catalog;
+  program->start_us = process.start_us;
+  program->usage.cpu_us = program->earlier_cpu_us;
+  write_process(program, process);
+}
+
+void program_rename(struct program *program, struct record_bytes argv) {
+  write_process(program, (struct record_process){
+                             .origin = program->origin, .argv = argv, .kind = program->kind});
+}
+
+void program_observe(struct program *program, uint64_t time_us, uint64_t cpu_us,
+                     uint64_t children_cpu_us) {
+  struct record_usage usage = {
+      .time_us = time_us, .cpu_us = cpu_us, .children_cpu_us = children_cpu_us};
+  (void)program_set_usage(program, &usage);
+}
+
+void program_reveal(struct program *program, const struct record_hello *hello) {
+  bool is_fork = hello->origin == PROCESS_ORIGIN_FORK;
+  program->has_ended = false;
+  program->is_usage_written = false;
+  program->last_seen_us = 0;
+  program->usage_written_us = 0;
+  define(program, hello,
+         (struct record_process){.origin = is_fork ? PROCESS_ORIGIN_FORK : program->origin});
 }
 
 void program_resume(struct program *program) {
@@ -173,7 +233,7 @@ bool program_end_thread(struct program *program, uint64_t slot) {
 
 static uint64_t usage_total(const struct record_usage *usage) {
   return usage->cpu_us + usage->sampler_cpu_us + usage->handler_cpu_us + usage->cpu_samples +
-         usage->lost_samples;
+         usage->lost_samples + usage->children_cpu_us;
 }
 
 bool program_set_usage(struct program *program, const struct record_usage *usage) {
@@ -181,6 +241,7 @@ bool program_set_usage(struct program *program, const struct record_usage *usage
   uint64_t claimed = usage_total(&program->usage);
   if (usage->cpu_us > program->usage.cpu_us + most || usage->sampler_cpu_us > most ||
       usage->handler_cpu_us > most || usage->cpu_samples > most || usage->lost_samples > most ||
+      usage->children_cpu_us > MAX_START_CPU_US + most ||
       !profile_writer_claim(program->catalog->writer,
                             larger(usage_total(usage), claimed) - claimed)) {
     return false;
@@ -205,6 +266,8 @@ static void write_usage(struct program *program) {
   usage.process = program->id;
   usage.time_us = profile_time(program, usage.time_us);
   usage.cpu_us -= program->earlier_cpu_us;
+  usage.children_cpu_us = larger(usage.children_cpu_us, program->earlier_children_cpu_us) -
+                          program->earlier_children_cpu_us;
   add_record(program, (struct record){.type = RECORD_USAGE, .usage = usage});
   program->usage_written_us = program->usage.time_us;
   program->is_usage_written = true;
@@ -232,6 +295,10 @@ void program_disconnect(struct program *program, uint64_t time_us) {
 
 bool program_has_exited(const struct program *program) {
   return program->has_ended && program->ending == PROCESS_ENDING_EXIT;
+}
+
+bool program_is_observed(const struct program *program) {
+  return program->kind == PROCESS_KIND_UNPROFILED && !program->has_ended;
 }
 
 void program_free(struct program *program) {

@@ -15,10 +15,13 @@ enum {
 struct program {
   struct catalog *catalog;
   uint32_t id; /* Its number in the profile. */
+  enum process_origin origin;
+  enum process_kind kind;
   uint64_t start_us;
   uint64_t last_seen_us;
-  uint64_t earlier_cpu_us; /* What earlier programs of its pid used. */
-  uint64_t startup_cpu_us; /* Goes to its first thread. */
+  uint64_t earlier_cpu_us;          /* What earlier programs of its pid used. */
+  uint64_t earlier_children_cpu_us; /* What its children used before the run. */
+  uint64_t startup_cpu_us;          /* Goes to its first thread. */
   uint64_t sampled_cpu_us;
   struct record_usage usage;
   uint64_t usage_written_us;
@@ -36,6 +39,17 @@ void program_begin(struct program *program, struct catalog *catalog,
 
 /* Replaces a program that has ended with the next one of its pid. */
 void program_exec(struct program *program, const struct record_hello *hello, uint32_t pid);
+
+/* These three are for a program that is only seen from outside, and so sends nothing. The first
+ * starts a new process, or replaces a program that has ended by `exec`. */
+void program_begin_unprofiled(struct program *program, struct catalog *catalog,
+                              struct record_process process);
+void program_rename(struct program *program, struct record_bytes argv);
+void program_observe(struct program *program, uint64_t time_us, uint64_t cpu_us,
+                     uint64_t children_cpu_us);
+
+/* A program that was taken for unprofiled was only on its way to this `hello`. */
+void program_reveal(struct program *program, const struct record_hello *hello);
 
 /* Carries on after a lost connection, whose threads end. */
 void program_resume(struct program *program);
@@ -55,6 +69,9 @@ void program_write(struct program *program, bool is_thorough);
 void program_disconnect(struct program *program, uint64_t time_us);
 
 bool program_has_exited(const struct program *program);
+
+/* Whether it is unprofiled, and its end has yet to be written. */
+bool program_is_observed(const struct program *program);
 
 void program_free(struct program *program);
 

@@ -15,7 +15,7 @@ enum {
 
 static void on_batch(uv_timer_t *timer);
 
-static void schedule_batch(struct server *server) {
+void server_schedule_batch(struct server *server) {
   if (!server->is_closed && !uv_is_active((uv_handle_t *)&server->batch_timer)) {
     (void)uv_timer_start(&server->batch_timer, on_batch, server->batch_ms, 0);
   }
@@ -67,7 +67,7 @@ static void on_input(struct connection *connection) {
   } else if (client_read(client) < FLOOD_BYTES) {
     connection_pause(connection);
   }
-  schedule_batch(server);
+  server_schedule_batch(server);
   server->on_served(server);
 }
 
@@ -134,7 +134,7 @@ static void on_connection(uv_stream_t *listener, int status) {
             connection_accept(&client->connection, &server->listener, server->hangups));
   }
   greet_newcomers(server);
-  schedule_batch(server);
+  server_schedule_batch(server);
   server->on_served(server);
 }
 
@@ -184,7 +184,7 @@ static void on_batch(uv_timer_t *timer) {
     profile_writer_flush(server->catalog->writer);
   }
   if (is_needed) {
-    schedule_batch(server);
+    server_schedule_batch(server);
   }
   server->on_served(server);
 }
@@ -215,7 +215,7 @@ bool server_drain(struct server *server, bool is_urgent) {
   accept_waiting(server);
   bool has_read = read_all(server);
   if (greet_all(server, is_urgent) || has_read || server->catalog->writer->pending_size > 0) {
-    schedule_batch(server);
+    server_schedule_batch(server);
   }
   return has_read || counts[RECORD_PROCESS] != process_count;
 }

@@ -34,6 +34,9 @@ bool server_start(struct server *server, uv_loop_t *loop, uint64_t rate_hz);
  * waits for its parent. Returns whether any process had something to say. */
 bool server_drain(struct server *server, bool is_urgent);
 
+/* Sees to it that the profile's writer is flushed within a batch. */
+void server_schedule_batch(struct server *server);
+
 /* Hands all that has been read to the profile's writer. */
 void server_write(struct server *server);
 

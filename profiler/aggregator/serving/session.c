@@ -3,9 +3,13 @@
 #include <stdlib.h>
 
 #include "profiler/aggregator/bytes.h"
+#include "profiler/aggregator/census.h"
+#include "profiler/system/clock.h"
 
 enum {
-  MAX_TICKET_BYTES = 32 * 1024
+  MAX_TICKET_BYTES = 32 * 1024,
+  /* What has used more before its `hello` was another program, and not an interpreter starting. */
+  MAX_STARTUP_CPU_US = 100 * US_PER_MS,
 };
 
 bool session_accepts(const struct record_hello *hello) {
@@ -20,8 +24,11 @@ static bool begin_program(struct session *session, struct catalog *catalog,
   const struct member *root = session->family->root;
   struct record_hello checked = *hello;
   uint32_t parent = 0;
+  uint32_t parent_pid = session->shares_pids ? (uint32_t)hello->parent_pid : 0;
   if (member != root) {
-    uint32_t parent_pid = session->shares_pids ? (uint32_t)hello->parent_pid : 0;
+    if (member->starter_id == 0 && hello->origin != PROCESS_ORIGIN_FORK) {
+      census_enter_ancestors(session->family, catalog, parent_pid);
+    }
     parent = family_find_parent(session->family, member, parent_pid, hello);
     if (parent == 0 && !must_start) {
       return false;
@@ -33,7 +40,15 @@ static bool begin_program(struct session *session, struct catalog *catalog,
   }
   member->previous_id = 0;
   program_begin(&member->program, catalog, &checked, member->pid, parent);
+  member->program.earlier_children_cpu_us = member->earlier_children_cpu_us;
+  start_site_enter(session->family, member, member != root ? parent_pid : 0);
   return true;
+}
+
+static bool was_only_starting(const struct program *program, const struct record_hello *hello) {
+  return program->kind == PROCESS_KIND_UNPROFILED &&
+         (hello->origin == PROCESS_ORIGIN_FORK || program->last_seen_us >= hello->start_us ||
+          program->usage.cpu_us - program->earlier_cpu_us < MAX_STARTUP_CPU_US);
 }
 
 /* False if it has to wait for its parent. */
@@ -41,6 +56,10 @@ static bool enter_program(struct session *session, struct catalog *catalog,
                           const struct record_hello *hello, bool must_start) {
   struct member *member = session->member;
   struct program *program = &member->program;
+  if (was_only_starting(program, hello)) {
+    program_reveal(program, hello);
+    return true;
+  }
   if (program->id != 0 && program->start_us == hello->start_us) {
     program_resume(program);
     return true;
@@ -90,11 +109,13 @@ static bool take_tail(struct session *session, const struct record_tail *tail) {
 }
 
 static bool take_child(struct session *session, const struct record_child *child) {
-  if (child->pid == 0 || child->pid > UINT32_MAX) {
+  uint32_t stack = 0;
+  if (child->pid > UINT32_MAX ||
+      !translator_find_stack(&session->translator, child->stack, &stack)) {
     return false;
   }
   if (session->shares_pids) {
-    family_add_child(session->family, (uint32_t)child->pid, session->member->program.id);
+    start_site_take(session->family, session->member, (uint32_t)child->pid, stack);
   }
   return true;
 }

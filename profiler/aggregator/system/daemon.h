@@ -4,8 +4,9 @@
 
 #include <stdint.h>
 
-/* Leaves the working folder, lifts the soft limits that were meant for the program, and ignores the
- * signals that a scheduler sends to a whole job: the aggregator ends when its run does. */
+/* Lifts the soft limits that were meant for the program, and ignores the signals that a scheduler
+ * sends to a whole job: the aggregator ends when its run does. The working folder must stay, since
+ * the run may name the runtime library through it. */
 void daemon_prepare(void);
 
 /* The user whose run this is, as `run_pipe_peer` would name it. */

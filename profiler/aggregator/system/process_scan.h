@@ -10,6 +10,7 @@ struct process_scan {
   uint64_t first_birth; /* No process of the run but its root was born earlier. */
   uint32_t first_pid;
   uint64_t fork_count;
+  uint32_t newest_pids[2]; /* At the last two calls of `process_scan_visit_new`, the later first. */
 };
 
 typedef void (*process_scan_visitor)(void *context, const struct process_info *info);
@@ -18,6 +19,10 @@ void process_scan_init(struct process_scan *scan, uint32_t root_pid, uint64_t st
 
 /* Visits each living process born since the run began, for the most part parents first. */
 void process_scan_visit(const struct process_scan *scan, process_scan_visitor visit, void *context);
+
+/* The same for those born since the last call, and perhaps some more. Costs next to nothing if the
+ * machine has made no process or thread. */
+void process_scan_visit_new(struct process_scan *scan, process_scan_visitor visit, void *context);
 
 /* Whether the process started with a variable `name` whose value contains `part`. */
 bool process_scan_has_variable(uint32_t pid, const char *name, struct record_bytes part);

@@ -10,6 +10,14 @@ bool analysis_counts_process(const struct analysis *analysis, uint32_t process) 
   return options->shows_all_frames || !analysis->roles.processes[process].is_helper;
 }
 
+bool analysis_continues_parent(const struct analysis *analysis, uint32_t process) {
+  const struct profile_process *next = profile_process(analysis->profile, process);
+  const struct process_role *roles = analysis->roles.processes;
+  return next->origin == PROCESS_ORIGIN_EXEC && next->parent != 0 &&
+         roles[next->parent].role == roles[process].role &&
+         profile_process(analysis->profile, next->parent)->kind == next->kind;
+}
+
 unsigned analysis_context(const struct analysis *analysis, uint32_t process) {
   bool is_forked = profile_process(analysis->profile, process)->origin == PROCESS_ORIGIN_FORK;
   bool runs_users_command = analysis->roles.processes[process].runs_users_command;
@@ -50,15 +58,23 @@ static bool count_stacks(struct analysis *analysis, uint32_t id, struct role_gro
   return true;
 }
 
-/* `groups` is still in the order of the roles. */
+/* Until they are ranked, each role has two groups: one that is profiled, and one that is not. */
+static size_t unranked_group_count(const struct analysis *analysis) {
+  return (size_t)analysis->roles.names.count * 2;
+}
+
 static bool add_process(struct analysis *analysis, uint32_t id) {
   const struct profile_process *process = profile_process(analysis->profile, id);
   uint32_t role = analysis->roles.processes[id].role;
-  struct role_group *group = &analysis->groups[role - 1];
+  bool is_profiled = process->kind == PROCESS_KIND_PROFILED;
+  if (process->kind == PROCESS_KIND_SUPERVISOR) {
+    return true;
+  }
+  struct role_group *group = &analysis->groups[(role - 1) * 2 + (is_profiled ? 0 : 1)];
   if (group->role == 0) {
-    *group = (struct role_group){.role = role, .process_count = 1, .is_set_aside = true};
-  } else if (process->origin != PROCESS_ORIGIN_EXEC ||
-             analysis->roles.processes[process->parent].role != role) {
+    *group = (struct role_group){
+        .role = role, .process_count = 1, .is_set_aside = true, .is_profiled = is_profiled};
+  } else if (!analysis_continues_parent(analysis, id)) {
     group->process_count++;
   }
   group->cpu_us += process->time.cpu_us;
@@ -78,12 +94,15 @@ static int compare_groups(const void *left, const void *right) {
   if (a->cpu_us != b->cpu_us) {
     return a->cpu_us > b->cpu_us ? -1 : 1;
   }
+  if (a->role == b->role) {
+    return (int)b->is_profiled - (int)a->is_profiled;
+  }
   return (a->role > b->role) - (a->role < b->role);
 }
 
 static void rank_groups(struct analysis *analysis) {
   uint64_t counted_us = 0;
-  for (uint32_t i = 0; i < analysis->roles.names.count; i++) {
+  for (size_t i = 0; i < unranked_group_count(analysis); i++) {
     if (analysis->groups[i].role != 0) {
       counted_us += analysis->groups[i].counted_us;
       analysis->groups[analysis->group_count++] = analysis->groups[i];
@@ -105,8 +124,9 @@ bool analysis_build(struct analysis *analysis, const struct profile *profile,
       !roles_assign(&analysis->roles, profile, &analysis->code)) {
     return false;
   }
-  analysis->groups = calloc((size_t)analysis->roles.names.count + 1, sizeof(*analysis->groups));
-  if (analysis->groups == NULL) {
+  analysis->groups = calloc(unranked_group_count(analysis) + 1, sizeof(*analysis->groups));
+  analysis->launches = launches_find(profile, &analysis->code, &analysis->roles);
+  if (analysis->groups == NULL || analysis->launches == NULL) {
     return false;
   }
   for (uint32_t id = 1; id <= profile->process_count; id++) {
@@ -124,6 +144,7 @@ void analysis_free(struct analysis *analysis) {
     free(analysis->contexts[i].times);
   }
   free(analysis->groups);
+  free(analysis->launches);
   roles_free(&analysis->roles);
   code_index_free(&analysis->code);
   *analysis = (struct analysis){0};

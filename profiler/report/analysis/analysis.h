@@ -4,7 +4,7 @@
 
 #include "profiler/model/totals.h"
 #include "profiler/report/analysis/credit.h"
-#include "profiler/report/analysis/roles.h"
+#include "profiler/report/analysis/launches.h"
 #include "profiler/report/report.h"
 
 struct role_group {
@@ -13,6 +13,7 @@ struct role_group {
   uint64_t cpu_us;
   uint64_t counted_us; /* In the report's metric, without idle waiting. */
   bool is_set_aside;
+  bool is_profiled;
 };
 
 /* The stacks of the processes that share a context and are not set aside. */
@@ -27,6 +28,7 @@ struct analysis {
   struct overall_totals totals;
   struct code_index code;
   struct roles roles;
+  struct launch *launches;   /* By process. */
   struct role_group *groups; /* Most CPU time first, but those set aside last. */
   size_t group_count;
   struct credited_stacks contexts[CREDIT_CONTEXT_COUNT];
@@ -40,6 +42,9 @@ bool analysis_build(struct analysis *analysis, const struct profile *profile,
 
 /* Whether the process is chosen, and not set aside. */
 bool analysis_counts_process(const struct analysis *analysis, uint32_t process);
+
+/* Whether the process only carries on, after an exec, what its parent did in the same role. */
+bool analysis_continues_parent(const struct analysis *analysis, uint32_t process);
 
 unsigned analysis_context(const struct analysis *analysis, uint32_t process);
 

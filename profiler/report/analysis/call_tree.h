@@ -1,5 +1,5 @@
 /* The call tree that is left when stacks are folded by their credit, with one node for all the
- * lines of a function. All processes share its nodes; its times are those of one role at a time. */
+ * lines of a function. All processes share its nodes. */
 #ifndef PROFPYTHON_REPORT_ANALYSIS_CALL_TREE_H
 #define PROFPYTHON_REPORT_ANALYSIS_CALL_TREE_H
 
@@ -11,25 +11,14 @@ struct call_node {
   uint32_t kind;     /* An enum owner_kind. */
 };
 
-struct call_times {
-  uint64_t self_us;
-  uint64_t total_us;
-  uint32_t first_child; /* By falling time. */
-  uint32_t next_sibling;
-};
-
 struct call_tree {
   const struct analysis *analysis;
   struct intern_table nodes;                      /* Node 0, the root, is not among them. */
   uint32_t *nodes_by_stack[CREDIT_CONTEXT_COUNT]; /* Where each stack's time goes. */
-  struct call_times *times;                       /* By node. */
 };
 
-/* These two give false if memory ran out. The tree must be freed even then. */
+/* False if memory ran out. The tree must be freed even then. */
 bool call_tree_build(struct call_tree *tree, const struct analysis *analysis);
-
-/* Fills `times`, linking only the nodes that have at least `least_us`, which is not 0. */
-bool call_tree_weigh(struct call_tree *tree, uint32_t role, uint64_t least_us);
 
 const struct call_node *call_tree_node(const struct call_tree *tree, uint32_t id);
 

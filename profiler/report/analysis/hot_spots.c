@@ -33,8 +33,8 @@ static struct hot_spot *find_spot(struct collector *collector, const struct cred
   bool seeks_module = credit->owner_kind == OWNER_PLUMBING && credit->is_importing;
   enum owner_kind kind = seeks_module ? OWNER_IMPORT : credit->owner_kind;
   struct spot_key key = {
-      .function = owner->function,
-      .line = collector->unit == TOTALS_BY_LINE ? owner->line : 0,
+      .function = seeks_module ? 0 : owner->function, /* All such spots have one name. */
+      .line = collector->unit == TOTALS_BY_LINE && !seeks_module ? owner->line : 0,
       .is_import = kind == OWNER_IMPORT,
   };
   struct hot_spots *spots = collector->spots;
@@ -45,7 +45,7 @@ static struct hot_spot *find_spot(struct collector *collector, const struct cred
   }
   if (id > spots->count) {
     spots->items[spots->count++] = (struct hot_spot){
-        .function = key.function,
+        .function = owner->function,
         .line = key.line,
         .kind = kind,
         .is_background = true,

@@ -1,7 +1,6 @@
 #include "profiler/report/analysis/program.h"
 
 #include "profiler/model/bytes.h"
-#include "profiler/model/profile.h"
 
 /* Takes the value of the option in a cluster such as "-uXdev", if one has a value. Returns that
  * option's letter, or 0. */
@@ -53,4 +52,17 @@ struct record_bytes program_name(struct program program) {
     default:
       return record_text("python");
   }
+}
+
+struct record_bytes program_name_unprofiled(const struct profile *profile,
+                                            const struct profile_process *process) {
+  if (process->kind != PROCESS_KIND_UNPROFILED) {
+    bool is_supervisor = process->kind == PROCESS_KIND_SUPERVISOR;
+    return record_text(is_supervisor ? "--prof-run" : "short-lived processes");
+  }
+  struct record_bytes argv = profile_text(profile, process->argv);
+  struct record_bytes command = record_text("");
+  profile_next_argument(&argv, &command);
+  struct record_bytes name = bytes_last_part(command, BYTES_PATH_SEPARATORS);
+  return name.size > 0 ? name : record_text("unnamed program");
 }

@@ -2,7 +2,7 @@
 #ifndef PROFPYTHON_REPORT_ANALYSIS_PROGRAM_H
 #define PROFPYTHON_REPORT_ANALYSIS_PROGRAM_H
 
-#include "profiler/format/record.h"
+#include "profiler/model/profile.h"
 
 enum program_kind {
   PROGRAM_STANDARD_INPUT,
@@ -20,5 +20,9 @@ struct program program_find(struct record_bytes argv);
 
 /* Such as "train.py", "pytest" or "python -c". */
 struct record_bytes program_name(struct program program);
+
+/* For a process that is not profiled, and so may be no interpreter. Such as "cc1". */
+struct record_bytes program_name_unprofiled(const struct profile *profile,
+                                            const struct profile_process *process);
 
 #endif

@@ -108,11 +108,33 @@ void label_place(struct buffer *text, const struct analysis *analysis, uint32_t 
   }
 }
 
+void label_launch(struct buffer *text, const struct analysis *analysis, uint32_t process) {
+  if (analysis->launches[process].frame != 0) {
+    const struct profile_stack *frame =
+        profile_stack(analysis->profile, analysis->launches[process].frame);
+    label_place(text, analysis, frame->function, frame->line);
+  }
+}
+
+static bool is_import(const struct indexed_function *callee) {
+  return callee->kind == FRAME_IMPORTER || (callee->is_module && callee->kind != FRAME_COMMAND);
+}
+
+/* An import statement says for itself what it calls. */
+static bool is_call_evident(const struct analysis *analysis, const struct hot_spot *spot) {
+  uint32_t file = profile_function(analysis->profile, spot->function)->file;
+  struct record_bytes source = profile_source_line(analysis->profile, file, spot->line);
+  label_take_indentation(&source);
+  return is_import(&analysis->code.functions[spot->call]) &&
+         (spot->kind == OWNER_IMPORT || bytes_start_with(source, "from ") ||
+          (bytes_start_with(source, "import ") && !bytes_contain(source, ",")));
+}
+
 /* A method goes by its class, and a function by the public part of its module's name. */
 static void add_callee(struct buffer *text, const struct analysis *analysis, uint32_t function) {
   const struct indexed_function *callee = &analysis->code.functions[function];
   struct record_bytes name = profile_function_name(analysis->profile, function);
-  if (callee->kind == FRAME_IMPORTER || (callee->is_module && callee->kind != FRAME_COMMAND)) {
+  if (is_import(callee)) {
     label_function(text, analysis, function, OWNER_IMPORT);
     return;
   }
@@ -127,7 +149,7 @@ static void add_callee(struct buffer *text, const struct analysis *analysis, uin
 
 void label_call(struct buffer *text, const struct analysis *analysis, const struct hot_spot *spot) {
   double percent = percent_of(spot->call_us, spot->metric_us);
-  if (spot->call == 0 || percent < LEAST_CALL_PERCENT) {
+  if (spot->call == 0 || percent < LEAST_CALL_PERCENT || is_call_evident(analysis, spot)) {
     return;
   }
   if (percent < WHOLE_CALL_PERCENT) {
@@ -143,6 +165,11 @@ void label_group(struct buffer *text, const struct analysis *analysis,
     buffer_format(text, "%" PRIu32 " × ", group->process_count);
   }
   buffer_add(text, roles_name(&analysis->roles, group->role));
+}
+
+void label_lost_samples(struct buffer *text, const struct analysis *analysis) {
+  uint64_t lost = analysis->totals.sampling.lost_samples;
+  buffer_format(text, "%" PRIu64 " %s lost.", lost, lost == 1 ? "sample was" : "samples were");
 }
 
 size_t label_take_indentation(struct record_bytes *source) {

@@ -5,6 +5,8 @@
 #include "profiler/report/analysis/hot_spots.h"
 #include "profiler/report/text/screen.h"
 
+#define LABEL_NOT_PROFILED "not profiled"
+
 /* The least widths of columns of times and shares, which keep separate tables aligned. */
 enum {
   LABEL_TIME_WIDTH = 8,
@@ -31,12 +33,18 @@ enum style label_function_style(enum owner_kind kind);
 void label_place(struct buffer *text, const struct analysis *analysis, uint32_t function,
                  uint32_t line);
 
+/* The file and line at which the process was started, if that is known. */
+void label_launch(struct buffer *text, const struct analysis *analysis, uint32_t process);
+
 /* The library call that took much of a spot's time, if one did. */
 void label_call(struct buffer *text, const struct analysis *analysis, const struct hot_spot *spot);
 
 /* Such as "8 × loky worker". */
 void label_group(struct buffer *text, const struct analysis *analysis,
                  const struct role_group *group);
+
+/* A sentence with their count. */
+void label_lost_samples(struct buffer *text, const struct analysis *analysis);
 
 /* The columns of white space that start a line of source, which are taken off it. */
 size_t label_take_indentation(struct record_bytes *source);

@@ -15,13 +15,14 @@ enum {
 static const struct column columns[] = {
     {COLUMN_NUMBER, 3, false}, {COLUMN_TEXT, 12, false}, {COLUMN_NUMBER, 0, true},
     {COLUMN_NUMBER, 0, false}, {COLUMN_NUMBER, 0, true}, {COLUMN_NUMBER, 0, true},
-    {COLUMN_TEXT, 24, false},  {COLUMN_TEXT, 8, true},
+    {COLUMN_TEXT, 24, false},  {COLUMN_PATH, 12, true},  {COLUMN_TEXT, 8, true},
 };
-static const char *const headings[] = {"id",   "host",  "pid",  "CPU",
-                                       "wall", "start", "role", "arguments"};
+static const char *const headings[] = {"id",    "host", "pid",  "CPU",      "wall",
+                                       "start", "role", "from", "arguments"};
 
 enum {
-  HOST_COLUMN = 1
+  HOST_COLUMN = 1,
+  LAUNCH_COLUMN = 7,
 };
 
 struct family {
@@ -45,10 +46,21 @@ static bool has_several_hosts(const struct profile *profile) {
   return false;
 }
 
-static void add_arguments(struct buffer *text, struct record_bytes argv) {
+static bool has_launches(const struct analysis *analysis) {
+  for (uint32_t id = 1; id <= analysis->profile->process_count; id++) {
+    if (analysis->launches[id].frame != 0) {
+      return true;
+    }
+  }
+  return false;
+}
+
+static void add_arguments(struct buffer *text, struct record_bytes argv, bool skips_command) {
   struct record_bytes argument;
   argv.size = argv.size < MOST_COMMAND_BYTES ? argv.size : MOST_COMMAND_BYTES;
-  profile_next_argument(&argv, &argument);
+  if (skips_command) {
+    profile_next_argument(&argv, &argument);
+  }
   while (profile_next_argument(&argv, &argument)) {
     buffer_add(text, argument);
     buffer_add_text(text, argv.size > 0 ? " " : "");
@@ -65,7 +77,11 @@ static void add_row(struct processes_view *view, uint32_t id, size_t depth) {
   buffer_format(table_cell(table, style), "%" PRIu32, id);
   buffer_add(table_cell(table, style),
              profile_text(profile, view->shows_hosts ? profile->runs[process->run].host : 0));
-  buffer_format(table_cell(table, style), "%" PRIu32, process->pid);
+  bool is_sum = process->kind == PROCESS_KIND_UNSEEN;
+  struct buffer *pid = table_cell(table, style);
+  if (!is_sum) {
+    buffer_format(pid, "%" PRIu32, process->pid);
+  }
   label_time(table_cell(table, style), analysis, process->time.cpu_us);
   label_time(table_cell(table, style), analysis, process->end_unix_us - process->start_unix_us);
   label_time(table_cell(table, style), analysis, process->start_unix_us - view->start_unix_us);
@@ -75,7 +91,11 @@ static void add_row(struct processes_view *view, uint32_t id, size_t depth) {
   buffer_add(text, roles_name(&analysis->roles, role->role));
   buffer_add_text(text, process->origin == PROCESS_ORIGIN_EXEC ? " (by exec)" : "");
   buffer_add_text(text, process->has_ended ? "" : " (running)");
-  add_arguments(table_cell(table, STYLE_FAINT), profile_text(profile, process->argv));
+  bool is_unprofiled = is_sum || process->kind == PROCESS_KIND_UNPROFILED;
+  buffer_add_text(text, is_unprofiled ? " (" LABEL_NOT_PROFILED ")" : "");
+  label_launch(table_cell(table, STYLE_PLACE), analysis, id);
+  add_arguments(table_cell(table, STYLE_FAINT), profile_text(profile, process->argv),
+                process->kind != PROCESS_KIND_SUPERVISOR);
 }
 
 static bool add_family_rows(struct processes_view *view) {
@@ -106,15 +126,19 @@ static bool add_family_rows(struct processes_view *view) {
 
 static void write_sampling(const struct analysis *analysis, struct screen *screen) {
   const struct overall_totals *totals = &analysis->totals;
-  if (totals->time.cpu_us == 0) {
+  if (totals->profiled_cpu_us == 0) {
     return;
   }
   struct buffer text = {0};
   buffer_format(&text, "Sampled at %.0f Hz of CPU time (%" PRIu64 " asked for). Profiling took ",
-                totals_rate_hz(totals->sampling.cpu_samples, totals->time.cpu_us),
+                totals_rate_hz(totals->sampling.cpu_samples, totals->profiled_cpu_us),
                 analysis->profile->runs[0].rate_hz);
   label_time(&text, analysis, totals->sampling.profiler_cpu_us);
   buffer_add_text(&text, " of CPU.");
+  if (totals->sampling.lost_samples > 0 && !view_warns_of_lost_samples(analysis)) {
+    buffer_add_text(&text, " ");
+    label_lost_samples(&text, analysis);
+  }
   screen_paragraph(screen, STYLE_PLAIN, &text);
 }
 
@@ -126,7 +150,8 @@ bool processes_view_write(const struct analysis *analysis, struct screen *screen
       .shows_hosts = has_several_hosts(analysis->profile),
   };
   for (size_t i = 0; i < view.table.column_count; i++) {
-    bool is_shown = i != HOST_COLUMN || view.shows_hosts;
+    bool is_shown =
+        (i != HOST_COLUMN || view.shows_hosts) && (i != LAUNCH_COLUMN || has_launches(analysis));
     buffer_add_text(table_cell(&view.table, STYLE_STRONG), is_shown ? headings[i] : "");
   }
   bool is_done = true;

@@ -10,6 +10,7 @@
 enum {
   SCREEN_LINES = 23, /* Leaves one of 24 for the prompt. */
   HEADING_LINES = 2,
+  NAME_COLUMN = 2,
   HOT_SHARE_DIVISOR = 100,
   MOST_PROCESS_ROWS = 4,
   MOST_HOT_ROWS = 7,
@@ -75,6 +76,25 @@ static size_t at_most(size_t count, size_t most) {
   return count < most ? count : most;
 }
 
+/* The user's code leads each list. Where the next row is hotter, a line has to say why. */
+static bool breaks_order(const struct hot_spots *spots, size_t index) {
+  return index > 0 && spots->items[index].metric_us > spots->items[index - 1].metric_us;
+}
+
+static size_t count_dividers(const struct hot_spots *spots) {
+  size_t count = 0;
+  for (size_t i = 0; i < spots->count; i++) {
+    count += breaks_order(spots, i) ? 1 : 0;
+  }
+  return count;
+}
+
+static void add_divider(struct table *table, const struct hot_spots *spots, size_t index) {
+  for (size_t i = 0; breaks_order(spots, index) && i < table->column_count; i++) {
+    buffer_add_text(table_cell(table, STYLE_FAINT), i == NAME_COLUMN ? "not your code:" : "");
+  }
+}
+
 /* Deals the free lines out in turn. Every section that has something to show gets a row. */
 static void share_rows(const struct summary *summary, size_t used_lines,
                        size_t rows[SECTION_COUNT]) {
@@ -85,6 +105,8 @@ static void share_rows(const struct summary *summary, size_t used_lines,
       [SECTION_WAITS] =
           at_most(summary->waits.count, summary->mostly_waits ? MOST_HOT_ROWS : MOST_WAIT_ROWS),
   };
+  used_lines += count_dividers(&summary->functions) + count_dividers(&summary->lines) +
+                count_dividers(&summary->waits);
   used_lines += summary->working_group_count < summary->analysis->group_count ? 1 : 0;
   for (size_t i = 0; i < SECTION_COUNT; i++) {
     rows[i] = at_most(wanted[i], 1);
@@ -119,16 +141,22 @@ static void add_groups_row(struct table *table, const struct analysis *analysis,
                            size_t end) {
   const struct role_group *groups = analysis->groups;
   uint64_t cpu_us = 0;
+  size_t unprofiled_count = 0;
   for (size_t i = first; i < end; i++) {
     cpu_us += groups[i].cpu_us;
+    unprofiled_count += groups[i].is_profiled ? 0 : 1;
   }
   enum style style = groups[first].is_set_aside ? STYLE_FAINT : STYLE_PLAIN;
   add_time_cells(table, analysis, cpu_us, analysis->totals.time.cpu_us, style);
   struct buffer *text = table_cell(table, style);
   buffer_add_text(text, groups[first].is_set_aside ? "helpers: " : "");
+  bool is_unprofiled = unprofiled_count == end - first;
+  buffer_add_text(text, is_unprofiled ? LABEL_NOT_PROFILED ": " : "");
   for (size_t i = first; i < end; i++) {
     buffer_add_text(text, i > first ? ", " : "");
     label_group(text, analysis, &groups[i]);
+    buffer_add_text(text,
+                    groups[i].is_profiled || is_unprofiled ? "" : " (" LABEL_NOT_PROFILED ")");
   }
   text = table_cell(table, STYLE_PLACE);
   if (end == first + 1) {
@@ -174,6 +202,7 @@ static void write_functions(const struct summary *summary) {
   struct table table = TABLE_OF(columns);
   for (size_t i = 0; i < summary->functions.count; i++) {
     const struct hot_spot *spot = &summary->functions.items[i];
+    add_divider(&table, &summary->functions, i);
     add_time_cells(&table, analysis, spot->metric_us, analysis->whole_us, STYLE_PLAIN);
     label_function(table_cell(&table, label_function_style(spot->kind)), analysis, spot->function,
                    spot->kind);
@@ -217,6 +246,7 @@ static void write_lines(const struct summary *summary) {
   struct table table = TABLE_OF(line_columns);
   for (size_t i = 0; i < summary->lines.count; i++) {
     const struct hot_spot *spot = &summary->lines.items[i];
+    add_divider(&table, &summary->lines, i);
     add_time_cells(&table, analysis, spot->metric_us, analysis->whole_us, STYLE_PLAIN);
     add_line_cells(&table, analysis, spot);
   }
@@ -232,6 +262,7 @@ static void write_waits(const struct summary *summary) {
   struct table table = TABLE_OF(line_columns);
   for (size_t i = 0; i < summary->waits.count; i++) {
     const struct hot_spot *spot = &summary->waits.items[i];
+    add_divider(&table, &summary->waits, i);
     label_time(table_cell(&table, STYLE_PLAIN), summary->analysis, spot->metric_us);
     table_cell(&table, STYLE_PLAIN);
     add_line_cells(&table, summary->analysis, spot);

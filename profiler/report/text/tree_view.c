@@ -1,5 +1,5 @@
-/* Who called what, for each role. */
-#include "profiler/report/analysis/call_tree.h"
+/* Who called what, and who started which processes. */
+#include "profiler/report/analysis/run_tree.h"
 #include "profiler/report/text/labels.h"
 #include "profiler/report/text/table.h"
 #include "profiler/report/text/views.h"
@@ -23,7 +23,7 @@ static const struct column columns[] = {
 
 struct tree_view {
   const struct analysis *analysis;
-  struct call_tree tree;
+  struct run_tree tree;
   struct table table;
   size_t indented_levels;                 /* Deeper rows give their depth as a number. */
   bool has_sibling[MOST_INDENTED_LEVELS]; /* For each node on the path to the current one. */
@@ -42,44 +42,46 @@ static void add_branches(struct tree_view *view, struct buffer *text, size_t dep
   }
 }
 
-static void add_node_row(struct tree_view *view, uint32_t id, size_t depth) {
-  const struct analysis *analysis = view->analysis;
-  const struct call_node *node = call_tree_node(&view->tree, id);
-  const struct call_times *times = &view->tree.times[id];
+static void add_call_cells(struct tree_view *view, const struct run_row *row, size_t depth) {
+  const struct call_node *node = call_tree_node(&view->tree.calls, row->node);
   struct table *table = &view->table;
-  label_time(table_cell(table, STYLE_PLAIN), analysis, times->total_us);
-  label_share(table_cell(table, STYLE_PLAIN), times->total_us, analysis->whole_us);
-  struct buffer *text = table_cell(table, STYLE_PLAIN);
-  if (times->self_us > 0) {
-    label_time(text, analysis, times->self_us);
-  }
-  text = table_cell(table, label_function_style(node->kind));
-  add_branches(view, text, depth, times->next_sibling != 0);
+  struct buffer *text = table_cell(table, label_function_style(node->kind));
+  add_branches(view, text, depth - 1, row->next_sibling != 0);
   if (node->function == 0) {
     buffer_add_text(text, "[plumbing]");
     buffer_add_text(table_cell(table, STYLE_PLACE), "outside any task");
     return;
   }
-  label_function(text, analysis, node->function, node->kind);
+  label_function(text, view->analysis, node->function, node->kind);
   text = table_cell(table, STYLE_PLACE);
   if (node->kind != OWNER_IMPORT) {
-    label_place(text, analysis, node->function, 0);
+    label_place(text, view->analysis, node->function, 0);
   }
 }
 
-static void add_node_rows(struct tree_view *view) {
-  const struct call_times *times = view->tree.times;
-  size_t depth = 0;
-  uint32_t id = times[0].first_child;
-  while (id != 0) {
-    add_node_row(view, id, depth++);
-    uint32_t next = times[id].first_child;
-    while (next == 0 && id != 0) {
-      next = times[id].next_sibling;
-      id = call_tree_node(&view->tree, id)->parent;
-      depth--;
-    }
-    id = next;
+static void add_group_cells(struct tree_view *view, const struct run_row *row, size_t depth) {
+  const struct analysis *analysis = view->analysis;
+  struct role_group group = {
+      .role = analysis->roles.processes[row->process].role,
+      .process_count = row->process_count,
+      .is_profiled =
+          profile_process(analysis->profile, row->process)->kind == PROCESS_KIND_PROFILED,
+  };
+  struct buffer *text = table_cell(&view->table, STYLE_STRONG);
+  if (depth > 0) {
+    add_branches(view, text, depth - 1, row->next_sibling != 0);
+    buffer_add_text(text, "» ");
+  }
+  label_group(text, analysis, &group);
+  buffer_add_text(text, group.is_profiled ? "" : " (" LABEL_NOT_PROFILED ")");
+  text = table_cell(&view->table, STYLE_PLACE);
+  struct launch launch = analysis->launches[row->process];
+  bool is_said_above =
+      row->parent != 0 && view->tree.rows[row->parent].node == 0 &&
+      analysis->launches[view->tree.rows[row->parent].process].frame == launch.frame;
+  if (launch.frame != 0 && !is_said_above) {
+    buffer_add_text(text, "from ");
+    label_launch(text, analysis, row->process);
   }
 }
 
@@ -90,20 +92,41 @@ static void add_text_row(struct table *table, const char *total, const char *sel
   }
 }
 
-static bool add_group(struct tree_view *view, const struct role_group *group, uint64_t least_us) {
-  if (!call_tree_weigh(&view->tree, group->role, least_us)) {
-    return false;
-  }
+static void add_row(struct tree_view *view, const struct run_row *row, size_t depth) {
+  const struct analysis *analysis = view->analysis;
   struct table *table = &view->table;
-  bool is_first = table->cell_count == 0;
-  add_text_row(table, is_first ? "total" : "", is_first ? "self" : "");
-  label_time(table_cell(table, STYLE_STRONG), view->analysis, group->counted_us);
-  label_share(table_cell(table, STYLE_STRONG), group->counted_us, view->analysis->whole_us);
-  table_cell(table, STYLE_PLAIN);
-  label_group(table_cell(table, STYLE_STRONG), view->analysis, group);
-  table_cell(table, STYLE_PLAIN);
-  add_node_rows(view);
-  return true;
+  if (depth == 0) {
+    bool is_first = table->cell_count == 0;
+    add_text_row(table, is_first ? "total" : "", is_first ? "self" : "");
+  }
+  enum style style = row->node == 0 ? STYLE_STRONG : STYLE_PLAIN;
+  label_time(table_cell(table, style), analysis, row->total_us);
+  label_share(table_cell(table, style), row->total_us, analysis->whole_us);
+  struct buffer *text = table_cell(table, STYLE_PLAIN);
+  if (row->self_us > 0) {
+    label_time(text, analysis, row->self_us);
+  }
+  if (row->node == 0) {
+    add_group_cells(view, row, depth);
+  } else {
+    add_call_cells(view, row, depth);
+  }
+}
+
+static void add_rows(struct tree_view *view) {
+  const struct run_row *rows = view->tree.rows;
+  size_t depth = 0;
+  uint32_t id = rows[0].first_child;
+  while (id != 0) {
+    add_row(view, &rows[id], depth++);
+    uint32_t next = rows[id].first_child;
+    while (next == 0 && id != 0) {
+      next = rows[id].next_sibling;
+      id = rows[id].parent;
+      depth--;
+    }
+    id = next;
+  }
 }
 
 bool tree_view_write(const struct analysis *analysis, struct screen *screen) {
@@ -113,15 +136,13 @@ bool tree_view_write(const struct analysis *analysis, struct screen *screen) {
     view.indented_levels++;
   }
   uint64_t least_us = label_least_time_us(analysis, LEAST_SHARE_DIVISOR);
-  bool is_done = call_tree_build(&view.tree, analysis);
-  for (size_t i = 0; is_done && i < analysis->group_count; i++) {
-    if (analysis->groups[i].counted_us >= least_us) {
-      is_done = add_group(&view, &analysis->groups[i], least_us);
-    }
+  bool is_done = run_tree_build(&view.tree, analysis, least_us);
+  if (is_done) {
+    add_rows(&view);
   }
   view_write_heading(screen, "Call tree", label_metric(analysis));
   table_finish(&view.table, screen);
   view_write_omissions(analysis, screen, LEAST_SHARE);
-  call_tree_free(&view.tree);
+  run_tree_free(&view.tree);
   return is_done;
 }

@@ -11,6 +11,10 @@ enum {
   NOTABLE_NOT_SAMPLED_US = 50 * US_PER_MS,
 };
 
+enum {
+  NOTABLE_LOST_DIVISOR = 100
+};
+
 void view_write_title(const struct analysis *analysis, struct screen *screen) {
   const struct overall_totals *totals = &analysis->totals;
   struct buffer text = {0};
@@ -74,17 +78,26 @@ static void warn_of_outliving_processes(const struct analysis *analysis, struct 
   screen_paragraph(screen, STYLE_WARNING, &text);
 }
 
+bool view_warns_of_lost_samples(const struct analysis *analysis) {
+  const struct sampling_totals *sampling = &analysis->totals.sampling;
+  /* One torn stack is a large share of a short run's samples, and still means nothing. */
+  return sampling->lost_samples > 1 &&
+         sampling->lost_samples >=
+             (sampling->cpu_samples + sampling->lost_samples + NOTABLE_LOST_DIVISOR - 1) /
+                 NOTABLE_LOST_DIVISOR;
+}
+
 static void warn_of_missing_samples(const struct analysis *analysis, struct screen *screen) {
   const struct overall_totals *totals = &analysis->totals;
-  uint64_t lost = totals->sampling.lost_samples;
+  bool has_lost = view_warns_of_lost_samples(analysis);
   struct buffer text = {0};
   if (totals->not_sampled_cpu_us >= NOTABLE_NOT_SAMPLED_US &&
       totals->not_sampled_cpu_us >= totals->time.cpu_us / 100 * NOTABLE_NOT_SAMPLED_PERCENT) {
     label_share(&text, totals->not_sampled_cpu_us, totals->time.cpu_us);
-    buffer_format(&text, " of the CPU time was not sampled.%s", lost > 0 ? " " : "");
+    buffer_format(&text, " of the CPU time was not sampled.%s", has_lost ? " " : "");
   }
-  if (lost > 0) {
-    buffer_format(&text, "%" PRIu64 " %s lost.", lost, lost == 1 ? "sample was" : "samples were");
+  if (has_lost) {
+    label_lost_samples(&text, analysis);
   }
   if (text.size > 0 || text.has_failed) {
     screen_paragraph(screen, STYLE_WARNING, &text);

@@ -20,6 +20,9 @@ void view_write_heading(struct screen *screen, const char *heading, const char *
 /* What the reader should know before trusting the numbers, if anything. */
 void view_write_warnings(const struct analysis *analysis, struct screen *screen);
 
+/* Whether those warnings count the lost samples, which they do not if there are only a few. */
+bool view_warns_of_lost_samples(const struct analysis *analysis);
+
 /* Says what a long view leaves out: what is under `least_share`, and what is folded. */
 void view_write_omissions(const struct analysis *analysis, struct screen *screen,
                           const char *least_share);

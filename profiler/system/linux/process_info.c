@@ -39,6 +39,8 @@ static bool read_stat(const char *path, struct process_info *info) {
       .pid = (uint32_t)strtoul(text, NULL, 10),
       .parent_pid = (uint32_t)strtoul(proc_stat_field(text, PROC_STAT_PARENT), NULL, 10),
       .birth = strtoull(birth, NULL, 10),
+      .children_cpu = strtoull(proc_stat_field(text, PROC_STAT_CHILDREN_USER_TIME), NULL, 10) +
+                      strtoull(proc_stat_field(text, PROC_STAT_CHILDREN_SYSTEM_TIME), NULL, 10),
       .state = state_from_letter(*proc_stat_field(text, PROC_STAT_STATE)),
   };
   return true;

@@ -16,7 +16,7 @@ struct draft {
   size_t size;
   size_t capacity;
   uint32_t checksum;
-  uint64_t counts[RECORD_RUN_END + 1];
+  uint64_t counts[RECORD_SETUP];
 };
 
 /* A draft that holds a header. */

@@ -55,7 +55,7 @@ static void task_without_users_code_is_credited_to_its_own_library(void **state)
               assert_line(text, "3.00 s*SVC.fit*sklearn/svm/_base.py:1*in scipy.sparse.dot"));
   assert_line(text, "1.00 s*import sklearn");
   text = render(&draft, tree);
-  assert_line(text, "3.00 s*  ├ _fit_and_score");
+  assert_line(text, "3.00 s*  │ ├ _fit_and_score");
   assert_lacks(text, "_process_worker");
   free(draft.data);
 }

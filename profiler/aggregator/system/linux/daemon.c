@@ -25,8 +25,6 @@ void daemon_prepare(void) {
   ignore_signals();
   lift_soft_limit(RLIMIT_NOFILE);
   lift_soft_limit(RLIMIT_CPU);
-  /* Failure only keeps the caller's file system busy. */
-  (void)!chdir("/");
 }
 
 uint32_t daemon_user(void) {

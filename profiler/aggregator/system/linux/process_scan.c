@@ -8,6 +8,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "profiler/aggregator/system/process_view.h"
 #include "profiler/system/clock.h"
 #include "profiler/system/linux/proc_file.h"
 
@@ -15,6 +16,8 @@ enum {
   SMALL_FILE_SIZE = 128,
   /* How often a scan follows up on the processes that were born while it ran. */
   MAX_ROUNDS = 4,
+  /* Beyond this, listing all processes is cheaper than asking for each pid. */
+  MAX_PROBED_PIDS = 8192,
 };
 
 struct pid_range {
@@ -75,6 +78,7 @@ void process_scan_init(struct process_scan *scan, uint32_t root_pid, uint64_t st
       .first_birth = birth_at(start_us),
       .first_pid = root_pid,
       .fork_count = read_fork_count(),
+      .newest_pids = {root_pid, root_pid},
   };
   /* Some sandboxes count births differently. */
   struct process_info self;
@@ -92,6 +96,15 @@ static bool pids_may_have_wrapped(const struct process_scan *scan, uint32_t newe
   return read_fork_count() - scan->fork_count > read_last_number("/proc/sys/kernel/pid_max") / 4;
 }
 
+static void visit_pid(const struct process_scan *scan, uint32_t pid, process_scan_visitor visit,
+                      void *context) {
+  struct process_info info;
+  if (process_info_read(pid, &info) && info.birth >= scan->first_birth &&
+      info.state != PROCESS_STATE_DEAD) {
+    visit(context, &info);
+  }
+}
+
 static void visit_range(const struct process_scan *scan, struct pid_range range,
                         process_scan_visitor visit, void *context) {
   DIR *folder = opendir("/proc");
@@ -100,10 +113,8 @@ static void visit_range(const struct process_scan *scan, struct pid_range range,
   }
   for (const struct dirent *entry = readdir(folder); entry != NULL; entry = readdir(folder)) {
     unsigned long pid = strtoul(entry->d_name, NULL, 10);
-    struct process_info info;
-    if (pid >= range.first && pid <= range.last && process_info_read((uint32_t)pid, &info) &&
-        info.birth >= scan->first_birth && info.state != PROCESS_STATE_DEAD) {
-      visit(context, &info);
+    if (pid >= range.first && pid <= range.last) {
+      visit_pid(scan, (uint32_t)pid, visit, context);
     }
   }
   closedir(folder);
@@ -121,6 +132,23 @@ void process_scan_visit(const struct process_scan *scan, process_scan_visitor vi
     range.first = newest_pid + 1;
     newest_pid = read_newest_pid();
     range.last = newest_pid;
+  }
+}
+
+void process_scan_visit_new(struct process_scan *scan, process_scan_visitor visit, void *context) {
+  /* A pid is given out before its process can be seen, so each is tried in two calls. */
+  struct pid_range range = {scan->newest_pids[1] + 1, read_newest_pid()};
+  scan->newest_pids[1] = scan->newest_pids[0];
+  scan->newest_pids[0] = range.last;
+  if (range.last == 0 || range.last + 1 - range.first > MAX_PROBED_PIDS) {
+    process_scan_visit(scan, visit, context);
+    return;
+  }
+  for (uint32_t pid = range.first; pid <= range.last; pid++) {
+    uint64_t cpu_us = 0;
+    if (process_view_cpu_us(pid, &cpu_us)) { /* Which rules out threads, too. */
+      visit_pid(scan, pid, visit, context);
+    }
   }
 }
 

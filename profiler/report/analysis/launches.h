@@ -1,0 +1,17 @@
+/* The line at which each process was started. */
+#ifndef PROFPYTHON_REPORT_ANALYSIS_LAUNCHES_H
+#define PROFPYTHON_REPORT_ANALYSIS_LAUNCHES_H
+
+#include "profiler/report/analysis/roles.h"
+
+/* Zeroed, it is unknown. */
+struct launch {
+  uint32_t starter; /* Its parent, or the process that started the shell or fork server above it. */
+  uint32_t frame;   /* The stack that ends in the starter's innermost user frame, if it has one. */
+};
+
+/* The launches by process, which the caller frees, or NULL if memory ran out. */
+struct launch *launches_find(const struct profile *profile, const struct code_index *code,
+                             const struct roles *roles);
+
+#endif
