@@ -5,6 +5,7 @@
 #include "profiler/aggregator/bytes.h"
 #include "profiler/aggregator/source/source_path.h"
 #include "profiler/containers/array.h"
+#include "profiler/model/profile_error.h"
 
 struct function_key {
   uint32_t file;
@@ -13,7 +14,8 @@ struct function_key {
 };
 
 void catalog_init(struct catalog *catalog, struct profile_writer *writer) {
-  *catalog = (struct catalog){.writer = writer, .sources = {.writer = writer}};
+  *catalog = (struct catalog){
+      .writer = writer, .sources = {.writer = writer}, .max_whole_stacks = PROFILE_MAX_STACKS / 2};
 }
 
 /* The number of what `key` stands for. `record` defines it, if it is new. */
@@ -73,12 +75,31 @@ struct catalog_code catalog_function(struct catalog *catalog, struct catalog_cod
   };
 }
 
+static uint32_t add_stack(struct catalog *catalog, uint32_t parent, uint32_t function,
+                          uint32_t line) {
+  const uint32_t key[] = {parent, function, line};
+  struct record record = {.type = RECORD_STACK, .stack = {parent, function, line}};
+  return find_or_define(catalog, &catalog->stacks, key, sizeof(key), &record);
+}
+
+static uint32_t omitted_callers(struct catalog *catalog) {
+  if (catalog->omitted_stack == 0) {
+    struct catalog_code function = catalog_function(catalog, (struct catalog_code){0}, 0,
+                                                    record_text(RECORD_NAME_FRAMES_OMITTED));
+    catalog->omitted_stack = function.id != 0 ? add_stack(catalog, 0, function.id, 0) : 0;
+  }
+  return catalog->omitted_stack;
+}
+
 uint32_t catalog_stack(struct catalog *catalog, uint32_t parent, struct catalog_code function,
                        uint32_t line) {
   source_store_cover(&catalog->sources, function.source, line);
   const uint32_t key[] = {parent, function.id, line};
-  struct record record = {.type = RECORD_STACK, .stack = {parent, function.id, line}};
-  return find_or_define(catalog, &catalog->stacks, key, sizeof(key), &record);
+  if (parent != 0 && catalog->writer->counts[RECORD_STACK] >= catalog->max_whole_stacks &&
+      intern_table_find(&catalog->stacks.keys, key, sizeof(key)) == 0) {
+    parent = omitted_callers(catalog);
+  }
+  return add_stack(catalog, parent, function.id, line);
 }
 
 static void free_index(struct catalog_index *index) {

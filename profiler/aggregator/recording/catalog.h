@@ -24,6 +24,10 @@ struct catalog {
   struct catalog_index files; /* Those that `sources` does not hold. */
   struct catalog_index functions;
   struct catalog_index stacks;
+  /* Branching recursion makes new stacks without end. Past this many, a new one keeps only its
+   * innermost frame, so that the profile never reaches a reader's limit and stops. */
+  uint32_t max_whole_stacks;
+  uint32_t omitted_stack;
 };
 
 /* A file or a function. Zeroed, it is none. */

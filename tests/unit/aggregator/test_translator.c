@@ -94,12 +94,32 @@ static void full_index_is_forgotten_and_numbers_run_on(void **state) {
   assert_int_equal(scratch_record(scratch, RECORD_STACK, again)->stack.line, 1);
 }
 
+static void past_the_budget_new_stacks_keep_their_innermost_frame(void **state) {
+  struct scratch *scratch = *state;
+  struct catalog *catalog = &scratch->catalog;
+  struct catalog_code function =
+      catalog_function(catalog, (struct catalog_code){0}, 1, record_text("f"));
+  catalog->max_whole_stacks = 2;
+  uint32_t outer = catalog_stack(catalog, 0, function, 1);
+  uint32_t known = catalog_stack(catalog, outer, function, 2);
+  uint32_t coarse = catalog_stack(catalog, known, function, 3);
+
+  assert_int_equal(catalog_stack(catalog, outer, function, 2), known);
+  assert_int_equal(catalog_stack(catalog, coarse, function, 3), coarse);
+  struct record_stack stack = scratch_record(scratch, RECORD_STACK, coarse)->stack;
+  assert_int_equal(stack.line, 3);
+  uint64_t caller = scratch_record(scratch, RECORD_STACK, stack.parent)->stack.function;
+  assert_bytes_equal(scratch_record(scratch, RECORD_FUNCTION, caller)->function.name,
+                     RECORD_NAME_FRAMES_OMITTED);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       SCRATCH_TEST(peers_share_definitions_whatever_their_order),
       SCRATCH_TEST(reference_to_nothing_is_refused),
       SCRATCH_TEST(stack_may_be_as_deep_as_the_limit_and_no_deeper),
       SCRATCH_TEST(forgetting_makes_room_for_more_numbers),
+      SCRATCH_TEST(past_the_budget_new_stacks_keep_their_innermost_frame),
       SCRATCH_TEST(full_index_is_forgotten_and_numbers_run_on),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
