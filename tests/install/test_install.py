@@ -3,6 +3,7 @@
 import shutil
 import sys
 import zipfile
+from pathlib import Path
 
 from installing import assert_commands_work, make_venv, run
 
@@ -29,6 +30,14 @@ def test_pip_installs_from_a_clone_and_uninstalls(checkout, tmp_path):
     run(python, "-m", "pip", "install", ".", cwd=checkout)
     shutil.rmtree(checkout)
     assert_commands_work(venv / "bin", venv, tmp_path)
+    package = Path(
+        run(python, "-I", "-c", "import profpython; print(*profpython.__path__, end='')")
+    )
+    assert package.parent.name == "site-packages"
+    assert package.is_relative_to(venv)
+    assert all(
+        (package / name).is_file() for name in ("py.typed", "ray/__init__.py", "ray/worker.sh")
+    )
 
     run(python, "-m", "pip", "uninstall", "--yes", "profpython")
     assert not list(venv.rglob("*profpython*"))

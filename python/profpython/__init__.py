@@ -1,0 +1,1 @@
+"""The Python side of profpython. It imports under stock python too."""
