@@ -1,6 +1,6 @@
 """Measures profpython against its targets, beside stock python and other profilers.
 
-Prints Markdown tables, and writes the raw figures as JSON. A full run takes about 12 minutes on two
+Prints Markdown tables, and writes the raw figures as JSON. A full run takes about 14 minutes on two
 cores, and needs a quiet machine. The status is 1 if profpython could not be measured. A missed
 target is only shown.
 """
@@ -22,11 +22,11 @@ from harness.process_tree import Command, run_command, scratch_folder
 from harness.settings import KNOWN_PROGRAMS, WORKLOADS, Settings
 from harness.tables import Findings
 from harness.tools import PEERS, TOOLS
-from sections import accuracy, cost, idle, memory, overhead, report, scale, size, startup
+from sections import accuracy, cost, idle, memory, overhead, ray, report, scale, size, startup
 
 SECTIONS = {
     module.__name__.removeprefix("sections."): module
-    for module in (overhead, accuracy, cost, startup, idle, memory, scale, size, report)
+    for module in (overhead, accuracy, cost, startup, idle, memory, scale, size, report, ray)
 }
 TOOL_NAMES = [tool.name for tool in TOOLS]
 WORKLOAD_NAMES = [*WORKLOADS, *KNOWN_PROGRAMS]

@@ -20,3 +20,8 @@ from e2e.conftest import (  # noqa: E402, F401
     pytest_generate_tests,
     runner,
 )
+
+import harness  # noqa: E402  # isort: skip
+
+# On a busy machine, a cluster takes minutes to start.
+harness.TIMEOUT_S = 600

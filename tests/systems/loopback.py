@@ -9,6 +9,15 @@ from confinement import _unshare, after_shell
 
 SPARK_VARIABLES = {"SPARK_LOCAL_IP": "127.0.0.1", "SPARK_LOCAL_HOSTNAME": "localhost"}
 
+# With its default limits, Ray gives up on its own processes on a busy machine.
+_RAY_PATIENCE = {
+    "RAY_DASHBOARD_STARTUP_TIMEOUT_S": "500",
+    "RAY_DASHBOARD_SUBPROCESS_MODULE_WAIT_READY_TIMEOUT": "500",
+    "RAY_agent_register_timeout_ms": "500000",
+    "RAY_raylet_start_wait_time_s": "500",
+    "RAY_worker_register_timeout_seconds": "500",
+}
+
 
 def only_loopback():
     """For `under=`: a network namespace with nothing else. Skips the test if that is refused."""
@@ -38,4 +47,5 @@ def ray_variables():
             "RAY_USAGE_STATS_REPORT_URL": "disabled://",
             # Else the node's address is found by way of a public DNS server.
             "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
+            **_RAY_PATIENCE,
         }

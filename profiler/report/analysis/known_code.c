@@ -77,6 +77,11 @@ static const struct known_frame frames[] = {
     {"torch.utils.data._utils.worker", NULL, FRAME_PLUMBING, NULL},
     {"torch.utils.data._utils.fetch", NULL, FRAME_PLUMBING, NULL},
 
+    {"ipykernel_launcher", NULL, FRAME_PLUMBING, NULL},
+    {"ipykernel", NULL, FRAME_PLUMBING, NULL},
+    {"IPython.core", NULL, FRAME_PLUMBING, NULL},
+    {"traitlets", NULL, FRAME_PLUMBING, NULL},
+
     {"execnet.gateway_base", "serve", FRAME_PROCESS_START, NULL},
     {"execnet.gateway_base", "_thread_receiver", FRAME_THREAD_START, NULL},
     {"execnet", NULL, FRAME_PLUMBING, NULL},
