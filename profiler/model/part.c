@@ -9,18 +9,32 @@ static bool correct_clock(const struct record_part *part, uint64_t *unix_us) {
   return true;
 }
 
+static void correct_origin(const struct record_part *part, uint64_t *origin) {
+  if (part->is_worker != 0 && *origin == PROCESS_ORIGIN_ROOT) {
+    *origin = PROCESS_ORIGIN_SPAWN;
+  }
+}
+
 enum profile_error part_add_record(const struct record_part *part, struct run_loader *loader,
                                    const struct record *record) {
-  if (record->type != RECORD_HEADER && record->type != RECORD_PROCESS) {
-    return run_loader_add(loader, record);
-  }
-  struct record changed = *record;
-  if (record->type == RECORD_HEADER && !correct_clock(part, &changed.header.started_unix_us)) {
-    return PROFILE_BAD_NUMBER;
-  }
-  if (record->type == RECORD_PROCESS && part->is_worker != 0 &&
-      record->process.origin == PROCESS_ORIGIN_ROOT) {
-    changed.process.origin = PROCESS_ORIGIN_SPAWN;
+  struct record changed;
+  switch (record->type) {
+    case RECORD_HEADER:
+      changed = *record;
+      if (!correct_clock(part, &changed.header.started_unix_us)) {
+        return PROFILE_BAD_NUMBER;
+      }
+      break;
+    case RECORD_PROCESS:
+      changed = *record;
+      correct_origin(part, &changed.process.origin);
+      break;
+    case RECORD_REVISION:
+      changed = *record;
+      correct_origin(part, &changed.revision.origin);
+      break;
+    default:
+      return run_loader_add(loader, record);
   }
   return run_loader_add(loader, &changed);
 }

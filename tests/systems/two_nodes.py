@@ -88,6 +88,8 @@ def two_nodes(runner, head_env, other_env, under=()):
         runner.run([*link, *peer], env={"PATH": SYSTEM_PATH}).succeeded()
         for host, ip in ((head, HEAD_IP), (other, OTHER_IP)):
             host.run("sh", "-ec", f"ip address add {ip}/30 dev wire; ip link set wire up")
+            # The wire goes when either host does, and the other must keep its address.
+            host.run("ip", "address", "add", f"{ip}/32", "dev", "lo")
             # Ray's session has the same path on each node, but the disks are not shared.
             host.run("mount", "--mkdir", "-t", "tmpfs", "none", f"{variables['RAY_TMPDIR']}/ray")
         head.start_ray(
