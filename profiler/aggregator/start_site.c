@@ -15,27 +15,38 @@ static void write_site(struct member *child, uint32_t stack) {
   }
 }
 
-/* A child that has a site may have got that of an earlier one, too brief to be seen. The record is
- * its own if it still lives, and the parent has yet to report on the time since its birth. */
-static bool awaits_site(const struct member *parent, struct member *child) {
-  if (child == NULL || child->starter_id != 0) {
-    return false;
+/* The child that a record without a pid may be late for, or NULL. One that has a site may have got
+ * that of an earlier child, too brief to be seen, unless the parent has reported since its birth.
+ */
+static struct member *find_unnamed(const struct family *family, const struct member *parent) {
+  uint32_t pid = parent->sites.unnamed_pid;
+  struct member *child = pid != 0 ? family_find(family, pid) : NULL;
+  if (child == NULL || child->starter_id != 0 || child->program.id == 0) {
+    return NULL;
   }
-  return child->sites.stack == 0 ||
-         (parent->program.last_seen_us <= child->program.start_us + BIRTH_SLACK_US &&
-          !program_has_exited(&child->program) && !family_member_is_gone(child));
+  bool is_recent = parent->program.last_seen_us <= child->program.start_us + BIRTH_SLACK_US;
+  return child->sites.stack == 0 || is_recent ? child : NULL;
 }
 
 static void take_unnamed(struct family *family, struct member *parent, uint32_t stack) {
-  uint32_t pid = parent->sites.unnamed_pid;
-  struct member *child = pid != 0 ? family_find(family, pid) : NULL;
-  if (awaits_site(parent, child)) {
+  struct member *child = find_unnamed(family, parent);
+  if (child != NULL && (child->sites.stack == 0 ||
+                        (!program_has_exited(&child->program) && !family_member_is_gone(child)))) {
     write_site(child, stack);
     return;
   }
-  parent->sites.unnamed_pid = 0;
   parent->sites.spare_stack = stack;
+  parent->sites.is_spare_undated = child != NULL;
   parent->program.catalog->writer->unseen_children++;
+}
+
+void start_site_date(struct family *family, struct member *parent, uint64_t time_us) {
+  struct member *child = parent->sites.is_spare_undated ? find_unnamed(family, parent) : NULL;
+  parent->sites.is_spare_undated = false;
+  if (child != NULL && time_us <= child->program.last_seen_us) {
+    write_site(child, parent->sites.spare_stack);
+    parent->sites.spare_stack = 0;
+  }
 }
 
 void start_site_take(struct family *family, struct member *parent, uint32_t pid, uint32_t stack) {
@@ -69,6 +80,7 @@ void start_site_enter(struct family *family, struct member *child, uint32_t pare
     writer->unseen_children -= parent->sites.spare_stack != 0 ? 1 : 0;
     child->sites.stack = parent->sites.spare_stack;
     parent->sites.spare_stack = 0;
+    parent->sites.is_spare_undated = false;
     parent->sites.unnamed_pid = child->pid;
   }
   write_site(child, child->sites.stack);

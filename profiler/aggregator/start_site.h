@@ -17,10 +17,14 @@ struct start_sites {
   /* As a parent: its latest record without a pid, and its latest child without a record. */
   uint32_t spare_stack;
   uint32_t unnamed_pid;
+  bool is_spare_undated; /* It may yet turn out to be that child's. */
 };
 
 /* Takes a `child` record of `parent`, whose `pid` may be 0. */
 void start_site_take(struct family *family, struct member *parent, uint32_t pid, uint32_t stack);
+
+/* The `child` records that `parent` has sent so far were made by `time_us`. */
+void start_site_date(struct family *family, struct member *parent, uint64_t time_us);
 
 /* The first program of `child` has just entered the profile. */
 void start_site_enter(struct family *family, struct member *child, uint32_t parent_pid);

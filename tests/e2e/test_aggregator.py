@@ -261,8 +261,8 @@ def test_python_that_a_shell_starts_after_the_root_has_ended_joins_the_run(runne
     assert process.wait(TIMEOUT_S) == 0
     process.finish("\n")
     report = runner.final_report()
-    root, late = report["processes"]
-    assert late["parent_id"] == root["id"]
+    root, shell, late = (row for row in report["processes"] if row["pid"] != 0)
+    assert (shell["parent_id"], late["parent_id"]) == (root["id"], shell["id"])
     assert is_close(report.seconds("spin"), 0.2)
 
 

@@ -26,7 +26,8 @@ def run_together(runner, outputs):
 def test_each_process_is_under_the_one_that_started_it(runner):
     outcome = runner.profiled(program("family_tree"), "root").succeeded()
     pids = {name: int(pid) for name, pid in map(str.split, outcome.stdout.splitlines())}
-    rows = [row for row in runner.report()["processes"] if row["profiled"]]
+    processes = runner.report()["processes"]
+    rows = [row for row in processes if row["profiled"]]
     assert len({row["id"] for row in rows}) == len(rows) == len(pids)
 
     def row_of(name, last_argument):
@@ -39,7 +40,9 @@ def test_each_process_is_under_the_one_that_started_it(runner):
     assert forked["parent_id"] == root["id"]
     assert spawned["parent_id"] == forked["id"]
     assert replaced["parent_id"] == spawned["id"]
-    assert row_of("behind_shell", "behind_shell")["parent_id"] == root["id"]
+    parent_id = row_of("behind_shell", "behind_shell")["parent_id"]
+    parents_of_shells = {row["id"]: row["parent_id"] for row in processes if row["role"] == "sh"}
+    assert parents_of_shells.get(parent_id, parent_id) == root["id"]  # If the shell was seen.
 
 
 def test_root_keeps_the_pid_that_its_caller_got(runner):

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 
 import pytest
+from call_paths import call_paths
 from harness import SCENARIOS
 
 POOL_WORKER = "multiprocessing pool worker"
@@ -40,11 +41,12 @@ def test_workers_are_named_and_lead_to_the_users_lines(runner, scenario, role, c
     assert re.search(r"_truth\.py:\d+ +(for _ in|pass)", first_row(summary, "Hottest lines"))
 
     report = runner.report()
-    roles = Counter(row["role"] for row in report["processes"] if row["role"] not in HELPERS)
+    names = [row["role"] for row in report["processes"] if row["profiled"]]
+    roles = Counter(name for name in names if name not in HELPERS)
     assert roles == Counter(["main", *[role] * count, *others])
     assert {row["file"] for row in report["functions"] if row["name"] == "work"} == {str(path)}
 
-    assert re.search(r"\d+%[ \d.ms]+[├└] work ", view(runner, "--view=tree"))
+    assert any(path.endswith(f"{role} > work") for path in call_paths(view(runner, "--view=tree")))
     assert "_bootstrap " in view(runner, "--view=tree", "--all-frames")
     assert view(runner, "--view=processes").count(f"  {role}  ") == count
 
@@ -53,7 +55,8 @@ def test_xdist_workers_start_at_the_test(runner):
     options = ["-n", "2", "-p", "no:cacheprovider", f"--basetemp={runner.base / 'inner'}"]
     report = runner.record("-m", "pytest", *options, SCENARIOS / "pytest_xdist.py")
     assert [row["role"] for row in report["processes"]].count("pytest-xdist worker") == 2
-    assert re.search(r"\d+%[ \d.ms]+[├└] test_work", view(runner, "--view=tree"))
+    paths = call_paths(view(runner, "--view=tree"))
+    assert any("pytest-xdist worker > test_work" in path for path in paths)
 
 
 def test_waiting_program_shows_its_line_and_not_the_idle_pool(runner):

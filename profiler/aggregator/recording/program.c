@@ -14,6 +14,8 @@ enum {
   /* No time can exceed the run's age, give or take this, on each of so many cores. */
   CLOCK_SLACK_US = 60 * US_PER_S,
   MAX_CORES = 4096,
+  /* Seen from outside, children's time is rounded down to ticks. */
+  CHILDREN_SLACK_US = 25 * US_PER_MS,
 };
 
 static uint64_t larger(uint64_t first, uint64_t second) {
@@ -102,6 +104,8 @@ static void hand_over(struct program *program) {
       .earlier_cpu_us =
           larger(program->usage.cpu_us, program->earlier_cpu_us + program->sampled_cpu_us),
       .earlier_children_cpu_us = program->earlier_children_cpu_us,
+      .start_children_cpu_us =
+          larger(program->usage.children_cpu_us, program->start_children_cpu_us),
   };
   program_free(program);
   *program = next;
@@ -144,6 +148,7 @@ void program_observe(struct program *program, uint64_t time_us, uint64_t cpu_us,
 void program_reveal(struct program *program, const struct record_hello *hello) {
   bool is_fork = hello->origin == PROCESS_ORIGIN_FORK;
   program->has_ended = false;
+  program->has_usage = false;
   program->is_usage_written = false;
   program->last_seen_us = 0;
   program->usage_written_us = 0;
@@ -246,6 +251,13 @@ bool program_set_usage(struct program *program, const struct record_usage *usage
                             larger(usage_total(usage), claimed) - claimed)) {
     return false;
   }
+  /* Children that it has from the start were those of a shell, which then executed it. */
+  if (!program->has_usage &&
+      usage->children_cpu_us > program->start_children_cpu_us + CHILDREN_SLACK_US &&
+      program->kind == PROCESS_KIND_PROFILED) {
+    program->catalog->writer->unseen_children++;
+  }
+  program->has_usage = true;
   program->usage = *usage;
   program->usage.cpu_us = larger(usage->cpu_us, program->earlier_cpu_us);
   program->is_usage_written = false;
@@ -295,6 +307,12 @@ void program_disconnect(struct program *program, uint64_t time_us) {
 
 bool program_has_exited(const struct program *program) {
   return program->has_ended && program->ending == PROCESS_ENDING_EXIT;
+}
+
+uint64_t program_used_cpu_us(const struct program *program) {
+  return program->usage.cpu_us - program->earlier_cpu_us +
+         larger(program->usage.children_cpu_us, program->start_children_cpu_us) -
+         program->start_children_cpu_us;
 }
 
 bool program_is_observed(const struct program *program) {

@@ -21,10 +21,12 @@ struct program {
   uint64_t last_seen_us;
   uint64_t earlier_cpu_us;          /* What earlier programs of its pid used. */
   uint64_t earlier_children_cpu_us; /* What its children used before the run. */
+  uint64_t start_children_cpu_us;   /* The same, with those of the known programs before it. */
   uint64_t startup_cpu_us;          /* Goes to its first thread. */
   uint64_t sampled_cpu_us;
   struct record_usage usage;
   uint64_t usage_written_us;
+  bool has_usage;
   bool is_usage_written;
   bool has_ended; /* The profile says so, which further samples take back. */
   enum process_ending ending;
@@ -69,6 +71,9 @@ void program_write(struct program *program, bool is_thorough);
 void program_disconnect(struct program *program, uint64_t time_us);
 
 bool program_has_exited(const struct program *program);
+
+/* With that of the children that it has waited for. */
+uint64_t program_used_cpu_us(const struct program *program);
 
 /* Whether it is unprofiled, and its end has yet to be written. */
 bool program_is_observed(const struct program *program);

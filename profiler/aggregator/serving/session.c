@@ -41,6 +41,7 @@ static bool begin_program(struct session *session, struct catalog *catalog,
   member->previous_id = 0;
   program_begin(&member->program, catalog, &checked, member->pid, parent);
   member->program.earlier_children_cpu_us = member->earlier_children_cpu_us;
+  member->program.start_children_cpu_us = member->earlier_children_cpu_us;
   start_site_enter(session->family, member, member != root ? parent_pid : 0);
   return true;
 }
@@ -48,7 +49,7 @@ static bool begin_program(struct session *session, struct catalog *catalog,
 static bool was_only_starting(const struct program *program, const struct record_hello *hello) {
   return program->kind == PROCESS_KIND_UNPROFILED &&
          (hello->origin == PROCESS_ORIGIN_FORK || program->last_seen_us >= hello->start_us ||
-          program->usage.cpu_us - program->earlier_cpu_us < MAX_STARTUP_CPU_US);
+          program_used_cpu_us(program) < MAX_STARTUP_CPU_US);
 }
 
 /* False if it has to wait for its parent. */
@@ -141,6 +142,7 @@ bool session_take(struct session *session, const struct record *record) {
     case RECORD_THREAD_END:
       return program_end_thread(program, record->thread_end.thread);
     case RECORD_USAGE:
+      start_site_date(session->family, session->member, record->usage.time_us);
       return program_set_usage(program, &record->usage);
     case RECORD_CHILD:
       return take_child(session, &record->child);

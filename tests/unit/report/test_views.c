@@ -89,6 +89,35 @@ static void summary_groups_workers_and_sets_helpers_aside(void **state) {
   free(draft.data);
 }
 
+static void summary_keeps_quiet_about_a_few_lost_samples(void **state) {
+  (void)state;
+  struct draft draft = draft_begin("host", 0);
+  draft_process(&draft, 0, PROCESS_ORIGIN_ROOT, "python|app.py");
+  add_time(&draft, 1, APP("work:2"), 9 * SECOND, 9 * SECOND);
+  DRAFT_ADD(&draft, RECORD_USAGE, .usage = {.process = 1, .cpu_samples = 900, .lost_samples = 8});
+  draft_end(&draft, 9 * SECOND);
+  assert_lacks(render(&draft, (struct report_options){0}), "lost");
+  assert_line(render(&draft, (struct report_options){.view = REPORT_VIEW_PROCESSES}), "were lost");
+  free(draft.data);
+}
+
+static void summary_says_why_a_hotter_row_comes_later(void **state) {
+  (void)state;
+  struct draft draft = draft_begin("host", 0);
+  draft_process(&draft, 0, PROCESS_ORIGIN_ROOT, "python|app.py");
+  draft_source(&draft, DRAFT_FOLDER "/app.py", 1, "import numpy\n");
+  add_time(&draft, 1, APP("<module>:1") IMPORTER PACKAGE("numpy/__init__.py:<module>:1"), SECOND,
+           SECOND);
+  add_time(&draft, 1, PACKAGE("numpy/linalg.py:solve:1"), 3 * SECOND, 3 * SECOND);
+  draft_end(&draft, 4 * SECOND);
+  const char *text = render(&draft, (struct report_options){0});
+  const char *divider = assert_line(text, "not your code:");
+  assert_true(assert_line(text, "1.00 s*<module>*in import numpy") < divider);
+  assert_true(assert_line(text, "3.00 s*solve") > divider);
+  assert_lacks(assert_line(text, "app.py:1*import numpy"), "in import");
+  free(draft.data);
+}
+
 static void tree_gives_direct_recursion_one_row(void **state) {
   (void)state;
   struct draft draft = draft_begin("host", 0);
@@ -122,6 +151,8 @@ int main(void) {
       cmocka_unit_test(every_view_fits_every_width_and_the_summary_one_screen),
       cmocka_unit_test(summary_warns_of_what_it_cannot_show),
       cmocka_unit_test(summary_groups_workers_and_sets_helpers_aside),
+      cmocka_unit_test(summary_keeps_quiet_about_a_few_lost_samples),
+      cmocka_unit_test(summary_says_why_a_hotter_row_comes_later),
       cmocka_unit_test(tree_gives_direct_recursion_one_row),
       cmocka_unit_test(every_view_shows_a_profile_that_is_cut_anywhere),
   };
