@@ -94,8 +94,10 @@ static void add_row(struct processes_view *view, uint32_t id, size_t depth) {
   bool is_unprofiled = is_sum || process->kind == PROCESS_KIND_UNPROFILED;
   buffer_add_text(text, is_unprofiled ? " (" LABEL_NOT_PROFILED ")" : "");
   label_launch(table_cell(table, STYLE_PLACE), analysis, id);
+  bool role_hides_command =
+      process->kind == PROCESS_KIND_SUPERVISOR || (is_unprofiled && role->is_helper);
   add_arguments(table_cell(table, STYLE_FAINT), profile_text(profile, process->argv),
-                process->kind != PROCESS_KIND_SUPERVISOR);
+                !role_hides_command);
 }
 
 static bool add_family_rows(struct processes_view *view) {
