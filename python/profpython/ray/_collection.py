@@ -40,6 +40,9 @@ class _Node:
         self._timeout_s = timeout_s
         self._collector = collector_class.options(
             num_cpus=0,
+            # Ray places an actor that needs nothing by way of a random node, and fails it if that
+            # one turns out to be dead.
+            memory=1,
             max_restarts=0,
             lifetime="non_detached",
             scheduling_strategy=NodeAffinitySchedulingStrategy(node_id, soft=False),
