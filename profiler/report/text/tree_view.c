@@ -1,4 +1,6 @@
 /* Who called what, and who started which processes. */
+#include <limits.h>
+
 #include "profiler/report/analysis/run_tree.h"
 #include "profiler/report/text/labels.h"
 #include "profiler/report/text/table.h"
@@ -80,7 +82,6 @@ static void add_group_cells(struct tree_view *view, const struct run_row *row, s
       row->parent != 0 && view->tree.rows[row->parent].node == 0 &&
       analysis->launches[view->tree.rows[row->parent].process].frame == launch.frame;
   if (launch.frame != 0 && !is_said_above) {
-    buffer_add_text(text, "from ");
     label_launch(text, analysis, row->process);
   }
 }
@@ -103,7 +104,7 @@ static void add_row(struct tree_view *view, const struct run_row *row, size_t de
   label_time(table_cell(table, style), analysis, row->total_us);
   label_share(table_cell(table, style), row->total_us, analysis->whole_us);
   struct buffer *text = table_cell(table, STYLE_PLAIN);
-  if (row->self_us > 0) {
+  if (row->self_us >= (row->node != 0 ? 1 : label_least_time_us(analysis, UINT_MAX))) {
     label_time(text, analysis, row->self_us);
   }
   if (row->node == 0) {
