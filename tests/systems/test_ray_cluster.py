@@ -103,6 +103,7 @@ def test_the_summary_names_the_hosts_and_warns_of_nothing(whole_job, module_runn
     assert outcome.stderr == ""
     assert "CPU on 2 hosts" in outcome.stdout
     assert "still running" not in outcome.stdout
+    assert "profpython-report (not profiled)" not in outcome.stdout
 
 
 def test_one_line_says_where_the_private_profile_is(whole_job, module_runner):

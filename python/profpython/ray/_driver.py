@@ -7,10 +7,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from profpython._joined import JoinedWriter
-from profpython.ray import _node
 
 _CHUNK_BYTES = 1 << 20
 _HEADER_BYTES = 16 * 1024
+# A `flush` request (docs/pipe-protocol.md) is these bytes, and the header's started_unix_us.
+_FLUSH_RECORD = b"\x92\x48"
+_STARTED_FIELD = slice(11, 20)
+_FLUSH_TIMEOUT_S = 10
 
 
 class DriverRun(NamedTuple):
@@ -39,19 +42,22 @@ def _find_profile(run: DriverRun) -> Path:
     raise FileNotFoundError
 
 
+def _flush(run: DriverRun, header: bytes) -> None:
+    """Asks as profpython-report would, which as a child would itself show in the profile."""
+    with socket.socket(socket.AF_UNIX) as pipe:
+        pipe.settimeout(_FLUSH_TIMEOUT_S)
+        pipe.connect("\0" + run.address)
+        pipe.sendall(_FLUSH_RECORD + header[_STARTED_FIELD])
+        if not pipe.recv(_HEADER_BYTES):
+            raise ConnectionResetError
+
+
 def add_driver(writer: JoinedWriter, run: DriverRun) -> None:
-    try:
-        profile = _find_profile(run)
-        # The aggregator is in lib/profpython/.
-        reporter = (run.aggregator / "exe").readlink().parents[2] / "bin/profpython-report"
-        state = _node.flush(reporter, profile)
-        file = profile.open("rb")
-    except OSError:
-        writer.add_missing(socket.gethostname(), "the driver's own profile cannot be read")
-        return
-    with file:
-        if state != "unreadable":
-            chunks = iter(lambda: file.read(_CHUNK_BYTES), b"")
-            writer.add_part(chunks, is_snapshot=state == "recording")
-    if state != "recording":
-        writer.add_missing(socket.gethostname(), f"the driver's own profile is {state}")
+    with contextlib.ExitStack() as clean_up:
+        try:
+            file = clean_up.enter_context(_find_profile(run).open("rb"))
+            _flush(run, os.pread(file.fileno(), _HEADER_BYTES, 0))
+        except OSError:
+            writer.add_missing(socket.gethostname(), "the driver's own profile cannot be read")
+            return
+        writer.add_part(iter(lambda: file.read(_CHUNK_BYTES), b""), is_snapshot=True)

@@ -19,7 +19,7 @@ _FLUSH_PAUSE_S = 0.1
 _PARALLEL_FLUSHES = 4
 
 
-def flush(reporter: Path, profile: Path) -> State:
+def _flush(reporter: Path, profile: Path) -> State:
     """Has a live run write out all that it was sent, and checks the file."""
     for _ in range(_FLUSH_ATTEMPTS):
         result = subprocess.run(
@@ -66,7 +66,7 @@ class Collector:
             problem = "profpython is not installed for its Python, or its disk is full"
         paths = sorted(folder.glob("*.profpy"))
         with ThreadPoolExecutor(_PARALLEL_FLUSHES) as pool:
-            states = list(pool.map(lambda path: flush(_find_reporter(folder), path), paths))
+            states = list(pool.map(lambda path: _flush(_find_reporter(folder), path), paths))
         return [
             (str(path), path.stat().st_size, state)
             for path, state in zip(paths, states, strict=True)
