@@ -125,7 +125,8 @@ void recording_add_cpu_sample(struct recording *recording, struct sampled_thread
     thread->sighting.time_us = moment.time_us;
     thread->sighting.period_us = recording->interval_us;
   }
-  thread_account_ran_at(&thread->account, id, moment);
+  thread_account_ran_at(&thread->account, id, moment,
+                        recording->interval_us / 2 + cpu_timer_resolution_us());
   recording->cpu_sample_count++;
 }
 

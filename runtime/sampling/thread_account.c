@@ -54,9 +54,14 @@ uint64_t thread_account_unexplained_us(const struct thread_account *account,
                                  thread_account_uncharged_cpu_us(account, now));
 }
 
-void thread_account_ran_at(struct thread_account *account, uint32_t stack,
-                           struct thread_moment now) {
+void thread_account_ran_at(struct thread_account *account, uint32_t stack, struct thread_moment now,
+                           uint64_t reach_us) {
   thread_account_found_runnable(account, now);
+  if (account->cpu_stack != STACK_NONE && account->cpu_stack != stack) {
+    uint64_t half_us = thread_account_uncharged_cpu_us(account, now) / 2;
+    uint64_t earlier_us = half_us < reach_us ? half_us : reach_us;
+    charge(account, account->cpu_stack, earlier_us, earlier_us);
+  }
   account->cpu_stack = stack;
   charge_cpu(account, now);
 }

@@ -1,8 +1,9 @@
 /* Divides one thread's life among stacks.
  *
  * The clocks say exactly how long the thread ran, and how long it did not. Samples only say where.
- * Each CPU sample gets the CPU time since the one before, as CPU time and as wall time, and the
- * waiting for a core. The rest of the time goes to the stacks at which the thread is found blocked.
+ * Two CPU samples share the CPU time between them, as CPU time and as wall time, and the later gets
+ * the waiting for a core. The rest of the time goes to the stacks at which the thread is found
+ * blocked.
  *
  * This is arithmetic only: it reads no clock and no stack. Its user serialises access. */
 #ifndef PROFPYTHON_SAMPLING_THREAD_ACCOUNT_H
@@ -43,9 +44,10 @@ uint64_t thread_account_uncharged_cpu_us(const struct thread_account *account,
 uint64_t thread_account_unexplained_us(const struct thread_account *account,
                                        struct thread_moment now);
 
-/* A CPU sample. */
-void thread_account_ran_at(struct thread_account *account, uint32_t stack,
-                           struct thread_moment now);
+/* A CPU sample. The one before gets at most `reach_us`: a sample that comes late was held up by the
+ * very call that it finds. */
+void thread_account_ran_at(struct thread_account *account, uint32_t stack, struct thread_moment now,
+                           uint64_t reach_us);
 
 /* The thread is running, or could be. */
 void thread_account_found_runnable(struct thread_account *account, struct thread_moment now);

@@ -5,6 +5,8 @@ enum {
   WORK = 10,
   SLEEP,
   READ,
+  PARSE,
+  REACH_US = 5000,
 };
 
 static struct ledger ledger;
@@ -36,12 +38,22 @@ static void assert_charged(uint32_t stack, uint64_t cpu_us, uint64_t wall_us) {
 
 static void cpu_time_never_goes_to_the_sleep_that_follows_it(void **state) {
   (void)state;
-  thread_account_ran_at(&account, WORK, at(1000, 1000));
+  thread_account_ran_at(&account, WORK, at(1000, 1000), REACH_US);
   thread_account_found_blocked(&account, SLEEP, at(10000, 3000));
-  thread_account_ran_at(&account, WORK, at(12000, 4000));
+  thread_account_ran_at(&account, WORK, at(12000, 4000), REACH_US);
   thread_account_settle(&account, at(12500, 4500));
   assert_charged(WORK, 4500, 4500);
   assert_charged(SLEEP, 0, 8000);
+}
+
+static void two_cpu_samples_share_the_gap_unless_the_second_was_held_up(void **state) {
+  (void)state;
+  thread_account_ran_at(&account, WORK, at(1000, 1000), REACH_US);
+  thread_account_ran_at(&account, PARSE, at(9000, 9000), REACH_US);
+  thread_account_ran_at(&account, READ, at(109000, 109000), REACH_US);
+  assert_charged(WORK, 5000, 5000);
+  assert_charged(PARSE, 9000, 9000);
+  assert_charged(READ, 95000, 95000);
 }
 
 static void two_waits_share_the_gap_between_looks(void **state) {
@@ -58,7 +70,7 @@ static void waiting_for_a_core_goes_with_the_work(void **state) {
   (void)state;
   thread_account_was_queued(&account, 6000, at(10000, 3000));
   thread_account_found_blocked(&account, READ, at(10000, 3000));
-  thread_account_ran_at(&account, WORK, at(11000, 4000));
+  thread_account_ran_at(&account, WORK, at(11000, 4000), REACH_US);
   assert_charged(WORK, 4000, 10000);
   assert_charged(READ, 0, 1000);
 }
@@ -79,7 +91,7 @@ static void any_course_of_events_adds_up_to_the_clocks(void **state) {
       now = at(now.time_us + ran_us + 1 + random_next(&seed) % 5000, now.cpu_us + ran_us);
       switch (random_next(&seed) % 5) {
         case 0:
-          thread_account_ran_at(&account, WORK, now);
+          thread_account_ran_at(&account, WORK, now, REACH_US);
           break;
         case 1:
           thread_account_found_runnable(&account, now);
@@ -108,6 +120,8 @@ static void any_course_of_events_adds_up_to_the_clocks(void **state) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test_setup(cpu_time_never_goes_to_the_sleep_that_follows_it, open_account),
+      cmocka_unit_test_setup(two_cpu_samples_share_the_gap_unless_the_second_was_held_up,
+                             open_account),
       cmocka_unit_test_setup(two_waits_share_the_gap_between_looks, open_account),
       cmocka_unit_test_setup(waiting_for_a_core_goes_with_the_work, open_account),
       cmocka_unit_test_setup(time_without_any_sample_is_shown_as_such, open_account),
