@@ -9,6 +9,8 @@ enum {
    * that time, which bounds the error of a wait's length at half as much. */
   STEADY_TIME_PER_PERIOD = 10,
   LONGEST_PERIOD_US = 400 * US_PER_MS,
+  /* The waiting of a thread that runs no Python is not counted, so there is little to find. */
+  LONGEST_NATIVE_PERIOD_US = US_PER_S,
   /* While its timer samples it, a running thread needs looks only to have its samples sent. */
   RUNNING_PERIOD_PERCENT = 140,
   RUNNING_STEADY_INTERVALS = 4,
@@ -107,6 +109,11 @@ static bool examine(struct look_source *source, struct recording *recording,
     thread_account_found_runnable(&thread->account, now);
     return false;
   }
+  /* Whether such a thread is blocked does not matter, only whether it has entered Python. */
+  if (has_timer && thread_account_is_native(&thread->account)) {
+    see_blocked(source, recording, thread, now);
+    return true;
+  }
   /* A thread that is off its core may only have made way for this one. */
   bool is_runnable = !has_waited || thread_probe_cpu_ns(native_id) != thread->sighting.cpu_ns ||
                      thread_probe_is_runnable(native_id, ran_much && !has_timer);
@@ -126,6 +133,9 @@ static uint64_t choose_period_us(const struct look_source *source,
   uint64_t steady_us = now.time_us - thread->sighting.steady_since_us;
   /* A timer wakes the sampler when its thread runs again. Without one, nothing would. */
   bool has_timer = has_working_timer(thread, now);
+  if (has_timer && thread_account_is_native(&thread->account)) {
+    return clamp(steady_us / 2, interval_us, LONGEST_NATIVE_PERIOD_US);
+  }
   if (thread->account.is_blocked || (!has_run && has_timer)) {
     uint64_t period_us = steady_us / STEADY_TIME_PER_PERIOD;
     return clamp(has_timer ? period_us : period_us / 2, interval_us,
@@ -162,7 +172,7 @@ static void look(struct look_source *source, struct recording *recording,
     sighting->cpu_ns = cpu_ns;
     is_costly = examine(source, recording, thread, now, ran_much);
   }
-  if (thread->account.is_blocked != was_blocked) {
+  if (thread->account.is_blocked != was_blocked && !thread_account_is_native(&thread->account)) {
     sighting->steady_since_us = now.time_us;
   }
   sighting->period_us = choose_period_us(source, recording, thread, now, has_run);

@@ -120,7 +120,8 @@ void recording_add_cpu_sample(struct recording *recording, struct sampled_thread
   if (id == STACK_NONE) {
     return;
   }
-  if (thread->account.is_blocked) {
+  bool stays_native = id == STACK_NATIVE_THREAD && thread_account_is_native(&thread->account);
+  if (!stays_native && (thread->account.is_blocked || thread_account_is_native(&thread->account))) {
     thread->sighting.steady_since_us = moment.time_us;
     thread->sighting.time_us = moment.time_us;
     thread->sighting.period_us = recording->interval_us;
@@ -135,7 +136,7 @@ static void take_sample(struct recording *recording, const struct queued_sample 
   thread_account_was_queued(&sample->thread->account, sample->queued_us, sample->moment);
   sighting->queued_us += sample->queued_us;
   sighting->is_busy = !sample->has_blocked;
-  if (sample->has_blocked) {
+  if (sample->has_blocked && sample->stack.kind != RAW_STACK_NATIVE) {
     sighting->busy_since_us = sample->moment.time_us;
     if (sighting->period_us > recording->interval_us) {
       sighting->period_us = recording->interval_us;

@@ -48,6 +48,11 @@ uint64_t thread_account_uncharged_cpu_us(const struct thread_account *account,
   return excess(now.cpu_us, account->charged.cpu_us);
 }
 
+bool thread_account_is_native(const struct thread_account *account) {
+  return account->wait_stack == STACK_UNCOUNTED &&
+         (account->cpu_stack == STACK_NATIVE_THREAD || account->cpu_stack == STACK_NONE);
+}
+
 uint64_t thread_account_unexplained_us(const struct thread_account *account,
                                        struct thread_moment now) {
   return excess(now.time_us, account->charged.time_us + account->held_us + account->queued_us +

@@ -40,6 +40,9 @@ void thread_account_open(struct thread_account *account, struct ledger *ledger,
 uint64_t thread_account_uncharged_cpu_us(const struct thread_account *account,
                                          struct thread_moment now);
 
+/* Whether it was last seen to run no Python, both waiting and running. */
+bool thread_account_is_native(const struct thread_account *account);
+
 /* Time off the CPU that has no place yet. */
 uint64_t thread_account_unexplained_us(const struct thread_account *account,
                                        struct thread_moment now);
