@@ -6,6 +6,7 @@ PYTHON must be the interpreter that the build was configured with: it is the sto
 profpython is compared.
 """
 
+import os
 import resource
 import signal
 from pathlib import Path
@@ -14,7 +15,7 @@ import pytest
 
 pytest.register_assert_rewrite("harness")
 
-from harness import Build, Runner  # noqa: E402
+from harness import STOCK, Build, Runner  # noqa: E402
 
 
 def pytest_addoption(parser):
@@ -58,3 +59,11 @@ def module_runner(build, tmp_path_factory):
     """A runner for fixtures that record one profile for many tests."""
     with Runner(build, tmp_path_factory.mktemp("module")) as runner:
         yield runner
+
+
+@pytest.fixture
+def stock_python_on_path(runner):
+    """For tests in which a run adopts `python3`."""
+    if runner.build.is_sanitized:
+        pytest.skip("ASan's library must be loaded first, which a stock program does not do")
+    runner.environment["PATH"] = f"{Path(STOCK).parent}{os.pathsep}{os.environ['PATH']}"

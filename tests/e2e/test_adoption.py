@@ -1,9 +1,7 @@
 """Interpreters that a run starts past sys.executable join it, and notice nothing."""
 
-import os
 import shutil
 import subprocess
-from pathlib import Path
 
 import pytest
 from harness import STOCK, program
@@ -12,13 +10,7 @@ STARTER = program("bypassing_children")
 CHILD = program("tells_its_world")
 WAYS = ["direct", "shell", "bash", "emptied", "system", "popen", "spawnp", "execlp", "become"]
 
-
-@pytest.fixture
-def runner(runner):
-    if runner.build.is_sanitized:
-        pytest.skip("ASan's library must be loaded first, which a stock program does not do")
-    runner.environment["PATH"] = f"{Path(STOCK).parent}{os.pathsep}{os.environ['PATH']}"
-    return runner
+pytestmark = pytest.mark.usefixtures("stock_python_on_path")
 
 
 @pytest.mark.parametrize("way", WAYS)

@@ -4,24 +4,17 @@ import contextlib
 import os
 import shlex
 import signal
-from pathlib import Path
 
 import pytest
 from harness import SCENARIOS, STOCK, all_pids, program, wait_until
 
 WORK = shlex.quote(str(program("one_hot_spot")))
 
+pytestmark = pytest.mark.usefixtures("stock_python_on_path")
+
 
 def run_command(runner, *command, **settings):
     return runner.profiled("--prof-run", *command, **settings)
-
-
-@pytest.fixture
-def runner(runner):
-    if runner.build.is_sanitized:
-        pytest.skip("ASan's library must be loaded first, which a stock program does not do")
-    runner.environment["PATH"] = f"{Path(STOCK).parent}{os.pathsep}{os.environ['PATH']}"
-    return runner
 
 
 def test_make_and_all_its_interpreters_are_one_run(runner):

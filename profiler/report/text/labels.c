@@ -28,7 +28,8 @@ static bool is_short_run(const struct analysis *analysis) {
 }
 
 uint64_t label_least_time_us(const struct analysis *analysis, unsigned divisor) {
-  uint64_t visible_us = 1 + (is_short_run(analysis) ? US_PER_MS : US_PER_S / 100) / 2;
+  uint64_t step_us = is_short_run(analysis) ? US_PER_MS : US_PER_S / 100;
+  uint64_t visible_us = 1 + step_us / 2;
   uint64_t share_us = analysis->whole_us / divisor;
   return share_us > visible_us ? share_us : visible_us;
 }
