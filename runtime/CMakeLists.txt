@@ -50,6 +50,7 @@ add_library(profpython_runtime OBJECT
   system/${PROFPYTHON_PLATFORM}/cpu_timer.c
   system/${PROFPYTHON_PLATFORM}/hidden_descriptor.c
   system/${PROFPYTHON_PLATFORM}/hidden_thread.c
+  system/${PROFPYTHON_PLATFORM}/interruption.c
   system/${PROFPYTHON_PLATFORM}/libc_next.c
   system/${PROFPYTHON_PLATFORM}/pages.c
   system/${PROFPYTHON_PLATFORM}/safe_memory.c

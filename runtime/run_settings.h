@@ -11,6 +11,13 @@ enum {
   RUN_SETTINGS_MAX_ARGV_BYTES = 32 * 1024
 };
 
+/* What a run does beyond sampling. They combine as bits. */
+enum run_feature {
+  RUN_FEATURE_NATIVE = 1,
+  RUN_FEATURE_MEMORY = 2,
+  RUN_FEATURE_PAUSED = 4, /* At its start. */
+};
+
 struct run_settings {
   const char *pipe_address;
   const char *token;
@@ -20,6 +27,7 @@ struct run_settings {
   uint32_t user;
   uint32_t aggregator_pid;
   uint32_t rate_hz;
+  uint32_t features;
   bool is_root;
   bool wants_summary;
 };

@@ -62,13 +62,13 @@ static void leave(struct runtime_state *state) {
   lock_release(&state->recording.lock);
 }
 
-static uint64_t sample_caller(void) {
+static uint64_t sample_caller(const struct interruption *interruption) {
   struct runtime_state *state = current;
   struct sampled_thread *thread = own_thread;
   if (state == NULL || thread == NULL) {
     return 0; /* Recording is about to start. */
   }
-  struct thread_moment start = timer_source_sample(&state->recording, thread);
+  struct thread_moment start = timer_source_sample(&state->recording, thread, interruption);
   sampler_secure_sample(&state->sampler, thread);
   return timer_source_finish(&state->recording, thread, start);
 }

@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "launcher/message.h"
+#include "runtime/run_settings.h"
 
 #define OPTION_PREFIX "--prof-"
 #define VARIABLE_PREFIX "PROFPYTHON_"
@@ -18,6 +19,7 @@ enum {
 
 enum option_kind {
   OPTION_SWITCH,
+  OPTION_FEATURE,
   OPTION_PATH,
   OPTION_RATE,
 };
@@ -33,7 +35,7 @@ struct option {
   const char *value_name;
   enum option_kind kind;
   enum variable_scope scope;
-  size_t offset;
+  size_t offset; /* Or a feature's bit. */
   const char *help;
 };
 
@@ -44,6 +46,12 @@ static const struct option table[] = {
      "print no summary"},
     {"rate", "HZ", OPTION_RATE, VARIABLE_FOR_ROOT, offsetof(struct options, rate_hz),
      "samples a second, from 1 to 1000 (default: 100)"},
+    {"native", NULL, OPTION_FEATURE, VARIABLE_FOR_ROOT, RUN_FEATURE_NATIVE,
+     "record C, C++, Cython and Rust frames too"},
+    {"memory", NULL, OPTION_FEATURE, VARIABLE_FOR_ROOT, RUN_FEATURE_MEMORY,
+     "record allocations too"},
+    {"paused", NULL, OPTION_FEATURE, VARIABLE_FOR_ROOT, RUN_FEATURE_PAUSED,
+     "record only after profpython.resume()"},
     {"off", NULL, OPTION_SWITCH, VARIABLE_FOR_ALL, offsetof(struct options, is_off),
      "behave as python, and record nothing"},
     {"run", NULL, OPTION_SWITCH, VARIABLE_NONE, offsetof(struct options, runs_command),
@@ -94,6 +102,9 @@ static void store(struct options *options, const struct option *option, const ch
   switch (option->kind) {
     case OPTION_SWITCH:
       *(bool *)target = parse_switch(source, value);
+      break;
+    case OPTION_FEATURE:
+      options->features |= parse_switch(source, value) ? (unsigned)option->offset : 0;
       break;
     case OPTION_PATH:
       *(const char **)target = value;

@@ -13,6 +13,7 @@ enum {
 struct options {
   const char *output; /* NULL for the default. */
   unsigned rate_hz;
+  unsigned features; /* Of enum run_feature. */
   bool is_quiet;
   bool is_off;
   bool runs_command;

@@ -134,6 +134,7 @@ bool run_start(struct plan *plan, const struct run_program *program) {
   *ticket = (struct ticket){.user = run_pipe_own_user(),
                             .root_pid = thread_identity_process_id(),
                             .rate_hz = plan->options.rate_hz,
+                            .features = plan->options.features,
                             .is_quiet = plan->options.is_quiet};
   make_token(ticket->token);
 

@@ -9,9 +9,10 @@
 #define TICKET_PREFIX PROFPYTHON_VERSION ":"
 
 void ticket_format(const struct ticket *ticket, char text[TICKET_TEXT_SIZE]) {
-  (void)snprintf(text, TICKET_TEXT_SIZE, TICKET_PREFIX "%s:%s:%u:%u:%u:%u:%u:%s", ticket->address,
-                 ticket->token, ticket->user, ticket->root_pid, ticket->aggregator_pid,
-                 ticket->rate_hz, ticket->is_quiet, ticket->activated_venv);
+  (void)snprintf(text, TICKET_TEXT_SIZE, TICKET_PREFIX "%s:%s:%u:%u:%u:%u:%u:%u:%s",
+                 ticket->address, ticket->token, ticket->user, ticket->root_pid,
+                 ticket->aggregator_pid, ticket->rate_hz, ticket->features, ticket->is_quiet,
+                 ticket->activated_venv);
 }
 
 static bool take_word(const char **text, char *word, size_t capacity) {
@@ -41,7 +42,8 @@ bool ticket_parse(struct ticket *ticket, const char *text) {
       !take_word(&text, ticket->token, sizeof(ticket->token)) ||
       !take_number(&text, &ticket->user) || !take_number(&text, &ticket->root_pid) ||
       !take_number(&text, &ticket->aggregator_pid) || !take_number(&text, &ticket->rate_hz) ||
-      !take_number(&text, &ticket->is_quiet) || strlen(text) >= sizeof(ticket->activated_venv)) {
+      !take_number(&text, &ticket->features) || !take_number(&text, &ticket->is_quiet) ||
+      strlen(text) >= sizeof(ticket->activated_venv)) {
     return false;
   }
   memcpy(ticket->activated_venv, text, strlen(text) + 1);

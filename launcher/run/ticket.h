@@ -17,6 +17,7 @@ struct ticket {
   uint32_t root_pid;
   uint32_t aggregator_pid;
   uint32_t rate_hz;
+  uint32_t features;
   uint32_t is_quiet;
   char activated_venv[PATH_SIZE];
 };

@@ -16,6 +16,7 @@ enum {
   RECORD_MAX_SIZE_BYTES = 2 * 1024 * 1024,
   RECORD_MAX_FIELDS = 64,
   RECORD_SAMPLE_WIDTH = 3, /* stack, cpu_us, wall_us */
+  RECORD_AWAIT_WIDTH = 2,  /* stack, await_us */
   RECORD_MAX_NUMBERS = 256 * RECORD_SAMPLE_WIDTH,
   RECORD_MAX_STACK_DEPTH = 4096,
   /* A connection defines at most this many files, functions or stacks between two `forget`s. */
@@ -49,6 +50,7 @@ enum record_type {
   RECORD_REVISION = 13,
   RECORD_START_SITE = 14,
   RECORD_ORPHAN = 15,
+  RECORD_AWAITS = 16,
 
   /* In a joined profile only. */
   RECORD_JOINED = 20,
@@ -77,6 +79,21 @@ enum file_origin {
   FILE_ORIGIN_USER = 0,
   FILE_ORIGIN_PACKAGE = 1,
   FILE_ORIGIN_STDLIB = 2,
+  FILE_ORIGIN_NATIVE = 3, /* A library of machine code. */
+};
+
+/* What a thread was doing at a stack. */
+enum activity {
+  ACTIVITY_UNKNOWN = 0,
+  /* Running. Wall time beyond the CPU time was spent waiting for a core. */
+  ACTIVITY_PYTHON = 1,
+  ACTIVITY_NATIVE = 2,
+  ACTIVITY_SYSTEM = 3,
+  ACTIVITY_GC = 4,
+  /* Waiting. */
+  ACTIVITY_BLOCKED = 5,
+  ACTIVITY_GIL = 6,
+  ACTIVITY_COUNT,
 };
 
 enum process_origin {
@@ -141,6 +158,8 @@ struct record_stack {
   uint64_t parent;
   uint64_t function;
   uint64_t line;
+  uint64_t activity;
+  uint64_t label; /* A stack, whose functions are named after the nested labels. */
 };
 
 struct record_process {
@@ -176,6 +195,12 @@ struct record_thread {
 
 struct record_samples {
   uint64_t thread;
+  struct record_numbers values;
+};
+
+struct record_awaits {
+  uint64_t process;
+  uint64_t time_us;
   struct record_numbers values;
 };
 
@@ -302,6 +327,7 @@ struct record {
     struct record_process process;
     struct record_thread thread;
     struct record_samples samples;
+    struct record_awaits awaits;
     struct record_thread_end thread_end;
     struct record_usage usage;
     struct record_process_end process_end;

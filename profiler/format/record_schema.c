@@ -19,7 +19,8 @@ static const struct record_schema schemas[] = {
     [RECORD_FILE] = SCHEMA(FIELD(file.path), FIELD(file.origin)),
     [RECORD_SOURCE] = SCHEMA(FIELD(source.file), FIELD(source.first_line), FIELD(source.text)),
     [RECORD_FUNCTION] = SCHEMA(FIELD(function.file), FIELD(function.line), FIELD(function.name)),
-    [RECORD_STACK] = SCHEMA(FIELD(stack.parent), FIELD(stack.function), FIELD(stack.line)),
+    [RECORD_STACK] = SCHEMA(FIELD(stack.parent), FIELD(stack.function), FIELD(stack.line),
+                            FIELD(stack.activity), FIELD(stack.label)),
     [RECORD_PROCESS] = SCHEMA(FIELD(process.parent), FIELD(process.pid), FIELD(process.start_us),
                               FIELD(process.origin), FIELD(process.argv), FIELD(process.kind)),
     [RECORD_THREAD] = SCHEMA(FIELD(thread.owner), FIELD(thread.native_id), FIELD(thread.start_us)),
@@ -38,6 +39,7 @@ static const struct record_schema schemas[] = {
                                FIELD(revision.argv), FIELD(revision.kind)),
     [RECORD_START_SITE] = SCHEMA(FIELD(start_site.process), FIELD(start_site.stack)),
     [RECORD_ORPHAN] = SCHEMA(FIELD(orphan.process)),
+    [RECORD_AWAITS] = SCHEMA(FIELD(awaits.process), FIELD(awaits.time_us), FIELD(awaits.values)),
 
     [RECORD_JOINED] = SCHEMA(FIELD(joined.magic), FIELD(joined.version)),
     [RECORD_PART] = SCHEMA(FIELD(part.clock_ahead_us), FIELD(part.clock_behind_us),

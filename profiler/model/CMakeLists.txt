@@ -3,12 +3,15 @@ add_library(profpython_model STATIC
   code_loader.c
   definition_index.c
   joined_reader.c
+  measure.c
+  memory.c
   part.c
   profile.c
   profile_edges.c
   profile_error.c
   profile_reader.c
   run_loader.c
+  sample_loader.c
   stack_time_table.c
   totals.c
   unseen_time.c)

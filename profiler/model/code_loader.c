@@ -51,7 +51,7 @@ enum profile_error code_loader_add_file(struct code_loader *loader, struct profi
   /* An origin that a later release adds is at any rate not the user's code. */
   struct profile_file file = {
       .origin =
-          record->origin <= FILE_ORIGIN_STDLIB ? (uint32_t)record->origin : FILE_ORIGIN_PACKAGE,
+          record->origin <= FILE_ORIGIN_NATIVE ? (uint32_t)record->origin : FILE_ORIGIN_PACKAGE,
   };
   uint32_t id = 0;
   enum profile_error error = code_loader_add_text(profile, record->path, &file.path);
@@ -131,6 +131,22 @@ enum profile_error code_loader_add_function(struct code_loader *loader, struct p
   return error == PROFILE_OK ? id_map_append(&loader->functions, id) : error;
 }
 
+static enum profile_error append_stack(struct code_loader *loader, uint32_t id,
+                                       const struct record_stack *record) {
+  uint32_t label = 0;
+  if (!id_map_find(&loader->stacks, record->label, &label)) {
+    return PROFILE_BAD_REFERENCE;
+  }
+  if (!array_reserve(&loader->tagged_stacks, &loader->tagged_stack_capacity,
+                     loader->stacks.count + 1, sizeof(*loader->tagged_stacks))) {
+    return PROFILE_NO_MEMORY;
+  }
+  uint32_t activity =
+      record->activity < ACTIVITY_COUNT ? (uint32_t)record->activity : ACTIVITY_UNKNOWN;
+  loader->tagged_stacks[loader->stacks.count] = stack_time_of(id, label, activity);
+  return id_map_append(&loader->stacks, id);
+}
+
 enum profile_error code_loader_add_stack(struct code_loader *loader, struct profile *profile,
                                          const struct record_stack *record) {
   struct profile_stack stack = {.line = (uint32_t)record->line};
@@ -155,7 +171,7 @@ enum profile_error code_loader_add_stack(struct code_loader *loader, struct prof
     return PROFILE_NO_MEMORY;
   }
   loader->depths[id] = (uint16_t)depth;
-  return id_map_append(&loader->stacks, id);
+  return append_stack(loader, id, record);
 }
 
 enum profile_error code_loader_add_placeholder(struct profile *profile, const char *name,
@@ -173,6 +189,7 @@ void code_loader_free(struct code_loader *loader) {
   free(loader->files.ids);
   free(loader->functions.ids);
   free(loader->stacks.ids);
+  free(loader->tagged_stacks);
   free(loader->depths);
   *loader = (struct code_loader){0};
 }

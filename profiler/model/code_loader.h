@@ -16,6 +16,8 @@ struct code_loader {
   struct id_map files;
   struct id_map functions;
   struct id_map stacks;
+  struct stack_time *tagged_stacks; /* By the file's number, less 1. They have no time. */
+  size_t tagged_stack_capacity;
   uint16_t *depths; /* By the model's id, for the stacks that this file has defined. */
   size_t depth_capacity;
 };
@@ -26,6 +28,16 @@ static inline bool id_map_find(const struct id_map *map, uint64_t number, uint32
     return false;
   }
   *id = number > 0 ? map->ids[number - 1] : 0;
+  return true;
+}
+
+/* The same for a stack with its label and activity, and no time yet. */
+static inline bool code_loader_find_stack(const struct code_loader *loader, uint64_t number,
+                                          struct stack_time *item) {
+  if (number > loader->stacks.count) {
+    return false;
+  }
+  *item = number > 0 ? loader->tagged_stacks[number - 1] : (struct stack_time){0};
   return true;
 }
 

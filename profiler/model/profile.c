@@ -26,6 +26,10 @@ const struct profile_process *profile_process(const struct profile *profile, uin
   return &profile->processes[id - 1];
 }
 
+const struct profile_thread *profile_thread(const struct profile *profile, uint32_t id) {
+  return &profile->threads[id - 1];
+}
+
 struct record_bytes profile_path(const struct profile *profile, uint32_t file) {
   return profile_text(profile, file != 0 ? profile_file(profile, file)->path : 0);
 }
@@ -77,7 +81,13 @@ uint64_t profile_elapsed_us(const struct profile *profile) {
 void profile_free(struct profile *profile) {
   for (uint32_t i = 0; i < profile->process_count; i++) {
     stack_time_table_free(&profile->processes[i].stacks);
+    stack_time_table_free(&profile->processes[i].awaits);
+    process_memory_free(&profile->processes[i].memory);
   }
+  for (uint32_t i = 0; i < profile->thread_count; i++) {
+    free(profile->threads[i].samples);
+  }
+  free(profile->threads);
   free(profile->runs);
   free(profile->missing);
   free(profile->processes);

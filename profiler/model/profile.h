@@ -1,7 +1,8 @@
 /* The one model that every report draws on: one or more runs, merged.
  *
- * Texts, files, functions, stacks and processes have ids from 1, and 0 means none. Equal ones share
- * an id, except processes. A stack's or process's parent has a lower id than it has.
+ * Texts, files, functions, stacks, processes and threads have ids from 1, and 0 means none. Equal
+ * ones share an id, except processes and threads. A stack's or process's parent has a lower id than
+ * it has.
  *
  * A zeroed profile is an empty one. profile_reader.h fills it, which ends the life of any pointer
  * into it. No sum of its times, or of its counts, overflows. */
@@ -11,6 +12,7 @@
 #include "profiler/containers/intern_table.h"
 #include "profiler/format/record.h"
 #include "profiler/model/definition_index.h"
+#include "profiler/model/memory.h"
 #include "profiler/model/stack_time_table.h"
 
 /* These four are keys of intern tables, so they have no padding. */
@@ -68,8 +70,25 @@ struct profile_process {
   /* The sum of `stacks`, which includes what was not sampled. A process that is not profiled has
    * CPU time and no stacks. */
   struct time_spent time;
+  uint64_t recorded_cpu_us; /* In its samples, whether or not they count. */
   struct sampling_totals sampling;
   struct stack_time_table stacks; /* Sealed. */
+  struct stack_time_table awaits; /* Sealed. Its wall time is that of suspended tasks. */
+  struct process_memory memory;
+  uint32_t first_thread; /* Its main thread, or 0. */
+};
+
+struct profile_thread {
+  uint32_t process;
+  uint32_t native_id;
+  uint64_t start_unix_us;
+  uint64_t end_unix_us; /* Where its samples end. */
+  /* Only if the profile keeps samples. Their wall times follow each other from the thread's start,
+   * and stack 0 passes over time that does not count. A process's threads add up to its `stacks`.
+   */
+  struct stack_time *samples;
+  size_t sample_count;
+  size_t sample_capacity;
 };
 
 /* Work that a joined profile knows it lacks. Both are texts. */
@@ -85,6 +104,9 @@ struct profile {
   struct profile_process *processes;
   uint32_t process_count;
   size_t process_capacity;
+  struct profile_thread *threads;
+  uint32_t thread_count;
+  size_t thread_capacity;
   struct profile_missing *missing;
   size_t missing_count;
   size_t missing_capacity;
@@ -99,6 +121,9 @@ struct profile {
   size_t stack_time_count; /* Over all processes. */
   uint64_t grand_total;    /* Of all times and counts. It bounds every other sum. */
   bool is_cut_off;         /* Some file ends before its run does. */
+  bool has_activities;     /* Some sample says what its CPU time was. */
+  bool has_awaits;
+  bool keeps_samples; /* Set before reading. Memory then grows with the count of samples. */
 };
 
 /* The bytes are followed by a zero byte. Text 0 is empty. */
@@ -108,6 +133,7 @@ const struct profile_file *profile_file(const struct profile *profile, uint32_t 
 const struct profile_function *profile_function(const struct profile *profile, uint32_t id);
 const struct profile_stack *profile_stack(const struct profile *profile, uint32_t id);
 const struct profile_process *profile_process(const struct profile *profile, uint32_t id);
+const struct profile_thread *profile_thread(const struct profile *profile, uint32_t id);
 
 /* Empty for file 0. */
 struct record_bytes profile_path(const struct profile *profile, uint32_t file);

@@ -2,7 +2,7 @@
 #ifndef PROFPYTHON_MODEL_PROFILE_ERROR_H
 #define PROFPYTHON_MODEL_PROFILE_ERROR_H
 
-/* docs/profile-format.md states these. Those on definitions and threads hold for each file, the
+/* docs/profile-format.md states these. That on definitions holds for each file, the
  * others for the merged profile. */
 enum {
   PROFILE_MAX_DEFINITIONS = 32000000, /* Of files, functions or stacks in one file, with repeats. */

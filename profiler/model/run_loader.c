@@ -5,9 +5,6 @@
 #include "profiler/containers/array.h"
 #include "profiler/model/unseen_time.h"
 
-/* Bounds each number and the grand total, so that a few of them can be added without a check. */
-#define MAX_NUMBER (UINT64_C(1) << 60)
-
 /* Less unseen time than either of these is what the exits of processes leave. */
 enum {
   LEAST_UNSEEN_US = 20000,
@@ -20,16 +17,8 @@ struct loaded_process {
   bool has_successor; /* The program that replaced it is known. */
   uint64_t usage_us;
   uint64_t children_cpu_us;
-  uint64_t end_us;
   uint64_t kernel_cpu_us;
   uint64_t sampler_cpu_us;
-};
-
-struct loaded_thread {
-  uint32_t process;    /* The run's own number. */
-  uint32_t last_stack; /* Of the last sample that has wall time. */
-  uint64_t clock_us;   /* Where its samples have got to. */
-  bool has_ended;
 };
 
 static struct profile_run *current_run(const struct run_loader *loader) {
@@ -44,52 +33,15 @@ static struct profile_process *find_process(const struct run_loader *loader, uin
   return &loader->profile->processes[loader->earlier_process_count + number - 1];
 }
 
-static struct loaded_thread *find_thread(const struct run_loader *loader, uint64_t number) {
-  return number >= 1 && number <= loader->thread_count ? &loader->threads[number - 1] : NULL;
-}
-
-static bool add_to_grand_total(struct profile *profile, uint64_t number) {
-  profile->grand_total += number;
-  return number <= MAX_NUMBER && profile->grand_total <= MAX_NUMBER;
+static uint32_t process_id(const struct run_loader *loader, uint64_t number) {
+  return loader->earlier_process_count + (uint32_t)number;
 }
 
 static enum profile_error note_time(struct run_loader *loader, uint64_t time_us) {
   if (time_us > loader->latest_us) {
     loader->latest_us = time_us;
   }
-  return time_us <= MAX_NUMBER ? PROFILE_OK : PROFILE_BAD_NUMBER;
-}
-
-static enum profile_error drain_queue(struct run_loader *loader) {
-  struct profile *profile = loader->profile;
-  for (size_t i = 0; i < loader->queued_count; i++) {
-    const struct queued_sample *sample = &loader->queue[i];
-    struct stack_time_table *stacks = &find_process(loader, sample->process)->stacks;
-    uint32_t known_count = stacks->count;
-    if (!stack_time_table_add(stacks, sample->stack, sample->time)) {
-      return PROFILE_NO_MEMORY;
-    }
-    profile->stack_time_count += stacks->count - known_count;
-  }
-  loader->queued_count = 0;
-  return profile->stack_time_count <= PROFILE_MAX_STACK_TIMES ? PROFILE_OK
-                                                              : PROFILE_TOO_MANY_STACKS;
-}
-
-static enum profile_error charge(struct run_loader *loader, uint32_t number, uint32_t stack,
-                                 struct time_spent time) {
-  struct profile *profile = loader->profile;
-  if (!add_to_grand_total(profile, time.cpu_us) || !add_to_grand_total(profile, time.wall_us)) {
-    return PROFILE_BAD_NUMBER;
-  }
-  if (stack == 0 || (time.cpu_us == 0 && time.wall_us == 0)) {
-    return PROFILE_OK;
-  }
-  struct profile_process *process = find_process(loader, number);
-  time_spent_add(&process->time, time);
-  stack_time_table_prefetch(&process->stacks, stack);
-  loader->queue[loader->queued_count++] = (struct queued_sample){number, stack, time};
-  return loader->queued_count < RUN_LOADER_QUEUE_SIZE ? PROFILE_OK : drain_queue(loader);
+  return time_us <= PROFILE_MAX_NUMBER ? PROFILE_OK : PROFILE_BAD_NUMBER;
 }
 
 static enum profile_error add_header(struct run_loader *loader,
@@ -98,7 +50,7 @@ static enum profile_error add_header(struct run_loader *loader,
   if (header->version == 0) {
     return PROFILE_BAD_RECORD;
   }
-  if (header->started_unix_us > MAX_NUMBER) {
+  if (header->started_unix_us > PROFILE_MAX_NUMBER) {
     return PROFILE_BAD_NUMBER;
   }
   if (!array_reserve(&profile->runs, &profile->run_capacity, profile->run_count + 1,
@@ -106,6 +58,7 @@ static enum profile_error add_header(struct run_loader *loader,
     return PROFILE_NO_MEMORY;
   }
   loader->earlier_process_count = profile->process_count;
+  loader->samples.profile = profile;
   struct profile_run *run = &profile->runs[profile->run_count++];
   *run = (struct profile_run){.rate_hz = header->rate_hz, .start_unix_us = header->started_unix_us};
   enum profile_error error = code_loader_add_text(profile, header->host, &run->host);
@@ -194,61 +147,28 @@ static enum profile_error add_thread(struct run_loader *loader,
   if (!has_process(loader, record->owner)) {
     return PROFILE_BAD_REFERENCE;
   }
-  if (loader->thread_count == PROFILE_MAX_THREADS) {
-    return PROFILE_TOO_MANY_THREADS;
+  if (note_time(loader, record->start_us) != PROFILE_OK) {
+    return PROFILE_BAD_NUMBER;
   }
-  if (!array_reserve(&loader->threads, &loader->thread_capacity, loader->thread_count + 1,
-                     sizeof(*loader->threads))) {
-    return PROFILE_NO_MEMORY;
-  }
-  loader->threads[loader->thread_count++] =
-      (struct loaded_thread){.process = (uint32_t)record->owner, .clock_us = record->start_us};
-  return note_time(loader, record->start_us);
+  return sample_loader_add_thread(&loader->samples, process_id(loader, record->owner),
+                                  record->native_id,
+                                  current_run(loader)->start_unix_us + record->start_us);
 }
 
-static enum profile_error add_samples(struct run_loader *loader,
-                                      const struct record_samples *record) {
-  struct loaded_thread *thread = find_thread(loader, record->thread);
-  if (thread == NULL) {
+static enum profile_error add_awaits(struct run_loader *loader,
+                                     const struct record_awaits *record) {
+  if (!has_process(loader, record->process)) {
     return PROFILE_BAD_REFERENCE;
   }
-  if (record->values.count % RECORD_SAMPLE_WIDTH != 0) {
-    return PROFILE_BAD_RECORD;
-  }
-  for (size_t i = 0; i < record->values.count; i += RECORD_SAMPLE_WIDTH) {
-    const uint64_t *sample = &record->values.values[i];
-    struct time_spent time = {.cpu_us = sample[1], .wall_us = sample[2]};
-    uint32_t stack = 0;
-    if (!id_map_find(&loader->code.stacks, sample[0], &stack)) {
-      return PROFILE_BAD_REFERENCE;
-    }
-    enum profile_error error = charge(loader, thread->process, stack, time);
-    if (error != PROFILE_OK) {
-      return error;
-    }
-    if (time.wall_us > 0) {
-      thread->last_stack = stack;
-      thread->clock_us += time.wall_us;
-    }
-  }
-  return note_time(loader, thread->clock_us);
-}
-
-static enum profile_error end_thread(struct run_loader *loader,
-                                     const struct record_thread_end *record) {
-  struct loaded_thread *thread = find_thread(loader, record->thread);
-  if (thread == NULL) {
-    return PROFILE_BAD_REFERENCE;
-  }
-  thread->has_ended = true;
-  return PROFILE_OK;
+  return sample_loader_add_awaits(&loader->samples, &loader->code,
+                                  process_id(loader, record->process), record);
 }
 
 static enum profile_error add_usage(struct run_loader *loader, const struct record_usage *usage) {
   if (!has_process(loader, usage->process)) {
     return PROFILE_BAD_REFERENCE;
   }
-  if (usage->sampler_cpu_us > MAX_NUMBER || usage->handler_cpu_us > MAX_NUMBER) {
+  if (usage->sampler_cpu_us > PROFILE_MAX_NUMBER || usage->handler_cpu_us > PROFILE_MAX_NUMBER) {
     return PROFILE_BAD_NUMBER;
   }
   loader->processes[usage->process - 1].usage_us = usage->time_us;
@@ -268,7 +188,8 @@ static enum profile_error end_process(struct run_loader *loader,
   if (!has_process(loader, record->process)) {
     return PROFILE_BAD_REFERENCE;
   }
-  loader->processes[record->process - 1].end_us = record->time_us;
+  find_process(loader, record->process)->end_unix_us =
+      current_run(loader)->start_unix_us + record->time_us;
   loader->processes[record->process - 1].has_executed = record->ending == PROCESS_ENDING_EXEC;
   find_process(loader, record->process)->has_ended = true;
   return note_time(loader, record->time_us);
@@ -304,9 +225,11 @@ enum profile_error run_loader_add(struct run_loader *loader, const struct record
     case RECORD_THREAD:
       return add_thread(loader, &record->thread);
     case RECORD_SAMPLES:
-      return add_samples(loader, &record->samples);
+      return sample_loader_add_samples(&loader->samples, &loader->code, &record->samples);
+    case RECORD_AWAITS:
+      return add_awaits(loader, &record->awaits);
     case RECORD_THREAD_END:
-      return end_thread(loader, &record->thread_end);
+      return sample_loader_end_thread(&loader->samples, record->thread_end.thread);
     case RECORD_USAGE:
       return add_usage(loader, &record->usage);
     case RECORD_PROCESS_END:
@@ -326,57 +249,41 @@ enum profile_error run_loader_add(struct run_loader *loader, const struct record
   }
 }
 
-static enum profile_error extend_waiting_thread(struct run_loader *loader,
-                                                const struct loaded_thread *thread) {
-  struct profile_process *process = find_process(loader, thread->process);
-  uint64_t end_us =
-      process->has_ended ? loader->processes[thread->process - 1].end_us : loader->checkpoint_us;
-  if (thread->has_ended || end_us <= thread->clock_us) {
-    return PROFILE_OK;
-  }
-  struct time_spent waited = {.wall_us = end_us - thread->clock_us};
-  return charge(loader, thread->process, thread->last_stack, waited);
-}
-
 static enum profile_error charge_remainder(struct run_loader *loader, uint32_t number) {
   const struct loaded_process *loaded = &loader->processes[number - 1];
-  uint64_t explained_us = find_process(loader, number)->time.cpu_us + loaded->sampler_cpu_us;
+  uint64_t explained_us = find_process(loader, number)->recorded_cpu_us + loaded->sampler_cpu_us;
   if (loaded->kernel_cpu_us <= explained_us) {
     return PROFILE_OK;
   }
   struct profile_process *process = find_process(loader, number);
-  if (process->kind != PROCESS_KIND_PROFILED) {
-    bool is_profilers = process->kind == PROCESS_KIND_SUPERVISOR;
-    uint64_t rest_us = loaded->kernel_cpu_us - explained_us;
-    *(is_profilers ? &process->sampling.profiler_cpu_us : &process->time.cpu_us) += rest_us;
-    return add_to_grand_total(loader->profile, rest_us) ? PROFILE_OK : PROFILE_BAD_NUMBER;
+  uint64_t rest_us = loaded->kernel_cpu_us - explained_us;
+  if (process->kind == PROCESS_KIND_PROFILED) {
+    return sample_loader_add_remainder(&loader->samples, process_id(loader, number), rest_us);
   }
-  uint32_t stack = 0;
-  enum profile_error error =
-      code_loader_add_placeholder(loader->profile, RECORD_NAME_NOT_SAMPLED, &stack);
-  struct time_spent remainder = {.cpu_us = loaded->kernel_cpu_us - explained_us};
-  return error == PROFILE_OK ? charge(loader, number, stack, remainder) : error;
+  if (process->kind == PROCESS_KIND_SUPERVISOR) {
+    process->sampling.profiler_cpu_us += rest_us;
+  } else {
+    process->time.cpu_us += rest_us;
+    process->recorded_cpu_us += rest_us;
+  }
+  return profile_add_to_grand_total(loader->profile, rest_us) ? PROFILE_OK : PROFILE_BAD_NUMBER;
 }
 
 static enum profile_error finish_process(struct run_loader *loader, uint32_t number) {
   struct profile *profile = loader->profile;
   struct profile_process *process = find_process(loader, number);
   const struct loaded_process *loaded = &loader->processes[number - 1];
-  const struct profile_run *run = current_run(loader);
-  uint64_t end_us = process->has_ended ? run->start_unix_us + loaded->end_us : run->end_unix_us;
+  uint64_t end_us = process->has_ended ? process->end_unix_us : current_run(loader)->end_unix_us;
   process->end_unix_us = end_us > process->start_unix_us ? end_us : process->start_unix_us;
-  if (!add_to_grand_total(profile, process->sampling.profiler_cpu_us) ||
-      !add_to_grand_total(profile, loaded->children_cpu_us) ||
-      !add_to_grand_total(profile, process->sampling.cpu_samples) ||
-      !add_to_grand_total(profile, process->sampling.lost_samples)) {
+  if (!profile_add_to_grand_total(profile, process->sampling.profiler_cpu_us) ||
+      !profile_add_to_grand_total(profile, loaded->children_cpu_us) ||
+      !profile_add_to_grand_total(profile, process->sampling.cpu_samples) ||
+      !profile_add_to_grand_total(profile, process->sampling.lost_samples)) {
     return PROFILE_BAD_NUMBER;
   }
   enum profile_error error = charge_remainder(loader, number);
-  if (error == PROFILE_OK) {
-    error = drain_queue(loader);
-  }
-  stack_time_table_seal(&process->stacks);
-  return error;
+  return error == PROFILE_OK ? sample_loader_seal(&loader->samples, process_id(loader, number))
+                             : error;
 }
 
 static bool has_run_other_programs(const struct run_loader *loader) {
@@ -399,7 +306,7 @@ static struct cpu_account open_account(const struct run_loader *loader, size_t n
       .is_orphan = loaded->is_orphan,
       .is_running = process->kind == PROCESS_KIND_PROFILED && !process->has_ended,
       .time_us = loaded->usage_us,
-      .own_us = process->time.cpu_us + loaded->sampler_cpu_us,
+      .own_us = process->recorded_cpu_us + loaded->sampler_cpu_us,
       .children_us = loaded->children_cpu_us,
   };
 }
@@ -446,10 +353,15 @@ enum profile_error run_loader_finish(struct run_loader *loader, bool is_complete
   struct profile_run *run = current_run(loader);
   run->is_complete = is_complete;
   run->end_unix_us = run->start_unix_us + (is_complete ? loader->run_end_us : loader->latest_us);
-  enum profile_error error =
-      add_to_grand_total(loader->profile, run->aggregator_cpu_us) ? PROFILE_OK : PROFILE_BAD_NUMBER;
-  for (size_t i = 0; i < loader->thread_count && error == PROFILE_OK; i++) {
-    error = extend_waiting_thread(loader, &loader->threads[i]);
+  if (!is_complete && run->end_unix_us < loader->samples.latest_unix_us) {
+    run->end_unix_us = loader->samples.latest_unix_us;
+  }
+  enum profile_error error = profile_add_to_grand_total(loader->profile, run->aggregator_cpu_us)
+                                 ? PROFILE_OK
+                                 : PROFILE_BAD_NUMBER;
+  if (error == PROFILE_OK) {
+    error =
+        sample_loader_extend_waits(&loader->samples, run->start_unix_us + loader->checkpoint_us);
   }
   for (uint32_t number = 1; number <= loader->process_count && error == PROFILE_OK; number++) {
     error = finish_process(loader, number);
@@ -460,5 +372,5 @@ enum profile_error run_loader_finish(struct run_loader *loader, bool is_complete
 void run_loader_free(struct run_loader *loader) {
   code_loader_free(&loader->code);
   free(loader->processes);
-  free(loader->threads);
+  sample_loader_free(&loader->samples);
 }

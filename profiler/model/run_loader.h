@@ -1,40 +1,24 @@
-/* Merges one run's records into the model, by the rules under "Samples" in
- * docs/profile-format.md. Private to the reader. A loader starts zeroed, but for `profile`. */
+/* Merges one run's records into the model. Private to the reader. A loader starts zeroed, but for
+ * `profile`. */
 #ifndef PROFPYTHON_MODEL_RUN_LOADER_H
 #define PROFPYTHON_MODEL_RUN_LOADER_H
 
-#include "profiler/model/code_loader.h"
-
-enum {
-  RUN_LOADER_QUEUE_SIZE = 32
-};
+#include "profiler/model/sample_loader.h"
 
 struct loaded_process;
-struct loaded_thread;
-
-struct queued_sample {
-  uint32_t process; /* The run's own number. */
-  uint32_t stack;
-  struct time_spent time;
-};
 
 struct run_loader {
   struct profile *profile;
   struct code_loader code;
+  struct sample_loader samples;
   uint32_t earlier_process_count;   /* Those of the runs before this one. */
-  struct loaded_process *processes; /* By the run's own number, less 1. So are the threads. */
+  struct loaded_process *processes; /* By the run's own number, less 1. */
   size_t process_count;
   size_t process_capacity;
-  struct loaded_thread *threads;
-  size_t thread_count;
-  size_t thread_capacity;
   uint64_t checkpoint_us;
   uint64_t unseen_children;
   uint64_t run_end_us;
   uint64_t latest_us; /* The latest moment at which anything is known to have happened. */
-  /* Samples wait here while their sums are fetched: with many processes, most miss the cache. */
-  struct queued_sample queue[RUN_LOADER_QUEUE_SIZE];
-  size_t queued_count;
 };
 
 /* The first record, and no other, is the header. */

@@ -8,11 +8,16 @@ enum {
   FIRST_SLOT_COUNT = 4
 };
 
-/* The slot that holds the stack, or else the empty one where it belongs. */
-static struct stack_time *find_slot(const struct stack_time_table *table, uint32_t stack) {
-  for (uint64_t i = hash_add(0, stack);; i++) {
+static uint64_t hash_of(struct stack_time item) {
+  return hash_add(0, (uint64_t)item.label << 36 | (uint64_t)item.activity << 32 | item.stack);
+}
+
+/* The slot that sums such items, or else the empty one where they belong. */
+static struct stack_time *find_slot(const struct stack_time_table *table, struct stack_time item) {
+  for (uint64_t i = hash_of(item);; i++) {
     struct stack_time *slot = &table->items[i & (table->slot_count - 1)];
-    if (slot->stack == stack || slot->stack == 0) {
+    if (slot->stack == 0 || (slot->stack == item.stack && slot->label == item.label &&
+                             slot->activity == item.activity)) {
       return slot;
     }
   }
@@ -29,7 +34,7 @@ static bool grow(struct stack_time_table *table) {
   }
   for (uint32_t i = 0; i < table->slot_count; i++) {
     if (table->items[i].stack != 0) {
-      *find_slot(&grown, table->items[i].stack) = table->items[i];
+      *find_slot(&grown, table->items[i]) = table->items[i];
     }
   }
   free(table->items);
@@ -37,29 +42,30 @@ static bool grow(struct stack_time_table *table) {
   return true;
 }
 
-bool stack_time_table_add(struct stack_time_table *table, uint32_t stack, struct time_spent time) {
+bool stack_time_table_add(struct stack_time_table *table, struct stack_time item) {
   if (table->count >= table->slot_count / 4 * 3 && !grow(table)) {
     return false;
   }
-  struct stack_time *slot = find_slot(table, stack);
+  struct stack_time *slot = find_slot(table, item);
   if (slot->stack == 0) {
-    slot->stack = stack;
+    *slot = item;
     table->count++;
+  } else {
+    time_spent_add(&slot->time, item.time);
   }
-  time_spent_add(&slot->time, time);
   return true;
 }
 
-void stack_time_table_prefetch(const struct stack_time_table *table, uint32_t stack) {
+void stack_time_table_prefetch(const struct stack_time_table *table, struct stack_time item) {
 #if defined(__GNUC__)
   if (table->slot_count > 0) {
-    const struct stack_time *slot = &table->items[hash_add(0, stack) & (table->slot_count - 1)];
+    const struct stack_time *slot = &table->items[hash_of(item) & (table->slot_count - 1)];
     __builtin_prefetch(slot);
     __builtin_prefetch(&slot->time.wall_us); /* It may lie in the next cache line. */
   }
 #else
   (void)table;
-  (void)stack;
+  (void)item;
 #endif
 }
 

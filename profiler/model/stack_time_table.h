@@ -1,5 +1,6 @@
-/* The time that one process spent in each of its stacks. Every sample passes through here, so the
- * sums lie in the hash table itself, one memory access away. A zeroed table is an empty one. */
+/* The time that one process spent in each of its stacks, by label and activity, so that one stack
+ * may have several items. Every sample passes through here, so the sums lie in the hash table
+ * itself, one memory access away. A zeroed table is an empty one. */
 #ifndef PROFPYTHON_MODEL_STACK_TIME_TABLE_H
 #define PROFPYTHON_MODEL_STACK_TIME_TABLE_H
 
@@ -12,7 +13,9 @@ struct time_spent {
 };
 
 struct stack_time {
-  uint32_t stack; /* 0 in an empty slot. */
+  uint32_t stack;        /* 0 in an empty slot. */
+  uint32_t label : 28;   /* A stack, or 0. There are never that many. */
+  uint32_t activity : 4; /* An enum activity. */
   struct time_spent time;
 };
 
@@ -22,16 +25,22 @@ struct stack_time_table {
   uint32_t slot_count;
 };
 
+/* An item without time. */
+static inline struct stack_time stack_time_of(uint32_t stack, uint32_t label, uint32_t activity) {
+  return (struct stack_time){
+      .stack = stack, .label = label & 0xfffffffU, .activity = activity & 0xfU};
+}
+
 static inline void time_spent_add(struct time_spent *sum, struct time_spent time) {
   sum->cpu_us += time.cpu_us;
   sum->wall_us += time.wall_us;
 }
 
-/* `stack` is not 0. False if memory ran out. */
-bool stack_time_table_add(struct stack_time_table *table, uint32_t stack, struct time_spent time);
+/* The item's stack is not 0. False if memory ran out. */
+bool stack_time_table_add(struct stack_time_table *table, struct stack_time item);
 
-/* Starts fetching the memory that adding to this stack will need. */
-void stack_time_table_prefetch(const struct stack_time_table *table, uint32_t stack);
+/* Starts fetching the memory that adding this item will need. */
+void stack_time_table_prefetch(const struct stack_time_table *table, struct stack_time item);
 
 /* Makes `items` a plain array of `count` entries. Nothing may be added afterwards. */
 void stack_time_table_seal(struct stack_time_table *table);

@@ -2,7 +2,7 @@
 #ifndef PROFPYTHON_REPORT_REPORT_H
 #define PROFPYTHON_REPORT_REPORT_H
 
-#include "profiler/model/profile.h"
+#include "profiler/model/measure.h"
 #include "profiler/report/buffer.h"
 
 #define REPORT_COMMAND_NAME "profpython-report"
@@ -18,13 +18,18 @@ enum report_view {
 enum report_metric {
   REPORT_METRIC_CPU,
   REPORT_METRIC_WALL,
+  REPORT_METRIC_AWAIT,
+  REPORT_METRIC_ALLOCATED,
+  REPORT_METRIC_PEAK,
+  REPORT_METRIC_LIVE,
   REPORT_METRIC_COUNT,
 };
 
 struct report_options {
   enum report_view view;
   enum report_metric metric;
-  uint32_t process; /* One that the profile has, or PROFILE_ALL_PROCESSES. */
+  uint32_t process;           /* One that the profile has, or PROFILE_ALL_PROCESSES. */
+  const struct profile *base; /* To compare with, or NULL. */
   bool shows_all_frames;
   unsigned columns; /* 0 for the usual width. */
   bool wants_color;
@@ -36,6 +41,7 @@ struct report_options {
 struct report_format {
   const char *name;
   const char *extension;
+  bool needs_samples; /* The profile must have kept them. */
   /* Appends the report. False if memory ran out. Touches no global state. */
   bool (*write)(const struct profile *profile, const struct report_options *options,
                 struct buffer *output);
@@ -43,6 +49,15 @@ struct report_format {
 
 /* The first is the default. NULL past the last. */
 const struct report_format *report_format_at(size_t index);
+
+static inline enum measure report_metric_measure(enum report_metric metric) {
+  static const enum measure measures[REPORT_METRIC_COUNT] = {
+      [REPORT_METRIC_CPU] = MEASURE_CPU,     [REPORT_METRIC_WALL] = MEASURE_WALL,
+      [REPORT_METRIC_AWAIT] = MEASURE_AWAIT, [REPORT_METRIC_ALLOCATED] = MEASURE_ALLOCATED,
+      [REPORT_METRIC_PEAK] = MEASURE_PEAK,   [REPORT_METRIC_LIVE] = MEASURE_LIVE,
+  };
+  return measures[metric];
+}
 
 static inline uint64_t report_metric_us(enum report_metric metric, struct time_spent time) {
   return metric == REPORT_METRIC_CPU ? time.cpu_us : time.wall_us;

@@ -144,11 +144,12 @@ static bool walk_frames(const struct thread_state *state, bool is_own, struct ra
 void frame_walker_walk(const struct thread_identity *thread, struct thread_state_hint *hint,
                        struct raw_stack *stack) {
   struct thread_state state;
-  stack->depth = 0;
+  raw_stack_clear(stack);
   if (!thread_state_find(thread, hint, &state)) {
     stack->kind = thread->is_main ? RAW_STACK_PYTHON : RAW_STACK_NATIVE;
     return;
   }
+  stack->thread_state = state.address;
   bool is_whole = walk_frames(&state, thread_identity_is_caller(thread), stack);
   /* While C code enters the interpreter, the innermost link is not yet set. */
   if (!is_whole && state.read(&state.frame, state.outer_frame_address, sizeof(state.frame)) &&

@@ -6,6 +6,9 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "profiler/format/record.h"
+#include "runtime/module/label.h"
+
 enum {
   RAW_STACK_END_FRAMES = 1024,
   RAW_STACK_MAX_FRAMES = 2 * RAW_STACK_END_FRAMES,
@@ -25,10 +28,21 @@ struct raw_frame {
 
 struct raw_stack {
   enum raw_stack_kind kind;
+  enum activity activity;
+  const struct label *label;                     /* Or NULL. */
+  uintptr_t thread_state;                        /* The interpreter's, or 0. */
   size_t depth;                                  /* Counts the frames that were not kept, too. */
   struct raw_frame frames[RAW_STACK_MAX_FRAMES]; /* Innermost first; the outer half is a ring. */
   char window[RAW_STACK_WINDOW_BYTES]; /* Room for the walk, too much for a handler's stack. */
 };
+
+static inline void raw_stack_clear(struct raw_stack *stack) {
+  stack->kind = RAW_STACK_NATIVE;
+  stack->activity = ACTIVITY_UNKNOWN;
+  stack->label = NULL;
+  stack->thread_state = 0;
+  stack->depth = 0;
+}
 
 static inline size_t raw_stack_position(size_t level) {
   return level < RAW_STACK_END_FRAMES ? level : RAW_STACK_END_FRAMES + level % RAW_STACK_END_FRAMES;

@@ -20,8 +20,9 @@ static uintptr_t first_state(uintptr_t interpreter) {
                                offsetof(PyInterpreterState, INTERPRETER_FIRST_THREAD));
 }
 
-static struct thread_state describe(const PyThreadState *copy, memory_reader *read) {
-  struct thread_state state = {.read = read};
+static struct thread_state describe(uintptr_t address, const PyThreadState *copy,
+                                    memory_reader *read) {
+  struct thread_state state = {.address = address, .read = read};
 #if PYTHON_SINCE(15)
   state.frame = copy->current_frame != copy->base_frame ? (uintptr_t)copy->current_frame : 0;
 #elif PYTHON_SINCE(13)
@@ -62,7 +63,7 @@ static bool find_in_subinterpreters(const struct thread_identity *thread, uintpt
     for (uintptr_t address = first_state(interpreter);
          steps++ < MAX_LIST_LENGTH && read_state(address, &copy); address = (uintptr_t)copy.next) {
       if (runs_in_subinterpreter(thread, &copy)) {
-        *state = describe(&copy, safe_memory_read);
+        *state = describe(address, &copy, safe_memory_read);
         if (state->frame != 0) {
           return true;
         }
@@ -95,7 +96,7 @@ static bool find_in_main(const struct thread_identity *thread, uintptr_t main,
     /* A state without frames may be one that this thread has prepared for another. */
     if (copy.thread_id == thread->handle) {
       *hint = (struct thread_state_hint){.address = address, .younger = (uintptr_t)copy.prev};
-      *state = describe(&copy, safe_memory_read);
+      *state = describe(address, &copy, safe_memory_read);
       is_found = true;
       if (state->frame != 0) {
         break;
@@ -127,7 +128,7 @@ bool thread_state_find(const struct thread_identity *thread, struct thread_state
   PyThreadState copy;
   if (read(&copy, hint->address, sizeof(copy)) && copy.thread_id == thread->handle &&
       (uintptr_t)copy.interp == main) {
-    *state = describe(&copy, read);
+    *state = describe(hint->address, &copy, read);
     hint->younger = (uintptr_t)copy.prev;
     if (state->frame != 0) {
       return true;

@@ -19,6 +19,7 @@ struct thread_state_hint {
 };
 
 struct thread_state {
+  uintptr_t address;
   memory_reader *read; /* The cheapest that is safe for its frames. */
   uintptr_t frame;     /* The innermost, or 0. */
   /* Where to find the frame that called into C, which called back; 0 if it is not kept apart. */

@@ -162,8 +162,7 @@ void recording_queue_child(struct recording *recording, const struct sampled_thr
   sample->is_of_child = true;
   sample->child_pid = pid;
   sample->moment.time_us = clock_monotonic_us();
-  sample->stack.kind = RAW_STACK_NATIVE;
-  sample->stack.depth = 0;
+  raw_stack_clear(&sample->stack);
   if (thread != NULL) {
     struct thread_state_hint hint = {0}; /* The thread's own is its handler's. */
     frame_walker_walk(&thread->identity, &hint, &sample->stack);

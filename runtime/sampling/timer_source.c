@@ -34,8 +34,8 @@ static void explain_waiting(struct thread_timing *timing, struct queued_sample *
   }
 }
 
-struct thread_moment timer_source_sample(struct recording *recording,
-                                         struct sampled_thread *thread) {
+struct thread_moment timer_source_sample(struct recording *recording, struct sampled_thread *thread,
+                                         const struct interruption *interruption) {
   struct thread_moment now = {.cpu_us = clock_thread_cpu_us(), .time_us = clock_monotonic_us()};
   /* With the queue full, the time goes to the next sample. */
   struct queued_sample *sample = sample_queue_claim(&recording->queue);
@@ -45,6 +45,7 @@ struct thread_moment timer_source_sample(struct recording *recording,
     sample->moment = now;
     explain_waiting(&thread->timing, sample);
     frame_walker_walk(&thread->identity, &thread->timing.hint, &sample->stack);
+    sample->stack.activity = interruption->was_in_kernel ? ACTIVITY_SYSTEM : ACTIVITY_PYTHON;
     sample_queue_publish(&recording->queue, sample);
   }
   return now;

@@ -6,8 +6,8 @@
 #include "runtime/sampling/recording.h"
 
 /* Queues a sample. Returns its moment. */
-struct thread_moment timer_source_sample(struct recording *recording,
-                                         struct sampled_thread *thread);
+struct thread_moment timer_source_sample(struct recording *recording, struct sampled_thread *thread,
+                                         const struct interruption *interruption);
 
 /* Counts the handler's cost since `start`. Returns the CPU time until the next sample. */
 uint64_t timer_source_finish(struct recording *recording, struct sampled_thread *thread,

@@ -10,6 +10,7 @@ enum {
   SEED_FILE = 1,
   SEED_STACK = 2,
   KEY_FRAMES_OMITTED = 3,
+  SEED_LABEL_NAME = 4,
 };
 
 static const char *const fixed_names[] = {
@@ -22,6 +23,7 @@ static const char *const fixed_names[] = {
 /* The fixed functions have numbers but no entries, so room is left for them. */
 static size_t room_needed(const struct raw_stack *stack) {
   size_t frame_count = stack != NULL ? raw_stack_kept_count(stack) + 1 : 0;
+  frame_count += stack != NULL && stack->label != NULL ? stack->label->depth : 0;
   return frame_count * ENTRIES_PER_FRAME + FUNCTION_FRAMES_OMITTED;
 }
 
@@ -129,6 +131,61 @@ static bool find_steps(struct stack_table *table, const struct raw_stack *stack,
   return true;
 }
 
+static uint32_t define_label(struct stack_table *table, struct outbox *outbox,
+                             const struct label *label, uint32_t outer) {
+  uint64_t key = hash_add(label->key, SEED_LABEL_NAME);
+  struct record name = {.type = RECORD_FUNCTION, .function.name = label->name};
+  uint32_t function = sent_index_find(&table->sent, key);
+  if (function == 0) {
+    function = define(table, outbox, key, &name, &table->function_count);
+  }
+  struct record record = {.type = RECORD_STACK, .stack = {.parent = outer, .function = function}};
+  return function != 0 ? define(table, outbox, label->key, &record, &table->stack_count) : 0;
+}
+
+/* 0 if the outbox has no room. */
+static uint32_t intern_label(struct stack_table *table, struct outbox *outbox,
+                             const struct label *label) {
+  const struct label *unknown[LABEL_MAX_DEPTH];
+  size_t count = 0;
+  uint32_t id = 0;
+  for (; label != NULL && count < LABEL_MAX_DEPTH &&
+         (id = sent_index_find(&table->sent, label->key)) == 0;
+       label = label->outer) {
+    unknown[count++] = label;
+  }
+  while (count > 0 && (id = define_label(table, outbox, unknown[--count], id)) != 0) {
+  }
+  return id;
+}
+
+/* Defines the steps that are new. Only the last one carries the activity and the label. */
+static uint32_t intern_steps(struct stack_table *table, struct outbox *outbox, size_t count,
+                             struct record_stack tags) {
+  struct stack_step *last = &table->steps[count - 1];
+  if (tags.activity != ACTIVITY_UNKNOWN || tags.label != 0) {
+    last->key = hash_add(hash_add(last->key, tags.activity), tags.label);
+  }
+  size_t known_count = count;
+  uint32_t id = 0;
+  while (known_count > 0 &&
+         (id = sent_index_find(&table->sent, table->steps[known_count - 1].key)) == 0) {
+    known_count--;
+  }
+  for (const struct stack_step *step = table->steps + known_count; step <= last; step++) {
+    struct record record = {.type = RECORD_STACK,
+                            .stack = step == last ? tags : (struct record_stack){0}};
+    record.stack.parent = id;
+    record.stack.function = intern_function(table, outbox, step->code);
+    record.stack.line = (uint64_t)step->line;
+    id = record.stack.function ? define(table, outbox, step->key, &record, &table->stack_count) : 0;
+    if (id == 0) {
+      return STACK_NOT_SAMPLED;
+    }
+  }
+  return id;
+}
+
 uint32_t stack_table_intern(struct stack_table *table, struct outbox *outbox,
                             const struct raw_stack *stack) {
   size_t count;
@@ -141,25 +198,7 @@ uint32_t stack_table_intern(struct stack_table *table, struct outbox *outbox,
   if (count == 0) {
     return STACK_INTERPRETER;
   }
-
-  size_t known_count = count;
-  uint32_t id = 0;
-  while (known_count > 0 &&
-         (id = sent_index_find(&table->sent, table->steps[known_count - 1].key)) == 0) {
-    known_count--;
-  }
-  for (const struct stack_step *step = table->steps + known_count; step < table->steps + count;
-       step++) {
-    struct record record = {
-        .type = RECORD_STACK,
-        .stack = {.parent = id,
-                  .function = intern_function(table, outbox, step->code),
-                  .line = (uint64_t)step->line},
-    };
-    id = record.stack.function ? define(table, outbox, step->key, &record, &table->stack_count) : 0;
-    if (id == 0) {
-      return STACK_NOT_SAMPLED;
-    }
-  }
-  return id;
+  struct record_stack tags = {.activity = stack->activity,
+                              .label = intern_label(table, outbox, stack->label)};
+  return intern_steps(table, outbox, count, tags);
 }

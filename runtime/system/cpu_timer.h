@@ -8,12 +8,14 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "runtime/system/interruption.h"
+
 enum {
   CPU_TIMER_MAX_SLOTS = 8192
 };
 
 /* Call once. `on_expiry` runs in a signal handler, and returns the CPU time until the next one. */
-void cpu_timers_install(uint64_t (*on_expiry)(void), uint64_t interval_us);
+void cpu_timers_install(uint64_t (*on_expiry)(const struct interruption *), uint64_t interval_us);
 
 /* For the calling thread. It first expires as soon as the system allows. */
 void cpu_timer_start(uint32_t slot);

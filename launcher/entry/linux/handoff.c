@@ -49,8 +49,8 @@ static _Noreturn void stand_aside(const struct plan *plan) {
 static char *format_plan(const struct plan *plan, enum plan_role role, int descriptor) {
   char numbers[NUMBERS_SIZE];
   char ticket[TICKET_TEXT_SIZE];
-  (void)snprintf(numbers, sizeof(numbers), "%d %u %u %d", descriptor, role, plan->options.rate_hz,
-                 plan->options.is_quiet);
+  (void)snprintf(numbers, sizeof(numbers), "%d %u %u %u %d", descriptor, role,
+                 plan->options.rate_hz, plan->options.features, plan->options.is_quiet);
   ticket_format(&plan->ticket, ticket);
   const char *parts[PART_COUNT] = {
       [PART_NUMBERS] = numbers,
@@ -186,6 +186,7 @@ static bool parse_plan(struct plan *plan, const char *text) {
   long descriptor = strtol(next, &next, 10);
   plan->role = (enum plan_role)strtoul(next, &next, 10);
   plan->options.rate_hz = (unsigned)strtoul(next, &next, 10);
+  plan->options.features = (unsigned)strtoul(next, &next, 10);
   plan->options.is_quiet = strtoul(next, &next, 10) != 0;
   plan->options.output = output[0] != '\0' ? output : NULL;
   if (descriptor >= 0) {

@@ -76,9 +76,10 @@ struct catalog_code catalog_function(struct catalog *catalog, struct catalog_cod
 }
 
 static uint32_t add_stack(struct catalog *catalog, uint32_t parent, uint32_t function,
-                          uint32_t line) {
-  const uint32_t key[] = {parent, function, line};
-  struct record record = {.type = RECORD_STACK, .stack = {parent, function, line}};
+                          uint32_t line, struct catalog_tags tags) {
+  const uint32_t key[] = {parent, function, line, tags.activity, tags.label};
+  struct record record = {.type = RECORD_STACK,
+                          .stack = {parent, function, line, tags.activity, tags.label}};
   return find_or_define(catalog, &catalog->stacks, key, sizeof(key), &record);
 }
 
@@ -86,20 +87,27 @@ static uint32_t omitted_callers(struct catalog *catalog) {
   if (catalog->omitted_stack == 0) {
     struct catalog_code function = catalog_function(catalog, (struct catalog_code){0}, 0,
                                                     record_text(RECORD_NAME_FRAMES_OMITTED));
-    catalog->omitted_stack = function.id != 0 ? add_stack(catalog, 0, function.id, 0) : 0;
+    catalog->omitted_stack =
+        function.id != 0 ? add_stack(catalog, 0, function.id, 0, (struct catalog_tags){0}) : 0;
   }
   return catalog->omitted_stack;
 }
 
 uint32_t catalog_stack(struct catalog *catalog, uint32_t parent, struct catalog_code function,
                        uint32_t line) {
+  return catalog_tagged_stack(catalog, parent, function, line, (struct catalog_tags){0});
+}
+
+uint32_t catalog_tagged_stack(struct catalog *catalog, uint32_t parent,
+                              struct catalog_code function, uint32_t line,
+                              struct catalog_tags tags) {
   source_store_cover(&catalog->sources, function.source, line);
-  const uint32_t key[] = {parent, function.id, line};
+  const uint32_t key[] = {parent, function.id, line, tags.activity, tags.label};
   if (parent != 0 && catalog->writer->counts[RECORD_STACK] >= catalog->max_whole_stacks &&
       intern_table_find(&catalog->stacks.keys, key, sizeof(key)) == 0) {
     parent = omitted_callers(catalog);
   }
-  return add_stack(catalog, parent, function.id, line);
+  return add_stack(catalog, parent, function.id, line, tags);
 }
 
 static void free_index(struct catalog_index *index) {

@@ -36,6 +36,12 @@ struct catalog_code {
   uint32_t source;
 };
 
+/* What a stack's record says beside its frames. */
+struct catalog_tags {
+  uint32_t activity;
+  uint32_t label;
+};
+
 void catalog_init(struct catalog *catalog, struct profile_writer *writer);
 
 /* These give numbers in the profile, or 0 if memory ran out. */
@@ -45,6 +51,9 @@ struct catalog_code catalog_function(struct catalog *catalog, struct catalog_cod
                                      uint32_t line, struct record_bytes name);
 uint32_t catalog_stack(struct catalog *catalog, uint32_t parent, struct catalog_code function,
                        uint32_t line);
+uint32_t catalog_tagged_stack(struct catalog *catalog, uint32_t parent,
+                              struct catalog_code function, uint32_t line,
+                              struct catalog_tags tags);
 
 void catalog_free(struct catalog *catalog);
 

@@ -55,12 +55,14 @@ bool translator_add_stack(struct translator *translator, const struct record_sta
   }
   struct translator_stack parent =
       stack->parent != 0 ? translator->stacks[stack->parent - 1] : (struct translator_stack){0};
-  if (parent.depth >= RECORD_MAX_STACK_DEPTH) {
+  struct catalog_tags tags = {.activity = (uint32_t)stack->activity};
+  if (parent.depth >= RECORD_MAX_STACK_DEPTH || stack->activity >= ACTIVITY_COUNT ||
+      !translator_find_stack(translator, stack->label, &tags.label)) {
     return false;
   }
-  uint32_t id =
-      catalog_stack(translator->catalog, parent.id,
-                    translator->functions.items[stack->function - 1], checked_line(stack->line));
+  uint32_t id = catalog_tagged_stack(translator->catalog, parent.id,
+                                     translator->functions.items[stack->function - 1],
+                                     checked_line(stack->line), tags);
   if (id == 0) {
     return false;
   }

@@ -53,7 +53,7 @@ static bool read_profiles(struct command_options *options, struct profile *profi
 }
 
 static bool add_report(struct command_options *options, struct buffer *output) {
-  struct profile profile = {0};
+  struct profile profile = {.keeps_samples = options->format->needs_samples};
   bool is_read = read_profiles(options, &profile);
   fit_to_output(options);
   if (is_read && !options->format->write(&profile, &options->report, output)) {

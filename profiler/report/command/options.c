@@ -38,8 +38,9 @@ static const char *view_at(size_t index) {
 
 static const char *metric_at(size_t index) {
   static const char *const names[REPORT_METRIC_COUNT + 1] = {
-      [REPORT_METRIC_CPU] = "cpu",
-      [REPORT_METRIC_WALL] = "wall",
+      [REPORT_METRIC_CPU] = "cpu",     [REPORT_METRIC_WALL] = "wall",
+      [REPORT_METRIC_AWAIT] = "await", [REPORT_METRIC_ALLOCATED] = "allocated",
+      [REPORT_METRIC_PEAK] = "peak",   [REPORT_METRIC_LIVE] = "live",
   };
   return names[index];
 }

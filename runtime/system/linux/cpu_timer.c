@@ -5,6 +5,7 @@
 #include <time.h>
 
 #include "profiler/system/clock.h"
+#include "runtime/system/linux/interruption.h"
 #include "runtime/system/linux/libc_next.h"
 #include "runtime/system/linux/sandbox.h"
 #include "runtime/system/linux/timer_signal.h"
@@ -27,7 +28,7 @@ struct cpu_timer {
 };
 
 static struct {
-  uint64_t (*on_expiry)(void);
+  uint64_t (*on_expiry)(const struct interruption *);
   uint64_t interval_us;
   pid_t pid; /* A child of vfork shares this memory, but neither the timers nor the handler. */
   atomic_bool has_signal;
@@ -84,13 +85,13 @@ static void disarm_all(void) {
 
 static void handle_signal(int number, siginfo_t *info, void *context) {
   (void)number;
-  (void)context;
   struct cpu_timer *timer = own_timer;
   if (timer == NULL || info->si_code != SI_TIMER || info->si_value.sival_ptr != timer) {
     return;
   }
   int saved_errno = errno;
-  arm(timer, timers.on_expiry());
+  struct interruption interruption = interruption_describe(context);
+  arm(timer, timers.on_expiry(&interruption));
   errno = saved_errno;
 }
 
@@ -107,7 +108,7 @@ static void give_way(void) {
   disarm_all();
 }
 
-void cpu_timers_install(uint64_t (*on_expiry)(void), uint64_t interval_us) {
+void cpu_timers_install(uint64_t (*on_expiry)(const struct interruption *), uint64_t interval_us) {
   struct sigaction current;
   timers.on_expiry = on_expiry;
   timers.interval_us = interval_us;

@@ -13,7 +13,8 @@ static bool add_function(struct translator *translator, uint64_t file, const cha
 }
 
 static bool add_stack(struct translator *translator, uint64_t parent, uint64_t function) {
-  return translator_add_stack(translator, &(struct record_stack){parent, function, 1});
+  return translator_add_stack(
+      translator, &(struct record_stack){.parent = parent, .function = function, .line = 1});
 }
 
 static uint32_t stack_id(const struct translator *translator, uint64_t stack) {

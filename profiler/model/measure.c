@@ -1,0 +1,91 @@
+#include "profiler/model/measure.h"
+
+/* CPU time without a Python frame, or without a sample, was not spent on bytecode. */
+static const struct {
+  enum measure running;
+  enum measure waiting;
+} parts[ACTIVITY_COUNT] = {
+    [ACTIVITY_UNKNOWN] = {MEASURE_NATIVE, MEASURE_BLOCKED},
+    [ACTIVITY_PYTHON] = {MEASURE_PYTHON, MEASURE_CORE_WAIT},
+    [ACTIVITY_NATIVE] = {MEASURE_NATIVE, MEASURE_CORE_WAIT},
+    [ACTIVITY_SYSTEM] = {MEASURE_SYSTEM, MEASURE_CORE_WAIT},
+    [ACTIVITY_GC] = {MEASURE_GC, MEASURE_CORE_WAIT},
+    [ACTIVITY_BLOCKED] = {MEASURE_SYSTEM, MEASURE_BLOCKED},
+    [ACTIVITY_GIL] = {MEASURE_SYSTEM, MEASURE_GIL_WAIT},
+};
+
+uint64_t measure_of_time(enum measure measure, struct stack_time item) {
+  struct time_spent time = item.time;
+  if (measure == MEASURE_CPU || measure == parts[item.activity].running) {
+    return time.cpu_us;
+  }
+  if (measure == parts[item.activity].waiting) {
+    return time.wall_us > time.cpu_us ? time.wall_us - time.cpu_us : 0;
+  }
+  return measure == MEASURE_WALL ? time.wall_us : 0;
+}
+
+static uint64_t measure_of_memory(enum measure measure, const struct stack_memory *item) {
+  if (measure >= MEASURE_NATIVE_ALLOCATED && !item->is_native) {
+    return 0;
+  }
+  if (measure == MEASURE_ALLOCATED || measure == MEASURE_NATIVE_ALLOCATED) {
+    return item->allocated_bytes;
+  }
+  return measure == MEASURE_PEAK || measure == MEASURE_NATIVE_PEAK ? item->peak_bytes
+                                                                   : item->live_bytes;
+}
+
+static bool next_of_memory(const struct process_memory *memory, enum measure measure,
+                           size_t *position, struct stack_amount *next) {
+  while (*position < memory->stack_count) {
+    const struct stack_memory *item = &memory->stacks[(*position)++];
+    *next = (struct stack_amount){item->stack, item->label, measure_of_memory(measure, item)};
+    if (next->amount > 0) {
+      return true;
+    }
+  }
+  return false;
+}
+
+static bool next_of_time(const struct stack_time_table *table, enum measure measure,
+                         size_t *position, struct stack_amount *next) {
+  while (*position < table->count) {
+    struct stack_time item = table->items[(*position)++];
+    *next = (struct stack_amount){item.stack, item.label, measure_of_time(measure, item)};
+    if (next->amount > 0) {
+      return true;
+    }
+  }
+  return false;
+}
+
+bool measure_next(const struct profile_process *process, enum measure measure, size_t *position,
+                  struct stack_amount *next) {
+  if (measure_is_in_bytes(measure)) {
+    return next_of_memory(&process->memory, measure, position, next);
+  }
+  if (measure == MEASURE_AWAIT) {
+    return next_of_time(&process->awaits, MEASURE_WALL, position, next);
+  }
+  return next_of_time(&process->stacks, measure, position, next);
+}
+
+static bool has_allocations(const struct profile *profile) {
+  for (uint32_t id = 1; id <= profile->process_count; id++) {
+    if (profile_process(profile, id)->memory.stack_count > 0) {
+      return true;
+    }
+  }
+  return false;
+}
+
+bool measure_is_recorded(const struct profile *profile, enum measure measure) {
+  if (measure_is_in_bytes(measure)) {
+    return has_allocations(profile);
+  }
+  if (measure == MEASURE_AWAIT) {
+    return profile->has_awaits;
+  }
+  return measure == MEASURE_CPU || measure == MEASURE_WALL || profile->has_activities;
+}

@@ -1,0 +1,8 @@
+#include "profiler/model/memory.h"
+
+#include <stdlib.h>
+
+void process_memory_free(struct process_memory *memory) {
+  free(memory->stacks);
+  *memory = (struct process_memory){0};
+}

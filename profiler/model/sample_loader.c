@@ -1,0 +1,223 @@
+#include "profiler/model/sample_loader.h"
+
+#include <stdlib.h>
+
+#include "profiler/containers/array.h"
+
+struct loaded_thread {
+  uint32_t id;
+  bool has_ended;
+  struct stack_time last; /* The last sample that has wall time. */
+};
+
+static struct loaded_thread *find_thread(const struct sample_loader *loader, uint64_t number) {
+  return number >= 1 && number <= loader->thread_count ? &loader->threads[number - 1] : NULL;
+}
+
+static enum profile_error add_to_table(struct profile *profile, struct stack_time_table *table,
+                                       struct stack_time item) {
+  uint32_t known_count = table->count;
+  if (!stack_time_table_add(table, item)) {
+    return PROFILE_NO_MEMORY;
+  }
+  profile->stack_time_count += table->count - known_count;
+  return profile->stack_time_count <= PROFILE_MAX_STACK_TIMES ? PROFILE_OK
+                                                              : PROFILE_TOO_MANY_STACKS;
+}
+
+static enum profile_error drain_queue(struct sample_loader *loader) {
+  struct profile *profile = loader->profile;
+  enum profile_error error = PROFILE_OK;
+  for (size_t i = 0; i < loader->queued_count && error == PROFILE_OK; i++) {
+    const struct queued_sample *sample = &loader->queue[i];
+    error = add_to_table(profile, &profile->processes[sample->process - 1].stacks, sample->item);
+  }
+  loader->queued_count = 0;
+  return error;
+}
+
+static enum profile_error charge_process(struct sample_loader *loader, uint32_t id,
+                                         struct stack_time sample) {
+  struct profile *profile = loader->profile;
+  struct profile_process *process = &profile->processes[id - 1];
+  if (sample.stack == 0) {
+    return PROFILE_OK;
+  }
+  if (sample.time.cpu_us > 0 && sample.activity != ACTIVITY_UNKNOWN) {
+    profile->has_activities = true;
+  }
+  time_spent_add(&process->time, sample.time);
+  stack_time_table_prefetch(&process->stacks, sample);
+  loader->queue[loader->queued_count++] = (struct queued_sample){id, sample};
+  return loader->queued_count < SAMPLE_LOADER_QUEUE_SIZE ? PROFILE_OK : drain_queue(loader);
+}
+
+static bool keep_sample(struct profile_thread *thread, struct stack_time sample) {
+  if (!array_reserve(&thread->samples, &thread->sample_capacity, thread->sample_count + 1,
+                     sizeof(sample))) {
+    return false;
+  }
+  thread->samples[thread->sample_count++] = sample;
+  return true;
+}
+
+/* The sample starts where the thread's earlier ones end. */
+static enum profile_error charge_thread(struct sample_loader *loader, uint32_t id,
+                                        struct stack_time sample) {
+  struct profile *profile = loader->profile;
+  struct profile_thread *thread = &profile->threads[id - 1];
+  if (!profile_add_to_grand_total(profile, sample.time.cpu_us) ||
+      !profile_add_to_grand_total(profile, sample.time.wall_us)) {
+    return PROFILE_BAD_NUMBER;
+  }
+  if (sample.time.cpu_us == 0 && sample.time.wall_us == 0) {
+    return PROFILE_OK;
+  }
+  profile->processes[thread->process - 1].recorded_cpu_us += sample.time.cpu_us;
+  thread->end_unix_us += sample.time.wall_us;
+  if (profile->keeps_samples && !keep_sample(thread, sample)) {
+    return PROFILE_NO_MEMORY;
+  }
+  return charge_process(loader, thread->process, sample);
+}
+
+/* Returns its id, or 0 if memory ran out. */
+static uint32_t add_thread(struct profile *profile, struct profile_thread thread) {
+  if (!array_reserve(&profile->threads, &profile->thread_capacity,
+                     (size_t)profile->thread_count + 1, sizeof(thread))) {
+    return 0;
+  }
+  thread.end_unix_us = thread.start_unix_us;
+  profile->threads[profile->thread_count++] = thread;
+  struct profile_process *process = &profile->processes[thread.process - 1];
+  if (process->first_thread == 0) {
+    process->first_thread = profile->thread_count;
+  }
+  return profile->thread_count;
+}
+
+enum profile_error sample_loader_add_thread(struct sample_loader *loader, uint32_t process,
+                                            uint64_t native_id, uint64_t start_unix_us) {
+  if (loader->profile->thread_count >= PROFILE_MAX_THREADS) {
+    return PROFILE_TOO_MANY_THREADS;
+  }
+  uint32_t id =
+      add_thread(loader->profile, (struct profile_thread){.process = process,
+                                                          .native_id = (uint32_t)native_id,
+                                                          .start_unix_us = start_unix_us});
+  if (id == 0 || !array_reserve(&loader->threads, &loader->thread_capacity,
+                                loader->thread_count + 1, sizeof(*loader->threads))) {
+    return PROFILE_NO_MEMORY;
+  }
+  loader->threads[loader->thread_count++] = (struct loaded_thread){.id = id};
+  return PROFILE_OK;
+}
+
+enum profile_error sample_loader_add_samples(struct sample_loader *loader,
+                                             const struct code_loader *code,
+                                             const struct record_samples *record) {
+  struct loaded_thread *thread = find_thread(loader, record->thread);
+  if (thread == NULL) {
+    return PROFILE_BAD_REFERENCE;
+  }
+  if (record->values.count % RECORD_SAMPLE_WIDTH != 0) {
+    return PROFILE_BAD_RECORD;
+  }
+  for (size_t i = 0; i < record->values.count; i += RECORD_SAMPLE_WIDTH) {
+    const uint64_t *values = &record->values.values[i];
+    struct stack_time sample;
+    if (!code_loader_find_stack(code, values[0], &sample)) {
+      return PROFILE_BAD_REFERENCE;
+    }
+    sample.time = (struct time_spent){.cpu_us = values[1], .wall_us = values[2]};
+    enum profile_error error = charge_thread(loader, thread->id, sample);
+    if (error != PROFILE_OK) {
+      return error;
+    }
+    if (sample.time.wall_us > 0) {
+      thread->last = sample;
+    }
+  }
+  uint64_t end_unix_us = profile_thread(loader->profile, thread->id)->end_unix_us;
+  if (end_unix_us > loader->latest_unix_us) {
+    loader->latest_unix_us = end_unix_us;
+  }
+  return PROFILE_OK;
+}
+
+enum profile_error sample_loader_end_thread(struct sample_loader *loader, uint64_t number) {
+  struct loaded_thread *thread = find_thread(loader, number);
+  if (thread == NULL) {
+    return PROFILE_BAD_REFERENCE;
+  }
+  thread->has_ended = true;
+  return PROFILE_OK;
+}
+
+enum profile_error sample_loader_add_awaits(struct sample_loader *loader,
+                                            const struct code_loader *code, uint32_t process,
+                                            const struct record_awaits *record) {
+  struct profile *profile = loader->profile;
+  enum profile_error error =
+      record->values.count % RECORD_AWAIT_WIDTH == 0 ? PROFILE_OK : PROFILE_BAD_RECORD;
+  for (size_t i = 0; i < record->values.count && error == PROFILE_OK; i += RECORD_AWAIT_WIDTH) {
+    struct stack_time item;
+    if (!code_loader_find_stack(code, record->values.values[i], &item) || item.stack == 0) {
+      return PROFILE_BAD_REFERENCE;
+    }
+    item.time.wall_us = record->values.values[i + 1];
+    if (!profile_add_to_grand_total(profile, item.time.wall_us)) {
+      return PROFILE_BAD_NUMBER;
+    }
+    profile->has_awaits = true;
+    error = add_to_table(profile, &profile->processes[process - 1].awaits, item);
+  }
+  return error;
+}
+
+enum profile_error sample_loader_extend_waits(struct sample_loader *loader, uint64_t last_unix_us) {
+  enum profile_error error = PROFILE_OK;
+  for (size_t i = 0; i < loader->thread_count && error == PROFILE_OK; i++) {
+    const struct loaded_thread *loaded = &loader->threads[i];
+    const struct profile_thread *thread = profile_thread(loader->profile, loaded->id);
+    const struct profile_process *process = profile_process(loader->profile, thread->process);
+    uint64_t end_unix_us = process->has_ended ? process->end_unix_us : last_unix_us;
+    if (!loaded->has_ended && end_unix_us > thread->end_unix_us) {
+      struct stack_time wait = loaded->last;
+      wait.time = (struct time_spent){.wall_us = end_unix_us - thread->end_unix_us};
+      /* Where it last ran is all that is known. Whether it then waited for a core is not. */
+      if (wait.activity < ACTIVITY_BLOCKED) {
+        wait.activity = ACTIVITY_UNKNOWN;
+      }
+      error = charge_thread(loader, loaded->id, wait);
+    }
+  }
+  return error;
+}
+
+enum profile_error sample_loader_add_remainder(struct sample_loader *loader, uint32_t process,
+                                               uint64_t cpu_us) {
+  struct profile *profile = loader->profile;
+  const struct profile_process *owner = profile_process(profile, process);
+  if (owner->first_thread == 0 &&
+      add_thread(profile, (struct profile_thread){.process = process,
+                                                  .native_id = owner->pid,
+                                                  .start_unix_us = owner->start_unix_us}) == 0) {
+    return PROFILE_NO_MEMORY;
+  }
+  struct stack_time sample = {.time.cpu_us = cpu_us};
+  enum profile_error error =
+      code_loader_add_placeholder(profile, RECORD_NAME_NOT_SAMPLED, &sample.stack);
+  return error == PROFILE_OK ? charge_thread(loader, owner->first_thread, sample) : error;
+}
+
+enum profile_error sample_loader_seal(struct sample_loader *loader, uint32_t process) {
+  enum profile_error error = drain_queue(loader);
+  stack_time_table_seal(&loader->profile->processes[process - 1].stacks);
+  stack_time_table_seal(&loader->profile->processes[process - 1].awaits);
+  return error;
+}
+
+void sample_loader_free(struct sample_loader *loader) {
+  free(loader->threads);
+}

@@ -1,0 +1,62 @@
+/* Merges one run's threads and samples into the model, by the rules under "Samples" in
+ * docs/profile-format.md. Private to the reader. A loader starts zeroed, but for `profile`.
+ * Processes are named by the model's ids. */
+#ifndef PROFPYTHON_MODEL_SAMPLE_LOADER_H
+#define PROFPYTHON_MODEL_SAMPLE_LOADER_H
+
+#include "profiler/model/code_loader.h"
+
+/* Bounds each number and the grand total, so that a few of them can be added without a check. */
+#define PROFILE_MAX_NUMBER (UINT64_C(1) << 60)
+
+enum {
+  SAMPLE_LOADER_QUEUE_SIZE = 32
+};
+
+struct loaded_thread;
+
+struct queued_sample {
+  uint32_t process;
+  struct stack_time item;
+};
+
+struct sample_loader {
+  struct profile *profile;
+  struct loaded_thread *threads; /* By the run's own number, less 1. */
+  size_t thread_count;
+  size_t thread_capacity;
+  uint64_t latest_unix_us; /* As far as any thread's samples go. */
+  /* Samples wait here while their sums are fetched: with many processes, most miss the cache. */
+  struct queued_sample queue[SAMPLE_LOADER_QUEUE_SIZE];
+  size_t queued_count;
+};
+
+static inline bool profile_add_to_grand_total(struct profile *profile, uint64_t number) {
+  profile->grand_total += number;
+  return number <= PROFILE_MAX_NUMBER && profile->grand_total <= PROFILE_MAX_NUMBER;
+}
+
+enum profile_error sample_loader_add_thread(struct sample_loader *loader, uint32_t process,
+                                            uint64_t native_id, uint64_t start_unix_us);
+enum profile_error sample_loader_add_samples(struct sample_loader *loader,
+                                             const struct code_loader *code,
+                                             const struct record_samples *record);
+enum profile_error sample_loader_end_thread(struct sample_loader *loader, uint64_t number);
+enum profile_error sample_loader_add_awaits(struct sample_loader *loader,
+                                            const struct code_loader *code, uint32_t process,
+                                            const struct record_awaits *record);
+
+/* Lets each thread that has no end wait on, until its process ended or else until `last_unix_us`.
+ */
+enum profile_error sample_loader_extend_waits(struct sample_loader *loader, uint64_t last_unix_us);
+
+/* CPU time that the kernel counted, and no sample has. */
+enum profile_error sample_loader_add_remainder(struct sample_loader *loader, uint32_t process,
+                                               uint64_t cpu_us);
+
+/* Nothing may be added to the process afterwards. */
+enum profile_error sample_loader_seal(struct sample_loader *loader, uint32_t process);
+
+void sample_loader_free(struct sample_loader *loader);
+
+#endif
