@@ -1,0 +1,2 @@
+target_sources(profpython_report PRIVATE
+  findings.c)

@@ -1,0 +1,45 @@
+/* What held a parallel run back. docs/findings.md says how each kind is derived. Findings are about
+ * the whole run, and need no kept samples. */
+#ifndef PROFPYTHON_REPORT_FINDINGS_FINDINGS_H
+#define PROFPYTHON_REPORT_FINDINGS_FINDINGS_H
+
+#include "profiler/model/profile.h"
+#include "profiler/report/buffer.h"
+
+enum finding_kind {
+  FINDING_WORKER_STARTUP,
+  FINDING_SERIALIZATION,
+  FINDING_IMBALANCE,
+  FINDING_SERIAL_PHASE,
+  FINDING_GIL,
+  FINDING_OVERSUBSCRIPTION,
+  FINDING_KIND_COUNT,
+};
+
+struct finding {
+  enum finding_kind kind;
+  uint64_t cost_us;  /* Of elapsed time. All of a run's findings add up to less than it took. */
+  uint32_t function; /* That holds the line which is the cause. It has a file. 0 if unknown. */
+  uint32_t line;
+  /* One sentence on what was measured, and one on what to try. Neither repeats the cost or the
+   * line. They quote names from the profile, and so may hold any byte. */
+  struct buffer text;
+};
+
+struct findings {
+  struct finding items[FINDING_KIND_COUNT]; /* At most one of a kind, largest first. */
+  size_t count;
+};
+
+/* False if memory ran out. Free the findings even then. Touches no global state. */
+bool findings_find(const struct profile *profile, struct findings *findings);
+
+/* As the JSON report has it, such as "serial_phase". */
+const char *finding_kind_name(enum finding_kind kind);
+
+/* For people, such as "Serial phase". */
+const char *finding_kind_title(enum finding_kind kind);
+
+void findings_free(struct findings *findings);
+
+#endif
