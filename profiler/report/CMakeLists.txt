@@ -27,6 +27,7 @@ add_library(profpython_report STATIC
   text/tree_view.c
   text/view_parts.c)
 target_link_libraries(profpython_report PUBLIC profpython_model profpython::libuv)
+add_subdirectory(diff)
 
 add_executable(profpython-report
   command/files.c

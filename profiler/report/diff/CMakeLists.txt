@@ -1,0 +1,1 @@
+target_sources(profpython_report PRIVATE matching.c)
