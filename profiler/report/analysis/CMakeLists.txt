@@ -1,0 +1,12 @@
+target_sources(profpython_report PRIVATE
+  analysis.c
+  call_tree.c
+  code_index.c
+  credit.c
+  hot_spots.c
+  known_code.c
+  launches.c
+  program.c
+  roles.c
+  run_tree.c
+  task_names.c)
