@@ -3,6 +3,7 @@ add_library(profpython_report STATIC
   descriptor_input.c
   exit_summary.c
   json_report.c
+  json_text.c
   report.c)
 target_link_libraries(profpython_report PUBLIC profpython_model profpython::libuv)
 add_subdirectory(analysis)
@@ -15,6 +16,7 @@ add_executable(profpython-report
   command/input.c
   command/main.c
   command/message.c
+  command/option_table.c
   command/options.c
   command/output.c
   command/${PROFPYTHON_PLATFORM}/terminal.c)
