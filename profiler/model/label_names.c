@@ -1,0 +1,40 @@
+#include "profiler/model/label_names.h"
+
+#include "profiler/model/bytes.h"
+
+/* A node id starts with the name of a file, which tells it from a name such as "db::query". */
+static bool is_node_id(struct record_bytes name) {
+  size_t offset = bytes_find(name, "::");
+  return offset != BYTES_NOT_FOUND && bytes_contain(bytes_first(name, offset), ".");
+}
+
+enum label_kind label_kind_of(struct record_bytes name) {
+  if (bytes_equal(name, "pytest collection")) {
+    return LABEL_KIND_COLLECTION;
+  }
+  if (!is_node_id(name)) {
+    return bytes_start_with(name, "fixture ") ? LABEL_KIND_FIXTURE : LABEL_KIND_OWN;
+  }
+  if (bytes_end_with(name, " (setup)")) {
+    return LABEL_KIND_SETUP;
+  }
+  return bytes_end_with(name, " (teardown)") ? LABEL_KIND_TEARDOWN : LABEL_KIND_TEST;
+}
+
+struct record_bytes label_name(const struct profile *profile, uint32_t label) {
+  return profile_function_name(profile, profile_stack(profile, label)->function);
+}
+
+uint32_t label_outer(const struct profile *profile, uint32_t label) {
+  return profile_stack(profile, label)->parent;
+}
+
+bool label_includes(const struct profile *profile, uint32_t label, struct record_bytes name) {
+  for (; label != 0; label = label_outer(profile, label)) {
+    struct record_bytes own = label_name(profile, label);
+    if (own.size == name.size && memcmp(own.data, name.data, name.size) == 0) {
+      return true;
+    }
+  }
+  return false;
+}
