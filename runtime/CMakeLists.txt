@@ -33,8 +33,11 @@ add_library(profpython_runtime OBJECT
   hooks/${PROFPYTHON_PLATFORM}/signal_hooks.c
   hooks/${PROFPYTHON_PLATFORM}/spawn_hooks.c
   hooks/${PROFPYTHON_PLATFORM}/thread_hooks.c
+  python/activity_reader.c
+  python/call_kind.c
   python/code_reader.c
   python/frame_walker.c
+  python/gil_reader.c
   python/python_build.c
   python/python_events.c
   python/thread_state.c
@@ -52,6 +55,7 @@ add_library(profpython_runtime OBJECT
   system/${PROFPYTHON_PLATFORM}/hidden_thread.c
   system/${PROFPYTHON_PLATFORM}/interruption.c
   system/${PROFPYTHON_PLATFORM}/libc_next.c
+  system/${PROFPYTHON_PLATFORM}/loaded_code.c
   system/${PROFPYTHON_PLATFORM}/pages.c
   system/${PROFPYTHON_PLATFORM}/safe_memory.c
   system/${PROFPYTHON_PLATFORM}/thread_probe.c

@@ -4,6 +4,7 @@
 #include "profiler/system/clock.h"
 #include "runtime/hooks/hooks.h"
 #include "runtime/program_events.h"
+#include "runtime/python/activity_reader.h"
 #include "runtime/python/python_build.h"
 #include "runtime/python/python_events.h"
 #include "runtime/sampling/sampler.h"
@@ -149,6 +150,7 @@ enum runtime_status runtime_start(const struct run_settings *run) {
     return RUNTIME_NO_RESOURCES;
   }
   settings = *run;
+  activity_reader_start();
   python_events_on_code_free(forget_code);
   cpu_timers_install(sample_caller, US_PER_S / settings.rate_hz);
   bool is_started =

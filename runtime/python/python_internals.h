@@ -10,6 +10,7 @@
 #define PYTHON_SINCE(minor) (PY_MINOR_VERSION >= (minor))
 
 #include <internal/pycore_interp.h>
+#include <internal/pycore_pystate.h>
 #include <internal/pycore_runtime.h>
 #if PYTHON_SINCE(14)
 #include <internal/pycore_audit.h>

@@ -22,7 +22,11 @@ static uintptr_t first_state(uintptr_t interpreter) {
 
 static struct thread_state describe(uintptr_t address, const PyThreadState *copy,
                                     memory_reader *read) {
-  struct thread_state state = {.address = address, .read = read};
+  struct thread_state state = {
+      .address = address, .interpreter = (uintptr_t)copy->interp, .read = read};
+#if PYTHON_SINCE(13)
+  state.is_attached = copy->state == _Py_THREAD_ATTACHED;
+#endif
 #if PYTHON_SINCE(15)
   state.frame = copy->current_frame != copy->base_frame ? (uintptr_t)copy->current_frame : 0;
 #elif PYTHON_SINCE(13)
@@ -107,8 +111,8 @@ static bool find_in_main(const struct thread_identity *thread, uintptr_t main,
   return is_found;
 }
 
-bool thread_state_find(const struct thread_identity *thread, struct thread_state_hint *hint,
-                       struct thread_state *state) {
+static bool find_anywhere(const struct thread_identity *thread, struct thread_state_hint *hint,
+                          struct thread_state *state) {
   uintptr_t main = (uintptr_t)PyInterpreterState_Main();
   if (main == 0) {
     return false;
@@ -136,4 +140,15 @@ bool thread_state_find(const struct thread_identity *thread, struct thread_state
   }
   hint->address = 0;
   return find_in_main(thread, main, hint, state);
+}
+
+bool thread_state_find(const struct thread_identity *thread, struct thread_state_hint *hint,
+                       struct thread_state *state) {
+  if (!find_anywhere(thread, hint, state)) {
+    return false;
+  }
+  hint->found = state->address;
+  hint->interpreter = state->interpreter;
+  hint->is_attached = state->is_attached;
+  return true;
 }

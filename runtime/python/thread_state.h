@@ -16,10 +16,16 @@ struct thread_state_hint {
   uintptr_t younger;  /* A good guess for the next thread that was started. */
   uint64_t newest_id; /* The newest thread state, when the last search found none. */
   unsigned miss_count;
+  /* Of the state that the last search found, in any interpreter. */
+  uintptr_t found;
+  uintptr_t interpreter;
+  bool is_attached; /* Known since 3.13. */
 };
 
 struct thread_state {
   uintptr_t address;
+  uintptr_t interpreter;
+  bool is_attached;
   memory_reader *read; /* The cheapest that is safe for its frames. */
   uintptr_t frame;     /* The innermost, or 0. */
   /* Where to find the frame that called into C, which called back; 0 if it is not kept apart. */

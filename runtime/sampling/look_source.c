@@ -1,6 +1,8 @@
 #include "runtime/sampling/look_source.h"
 
 #include "profiler/system/clock.h"
+#include "runtime/python/activity_reader.h"
+#include "runtime/python/gil_reader.h"
 #include "runtime/sampling/remote_walk.h"
 #include "runtime/system/thread_probe.h"
 
@@ -63,8 +65,16 @@ static void see_runnable(struct look_source *source, struct recording *recording
   }
   if (!has_working_timer(thread, now) && thread_account_uncharged_cpu_us(account, now) > 0) {
     remote_walk_running(thread, &source->stack);
+    source->stack.activity =
+        activity_reader_classify(&source->stack, &thread->sighting.hint, &(struct interruption){0});
     recording_add_cpu_sample(recording, thread, &source->stack, now);
   }
+}
+
+static bool waits_for_gil(const struct sampled_thread *thread, const struct raw_stack *stack) {
+  const struct thread_state_hint *hint = &thread->sighting.hint;
+  return stack->thread_state != 0 && gil_reader_is_taken(hint) &&
+         gil_reader_has_address(hint, thread_probe_wait_address(thread->identity.native_id));
 }
 
 /* STACK_NONE if the thread has run meanwhile. Its time then stays unexplained until the next look.
@@ -80,9 +90,12 @@ static uint32_t find_wait_stack(struct look_source *source, struct recording *re
   if (!is_still) {
     return STACK_NONE;
   }
-  uint32_t stack = recording_intern(recording, &source->stack);
   /* Pools of idle native threads would swamp the wall time. */
-  return stack == STACK_NATIVE_THREAD ? STACK_UNCOUNTED : stack;
+  if (source->stack.kind == RAW_STACK_NATIVE) {
+    return STACK_UNCOUNTED;
+  }
+  source->stack.activity = waits_for_gil(thread, &source->stack) ? ACTIVITY_GIL : ACTIVITY_BLOCKED;
+  return recording_intern(recording, &source->stack);
 }
 
 static void see_blocked(struct look_source *source, struct recording *recording,

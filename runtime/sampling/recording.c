@@ -120,7 +120,7 @@ void recording_add_cpu_sample(struct recording *recording, struct sampled_thread
   if (id == STACK_NONE) {
     return;
   }
-  bool stays_native = id == STACK_NATIVE_THREAD && thread_account_is_native(&thread->account);
+  bool stays_native = stack->kind == RAW_STACK_NATIVE && thread_account_is_native(&thread->account);
   if (!stays_native && (thread->account.is_blocked || thread_account_is_native(&thread->account))) {
     thread->sighting.steady_since_us = moment.time_us;
     thread->sighting.time_us = moment.time_us;
@@ -128,6 +128,7 @@ void recording_add_cpu_sample(struct recording *recording, struct sampled_thread
   }
   thread_account_ran_at(&thread->account, id, moment,
                         recording->interval_us / 2 + cpu_timer_resolution_us());
+  thread->account.ran_python = stack->kind != RAW_STACK_NATIVE;
   recording->cpu_sample_count++;
 }
 

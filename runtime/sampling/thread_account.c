@@ -49,8 +49,7 @@ uint64_t thread_account_uncharged_cpu_us(const struct thread_account *account,
 }
 
 bool thread_account_is_native(const struct thread_account *account) {
-  return account->wait_stack == STACK_UNCOUNTED &&
-         (account->cpu_stack == STACK_NATIVE_THREAD || account->cpu_stack == STACK_NONE);
+  return account->wait_stack == STACK_UNCOUNTED && !account->ran_python;
 }
 
 uint64_t thread_account_unexplained_us(const struct thread_account *account,
@@ -121,6 +120,7 @@ void thread_account_settle(struct thread_account *account, struct thread_moment 
 void thread_account_drop_stacks(struct thread_account *account) {
   release_held(account);
   account->is_blocked = false;
+  account->ran_python = false;
   account->cpu_stack = STACK_NONE;
   account->wait_stack = STACK_NONE;
 }

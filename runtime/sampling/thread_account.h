@@ -25,6 +25,7 @@ struct thread_account {
   struct thread_moment charged; /* Up to where samples have been made. */
   uint32_t cpu_stack;           /* The latest of each, or STACK_NONE. */
   uint32_t wait_stack;
+  bool ran_python;    /* At `cpu_stack`. Its user sets this. */
   bool is_blocked;    /* At `wait_stack`, when last seen. */
   uint64_t held_us;   /* Belongs to `wait_stack`, and is sent when the wait ends. */
   uint64_t queued_us; /* Belongs to the next CPU sample. */

@@ -1,6 +1,7 @@
 #include "runtime/sampling/timer_source.h"
 
 #include "profiler/system/clock.h"
+#include "runtime/python/activity_reader.h"
 #include "runtime/python/frame_walker.h"
 #include "runtime/sampling/jitter.h"
 #include "runtime/system/thread_probe.h"
@@ -45,7 +46,8 @@ struct thread_moment timer_source_sample(struct recording *recording, struct sam
     sample->moment = now;
     explain_waiting(&thread->timing, sample);
     frame_walker_walk(&thread->identity, &thread->timing.hint, &sample->stack);
-    sample->stack.activity = interruption->was_in_kernel ? ACTIVITY_SYSTEM : ACTIVITY_PYTHON;
+    sample->stack.activity =
+        activity_reader_classify(&sample->stack, &thread->timing.hint, interruption);
     sample_queue_publish(&recording->queue, sample);
   }
   return now;

@@ -12,6 +12,10 @@ uint64_t thread_probe_cpu_ns(uint32_t native_id);
 /* Whether it is on a core or waiting for one. `guess` if that cannot be told. */
 bool thread_probe_is_runnable(uint32_t native_id, bool guess);
 
+/* The address of the lock or condition on which it is blocked. 0 if none, or if that cannot be
+ * told. */
+uintptr_t thread_probe_wait_address(uint32_t native_id);
+
 /* How long it has waited for a core, in the waits that have ended. 0 if that cannot be told. */
 uint64_t thread_probe_queued_us(uint32_t native_id);
 

@@ -17,6 +17,13 @@ enum {
   MAX_COMMAND_BYTES = 64 * 1024,
 };
 
+/* AddressSanitizer's library must be loaded first, which no stock program does. */
+#ifdef __SANITIZE_ADDRESS__
+static const bool loads_anywhere = false;
+#else
+static const bool loads_anywhere = true;
+#endif
+
 static struct adoption enabled;
 
 struct survey {
@@ -78,7 +85,7 @@ static bool is_runtime_in_reach(void) {
 }
 
 static bool suits(const char *path, char *const *environment) {
-  if (enabled.runtime == NULL || path == NULL) {
+  if (!loads_anywhere || enabled.runtime == NULL || path == NULL) {
     return false;
   }
   struct survey survey = survey_environment(environment);

@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -28,6 +29,7 @@ enum {
 enum thread_file {
   THREAD_FILE_STAT,
   THREAD_FILE_SCHEDSTAT,
+  THREAD_FILE_SYSCALL,
   THREAD_FILE_COUNT,
 };
 
@@ -37,7 +39,7 @@ struct kept_file {
   struct hidden_descriptor descriptor;
 };
 
-static const char *const file_names[THREAD_FILE_COUNT] = {"stat", "schedstat"};
+static const char *const file_names[THREAD_FILE_COUNT] = {"stat", "schedstat", "syscall"};
 static struct kept_file kept_files[KEPT_THREADS][THREAD_FILE_COUNT];
 static cpu_set_t usual_cores;
 static bool has_taken_core;
@@ -110,6 +112,14 @@ bool thread_probe_is_runnable(uint32_t native_id, bool guess) {
   char text[TEXT_SIZE];
   const char *state = read_stat_field(native_id, PROC_STAT_STATE, text);
   return state != NULL ? *state == 'R' : guess;
+}
+
+uintptr_t thread_probe_wait_address(uint32_t native_id) {
+  char text[TEXT_SIZE];
+  char *arguments = text;
+  bool is_futex = read_thread_file(native_id, THREAD_FILE_SYSCALL, text) &&
+                  strtol(text, &arguments, 10) == SYS_futex;
+  return is_futex ? (uintptr_t)strtoull(arguments, NULL, 16) : 0;
 }
 
 uint64_t thread_probe_queued_us(uint32_t native_id) {

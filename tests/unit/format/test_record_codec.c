@@ -144,9 +144,10 @@ static void encoder_stays_within_its_buffer(void **state) {
 
 static void missing_fields_are_zero_and_further_ones_are_skipped(void **state) {
   (void)state;
-  assert_int_equal(record_decode(BYTES("\x96\x04\x01\x02\x03\xc4\x01z\x92\x01\x02"), &decoded),
-                   RECORD_OK);
-  assert_int_equal(decoded.size_bytes, 11);
+  assert_int_equal(
+      record_decode(BYTES("\x98\x04\x01\x02\x03\x04\x05\xc4\x01z\x92\x01\x02"), &decoded),
+      RECORD_OK);
+  assert_int_equal(decoded.size_bytes, 13);
   assert_int_equal(decoded.record.stack.line, 3);
 
   assert_int_equal(record_decode(BYTES("\x92\x04\x07"), &decoded), RECORD_OK);

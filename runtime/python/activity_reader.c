@@ -1,0 +1,95 @@
+#include "runtime/python/python_internals.h"
+
+#include "runtime/python/activity_reader.h"
+
+#include <stdatomic.h>
+
+#include "profiler/format/hash.h"
+#include "runtime/python/call_kind.h"
+#include "runtime/python/gil_reader.h"
+#include "runtime/system/loaded_code.h"
+
+enum {
+  SITE_COUNT = 1024,
+  /* Setting up a call takes no longer than twice the shortest function does. */
+  CREDIT_PER_CALLEE = 2,
+  MOST_CREDIT = 6,
+};
+
+/* A call whose instruction does not say what it calls. Each sample that finds a Python function
+ * under it earns credit, which pays for samples in the call itself to count as Python's. So the
+ * time that sorted() spends after its calls of the key function is still native. */
+struct call_site {
+  _Atomic uint32_t key;
+  atomic_int credit;
+};
+
+static struct code_range interpreter_code;
+static struct code_range system_code[LOADED_CODE_MAX_SYSTEM_RANGES];
+static struct call_site sites[SITE_COUNT];
+
+void activity_reader_start(void) {
+  struct thread_identity thread;
+  struct thread_state_hint hint = {0};
+  struct thread_state state;
+  thread_identity_of_caller(&thread, 0);
+  if (thread_state_find(&thread, &hint, &state)) {
+    gil_reader_start(&hint);
+  }
+  interpreter_code = loaded_code_find((uintptr_t)PyFrame_Type.tp_repr);
+  loaded_code_of_system(system_code);
+}
+
+static struct call_site *find_site(struct raw_frame frame) {
+  uint64_t key = hash_add(hash_add(0, frame.code), frame.instruction);
+  struct call_site *site = &sites[key % SITE_COUNT];
+  if (atomic_exchange(&site->key, (uint32_t)(key >> 32)) != (uint32_t)(key >> 32)) {
+    site->credit = 0;
+  }
+  return site;
+}
+
+static void note_callee(struct raw_frame caller) {
+  struct call_site *site = find_site(caller);
+  int credit = site->credit + CREDIT_PER_CALLEE;
+  site->credit = credit < MOST_CREDIT ? credit : MOST_CREDIT;
+}
+
+static bool spend_credit(struct raw_frame frame) {
+  struct call_site *site = find_site(frame);
+  return site->credit > 0 && site->credit-- > 0;
+}
+
+static bool is_in_library(uintptr_t instruction) {
+  for (size_t i = 0; i < LOADED_CODE_MAX_SYSTEM_RANGES; i++) {
+    if (code_range_has(system_code[i], instruction)) {
+      return false;
+    }
+  }
+  return instruction != 0 && !code_range_has(interpreter_code, instruction);
+}
+
+static bool is_in_c_function(struct raw_frame frame) {
+  enum call_kind kind = call_kind_of(frame);
+  return kind == CALL_KIND_C || (kind == CALL_KIND_ANY && !spend_credit(frame));
+}
+
+enum activity activity_reader_classify(const struct raw_stack *stack,
+                                       const struct thread_state_hint *hint,
+                                       const struct interruption *interruption) {
+  if (interruption->was_in_kernel) {
+    return ACTIVITY_SYSTEM;
+  }
+  if (stack->kind != RAW_STACK_PYTHON || stack->depth == 0) {
+    return ACTIVITY_NATIVE;
+  }
+  if (stack->depth > 1) {
+    note_callee(stack->frames[1]);
+  }
+  if (gil_reader_is_collecting(hint)) {
+    return ACTIVITY_GC;
+  }
+  bool is_native = is_in_library(interruption->instruction) || !gil_reader_is_holder(hint) ||
+                   is_in_c_function(stack->frames[0]);
+  return is_native ? ACTIVITY_NATIVE : ACTIVITY_PYTHON;
+}

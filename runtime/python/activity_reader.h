@@ -1,0 +1,18 @@
+/* Says what a running thread is doing, by the rules in docs/time.md. */
+#ifndef PROFPYTHON_PYTHON_ACTIVITY_READER_H
+#define PROFPYTHON_PYTHON_ACTIVITY_READER_H
+
+#include "runtime/python/raw_stack.h"
+#include "runtime/python/thread_state.h"
+#include "runtime/system/interruption.h"
+
+/* Call once, with the GIL. */
+void activity_reader_start(void);
+
+/* For a stack that has just been walked with this hint. Needs no GIL, and may run in a signal
+ * handler. A thread that is seen from outside has a zeroed interruption. */
+enum activity activity_reader_classify(const struct raw_stack *stack,
+                                       const struct thread_state_hint *hint,
+                                       const struct interruption *interruption);
+
+#endif

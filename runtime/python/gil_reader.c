@@ -1,0 +1,91 @@
+#include "runtime/python/python_internals.h"
+
+#include "runtime/python/gil_reader.h"
+
+static bool knows_gil;
+static size_t collecting_offset; /* In an interpreter, or 0. */
+
+/* The main interpreter and its GIL are never unmapped. */
+static bool read_shared(const struct thread_state_hint *thread, void *copy, uintptr_t address,
+                        size_t size) {
+  if (!PYTHON_SINCE(11) || thread->interpreter != (uintptr_t)PyInterpreterState_Main()) {
+    return safe_memory_read(copy, address, size);
+  }
+  memcpy(copy, (const void *)address, size);
+  return true;
+}
+
+static uintptr_t find_gil(const struct thread_state_hint *thread) {
+#if PYTHON_SINCE(12)
+  uintptr_t gil = 0;
+  (void)read_shared(thread, &gil, thread->interpreter + offsetof(PyInterpreterState, ceval.gil),
+                    sizeof(gil));
+  return gil;
+#else
+  (void)thread;
+  return (uintptr_t)&_PyRuntime.ceval.gil;
+#endif
+}
+
+/* The thread state that holds it, or 0. */
+static uintptr_t read_holder(const struct _gil_runtime_state *gil) {
+  uintptr_t holder;
+  int is_locked;
+  memcpy(&holder, &gil->last_holder, sizeof(holder));
+  memcpy(&is_locked, &gil->locked, sizeof(is_locked));
+  return is_locked > 0 ? holder : 0;
+}
+
+static uintptr_t find_holder(const struct thread_state_hint *thread) {
+  struct _gil_runtime_state gil;
+  bool is_read = knows_gil && read_shared(thread, &gil, find_gil(thread),
+                                          offsetof(struct _gil_runtime_state, cond));
+  return is_read ? read_holder(&gil) : 0;
+}
+
+static size_t find_collecting_flag(const PyInterpreterState *interpreter) {
+#if PYTHON_SINCE(13)
+  const _Py_DebugOffsets *offsets = &_PyRuntime.debug_offsets;
+  size_t offset = offsets->interpreter_state.gc + offsets->gc.collecting;
+  bool is_sound = offsets->gc.collecting < offsets->gc.size && offset < sizeof(*interpreter);
+  return is_sound ? offset : 0;
+#else
+  bool is_sound = interpreter->gc.generation0 == &interpreter->gc.generations[0].head;
+  return is_sound ? offsetof(PyInterpreterState, gc.collecting) : 0;
+#endif
+}
+
+void gil_reader_start(const struct thread_state_hint *caller) {
+  struct _gil_runtime_state gil;
+  bool is_read = safe_memory_read(&gil, find_gil(caller), sizeof(gil));
+#ifdef Py_GIL_DISABLED
+  knows_gil = is_read && caller->is_attached; /* An extension may yet turn it on. */
+#else
+  knows_gil = is_read && read_holder(&gil) == caller->found;
+#endif
+  collecting_offset = find_collecting_flag((const PyInterpreterState *)caller->interpreter);
+  if (gil_reader_is_collecting(caller)) {
+    collecting_offset = 0;
+  }
+}
+
+bool gil_reader_is_holder(const struct thread_state_hint *thread) {
+  return !knows_gil ||
+         (PYTHON_SINCE(13) ? thread->is_attached : find_holder(thread) == thread->found);
+}
+
+bool gil_reader_is_collecting(const struct thread_state_hint *thread) {
+  int is_collecting = 0;
+  return collecting_offset != 0 &&
+         read_shared(thread, &is_collecting, thread->interpreter + collecting_offset,
+                     sizeof(is_collecting)) &&
+         is_collecting != 0 && gil_reader_is_holder(thread);
+}
+
+bool gil_reader_is_taken(const struct thread_state_hint *thread) {
+  return find_holder(thread) != 0;
+}
+
+bool gil_reader_has_address(const struct thread_state_hint *thread, uintptr_t address) {
+  return knows_gil && address - find_gil(thread) < sizeof(struct _gil_runtime_state);
+}

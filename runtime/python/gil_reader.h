@@ -1,0 +1,25 @@
+/* Who holds the GIL, who waits for it, and who is collecting garbage. But for the first, these need
+ * no GIL and may run in a signal handler. They take a hint that has just found its thread.
+ *
+ * Where a patch release has moved the fields, every thread seems to hold the GIL, and none to wait
+ * for it or to collect. */
+#ifndef PROFPYTHON_PYTHON_GIL_READER_H
+#define PROFPYTHON_PYTHON_GIL_READER_H
+
+#include "runtime/python/thread_state.h"
+
+/* Call once, with the GIL. */
+void gil_reader_start(const struct thread_state_hint *caller);
+
+/* Without a GIL: whether the thread may touch Python's objects. */
+bool gil_reader_is_holder(const struct thread_state_hint *thread);
+
+bool gil_reader_is_collecting(const struct thread_state_hint *thread);
+
+/* Whether any thread holds the GIL that this one needs. */
+bool gil_reader_is_taken(const struct thread_state_hint *thread);
+
+/* Whether a thread that waits on this address waits for its GIL. */
+bool gil_reader_has_address(const struct thread_state_hint *thread, uintptr_t address);
+
+#endif
