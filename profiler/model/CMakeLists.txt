@@ -3,6 +3,7 @@ add_library(profpython_model STATIC
   code_loader.c
   definition_index.c
   joined_reader.c
+  label_names.c
   measure.c
   memory.c
   part.c

@@ -13,6 +13,7 @@
 #include "profiler/format/record.h"
 #include "profiler/model/definition_index.h"
 #include "profiler/model/memory.h"
+#include "profiler/model/selection.h"
 #include "profiler/model/stack_time_table.h"
 
 /* These four are keys of intern tables, so they have no padding. */
@@ -53,6 +54,7 @@ struct profile_run {
   uint64_t start_unix_us;
   uint64_t end_unix_us;
   uint64_t aggregator_cpu_us;
+  uint64_t paused_us; /* The part of that for which recording was paused. */
   bool is_complete;
 };
 
@@ -64,6 +66,8 @@ struct profile_process {
   enum process_origin origin;
   enum process_kind kind;
   uint32_t start_stack; /* Where its parent started it, or 0. */
+  uint32_t label;       /* Under which it was started, or 0. All its own labels lie inside it. */
+  bool is_left_out;     /* Nothing of it is in the selection, so lists of processes skip it. */
   bool has_ended;
   uint64_t start_unix_us;
   uint64_t end_unix_us; /* If it has not ended, as far as the profile goes. */
@@ -123,6 +127,7 @@ struct profile {
   bool is_cut_off;         /* Some file ends before its run does. */
   bool has_activities;     /* Some sample says what its CPU time was. */
   bool has_awaits;
+  struct profile_selection selection; /* Set before reading. */
   bool keeps_samples; /* Set before reading. Memory then grows with the count of samples. */
 };
 
