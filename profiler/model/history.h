@@ -1,0 +1,60 @@
+/* What every thread was doing at evenly spaced moments, gathered as the profile loads and in
+ * bounded memory: whenever there is too much, every other moment is dropped. Moment n is the Unix
+ * time n * history_step_us(). A zeroed history is an empty one. */
+#ifndef PROFPYTHON_MODEL_HISTORY_H
+#define PROFPYTHON_MODEL_HISTORY_H
+
+#include <stddef.h>
+
+#include "profiler/format/record.h"
+#include "profiler/model/stack_time_table.h"
+
+enum {
+  HISTORY_FINEST_SHIFT = 10, /* The step starts as about a millisecond. */
+  HISTORY_MAX_MOMENTS = 4096,
+  HISTORY_MAX_SPANS = 128 * 1024,
+  HISTORY_MAX_SIGHTINGS = 2 * 1024 * 1024, /* Pairs of a span and a moment in it. */
+};
+
+/* A sample during which at least one moment fell. */
+struct history_span {
+  uint64_t start_unix_us;
+  uint64_t end_unix_us;
+  uint32_t thread;
+  uint32_t stack;
+  enum activity activity;
+  float cpu_share; /* From 0 to 1. */
+};
+
+struct history {
+  struct history_span *spans; /* Those of one thread are in time order. */
+  size_t span_count;
+  size_t span_capacity;
+  uint64_t sighting_count;
+  uint64_t start_unix_us; /* These two enclose all spans. */
+  uint64_t end_unix_us;
+  unsigned halving_count;
+};
+
+static inline unsigned history_shift(const struct history *history) {
+  return HISTORY_FINEST_SHIFT + history->halving_count;
+}
+
+static inline uint64_t history_step_us(const struct history *history) {
+  return UINT64_C(1) << history_shift(history);
+}
+
+/* The first moment that is later than this time. A span has the moments from that after its start,
+ * up to but without that after its end. */
+static inline uint64_t history_moment_after(const struct history *history, uint64_t unix_us) {
+  return (unix_us >> history_shift(history)) + 1;
+}
+
+/* Takes each sample that starts at `start_unix_us` and ends before 2^62. False if memory ran out.
+ */
+bool history_add(struct history *history, uint32_t thread, uint64_t start_unix_us,
+                 const struct stack_time *sample);
+
+void history_free(struct history *history);
+
+#endif
