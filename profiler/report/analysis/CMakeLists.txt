@@ -5,8 +5,10 @@ target_sources(profpython_report PRIVATE
   credit.c
   hot_spots.c
   known_code.c
+  label_totals.c
   launches.c
   program.c
   roles.c
   run_tree.c
   task_names.c)
+add_subdirectory(../json json)

@@ -2,8 +2,13 @@
 
 #include <stdlib.h>
 
+#include "profiler/containers/array.h"
+
 bool analysis_counts_process(const struct analysis *analysis, uint32_t process) {
   const struct report_options *options = analysis->options;
+  if (profile_process(analysis->profile, process)->is_left_out) {
+    return false;
+  }
   if (options->process != PROFILE_ALL_PROCESSES) {
     return process == options->process;
   }
@@ -25,11 +30,36 @@ unsigned analysis_context(const struct analysis *analysis, uint32_t process) {
          (runs_users_command ? CREDIT_CONTEXT_USERS_COMMAND : 0U);
 }
 
-struct time_spent analysis_counted_time(const struct credit *credit, struct time_spent time) {
-  if (credit->is_idle && time.wall_us > time.cpu_us) {
-    time.wall_us = time.cpu_us;
+static struct stack_time without_idling(const struct credit *credits, struct stack_time item) {
+  if (credits[item.stack].is_idle && item.time.wall_us > item.time.cpu_us) {
+    item.time.wall_us = item.time.cpu_us;
   }
-  return time;
+  return item;
+}
+
+bool analysis_next(const struct analysis *analysis, uint32_t process, enum measure measure,
+                   size_t *position, struct stack_amount *next) {
+  const struct profile_process *owner = profile_process(analysis->profile, process);
+  if (measure == MEASURE_AWAIT || measure_is_in_bytes(measure)) {
+    return measure_next(owner, measure, position, next);
+  }
+  const struct credit *credits = analysis->contexts[analysis_context(analysis, process)].credits;
+  while (*position < owner->stacks.count) {
+    struct stack_time item = without_idling(credits, owner->stacks.items[(*position)++]);
+    *next = (struct stack_amount){item.stack, item.label, measure_of_time(measure, item)};
+    if (next->amount > 0) {
+      return true;
+    }
+  }
+  return false;
+}
+
+void amounts_add(struct amounts *sum, const struct amounts *amounts) {
+  for (enum measure measure = 0; measure < MEASURE_COUNT; measure++) {
+    sum->of[measure] += amounts->of[measure];
+  }
+  sum->leak_bytes_per_s += amounts->leak_bytes_per_s;
+  sum->waited_us += amounts->waited_us;
 }
 
 /* NULL if memory ran out. */
@@ -38,24 +68,76 @@ static struct credited_stacks *open_context(struct analysis *analysis, unsigned 
   if (stacks->credits == NULL) {
     stacks->credits = credit_assign(analysis->profile, &analysis->code, context,
                                     analysis->options->shows_all_frames);
-    stacks->times = calloc((size_t)analysis->profile->stacks.count + 1, sizeof(*stacks->times));
+    stacks->positions =
+        calloc((size_t)analysis->profile->stacks.count + 1, sizeof(*stacks->positions));
   }
-  return stacks->credits != NULL && stacks->times != NULL ? stacks : NULL;
+  return stacks->credits != NULL && stacks->positions != NULL ? stacks : NULL;
+}
+
+/* NULL if memory ran out. */
+static struct amounts *find_amounts(struct credited_stacks *context, uint32_t stack) {
+  if (context->positions[stack] == 0) {
+    if (!array_reserve(&context->items, &context->capacity, context->count + 1,
+                       sizeof(*context->items))) {
+      return NULL;
+    }
+    context->items[context->count++] = (struct stack_amounts){.stack = stack};
+    context->positions[stack] = (uint32_t)context->count;
+  }
+  return &context->items[context->positions[stack] - 1].amounts;
+}
+
+static bool count_times(const struct analysis *analysis, const struct profile_process *process,
+                        struct credited_stacks *context, struct role_group *group) {
+  enum measure end = analysis->profile->has_activities ? MEASURE_AWAIT : MEASURE_PYTHON;
+  for (uint32_t i = 0; i < process->stacks.count; i++) {
+    struct stack_time item = without_idling(context->credits, process->stacks.items[i]);
+    struct amounts *amounts = find_amounts(context, item.stack);
+    if (amounts == NULL) {
+      return false;
+    }
+    for (enum measure measure = 0; measure < end; measure++) {
+      uint64_t amount = measure_of_time(measure, item);
+      amounts->of[measure] += amount;
+      group->counted += measure == analysis->measure ? amount : 0;
+    }
+    if (process->awaits.count == 0 || !context->credits[item.stack].is_in_event_loop) {
+      amounts->waited_us += item.time.wall_us;
+    }
+  }
+  return true;
+}
+
+static bool count_leaks(const struct process_memory *memory, struct credited_stacks *context) {
+  for (size_t i = 0; i < memory->stack_count; i++) {
+    struct amounts *amounts = find_amounts(context, memory->stacks[i].stack);
+    if (amounts == NULL) {
+      return false;
+    }
+    amounts->leak_bytes_per_s += memory->stacks[i].leak_bytes_per_s;
+  }
+  return true;
 }
 
 static bool count_stacks(struct analysis *analysis, uint32_t id, struct role_group *group) {
+  const struct profile_process *process = profile_process(analysis->profile, id);
   struct credited_stacks *context = open_context(analysis, analysis_context(analysis, id));
-  if (context == NULL) {
+  if (context == NULL || !count_times(analysis, process, context, group)) {
     return false;
   }
-  const struct stack_time_table *stacks = &profile_process(analysis->profile, id)->stacks;
-  for (uint32_t i = 0; i < stacks->count; i++) {
-    uint32_t stack = stacks->items[i].stack;
-    struct time_spent time = analysis_counted_time(&context->credits[stack], stacks->items[i].time);
-    time_spent_add(&context->times[stack], time);
-    group->counted_us += report_metric_us(analysis->options->metric, time);
+  for (enum measure measure = MEASURE_AWAIT; measure < MEASURE_COUNT; measure++) {
+    struct stack_amount next;
+    for (size_t position = 0; measure_next(process, measure, &position, &next);) {
+      struct amounts *amounts = find_amounts(context, next.stack);
+      if (amounts == NULL) {
+        return false;
+      }
+      amounts->of[measure] += next.amount;
+      amounts->waited_us += measure == MEASURE_AWAIT ? next.amount : 0;
+      group->counted += measure == analysis->measure ? next.amount : 0;
+    }
   }
-  return true;
+  return count_leaks(&process->memory, context);
 }
 
 /* Until they are ranked, each role has two groups: one that is profiled, and one that is not. */
@@ -67,7 +149,7 @@ static bool add_process(struct analysis *analysis, uint32_t id) {
   const struct profile_process *process = profile_process(analysis->profile, id);
   uint32_t role = analysis->roles.processes[id].role;
   bool is_profiled = process->kind == PROCESS_KIND_PROFILED;
-  if (process->kind == PROCESS_KIND_SUPERVISOR) {
+  if (process->kind == PROCESS_KIND_SUPERVISOR || process->is_left_out) {
     return true;
   }
   struct role_group *group = &analysis->groups[(role - 1) * 2 + (is_profiled ? 0 : 1)];
@@ -101,16 +183,22 @@ static int compare_groups(const void *left, const void *right) {
 }
 
 static void rank_groups(struct analysis *analysis) {
-  uint64_t counted_us = 0;
   for (size_t i = 0; i < unranked_group_count(analysis); i++) {
     if (analysis->groups[i].role != 0) {
-      counted_us += analysis->groups[i].counted_us;
       analysis->groups[analysis->group_count++] = analysis->groups[i];
     }
   }
   qsort(analysis->groups, analysis->group_count, sizeof(*analysis->groups), compare_groups);
-  bool is_cpu = analysis->options->metric == REPORT_METRIC_CPU;
-  analysis->whole_us = is_cpu ? analysis->totals.time.cpu_us : counted_us;
+}
+
+static void sum_contexts(struct analysis *analysis) {
+  for (unsigned i = 0; i < CREDIT_CONTEXT_COUNT; i++) {
+    for (size_t j = 0; j < analysis->contexts[i].count; j++) {
+      amounts_add(&analysis->sums, &analysis->contexts[i].items[j].amounts);
+    }
+  }
+  analysis->whole = analysis->measure == MEASURE_CPU ? analysis->totals.time.cpu_us
+                                                     : analysis->sums.of[analysis->measure];
 }
 
 bool analysis_build(struct analysis *analysis, const struct profile *profile,
@@ -119,6 +207,7 @@ bool analysis_build(struct analysis *analysis, const struct profile *profile,
       .profile = profile,
       .options = options,
       .totals = totals_overall(profile, options->process),
+      .measure = report_metric_measure(options->metric),
   };
   if (!code_index_build(&analysis->code, profile) ||
       !roles_assign(&analysis->roles, profile, &analysis->code)) {
@@ -135,13 +224,15 @@ bool analysis_build(struct analysis *analysis, const struct profile *profile,
     }
   }
   rank_groups(analysis);
+  sum_contexts(analysis);
   return true;
 }
 
 void analysis_free(struct analysis *analysis) {
   for (unsigned i = 0; i < CREDIT_CONTEXT_COUNT; i++) {
     free(analysis->contexts[i].credits);
-    free(analysis->contexts[i].times);
+    free(analysis->contexts[i].positions);
+    free(analysis->contexts[i].items);
   }
   free(analysis->groups);
   free(analysis->launches);

@@ -11,15 +11,30 @@ struct role_group {
   uint32_t role;
   uint32_t process_count; /* A process that keeps its role across an exec counts once. */
   uint64_t cpu_us;
-  uint64_t counted_us; /* In the report's metric, without idle waiting. */
+  uint64_t counted; /* In the report's measure, without idle waiting. */
   bool is_set_aside;
   bool is_profiled;
 };
 
+/* What the text views count. Of an idle stack's wall time, only the part spent on the CPU does. */
+struct amounts {
+  uint64_t of[MEASURE_COUNT];
+  uint64_t leak_bytes_per_s;
+  uint64_t waited_us; /* Wall and await time, but not an event loop's wait for its tasks. */
+};
+
+struct stack_amounts {
+  uint32_t stack;
+  struct amounts amounts;
+};
+
 /* The stacks of the processes that share a context and are not set aside. */
 struct credited_stacks {
-  struct credit *credits;   /* By stack. NULL if no process has this context. */
-  struct time_spent *times; /* By stack, as analysis_counted_time gives them. */
+  struct credit *credits;      /* By stack. NULL if no process has this context. */
+  uint32_t *positions;         /* By stack: 1 more than its index in `items`, or 0. */
+  struct stack_amounts *items; /* Of the stacks that have any. */
+  size_t count;
+  size_t capacity;
 };
 
 struct analysis {
@@ -32,7 +47,9 @@ struct analysis {
   struct role_group *groups; /* Most CPU time first, but those set aside last. */
   size_t group_count;
   struct credited_stacks contexts[CREDIT_CONTEXT_COUNT];
-  uint64_t whole_us; /* What shares in the report's metric are shares of. */
+  enum measure measure; /* That of the report's metric. */
+  struct amounts sums;  /* Over the processes that count. */
+  uint64_t whole;       /* What shares in the report's measure are shares of. */
 };
 
 /* Borrows the profile and the options. Free the analysis even if memory ran out, which gives false.
@@ -48,8 +65,11 @@ bool analysis_continues_parent(const struct analysis *analysis, uint32_t process
 
 unsigned analysis_context(const struct analysis *analysis, uint32_t process);
 
-/* Of an idle stack's wall time, only the part spent on the CPU counts. */
-struct time_spent analysis_counted_time(const struct credit *credit, struct time_spent time);
+/* Like measure_next, but without idle waiting. The process is one that counts. */
+bool analysis_next(const struct analysis *analysis, uint32_t process, enum measure measure,
+                   size_t *position, struct stack_amount *next);
+
+void amounts_add(struct amounts *sum, const struct amounts *amounts);
 
 void analysis_free(struct analysis *analysis);
 

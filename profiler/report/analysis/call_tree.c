@@ -28,13 +28,37 @@ static bool merges_into(const struct call_tree *tree, uint32_t caller, uint32_t 
          (kind == OWNER_LIBRARY && tree->analysis->code.functions[function].is_wrapper);
 }
 
+/* Native frames are there because they were asked for, so only imports and plumbing fold them. */
+static uint32_t find_native_node(struct call_tree *tree, const struct credit *credit,
+                                 const uint32_t *nodes, uint32_t id) {
+  const struct analysis *analysis = tree->analysis;
+  const struct profile_stack *stack = profile_stack(analysis->profile, id);
+  uint32_t caller = nodes[stack->parent];
+  if (credit->is_importing || credit->owner_kind == OWNER_IMPORT ||
+      credit->owner_kind == OWNER_PLUMBING) {
+    return caller;
+  }
+  if (credit->owner == id && !analysis->options->shows_all_frames) {
+    caller = 0;
+  }
+  return merges_into(tree, caller, stack->function, OWNER_LIBRARY)
+             ? caller
+             : find_child(tree, caller, stack->function, OWNER_LIBRARY);
+}
+
 static uint32_t find_node(struct call_tree *tree, const struct credit *credits,
                           const uint32_t *nodes, uint32_t id) {
   const struct profile_stack *stack = profile_stack(tree->analysis->profile, id);
   const struct credit *credit = &credits[id];
+  const struct indexed_function *functions = tree->analysis->code.functions;
+  if (functions[stack->function].kind == FRAME_NATIVE) {
+    return find_native_node(tree, credit, nodes, id);
+  }
   if (credit->call == id) {
     bool is_import = credit->is_importing;
-    return find_child(tree, nodes[credit->owner], stack->function,
+    uint32_t caller = profile_stack(tree->analysis->profile, stack->parent)->function;
+    bool is_called_back = functions[caller].kind == FRAME_NATIVE && !is_import;
+    return find_child(tree, nodes[is_called_back ? stack->parent : credit->owner], stack->function,
                       is_import ? OWNER_IMPORT : OWNER_LIBRARY);
   }
   if (credit->owner != id) {

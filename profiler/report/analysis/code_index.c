@@ -70,7 +70,17 @@ static void add_module_name(struct buffer *name, struct record_bytes path) {
   }
 }
 
+/* Without the hash that a wheel's copy has, the version and the platform. */
+static struct record_bytes library_name(struct record_bytes file_name) {
+  struct record_bytes rest = file_name;
+  struct record_bytes name = bytes_take_part(&rest, ".-");
+  return name.size > 0 ? name : file_name;
+}
+
 static enum frame_kind kind_of_file(struct record_bytes path, enum file_origin origin) {
+  if (origin == FILE_ORIGIN_NATIVE) {
+    return FRAME_NATIVE;
+  }
   if (bytes_equal(path, "<string>")) {
     return FRAME_COMMAND;
   }
@@ -90,10 +100,15 @@ static bool index_file(struct code_index *index, const struct profile *profile, 
   enum file_origin origin = profile_file(profile, id)->origin;
   struct indexed_file *file = &index->files[id];
   file->kind = kind_of_file(path, origin);
-  file->short_path = origin == FILE_ORIGIN_USER ? short_user_path(profile, path)
-                                                : short_library_path(path, origin);
   struct buffer name = {0};
-  add_module_name(&name, file->short_path);
+  if (origin == FILE_ORIGIN_NATIVE) {
+    file->short_path = library_name(bytes_last_part(path, BYTES_PATH_SEPARATORS));
+    buffer_add(&name, file->short_path);
+  } else {
+    file->short_path = origin == FILE_ORIGIN_USER ? short_user_path(profile, path)
+                                                  : short_library_path(path, origin);
+    add_module_name(&name, file->short_path);
+  }
   struct record_bytes module = buffer_bytes(&name);
   file->module = intern_table_add(&index->names, module.data, module.size);
   struct record_bytes package = bytes_take_part(&module, ".");
@@ -101,6 +116,12 @@ static bool index_file(struct code_index *index, const struct profile *profile, 
   bool is_done = !name.has_failed && file->module != 0 && file->package != 0;
   buffer_free(&name);
   return is_done;
+}
+
+/* Such as "[libgomp threads]". */
+static bool names_native_thread(enum frame_kind kind, struct record_bytes name) {
+  return kind == FRAME_NATIVE ? bytes_start_with(name, "[") && bytes_end_with(name, " threads]")
+                              : bytes_equal(name, RECORD_NAME_NATIVE_THREAD);
 }
 
 static void index_function(struct code_index *index, const struct profile *profile, uint32_t id) {
@@ -112,10 +133,12 @@ static void index_function(struct code_index *index, const struct profile *profi
       .package = index->files[file].package,
       .is_module = bytes_equal(name, "<module>"),
       .is_wrapper = bytes_contain(name, "<locals>"),
+      .starts_native_thread = names_native_thread(index->files[file].kind, name),
   };
-  if (function->kind == FRAME_USER) {
+  if (function->kind == FRAME_USER || function->kind == FRAME_NATIVE) {
     return;
   }
+  function->event_loop_part = known_event_loop_part(code_index_module(index, file), name);
   const struct known_frame *known = known_frame_find(code_index_module(index, file), name);
   if (known != NULL) {
     function->kind = known->kind;

@@ -17,6 +17,8 @@ struct indexed_function {
   uint32_t package;
   bool is_module;  /* The top level of a file. */
   bool is_wrapper; /* Defined inside another function, as a decorator's result is. */
+  bool starts_native_thread; /* The frames outside it only say which line the thread works for. */
+  enum event_loop_part event_loop_part;
   const char *role;
 };
 
@@ -29,7 +31,7 @@ struct code_index {
 /* The index borrows from the profile. Free it even if memory ran out, which gives false. */
 bool code_index_build(struct code_index *index, const struct profile *profile);
 
-/* Such as "numpy.linalg". Empty for file 0. */
+/* Such as "numpy.linalg", or "libopenblas" for machine code. Empty for file 0. */
 struct record_bytes code_index_module(const struct code_index *index, uint32_t file);
 
 void code_index_free(struct code_index *index);

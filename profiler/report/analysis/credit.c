@@ -36,6 +36,9 @@ static struct credit give_to(struct credit credit, uint32_t stack, enum owner_ki
 static bool starts_task(const struct judge *judge, uint32_t stack) {
   enum frame_kind kind = kind_of(judge, stack);
   uint32_t caller = profile_stack(judge->profile, stack)->parent;
+  while (caller != 0 && kind_of(judge, caller) == FRAME_NATIVE) {
+    caller = profile_stack(judge->profile, caller)->parent;
+  }
   if (kind != FRAME_STDLIB || caller == 0) {
     return !frame_is_plumbing(kind);
   }
@@ -60,12 +63,19 @@ static struct credit enter_from_plumbing(const struct judge *judge, struct credi
   return credit;
 }
 
-/* Neither the import system nor a decorator's wrapper says what was called. */
+/* An event loop, the import system, a decorator's wrapper and machine code that calls back into
+ * Python do not say what was called. */
 static bool tells_more(const struct judge *judge, struct credit credit, uint32_t stack) {
   if (credit.call == 0) {
     return true;
   }
   const struct indexed_function *call = function_of(judge, credit.call);
+  if (call->event_loop_part == EVENT_LOOP_RUNS) {
+    return function_of(judge, stack)->event_loop_part == EVENT_LOOP_NONE;
+  }
+  if (call->kind == FRAME_NATIVE) {
+    return true;
+  }
   if (call->kind == FRAME_IMPORTER) {
     return function_of(judge, stack)->is_module;
   }
@@ -87,8 +97,37 @@ static struct credit enter_from_task(const struct judge *judge, struct credit cr
   return credit;
 }
 
+/* Machine code works for the Python frame that called it, if there is one. A library's own threads
+ * spin or sleep between calls, and no one waits for them then. */
+static struct credit enter_native(const struct judge *judge, struct credit credit, uint32_t stack) {
+  bool starts_thread = function_of(judge, stack)->starts_native_thread;
+  bool is_in_task = credit.owner_kind == OWNER_USER || credit.owner_kind == OWNER_LIBRARY;
+  if (credit.owner == 0 || (starts_thread && !is_in_task && !credit.is_importing)) {
+    credit = give_to(credit, stack, OWNER_LIBRARY);
+  } else if (is_in_task && (starts_thread || credit.call == 0)) {
+    credit.call = stack;
+  }
+  credit.is_in_thread = credit.is_in_thread || starts_thread;
+  credit.is_in_native_thread = credit.is_in_native_thread || starts_thread;
+  credit.is_idle = credit.is_idle || starts_thread;
+  return credit;
+}
+
+static bool is_in_event_loop(const struct judge *judge, struct credit outer, uint32_t stack) {
+  const struct indexed_function *function = function_of(judge, stack);
+  return function->event_loop_part == EVENT_LOOP_RUNS ||
+         (outer.is_in_event_loop &&
+          (function->event_loop_part == EVENT_LOOP_POLLS || function->kind == FRAME_NATIVE));
+}
+
 static struct credit enter(const struct judge *judge, struct credit outer, uint32_t stack) {
   enum frame_kind kind = kind_of(judge, stack);
+  if (kind == FRAME_NATIVE || function_of(judge, stack)->starts_native_thread) {
+    return enter_native(judge, outer, stack);
+  }
+  if (outer.owner != 0 && kind_of(judge, outer.owner) == FRAME_NATIVE) {
+    outer = (struct credit){.is_in_worker = true, .is_in_thread = true};
+  }
   if (kind == FRAME_USER) {
     return give_to(outer, stack, OWNER_USER);
   }
@@ -124,6 +163,7 @@ struct credit *credit_assign(const struct profile *profile, const struct code_in
   for (uint32_t id = 1; credits != NULL && id <= profile->stacks.count; id++) {
     struct credit outer = credits[profile_stack(profile, id)->parent];
     credits[id] = keeps_all_frames ? keep_frame(&judge, id) : enter(&judge, outer, id);
+    credits[id].is_in_event_loop = is_in_event_loop(&judge, outer, id);
   }
   return credits;
 }

@@ -16,26 +16,52 @@ struct call_key {
 };
 
 struct collector {
-  const struct profile *profile;
+  const struct analysis *analysis;
   enum totals_unit unit;
-  enum report_metric metric;
+  enum measure measure;
+  bool ranks_waits; /* Instead of the measure. */
   struct hot_spots *spots;
   size_t spot_capacity;
   struct intern_table spot_keys;
   struct intern_table call_keys;
-  uint64_t *call_times_us; /* By call key, less 1. */
+  uint64_t *call_amounts; /* By call key, less 1. */
   size_t call_capacity;
 };
 
+static bool is_pythons(const struct analysis *analysis, const struct profile_stack *frame) {
+  const struct indexed_function *function = &analysis->code.functions[frame->function];
+  return function->kind != FRAME_NATIVE && !function->starts_native_thread;
+}
+
+/* The search for a module has no frame that says which. All such spots have one name. */
+static bool seeks_module(const struct credit *credit) {
+  return credit->owner_kind == OWNER_PLUMBING && credit->is_importing;
+}
+
+struct hot_spot hot_spot_of(const struct analysis *analysis, enum totals_unit unit,
+                            const struct credit *credit) {
+  const struct profile_stack *owner = profile_stack(analysis->profile, credit->owner);
+  enum owner_kind kind = seeks_module(credit) ? OWNER_IMPORT : credit->owner_kind;
+  while (unit == TOTALS_BY_LINE && analysis->options->shows_all_frames && owner->parent != 0 &&
+         !is_pythons(analysis, owner)) {
+    owner = profile_stack(analysis->profile, owner->parent);
+    kind = analysis->code.functions[owner->function].kind == FRAME_USER ? OWNER_USER : kind;
+  }
+  return (struct hot_spot){
+      .function = owner->function,
+      .line = unit == TOTALS_BY_LINE && !seeks_module(credit) ? owner->line : 0,
+      .kind = kind,
+      .is_background = true,
+  };
+}
+
 /* NULL if memory ran out. */
 static struct hot_spot *find_spot(struct collector *collector, const struct credit *credit) {
-  const struct profile_stack *owner = profile_stack(collector->profile, credit->owner);
-  bool seeks_module = credit->owner_kind == OWNER_PLUMBING && credit->is_importing;
-  enum owner_kind kind = seeks_module ? OWNER_IMPORT : credit->owner_kind;
+  struct hot_spot spot = hot_spot_of(collector->analysis, collector->unit, credit);
   struct spot_key key = {
-      .function = seeks_module ? 0 : owner->function, /* All such spots have one name. */
-      .line = collector->unit == TOTALS_BY_LINE && !seeks_module ? owner->line : 0,
-      .is_import = kind == OWNER_IMPORT,
+      .function = seeks_module(credit) ? 0 : spot.function,
+      .line = spot.line,
+      .is_import = spot.kind == OWNER_IMPORT,
   };
   struct hot_spots *spots = collector->spots;
   uint32_t id = intern_table_add(&collector->spot_keys, &key, sizeof(key));
@@ -44,53 +70,46 @@ static struct hot_spot *find_spot(struct collector *collector, const struct cred
     return NULL;
   }
   if (id > spots->count) {
-    spots->items[spots->count++] = (struct hot_spot){
-        .function = owner->function,
-        .line = key.line,
-        .kind = kind,
-        .is_background = true,
-    };
+    spots->items[spots->count++] = spot;
   }
   return &spots->items[id - 1];
 }
 
 static bool add_call(struct collector *collector, struct hot_spot *spot, uint32_t call,
-                     uint64_t time_us) {
+                     uint64_t amount) {
+  const struct analysis *analysis = collector->analysis;
   struct call_key key = {
       .spot = (uint32_t)(spot - collector->spots->items),
-      .function = profile_stack(collector->profile, call)->function,
+      .function = profile_stack(analysis->profile, call)->function,
   };
   uint32_t known_count = collector->call_keys.count;
   uint32_t id = intern_table_add(&collector->call_keys, &key, sizeof(key));
-  if (id == 0 || !array_reserve(&collector->call_times_us, &collector->call_capacity, id,
-                                sizeof(*collector->call_times_us))) {
+  if (id == 0 || !array_reserve(&collector->call_amounts, &collector->call_capacity, id,
+                                sizeof(*collector->call_amounts))) {
     return false;
   }
-  uint64_t *sum_us = &collector->call_times_us[id - 1];
-  *sum_us = id > known_count ? time_us : *sum_us + time_us;
-  if (*sum_us > spot->call_us) {
+  uint64_t *sum = &collector->call_amounts[id - 1];
+  *sum = id > known_count ? amount : *sum + amount;
+  if (*sum > spot->call_amount) {
     spot->call = key.function;
-    spot->call_us = *sum_us;
+    spot->call_amount = *sum;
   }
   return true;
 }
 
 static bool add_stack(struct collector *collector, const struct credit *credit,
-                      struct time_spent time) {
-  if (time.cpu_us == 0 && time.wall_us == 0) {
-    return true;
-  }
+                      const struct amounts *amounts) {
   struct hot_spot *spot = find_spot(collector, credit);
   if (spot == NULL) {
     return false;
   }
-  uint64_t time_us = report_metric_us(collector->metric, time);
-  time_spent_add(&spot->time, time);
-  spot->metric_us += time_us;
+  uint64_t amount = collector->ranks_waits ? amounts->waited_us : amounts->of[collector->measure];
+  amounts_add(&spot->amounts, amounts);
+  spot->amount += amount;
   if (!credit->is_in_thread || credit->owner_kind == OWNER_USER) {
     spot->is_background = false;
   }
-  return credit->call == 0 || add_call(collector, spot, credit->call, time_us);
+  return credit->call == 0 || amount == 0 || add_call(collector, spot, credit->call, amount);
 }
 
 static int compare_spots(const void *left, const void *right) {
@@ -99,8 +118,8 @@ static int compare_spots(const void *left, const void *right) {
   if ((a->kind == OWNER_USER) != (b->kind == OWNER_USER)) {
     return a->kind == OWNER_USER ? -1 : 1;
   }
-  if (a->metric_us != b->metric_us) {
-    return a->metric_us > b->metric_us ? -1 : 1;
+  if (a->amount != b->amount) {
+    return a->amount > b->amount ? -1 : 1;
   }
   if (a->function != b->function) {
     return a->function < b->function ? -1 : 1;
@@ -108,30 +127,35 @@ static int compare_spots(const void *left, const void *right) {
   return (a->line > b->line) - (a->line < b->line);
 }
 
-bool hot_spots_find(const struct analysis *analysis, enum totals_unit unit,
-                    enum report_metric metric, struct hot_spots *spots) {
+static bool collect(struct collector *collector) {
+  struct hot_spots *spots = collector->spots;
   *spots = (struct hot_spots){0};
-  struct collector collector = {
-      .profile = analysis->profile,
-      .unit = unit,
-      .metric = metric,
-      .spots = spots,
-  };
   bool is_done = true;
   for (unsigned i = 0; i < CREDIT_CONTEXT_COUNT; i++) {
-    const struct credited_stacks *context = &analysis->contexts[i];
-    uint32_t stack_count = context->credits != NULL ? analysis->profile->stacks.count : 0;
-    for (uint32_t id = 1; is_done && id <= stack_count; id++) {
-      is_done = add_stack(&collector, &context->credits[id], context->times[id]);
+    const struct credited_stacks *context = &collector->analysis->contexts[i];
+    for (size_t j = 0; is_done && j < context->count; j++) {
+      const struct stack_amounts *item = &context->items[j];
+      is_done = add_stack(collector, &context->credits[item->stack], &item->amounts);
     }
   }
-  intern_table_free(&collector.spot_keys);
-  intern_table_free(&collector.call_keys);
-  free(collector.call_times_us);
+  intern_table_free(&collector->spot_keys);
+  intern_table_free(&collector->call_keys);
+  free(collector->call_amounts);
   if (spots->count > 0) {
     qsort(spots->items, spots->count, sizeof(*spots->items), compare_spots);
   }
   return is_done;
+}
+
+bool hot_spots_find(const struct analysis *analysis, enum totals_unit unit, enum measure measure,
+                    struct hot_spots *spots) {
+  return collect(
+      &(struct collector){.analysis = analysis, .unit = unit, .measure = measure, .spots = spots});
+}
+
+bool hot_spots_find_waits(const struct analysis *analysis, struct hot_spots *spots) {
+  return collect(&(struct collector){
+      .analysis = analysis, .unit = TOTALS_BY_LINE, .ranks_waits = true, .spots = spots});
 }
 
 void hot_spots_keep(struct hot_spots *spots, size_t count) {
@@ -147,7 +171,7 @@ void hot_spots_keep(struct hot_spots *spots, size_t count) {
   size_t other = users_end;
   for (size_t taken = 0; taken < count; taken++) {
     bool takes_users = user < users_end && (user == 0 || other == spots->count ||
-                                            items[user].metric_us >= items[other].metric_us);
+                                            items[user].amount >= items[other].amount);
     if (takes_users) {
       user++;
     } else {

@@ -89,6 +89,7 @@ static const struct known_frame frames[] = {
     {"pytest", NULL, FRAME_PLUMBING, NULL},
     {"_pytest", NULL, FRAME_PLUMBING, NULL},
     {"pluggy", NULL, FRAME_PLUMBING, NULL},
+    {"profpython", NULL, FRAME_PLUMBING, NULL},
 
     {"threading", "_bootstrap", FRAME_THREAD_START, NULL},
     {"threading", "run", FRAME_TASK_CALLER, NULL},
@@ -99,6 +100,23 @@ static const struct known_frame frames[] = {
     {"importlib._bootstrap_external", NULL, FRAME_IMPORTER, NULL},
     {"importlib", "import_module", FRAME_IMPORTER, NULL},
     {"zipimport", NULL, FRAME_IMPORTER, NULL},
+};
+
+static const struct {
+  const char *module;
+  const char *function;
+  enum event_loop_part part;
+} event_loop_frames[] = {
+    {"asyncio.runners", "run", EVENT_LOOP_RUNS},
+    {"asyncio.base_events", "run_until_complete", EVENT_LOOP_RUNS},
+    {"asyncio.base_events", "run_forever", EVENT_LOOP_RUNS},
+    {"asyncio.base_events", "_run_once", EVENT_LOOP_RUNS},
+    {"asyncio.events", "_run", EVENT_LOOP_RUNS},
+    {"asyncio.windows_events", "run_forever", EVENT_LOOP_RUNS},
+    {"asyncio.windows_events", "select", EVENT_LOOP_POLLS},
+    {"asyncio.windows_events", "_poll", EVENT_LOOP_POLLS},
+    {"selectors", "select", EVENT_LOOP_POLLS},
+    {"uvloop", "run", EVENT_LOOP_RUNS},
 };
 
 static const struct known_command commands[] = {
@@ -142,6 +160,18 @@ const struct known_frame *known_frame_find(struct record_bytes module,
     }
   }
   return NULL;
+}
+
+enum event_loop_part known_event_loop_part(struct record_bytes module,
+                                           struct record_bytes function_name) {
+  struct record_bytes name = bytes_last_part(function_name, ".");
+  for (size_t i = 0; i < sizeof(event_loop_frames) / sizeof(event_loop_frames[0]); i++) {
+    if (lies_in(module, event_loop_frames[i].module) &&
+        bytes_equal(name, event_loop_frames[i].function)) {
+      return event_loop_frames[i].part;
+    }
+  }
+  return EVENT_LOOP_NONE;
 }
 
 const struct known_command *known_command_find(struct record_bytes program) {

@@ -13,6 +13,7 @@ enum frame_kind {
   FRAME_COMMAND, /* In "<string>": the user's if they wrote the -c, and else made by a library. */
   FRAME_PACKAGE,
   FRAME_STDLIB,
+  FRAME_NATIVE, /* Machine code. */
   /* The rest is plumbing. */
   FRAME_PLUMBING,
   FRAME_IMPORTER,
@@ -24,6 +25,12 @@ enum frame_kind {
   /* The process is named by these frames' role, and by what they call: see task_names.h. */
   FRAME_NAMING_TASK_CALLER,
   FRAME_NAMING_METHOD_CALLER, /* The frames outside it, such as an event loop's, do not count. */
+};
+
+enum event_loop_part {
+  EVENT_LOOP_NONE,
+  EVENT_LOOP_RUNS,
+  EVENT_LOOP_POLLS, /* Part of an event loop only where one calls it. */
 };
 
 struct known_frame {
@@ -50,6 +57,9 @@ struct known_command {
 const struct known_frame *known_frame_find(struct record_bytes module,
                                            struct record_bytes function_name);
 const struct known_command *known_command_find(struct record_bytes program);
+
+enum event_loop_part known_event_loop_part(struct record_bytes module,
+                                           struct record_bytes function_name);
 
 static inline bool frame_is_plumbing(enum frame_kind kind) {
   return kind >= FRAME_PLUMBING;

@@ -9,7 +9,7 @@ static uint32_t find_frame(const struct profile *profile, const struct code_inde
   for (uint32_t id = stack; id != 0; id = profile_stack(profile, id)->parent) {
     uint32_t function = profile_stack(profile, id)->function;
     enum frame_kind kind = code->functions[function].kind;
-    if (profile_function(profile, function)->file == 0) {
+    if (profile_function(profile, function)->file == 0 || kind == FRAME_NATIVE) {
       continue;
     }
     if (kind == FRAME_USER || (kind == FRAME_COMMAND && runs_users_command)) {

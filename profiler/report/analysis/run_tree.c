@@ -26,7 +26,7 @@ struct builder {
 };
 
 struct ranked_row {
-  uint64_t total_us;
+  uint64_t total;
   uint32_t id;
 };
 
@@ -126,25 +126,23 @@ static bool place_process(struct builder *builder, uint32_t id) {
   return true;
 }
 
-static bool add_times(struct builder *builder, uint32_t id) {
+static bool add_amounts(struct builder *builder, uint32_t id) {
   const struct analysis *analysis = builder->analysis;
   const struct profile_process *process = profile_process(analysis->profile, id);
   struct run_tree *tree = builder->tree;
-  enum report_metric metric = analysis->options->metric;
-  unsigned context = analysis_context(analysis, id);
   if (process->kind != PROCESS_KIND_PROFILED) {
-    tree->rows[builder->processes[id].group].self_us += report_metric_us(metric, process->time);
+    tree->rows[builder->processes[id].group].self +=
+        analysis->measure == MEASURE_CPU ? process->time.cpu_us : 0;
     return true;
   }
-  for (uint32_t i = 0; i < process->stacks.count; i++) {
-    uint32_t stack = process->stacks.items[i].stack;
-    uint32_t row = find_call_row(builder, id, tree->calls.nodes_by_stack[context][stack]);
+  const uint32_t *nodes = tree->calls.nodes_by_stack[analysis_context(analysis, id)];
+  struct stack_amount next;
+  for (size_t position = 0; analysis_next(analysis, id, analysis->measure, &position, &next);) {
+    uint32_t row = find_call_row(builder, id, nodes[next.stack]);
     if (row == 0) {
       return false;
     }
-    const struct credit *credit = &analysis->contexts[context].credits[stack];
-    tree->rows[row].self_us +=
-        report_metric_us(metric, analysis_counted_time(credit, process->stacks.items[i].time));
+    tree->rows[row].self += next.amount;
   }
   return true;
 }
@@ -161,7 +159,7 @@ static bool add_processes(struct run_tree *tree, const struct analysis *analysis
   for (uint32_t id = 1; is_done && id <= profile->process_count; id++) {
     if (profile_process(profile, id)->kind != PROCESS_KIND_SUPERVISOR &&
         analysis_counts_process(analysis, id)) {
-      is_done = place_process(&builder, id) && add_times(&builder, id);
+      is_done = place_process(&builder, id) && add_amounts(&builder, id);
     }
   }
   free(builder.processes);
@@ -172,13 +170,13 @@ static bool add_processes(struct run_tree *tree, const struct analysis *analysis
 static int compare_coolest_first(const void *left, const void *right) {
   const struct ranked_row *a = left;
   const struct ranked_row *b = right;
-  if (a->total_us != b->total_us) {
-    return a->total_us < b->total_us ? -1 : 1;
+  if (a->total != b->total) {
+    return a->total < b->total ? -1 : 1;
   }
   return (a->id < b->id) - (a->id > b->id);
 }
 
-static bool link_rows(struct run_tree *tree, uint64_t least_us) {
+static bool link_rows(struct run_tree *tree, uint64_t least) {
   struct run_row *rows = tree->rows;
   struct ranked_row *ranked = calloc((size_t)tree->keys.count + 1, sizeof(*ranked));
   if (ranked == NULL) {
@@ -186,10 +184,10 @@ static bool link_rows(struct run_tree *tree, uint64_t least_us) {
   }
   size_t count = 0;
   for (uint32_t id = tree->keys.count; id >= 1; id--) {
-    rows[id].total_us += rows[id].self_us;
-    rows[rows[id].parent].total_us += rows[id].total_us;
-    if (rows[id].total_us >= least_us) {
-      ranked[count++] = (struct ranked_row){rows[id].total_us, id};
+    rows[id].total += rows[id].self;
+    rows[rows[id].parent].total += rows[id].total;
+    if (rows[id].total >= least) {
+      ranked[count++] = (struct ranked_row){rows[id].total, id};
     }
   }
   qsort(ranked, count, sizeof(*ranked), compare_coolest_first);
@@ -202,14 +200,14 @@ static bool link_rows(struct run_tree *tree, uint64_t least_us) {
   return true;
 }
 
-bool run_tree_build(struct run_tree *tree, const struct analysis *analysis, uint64_t least_us) {
+bool run_tree_build(struct run_tree *tree, const struct analysis *analysis, uint64_t least) {
   *tree = (struct run_tree){0};
   if (!call_tree_build(&tree->calls, analysis) ||
       !array_reserve(&tree->rows, &tree->row_capacity, 1, sizeof(*tree->rows))) {
     return false;
   }
   tree->rows[0] = (struct run_row){0};
-  return add_processes(tree, analysis) && link_rows(tree, least_us);
+  return add_processes(tree, analysis) && link_rows(tree, least);
 }
 
 void run_tree_free(struct run_tree *tree) {

@@ -11,9 +11,9 @@ struct run_row {
   uint32_t node;    /* In the call tree. 0 for a group. */
   uint32_t process; /* A group's first. */
   uint32_t process_count;
-  uint64_t self_us;
-  uint64_t total_us;    /* With all rows below it. */
-  uint32_t first_child; /* By falling time. */
+  uint64_t self;
+  uint64_t total; /* With all rows below it. */
+  uint32_t first_child; /* By falling total. */
   uint32_t next_sibling;
 };
 
@@ -24,9 +24,9 @@ struct run_tree {
   size_t row_capacity;
 };
 
-/* Links only the rows that have at least `least_us`, which is not 0. False if memory ran out. The
+/* Links only the rows that have at least `least`, which is not 0. False if memory ran out. The
  * tree must be freed even then. */
-bool run_tree_build(struct run_tree *tree, const struct analysis *analysis, uint64_t least_us);
+bool run_tree_build(struct run_tree *tree, const struct analysis *analysis, uint64_t least);
 
 void run_tree_free(struct run_tree *tree);
 

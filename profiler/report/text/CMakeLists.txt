@@ -1,7 +1,7 @@
 target_sources(profpython_report PRIVATE
   glyph.c
   hosts.c
-  labels.c
+  phrases.c
   lines_view.c
   processes_view.c
   screen.c

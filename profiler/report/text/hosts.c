@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "profiler/report/text/labels.h"
+#include "profiler/report/text/phrases.h"
 
 enum {
   MOST_NAMED_HOSTS = 3
@@ -64,7 +64,7 @@ void hosts_write_line(const struct analysis *analysis, struct screen *screen) {
       buffer_add_text(&text, i > 0 ? ", " : " ");
       buffer_add(&text, profile_text(profile, hosts[i].name));
       buffer_add_text(&text, " ");
-      label_time(&text, analysis, hosts[i].cpu_us);
+      phrase_time(&text, analysis, hosts[i].cpu_us);
     }
     if (count > MOST_NAMED_HOSTS) {
       buffer_format(&text, " and %zu more", count - MOST_NAMED_HOSTS);

@@ -2,7 +2,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "profiler/report/text/labels.h"
+#include "profiler/report/text/phrases.h"
 #include "profiler/report/text/table.h"
 #include "profiler/report/text/views.h"
 
@@ -15,8 +15,8 @@ enum {
 };
 
 static const struct column columns[] = {
-    {COLUMN_NUMBER, LABEL_TIME_WIDTH, false},
-    {COLUMN_NUMBER, LABEL_SHARE_WIDTH, true},
+    {COLUMN_NUMBER, PHRASE_TIME_WIDTH, false},
+    {COLUMN_NUMBER, PHRASE_SHARE_WIDTH, true},
     {COLUMN_NUMBER, 4, false},
     {COLUMN_TEXT, 28, false},
     {COLUMN_REMARK, 40, false},
@@ -43,7 +43,7 @@ static void keep_hot_lines_by_place(struct hot_spots *lines, uint64_t least_us) 
   size_t count = 0;
   for (size_t i = 0; i < lines->count; i++) {
     const struct hot_spot *line = &lines->items[i];
-    if (line->metric_us >= least_us && line->line != 0 && line->kind != OWNER_IMPORT) {
+    if (line->amount >= least_us && line->line != 0 && line->kind != OWNER_IMPORT) {
       lines->items[count++] = *line;
     }
   }
@@ -68,7 +68,7 @@ static size_t shared_indentation(const struct profile *profile, uint32_t file,
   size_t least = SIZE_MAX;
   for (size_t i = 0; i < lines.count; i++) {
     struct record_bytes source = profile_source_line(profile, file, lines.items[i].line);
-    size_t indentation = label_take_indentation(&source);
+    size_t indentation = phrase_take_indentation(&source);
     least = indentation < least ? indentation : least;
   }
   return least;
@@ -76,7 +76,7 @@ static size_t shared_indentation(const struct profile *profile, uint32_t file,
 
 static void add_source_cells(struct listing *listing, uint32_t line, enum style style) {
   struct record_bytes source = profile_source_line(listing->analysis->profile, listing->file, line);
-  size_t indentation = label_take_indentation(&source);
+  size_t indentation = phrase_take_indentation(&source);
   indentation = indentation > listing->margin ? indentation - listing->margin : 0;
   buffer_format(table_cell(&listing->table, STYLE_PLACE), "%" PRIu32, line);
   struct buffer *text = table_cell(&listing->table, style);
@@ -110,10 +110,10 @@ static void write_listing(const struct analysis *analysis, uint32_t file, struct
   for (size_t i = 0; i < lines.count; i++) {
     const struct hot_spot *spot = &lines.items[i];
     bridge_gap(&listing, spot->line);
-    label_time(table_cell(&listing.table, STYLE_PLAIN), analysis, spot->metric_us);
-    label_share(table_cell(&listing.table, STYLE_PLAIN), spot->metric_us, analysis->whole_us);
+    phrase_time(table_cell(&listing.table, STYLE_PLAIN), analysis, spot->amount);
+    phrase_share(table_cell(&listing.table, STYLE_PLAIN), spot->amount, analysis->whole);
     add_source_cells(&listing, spot->line, STYLE_PLAIN);
-    label_call(table_cell(&listing.table, STYLE_FAINT), analysis, spot);
+    phrase_call(table_cell(&listing.table, STYLE_FAINT), analysis, spot);
     listing.last_line = spot->line;
   }
   table_finish(&listing.table, screen);
@@ -122,30 +122,30 @@ static void write_listing(const struct analysis *analysis, uint32_t file, struct
 static void write_function_heading(const struct analysis *analysis, const struct hot_spot *spot,
                                    struct screen *screen) {
   static const struct column heading_columns[] = {
-      {COLUMN_NUMBER, LABEL_TIME_WIDTH, false},
-      {COLUMN_NUMBER, LABEL_SHARE_WIDTH, true},
+      {COLUMN_NUMBER, PHRASE_TIME_WIDTH, false},
+      {COLUMN_NUMBER, PHRASE_SHARE_WIDTH, true},
       {COLUMN_TEXT, 17, false},
       {COLUMN_PATH, 15, false},
   };
   struct table table = TABLE_OF(heading_columns);
-  label_time(table_cell(&table, STYLE_STRONG), analysis, spot->metric_us);
-  label_share(table_cell(&table, STYLE_STRONG), spot->metric_us, analysis->whole_us);
-  label_function(table_cell(&table, STYLE_STRONG), analysis, spot->function, spot->kind);
+  phrase_time(table_cell(&table, STYLE_STRONG), analysis, spot->amount);
+  phrase_share(table_cell(&table, STYLE_STRONG), spot->amount, analysis->whole);
+  phrase_function(table_cell(&table, STYLE_STRONG), analysis, spot->function, spot->kind);
   struct buffer *place = table_cell(&table, STYLE_PLACE);
   if (spot->kind != OWNER_IMPORT) {
-    label_place(place, analysis, spot->function, 0);
+    phrase_place(place, analysis, spot->function, 0);
   }
   table_finish(&table, screen);
 }
 
 static void write_functions(const struct analysis *analysis, const struct hot_spots *functions,
                             struct hot_spots *lines, struct screen *screen) {
-  uint64_t least_us = label_least_time_us(analysis, LEAST_SHARE_DIVISOR);
+  uint64_t least_us = phrase_least_time_us(analysis, LEAST_SHARE_DIVISOR);
   keep_hot_lines_by_place(lines, least_us);
-  view_write_heading(screen, "Lines", label_metric(analysis));
+  view_write_heading(screen, "Lines", phrase_metric(analysis));
   for (size_t i = 0; i < functions->count; i++) {
     const struct hot_spot *spot = &functions->items[i];
-    if (spot->metric_us >= least_us) {
+    if (spot->amount >= least_us) {
       screen_end_line(screen);
       write_function_heading(analysis, spot, screen);
       write_listing(analysis, profile_function(analysis->profile, spot->function)->file,
@@ -158,7 +158,7 @@ static void write_functions(const struct analysis *analysis, const struct hot_sp
 bool lines_view_write(const struct analysis *analysis, struct screen *screen) {
   struct hot_spots functions = {0};
   struct hot_spots lines = {0};
-  enum report_metric metric = analysis->options->metric;
+  enum measure metric = analysis->measure;
   bool is_done = hot_spots_find(analysis, TOTALS_BY_FUNCTION, metric, &functions) &&
                  hot_spots_find(analysis, TOTALS_BY_LINE, metric, &lines);
   if (is_done) {

@@ -2,7 +2,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "profiler/report/text/labels.h"
+#include "profiler/report/text/phrases.h"
 #include "profiler/report/text/table.h"
 #include "profiler/report/text/views.h"
 
@@ -82,9 +82,9 @@ static void add_row(struct processes_view *view, uint32_t id, size_t depth) {
   if (!is_sum) {
     buffer_format(pid, "%" PRIu32, process->pid);
   }
-  label_time(table_cell(table, style), analysis, process->time.cpu_us);
-  label_time(table_cell(table, style), analysis, process->end_unix_us - process->start_unix_us);
-  label_time(table_cell(table, style), analysis, process->start_unix_us - view->start_unix_us);
+  phrase_time(table_cell(table, style), analysis, process->time.cpu_us);
+  phrase_time(table_cell(table, style), analysis, process->end_unix_us - process->start_unix_us);
+  phrase_time(table_cell(table, style), analysis, process->start_unix_us - view->start_unix_us);
 
   struct buffer *text = table_cell(table, style);
   buffer_add_repeated(text, ' ', 2 * (depth < MOST_INDENTED_LEVELS ? depth : MOST_INDENTED_LEVELS));
@@ -92,8 +92,8 @@ static void add_row(struct processes_view *view, uint32_t id, size_t depth) {
   buffer_add_text(text, process->origin == PROCESS_ORIGIN_EXEC ? " (by exec)" : "");
   buffer_add_text(text, process->has_ended ? "" : " (running)");
   bool is_unprofiled = is_sum || process->kind == PROCESS_KIND_UNPROFILED;
-  buffer_add_text(text, is_unprofiled ? " (" LABEL_NOT_PROFILED ")" : "");
-  label_launch(table_cell(table, STYLE_PLACE), analysis, id);
+  buffer_add_text(text, is_unprofiled ? " (" PHRASE_NOT_PROFILED ")" : "");
+  phrase_launch(table_cell(table, STYLE_PLACE), analysis, id);
   bool role_hides_command =
       process->kind == PROCESS_KIND_SUPERVISOR || (is_unprofiled && role->is_helper);
   add_arguments(table_cell(table, STYLE_FAINT), profile_text(profile, process->argv),
@@ -135,11 +135,11 @@ static void write_sampling(const struct analysis *analysis, struct screen *scree
   buffer_format(&text, "Sampled at %.0f Hz of CPU time (%" PRIu64 " asked for). Profiling took ",
                 totals_rate_hz(totals->sampling.cpu_samples, totals->profiled_cpu_us),
                 analysis->profile->runs[0].rate_hz);
-  label_time(&text, analysis, totals->sampling.profiler_cpu_us);
+  phrase_time(&text, analysis, totals->sampling.profiler_cpu_us);
   buffer_add_text(&text, " of CPU.");
   if (totals->sampling.lost_samples > 0 && !view_warns_of_lost_samples(analysis)) {
     buffer_add_text(&text, " ");
-    label_lost_samples(&text, analysis);
+    phrase_lost_samples(&text, analysis);
   }
   screen_paragraph(screen, STYLE_PLAIN, &text);
 }

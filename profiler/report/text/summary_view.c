@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "profiler/report/analysis/program.h"
-#include "profiler/report/text/labels.h"
+#include "profiler/report/text/phrases.h"
 #include "profiler/report/text/table.h"
 #include "profiler/report/text/views.h"
 
@@ -38,7 +38,7 @@ struct summary {
 typedef bool spot_test(const struct summary *summary, const struct hot_spot *spot);
 
 static bool is_hot(const struct summary *summary, const struct hot_spot *spot) {
-  return spot->metric_us >= label_least_time_us(summary->analysis, HOT_SHARE_DIVISOR);
+  return spot->amount >= phrase_least_time_us(summary->analysis, HOT_SHARE_DIVISOR);
 }
 
 /* Which line of a library's module was being imported is of no use to anyone. */
@@ -50,15 +50,15 @@ static bool is_hot_line(const struct summary *summary, const struct hot_spot *sp
  * though a library call, such as a download, may mix some work with its waiting. */
 static bool is_long_wait(const struct summary *summary, const struct hot_spot *spot) {
   uint64_t least_us = summary->analysis->totals.elapsed_us / (summary->mostly_waits ? 20 : 5);
-  bool may_also_work = summary->mostly_waits && spot->call_us > spot->metric_us / 2;
-  uint64_t most_cpu_us = spot->time.wall_us / (may_also_work ? 4 : 10);
+  bool may_also_work = summary->mostly_waits && spot->call_amount > spot->amount / 2;
+  uint64_t most_cpu_us = spot->amounts.of[MEASURE_WALL] / (may_also_work ? 4 : 10);
   return summary->analysis->options->metric == REPORT_METRIC_CPU && spot->line != 0 &&
-         spot->kind != OWNER_IMPORT && !spot->is_background && spot->time.wall_us > least_us &&
-         spot->time.cpu_us < most_cpu_us;
+         spot->kind != OWNER_IMPORT && !spot->is_background && spot->amounts.of[MEASURE_WALL] > least_us &&
+         spot->amounts.of[MEASURE_CPU] < most_cpu_us;
 }
 
 static bool find_spots(const struct summary *summary, enum totals_unit unit,
-                       enum report_metric metric, spot_test *is_wanted, struct hot_spots *spots) {
+                       enum measure metric, spot_test *is_wanted, struct hot_spots *spots) {
   if (!hot_spots_find(summary->analysis, unit, metric, spots)) {
     return false;
   }
@@ -78,7 +78,7 @@ static size_t at_most(size_t count, size_t most) {
 
 /* The user's code leads each list. Where the next row is hotter, a line has to say why. */
 static bool breaks_order(const struct hot_spots *spots, size_t index) {
-  return index > 0 && spots->items[index].metric_us > spots->items[index - 1].metric_us;
+  return index > 0 && spots->items[index].amount > spots->items[index - 1].amount;
 }
 
 static size_t count_dividers(const struct hot_spots *spots) {
@@ -122,9 +122,9 @@ static void share_rows(const struct summary *summary, size_t used_lines,
 }
 
 static void add_time_cells(struct table *table, const struct analysis *analysis, uint64_t time_us,
-                           uint64_t whole_us, enum style style) {
-  label_time(table_cell(table, style), analysis, time_us);
-  label_share(table_cell(table, style), time_us, whole_us);
+                           uint64_t whole, enum style style) {
+  phrase_time(table_cell(table, style), analysis, time_us);
+  phrase_share(table_cell(table, style), time_us, whole);
 }
 
 static void add_main_program(struct buffer *text, const struct analysis *analysis, uint32_t role) {
@@ -151,12 +151,12 @@ static void add_groups_row(struct table *table, const struct analysis *analysis,
   struct buffer *text = table_cell(table, style);
   buffer_add_text(text, groups[first].is_set_aside ? "helpers: " : "");
   bool is_unprofiled = unprofiled_count == end - first;
-  buffer_add_text(text, is_unprofiled ? LABEL_NOT_PROFILED ": " : "");
+  buffer_add_text(text, is_unprofiled ? PHRASE_NOT_PROFILED ": " : "");
   for (size_t i = first; i < end; i++) {
     buffer_add_text(text, i > first ? ", " : "");
-    label_group(text, analysis, &groups[i]);
+    phrase_group(text, analysis, &groups[i]);
     buffer_add_text(text,
-                    groups[i].is_profiled || is_unprofiled ? "" : " (" LABEL_NOT_PROFILED ")");
+                    groups[i].is_profiled || is_unprofiled ? "" : " (" PHRASE_NOT_PROFILED ")");
   }
   text = table_cell(table, STYLE_PLACE);
   if (end == first + 1) {
@@ -166,8 +166,8 @@ static void add_groups_row(struct table *table, const struct analysis *analysis,
 
 static void write_processes(const struct summary *summary, size_t row_count) {
   static const struct column columns[] = {
-      {COLUMN_NUMBER, LABEL_TIME_WIDTH, false},
-      {COLUMN_NUMBER, LABEL_SHARE_WIDTH, false},
+      {COLUMN_NUMBER, PHRASE_TIME_WIDTH, false},
+      {COLUMN_NUMBER, PHRASE_SHARE_WIDTH, false},
       {COLUMN_TEXT, 16, false},
       {COLUMN_PATH_REMARK, 60, false},
   };
@@ -188,8 +188,8 @@ static void write_processes(const struct summary *summary, size_t row_count) {
 
 static void write_functions(const struct summary *summary) {
   static const struct column columns[] = {
-      {COLUMN_NUMBER, LABEL_TIME_WIDTH, false},
-      {COLUMN_NUMBER, LABEL_SHARE_WIDTH, false},
+      {COLUMN_NUMBER, PHRASE_TIME_WIDTH, false},
+      {COLUMN_NUMBER, PHRASE_SHARE_WIDTH, false},
       {COLUMN_TEXT, 16, false},
       {COLUMN_PATH, 16, false},
       {COLUMN_REMARK, 60, false},
@@ -198,19 +198,19 @@ static void write_functions(const struct summary *summary) {
   if (summary->functions.count == 0) {
     return;
   }
-  view_write_heading(summary->screen, "Hottest functions", label_metric(analysis));
+  view_write_heading(summary->screen, "Hottest functions", phrase_metric(analysis));
   struct table table = TABLE_OF(columns);
   for (size_t i = 0; i < summary->functions.count; i++) {
     const struct hot_spot *spot = &summary->functions.items[i];
     add_divider(&table, &summary->functions, i);
-    add_time_cells(&table, analysis, spot->metric_us, analysis->whole_us, STYLE_PLAIN);
-    label_function(table_cell(&table, label_function_style(spot->kind)), analysis, spot->function,
+    add_time_cells(&table, analysis, spot->amount, analysis->whole, STYLE_PLAIN);
+    phrase_function(table_cell(&table, phrase_function_style(spot->kind)), analysis, spot->function,
                    spot->kind);
     struct buffer *place = table_cell(&table, STYLE_PLACE);
     if (spot->kind != OWNER_IMPORT) {
-      label_place(place, analysis, spot->function, 0);
+      phrase_place(place, analysis, spot->function, 0);
     }
-    label_call(table_cell(&table, STYLE_FAINT), analysis, spot);
+    phrase_call(table_cell(&table, STYLE_FAINT), analysis, spot);
   }
   table_finish(&table, summary->screen);
 }
@@ -219,19 +219,19 @@ static void add_line_cells(struct table *table, const struct analysis *analysis,
                            const struct hot_spot *spot) {
   uint32_t file = profile_function(analysis->profile, spot->function)->file;
   struct record_bytes source = profile_source_line(analysis->profile, file, spot->line);
-  label_take_indentation(&source);
-  label_place(table_cell(table, STYLE_PLACE), analysis, spot->function, spot->line);
+  phrase_take_indentation(&source);
+  phrase_place(table_cell(table, STYLE_PLACE), analysis, spot->function, spot->line);
   if (source.size > 0) {
-    buffer_add(table_cell(table, label_function_style(spot->kind)), source);
+    buffer_add(table_cell(table, phrase_function_style(spot->kind)), source);
   } else {
-    label_function(table_cell(table, STYLE_FAINT), analysis, spot->function, spot->kind);
+    phrase_function(table_cell(table, STYLE_FAINT), analysis, spot->function, spot->kind);
   }
-  label_call(table_cell(table, STYLE_FAINT), analysis, spot);
+  phrase_call(table_cell(table, STYLE_FAINT), analysis, spot);
 }
 
 static const struct column line_columns[] = {
-    {COLUMN_NUMBER, LABEL_TIME_WIDTH, false},
-    {COLUMN_NUMBER, LABEL_SHARE_WIDTH, true},
+    {COLUMN_NUMBER, PHRASE_TIME_WIDTH, false},
+    {COLUMN_NUMBER, PHRASE_SHARE_WIDTH, true},
     {COLUMN_PATH, 18, false},
     {COLUMN_TEXT, 20, false},
     {COLUMN_REMARK, 32, false},
@@ -242,12 +242,12 @@ static void write_lines(const struct summary *summary) {
   if (summary->lines.count == 0) {
     return;
   }
-  view_write_heading(summary->screen, "Hottest lines", label_metric(analysis));
+  view_write_heading(summary->screen, "Hottest lines", phrase_metric(analysis));
   struct table table = TABLE_OF(line_columns);
   for (size_t i = 0; i < summary->lines.count; i++) {
     const struct hot_spot *spot = &summary->lines.items[i];
     add_divider(&table, &summary->lines, i);
-    add_time_cells(&table, analysis, spot->metric_us, analysis->whole_us, STYLE_PLAIN);
+    add_time_cells(&table, analysis, spot->amount, analysis->whole, STYLE_PLAIN);
     add_line_cells(&table, analysis, spot);
   }
   table_finish(&table, summary->screen);
@@ -263,7 +263,7 @@ static void write_waits(const struct summary *summary) {
   for (size_t i = 0; i < summary->waits.count; i++) {
     const struct hot_spot *spot = &summary->waits.items[i];
     add_divider(&table, &summary->waits, i);
-    label_time(table_cell(&table, STYLE_PLAIN), summary->analysis, spot->metric_us);
+    phrase_time(table_cell(&table, STYLE_PLAIN), summary->analysis, spot->amount);
     table_cell(&table, STYLE_PLAIN);
     add_line_cells(&table, summary->analysis, spot);
   }
@@ -326,11 +326,11 @@ bool summary_view_write(const struct analysis *analysis, struct screen *screen) 
   for (size_t i = 0; i < analysis->group_count; i++) {
     summary.working_group_count += analysis->groups[i].is_set_aside ? 0 : 1;
   }
-  enum report_metric metric = analysis->options->metric;
+  enum measure metric = analysis->measure;
   bool is_done =
       find_spots(&summary, TOTALS_BY_FUNCTION, metric, is_hot, &summary.functions) &&
       find_spots(&summary, TOTALS_BY_LINE, metric, is_hot_line, &summary.lines) &&
-      find_spots(&summary, TOTALS_BY_LINE, REPORT_METRIC_WALL, is_long_wait, &summary.waits);
+      find_spots(&summary, TOTALS_BY_LINE, MEASURE_WALL, is_long_wait, &summary.waits);
   if (is_done) {
     write_sections(&summary);
   }

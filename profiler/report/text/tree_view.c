@@ -2,7 +2,7 @@
 #include <limits.h>
 
 #include "profiler/report/analysis/run_tree.h"
-#include "profiler/report/text/labels.h"
+#include "profiler/report/text/phrases.h"
 #include "profiler/report/text/table.h"
 #include "profiler/report/text/views.h"
 
@@ -16,8 +16,8 @@ enum {
 };
 
 static const struct column columns[] = {
-    {COLUMN_NUMBER, LABEL_TIME_WIDTH, false},
-    {COLUMN_NUMBER, LABEL_SHARE_WIDTH, false},
+    {COLUMN_NUMBER, PHRASE_TIME_WIDTH, false},
+    {COLUMN_NUMBER, PHRASE_SHARE_WIDTH, false},
     {COLUMN_NUMBER, 0, true},
     {COLUMN_TEXT, 32, false},
     {COLUMN_PATH_REMARK, 60, false},
@@ -47,17 +47,17 @@ static void add_branches(struct tree_view *view, struct buffer *text, size_t dep
 static void add_call_cells(struct tree_view *view, const struct run_row *row, size_t depth) {
   const struct call_node *node = call_tree_node(&view->tree.calls, row->node);
   struct table *table = &view->table;
-  struct buffer *text = table_cell(table, label_function_style(node->kind));
+  struct buffer *text = table_cell(table, phrase_function_style(node->kind));
   add_branches(view, text, depth - 1, row->next_sibling != 0);
   if (node->function == 0) {
     buffer_add_text(text, "[plumbing]");
     buffer_add_text(table_cell(table, STYLE_PLACE), "outside any task");
     return;
   }
-  label_function(text, view->analysis, node->function, node->kind);
+  phrase_function(text, view->analysis, node->function, node->kind);
   text = table_cell(table, STYLE_PLACE);
   if (node->kind != OWNER_IMPORT) {
-    label_place(text, view->analysis, node->function, 0);
+    phrase_place(text, view->analysis, node->function, 0);
   }
 }
 
@@ -74,15 +74,15 @@ static void add_group_cells(struct tree_view *view, const struct run_row *row, s
     add_branches(view, text, depth - 1, row->next_sibling != 0);
     buffer_add_text(text, "» ");
   }
-  label_group(text, analysis, &group);
-  buffer_add_text(text, group.is_profiled ? "" : " (" LABEL_NOT_PROFILED ")");
+  phrase_group(text, analysis, &group);
+  buffer_add_text(text, group.is_profiled ? "" : " (" PHRASE_NOT_PROFILED ")");
   text = table_cell(&view->table, STYLE_PLACE);
   struct launch launch = analysis->launches[row->process];
   bool is_said_above =
       row->parent != 0 && view->tree.rows[row->parent].node == 0 &&
       analysis->launches[view->tree.rows[row->parent].process].frame == launch.frame;
   if (launch.frame != 0 && !is_said_above) {
-    label_launch(text, analysis, row->process);
+    phrase_launch(text, analysis, row->process);
   }
 }
 
@@ -101,11 +101,11 @@ static void add_row(struct tree_view *view, const struct run_row *row, size_t de
     add_text_row(table, is_first ? "total" : "", is_first ? "self" : "");
   }
   enum style style = row->node == 0 ? STYLE_STRONG : STYLE_PLAIN;
-  label_time(table_cell(table, style), analysis, row->total_us);
-  label_share(table_cell(table, style), row->total_us, analysis->whole_us);
+  phrase_time(table_cell(table, style), analysis, row->total);
+  phrase_share(table_cell(table, style), row->total, analysis->whole);
   struct buffer *text = table_cell(table, STYLE_PLAIN);
-  if (row->self_us >= (row->node != 0 ? 1 : label_least_time_us(analysis, UINT_MAX))) {
-    label_time(text, analysis, row->self_us);
+  if (row->self >= (row->node != 0 ? 1 : phrase_least_time_us(analysis, UINT_MAX))) {
+    phrase_time(text, analysis, row->self);
   }
   if (row->node == 0) {
     add_group_cells(view, row, depth);
@@ -136,12 +136,12 @@ bool tree_view_write(const struct analysis *analysis, struct screen *screen) {
          view.indented_levels * LEVEL_WIDTH + UNINDENTED_COLUMNS < screen->columns) {
     view.indented_levels++;
   }
-  uint64_t least_us = label_least_time_us(analysis, LEAST_SHARE_DIVISOR);
+  uint64_t least_us = phrase_least_time_us(analysis, LEAST_SHARE_DIVISOR);
   bool is_done = run_tree_build(&view.tree, analysis, least_us);
   if (is_done) {
     add_rows(&view);
   }
-  view_write_heading(screen, "Call tree", label_metric(analysis));
+  view_write_heading(screen, "Call tree", phrase_metric(analysis));
   table_finish(&view.table, screen);
   view_write_omissions(analysis, screen, LEAST_SHARE);
   run_tree_free(&view.tree);

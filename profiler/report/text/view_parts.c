@@ -1,7 +1,7 @@
 #include <inttypes.h>
 
 #include "profiler/report/text/hosts.h"
-#include "profiler/report/text/labels.h"
+#include "profiler/report/text/phrases.h"
 #include "profiler/report/text/views.h"
 #include "profiler/system/clock.h"
 
@@ -22,9 +22,9 @@ void view_write_title(const struct analysis *analysis, struct screen *screen) {
   if (analysis->options->process != PROFILE_ALL_PROCESSES) {
     buffer_format(&text, "process %" PRIu32 ", ", analysis->options->process);
   }
-  label_time(&text, analysis, totals->elapsed_us);
+  phrase_time(&text, analysis, totals->elapsed_us);
   buffer_add_text(&text, " wall, ");
-  label_time(&text, analysis, totals->time.cpu_us);
+  phrase_time(&text, analysis, totals->time.cpu_us);
   buffer_add_text(&text, " CPU");
   if (totals->elapsed_us > 0) {
     double cores = (double)totals->time.cpu_us / (double)totals->elapsed_us;
@@ -93,11 +93,11 @@ static void warn_of_missing_samples(const struct analysis *analysis, struct scre
   struct buffer text = {0};
   if (totals->not_sampled_cpu_us >= NOTABLE_NOT_SAMPLED_US &&
       totals->not_sampled_cpu_us >= totals->time.cpu_us / 100 * NOTABLE_NOT_SAMPLED_PERCENT) {
-    label_share(&text, totals->not_sampled_cpu_us, totals->time.cpu_us);
+    phrase_share(&text, totals->not_sampled_cpu_us, totals->time.cpu_us);
     buffer_format(&text, " of the CPU time was not sampled.%s", has_lost ? " " : "");
   }
   if (has_lost) {
-    label_lost_samples(&text, analysis);
+    phrase_lost_samples(&text, analysis);
   }
   if (text.size > 0 || text.has_failed) {
     screen_paragraph(screen, STYLE_WARNING, &text);

@@ -36,8 +36,10 @@ static void add_by_walking(const struct profile *profile, struct stack_time samp
     const struct profile_stack *frame = profile_stack(profile, id);
     if (frame->function == expected->function &&
         (unit == TOTALS_BY_FUNCTION || frame->line == expected->line)) {
-      time_spent_add(&expected->total, sample.time);
-      time_spent_add(&expected->self, id == sample.stack ? sample.time : (struct time_spent){0});
+      for (enum measure measure = MEASURE_CPU; measure <= MEASURE_WALL; measure++) {
+        expected->total[measure] += measure_of_time(measure, sample);
+        expected->self[measure] += id == sample.stack ? measure_of_time(measure, sample) : 0;
+      }
       return;
     }
   }
@@ -57,7 +59,7 @@ static void check_totals(const struct profile *profile, uint32_t chosen, enum to
       }
     }
     assert_memory_equal(&totals.items[i], &expected, sizeof(expected));
-    self_sum_us += expected.self.cpu_us;
+    self_sum_us += expected.self[MEASURE_CPU];
   }
   assert_true(self_sum_us > 0);
   assert_int_equal(self_sum_us, totals_overall(profile, chosen).time.cpu_us);

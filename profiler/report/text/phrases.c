@@ -1,4 +1,4 @@
-#include "profiler/report/text/labels.h"
+#include "profiler/report/text/phrases.h"
 
 #include <inttypes.h>
 
@@ -27,14 +27,14 @@ static bool is_short_run(const struct analysis *analysis) {
   return analysis->totals.elapsed_us < US_PER_S && analysis->totals.time.cpu_us < US_PER_S;
 }
 
-uint64_t label_least_time_us(const struct analysis *analysis, unsigned divisor) {
+uint64_t phrase_least_time_us(const struct analysis *analysis, unsigned divisor) {
   uint64_t step_us = is_short_run(analysis) ? US_PER_MS : US_PER_S / 100;
   uint64_t visible_us = 1 + step_us / 2;
-  uint64_t share_us = analysis->whole_us / divisor;
+  uint64_t share_us = analysis->whole / divisor;
   return share_us > visible_us ? share_us : visible_us;
 }
 
-void label_time(struct buffer *text, const struct analysis *analysis, uint64_t time_us) {
+void phrase_time(struct buffer *text, const struct analysis *analysis, uint64_t time_us) {
   double seconds = (double)time_us / US_PER_S;
   if (is_short_run(analysis)) {
     buffer_format(text, "%.0f ms", (double)time_us / US_PER_MS);
@@ -49,7 +49,7 @@ static double percent_of(uint64_t part, uint64_t whole) {
   return whole > 0 ? 100 * (double)part / (double)whole : 0;
 }
 
-void label_share(struct buffer *text, uint64_t part, uint64_t whole) {
+void phrase_share(struct buffer *text, uint64_t part, uint64_t whole) {
   double percent = percent_of(part, whole);
   if (part > 0 && percent < 1) {
     buffer_add_text(text, "<1%");
@@ -58,7 +58,7 @@ void label_share(struct buffer *text, uint64_t part, uint64_t whole) {
   }
 }
 
-const char *label_metric(const struct analysis *analysis) {
+const char *phrase_metric(const struct analysis *analysis) {
   return analysis->options->metric == REPORT_METRIC_CPU ? "CPU time" : "wall time";
 }
 
@@ -75,7 +75,7 @@ static struct record_bytes module_of(const struct analysis *analysis, uint32_t f
   return code_index_module(&analysis->code, profile_function(analysis->profile, function)->file);
 }
 
-void label_function(struct buffer *text, const struct analysis *analysis, uint32_t function,
+void phrase_function(struct buffer *text, const struct analysis *analysis, uint32_t function,
                     enum owner_kind kind) {
   if (kind != OWNER_IMPORT) {
     add_name(text, profile_function_name(analysis->profile, function));
@@ -87,11 +87,11 @@ void label_function(struct buffer *text, const struct analysis *analysis, uint32
   }
 }
 
-enum style label_function_style(enum owner_kind kind) {
+enum style phrase_function_style(enum owner_kind kind) {
   return kind == OWNER_USER ? STYLE_STRONG : STYLE_PLAIN;
 }
 
-void label_place(struct buffer *text, const struct analysis *analysis, uint32_t function,
+void phrase_place(struct buffer *text, const struct analysis *analysis, uint32_t function,
                  uint32_t line) {
   const struct profile_function *code = profile_function(analysis->profile, function);
   if (code->file != 0) {
@@ -109,11 +109,11 @@ void label_place(struct buffer *text, const struct analysis *analysis, uint32_t 
   }
 }
 
-void label_launch(struct buffer *text, const struct analysis *analysis, uint32_t process) {
+void phrase_launch(struct buffer *text, const struct analysis *analysis, uint32_t process) {
   if (analysis->launches[process].frame != 0) {
     const struct profile_stack *frame =
         profile_stack(analysis->profile, analysis->launches[process].frame);
-    label_place(text, analysis, frame->function, frame->line);
+    phrase_place(text, analysis, frame->function, frame->line);
   }
 }
 
@@ -125,7 +125,7 @@ static bool is_import(const struct indexed_function *callee) {
 static bool is_call_evident(const struct analysis *analysis, const struct hot_spot *spot) {
   uint32_t file = profile_function(analysis->profile, spot->function)->file;
   struct record_bytes source = profile_source_line(analysis->profile, file, spot->line);
-  label_take_indentation(&source);
+  phrase_take_indentation(&source);
   return is_import(&analysis->code.functions[spot->call]) &&
          (spot->kind == OWNER_IMPORT || bytes_start_with(source, "from ") ||
           (bytes_start_with(source, "import ") && !bytes_contain(source, ",")));
@@ -136,7 +136,7 @@ static void add_callee(struct buffer *text, const struct analysis *analysis, uin
   const struct indexed_function *callee = &analysis->code.functions[function];
   struct record_bytes name = profile_function_name(analysis->profile, function);
   if (is_import(callee)) {
-    label_function(text, analysis, function, OWNER_IMPORT);
+    phrase_function(text, analysis, function, OWNER_IMPORT);
     return;
   }
   struct record_bytes module = module_of(analysis, function);
@@ -148,8 +148,8 @@ static void add_callee(struct buffer *text, const struct analysis *analysis, uin
   add_name(text, name);
 }
 
-void label_call(struct buffer *text, const struct analysis *analysis, const struct hot_spot *spot) {
-  double percent = percent_of(spot->call_us, spot->metric_us);
+void phrase_call(struct buffer *text, const struct analysis *analysis, const struct hot_spot *spot) {
+  double percent = percent_of(spot->call_amount, spot->amount);
   if (spot->call == 0 || percent < LEAST_CALL_PERCENT || is_call_evident(analysis, spot)) {
     return;
   }
@@ -160,7 +160,7 @@ void label_call(struct buffer *text, const struct analysis *analysis, const stru
   add_callee(text, analysis, spot->call);
 }
 
-void label_group(struct buffer *text, const struct analysis *analysis,
+void phrase_group(struct buffer *text, const struct analysis *analysis,
                  const struct role_group *group) {
   if (group->process_count > 1) {
     buffer_format(text, "%" PRIu32 " × ", group->process_count);
@@ -168,12 +168,12 @@ void label_group(struct buffer *text, const struct analysis *analysis,
   buffer_add(text, roles_name(&analysis->roles, group->role));
 }
 
-void label_lost_samples(struct buffer *text, const struct analysis *analysis) {
+void phrase_lost_samples(struct buffer *text, const struct analysis *analysis) {
   uint64_t lost = analysis->totals.sampling.lost_samples;
   buffer_format(text, "%" PRIu64 " %s lost.", lost, lost == 1 ? "sample was" : "samples were");
 }
 
-size_t label_take_indentation(struct record_bytes *source) {
+size_t phrase_take_indentation(struct record_bytes *source) {
   size_t width = 0;
   while (bytes_start_with(*source, " ") || bytes_start_with(*source, "\t")) {
     width += source->data[0] == '\t' ? TAB_WIDTH : 1;

@@ -1,0 +1,28 @@
+/* What was spent under each label's name, wherever that name is nested. */
+#ifndef PROFPYTHON_REPORT_ANALYSIS_LABEL_TOTALS_H
+#define PROFPYTHON_REPORT_ANALYSIS_LABEL_TOTALS_H
+
+#include "profiler/report/analysis/analysis.h"
+
+struct label_total {
+  uint32_t name;              /* A text. */
+  uint64_t of[MEASURE_COUNT]; /* Whole measures only. With inner labels and idle time. */
+  /* The wall time of the threads that set it, and not that of the processes started under it,
+   * which may idle long after. */
+  uint64_t own_wall_us;
+  /* The amount in the report's measure. For CPU or wall time it is how long the label took: its own
+   * wall time, or its CPU time if its workers make that more. */
+  uint64_t rank;
+  uint32_t function; /* The line that is credited with most of it, or 0. */
+  uint32_t line;
+};
+
+struct label_totals {
+  struct label_total *items; /* Most first. */
+  size_t count;
+};
+
+/* The caller frees `items`, even if memory ran out, which gives false. */
+bool label_totals_find(const struct analysis *analysis, struct label_totals *totals);
+
+#endif

@@ -1,0 +1,4 @@
+target_sources(profpython_report PRIVATE
+  amounts.c
+  fields.c
+  processes.c)

@@ -1,0 +1,13 @@
+/* The long lists of the JSON report. Private to this folder. */
+#ifndef PROFPYTHON_REPORT_JSON_LISTS_H
+#define PROFPYTHON_REPORT_JSON_LISTS_H
+
+#include "profiler/report/analysis/analysis.h"
+
+void json_add_processes(struct buffer *output, const struct analysis *analysis);
+
+/* `functions` or `lines`, and `labels`. False if memory ran out. */
+bool json_add_code(struct buffer *output, const struct analysis *analysis, enum totals_unit unit);
+bool json_add_labels(struct buffer *output, const struct analysis *analysis);
+
+#endif
