@@ -15,6 +15,7 @@ target_link_libraries(profpython_runtime_base PUBLIC profpython_system)
 # What needs neither an interpreter nor the system, and so can be tested alone.
 add_library(profpython_runtime_logic STATIC
   python/line_table.c
+  sampling/await_account.c
   sampling/sample_queue.c
   sampling/thread_account.c
   sampling/thread_table.c
@@ -36,11 +37,16 @@ add_library(profpython_runtime OBJECT
   python/activity_reader.c
   python/call_kind.c
   python/code_reader.c
+  python/coroutine_reader.c
   python/frame_walker.c
   python/gil_reader.c
+  python/object_reader.c
   python/python_build.c
   python/python_events.c
+  python/task_reader.c
+  python/task_registry.c
   python/thread_state.c
+  sampling/await_source.c
   sampling/look_source.c
   sampling/recording.c
   sampling/remote_walk.c

@@ -7,6 +7,7 @@
 #include "runtime/python/activity_reader.h"
 #include "runtime/python/python_build.h"
 #include "runtime/python/python_events.h"
+#include "runtime/python/task_registry.h"
 #include "runtime/sampling/sampler.h"
 #include "runtime/sampling/timer_source.h"
 #include "runtime/stream/run_link.h"
@@ -75,6 +76,7 @@ static uint64_t sample_caller(const struct interruption *interruption) {
 }
 
 static void forget_code(uintptr_t code) {
+  task_registry_notice_code(code);
   struct runtime_state *state = enter();
   if (state != NULL) {
     recording_drain(&state->recording);
@@ -132,6 +134,7 @@ static void start_in_fork(void) {
   struct runtime_state *state = pages_allocate(sizeof(*state));
   if (state != NULL) {
     settings.is_root = false;
+    await_source_disown_tasks(&state->sampler.awaits);
     start_recording(state, PROCESS_ORIGIN_FORK);
   }
 }

@@ -10,6 +10,8 @@
 #include <frameobject.h>
 
 #ifdef __ELF__
+#pragma weak PyAsyncGen_Type
+#pragma weak PyCFunction_Type
 #pragma weak PyCMethod_New
 #pragma weak PyCode_Type
 #pragma weak PyConfig_Clear
@@ -17,26 +19,41 @@
 #pragma weak PyConfig_Read
 #pragma weak PyConfig_SetBytesArgv
 #pragma weak PyConfig_SetBytesString
+#pragma weak PyContext_Type
+#pragma weak PyCoro_Type
+#pragma weak PyDict_GetItemString
 #pragma weak PyDict_New
 #pragma weak PyDict_SetItemString
 #pragma weak PyErr_Clear
+#pragma weak PyErr_Occurred
 #pragma weak PyEval_GetFrame
 #pragma weak PyFrame_GetBack
 #pragma weak PyFrame_GetCode
 #pragma weak PyFrame_GetLineNumber
 #pragma weak PyFrame_Type
+#pragma weak PyFunction_Type
 #pragma weak PyGILState_GetThisThreadState
+#pragma weak PyGen_Type
+#pragma weak PyImport_GetModuleDict
 #pragma weak PyImport_ImportModule
+#pragma weak PyInterpreterState_Get
 #pragma weak PyInterpreterState_Head
 #pragma weak PyInterpreterState_Main
+#pragma weak PyList_Type
+#pragma weak PyMethod_Type
+#pragma weak PyModule_GetDict
+#pragma weak PyModule_Type
 #pragma weak PyObject_Call
 #pragma weak PyObject_GetAttrString
+#pragma weak PySet_Type
 #pragma weak PyStatus_Exception
 #pragma weak PySys_AddAuditHook
 #pragma weak PySys_SetObject
 #pragma weak PyTuple_GetItem
 #pragma weak PyTuple_New
+#pragma weak PyTuple_Type
 #pragma weak PyUnicode_AsUTF8
+#pragma weak PyUnicode_CompareWithASCIIString
 #pragma weak PyUnicode_DecodeFSDefault
 #pragma weak PyUnicode_GetLength
 #pragma weak PyUnicode_ReadChar

@@ -47,4 +47,9 @@
 #define FRAME_INSTRUCTION prev_instr
 #endif
 
+/* Since 3.14 a frame's references have flags in their lowest bits. */
+static inline uintptr_t python_untag(uintptr_t reference) {
+  return reference & ~(uintptr_t)3;
+}
+
 #endif

@@ -25,6 +25,7 @@ static void drop_stacks(struct recording *recording) {
       thread->sighting.period_us = 0;
     }
   }
+  await_account_drop_stacks(&recording->awaits);
   recording->brief = (struct brief_stacks){.cpu_stack = STACK_NONE, .wait_stack = STACK_NONE};
 }
 
@@ -97,6 +98,7 @@ static bool make_room(struct recording *recording, const struct raw_stack *stack
   if (recording->outbox.is_congested) {
     return false;
   }
+  await_account_send(&recording->awaits, &recording->outbox);
   drop_stacks(recording);
   return ledger_flush(&recording->ledger, &recording->outbox) &&
          stack_table_start(&recording->stacks, &recording->outbox, stack);

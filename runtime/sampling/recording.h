@@ -6,6 +6,7 @@
 #ifndef PROFPYTHON_SAMPLING_RECORDING_H
 #define PROFPYTHON_SAMPLING_RECORDING_H
 
+#include "runtime/sampling/await_account.h"
 #include "runtime/sampling/sample_queue.h"
 #include "runtime/system/lock.h"
 
@@ -25,6 +26,7 @@ struct recording {
   struct brief_stacks brief;
   struct thread_table threads;
   struct sample_queue queue;
+  struct await_account awaits;
   struct ledger ledger;
   struct outbox outbox;
   struct stack_table stacks;

@@ -45,6 +45,8 @@ static uint64_t tick(struct sampler *sampler) {
   connection_fetch_spool(&sampler->connection);
   bool may_relax = sampler->connection.spool != NULL && !recording->outbox.is_congested;
   uint64_t wait_us = look_source_run(&sampler->looks, recording, may_relax);
+  uint64_t census_wait_us = await_source_run(&sampler->awaits, recording, &sampler->looks.stack);
+  wait_us = census_wait_us < wait_us ? census_wait_us : wait_us;
   sampler->is_relaxed = may_relax && wait_us * 2 > recording->interval_us * 3;
 
   uint64_t now_us = clock_monotonic_us();
@@ -88,6 +90,7 @@ static void send_everything(struct sampler *sampler, enum sampler_request reques
   mend_stream(sampler);
   recording_drain(recording);
   look_source_settle(&sampler->looks, recording);
+  await_source_settle(&sampler->awaits, recording, &sampler->looks.stack);
 
   bool is_added = false;
   bool may_go_on = true;

@@ -6,6 +6,9 @@
 #include "profiler/aggregator/census.h"
 #include "profiler/system/clock.h"
 
+/* Millions of tasks, for a minute. */
+#define MAX_AWAIT_US (UINT64_C(1) << 48)
+
 enum {
   MAX_TICKET_BYTES = 32 * 1024,
   /* What has used more before its `hello` was another program, and not an interpreter starting. */
@@ -103,6 +106,30 @@ static bool take_samples(struct session *session, const struct record_samples *s
   return true;
 }
 
+static bool take_awaits(struct session *session, const struct record_awaits *awaits) {
+  struct profile_writer *writer = session->member->program.catalog->writer;
+  uint64_t values[RECORD_MAX_NUMBERS];
+  if (awaits->values.count % RECORD_AWAIT_WIDTH != 0) {
+    return false;
+  }
+  for (size_t i = 0; i < awaits->values.count; i += RECORD_AWAIT_WIDTH) {
+    uint32_t stack = 0;
+    values[i + 1] = awaits->values.values[i + 1];
+    if (!translator_find_stack(&session->translator, awaits->values.values[i], &stack) ||
+        stack == 0 || values[i + 1] > MAX_AWAIT_US ||
+        !profile_writer_claim(writer, values[i + 1])) {
+      return false;
+    }
+    values[i] = stack;
+  }
+  struct record record = {.type = RECORD_AWAITS,
+                          .awaits = {.process = session->member->program.id,
+                                     .time_us = profile_writer_time(writer, awaits->time_us),
+                                     .values = {values, awaits->values.count}}};
+  profile_writer_add(writer, &record);
+  return true;
+}
+
 static bool take_tail(struct session *session, const struct record_tail *tail) {
   struct sample sample = {.cpu_us = tail->cpu_us};
   return translator_find_stack(&session->translator, tail->stack, &sample.stack) &&
@@ -137,6 +164,8 @@ bool session_take(struct session *session, const struct record *record) {
       return program_add_thread(program, &record->thread);
     case RECORD_SAMPLES:
       return take_samples(session, &record->samples);
+    case RECORD_AWAITS:
+      return take_awaits(session, &record->awaits);
     case RECORD_TAIL:
       return take_tail(session, &record->tail);
     case RECORD_THREAD_END:

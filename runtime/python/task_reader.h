@@ -1,0 +1,24 @@
+/* Reads asyncio's tasks: where one is suspended, and which other one waits for it. Needs no GIL,
+ * and survives any address, but no code object may be freed meanwhile. Its user serialises access.
+ */
+#ifndef PROFPYTHON_PYTHON_TASK_READER_H
+#define PROFPYTHON_PYTHON_TASK_READER_H
+
+#include "runtime/python/object_reader.h"
+#include "runtime/python/raw_stack.h"
+
+bool task_reader_is_task(struct object_reader *reader, uintptr_t object);
+
+/* Takes a string that is alive. Any thread may call it. */
+bool task_reader_is_asyncio_file(uintptr_t file_name);
+
+/* Each gives an object's address, or 0. */
+uintptr_t task_reader_loop(struct object_reader *reader, uintptr_t task);
+uintptr_t task_reader_context(struct object_reader *reader, uintptr_t task);
+uintptr_t task_reader_parent(struct object_reader *reader, uintptr_t task);
+
+/* Adds the task's coroutines as callers, up to the last one that is not asyncio's own. False if the
+ * task is not suspended. One that is running adds only its outermost. */
+bool task_reader_add_frames(struct object_reader *reader, uintptr_t task, struct raw_stack *stack);
+
+#endif

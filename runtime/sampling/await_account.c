@@ -1,0 +1,73 @@
+#include "runtime/sampling/await_account.h"
+
+enum {
+  /* The program's own threads come here too, perhaps on small stacks. */
+  AWAITS_PER_RECORD = 32
+};
+
+void await_account_charge(struct await_account *account, uint64_t time_us) {
+  for (size_t i = 0; i < account->count && time_us > account->charged_us; i++) {
+    struct await_entry *entry = &account->entries[i];
+    entry->await_us += (time_us - account->charged_us) * entry->weight / AWAIT_WEIGHT_OF_TASK;
+  }
+  account->charged_us = time_us;
+}
+
+void await_account_begin_census(struct await_account *account, uint64_t time_us) {
+  uint64_t earlier_us = account->charged_us != 0 ? account->charged_us : time_us;
+  await_account_charge(account, earlier_us + (time_us - earlier_us) / 2);
+  for (size_t i = 0; i < account->count; i++) {
+    account->entries[i].weight = 0;
+  }
+  account->is_void = false;
+}
+
+void await_account_add(struct await_account *account, uint32_t stack, uint64_t weight) {
+  size_t i = 0;
+  while (i < account->count && account->entries[i].stack != stack) {
+    i++;
+  }
+  if (i == account->count && i < AWAIT_ACCOUNT_CAPACITY) {
+    account->entries[account->count++] = (struct await_entry){.stack = stack};
+  }
+  if (i < account->count) {
+    account->entries[i].weight += weight;
+  }
+}
+
+static void send_entries(struct await_entry *entries, size_t count, uint64_t time_us,
+                         struct outbox *outbox) {
+  uint64_t values[AWAITS_PER_RECORD * RECORD_AWAIT_WIDTH];
+  struct record record = {.type = RECORD_AWAITS,
+                          .awaits = {.time_us = time_us, .values.values = values}};
+  for (size_t i = 0; i < count; i++) {
+    if (entries[i].await_us > 0) {
+      values[record.awaits.values.count++] = entries[i].stack;
+      values[record.awaits.values.count++] = entries[i].await_us;
+    }
+  }
+  bool is_sent = record.awaits.values.count > 0 && outbox_add(outbox, &record);
+  for (size_t i = 0; is_sent && i < count; i++) {
+    entries[i].await_us = 0;
+  }
+}
+
+void await_account_send(struct await_account *account, struct outbox *outbox) {
+  for (size_t done = 0; done < account->count; done += AWAITS_PER_RECORD) {
+    size_t rest = account->count - done;
+    send_entries(account->entries + done, rest < AWAITS_PER_RECORD ? rest : AWAITS_PER_RECORD,
+                 account->charged_us, outbox);
+  }
+  size_t kept_count = 0;
+  for (size_t i = 0; i < account->count; i++) {
+    if (account->entries[i].weight > 0 || account->entries[i].await_us > 0) {
+      account->entries[kept_count++] = account->entries[i];
+    }
+  }
+  account->count = kept_count;
+}
+
+void await_account_drop_stacks(struct await_account *account) {
+  account->count = 0;
+  account->is_void = true;
+}

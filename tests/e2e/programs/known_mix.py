@@ -1,0 +1,104 @@
+"""Work whose kind is known. With "worker", a spawned process does it. Prints what it measured."""
+
+import gc
+import hashlib
+import json
+import mmap
+import multiprocessing
+import os
+import re
+import resource
+import sys
+import threading
+import time
+
+SECONDS = 0.3
+
+
+def repeat(function, *arguments):
+    """Returns the kernel's share of the CPU time."""
+    before = resource.getrusage(resource.RUSAGE_THREAD)
+    end = time.thread_time() + SECONDS
+    while time.thread_time() < end:
+        function(*arguments)
+    after = resource.getrusage(resource.RUSAGE_THREAD)
+    system_s = after.ru_stime - before.ru_stime
+    return system_s / (system_s + after.ru_utime - before.ru_utime)
+
+
+def bytecode():
+    total = 0
+    for number in range(200_000):
+        total += number * number % 7
+
+
+def fibonacci(number):
+    return number if number < 2 else fibonacci(number - 1) + fibonacci(number - 2)
+
+
+def matrix_product(matrix):
+    return matrix @ matrix
+
+
+def digest(data):
+    return hashlib.sha256(data).digest()
+
+
+def regular_expression(pattern, text):
+    return pattern.search(text)
+
+
+def random_bytes(descriptor, buffer):
+    return os.readv(descriptor, [buffer])
+
+
+def page_faults():
+    with mmap.mmap(-1, 2**22) as pages:
+        pages[::4096] = bytes(2**10)
+
+
+def collection():
+    gc.collect()
+
+
+def contender():
+    total = 0
+    for number in range(6_000_000):
+        total += number
+
+
+def sleeper():
+    time.sleep(0.2)
+
+
+def work():
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"
+    import numpy
+
+    repeat(bytecode)
+    repeat(fibonacci, 22)
+    repeat(matrix_product, numpy.ones((200, 200)))
+    repeat(digest, bytes(2**22))
+    repeat(regular_expression, re.compile(r"(\w+)\s(\w+)!"), "many words " * 20_000)
+    repeat(random_bytes, os.open("/dev/urandom", os.O_RDONLY), bytearray(2**20))
+    fault_share = repeat(page_faults)
+    cycles = [[] for _ in range(300_000)]
+    for cycle in cycles:
+        cycle.append(cycle)
+    repeat(collection)
+
+    threads = [threading.Thread(target=target) for target in (sleeper, contender, contender)]
+    for thread in threads:
+        thread.start()
+    for thread in threads:
+        thread.join()
+    print(json.dumps({"fault_share": fault_share}), flush=True)
+
+
+if __name__ == "__main__":
+    if sys.argv[1] == "worker":
+        worker = multiprocessing.get_context("spawn").Process(target=work)
+        worker.start()
+        worker.join()
+    else:
+        work()
