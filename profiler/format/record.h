@@ -15,8 +15,13 @@ enum {
   RECORD_FORMAT_VERSION = 1,
   RECORD_MAX_SIZE_BYTES = 2 * 1024 * 1024,
   RECORD_MAX_FIELDS = 64,
-  RECORD_SAMPLE_WIDTH = 3, /* stack, cpu_us, wall_us */
-  RECORD_AWAIT_WIDTH = 2,  /* stack, await_us */
+  RECORD_SAMPLE_WIDTH = 3,   /* stack, cpu_us, wall_us */
+  RECORD_AWAIT_WIDTH = 2,    /* stack, await_us */
+  RECORD_RESIDENT_WIDTH = 2, /* process, bytes */
+  RECORD_HOLDINGS_WIDTH = 5, /* stack, is_native, allocated_bytes, peak_bytes, held_bytes */
+  RECORD_HEAP_WIDTH = 4,     /* site, allocated_bytes, high_bytes, held_bytes */
+  RECORD_MAX_GROWTH_POINTS = 32,
+  RECORD_MAX_SITES = 1024 * 1024,
   RECORD_MAX_NUMBERS = 256 * RECORD_SAMPLE_WIDTH,
   RECORD_MAX_STACK_DEPTH = 4096,
   /* A connection defines at most this many files, functions or stacks between two `forget`s. */
@@ -51,6 +56,11 @@ enum record_type {
   RECORD_START_SITE = 14,
   RECORD_ORPHAN = 15,
   RECORD_AWAITS = 16,
+  RECORD_RESIDENT = 30,
+  RECORD_HOLDINGS = 31,
+  RECORD_HELD_PEAK = 32,
+  RECORD_GROWTH = 33,
+  RECORD_DEATH = 34,
 
   /* In a joined profile only. */
   RECORD_JOINED = 20,
@@ -70,6 +80,9 @@ enum record_type {
   RECORD_ASK = 71,
   RECORD_FLUSH = 72,
   RECORD_REPLY = 73,
+  RECORD_SITE = 80,
+  RECORD_HEAP = 81,
+  RECORD_REAPED = 82,
 
   /* What the decoder makes of a type that a later release added. */
   RECORD_UNKNOWN = 127,
@@ -236,6 +249,54 @@ struct record_run_end {
   uint64_t time_us;
 };
 
+struct record_resident {
+  uint64_t time_us;
+  uint64_t total_bytes;
+  struct record_numbers values;
+};
+
+struct record_holdings {
+  uint64_t process;
+  struct record_numbers values;
+};
+
+struct record_held_peak {
+  uint64_t time_us;
+  uint64_t bytes;
+};
+
+struct record_growth {
+  uint64_t process;
+  uint64_t stack;
+  uint64_t step_us;
+  struct record_numbers held_bytes;
+};
+
+struct record_death {
+  uint64_t process;
+  uint64_t signal;
+  uint64_t is_out_of_memory;
+};
+
+struct record_site {
+  uint64_t site;
+  uint64_t stack;
+  uint64_t is_native;
+};
+
+struct record_heap {
+  uint64_t high_us;
+  uint64_t time_us;
+  uint64_t has_more; /* The next `heap` record belongs with this one. */
+  struct record_numbers values;
+};
+
+struct record_reaped {
+  uint64_t pid;
+  uint64_t signal;
+  uint64_t time_us;
+};
+
 struct record_joined {
   struct record_bytes magic;
   uint64_t version;
@@ -333,6 +394,14 @@ struct record {
     struct record_process_end process_end;
     struct record_checkpoint checkpoint;
     struct record_run_end run_end;
+    struct record_resident resident;
+    struct record_holdings holdings;
+    struct record_held_peak held_peak;
+    struct record_growth growth;
+    struct record_death death;
+    struct record_site site;
+    struct record_heap heap;
+    struct record_reaped reaped;
     struct record_joined joined;
     struct record_part part;
     struct record_part_data part_data;

@@ -40,6 +40,14 @@ static const struct record_schema schemas[] = {
     [RECORD_START_SITE] = SCHEMA(FIELD(start_site.process), FIELD(start_site.stack)),
     [RECORD_ORPHAN] = SCHEMA(FIELD(orphan.process)),
     [RECORD_AWAITS] = SCHEMA(FIELD(awaits.process), FIELD(awaits.time_us), FIELD(awaits.values)),
+    [RECORD_RESIDENT] =
+        SCHEMA(FIELD(resident.time_us), FIELD(resident.total_bytes), FIELD(resident.values)),
+    [RECORD_HOLDINGS] = SCHEMA(FIELD(holdings.process), FIELD(holdings.values)),
+    [RECORD_HELD_PEAK] = SCHEMA(FIELD(held_peak.time_us), FIELD(held_peak.bytes)),
+    [RECORD_GROWTH] = SCHEMA(FIELD(growth.process), FIELD(growth.stack), FIELD(growth.step_us),
+                             FIELD(growth.held_bytes)),
+    [RECORD_DEATH] =
+        SCHEMA(FIELD(death.process), FIELD(death.signal), FIELD(death.is_out_of_memory)),
 
     [RECORD_JOINED] = SCHEMA(FIELD(joined.magic), FIELD(joined.version)),
     [RECORD_PART] = SCHEMA(FIELD(part.clock_ahead_us), FIELD(part.clock_behind_us),
@@ -64,6 +72,10 @@ static const struct record_schema schemas[] = {
     [RECORD_ASK] = {.is_defined = true},
     [RECORD_FLUSH] = SCHEMA(FIELD(flush.started_unix_us)),
     [RECORD_REPLY] = SCHEMA(FIELD(reply.text), FIELD(reply.warning)),
+    [RECORD_SITE] = SCHEMA(FIELD(site.site), FIELD(site.stack), FIELD(site.is_native)),
+    [RECORD_HEAP] =
+        SCHEMA(FIELD(heap.high_us), FIELD(heap.time_us), FIELD(heap.has_more), FIELD(heap.values)),
+    [RECORD_REAPED] = SCHEMA(FIELD(reaped.pid), FIELD(reaped.signal), FIELD(reaped.time_us)),
 };
 
 const struct record_schema *record_schema_find(uint64_t type) {

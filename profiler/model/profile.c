@@ -87,6 +87,9 @@ void profile_free(struct profile *profile) {
   for (uint32_t i = 0; i < profile->thread_count; i++) {
     free(profile->threads[i].samples);
   }
+  for (size_t i = 0; i < profile->run_count; i++) {
+    run_memory_free(&profile->runs[i].memory);
+  }
   free(profile->threads);
   free(profile->runs);
   free(profile->missing);

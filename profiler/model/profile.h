@@ -54,6 +54,7 @@ struct profile_run {
   uint64_t start_unix_us;
   uint64_t end_unix_us;
   uint64_t aggregator_cpu_us;
+  struct run_memory memory;
   uint64_t paused_us; /* The part of that for which recording was paused. */
   bool is_complete;
 };
