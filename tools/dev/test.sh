@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# ./dev test and its variants.
+# ./dev test and its variants. A suite with needs of its own is suites/NAME.sh, with test_NAME.
 
 source tools/dev/build.sh
 
@@ -91,40 +91,11 @@ test_sanitize() {
   return "$status"
 }
 
-test_install() {
-  use_chosen_python
-  use_test_venv test
-  "$python" -m pytest tests/install "$@"
-}
-
-test_systems() {
-  local argument paths=(tests/systems)
-  for argument in "$@"; do
-    if [[ $argument == tests/systems* ]]; then
-      paths=()
-    fi
-  done
-  need_packages iproute2
-  if ! command -v java >/dev/null; then
-    need_packages 'openjdk-17-jre-headless|openjdk-21-jre-headless'
-  fi
-  use_chosen_python
-  use_venv systems tests/requirements.txt tests/systems/requirements.txt
-  build default build-systems
-  "$python" -m pytest "${paths[@]}" --bin="$PWD/build-systems/bin" "$@"
-}
-
-test_cpython() {
-  use_system_python
-  need_packages "libpython$(python_version)-testsuite"
-  build default build-cpython
-  "$python" tests/cpython/run.py --bin "$PWD/build-cpython/bin" --python "$python" "$@"
-}
-
 command_test() {
   need_test_tools
-  case ${1:-} in
-    matrix | sanitize | install | systems | cpython) "test_$1" "${@:2}" ;;
-    *) test_default "$@" ;;
-  esac
+  if declare -F "test_${1:-}" >/dev/null; then
+    "test_$1" "${@:2}"
+  else
+    test_default "$@"
+  fi
 }
