@@ -70,3 +70,11 @@ void json_separate(struct buffer *output) {
     buffer_add_text(output, ",");
   }
 }
+
+void json_add_field(struct buffer *output, const char *name, uint64_t number) {
+  json_separate(output);
+  buffer_add_text(output, "\"");
+  buffer_add_text(output, name);
+  buffer_add_text(output, "\":");
+  json_add_number(output, number);
+}

@@ -1,0 +1,13 @@
+target_sources(profpython_report PRIVATE
+  binary.c
+  chrome.c
+  collapsed.c
+  firefox.c
+  firefox_tables.c
+  pprof.c
+  pstats.c
+  source.c
+  speedscope.c
+  tally.c
+  track.c
+  unique_ids.c)

@@ -1,0 +1,24 @@
+/* Pids and thread ids for viewers that need them unique, which they are not across an exec, across
+ * hosts, or in a long run. Zeroed, the set is empty. */
+#ifndef PROFPYTHON_REPORT_EXPORT_UNIQUE_IDS_H
+#define PROFPYTHON_REPORT_EXPORT_UNIQUE_IDS_H
+
+#include "profiler/report/export/track.h"
+
+struct unique_ids {
+  struct intern_table pids;
+  struct intern_table tids;
+  uint32_t process; /* Of the last track, like the next two. */
+  uint32_t pid;
+  uint32_t tid;
+  bool is_new_process;
+};
+
+/* The first to ask gets the system's own number, and later ones a number above any system's. False
+ * if memory ran out. */
+bool unique_ids_assign(struct unique_ids *ids, const struct profile *profile,
+                       const struct export_track *track);
+
+void unique_ids_free(struct unique_ids *ids);
+
+#endif
