@@ -20,6 +20,7 @@ add_library(profpython_recording STATIC
   system/${PROFPYTHON_PLATFORM}/process_view.c)
 target_link_libraries(profpython_recording
   PUBLIC profpython_containers profpython_system profpython::libuv)
+add_subdirectory(cores)
 
 add_executable(profpython-aggregator
   farewell.c

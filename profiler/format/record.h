@@ -61,6 +61,7 @@ enum record_type {
   RECORD_HELD_PEAK = 32,
   RECORD_GROWTH = 33,
   RECORD_DEATH = 34,
+  RECORD_CORES = 50,
 
   /* In a joined profile only. */
   RECORD_JOINED = 20,
@@ -215,6 +216,12 @@ struct record_awaits {
   uint64_t process;
   uint64_t time_us;
   struct record_numbers values;
+};
+
+struct record_cores {
+  uint64_t process;
+  struct record_bytes mask;
+  uint64_t quota_millicores;
 };
 
 struct record_thread_end {
@@ -389,6 +396,7 @@ struct record {
     struct record_thread thread;
     struct record_samples samples;
     struct record_awaits awaits;
+    struct record_cores cores;
     struct record_thread_end thread_end;
     struct record_usage usage;
     struct record_process_end process_end;

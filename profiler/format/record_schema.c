@@ -38,6 +38,7 @@ static const struct record_schema schemas[] = {
     [RECORD_REVISION] = SCHEMA(FIELD(revision.process), FIELD(revision.origin),
                                FIELD(revision.argv), FIELD(revision.kind)),
     [RECORD_START_SITE] = SCHEMA(FIELD(start_site.process), FIELD(start_site.stack)),
+    [RECORD_CORES] = SCHEMA(FIELD(cores.process), FIELD(cores.mask), FIELD(cores.quota_millicores)),
     [RECORD_ORPHAN] = SCHEMA(FIELD(orphan.process)),
     [RECORD_AWAITS] = SCHEMA(FIELD(awaits.process), FIELD(awaits.time_us), FIELD(awaits.values)),
     [RECORD_RESIDENT] =

@@ -2,6 +2,7 @@ add_library(profpython_model STATIC
   bytes.c
   code_loader.c
   definition_index.c
+  history.c
   joined_reader.c
   label_names.c
   measure.c

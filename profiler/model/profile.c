@@ -100,6 +100,7 @@ void profile_free(struct profile *profile) {
   intern_table_free(&profile->functions);
   intern_table_free(&profile->stacks);
   intern_table_free(&profile->source_keys);
+  history_free(&profile->history);
   definition_index_free(&profile->definitions);
   *profile = (struct profile){0};
 }

@@ -12,6 +12,7 @@
 #include "profiler/containers/intern_table.h"
 #include "profiler/format/record.h"
 #include "profiler/model/definition_index.h"
+#include "profiler/model/history.h"
 #include "profiler/model/memory.h"
 #include "profiler/model/selection.h"
 #include "profiler/model/stack_time_table.h"
@@ -55,6 +56,7 @@ struct profile_run {
   uint64_t end_unix_us;
   uint64_t aggregator_cpu_us;
   struct run_memory memory;
+  uint64_t quota_millicores; /* Its container's limit, or 0. */
   uint64_t paused_us; /* The part of that for which recording was paused. */
   bool is_complete;
 };
@@ -66,6 +68,7 @@ struct profile_process {
   uint32_t argv; /* A text, in which a zero byte ends each argument. */
   enum process_origin origin;
   enum process_kind kind;
+  uint32_t core_mask;   /* A text, with a bit for each core that it may use. 0 if unknown. */
   uint32_t start_stack; /* Where its parent started it, or 0. */
   uint32_t label;       /* Under which it was started, or 0. All its own labels lie inside it. */
   bool is_left_out;     /* Nothing of it is in the selection, so lists of processes skip it. */
@@ -123,6 +126,7 @@ struct profile {
   uint32_t *source_texts; /* By source key. 0 where two copies of a file disagree. */
   size_t source_text_capacity;
   struct definition_index definitions;
+  struct history history;
   size_t stack_time_count; /* Over all processes. */
   uint64_t grand_total;    /* Of all times and counts. It bounds every other sum. */
   bool is_cut_off;         /* Some file ends before its run does. */

@@ -142,6 +142,17 @@ static enum profile_error add_orphan(struct run_loader *loader,
   return PROFILE_OK;
 }
 
+static enum profile_error add_cores(struct run_loader *loader, const struct record_cores *record) {
+  if (!has_process(loader, record->process)) {
+    return PROFILE_BAD_REFERENCE;
+  }
+  if (record->quota_millicores > 0) {
+    current_run(loader)->quota_millicores = record->quota_millicores;
+  }
+  return code_loader_add_text(loader->profile, record->mask,
+                              &find_process(loader, record->process)->core_mask);
+}
+
 static enum profile_error add_thread(struct run_loader *loader,
                                      const struct record_thread *record) {
   if (!has_process(loader, record->owner)) {
@@ -242,6 +253,8 @@ enum profile_error run_loader_add(struct run_loader *loader, const struct record
       return describe_process(loader, &record->revision);
     case RECORD_START_SITE:
       return add_start_site(loader, &record->start_site);
+    case RECORD_CORES:
+      return add_cores(loader, &record->cores);
     case RECORD_ORPHAN:
       return add_orphan(loader, &record->orphan);
     default:

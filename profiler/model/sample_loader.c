@@ -74,6 +74,9 @@ static enum profile_error charge_thread(struct sample_loader *loader, uint32_t i
     return PROFILE_OK;
   }
   profile->processes[thread->process - 1].recorded_cpu_us += sample.time.cpu_us;
+  if (!history_add(&profile->history, id, thread->end_unix_us, &sample)) {
+    return PROFILE_NO_MEMORY;
+  }
   thread->end_unix_us += sample.time.wall_us;
   if (profile->keeps_samples && !keep_sample(thread, sample)) {
     return PROFILE_NO_MEMORY;

@@ -53,6 +53,7 @@ static void write_process(struct program *program, struct record_process process
     struct record_revision revision = {program->id, process.origin, process.argv, process.kind};
     add_record(program, (struct record){.type = RECORD_REVISION, .revision = revision});
   } else {
+    program->cores.pid = (uint32_t)process.pid;
     process.start_us = profile_time(program, program->start_us);
     program->id = profile_writer_define(
         program->catalog->writer, &(struct record){.type = RECORD_PROCESS, .process = process});
@@ -210,6 +211,8 @@ bool program_add_sample(struct program *program, uint64_t slot, struct sample sa
   }
   timeline_add(timeline, program->catalog->writer, sample);
   program->sampled_cpu_us += sample.cpu_us;
+  core_watch_update(&program->cores, program->catalog->writer, program->id,
+                    program->sampled_cpu_us);
   program->has_ended = program_has_exited(program);
   return true;
 }

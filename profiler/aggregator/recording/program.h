@@ -4,6 +4,7 @@
 #ifndef PROFPYTHON_AGGREGATOR_RECORDING_PROGRAM_H
 #define PROFPYTHON_AGGREGATOR_RECORDING_PROGRAM_H
 
+#include "profiler/aggregator/cores/core_watch.h"
 #include "profiler/aggregator/recording/catalog.h"
 #include "profiler/aggregator/recording/timeline.h"
 
@@ -24,6 +25,7 @@ struct program {
   uint64_t start_children_cpu_us;   /* The same, with those of the known programs before it. */
   uint64_t startup_cpu_us;          /* Goes to its first thread. */
   uint64_t sampled_cpu_us;
+  struct core_watch cores;
   struct record_usage usage;
   uint64_t usage_written_us;
   bool has_usage;
