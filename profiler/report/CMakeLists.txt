@@ -10,8 +10,10 @@ add_subdirectory(analysis)
 add_subdirectory(findings)
 add_subdirectory(text)
 add_subdirectory(diff)
+add_subdirectory(export)
 
 add_executable(profpython-report
+  command/browser.c
   command/files.c
   command/flush.c
   command/input.c
@@ -20,6 +22,15 @@ add_executable(profpython-report
   command/option_table.c
   command/options.c
   command/output.c
+  command/progress.c
+  command/reading.c
   command/${PROFPYTHON_PLATFORM}/terminal.c)
 target_link_libraries(profpython-report PRIVATE profpython_report profpython_system)
+if(WIN32)
+  set(opener "rundll32 url.dll,FileProtocolHandler")
+else()
+  set(opener xdg-open)
+endif()
+set_source_files_properties(command/browser.c
+  PROPERTIES COMPILE_DEFINITIONS "SYSTEM_OPENER=\"${opener}\"")
 install(TARGETS profpython-report RUNTIME DESTINATION bin)

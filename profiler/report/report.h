@@ -12,6 +12,7 @@ enum report_view {
   REPORT_VIEW_TREE,
   REPORT_VIEW_LINES,
   REPORT_VIEW_PROCESSES,
+  REPORT_VIEW_LABELS,
   REPORT_VIEW_COUNT,
 };
 
@@ -38,17 +39,35 @@ struct report_options {
   size_t shown_path_count;
 };
 
+/* Appends a report. False if memory ran out. Touches no global state. */
+typedef bool report_writer(const struct profile *profile, const struct report_options *options,
+                           struct buffer *output);
+
+enum {
+  REPORT_MAX_EXTENSIONS = 3
+};
+
 struct report_format {
   const char *name;
-  const char *extension;
-  bool needs_samples; /* The profile must have kept them. */
-  /* Appends the report. False if memory ran out. Touches no global state. */
-  bool (*write)(const struct profile *profile, const struct report_options *options,
-                struct buffer *output);
+  const char *extensions[REPORT_MAX_EXTENSIONS]; /* Of file names that pick it. */
+  report_writer *write;
+  report_writer *compare;           /* For options with a base. NULL if it cannot show one. */
+  enum report_metric first_refused; /* It cannot carry the metrics from this on. 0 if it can. */
+  bool needs_samples;               /* The profile must have kept them. */
+  bool is_binary;
 };
 
 /* The first is the default. NULL past the last. */
 const struct report_format *report_format_at(size_t index);
+
+/* NULL if there is none. */
+const struct report_format *report_format_named(const char *name);
+
+/* The one with the longest extension that ends the path, else the default. */
+const struct report_format *report_format_for_path(const char *path);
+
+/* As --metric has it. NULL for REPORT_METRIC_COUNT. */
+const char *report_metric_name(enum report_metric metric);
 
 static inline enum measure report_metric_measure(enum report_metric metric) {
   static const enum measure measures[REPORT_METRIC_COUNT] = {

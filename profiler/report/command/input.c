@@ -7,6 +7,7 @@
 #include "profiler/report/command/files.h"
 #include "profiler/report/command/flush.h"
 #include "profiler/report/command/message.h"
+#include "profiler/report/command/progress.h"
 #include "profiler/report/descriptor_input.h"
 #include "profiler/system/profile_file.h"
 
@@ -51,7 +52,7 @@ static int find_newest(const char *folder, struct candidate *newest) {
   return result;
 }
 
-static void explain_failure(const char *path, struct profile_outcome outcome, int read_error) {
+void input_explain_failure(const char *path, struct profile_outcome outcome, int read_error) {
   const char *cause = profile_error_message(outcome.error);
   if (outcome.error == PROFILE_UNREADABLE) {
     message_print("cannot read %s: %s", path, uv_strerror(read_error));
@@ -62,20 +63,40 @@ static void explain_failure(const char *path, struct profile_outcome outcome, in
   }
 }
 
-static enum input_state read_file(struct profile *profile, const char *path) {
+static ptrdiff_t read_with_progress(void *context, char *buffer, size_t capacity) {
+  ptrdiff_t size = descriptor_input_read(context, buffer, capacity);
+  progress_advance(size > 0 ? (uint64_t)size : 0);
+  return size;
+}
+
+static uint64_t size_of(int descriptor) {
+  uv_stat_t status;
+  bool is_known = files_descriptor_status(descriptor, &status) == 0 && files_is_regular(&status);
+  return is_known ? status.st_size : 0;
+}
+
+int input_open(const char *path) {
   int descriptor = files_open(path, UV_FS_O_RDONLY, 0);
   if (descriptor < 0) {
     message_print("cannot read %s: %s", path, uv_strerror(descriptor));
+  }
+  return descriptor;
+}
+
+enum input_state input_read(struct profile *profile, const char *path) {
+  int descriptor = input_open(path);
+  if (descriptor < 0) {
     return INPUT_FAILED;
   }
   bool is_recording = flush_profile(descriptor);
+  progress_begin_step("reading the profile", size_of(descriptor));
   struct descriptor_input file = {.descriptor = descriptor, .offset_bytes = DESCRIPTOR_OWN_OFFSET};
-  struct profile_input input = {.read = descriptor_input_read, .context = &file};
+  struct profile_input input = {.read = read_with_progress, .context = &file};
   struct profile_outcome outcome = joined_read(profile, input);
   files_close(descriptor);
 
   if (outcome.error != PROFILE_OK) {
-    explain_failure(path, outcome, file.error);
+    input_explain_failure(path, outcome, file.error);
     return INPUT_FAILED;
   }
   if (outcome.is_complete) {
@@ -86,25 +107,27 @@ static enum input_state read_file(struct profile *profile, const char *path) {
   return is_recording ? INPUT_RECORDING : INPUT_CUT_OFF;
 }
 
-static enum input_state read_newest(struct profile *profile, const char *folder) {
-  struct candidate newest = {0};
-  enum input_state state = INPUT_FAILED;
-  int result = find_newest(folder, &newest);
-  if (result < 0 && result != UV_ENOENT) {
-    message_print("cannot read %s: %s", folder, uv_strerror(result));
-  } else if (newest.path.size == 0) {
-    message_print("no profile in %s; name a file, or record one with: profpython script.py",
-                  folder);
-  } else {
-    state = read_file(profile, newest.path.data);
-  }
-  buffer_free(&newest.path);
-  return state;
-}
-
-enum input_state input_read(struct profile *profile, const char *path) {
+bool input_find(const char *name, struct buffer *path) {
   uv_stat_t status;
-  bool is_folder = strcmp(path, PROFILE_DEFAULT_FOLDER) == 0 ||
-                   (files_status(path, &status) == 0 && files_is_folder(&status));
-  return is_folder ? read_newest(profile, path) : read_file(profile, path);
+  bool is_folder = strcmp(name, PROFILE_DEFAULT_FOLDER) == 0 ||
+                   (files_status(name, &status) == 0 && files_is_folder(&status));
+  struct candidate found = {0};
+  int result = 0;
+  if (is_folder) {
+    result = find_newest(name, &found);
+  } else {
+    buffer_add_text(&found.path, name);
+  }
+  buffer_free(path);
+  *path = found.path;
+  if (path->has_failed) {
+    message_print(MESSAGE_NO_MEMORY);
+  } else if (result < 0 && result != UV_ENOENT) {
+    message_print("cannot read %s: %s", name, uv_strerror(result));
+  } else if (is_folder && path->size == 0) {
+    message_print("no profile in %s; name a file, or record one with: profpython script.py", name);
+  } else {
+    return true;
+  }
+  return false;
 }

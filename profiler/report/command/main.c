@@ -1,17 +1,19 @@
 /* profpython-report: reads profiles, and writes a report on them. */
-#include <inttypes.h>
 #include <limits.h>
 #include <stdlib.h>
 
-#include "profiler/report/command/input.h"
+#include "profiler/report/command/browser.h"
 #include "profiler/report/command/message.h"
 #include "profiler/report/command/options.h"
 #include "profiler/report/command/output.h"
+#include "profiler/report/command/progress.h"
+#include "profiler/report/command/reading.h"
 #include "profiler/report/command/terminal.h"
-#include "profiler/system/profile_file.h"
 
-enum {
-  EXIT_WRONG_USE = 2 /* Also for a file that cannot be read or written. */
+enum exit_status {
+  EXIT_DONE,
+  EXIT_OVER_LIMIT,
+  EXIT_WRONG_USE, /* Also for a file that cannot be read or written. */
 };
 
 static const char *variable(const char *name) {
@@ -31,49 +33,7 @@ static void fit_to_output(struct command_options *options) {
       is_on_terminal && variable("NO_COLOR")[0] == '\0' && strcmp(variable("TERM"), "dumb") != 0;
 }
 
-static bool read_profiles(struct command_options *options, struct profile *profile) {
-  options->report.shown_paths = options->paths;
-  options->report.shown_path_count = options->path_count;
-  for (size_t i = 0; i == 0 || i < options->path_count; i++) {
-    const char *path = options->path_count > 0 ? options->paths[i] : PROFILE_DEFAULT_FOLDER;
-    enum input_state state = input_read(profile, path);
-    if (state == INPUT_FAILED) {
-      return false;
-    }
-    if (state == INPUT_RECORDING) {
-      options->report.is_recording = true;
-    }
-  }
-  if (options->report.process > profile->process_count) {
-    message_print("no process has the id %" PRIu32 "; --view=processes lists the ids",
-                  options->report.process);
-    return false;
-  }
-  return true;
-}
-
-static bool add_report(struct command_options *options, struct buffer *output) {
-  struct profile profile = {.keeps_samples = options->format->needs_samples};
-  bool is_read = read_profiles(options, &profile);
-  fit_to_output(options);
-  if (is_read && !options->format->write(&profile, &options->report, output)) {
-    output->has_failed = true;
-  }
-  profile_free(&profile);
-  return is_read;
-}
-
-static bool run(struct command_options *options, struct buffer *output) {
-  const char *path = NULL;
-  if (options->wants_help) {
-    options_add_help(output);
-  } else if (options->wants_version) {
-    buffer_add_text(output, REPORT_COMMAND_NAME " " PROFPYTHON_VERSION "\n");
-  } else if (add_report(options, output)) {
-    path = options->output_path;
-  } else {
-    return false;
-  }
+static bool deliver(const char *path, const struct buffer *output) {
   if (output->has_failed) {
     message_print(MESSAGE_NO_MEMORY);
     return false;
@@ -81,11 +41,69 @@ static bool run(struct command_options *options, struct buffer *output) {
   return output_write(path, buffer_bytes(output));
 }
 
+static bool deliver_to_browser(const char *path, const struct reading *reading,
+                               const struct buffer *output) {
+  struct buffer chosen = {0};
+  if (path == NULL && browser_choose_path(buffer_bytes(&reading->last_path).data, &chosen)) {
+    path = chosen.data;
+  }
+  bool is_done = path != NULL && deliver(path, output);
+  if (is_done) {
+    browser_open(path);
+  }
+  buffer_free(&chosen);
+  return is_done;
+}
+
+static bool make_report(struct command_options *options, struct reading *reading,
+                        struct buffer *output) {
+  progress_start();
+  bool is_read = reading_load(reading, options);
+  if (is_read) {
+    progress_begin_step("making the report", 0);
+    const struct report_format *format = options->format;
+    report_writer *write = options->report.base != NULL ? format->compare : format->write;
+    output->has_failed |= !write(&reading->profile, &options->report, output);
+  }
+  progress_stop();
+  return is_read;
+}
+
+static enum exit_status report(struct command_options *options, struct reading *reading,
+                               struct buffer *output) {
+  if (options->format->is_binary && options->output_path == NULL && terminal_is_present()) {
+    message_print("--format=%s is not text; name a file with -o", options->format->name);
+    return EXIT_WRONG_USE;
+  }
+  if (!make_report(options, reading, output)) {
+    return EXIT_WRONG_USE;
+  }
+  bool is_done = options->wants_browser ? deliver_to_browser(options->output_path, reading, output)
+                                        : deliver(options->output_path, output);
+  return is_done ? EXIT_DONE : EXIT_WRONG_USE;
+}
+
+static enum exit_status run(struct command_options *options, struct buffer *output) {
+  if (options->wants_help) {
+    options_add_help(output);
+  } else if (options->wants_version) {
+    buffer_add_text(output, REPORT_COMMAND_NAME " " PROFPYTHON_VERSION "\n");
+  } else {
+    fit_to_output(options);
+    struct reading reading = {0};
+    enum exit_status status = report(options, &reading, output);
+    reading_free(&reading);
+    return status;
+  }
+  return deliver(NULL, output) ? EXIT_DONE : EXIT_WRONG_USE;
+}
+
 int main(int argc, char **argv) {
   struct command_options options;
   struct buffer output = {0};
-  bool is_done = options_parse(argc, argv, &options) && run(&options, &output);
+  enum exit_status status =
+      options_parse(argc, argv, &options) ? run(&options, &output) : EXIT_WRONG_USE;
   buffer_free(&output);
   free(options.paths);
-  return is_done ? EXIT_SUCCESS : EXIT_WRONG_USE;
+  return (int)status;
 }

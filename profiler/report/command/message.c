@@ -3,6 +3,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+#include "profiler/report/command/progress.h"
 #include "profiler/report/report.h"
 #include "profiler/report/text/glyph.h"
 
@@ -20,7 +21,9 @@ void message_print(const char *format, ...) {
 
   struct buffer line = {0};
   glyph_add_all(&line, record_text(text));
+  progress_hold();
   fprintf(stderr, REPORT_COMMAND_NAME ": %s\n",
           line.has_failed ? MESSAGE_NO_MEMORY : buffer_bytes(&line).data);
+  progress_release();
   buffer_free(&line);
 }

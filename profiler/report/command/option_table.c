@@ -2,27 +2,25 @@
 
 #include <stdlib.h>
 
+#include "profiler/system/clock.h"
+
+#define LARGEST_DECIMAL 1e12
+
 static const char *format_at(size_t index) {
   return report_format_at(index) != NULL ? report_format_at(index)->name : NULL;
 }
 
 static const char *view_at(size_t index) {
   static const char *const names[REPORT_VIEW_COUNT + 1] = {
-      [REPORT_VIEW_SUMMARY] = "summary",
-      [REPORT_VIEW_TREE] = "tree",
-      [REPORT_VIEW_LINES] = "lines",
-      [REPORT_VIEW_PROCESSES] = "processes",
+      [REPORT_VIEW_SUMMARY] = "summary", [REPORT_VIEW_TREE] = "tree",
+      [REPORT_VIEW_LINES] = "lines",     [REPORT_VIEW_PROCESSES] = "processes",
+      [REPORT_VIEW_LABELS] = "labels",
   };
   return names[index];
 }
 
 static const char *metric_at(size_t index) {
-  static const char *const names[REPORT_METRIC_COUNT + 1] = {
-      [REPORT_METRIC_CPU] = "cpu",     [REPORT_METRIC_WALL] = "wall",
-      [REPORT_METRIC_AWAIT] = "await", [REPORT_METRIC_ALLOCATED] = "allocated",
-      [REPORT_METRIC_PEAK] = "peak",   [REPORT_METRIC_LIVE] = "live",
-  };
-  return names[index];
+  return report_metric_name((enum report_metric)index);
 }
 
 static void choose_format(struct command_options *options, size_t index) {
@@ -49,6 +47,45 @@ static bool set_process(struct command_options *options, const char *value) {
   return value[0] >= '0' && value[0] <= '9' && *end == '\0' && id >= 1 && id <= UINT32_MAX;
 }
 
+static bool set_label(struct command_options *options, const char *value) {
+  options->selection.label = value;
+  return true;
+}
+
+/* Plain digits with at most one point, which the unit may follow. */
+static bool parse_decimal(const char *text, const char *unit, double *number) {
+  const char *digits_end = text + strspn(text, "0123456789.");
+  char *end;
+  *number = strtod(text, &end);
+  return end > text && end == digits_end && (*end == '\0' || strcmp(end, unit) == 0) &&
+         *number <= LARGEST_DECIMAL;
+}
+
+static bool parse_seconds(const char *text, uint64_t *time_us) {
+  double seconds;
+  bool is_valid = parse_decimal(text, "s", &seconds);
+  *time_us = is_valid ? (uint64_t)(seconds * 2 * US_PER_S + 1) / 2 : 0;
+  return is_valid;
+}
+
+static bool set_since(struct command_options *options, const char *value) {
+  return parse_seconds(value, &options->selection.from_us);
+}
+
+static bool set_until(struct command_options *options, const char *value) {
+  return parse_seconds(value, &options->selection.until_us) && options->selection.until_us > 0;
+}
+
+static bool set_base(struct command_options *options, const char *value) {
+  options->base_path = value;
+  return true;
+}
+
+static bool set_limit(struct command_options *options, const char *value) {
+  options->has_limit = true;
+  return parse_decimal(value, "%", &options->limit_percent);
+}
+
 static const struct command_option table[] = {
     {.name = "--view",
      .choice_at = view_at,
@@ -57,11 +94,23 @@ static const struct command_option table[] = {
     {.name = "--metric",
      .choice_at = metric_at,
      .choose = choose_metric,
-     .help = "Wall time includes waiting. Default: cpu."},
+     .help = "The last three need --prof-memory. Default: cpu."},
     {.name = "--process",
      .value_name = "ID",
      .set = set_process,
      .help = "Only this process. --view=processes lists the ids."},
+    {.name = "--label",
+     .value_name = "NAME",
+     .set = set_label,
+     .help = "Only this label or test. --view=labels lists them."},
+    {.name = "--since",
+     .value_name = "SECONDS",
+     .set = set_since,
+     .help = "Only from this long after the run's start."},
+    {.name = "--until",
+     .value_name = "SECONDS",
+     .set = set_until,
+     .help = "Only until this long after the run's start."},
     {.name = "--all-frames",
      .flag_offset = offsetof(struct command_options, report.shows_all_frames),
      .help = "Do not fold library frames and plumbing."},
@@ -75,6 +124,18 @@ static const struct command_option table[] = {
      .takes_path = true,
      .set = set_output,
      .help = "Write the report to a file."},
+    {.name = "--open",
+     .flag_offset = offsetof(struct command_options, wants_browser),
+     .help = "Open the HTML report in a browser."},
+    {.name = "--diff",
+     .value_name = "BASE",
+     .takes_path = true,
+     .set = set_base,
+     .help = "Compare with an earlier profile."},
+    {.name = "--fail-over",
+     .value_name = "PERCENT",
+     .set = set_limit,
+     .help = "With --diff: status 1 if the total grew by more."},
     {.name = "--help",
      .short_name = "-h",
      .flag_offset = offsetof(struct command_options, wants_help),

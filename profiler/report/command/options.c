@@ -7,6 +7,8 @@
 #include "profiler/report/command/option_table.h"
 #include "profiler/system/profile_file.h"
 
+#define BROWSER_FORMAT "html"
+
 enum {
   HELP_COLUMN = 24
 };
@@ -99,13 +101,48 @@ static int take_option(char **arguments, struct command_options *options) {
   return count;
 }
 
-static const struct report_format *format_for_path(const char *path) {
-  for (size_t i = 0; path != NULL && report_format_at(i) != NULL; i++) {
-    if (bytes_end_with(record_text(path), report_format_at(i)->extension)) {
-      return report_format_at(i);
-    }
+static const struct report_format *implied_format(const struct command_options *options) {
+  if (options->wants_browser) {
+    return report_format_named(BROWSER_FORMAT);
   }
-  return report_format_at(0);
+  return report_format_for_path(options->output_path != NULL ? options->output_path : "");
+}
+
+static bool check_format(const struct command_options *options) {
+  const struct report_format *format = options->format;
+  enum report_metric metric = options->report.metric;
+  if (options->wants_browser && (format == NULL || strcmp(format->name, BROWSER_FORMAT) != 0)) {
+    message_print("--open shows only --format=" BROWSER_FORMAT);
+  } else if (format->first_refused != 0 && metric >= format->first_refused) {
+    message_print("--format=%s cannot carry --metric=%s; pprof and collapsed can", format->name,
+                  report_metric_name(metric));
+  } else if (options->base_path != NULL && format->compare == NULL) {
+    message_print("--format=%s cannot show --diff; text, json and html can", format->name);
+  } else {
+    return true;
+  }
+  return false;
+}
+
+/* NULL if the options go together. */
+static const char *find_conflict(const struct command_options *options) {
+  const struct profile_selection *selection = &options->selection;
+  if (options->has_limit && options->base_path == NULL) {
+    return "--fail-over needs --diff=BASE";
+  }
+  if (selection->until_us != 0 && selection->until_us <= selection->from_us) {
+    return "--until must be later than --since";
+  }
+  return NULL;
+}
+
+static bool check(const struct command_options *options) {
+  const char *conflict = find_conflict(options);
+  if (conflict != NULL) {
+    message_print("%s", conflict);
+    return false;
+  }
+  return check_format(options);
 }
 
 bool options_parse(int argc, char **argv, struct command_options *options) {
@@ -129,7 +166,7 @@ bool options_parse(int argc, char **argv, struct command_options *options) {
     }
   }
   if (options->format == NULL) {
-    options->format = format_for_path(options->output_path);
+    options->format = implied_format(options);
   }
-  return true;
+  return options->wants_help || options->wants_version || check(options);
 }

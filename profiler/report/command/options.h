@@ -10,6 +10,11 @@ struct command_options {
   const char *output_path; /* NULL for standard output. */
   const char **paths;      /* The caller frees the array, whose strings are those of `argv`. */
   size_t path_count;
+  struct profile_selection selection;
+  const char *base_path; /* Or NULL. */
+  double limit_percent;  /* Of growth over the base. */
+  bool has_limit;
+  bool wants_browser;
   bool wants_help;
   bool wants_version;
 };

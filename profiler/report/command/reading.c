@@ -1,0 +1,70 @@
+#include "profiler/report/command/reading.h"
+
+#include <inttypes.h>
+
+#include "profiler/report/command/input.h"
+#include "profiler/report/command/message.h"
+#include "profiler/system/profile_file.h"
+
+static bool check_contents(const struct profile *profile, const struct command_options *options,
+                           const char *which) {
+  enum report_metric metric = options->report.metric;
+  enum measure measure = report_metric_measure(metric);
+  if (options->report.process > profile->process_count) {
+    message_print("no process has the id %" PRIu32 " in %s; --view=processes lists the ids",
+                  options->report.process, which);
+  } else if (options->selection.label != NULL && !profile->selection.has_found_label) {
+    message_print("no label is named '%s' in %s; --view=labels lists them",
+                  options->selection.label, which);
+  } else if (measure_is_in_bytes(measure) && !measure_is_recorded(profile, measure)) {
+    message_print("--metric=%s needs allocations, and %s has none; record with --prof-memory",
+                  report_metric_name(metric), which);
+  } else {
+    return true;
+  }
+  return false;
+}
+
+static struct profile empty_profile(const struct command_options *options) {
+  return (struct profile){.selection = options->selection,
+                          .keeps_samples = options->format->needs_samples};
+}
+
+static enum input_state read_named(struct profile *profile, const char *name, struct buffer *path) {
+  return input_find(name, path) ? input_read(profile, buffer_bytes(path).data) : INPUT_FAILED;
+}
+
+static bool load_profile(struct reading *reading, struct command_options *options) {
+  reading->profile = empty_profile(options);
+  for (size_t i = 0; i == 0 || i < options->path_count; i++) {
+    const char *name = options->path_count > 0 ? options->paths[i] : PROFILE_DEFAULT_FOLDER;
+    enum input_state state = read_named(&reading->profile, name, &reading->last_path);
+    if (state == INPUT_FAILED) {
+      return false;
+    }
+    options->report.is_recording |= state == INPUT_RECORDING;
+  }
+  return check_contents(&reading->profile, options, "the profile");
+}
+
+static bool load_base(struct reading *reading, struct command_options *options) {
+  reading->base = empty_profile(options);
+  options->report.base = &reading->base;
+  struct buffer path = {0};
+  bool is_read = read_named(&reading->base, options->base_path, &path) != INPUT_FAILED;
+  buffer_free(&path);
+  return is_read && check_contents(&reading->base, options, "the base");
+}
+
+bool reading_load(struct reading *reading, struct command_options *options) {
+  options->report.shown_paths = options->paths;
+  options->report.shown_path_count = options->path_count;
+  return load_profile(reading, options) &&
+         (options->base_path == NULL || load_base(reading, options));
+}
+
+void reading_free(struct reading *reading) {
+  profile_free(&reading->profile);
+  profile_free(&reading->base);
+  buffer_free(&reading->last_path);
+}
