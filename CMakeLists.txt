@@ -8,11 +8,6 @@ option(PROFPYTHON_FUZZ "Build the libFuzzer targets, which need Clang" OFF)
 set(PROFPYTHON_EMBED auto CACHE STRING "How CPython is embedded: auto, linked or hosted")
 set_property(CACHE PROFPYTHON_EMBED PROPERTY STRINGS auto linked hosted)
 
-if(NOT CMAKE_SYSTEM_NAME STREQUAL "Linux")
-  message(FATAL_ERROR "profpython runs on Linux, not on ${CMAKE_SYSTEM_NAME}.")
-endif()
-set(PROFPYTHON_PLATFORM linux)
-
 set(CMAKE_C_STANDARD 11)
 set(CMAKE_C_STANDARD_REQUIRED ON)
 set(CMAKE_C_VISIBILITY_PRESET hidden)
@@ -23,6 +18,7 @@ if(NOT CMAKE_BUILD_TYPE)
 endif()
 
 list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
+include(Platform)
 include(PythonInterpreter)
 include(PythonEmbedding)
 include(Sanitizers)
@@ -32,7 +28,7 @@ include(Msgpack)
 # What follows applies to the project's own code, and not to a library fetched above.
 include(Warnings)
 include_directories(${PROJECT_SOURCE_DIR})
-add_compile_definitions(_GNU_SOURCE PROFPYTHON_VERSION="${PROJECT_VERSION}")
+add_compile_definitions(${PROFPYTHON_PLATFORM_DEFINITIONS} PROFPYTHON_VERSION="${PROJECT_VERSION}")
 
 # The build tree has the layout of an installation.
 set(PROFPYTHON_PRIVATE_DIR lib/profpython)

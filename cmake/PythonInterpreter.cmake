@@ -16,7 +16,7 @@ set(PROFPYTHON_OLDEST_FREE_THREADED_PYTHON 3.14)
 set(PROFPYTHON_NEWEST_PYTHON 3.15)
 
 function(profpython_locate_python)
-  if(Python3_EXECUTABLE MATCHES "/")
+  if(Python3_EXECUTABLE MATCHES "[/\\]")
     # Giving the entry its type makes a relative path absolute.
     set(Python3_EXECUTABLE "${Python3_EXECUTABLE}" CACHE FILEPATH "")
     return()
@@ -24,6 +24,8 @@ function(profpython_locate_python)
   set(name python3)
   if(Python3_EXECUTABLE)
     set(name "${Python3_EXECUTABLE}")
+  elseif(WIN32)
+    set(name python)
   endif()
   unset(Python3_EXECUTABLE CACHE)
   find_program(Python3_EXECUTABLE "${name}" PATHS ENV PATH NO_DEFAULT_PATH)
@@ -43,17 +45,17 @@ function(profpython_ask_python answer)
   if(NOT status EQUAL 0)
     message(FATAL_ERROR "Cannot run ${Python3_EXECUTABLE}: ${status}\n${errors}")
   endif()
-  string(REPLACE "\n" ";" lines "${output}")
+  string(REGEX REPLACE "\r?\n" ";" lines "${output}")
   set(${answer} "${lines}" PARENT_SCOPE)
 endfunction()
 
 function(profpython_require_supported_python)
   # Unlike describe_python.py, this runs on any Python, however old.
   profpython_ask_python(answer -c [[
-import platform, sys
+import platform, sys, sysconfig
 print(platform.python_implementation())
 print("%d.%d" % sys.version_info[:2])
-print("t" in getattr(sys, "abiflags", ""))]])
+print(bool(sysconfig.get_config_var("Py_GIL_DISABLED")))]])
   list(POP_BACK answer is_free_threaded version implementation)
   set(oldest ${PROFPYTHON_OLDEST_PYTHON})
   set(name "${implementation} ${version}")
@@ -84,11 +86,18 @@ profpython_locate_python()
 profpython_require_supported_python()
 profpython_describe_python()
 
+set(PROFPYTHON_PYTHON "${python_EXECUTABLE}")
+set(PROFPYTHON_BASE_PYTHON "${python_BASE_EXECUTABLE}")
+if(WIN32 AND NOT CMAKE_HOST_WIN32)
+  # Wine shows the root of this machine as a drive.
+  foreach(name IN ITEMS EXECUTABLE INCLUDE_DIR PLATFORM_INCLUDE_DIR LIBRARY)
+    string(REGEX REPLACE "^Z:" "" python_${name} "${python_${name}}")
+  endforeach()
+endif()
+
 # A pyenv shim may lead elsewhere tomorrow: remember where it led.
 set(Python3_EXECUTABLE "${python_EXECUTABLE}" CACHE FILEPATH "The interpreter to build for" FORCE)
 
-set(PROFPYTHON_PYTHON "${python_EXECUTABLE}")
-set(PROFPYTHON_BASE_PYTHON "${python_BASE_EXECUTABLE}")
 set(PROFPYTHON_PYTHON_VERSION "${python_VERSION}")
 set(PROFPYTHON_PYTHON_ABI "${python_ABI}")
 if(SKBUILD)

@@ -1,4 +1,6 @@
-add_compile_options(-Wall -Wextra -Wshadow -Wconversion -Wstrict-prototypes -Wmissing-prototypes)
-if(PROFPYTHON_WERROR)
-  add_compile_options(-Werror)
+if(MSVC)
+  add_compile_options(/W3 $<$<BOOL:${PROFPYTHON_WERROR}>:/WX>)
+else()
+  add_compile_options(-Wall -Wextra -Wshadow -Wconversion -Wstrict-prototypes -Wmissing-prototypes
+    $<$<BOOL:${PROFPYTHON_WERROR}>:-Werror>)
 endif()

@@ -7,7 +7,8 @@ import sysconfig
 from pathlib import Path
 
 VERSION = f"{sys.version_info.major}.{sys.version_info.minor}"
-FILE_VERSION = VERSION + sys.abiflags
+ABI = VERSION + ("t" if sysconfig.get_config_var("Py_GIL_DISABLED") else "")
+FILE_VERSION = VERSION + getattr(sys, "abiflags", "")
 
 
 def base_interpreter() -> Path:
@@ -50,20 +51,34 @@ def installed_libpython() -> Path | None:
     return None
 
 
-def main() -> None:
+def system_facts() -> dict[str, object]:
+    if os.name == "nt":
+        return {
+            "BASE_EXECUTABLE": Path(sys.base_exec_prefix, "python.exe"),
+            "INCLUDE_DIR": Path(sys.base_prefix, "include"),
+            "PLATFORM_INCLUDE_DIR": Path(sys.base_prefix, "include"),
+            "LIBRARY": Path(sys.base_exec_prefix, "libs", f"python{ABI.replace('.', '')}.lib"),
+        }
     loaded = loaded_libpython()
-    facts = {
-        "EXECUTABLE": os.path.abspath(sys.executable),
+    return {
         "BASE_EXECUTABLE": base_interpreter(),
-        "VERSION": platform.python_version(),
-        "ABI": VERSION + ("t" if "t" in sys.abiflags else ""),
         "INCLUDE_DIR": sysconfig.get_path("include"),
         "PLATFORM_INCLUDE_DIR": Path(sysconfig.get_config_h_filename()).parent,
         "LIBRARY": loaded or installed_libpython() or "",
         "RUNS_ON_LIBRARY": loaded is not None,
     }
+
+
+def main() -> None:
+    facts = {
+        "EXECUTABLE": os.path.abspath(sys.executable),
+        "VERSION": platform.python_version(),
+        "ABI": ABI,
+        **system_facts(),
+    }
     for name, value in facts.items():
-        sys.stdout.buffer.write(os.fsencode(f"{name}={value}\n"))
+        # A backslash would begin an escape, both in CMake and in C.
+        sys.stdout.buffer.write(os.fsencode(f"{name}={value}\n".replace(os.sep, "/")))
 
 
 if __name__ == "__main__":

@@ -23,6 +23,10 @@ void path_absolute(char result[PATH_SIZE], const char *path);
 void path_working_folder(char result[PATH_SIZE]);
 
 bool path_exists(const char *path);
+
+/* Whether it exists, or leads through a file, as that of a script inside a zip file does. */
+bool path_may_name_script(const char *path);
+
 bool path_is_folder(const char *path);
 bool path_is_program(const char *path);
 bool path_is_same_file(const char *first, const char *second);

@@ -10,14 +10,19 @@ target_link_libraries(profpython_format PRIVATE profpython::msgpack_headers)
 add_library(profpython_system STATIC
   system/run_request.c
   system/${PROFPYTHON_PLATFORM}/clock.c
-  system/${PROFPYTHON_PLATFORM}/proc_file.c
   system/${PROFPYTHON_PLATFORM}/process_info.c
   system/${PROFPYTHON_PLATFORM}/profile_file.c
   system/${PROFPYTHON_PLATFORM}/run_pipe.c
   system/${PROFPYTHON_PLATFORM}/spool.c)
 target_link_libraries(profpython_system PUBLIC profpython_format)
 
+# What a command that users type links, so that its `main` gets UTF-8 arguments on every system.
+add_library(profpython_command INTERFACE)
+target_link_libraries(profpython_command INTERFACE profpython_system)
+add_subdirectory(system/${PROFPYTHON_PLATFORM})
+
 add_subdirectory(containers)
 add_subdirectory(model)
 add_subdirectory(report)
+target_link_libraries(profpython-report PRIVATE profpython_command)
 add_subdirectory(aggregator)

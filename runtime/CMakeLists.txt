@@ -1,14 +1,9 @@
 # What the launcher needs too, before there is an interpreter.
 add_library(profpython_runtime_base STATIC
-  adoption/${PROFPYTHON_PLATFORM}/adoption.c
-  adoption/${PROFPYTHON_PLATFORM}/program_file.c
   stream/farewell.c
   stream/run_link.c
+  system/console_warning.c
   system/${PROFPYTHON_PLATFORM}/console.c
-  system/${PROFPYTHON_PLATFORM}/descriptor_table.c
-  system/${PROFPYTHON_PLATFORM}/page_probe.c
-  system/${PROFPYTHON_PLATFORM}/quiet_fork.c
-  system/${PROFPYTHON_PLATFORM}/sandbox.c
   system/${PROFPYTHON_PLATFORM}/thread_identity.c)
 target_link_libraries(profpython_runtime_base PUBLIC profpython_system)
 
@@ -27,12 +22,6 @@ target_link_libraries(profpython_runtime_logic PUBLIC profpython_format)
 # Objects, since nothing refers to the hooks and an archive would drop them.
 add_library(profpython_runtime OBJECT
   runtime.c
-  hooks/${PROFPYTHON_PLATFORM}/confinement_hooks.c
-  hooks/${PROFPYTHON_PLATFORM}/exec_hooks.c
-  hooks/${PROFPYTHON_PLATFORM}/exit_hooks.c
-  hooks/${PROFPYTHON_PLATFORM}/fork_hooks.c
-  hooks/${PROFPYTHON_PLATFORM}/signal_hooks.c
-  hooks/${PROFPYTHON_PLATFORM}/spawn_hooks.c
   hooks/${PROFPYTHON_PLATFORM}/thread_hooks.c
   python/activity_reader.c
   python/call_kind.c
@@ -59,8 +48,6 @@ add_library(profpython_runtime OBJECT
   system/${PROFPYTHON_PLATFORM}/cpu_timer.c
   system/${PROFPYTHON_PLATFORM}/hidden_descriptor.c
   system/${PROFPYTHON_PLATFORM}/hidden_thread.c
-  system/${PROFPYTHON_PLATFORM}/interruption.c
-  system/${PROFPYTHON_PLATFORM}/libc_next.c
   system/${PROFPYTHON_PLATFORM}/loaded_code.c
   system/${PROFPYTHON_PLATFORM}/pages.c
   system/${PROFPYTHON_PLATFORM}/safe_memory.c
@@ -70,3 +57,4 @@ find_package(Threads REQUIRED)
 target_link_libraries(profpython_runtime PUBLIC
   profpython_runtime_base profpython_runtime_logic profpython::python_headers Threads::Threads
   ${CMAKE_DL_LIBS})
+include(${PROFPYTHON_PLATFORM}.cmake)

@@ -2,6 +2,7 @@
 
 #include "launcher/embed/embed.h"
 
+#include "launcher/embed/program_config.h"
 #include "launcher/embed/startup_hook.h"
 #include "launcher/run/run_entry.h"
 
@@ -21,9 +22,7 @@ static Py_ssize_t count_arguments(const struct plan *plan) {
 
 static void fill_config(PyConfig *config, const struct plan *plan) {
   PyConfig_InitPythonConfig(config);
-  /* This must come first: an earlier string would be decoded before -X utf8 is known. */
-  check(PyConfig_SetBytesArgv(config, count_arguments(plan), plan->arguments));
-  check(PyConfig_SetBytesString(config, &config->program_name, plan->interpreter.program));
+  check(program_config_set(config, plan->interpreter.program, count_arguments(plan), plan->arguments));
 }
 
 /* CPython parses its own command line, and answers -h and -V here. The configuration is then thrown
@@ -45,8 +44,7 @@ static struct run_program describe_program(const struct plan *plan) {
     program.name = option != NULL ? option + 1 : argument;
   } else if (position > 0 && config.run_filename != NULL) {
     program.name = plan->arguments[position];
-    /* A script inside a zip file has a path that leads through a file. */
-    program.is_missing = !path_exists(program.name) && errno != ENOTDIR;
+    program.is_missing = !path_may_name_script(program.name);
   }
   PyConfig_Clear(&config);
   return program;

@@ -1,5 +1,5 @@
 /* Hands the process over to the stock `python`. For hosting, the runtime is preloaded into it, and
- * the plan travels in its environment. */
+ * the plan travels in its environment. On Windows this process loads the interpreter's DLL. */
 #ifndef PROFPYTHON_LAUNCHER_HANDOFF_H
 #define PROFPYTHON_LAUNCHER_HANDOFF_H
 

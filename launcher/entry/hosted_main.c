@@ -1,4 +1,6 @@
-/* profpython, where the stock `python` is the host. It goes on in preload_main.c. */
+/* profpython, where it holds no interpreter itself. It goes on in the runtime library: on Linux in
+ * preload_main.c, inside the stock `python`, and on Windows in runtime_library.c. */
+#include "launcher/build_settings.h"
 #include "launcher/entry/handoff.h"
 #include "launcher/entry/supervisor.h"
 #include "launcher/message.h"
@@ -12,7 +14,7 @@ int main(int count, char **arguments) {
   console_remember();
   plan_make(&plan, arguments);
   if (plan.options.wants_version) {
-    plan_print_version(&plan, false);
+    plan_print_version(&plan, BUILD_IS_LINKED);
   }
   if (plan.options.runs_command) {
     supervisor_run(&plan);

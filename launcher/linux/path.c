@@ -1,5 +1,6 @@
 #include "launcher/path.h"
 
+#include <errno.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -49,6 +50,10 @@ void path_working_folder(char result[PATH_SIZE]) {
 
 bool path_exists(const char *path) {
   return access(path, F_OK) == 0;
+}
+
+bool path_may_name_script(const char *path) {
+  return path_exists(path) || errno == ENOTDIR;
 }
 
 bool path_is_folder(const char *path) {

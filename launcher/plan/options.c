@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "launcher/message.h"
+#include "launcher/run/host.h"
 #include "runtime/run_settings.h"
 
 #define OPTION_PREFIX "--prof-"
@@ -105,6 +106,9 @@ static void store(struct options *options, const struct option *option, const ch
       break;
     case OPTION_FEATURE:
       options->features |= parse_switch(source, value) ? (unsigned)option->offset : 0;
+      if ((options->features & host_lacking_features()) != 0) {
+        message_fail("%s is not available on this operating system", source);
+      }
       break;
     case OPTION_PATH:
       *(const char **)target = value;
@@ -168,7 +172,7 @@ void options_read_variables(struct options *options, bool is_root) {
     }
     char name[NAME_SIZE];
     name_variable(option, name);
-    const char *value = getenv(name);
+    const char *value = host_variable(name);
     if (value != NULL && *value != '\0') {
       store(options, option, name, value);
     }
@@ -176,7 +180,7 @@ void options_read_variables(struct options *options, bool is_root) {
 }
 
 bool options_variable_says_off(void) {
-  const char *value = getenv(VARIABLE_PREFIX "OFF");
+  const char *value = host_variable(VARIABLE_PREFIX "OFF");
   return value != NULL && is_one_of(value, yes);
 }
 

@@ -19,6 +19,12 @@ int host_start_detached(const struct detached_start *start, uint32_t *pid);
 
 void host_name(char *name, size_t capacity);
 void host_random_bytes(unsigned char *bytes, size_t size);
+
+/* NULL if it is not set. The text lasts until the variable is changed, and is not to be freed. */
+const char *host_variable(const char *name);
 void host_set_variable(const char *name, const char *value);
+
+/* Those of enum run_feature that cannot be had here. */
+unsigned host_lacking_features(void);
 
 #endif

@@ -1,7 +1,5 @@
 #include "launcher/run/run_entry.h"
 
-#include <stdlib.h>
-
 #include "launcher/entry/handoff.h"
 #include "launcher/run/host.h"
 #include "launcher/run/run_lookup.h"
@@ -51,7 +49,7 @@ const struct run_settings *run_enter(struct plan *plan, const struct run_program
   ticket_format(&plan->ticket, ticket_text);
 
   /* An environment that was emptied stays so: the children can ask, as this process did. */
-  if (plan->role != PLAN_JOIN_RUN || getenv(RUN_TICKET_VARIABLE) != NULL) {
+  if (plan->role != PLAN_JOIN_RUN || host_variable(RUN_TICKET_VARIABLE) != NULL) {
     host_set_variable(RUN_TICKET_VARIABLE, ticket_text);
   }
   if (plan->role == PLAN_RECORD_NOTHING) {

@@ -1,7 +1,6 @@
 #include "launcher/run/run_lookup.h"
 
-#include <stdlib.h>
-
+#include "launcher/run/host.h"
 #include "profiler/system/clock.h"
 #include "profiler/system/run_request.h"
 #include "runtime/system/thread_identity.h"
@@ -46,7 +45,7 @@ static bool find_run_of(const struct process_info *root, struct ticket *ticket) 
 }
 
 bool run_lookup(struct ticket *ticket) {
-  const char *text = getenv(RUN_TICKET_VARIABLE);
+  const char *text = host_variable(RUN_TICKET_VARIABLE);
   if (text != NULL && ticket_parse(ticket, text)) {
     return true;
   }

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <stdio.h>
 
+#include "launcher/build_settings.h"
 #include "launcher/message.h"
 #include "launcher/run/host.h"
 #include "launcher/run/output_path.h"
@@ -12,7 +13,6 @@
 #include "runtime/system/console.h"
 #include "runtime/system/thread_identity.h"
 
-#define AGGREGATOR_FILE "profpython-aggregator"
 #define RUNNING_ON "; running without the profiler"
 
 enum {
@@ -110,7 +110,7 @@ static int create_profile(const struct opening *opening, const char *output) {
 static bool start_aggregator(struct plan *plan, const struct opening *opening,
                              run_pipe_t listener) {
   char path[PATH_SIZE];
-  path_join(path, plan->installation.private_folder, AGGREGATOR_FILE);
+  path_join(path, plan->installation.private_folder, BUILD_AGGREGATOR_FILE);
   struct detached_start start = {.program = path,
                                  .folder = plan->installation.private_folder,
                                  .input = {opening->bytes, opening->size},

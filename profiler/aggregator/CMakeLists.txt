@@ -16,6 +16,7 @@ add_library(profpython_recording STATIC
   source/source_text.c
   start_site.c
   system/${PROFPYTHON_PLATFORM}/codec.c
+  system/${PROFPYTHON_PLATFORM}/file_rules.c
   system/${PROFPYTHON_PLATFORM}/process_scan.c
   system/${PROFPYTHON_PLATFORM}/process_view.c)
 target_link_libraries(profpython_recording

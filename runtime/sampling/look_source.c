@@ -170,6 +170,7 @@ static uint64_t choose_period_us(const struct look_source *source,
 static void look(struct look_source *source, struct recording *recording,
                  struct sampled_thread *thread) {
   struct thread_sighting *sighting = &thread->sighting;
+  thread_probe_hold(thread->identity.native_id);
   uint64_t cpu_ns = thread_probe_cpu_ns(thread->identity.native_id);
   struct thread_moment now = {.time_us = clock_monotonic_us(), .cpu_us = cpu_ns / NS_PER_US};
   bool has_run = cpu_ns != sighting->cpu_ns;
@@ -185,6 +186,7 @@ static void look(struct look_source *source, struct recording *recording,
     sighting->cpu_ns = cpu_ns;
     is_costly = examine(source, recording, thread, now, ran_much);
   }
+  thread_probe_release();
   if (thread->account.is_blocked != was_blocked && !thread_account_is_native(&thread->account)) {
     sighting->steady_since_us = now.time_us;
   }

@@ -9,6 +9,11 @@
 /* In nanoseconds, so that two readings differ if the thread ran at all. 0 if it has ended. */
 uint64_t thread_probe_cpu_ns(uint32_t native_id);
 
+/* Each look at a thread lies between these two. Where the clock is too coarse to show that a thread
+ * stood still, as on Windows, it is suspended meanwhile: take no lock then, not even the heap's. */
+void thread_probe_hold(uint32_t native_id);
+void thread_probe_release(void);
+
 /* Whether it is on a core or waiting for one. `guess` if that cannot be told. */
 bool thread_probe_is_runnable(uint32_t native_id, bool guess);
 

@@ -149,6 +149,14 @@ void host_random_bytes(unsigned char *bytes, size_t size) {
   }
 }
 
+const char *host_variable(const char *name) {
+  return getenv(name);
+}
+
 void host_set_variable(const char *name, const char *value) {
   (void)setenv(name, value, 1);
+}
+
+unsigned host_lacking_features(void) {
+  return 0;
 }

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "profiler/aggregator/files.h"
+#include "profiler/aggregator/system/file_rules.h"
 #include "profiler/containers/array.h"
 #include "profiler/format/checksum.h"
 #include "profiler/format/record_encoder.h"
@@ -38,7 +39,7 @@ void profile_writer_create_file(struct profile_writer *writer, const char *path,
                                 struct record_bytes header) {
   int result = profile_file_create(path, header.data, header.size);
   if (result < 0) {
-    profile_writer_stop(writer, uv_translate_sys_error(-result));
+    profile_writer_stop(writer, file_rules_translate_errno(-result));
     return;
   }
   writer->file = result;

@@ -35,17 +35,12 @@ static bool start(struct connection *connection, struct hangup_watch *hangups) {
 
 bool connection_accept(struct connection *connection, uv_pipe_t *listener,
                        struct hangup_watch *hangups) {
-  return uv_accept((uv_stream_t *)listener, (uv_stream_t *)&connection->pipe) == 0 &&
-         start(connection, hangups);
+  return pipe_server_take(listener, &connection->pipe) && start(connection, hangups);
 }
 
 bool connection_adopt(struct connection *connection, run_pipe_t handle,
                       struct hangup_watch *hangups) {
-  if (uv_pipe_open(&connection->pipe, (uv_file)handle) != 0) {
-    run_pipe_close(handle);
-    return false;
-  }
-  return start(connection, hangups);
+  return pipe_server_open(&connection->pipe, handle) && start(connection, hangups);
 }
 
 size_t connection_unread_bytes(const struct connection *connection) {
@@ -102,20 +97,20 @@ static void note_end(struct connection *connection) {
   connection_pause(connection);
 }
 
+/* libuv gets no room, and so only tells that there is input. On Windows it would count the bytes
+ * first, and then block on those that the owner has fetched meanwhile. */
 static void on_allocate(uv_handle_t *handle, size_t suggested_size, uv_buf_t *room) {
+  (void)handle;
   (void)suggested_size;
-  *room = make_room(handle->data);
+  *room = uv_buf_init(NULL, 0);
 }
 
 static void on_read(uv_stream_t *stream, ssize_t size, const uv_buf_t *room) {
   (void)room;
   struct connection *connection = stream->data;
-  if (size == 0) {
-    return;
-  }
-  if (size > 0) {
-    note_received(connection, (size_t)size);
-  } else {
+  if (size == UV_ENOBUFS) {
+    (void)connection_fetch(connection);
+  } else if (size < 0) {
     note_end(connection);
   }
   connection->on_input(connection);

@@ -197,8 +197,7 @@ bool server_start(struct server *server, uv_loop_t *loop, uint64_t rate_hz) {
   server->batch_timer.data = server;
   server->listener.data = server;
   server->hangups = hangup_watch_open(loop, connection_on_hangup);
-  return uv_pipe_open(&server->listener, RUN_PIPE_LISTENER_DESCRIPTOR) == 0 &&
-         uv_listen((uv_stream_t *)&server->listener, BACKLOG, on_connection) == 0;
+  return pipe_server_listen(&server->listener, BACKLOG, on_connection);
 }
 
 static bool read_all(struct server *server) {
@@ -248,7 +247,7 @@ struct client *server_find(const struct server *server, enum client_state state)
 
 void server_close(struct server *server) {
   server->is_closed = true;
-  uv_close((uv_handle_t *)&server->listener, NULL);
+  pipe_server_close(&server->listener);
   uv_close((uv_handle_t *)&server->batch_timer, NULL);
   for (struct client *client = server->first; client != NULL; client = client->next) {
     if (client->state != CLIENT_ASKING && client->state != CLIENT_HELD) {

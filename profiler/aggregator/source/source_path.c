@@ -5,6 +5,7 @@
 
 #include "profiler/aggregator/bytes.h"
 #include "profiler/aggregator/files.h"
+#include "profiler/aggregator/system/file_rules.h"
 
 enum {
   PATH_SIZE = 4096
@@ -19,24 +20,26 @@ bool source_path_is_pseudo(const char *name) {
 }
 
 bool source_path_is_absolute(const char *path) {
-  return path[0] == '/';
+  return file_rules_is_absolute(path);
 }
 
 /* As os.path.normpath does, which is how spawned workers come to name the main script. */
 static void normalize(char *path) {
+  const char *separators = file_rules_separators;
+  path += file_rules_volume_length(path);
   char *end = path;
-  const char *part = path + strspn(path, "/");
+  const char *part = path + strspn(path, separators);
   while (*part != '\0') {
-    size_t length = strcspn(part, "/");
+    size_t length = strcspn(part, separators);
     if (length == 2 && starts_with(part, "..")) {
-      while (end > path && *--end != '/') {
+      while (end > path && *--end != separators[0]) {
       }
     } else if (length != 1 || part[0] != '.') {
-      *end++ = '/';
+      *end++ = separators[0];
       memmove(end, part, length);
       end += length;
     }
-    part += length + strspn(part + length, "/");
+    part += length + strspn(part + length, separators);
   }
   end[end == path ? 1 : 0] = '\0';
 }
@@ -102,17 +105,40 @@ static bool is_console_script(const char *path) {
   return has_sibling(path, "python3") || has_sibling(path, "python");
 }
 
+/* On Windows the standard library's folder has no version in its name. */
+static bool is_in_unversioned_library(const char *path) {
+  char landmark[PATH_SIZE];
+  for (const char *at = strstr(path, "/Lib/"); at != NULL; at = strstr(at + 1, "/Lib/")) {
+    if (snprintf(landmark, sizeof(landmark), "%.*s/Lib/os.py", (int)(at - path), path) < PATH_SIZE &&
+        files_stat_regular(landmark, NULL)) {
+      return true;
+    }
+  }
+  return false;
+}
+
+/* For a path with slashes. */
+static enum file_origin file_origin_of(const char *path) {
+  /* An installed script on Windows is a program with a zip file at its end. */
+  if (strstr(path, "/site-packages/") != NULL || strstr(path, "/dist-packages/") != NULL ||
+      strstr(path, "/pyspark.zip/") != NULL || strstr(path, ".exe/__main__.py") != NULL) {
+    return FILE_ORIGIN_PACKAGE;
+  }
+  if (has_versioned_folder(path, "/lib/python3.") ||
+      has_versioned_folder(path, "/lib64/python3.") || is_in_unversioned_library(path)) {
+    return FILE_ORIGIN_STDLIB;
+  }
+  return is_console_script(path) ? FILE_ORIGIN_PACKAGE : FILE_ORIGIN_USER;
+}
+
 enum file_origin source_path_origin(const char *path) {
   if (source_path_is_pseudo(path)) {
     return pseudo_origin(path);
   }
-  if (strstr(path, "/site-packages/") != NULL || strstr(path, "/dist-packages/") != NULL ||
-      strstr(path, "/pyspark.zip/") != NULL) {
-    return FILE_ORIGIN_PACKAGE;
+  char slashed[PATH_SIZE];
+  (void)snprintf(slashed, sizeof(slashed), "%s", path);
+  for (char *at = slashed; (at = strpbrk(at, file_rules_separators)) != NULL; at++) {
+    *at = '/';
   }
-  if (has_versioned_folder(path, "/lib/python3.") ||
-      has_versioned_folder(path, "/lib64/python3.")) {
-    return FILE_ORIGIN_STDLIB;
-  }
-  return is_console_script(path) ? FILE_ORIGIN_PACKAGE : FILE_ORIGIN_USER;
+  return file_origin_of(slashed);
 }

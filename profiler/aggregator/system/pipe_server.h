@@ -6,6 +6,17 @@
 
 #include "profiler/system/run_pipe.h"
 
+/* Serves the pipe that the root has left open. Whatever this returns, the initialised `listener`
+ * ends with `pipe_server_close`. */
+bool pipe_server_listen(uv_pipe_t *listener, int backlog, uv_connection_cb on_connection);
+void pipe_server_close(uv_pipe_t *listener);
+
+/* Within `on_connection`: gives the new connection to the initialised `stream`. */
+bool pipe_server_take(uv_pipe_t *listener, uv_pipe_t *stream);
+
+/* The same for one from `pipe_server_accept`, which is closed on failure. */
+bool pipe_server_open(uv_pipe_t *stream, run_pipe_t pipe);
+
 /* Takes a waiting connection now, without a turn of the loop. The caller owns it. Returns
  * RUN_PIPE_FAILED if there is none. */
 run_pipe_t pipe_server_accept(run_pipe_t listener);

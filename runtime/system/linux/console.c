@@ -13,7 +13,6 @@
 enum {
   USUAL_COLUMNS = 80,
   MAX_COLUMNS = 1000,
-  MAX_WARNING_BYTES = 2048,
   FULL_PIPE_WAIT_MS = 1000,
 };
 
@@ -103,18 +102,4 @@ void console_write(const char *text, size_t size) {
     (void)sigtimedwait(&raised, NULL, &(struct timespec){0});
   }
   set_mask(SIG_SETMASK, &before, NULL);
-}
-
-void console_warn(const char *text, size_t size) {
-  char line[MAX_WARNING_BYTES] = "profpython: ";
-  size_t length = strlen(line);
-  for (size_t i = 0; i < size && length + 1 < sizeof(line); i++) {
-    line[length] = text[i];
-    if ((unsigned char)text[i] < ' ' || text[i] == '\x7f') {
-      line[length] = '?';
-    }
-    length++;
-  }
-  line[length++] = '\n';
-  console_write(line, length);
 }

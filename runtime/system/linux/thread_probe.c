@@ -52,6 +52,13 @@ uint64_t thread_probe_cpu_ns(uint32_t native_id) {
   return (uint64_t)used.tv_sec * US_PER_S * NS_PER_US + (uint64_t)used.tv_nsec;
 }
 
+void thread_probe_hold(uint32_t native_id) {
+  (void)native_id;
+}
+
+void thread_probe_release(void) {
+}
+
 static void open_thread_file(struct kept_file *file, uint32_t native_id, enum thread_file kind) {
   char path[PATH_SIZE];
   (void)snprintf(path, sizeof(path), "/proc/self/task/%u/%s", native_id, file_names[kind]);

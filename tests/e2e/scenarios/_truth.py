@@ -14,7 +14,8 @@ def emptied_environment():
 def record(name, seconds):
     path = os.environ.get("TRUTH_FILE")
     if path:
-        with open(path, "a", encoding="utf-8") as log:
+        # On Windows two processes that append to one file can overwrite each other.
+        with open(path.replace("{pid}", str(os.getpid())), "a", encoding="utf-8") as log:
             log.write(f"{name} {seconds:.6f}\n")
 
 

@@ -12,6 +12,27 @@ struct hangup_watch {
   hangup_callback on_hangup;
 };
 
+bool pipe_server_listen(uv_pipe_t *listener, int backlog, uv_connection_cb on_connection) {
+  return uv_pipe_open(listener, RUN_PIPE_LISTENER_DESCRIPTOR) == 0 &&
+         uv_listen((uv_stream_t *)listener, backlog, on_connection) == 0;
+}
+
+void pipe_server_close(uv_pipe_t *listener) {
+  uv_close((uv_handle_t *)listener, NULL);
+}
+
+bool pipe_server_take(uv_pipe_t *listener, uv_pipe_t *stream) {
+  return uv_accept((uv_stream_t *)listener, (uv_stream_t *)stream) == 0;
+}
+
+bool pipe_server_open(uv_pipe_t *stream, run_pipe_t pipe) {
+  bool is_open = uv_pipe_open(stream, (uv_file)pipe) == 0;
+  if (!is_open) {
+    run_pipe_close(pipe);
+  }
+  return is_open;
+}
+
 run_pipe_t pipe_server_accept(run_pipe_t listener) {
   int pipe = accept4((int)listener, NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC);
   return pipe >= 0 ? pipe : RUN_PIPE_FAILED;

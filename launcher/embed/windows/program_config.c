@@ -1,0 +1,27 @@
+#include "launcher/embed/program_config.h"
+
+#include "profiler/system/windows/wide_text.h"
+
+static PyStatus set_arguments(PyConfig *config, Py_ssize_t count, char *const *arguments) {
+  wchar_t **wide = calloc((size_t)count, sizeof(*wide));
+  Py_ssize_t made = 0;
+  while (wide != NULL && made < count && (wide[made] = wide_text_new_wide(arguments[made])) != NULL) {
+    made++;
+  }
+  PyStatus status = made == count ? PyConfig_SetArgv(config, count, wide) : PyStatus_NoMemory();
+  while (made > 0) {
+    free(wide[--made]);
+  }
+  free((void *)wide);
+  return status;
+}
+
+/* On Windows CPython goes by the executable, and not by the program's name. */
+PyStatus program_config_set(PyConfig *config, const char *program, Py_ssize_t count,
+                            char *const *arguments) {
+  wchar_t executable[WIDE_PATH_LENGTH];
+  (void)wide_text_from_utf8(executable, WIDE_PATH_LENGTH, program);
+  PyStatus status = set_arguments(config, count, arguments);
+  return PyStatus_Exception(status) ? status
+                                    : PyConfig_SetString(config, &config->executable, executable);
+}

@@ -1,0 +1,133 @@
+#include "launcher/entry/command.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <wchar.h>
+
+#include "launcher/entry/windows/redirect.h"
+#include "launcher/message.h"
+#include "profiler/system/windows/command_line.h"
+#include "profiler/system/windows/native_api.h"
+#include "profiler/system/windows/wide_text.h"
+
+/* A POSIX shell's, as on other systems. */
+enum {
+  STATUS_CANNOT_RUN = 126,
+  STATUS_NOT_FOUND = 127,
+};
+
+static HANDLE command;
+
+static _Noreturn void fail(const char *name, int error) {
+  message_warn("cannot run %s: %s", name, error == ENOENT ? "no such command" : strerror(error));
+  exit(error == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN);
+}
+
+/* As a shell would: by PATH, and not first beside the launcher. */
+static bool find_program(const char *name, wchar_t found[WIDE_PATH_LENGTH]) {
+  static const wchar_t *const extensions[] = {L".exe", L".com", L".bat", L".cmd"};
+  wchar_t wide[WIDE_PATH_LENGTH];
+  if (!wide_text_from_utf8(wide, WIDE_PATH_LENGTH, name)) {
+    return false;
+  }
+  const wchar_t *folders[] = {wcspbrk(wide, L"\\/") == NULL ? _wgetenv(L"PATH") : L".", L"."};
+  for (size_t i = 0; i < ARRAYSIZE(folders) * ARRAYSIZE(extensions); i++) {
+    DWORD length = SearchPathW(folders[i / ARRAYSIZE(extensions)], wide,
+                               extensions[i % ARRAYSIZE(extensions)], WIDE_PATH_LENGTH, found, NULL);
+    if (length > 0 && length < WIDE_PATH_LENGTH) {
+      return true;
+    }
+  }
+  return false;
+}
+
+void command_check(char *const *arguments) {
+  wchar_t found[WIDE_PATH_LENGTH];
+  if (arguments[0] == NULL) {
+    message_fail("--prof-run needs a command, as in --prof-run pytest");
+  }
+  if (!find_program(arguments[0], found)) {
+    fail(arguments[0], ENOENT);
+  }
+}
+
+static size_t count_in_line(const wchar_t *line) {
+  size_t count = 0;
+  for (; *line != L'\0'; count++) {
+    line = command_line_take(line, NULL, 0);
+  }
+  return count;
+}
+
+/* The end of this process's own line, since programs differ in how they read quotes. */
+static const wchar_t *find_own_line(char *const *arguments) {
+  const wchar_t *line = GetCommandLineW();
+  size_t count = 0;
+  while (arguments[count] != NULL) {
+    count++;
+  }
+  for (size_t left = count_in_line(line); left > count; left--) {
+    line = command_line_take(line, NULL, 0);
+  }
+  return line;
+}
+
+/* The command shares the console, and gets the same events. */
+static BOOL WINAPI leave_to_command(DWORD event) {
+  return event == CTRL_C_EVENT || event == CTRL_BREAK_EVENT;
+}
+
+/* The command is ended if this process is. What the command starts is not. */
+static void tie_to_caller(HANDLE process) {
+  JOBOBJECT_EXTENDED_LIMIT_INFORMATION limits = {
+      .BasicLimitInformation.LimitFlags =
+          JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE | JOB_OBJECT_LIMIT_SILENT_BREAKAWAY_OK};
+  HANDLE job = CreateJobObjectW(NULL, NULL);
+  if (job != NULL &&
+      SetInformationJobObject(job, JobObjectExtendedLimitInformation, &limits, sizeof(limits))) {
+    (void)AssignProcessToJobObject(job, process);
+  }
+}
+
+uint32_t command_start(char *const *arguments) {
+  wchar_t program[WIDE_PATH_LENGTH];
+  if (!find_program(arguments[0], program)) {
+    fail(arguments[0], ENOENT);
+  }
+  wchar_t *redirected = redirect_command(program, find_own_line(arguments));
+  wchar_t *line = redirected != NULL ? redirected : _wcsdup(find_own_line(arguments));
+  if (line == NULL) {
+    fail(arguments[0], ENOMEM);
+  }
+  STARTUPINFOW startup;
+  PROCESS_INFORMATION child;
+  GetStartupInfoW(&startup);
+  (void)SetConsoleCtrlHandler(leave_to_command, TRUE);
+  if (!CreateProcessW(redirected != NULL ? NULL : program, line, NULL, NULL, TRUE, CREATE_SUSPENDED,
+                      NULL, NULL, &startup, &child)) {
+    fail(arguments[0], native_errno());
+  }
+  free(line);
+  command = child.hProcess;
+  tie_to_caller(command);
+  (void)ResumeThread(child.hThread);
+  CloseHandle(child.hThread);
+  return child.dwProcessId;
+}
+
+int command_wait(uint32_t pid) {
+  (void)pid;
+  DWORD status = STATUS_CANNOT_RUN;
+  (void)WaitForSingleObject(command, INFINITE);
+  (void)GetExitCodeProcess(command, &status);
+  return (int)status;
+}
+
+_Noreturn void command_end_alike(int status) {
+  exit(status);
+}
+
+_Noreturn void command_become(char *const *arguments) {
+  command_end_alike(command_wait(command_start(arguments)));
+}

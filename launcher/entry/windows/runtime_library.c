@@ -1,0 +1,49 @@
+/* Where profpython.exe goes on, once it has loaded the interpreter. */
+#include "launcher/entry/windows/runtime_library.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "launcher/embed/embed.h"
+#include "launcher/entry/windows/redirect.h"
+#include "runtime/hooks/windows/python_imports.h"
+#include "runtime/hooks/windows/spawn_function.h"
+#include "runtime/system/console.h"
+
+__declspec(dllexport) runtime_library_entry profpython_run;
+
+static struct plan plan;
+static spawn_function *next_spawn;
+
+static BOOL WINAPI spawn(const wchar_t *program, wchar_t *line, SECURITY_ATTRIBUTES *process_access,
+                         SECURITY_ATTRIBUTES *thread_access, BOOL inherits, DWORD flags,
+                         void *environment, const wchar_t *folder, STARTUPINFOW *startup,
+                         PROCESS_INFORMATION *child) {
+  /* The interpreter passes no other kind of environment than UTF-16. */
+  wchar_t *redirected = redirect_worker(plan.installation.launcher, line, environment);
+  if (redirected == NULL) {
+    redirected = redirect_command(program, line);
+  }
+  BOOL is_started = next_spawn(redirected != NULL ? NULL : program,
+                               redirected != NULL ? redirected : line, process_access,
+                               thread_access, inherits, flags, environment, folder, startup, child);
+  DWORD error = GetLastError();
+  free(redirected);
+  SetLastError(error);
+  return is_started;
+}
+
+int profpython_run(const struct plan *given) {
+  plan = *given;
+  console_remember();
+  /* The plan has chosen the interpreter, and this would choose again. */
+  (void)_putenv_s(VENV_LAUNCHER_VARIABLE, "");
+  if (plan.role == PLAN_STAND_ASIDE) {
+    plan.role = PLAN_RECORD_NOTHING;
+    memcpy(plan.installation.launcher, plan.interpreter.program, PATH_SIZE);
+  } else {
+    next_spawn =
+        (spawn_function *)python_imports_replace("CreateProcessW", (import_function *)spawn);
+  }
+  return embed_run(&plan);
+}

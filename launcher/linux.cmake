@@ -1,0 +1,42 @@
+# profpython and its runtime library, on Linux.
+
+set(runtime_file libprofpython-runtime.so)
+target_sources(profpython_launcher PRIVATE
+  entry/linux/group_witness.c plan/linux/running_interpreter.c)
+
+# Every build has this library: a linked launcher too is hosted by any interpreter but its own.
+# With no-undefined, a symbol of CPython that python_api.h does not make weak is an error.
+add_library(profpython_preload MODULE entry/linux/preload_main.c)
+target_link_libraries(profpython_preload PRIVATE profpython_embed profpython_runtime)
+target_link_options(profpython_preload PRIVATE LINKER:--no-undefined LINKER:-z,now)
+
+if(PROFPYTHON_EMBEDDING STREQUAL "linked")
+  add_library(profpython_absent_libpython MODULE entry/absent_libpython.c)
+  set_target_properties(profpython_absent_libpython PROPERTIES
+    PREFIX "" SUFFIX "" OUTPUT_NAME ${PROFPYTHON_LIBPYTHON_SONAME}
+    LIBRARY_OUTPUT_DIRECTORY ${private_folder}/absent)
+  install(TARGETS profpython_absent_libpython LIBRARY DESTINATION ${PROFPYTHON_PRIVATE_DIR}/absent)
+
+  add_executable(profpython entry/linked_main.c)
+  add_dependencies(profpython profpython_absent_libpython)
+  target_link_libraries(profpython PRIVATE profpython_embed profpython_runtime
+    -Wl,--push-state,--no-as-needed profpython::libpython -Wl,--pop-state)
+  # The old kind of search path also serves extension modules: conda's need conda's libstdc++.
+  target_link_options(profpython PRIVATE LINKER:--disable-new-dtags LINKER:-z,now)
+  set_target_properties(profpython PROPERTIES
+    ENABLE_EXPORTS ON
+    BUILD_WITH_INSTALL_RPATH ON
+    INSTALL_RPATH "${PROFPYTHON_LIBPYTHON_DIR};$ORIGIN/../${PROFPYTHON_PRIVATE_DIR}/absent")
+  target_link_options(profpython PRIVATE "LINKER:-rpath,${PROFPYTHON_LIBPYTHON_DIR}")
+else()
+  add_executable(profpython entry/hosted_main.c)
+  target_link_libraries(profpython PRIVATE profpython_launcher)
+
+  # It only decides and execs, so loading libc would be most of its cost, in every worker.
+  include(CheckCSourceCompiles)
+  set(CMAKE_REQUIRED_LINK_OPTIONS -static)
+  check_c_source_compiles("int main(void) { return 0; }" PROFPYTHON_CAN_LINK_STATIC)
+  if(PROFPYTHON_CAN_LINK_STATIC AND NOT PROFPYTHON_SANITIZE AND NOT PROFPYTHON_FUZZ)
+    target_link_options(profpython PRIVATE -static)
+  endif()
+endif()

@@ -1,0 +1,10 @@
+/* A venv's python.exe only starts that of its home, where the interpreter's DLL is too. */
+#ifndef PROFPYTHON_LAUNCHER_WINDOWS_PYTHON_HOME_H
+#define PROFPYTHON_LAUNCHER_WINDOWS_PYTHON_HOME_H
+
+#include "launcher/path.h"
+
+/* The folder of the real interpreter behind `program`, which may be a venv's. */
+void python_home_find(char home[PATH_SIZE], const char *program);
+
+#endif

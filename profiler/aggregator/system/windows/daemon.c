@@ -1,0 +1,14 @@
+#include "profiler/aggregator/system/daemon.h"
+
+#include <windows.h>
+
+#include "profiler/system/run_pipe.h"
+
+/* It has no console, and so gets no Ctrl-C. Nor may it show a dialog, as for an empty drive. */
+void daemon_prepare(void) {
+  SetErrorMode(SEM_FAILCRITICALERRORS | SEM_NOOPENFILEERRORBOX);
+}
+
+uint32_t daemon_user(void) {
+  return run_pipe_own_user();
+}

@@ -1,0 +1,1 @@
+target_sources(profpython_system PRIVATE proc_file.c)

@@ -1,0 +1,47 @@
+/* Children, and the ways in which a program ends. */
+#include <stdlib.h>
+
+#include "runtime/hooks/hooks.h"
+#include "runtime/hooks/windows/python_imports.h"
+#include "runtime/hooks/windows/spawn_function.h"
+#include "runtime/program_events.h"
+
+/* The process's own list. A DLL's atexit would run only once every other thread has been killed. */
+__declspec(dllimport) int __cdecl _crt_atexit(void(__cdecl *function)(void));
+
+static spawn_function *next_spawn;
+
+static BOOL WINAPI spawn(const wchar_t *program, wchar_t *line, SECURITY_ATTRIBUTES *process_access,
+                         SECURITY_ATTRIBUTES *thread_access, BOOL inherits, DWORD flags,
+                         void *environment, const wchar_t *folder, STARTUPINFOW *startup,
+                         PROCESS_INFORMATION *child) {
+  BOOL is_started = next_spawn(program, line, process_access, thread_access, inherits, flags,
+                               environment, folder, startup, child);
+  if (is_started) {
+    runtime_note_child(child->dwProcessId);
+  }
+  return is_started;
+}
+
+static int run_shell(const wchar_t *command) {
+  runtime_note_child(RUNTIME_UNKNOWN_CHILD);
+  return _wsystem(command);
+}
+
+static void exit_at_once(int status) {
+  runtime_before_exit();
+  _exit(status);
+}
+
+static void WINAPI exit_process(UINT status) {
+  runtime_before_exit();
+  ExitProcess(status);
+}
+
+bool hooks_watch_process(void) {
+  next_spawn = (spawn_function *)python_imports_replace("CreateProcessW", (import_function *)spawn);
+  (void)python_imports_replace("_wsystem", (import_function *)run_shell);
+  (void)python_imports_replace("_exit", (import_function *)exit_at_once);
+  (void)python_imports_replace("ExitProcess", (import_function *)exit_process);
+  return _crt_atexit(runtime_before_exit) == 0;
+}

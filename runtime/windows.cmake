@@ -1,0 +1,7 @@
+# The runtime's files that only Windows has.
+target_sources(profpython_runtime PRIVATE
+  hooks/windows/process_hooks.c
+  hooks/windows/python_imports.c
+  system/windows/import_table.c
+  system/windows/system_call.c)
+target_link_libraries(profpython_runtime PUBLIC synchronization)
