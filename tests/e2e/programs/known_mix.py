@@ -67,8 +67,20 @@ def contender():
         total += number
 
 
+def queued_s():
+    with open("/proc/thread-self/schedstat") as file:
+        return int(file.read().split()[1]) / 1e9
+
+
+def contend(blocked):
+    """Adds the time that the thread neither ran nor waited for a core."""
+    before = time.monotonic() - time.thread_time() - queued_s()
+    contender()
+    blocked.append(time.monotonic() - time.thread_time() - queued_s() - before)
+
+
 def sleeper():
-    time.sleep(0.2)
+    time.sleep(1)
 
 
 def work():
@@ -87,12 +99,14 @@ def work():
         cycle.append(cycle)
     repeat(collection)
 
-    threads = [threading.Thread(target=target) for target in (sleeper, contender, contender)]
+    blocked = []
+    threads = [threading.Thread(target=contend, args=[blocked]) for _ in range(2)]
+    threads.append(threading.Thread(target=sleeper))
     for thread in threads:
         thread.start()
     for thread in threads:
         thread.join()
-    print(json.dumps({"fault_share": fault_share}), flush=True)
+    print(json.dumps({"fault_share": fault_share, "contenders_blocked_s": sum(blocked)}), flush=True)
 
 
 if __name__ == "__main__":

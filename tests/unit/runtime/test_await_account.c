@@ -1,0 +1,76 @@
+#include "profiler/format/record_decoder.h"
+#include "runtime/sampling/await_account.h"
+#include "tests/unit/format/testing.h"
+
+enum {
+  START_US = 1000000,
+  STACK_COUNT = 4,
+};
+
+static struct await_account account;
+static struct outbox outbox;
+static uint64_t sent_us[STACK_COUNT];
+
+static int clear(void **state) {
+  (void)state;
+  account = (struct await_account){0};
+  outbox_remove(&outbox, outbox.size);
+  for (size_t i = 0; i < STACK_COUNT; i++) {
+    sent_us[i] = 0;
+  }
+  return 0;
+}
+
+static void send_and_sum(void) {
+  static struct decoded_record decoded;
+  await_account_send(&account, &outbox);
+  for (size_t done = 0; done < outbox.size; done += decoded.size_bytes) {
+    assert_int_equal(record_decode(outbox.bytes + done, outbox.size - done, &decoded), RECORD_OK);
+    for (size_t i = 0; i < decoded.record.awaits.values.count; i += RECORD_AWAIT_WIDTH) {
+      sent_us[decoded.numbers[i]] += decoded.numbers[i + 1];
+    }
+  }
+  outbox_remove(&outbox, outbox.size);
+}
+
+static void find_tasks(uint64_t time_us, uint32_t stack, uint64_t count) {
+  await_account_begin_census(&account, START_US + time_us);
+  await_account_add(&account, stack, count * AWAIT_WEIGHT_OF_TASK);
+  await_account_charge(&account, START_US + time_us);
+}
+
+static void two_censuses_share_the_time_between_them(void **state) {
+  (void)state;
+  find_tasks(0, 1, 3);
+  find_tasks(1000, 2, 1);
+  send_and_sum();
+  assert_int_equal(sent_us[1], 3 * 500);
+  assert_int_equal(sent_us[2], 500);
+}
+
+static void tasks_that_stay_are_charged_once_however_often_it_sends(void **state) {
+  (void)state;
+  find_tasks(0, 1, 10000);
+  for (uint64_t time_us = 100; time_us <= 1000; time_us += 100) {
+    await_account_charge(&account, START_US + time_us);
+    send_and_sum();
+  }
+  assert_int_equal(sent_us[1], 10000 * 1000);
+}
+
+static void a_stack_that_has_been_left_and_sent_makes_room(void **state) {
+  (void)state;
+  find_tasks(0, 1, 1);
+  find_tasks(1000, 2, 1);
+  send_and_sum();
+  assert_int_equal(account.count, 1);
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {
+      cmocka_unit_test_setup(two_censuses_share_the_time_between_them, clear),
+      cmocka_unit_test_setup(tasks_that_stay_are_charged_once_however_often_it_sends, clear),
+      cmocka_unit_test_setup(a_stack_that_has_been_left_and_sent_makes_room, clear),
+  };
+  return cmocka_run_group_tests(tests, NULL, NULL);
+}
