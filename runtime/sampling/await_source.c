@@ -9,6 +9,8 @@ enum {
   /* Censuses may take this fraction of the time, and a burst of them that of so many seconds. */
   TIME_PER_CENSUS_COST = 400,
   BURST_US = 2 * US_PER_S,
+  /* A program at rest is not slowed by one, and it holds for the whole rest. */
+  REST_PER_CENSUS_COST = 50,
   PERIOD_INTERVALS = 2,
   /* As for a thread's waits, the error in an await's length stays near a twentieth. */
   STEADY_TIME_PER_PERIOD = 10,
@@ -126,7 +128,7 @@ static void count_task(struct await_source *source, struct recording *recording,
 static void take_census(struct await_source *source, struct recording *recording,
                         struct raw_stack *scratch, uint64_t now_us) {
   struct task_choice *choice = &source->choice;
-  await_account_begin_census(&recording->awaits, now_us);
+  await_account_begin_census(&recording->awaits, source->changed_us);
   choose_tasks(source, now_us);
   for (size_t i = 0; choice->mask != 0 && i < choice->chosen_count; i++) {
     note_ancestors(source, choice->chosen[i]);
@@ -155,23 +157,39 @@ static uint64_t program_cpu_us(void) {
   return clock_process_cpu_us() - clock_thread_cpu_us();
 }
 
-/* Tasks move only while the program runs. */
-static void update(struct await_source *source, struct recording *recording,
-                   struct raw_stack *scratch, uint64_t now_us) {
+/* Tasks move only while the program runs, so a late census still knows since when it holds. */
+static void watch_program(struct await_source *source, struct recording *recording,
+                          uint64_t now_us) {
   uint64_t cpu_us = program_cpu_us();
-  bool has_run = cpu_us - source->program_cpu_us + LEAST_RUN_US > (uint64_t)2 * LEAST_RUN_US;
-  if (!has_run && !recording->awaits.is_void) {
+  source->watched_us = now_us;
+  if (cpu_us - source->program_cpu_us + LEAST_RUN_US > (uint64_t)2 * LEAST_RUN_US ||
+      recording->awaits.is_void) {
+    source->program_cpu_us = cpu_us;
+    source->changed_us = now_us;
+    source->is_stale = true;
+  } else if (!source->is_stale) {
     await_account_charge(&recording->awaits, now_us);
-    return;
   }
+}
+
+static void refresh(struct await_source *source, struct recording *recording,
+                    struct raw_stack *scratch, uint64_t now_us) {
   uint64_t start_cpu_us = clock_thread_cpu_us();
-  source->program_cpu_us = cpu_us;
-  source->changed_us = now_us;
+  source->is_stale = false;
   take_census(source, recording, scratch, now_us);
   if (source->paid_until_us < now_us) {
     source->paid_until_us = now_us;
   }
-  source->paid_until_us += (clock_thread_cpu_us() - start_cpu_us) * TIME_PER_CENSUS_COST;
+  source->cost_us = clock_thread_cpu_us() - start_cpu_us;
+  source->paid_until_us += source->cost_us * TIME_PER_CENSUS_COST;
+  /* Debts from rests would otherwise blind it for as long again. */
+  uint64_t latest_us = now_us + BURST_US + source->cost_us * TIME_PER_CENSUS_COST;
+  source->paid_until_us = source->paid_until_us < latest_us ? source->paid_until_us : latest_us;
+}
+
+static bool can_afford_census(const struct await_source *source, uint64_t now_us) {
+  return now_us + BURST_US >= source->paid_until_us ||
+         now_us - source->changed_us > source->cost_us * REST_PER_CENSUS_COST;
 }
 
 uint64_t await_source_run(struct await_source *source, struct recording *recording,
@@ -181,9 +199,11 @@ uint64_t await_source_run(struct await_source *source, struct recording *recordi
   }
   uint64_t now_us = clock_monotonic_us();
   uint64_t period_us = PERIOD_INTERVALS * recording->interval_us;
-  if (now_us + period_us / 2 >= recording->awaits.charged_us + period_us &&
-      now_us + BURST_US >= source->paid_until_us) {
-    update(source, recording, scratch, now_us);
+  if (now_us >= source->watched_us + period_us / 2) {
+    watch_program(source, recording, now_us);
+    if (source->is_stale && can_afford_census(source, now_us)) {
+      refresh(source, recording, scratch, now_us);
+    }
   }
   if (now_us - source->sent_us >= SEND_PERIOD_US ||
       recording->awaits.count >
@@ -196,16 +216,17 @@ uint64_t await_source_run(struct await_source *source, struct recording *recordi
     return UINT64_MAX;
   }
   uint64_t steady_period_us = (now_us - source->changed_us) / STEADY_TIME_PER_PERIOD;
-  period_us = steady_period_us > period_us ? steady_period_us : period_us;
-  return source->paid_until_us > now_us + BURST_US + period_us
-             ? source->paid_until_us - BURST_US - now_us
-             : period_us;
+  return steady_period_us > period_us ? steady_period_us : period_us;
 }
 
 void await_source_settle(struct await_source *source, struct recording *recording,
                          struct raw_stack *scratch) {
   if (source->choice.task_count > 0) {
-    update(source, recording, scratch, clock_monotonic_us());
+    uint64_t now_us = clock_monotonic_us();
+    watch_program(source, recording, now_us);
+    if (source->is_stale) {
+      refresh(source, recording, scratch, now_us);
+    }
   }
   await_account_send(&recording->awaits, &recording->outbox);
 }

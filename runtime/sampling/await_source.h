@@ -30,8 +30,11 @@ struct task_choice {
 /* Starts zeroed. */
 struct await_source {
   uint64_t paid_until_us;
-  uint64_t changed_us;     /* When a census last found that the program had run. */
+  uint64_t cost_us;        /* Of the last census. */
+  uint64_t watched_us;     /* When the program's clock was last read. */
+  uint64_t changed_us;     /* When that last showed that it had run. */
   uint64_t program_cpu_us; /* Its CPU time, then. */
+  bool is_stale;           /* It has run since the last census. */
   uint64_t sent_us;
   size_t inherited_loop_count;
   uintptr_t inherited_loops[AWAIT_SOURCE_MAX_LOOPS];

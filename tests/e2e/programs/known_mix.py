@@ -106,7 +106,9 @@ def work():
         thread.start()
     for thread in threads:
         thread.join()
-    print(json.dumps({"fault_share": fault_share, "contenders_blocked_s": sum(blocked)}), flush=True)
+    print(
+        json.dumps({"fault_share": fault_share, "contenders_blocked_s": sum(blocked)}), flush=True
+    )
 
 
 if __name__ == "__main__":
