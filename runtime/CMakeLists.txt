@@ -58,3 +58,5 @@ target_link_libraries(profpython_runtime PUBLIC
   profpython_runtime_base profpython_runtime_logic profpython::python_headers Threads::Threads
   ${CMAKE_DL_LIBS})
 include(${PROFPYTHON_PLATFORM}.cmake)
+
+add_subdirectory(module)

@@ -11,6 +11,7 @@ target_sources(profpython_runtime PRIVATE
   hooks/linux/exec_hooks.c
   hooks/linux/exit_hooks.c
   hooks/linux/fork_hooks.c
+  hooks/linux/handover_hooks.c
   hooks/linux/signal_hooks.c
   hooks/linux/spawn_hooks.c
   system/linux/interruption.c

@@ -3,9 +3,20 @@
 #ifndef PROFPYTHON_RUNTIME_PROGRAM_EVENTS_H
 #define PROFPYTHON_RUNTIME_PROGRAM_EVENTS_H
 
+#include "runtime/module/boundary.h"
+#include "runtime/run_settings.h"
 #include "runtime/sampling/thread_table.h"
 
 bool runtime_is_recording(void);
+
+/* NULL in a process that is not recording. */
+const struct run_settings *runtime_settings(void);
+
+/* Ends the calling thread's sample. Returns the time at which it did. */
+uint64_t runtime_draw_boundary(enum boundary boundary);
+
+/* Sends everything, in bounded time. */
+void runtime_flush(void);
 
 /* A thread is about to be created. NULL if it will not be sampled; otherwise one of the next two
  * must follow. */

@@ -254,6 +254,27 @@ static bool request(struct runtime_state *state, enum sampler_request kind) {
   return is_done;
 }
 
+const struct run_settings *runtime_settings(void) {
+  return runtime_is_recording() ? &settings : NULL;
+}
+
+uint64_t runtime_draw_boundary(enum boundary boundary) {
+  struct runtime_state *state = own_thread != NULL ? enter() : NULL;
+  struct thread_moment now = own_moment();
+  if (state != NULL) {
+    boundary_draw(&state->recording, own_thread, boundary, now, &state->sampler.looks.stack);
+    leave(state);
+  }
+  return now.time_us;
+}
+
+void runtime_flush(void) {
+  struct runtime_state *state = own_state();
+  if (state != NULL) {
+    request(state, SAMPLER_FLUSH);
+  }
+}
+
 void runtime_before_exec(void) {
   struct runtime_state *state = own_state();
   if (state != NULL) {

@@ -5,6 +5,7 @@
 #include "launcher/embed/program_config.h"
 #include "launcher/embed/startup_hook.h"
 #include "launcher/run/run_entry.h"
+#include "runtime/module/module.h"
 
 static void check(PyStatus status) {
   if (PyStatus_Exception(status)) {
@@ -22,7 +23,8 @@ static Py_ssize_t count_arguments(const struct plan *plan) {
 
 static void fill_config(PyConfig *config, const struct plan *plan) {
   PyConfig_InitPythonConfig(config);
-  check(program_config_set(config, plan->interpreter.program, count_arguments(plan), plan->arguments));
+  check(program_config_set(config, plan->interpreter.program, count_arguments(plan),
+                           plan->arguments));
 }
 
 /* CPython parses its own command line, and answers -h and -V here. The configuration is then thrown
@@ -57,6 +59,7 @@ int embed_run(struct plan *plan) {
   }
   PyConfig config;
   fill_config(&config, plan);
+  module_offer(plan->installation.private_folder);
   startup_hook_install(plan->installation.launcher, run_enter(plan, &program));
   PyStatus status = Py_InitializeFromConfig(&config);
   PyConfig_Clear(&config);

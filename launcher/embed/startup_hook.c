@@ -3,6 +3,7 @@
 #include "launcher/embed/startup_hook.h"
 
 #include "launcher/message.h"
+#include "runtime/module/module.h"
 #include "runtime/python/python_events.h"
 #include "runtime/runtime.h"
 
@@ -39,6 +40,7 @@ static void prepare_for_user_code(void) {
     set_executable();
   }
   runtime_follow_forks();
+  module_hide();
   python_events_remove_audit_hook(&pending);
 }
 

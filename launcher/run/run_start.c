@@ -10,6 +10,7 @@
 #include "profiler/format/record_encoder.h"
 #include "profiler/system/clock.h"
 #include "profiler/system/profile_file.h"
+#include "runtime/run_settings.h"
 #include "runtime/system/console.h"
 #include "runtime/system/thread_identity.h"
 
@@ -71,7 +72,8 @@ static void write_opening(struct opening *opening, const struct plan *plan,
                  .host = record_text(host),
                  .python_version = {program->python_version, strcspn(program->python_version, " ")},
                  .working_folder = record_text(folder),
-                 .pipe_address = record_text(plan->ticket.address)},
+                 .pipe_address = record_text(plan->ticket.address),
+                 .is_paused = (plan->ticket.features & RUN_FEATURE_PAUSED) != 0},
   };
   output_path_choose(&opening->path, plan->options.output, program->name, &header.header,
                      plan->ticket.root_pid);

@@ -29,6 +29,7 @@ add_executable(profpython-aggregator
   run.c
   serving/client.c
   serving/connection.c
+  serving/program_request.c
   serving/server.c
   setup.c
   system/${PROFPYTHON_PLATFORM}/daemon.c

@@ -2,6 +2,7 @@
 
 #include "profiler/aggregator/census.h"
 #include "profiler/aggregator/farewell.h"
+#include "profiler/aggregator/serving/program_request.h"
 #include "profiler/aggregator/serving/server.h"
 #include "profiler/system/clock.h"
 
@@ -130,6 +131,14 @@ static void hold_flush(struct run *run, struct client *client) {
   client->deadline_us = clock_monotonic_us() + (root_lives ? 0 : FLUSH_HOLD_US);
 }
 
+static void answer_program(struct run *run, struct client *client) {
+  if (program_request_take(client)) {
+    (void)server_drain(&run->server, false);
+    write_out(run);
+  }
+  program_request_reply(client, run->setup->path);
+}
+
 static void take_request(struct run *run, struct client *client) {
   switch (client->request.type) {
     case RECORD_ASK:
@@ -138,8 +147,11 @@ static void take_request(struct run *run, struct client *client) {
     case RECORD_FINISH:
       answer_finish(run, client);
       break;
-    default:
+    case RECORD_FLUSH:
       hold_flush(run, client);
+      break;
+    default:
+      answer_program(run, client);
       break;
   }
 }

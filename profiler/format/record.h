@@ -56,6 +56,8 @@ enum record_type {
   RECORD_START_SITE = 14,
   RECORD_ORPHAN = 15,
   RECORD_AWAITS = 16,
+  RECORD_PAUSE = 25,
+  RECORD_HANDOVER = 26,
   RECORD_RESIDENT = 30,
   RECORD_HOLDINGS = 31,
   RECORD_HELD_PEAK = 32,
@@ -81,6 +83,8 @@ enum record_type {
   RECORD_ASK = 71,
   RECORD_FLUSH = 72,
   RECORD_REPLY = 73,
+  RECORD_MARK = 95,
+  RECORD_GIVEN_SOURCE = 96,
   RECORD_SITE = 80,
   RECORD_HEAP = 81,
   RECORD_REAPED = 82,
@@ -149,6 +153,7 @@ struct record_header {
   struct record_bytes python_version;
   struct record_bytes working_folder;
   struct record_bytes pipe_address;
+  uint64_t is_paused;
 };
 
 struct record_file {
@@ -222,6 +227,18 @@ struct record_cores {
   uint64_t process;
   struct record_bytes mask;
   uint64_t quota_millicores;
+};
+
+struct record_pause {
+  uint64_t time_us;
+  uint64_t is_paused;
+  uint64_t wants_flush; /* On the pipe only. */
+};
+
+struct record_handover {
+  uint64_t process;
+  uint64_t time_us;
+  uint64_t stack;
 };
 
 struct record_thread_end {
@@ -375,6 +392,16 @@ struct record_finish {
   uint64_t wants_color;
 };
 
+struct record_mark {
+  uint64_t time_us;
+};
+
+struct record_given_source {
+  struct record_bytes path;
+  uint64_t first_line;
+  struct record_bytes text;
+};
+
 struct record_flush {
   uint64_t started_unix_us;
 };
@@ -396,6 +423,8 @@ struct record {
     struct record_thread thread;
     struct record_samples samples;
     struct record_awaits awaits;
+    struct record_pause pause;
+    struct record_handover handover;
     struct record_cores cores;
     struct record_thread_end thread_end;
     struct record_usage usage;
@@ -424,6 +453,8 @@ struct record {
     struct record_child child;
     struct record_leaving leaving;
     struct record_finish finish;
+    struct record_mark mark;
+    struct record_given_source given_source;
     struct record_flush flush;
     struct record_reply reply;
   };

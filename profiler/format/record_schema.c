@@ -15,7 +15,7 @@ static const struct record_schema schemas[] = {
     [RECORD_HEADER] =
         SCHEMA(FIELD(header.magic), FIELD(header.version), FIELD(header.started_unix_us),
                FIELD(header.rate_hz), FIELD(header.host), FIELD(header.python_version),
-               FIELD(header.working_folder), FIELD(header.pipe_address)),
+               FIELD(header.working_folder), FIELD(header.pipe_address), FIELD(header.is_paused)),
     [RECORD_FILE] = SCHEMA(FIELD(file.path), FIELD(file.origin)),
     [RECORD_SOURCE] = SCHEMA(FIELD(source.file), FIELD(source.first_line), FIELD(source.text)),
     [RECORD_FUNCTION] = SCHEMA(FIELD(function.file), FIELD(function.line), FIELD(function.name)),
@@ -39,6 +39,9 @@ static const struct record_schema schemas[] = {
                                FIELD(revision.argv), FIELD(revision.kind)),
     [RECORD_START_SITE] = SCHEMA(FIELD(start_site.process), FIELD(start_site.stack)),
     [RECORD_CORES] = SCHEMA(FIELD(cores.process), FIELD(cores.mask), FIELD(cores.quota_millicores)),
+    [RECORD_PAUSE] = SCHEMA(FIELD(pause.time_us), FIELD(pause.is_paused), FIELD(pause.wants_flush)),
+    [RECORD_HANDOVER] =
+        SCHEMA(FIELD(handover.process), FIELD(handover.time_us), FIELD(handover.stack)),
     [RECORD_ORPHAN] = SCHEMA(FIELD(orphan.process)),
     [RECORD_AWAITS] = SCHEMA(FIELD(awaits.process), FIELD(awaits.time_us), FIELD(awaits.values)),
     [RECORD_RESIDENT] =
@@ -71,6 +74,9 @@ static const struct record_schema schemas[] = {
     [RECORD_FINISH] =
         SCHEMA(FIELD(finish.wants_summary), FIELD(finish.columns), FIELD(finish.wants_color)),
     [RECORD_ASK] = {.is_defined = true},
+    [RECORD_MARK] = SCHEMA(FIELD(mark.time_us)),
+    [RECORD_GIVEN_SOURCE] =
+        SCHEMA(FIELD(given_source.path), FIELD(given_source.first_line), FIELD(given_source.text)),
     [RECORD_FLUSH] = SCHEMA(FIELD(flush.started_unix_us)),
     [RECORD_REPLY] = SCHEMA(FIELD(reply.text), FIELD(reply.warning)),
     [RECORD_SITE] = SCHEMA(FIELD(site.site), FIELD(site.stack), FIELD(site.is_native)),

@@ -4,6 +4,7 @@ add_library(profpython_model STATIC
   definition_index.c
   history.c
   joined_reader.c
+  label_loader.c
   label_names.c
   measure.c
   memory.c
@@ -15,6 +16,8 @@ add_library(profpython_model STATIC
   run_loader.c
   sample_loader.c
   stack_time_table.c
+  time_window.c
+  window_loader.c
   totals.c
   unseen_time.c)
 target_link_libraries(profpython_model PUBLIC profpython_containers)

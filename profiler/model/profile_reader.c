@@ -141,6 +141,7 @@ struct profile_outcome profile_read_part(struct profile *profile, struct profile
   }
   if (error == PROFILE_OK && reader.stage != STAGE_HEADER) {
     error = run_loader_finish(&reader.loader, is_complete);
+    is_complete = profile->runs[profile->run_count - 1].is_complete;
   }
   if (!is_complete) {
     profile->is_cut_off = true;

@@ -19,6 +19,10 @@ struct loaded_process {
   uint64_t children_cpu_us;
   uint64_t kernel_cpu_us;
   uint64_t sampler_cpu_us;
+  uint64_t awaits_since_us; /* The time of the `awaits` before the last, and of the last. */
+  uint64_t awaits_until_us;
+  struct windowed_total own_cpu;
+  struct windowed_total children_cpu;
 };
 
 static struct profile_run *current_run(const struct run_loader *loader) {
@@ -54,7 +58,8 @@ static enum profile_error add_header(struct run_loader *loader,
     return PROFILE_BAD_NUMBER;
   }
   if (!array_reserve(&profile->runs, &profile->run_capacity, profile->run_count + 1,
-                     sizeof(*profile->runs))) {
+                     sizeof(*profile->runs)) ||
+      !window_loader_begin(&loader->samples.window, &profile->selection, header)) {
     return PROFILE_NO_MEMORY;
   }
   loader->earlier_process_count = profile->process_count;
@@ -110,7 +115,8 @@ static enum profile_error add_process(struct run_loader *loader,
   if (error != PROFILE_OK) {
     return error;
   }
-  loader->processes[loader->process_count++] = (struct loaded_process){0};
+  loader->processes[loader->process_count++] =
+      (struct loaded_process){.awaits_until_us = record->start_us};
   struct profile_process *process = &profile->processes[profile->process_count++];
   *process = (struct profile_process){
       .run = (uint32_t)(profile->run_count - 1),
@@ -127,10 +133,34 @@ static enum profile_error add_process(struct run_loader *loader,
 
 static enum profile_error add_start_site(struct run_loader *loader,
                                          const struct record_start_site *record) {
-  bool is_known = has_process(loader, record->process) &&
-                  id_map_find(&loader->code.stacks, record->stack,
-                              &find_process(loader, record->process)->start_stack);
-  return is_known ? PROFILE_OK : PROFILE_BAD_REFERENCE;
+  struct stack_time site;
+  if (!has_process(loader, record->process) ||
+      !code_loader_find_stack(&loader->code, record->stack, &site)) {
+    return PROFILE_BAD_REFERENCE;
+  }
+  find_process(loader, record->process)->start_stack = site.stack;
+  find_process(loader, record->process)->label = site.label;
+  return PROFILE_OK;
+}
+
+static enum profile_error add_handover(struct run_loader *loader,
+                                       const struct record_handover *record) {
+  struct stack_time site;
+  if (!has_process(loader, record->process) ||
+      !code_loader_find_stack(&loader->code, record->stack, &site)) {
+    return PROFILE_BAD_REFERENCE;
+  }
+  struct handover handover = {current_run(loader)->start_unix_us + record->time_us,
+                              process_id(loader, record->process), site.label};
+  return label_loader_add_handover(&loader->labels, handover) ? PROFILE_OK : PROFILE_NO_MEMORY;
+}
+
+static enum profile_error add_pause(struct run_loader *loader, const struct record_pause *record) {
+  return time_window_set_paused(&loader->samples.window,
+                                current_run(loader)->start_unix_us + record->time_us,
+                                record->is_paused != 0)
+             ? note_time(loader, record->time_us)
+             : PROFILE_NO_MEMORY;
 }
 
 static enum profile_error add_orphan(struct run_loader *loader,
@@ -171,8 +201,14 @@ static enum profile_error add_awaits(struct run_loader *loader,
   if (!has_process(loader, record->process)) {
     return PROFILE_BAD_REFERENCE;
   }
+  struct loaded_process *loaded = &loader->processes[record->process - 1];
+  if (record->time_us > loaded->awaits_until_us) {
+    loaded->awaits_since_us = loaded->awaits_until_us;
+    loaded->awaits_until_us = record->time_us;
+  }
   return sample_loader_add_awaits(&loader->samples, &loader->code,
-                                  process_id(loader, record->process), record);
+                                  process_id(loader, record->process), record,
+                                  loaded->awaits_since_us);
 }
 
 static enum profile_error add_usage(struct run_loader *loader, const struct record_usage *usage) {
@@ -182,6 +218,12 @@ static enum profile_error add_usage(struct run_loader *loader, const struct reco
   if (usage->sampler_cpu_us > PROFILE_MAX_NUMBER || usage->handler_cpu_us > PROFILE_MAX_NUMBER) {
     return PROFILE_BAD_NUMBER;
   }
+  struct loaded_process *loaded = &loader->processes[usage->process - 1];
+  uint64_t unix_us = current_run(loader)->start_unix_us + usage->time_us;
+  const struct profile_process *process = find_process(loader, usage->process);
+  window_loader_count(&loader->samples.window, process, &loaded->own_cpu, unix_us, usage->cpu_us);
+  window_loader_count(&loader->samples.window, process, &loaded->children_cpu, unix_us,
+                      usage->children_cpu_us);
   loader->processes[usage->process - 1].usage_us = usage->time_us;
   loader->processes[usage->process - 1].children_cpu_us = usage->children_cpu_us;
   loader->processes[usage->process - 1].kernel_cpu_us = usage->cpu_us;
@@ -255,6 +297,10 @@ enum profile_error run_loader_add(struct run_loader *loader, const struct record
       return add_start_site(loader, &record->start_site);
     case RECORD_CORES:
       return add_cores(loader, &record->cores);
+    case RECORD_HANDOVER:
+      return add_handover(loader, &record->handover);
+    case RECORD_PAUSE:
+      return add_pause(loader, &record->pause);
     case RECORD_ORPHAN:
       return add_orphan(loader, &record->orphan);
     default:
@@ -276,7 +322,7 @@ static enum profile_error charge_remainder(struct run_loader *loader, uint32_t n
   if (process->kind == PROCESS_KIND_SUPERVISOR) {
     process->sampling.profiler_cpu_us += rest_us;
   } else {
-    process->time.cpu_us += rest_us;
+    process->time.cpu_us += time_window_scale(rest_us, loaded->own_cpu.part, loaded->own_cpu.whole);
     process->recorded_cpu_us += rest_us;
   }
   return profile_add_to_grand_total(loader->profile, rest_us) ? PROFILE_OK : PROFILE_BAD_NUMBER;
@@ -352,11 +398,15 @@ static enum profile_error add_unseen_time(struct run_loader *loader) {
     return PROFILE_NO_MEMORY;
   }
   uint64_t seen_us = 0;
+  struct windowed_total children = {0};
   for (size_t number = 1; number <= loader->process_count; number++) {
     accounts[number] = open_account(loader, number);
     seen_us += accounts[number].own_us;
+    children.whole += loader->processes[number - 1].children_cpu.whole;
+    children.part += loader->processes[number - 1].children_cpu.part;
   }
-  uint64_t unseen_us = unseen_time_us(accounts, loader->process_count);
+  uint64_t unseen_us = time_window_scale(unseen_time_us(accounts, loader->process_count),
+                                         children.part, children.whole);
   free(accounts);
   bool is_noise = unseen_us < LEAST_UNSEEN_US || unseen_us < seen_us / LEAST_UNSEEN_DIVISOR;
   return is_noise ? PROFILE_OK : add_unseen_process(loader, unseen_us);
@@ -379,11 +429,19 @@ enum profile_error run_loader_finish(struct run_loader *loader, bool is_complete
   for (uint32_t number = 1; number <= loader->process_count && error == PROFILE_OK; number++) {
     error = finish_process(loader, number);
   }
-  return error == PROFILE_OK ? add_unseen_time(loader) : error;
+  if (error == PROFILE_OK) {
+    error = add_unseen_time(loader);
+  }
+  if (error == PROFILE_OK) {
+    error = label_loader_finish(&loader->labels, loader->profile, process_id(loader, 1));
+    window_loader_finish(&loader->samples.window, loader->profile, process_id(loader, 1));
+  }
+  return error;
 }
 
 void run_loader_free(struct run_loader *loader) {
   code_loader_free(&loader->code);
+  label_loader_free(&loader->labels);
   free(loader->processes);
   sample_loader_free(&loader->samples);
 }

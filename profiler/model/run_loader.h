@@ -3,6 +3,7 @@
 #ifndef PROFPYTHON_MODEL_RUN_LOADER_H
 #define PROFPYTHON_MODEL_RUN_LOADER_H
 
+#include "profiler/model/label_loader.h"
 #include "profiler/model/sample_loader.h"
 
 struct loaded_process;
@@ -11,6 +12,7 @@ struct run_loader {
   struct profile *profile;
   struct code_loader code;
   struct sample_loader samples;
+  struct label_loader labels;
   uint32_t earlier_process_count;   /* Those of the runs before this one. */
   struct loaded_process *processes; /* By the run's own number, less 1. */
   size_t process_count;

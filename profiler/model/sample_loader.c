@@ -61,6 +61,23 @@ static bool keep_sample(struct profile_thread *thread, struct stack_time sample)
   return true;
 }
 
+static enum profile_error place_sample(struct sample_loader *loader, uint32_t id,
+                                       struct stack_time sample) {
+  struct profile *profile = loader->profile;
+  struct profile_thread *thread = &profile->threads[id - 1];
+  if (sample.time.cpu_us == 0 && sample.time.wall_us == 0) {
+    return PROFILE_OK;
+  }
+  if (!history_add(&profile->history, id, thread->end_unix_us, &sample)) {
+    return PROFILE_NO_MEMORY;
+  }
+  thread->end_unix_us += sample.time.wall_us;
+  if (profile->keeps_samples && !keep_sample(thread, sample)) {
+    return PROFILE_NO_MEMORY;
+  }
+  return charge_process(loader, thread->process, sample);
+}
+
 /* The sample starts where the thread's earlier ones end. */
 static enum profile_error charge_thread(struct sample_loader *loader, uint32_t id,
                                         struct stack_time sample) {
@@ -70,18 +87,17 @@ static enum profile_error charge_thread(struct sample_loader *loader, uint32_t i
       !profile_add_to_grand_total(profile, sample.time.wall_us)) {
     return PROFILE_BAD_NUMBER;
   }
-  if (sample.time.cpu_us == 0 && sample.time.wall_us == 0) {
-    return PROFILE_OK;
-  }
   profile->processes[thread->process - 1].recorded_cpu_us += sample.time.cpu_us;
-  if (!history_add(&profile->history, id, thread->end_unix_us, &sample)) {
-    return PROFILE_NO_MEMORY;
+  if (!time_window_is_narrow(&loader->window)) {
+    return place_sample(loader, id, sample);
   }
-  thread->end_unix_us += sample.time.wall_us;
-  if (profile->keeps_samples && !keep_sample(thread, sample)) {
-    return PROFILE_NO_MEMORY;
+  struct stack_time pieces[WINDOW_LOADER_PIECES];
+  window_loader_cut(&loader->window, thread->end_unix_us, sample, pieces);
+  enum profile_error error = PROFILE_OK;
+  for (size_t i = 0; i < WINDOW_LOADER_PIECES && error == PROFILE_OK; i++) {
+    error = place_sample(loader, id, pieces[i]);
   }
-  return charge_process(loader, thread->process, sample);
+  return error;
 }
 
 /* Returns its id, or 0 if memory ran out. */
@@ -159,8 +175,11 @@ enum profile_error sample_loader_end_thread(struct sample_loader *loader, uint64
 
 enum profile_error sample_loader_add_awaits(struct sample_loader *loader,
                                             const struct code_loader *code, uint32_t process,
-                                            const struct record_awaits *record) {
+                                            const struct record_awaits *record, uint64_t since_us) {
   struct profile *profile = loader->profile;
+  uint64_t start_unix_us = profile->runs[profile->run_count - 1].start_unix_us;
+  uint64_t until_us = start_unix_us + record->time_us;
+  since_us += start_unix_us;
   enum profile_error error =
       record->values.count % RECORD_AWAIT_WIDTH == 0 ? PROFILE_OK : PROFILE_BAD_RECORD;
   for (size_t i = 0; i < record->values.count && error == PROFILE_OK; i += RECORD_AWAIT_WIDTH) {
@@ -172,8 +191,11 @@ enum profile_error sample_loader_add_awaits(struct sample_loader *loader,
     if (!profile_add_to_grand_total(profile, item.time.wall_us)) {
       return PROFILE_BAD_NUMBER;
     }
-    profile->has_awaits = true;
-    error = add_to_table(profile, &profile->processes[process - 1].awaits, item);
+    item.time.wall_us = time_window_share(&loader->window, item.time.wall_us, since_us, until_us);
+    if (item.time.wall_us > 0) {
+      profile->has_awaits = true;
+      error = add_to_table(profile, &profile->processes[process - 1].awaits, item);
+    }
   }
   return error;
 }
@@ -208,10 +230,16 @@ enum profile_error sample_loader_add_remainder(struct sample_loader *loader, uin
                                                   .start_unix_us = owner->start_unix_us}) == 0) {
     return PROFILE_NO_MEMORY;
   }
-  struct stack_time sample = {.time.cpu_us = cpu_us};
+  if (!profile_add_to_grand_total(profile, cpu_us)) {
+    return PROFILE_BAD_NUMBER;
+  }
+  profile->processes[process - 1].recorded_cpu_us += cpu_us;
+  struct stack_time sample = {
+      .time.cpu_us =
+          time_window_share(&loader->window, cpu_us, owner->start_unix_us, owner->end_unix_us)};
   enum profile_error error =
       code_loader_add_placeholder(profile, RECORD_NAME_NOT_SAMPLED, &sample.stack);
-  return error == PROFILE_OK ? charge_thread(loader, owner->first_thread, sample) : error;
+  return error == PROFILE_OK ? place_sample(loader, owner->first_thread, sample) : error;
 }
 
 enum profile_error sample_loader_seal(struct sample_loader *loader, uint32_t process) {
@@ -223,4 +251,5 @@ enum profile_error sample_loader_seal(struct sample_loader *loader, uint32_t pro
 
 void sample_loader_free(struct sample_loader *loader) {
   free(loader->threads);
+  time_window_free(&loader->window);
 }

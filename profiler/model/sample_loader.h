@@ -5,6 +5,7 @@
 #define PROFPYTHON_MODEL_SAMPLE_LOADER_H
 
 #include "profiler/model/code_loader.h"
+#include "profiler/model/window_loader.h"
 
 /* Bounds each number and the grand total, so that a few of them can be added without a check. */
 #define PROFILE_MAX_NUMBER (UINT64_C(1) << 60)
@@ -22,6 +23,7 @@ struct queued_sample {
 
 struct sample_loader {
   struct profile *profile;
+  struct time_window window;
   struct loaded_thread *threads; /* By the run's own number, less 1. */
   size_t thread_count;
   size_t thread_capacity;
@@ -42,15 +44,17 @@ enum profile_error sample_loader_add_samples(struct sample_loader *loader,
                                              const struct code_loader *code,
                                              const struct record_samples *record);
 enum profile_error sample_loader_end_thread(struct sample_loader *loader, uint64_t number);
+/* The awaits lie between `since_us` and the record's time. */
 enum profile_error sample_loader_add_awaits(struct sample_loader *loader,
                                             const struct code_loader *code, uint32_t process,
-                                            const struct record_awaits *record);
+                                            const struct record_awaits *record, uint64_t since_us);
 
 /* Lets each thread that has no end wait on, until its process ended or else until `last_unix_us`.
  */
 enum profile_error sample_loader_extend_waits(struct sample_loader *loader, uint64_t last_unix_us);
 
-/* CPU time that the kernel counted, and no sample has. */
+/* CPU time that the kernel counted, and no sample has. It is taken as spread over the process's
+ * life. */
 enum profile_error sample_loader_add_remainder(struct sample_loader *loader, uint32_t process,
                                                uint64_t cpu_us);
 

@@ -2,6 +2,8 @@
 
 #include "runtime/python/frame_walker.h"
 
+#include "runtime/python/label_reader.h"
+
 enum {
   MAX_WALK_STEPS = 4 * 1024 * 1024
 };
@@ -150,6 +152,7 @@ void frame_walker_walk(const struct thread_identity *thread, struct thread_state
     return;
   }
   stack->thread_state = state.address;
+  stack->label = label_reader_of_thread(state.read, state.address);
   bool is_whole = walk_frames(&state, thread_identity_is_caller(thread), stack);
   /* While C code enters the interpreter, the innermost link is not yet set. */
   if (!is_whole && state.read(&state.frame, state.outer_frame_address, sizeof(state.frame)) &&

@@ -2,6 +2,7 @@
 
 #include "profiler/format/hash.h"
 #include "profiler/system/clock.h"
+#include "runtime/python/label_reader.h"
 #include "runtime/python/task_reader.h"
 #include "runtime/python/task_registry.h"
 
@@ -115,6 +116,7 @@ static void count_task(struct await_source *source, struct recording *recording,
       !task_reader_add_frames(reader, task, stack)) {
     return;
   }
+  stack->label = label_reader_of_context(safe_memory_read, task_reader_context(reader, task));
   for (size_t depth = 0; depth < MAX_ANCESTORS && (task = task_reader_parent(reader, task)) != 0;
        depth++) {
     (void)task_reader_add_frames(reader, task, stack);

@@ -3,6 +3,7 @@
 #include "profiler/system/clock.h"
 #include "runtime/python/activity_reader.h"
 #include "runtime/python/gil_reader.h"
+#include "runtime/python/label_reader.h"
 #include "runtime/sampling/remote_walk.h"
 #include "runtime/system/thread_probe.h"
 
@@ -94,6 +95,7 @@ static uint32_t find_wait_stack(struct look_source *source, struct recording *re
   if (source->stack.kind == RAW_STACK_NATIVE) {
     return STACK_UNCOUNTED;
   }
+  source->stack.label = label_reader_for_waiting(source->stack.label, source->stack.thread_state);
   source->stack.activity = waits_for_gil(thread, &source->stack) ? ACTIVITY_GIL : ACTIVITY_BLOCKED;
   return recording_intern(recording, &source->stack);
 }

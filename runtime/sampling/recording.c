@@ -153,6 +153,11 @@ static void take_child(struct recording *recording, const struct queued_sample *
   bool is_python = stack > STACK_NATIVE_THREAD && stack != STACK_NONE;
   struct record record = {.type = RECORD_CHILD,
                           .child = {.pid = sample->child_pid, .stack = is_python ? stack : 0}};
+  if (sample->child_pid == RECORDING_HANDOVER) {
+    record = (struct record){
+        .type = RECORD_HANDOVER,
+        .handover = {.time_us = sample->moment.time_us, .stack = record.child.stack}};
+  }
   outbox_add(&recording->outbox, &record);
 }
 

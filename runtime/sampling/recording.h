@@ -47,6 +47,9 @@ uint32_t recording_intern(struct recording *recording, const struct raw_stack *s
 void recording_add_cpu_sample(struct recording *recording, struct sampled_thread *thread,
                               const struct raw_stack *stack, struct thread_moment moment);
 
+/* Stands for the pid of a child that a fork server is being asked for. */
+#define RECORDING_HANDOVER UINT32_MAX
+
 /* Notes where the calling thread, which may be NULL if it is not sampled, started a child. The one
  * function that needs no lock: it may run after vfork. */
 void recording_queue_child(struct recording *recording, const struct sampled_thread *thread,

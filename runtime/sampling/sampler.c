@@ -80,7 +80,8 @@ static bool add_last_records(struct sampler *sampler, enum sampler_request reque
     return false;
   }
   add_usage(sampler);
-  return request == SAMPLER_SUSPEND || outbox_add(&sampler->recording->outbox, &leaving);
+  return request == SAMPLER_SUSPEND || request == SAMPLER_FLUSH ||
+         outbox_add(&sampler->recording->outbox, &leaving);
 }
 
 static void send_everything(struct sampler *sampler, enum sampler_request request) {
@@ -116,7 +117,7 @@ static void answer(struct sampler *sampler, enum sampler_request outcome) {
 static bool serve(struct sampler *sampler, enum sampler_request request) {
   send_everything(sampler, request);
   thread_probe_close_files();
-  if (request == SAMPLER_EXEC) {
+  if (request == SAMPLER_EXEC || request == SAMPLER_FLUSH) {
     answer(sampler, SAMPLER_NO_REQUEST);
     return true;
   }

@@ -40,6 +40,7 @@ void thread_account_open(struct thread_account *account, struct ledger *ledger,
                                      .thread = thread,
                                      .charged = start,
                                      .cpu_stack = STACK_NONE,
+                                     .unpaused_stack = STACK_NONE,
                                      .wait_stack = STACK_NONE};
 }
 
@@ -122,6 +123,7 @@ void thread_account_drop_stacks(struct thread_account *account) {
   account->is_blocked = false;
   account->ran_python = false;
   account->cpu_stack = STACK_NONE;
+  account->unpaused_stack = STACK_NONE;
   account->wait_stack = STACK_NONE;
 }
 

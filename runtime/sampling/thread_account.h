@@ -25,10 +25,12 @@ struct thread_account {
   struct thread_moment charged; /* Up to where samples have been made. */
   uint32_t cpu_stack;           /* The latest of each, or STACK_NONE. */
   uint32_t wait_stack;
-  bool ran_python;    /* At `cpu_stack`. Its user sets this. */
-  bool is_blocked;    /* At `wait_stack`, when last seen. */
-  uint64_t held_us;   /* Belongs to `wait_stack`, and is sent when the wait ends. */
-  uint64_t queued_us; /* Belongs to the next CPU sample. */
+  uint32_t unpaused_stack; /* The `cpu_stack` at which it last paused the run, or STACK_NONE. */
+  bool is_paused;          /* By its own last call. */
+  bool ran_python;         /* At `cpu_stack`. Its user sets this. */
+  bool is_blocked;         /* At `wait_stack`, when last seen. */
+  uint64_t held_us;        /* Belongs to `wait_stack`, and is sent when the wait ends. */
+  uint64_t queued_us;      /* Belongs to the next CPU sample. */
   /* What the ledger had no room for. */
   uint64_t dropped_cpu_us;
   uint64_t dropped_wall_us;

@@ -9,6 +9,7 @@
 #include "launcher/entry/handoff.h"
 #include "launcher/message.h"
 #include "launcher/run/run_entry.h"
+#include "runtime/module/module.h"
 #include "runtime/python/python_build.h"
 #include "runtime/system/console.h"
 #include "runtime/system/linux/libc_next.h"
@@ -36,6 +37,7 @@ static void adopt(char **arguments) {
     console_remember();
     plan.role = PLAN_JOIN_RUN;
     plan.arguments = arguments;
+    module_offer(plan.installation.private_folder);
     startup_hook_install(NULL, run_enter(&plan, NULL));
   }
 }

@@ -1,5 +1,6 @@
 #include "profiler/aggregator/serving/client.h"
 
+#include "profiler/aggregator/serving/program_request.h"
 #include "profiler/aggregator/system/daemon.h"
 #include "profiler/system/clock.h"
 
@@ -50,8 +51,9 @@ static bool admit_process(struct client *client, const struct record_hello *hell
 }
 
 static bool admit_request(struct client *client, const struct record *record) {
-  if (!client->is_trusted || (record->type != RECORD_ASK && record->type != RECORD_FINISH &&
-                              record->type != RECORD_FLUSH)) {
+  if (!client->is_trusted ||
+      (record->type != RECORD_ASK && record->type != RECORD_FINISH &&
+       record->type != RECORD_FLUSH && !program_request_is_one(record->type))) {
     return false;
   }
   client->request = *record;

@@ -24,7 +24,7 @@ struct client {
   bool is_trusted;      /* Otherwise it has yet to show the token. */
   uint64_t deadline_us; /* For what it waits for in its present state. */
   struct session session;
-  struct record request; /* Holds numbers only. */
+  struct record request; /* Its bytes lie in the connection, which reads no more. */
   void *server;
   struct client *previous;
   struct client *next;

@@ -148,6 +148,18 @@ static bool take_child(struct session *session, const struct record_child *child
   return true;
 }
 
+static bool take_handover(struct session *session, const struct record_handover *handover) {
+  struct program *program = &session->member->program;
+  uint32_t stack = 0;
+  if (!translator_find_stack(&session->translator, handover->stack, &stack)) {
+    return false;
+  }
+  uint64_t time_us = profile_writer_time(program->catalog->writer, handover->time_us);
+  struct record record = {.type = RECORD_HANDOVER, .handover = {program->id, time_us, stack}};
+  profile_writer_add(program->catalog->writer, &record);
+  return true;
+}
+
 bool session_take(struct session *session, const struct record *record) {
   struct program *program = &session->member->program;
   switch (record->type) {
@@ -175,6 +187,8 @@ bool session_take(struct session *session, const struct record *record) {
       return program_set_usage(program, &record->usage);
     case RECORD_CHILD:
       return take_child(session, &record->child);
+    case RECORD_HANDOVER:
+      return take_handover(session, &record->handover);
     case RECORD_LEAVING:
       return program_leave(program, &record->leaving);
     default:

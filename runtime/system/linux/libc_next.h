@@ -10,6 +10,7 @@
 #include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
 #define LIBC_NEXT_FUNCTIONS(X)                                                                     \
@@ -27,6 +28,7 @@
   X(posix_spawnp)                                                                                  \
   X(pthread_create)                                                                                \
   X(pthread_sigmask)                                                                               \
+  X(sendmsg)                                                                                       \
   X(setegid)                                                                                       \
   X(seteuid)                                                                                       \
   X(setgid)                                                                                        \

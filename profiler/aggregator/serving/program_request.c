@@ -1,0 +1,54 @@
+#include "profiler/aggregator/serving/program_request.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+enum {
+  ANSWER_SIZE = 16 * 1024
+};
+
+bool program_request_is_one(enum record_type type) {
+  return type == RECORD_PAUSE || type == RECORD_MARK || type == RECORD_GIVEN_SOURCE;
+}
+
+static void add_pause(struct profile_writer *writer, const struct record_pause *pause) {
+  struct record record = {
+      .type = RECORD_PAUSE,
+      .pause = {.time_us = profile_writer_time(writer, pause->time_us),
+                .is_paused = pause->is_paused != 0},
+  };
+  profile_writer_add(writer, &record);
+}
+
+static void add_source(struct catalog *catalog, const struct record_given_source *given) {
+  struct record record = {
+      .type = RECORD_SOURCE,
+      .source = {catalog_file(catalog, given->path, "").id, given->first_line, given->text},
+  };
+  if (record.source.file != 0 && given->first_line >= 1 && given->first_line <= INT32_MAX) {
+    profile_writer_add(catalog->writer, &record);
+  }
+}
+
+bool program_request_take(struct client *client) {
+  const struct record *request = &client->request;
+  client->state = CLIENT_HELD;
+  if (request->type == RECORD_PAUSE) {
+    add_pause(client->catalog->writer, &request->pause);
+    return request->pause.wants_flush != 0;
+  }
+  if (request->type == RECORD_GIVEN_SOURCE) {
+    add_source(client->catalog, &request->given_source);
+  }
+  return request->type == RECORD_MARK;
+}
+
+void program_request_reply(struct client *client, const char *profile_path) {
+  char answer[ANSWER_SIZE] = "";
+  if (client->request.type == RECORD_MARK) {
+    (void)snprintf(answer, sizeof(answer), "%" PRIu64 " %s",
+                   profile_writer_time(client->catalog->writer, client->request.mark.time_us),
+                   profile_path);
+  }
+  client_close(client, &(struct record_reply){.text = record_text(answer)});
+}

@@ -1,0 +1,212 @@
+#include "profiler/model/label_loader.h"
+
+#include <stdlib.h>
+
+#include "profiler/containers/array.h"
+#include "profiler/model/bytes.h"
+#include "profiler/model/label_names.h"
+
+enum {
+  MAX_DEPTH = 64 /* Names beyond it are dropped. */
+};
+
+struct relabelling {
+  const struct label_loader *loader;
+  struct profile *profile;
+  enum profile_error error;
+  /* Neighbours mostly have the same label, so the last answer is kept. */
+  uint32_t outer;
+  uint32_t inner;
+  uint32_t nested;
+  bool is_selected;
+};
+
+static size_t list_names(const struct profile *profile, uint32_t label, uint32_t names[MAX_DEPTH]) {
+  size_t count = 0;
+  for (; label != 0 && count < MAX_DEPTH; label = label_outer(profile, label)) {
+    names[count++] = profile_stack(profile, label)->function;
+  }
+  return count;
+}
+
+static bool has_name(const uint32_t *names, size_t count, uint32_t name) {
+  while (count > 0 && names[count - 1] != name) {
+    count--;
+  }
+  return count > 0;
+}
+
+/* A forked child still has its parent's label as its own, so names may come twice. */
+static uint32_t nest(struct relabelling *work, uint32_t outer, uint32_t inner) {
+  uint32_t outer_names[MAX_DEPTH];
+  uint32_t inner_names[MAX_DEPTH];
+  size_t outer_count = list_names(work->profile, outer, outer_names);
+  size_t inner_count = list_names(work->profile, inner, inner_names);
+  for (size_t depth = outer_count; inner_count > 0 && depth < MAX_DEPTH;) {
+    struct profile_stack frame = {.parent = outer, .function = inner_names[--inner_count]};
+    if (has_name(outer_names, outer_count, frame.function)) {
+      continue;
+    }
+    outer = intern_table_add(&work->profile->stacks, &frame, sizeof(frame));
+    if (outer == 0 || outer > PROFILE_MAX_STACKS) {
+      work->error = outer == 0 ? PROFILE_NO_MEMORY : PROFILE_TOO_MANY_STACKS;
+      return 0;
+    }
+    depth++;
+  }
+  return outer;
+}
+
+/* Leaves the answer in `nested`. False if the selection leaves it out. */
+static bool relabel(struct relabelling *work, uint32_t outer, uint32_t inner) {
+  struct profile_selection *selection = &work->profile->selection;
+  if (outer != work->outer || inner != work->inner) {
+    work->outer = outer;
+    work->inner = inner;
+    work->nested = outer != 0 ? nest(work, outer, inner) : inner;
+    work->is_selected = selection->label != NULL &&
+                        label_includes(work->profile, work->nested, record_text(selection->label));
+    selection->has_found_label |= work->is_selected;
+  }
+  return selection->label == NULL || work->is_selected;
+}
+
+static bool relabel_item(struct relabelling *work, uint32_t outer, struct stack_time *item) {
+  struct time_spent time = item->time;
+  bool is_kept = relabel(work, outer, item->label);
+  *item =
+      is_kept ? stack_time_of(item->stack, work->nested, item->activity) : (struct stack_time){0};
+  item->time = (struct time_spent){.cpu_us = is_kept ? time.cpu_us : 0, .wall_us = time.wall_us};
+  return is_kept;
+}
+
+/* Returns the time that is left. */
+static struct time_spent relabel_table(struct relabelling *work, uint32_t outer,
+                                       struct stack_time_table *table) {
+  struct time_spent sum = {0};
+  uint32_t count = 0;
+  for (uint32_t i = 0; i < table->count; i++) {
+    if (relabel_item(work, outer, &table->items[i])) {
+      time_spent_add(&sum, table->items[i].time);
+      table->items[count++] = table->items[i];
+    }
+  }
+  table->count = count;
+  return sum;
+}
+
+static void relabel_memory(struct relabelling *work, uint32_t outer,
+                           struct process_memory *memory) {
+  size_t count = 0;
+  for (size_t i = 0; i < memory->stack_count; i++) {
+    if (relabel(work, outer, memory->stacks[i].label)) {
+      memory->stacks[count] = memory->stacks[i];
+      memory->stacks[count++].label = work->nested;
+    }
+  }
+  memory->stack_count = count;
+}
+
+static int compare_handovers(const void *first, const void *second) {
+  const struct handover *a = first;
+  const struct handover *b = second;
+  if (a->process != b->process) {
+    return a->process < b->process ? -1 : 1;
+  }
+  return (a->unix_us > b->unix_us) - (a->unix_us < b->unix_us);
+}
+
+static bool is_from_fork_server(const struct profile *profile,
+                                const struct profile_process *process) {
+  if (process->origin != PROCESS_ORIGIN_FORK || process->start_stack == 0) {
+    return false;
+  }
+  uint32_t function = profile_stack(profile, process->start_stack)->function;
+  return bytes_end_with(profile_path(profile, profile_function(profile, function)->file),
+                        "/multiprocessing/forkserver.py");
+}
+
+/* Who started the process, and under which label of its own. */
+static struct handover find_starter(const struct relabelling *work, uint32_t id) {
+  const struct profile_process *process = profile_process(work->profile, id);
+  const struct handover *handovers = work->loader->handovers;
+  size_t low = 0;
+  size_t high = is_from_fork_server(work->profile, process) ? work->loader->handover_count : 0;
+  uint32_t server_parent = high > 0 && process->parent != 0
+                               ? profile_process(work->profile, process->parent)->parent
+                               : 0;
+  while (low < high) {
+    size_t middle = low + (high - low) / 2;
+    struct handover wanted = {.unix_us = process->start_unix_us, .process = server_parent};
+    if (compare_handovers(&handovers[middle], &wanted) <= 0) {
+      low = middle + 1;
+    } else {
+      high = middle;
+    }
+  }
+  return low > 0 && handovers[low - 1].process == server_parent
+             ? handovers[low - 1]
+             : (struct handover){.process = process->parent, .label = process->label};
+}
+
+static void relabel_process(struct relabelling *work, uint32_t id) {
+  struct profile_process *process = &work->profile->processes[id - 1];
+  struct handover starter = find_starter(work, id);
+  uint32_t outer =
+      starter.process != 0 ? profile_process(work->profile, starter.process)->label : 0;
+  bool is_selected = relabel(work, outer, starter.label);
+  process->label = work->nested;
+  if (is_selected && process->label == 0) {
+    return;
+  }
+  struct time_spent time = relabel_table(work, process->label, &process->stacks);
+  (void)relabel_table(work, process->label, &process->awaits);
+  relabel_memory(work, process->label, &process->memory);
+  if (!is_selected) {
+    process->time = time;
+    process->is_left_out |= process->stacks.count == 0 && process->awaits.count == 0 &&
+                            process->memory.stack_count == 0;
+  }
+}
+
+static void relabel_thread(struct relabelling *work, struct profile_thread *thread) {
+  uint32_t outer = profile_process(work->profile, thread->process)->label;
+  for (size_t i = 0; i < thread->sample_count; i++) {
+    if (thread->samples[i].stack != 0) {
+      (void)relabel_item(work, outer, &thread->samples[i]);
+    }
+  }
+}
+
+bool label_loader_add_handover(struct label_loader *loader, struct handover handover) {
+  if (!array_reserve(&loader->handovers, &loader->handover_capacity, loader->handover_count + 1,
+                     sizeof(handover))) {
+    return false;
+  }
+  loader->handovers[loader->handover_count++] = handover;
+  return true;
+}
+
+enum profile_error label_loader_finish(struct label_loader *loader, struct profile *profile,
+                                       uint32_t first_process) {
+  struct relabelling work = {.loader = loader, .profile = profile};
+  if (loader->handover_count > 0) {
+    qsort(loader->handovers, loader->handover_count, sizeof(*loader->handovers), compare_handovers);
+  }
+  for (uint32_t id = first_process; id <= profile->process_count; id++) {
+    relabel_process(&work, id);
+  }
+  for (uint32_t id = profile->thread_count;
+       id > 0 && profile_thread(profile, id)->process >= first_process; id--) {
+    relabel_thread(&work, &profile->threads[id - 1]);
+  }
+  /* Findings are about a whole run, and their history knows no labels. */
+  if (profile->selection.label != NULL) {
+    history_free(&profile->history);
+  }
+  return work.error;
+}
+
+void label_loader_free(struct label_loader *loader) {
+  free(loader->handovers);
+}

@@ -1,0 +1,34 @@
+/* Settles the labels of one run once all its records are read, since a process may have samples
+ * before it is known under which label it was started. Private to the reader. A loader starts
+ * zeroed. */
+#ifndef PROFPYTHON_MODEL_LABEL_LOADER_H
+#define PROFPYTHON_MODEL_LABEL_LOADER_H
+
+#include "profiler/model/profile.h"
+#include "profiler/model/profile_error.h"
+
+/* A thread asked a fork server for a process. */
+struct handover {
+  uint64_t unix_us;
+  uint32_t process;
+  uint32_t label;
+};
+
+struct label_loader {
+  struct handover *handovers;
+  size_t handover_count;
+  size_t handover_capacity;
+};
+
+/* False if memory ran out. */
+bool label_loader_add_handover(struct label_loader *loader, struct handover handover);
+
+/* Puts all that each process did inside the label under which it was started, and then keeps only
+ * what has the selection's label. The run is the last one, its processes are those from
+ * `first_process` on, and each one's `label` is so far that of its start site. */
+enum profile_error label_loader_finish(struct label_loader *loader, struct profile *profile,
+                                       uint32_t first_process);
+
+void label_loader_free(struct label_loader *loader);
+
+#endif

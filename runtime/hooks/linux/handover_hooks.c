@@ -1,0 +1,28 @@
+/* A fork server forks on behalf of whichever thread has just sent it a child's descriptors. That
+ * thread's label is the child's, and this is the only moment at which it can be seen. */
+#include <errno.h>
+
+#include "runtime/program_events.h"
+#include "runtime/python/label_reader.h"
+#include "runtime/sampling/recording.h"
+#include "runtime/system/linux/libc_next.h"
+
+enum {
+  LEAST_DESCRIPTORS = 4 /* multiprocessing sends at least so many, and otherwise one at a time. */
+};
+
+static bool hands_over(const struct msghdr *message) {
+  struct cmsghdr control;
+  return message != NULL && message->msg_controllen >= CMSG_LEN(LEAST_DESCRIPTORS * sizeof(int)) &&
+         safe_memory_read(&control, (uintptr_t)message->msg_control, sizeof(control)) &&
+         control.cmsg_level == SOL_SOCKET && control.cmsg_type == SCM_RIGHTS;
+}
+
+LIBC_HOOK ssize_t sendmsg(int socket, const struct msghdr *message, int flags) {
+  int error = errno;
+  if (label_reader_is_in_use() && hands_over(message)) {
+    runtime_note_child(RECORDING_HANDOVER);
+  }
+  errno = error;
+  return libc_next()->sendmsg(socket, message, flags);
+}

@@ -1,0 +1,37 @@
+execute_process(
+  COMMAND ${CMAKE_CROSSCOMPILING_EMULATOR} "${Python3_EXECUTABLE}" -I freeze.py
+  WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
+  INPUT_FILE ${CMAKE_CURRENT_SOURCE_DIR}/finder.py
+  OUTPUT_VARIABLE finder_bytes
+  RESULT_VARIABLE status)
+if(NOT status EQUAL 0)
+  message(FATAL_ERROR "${Python3_EXECUTABLE} cannot compile finder.py: ${status}")
+endif()
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS finder.py freeze.py)
+if(NOT SKBUILD)
+  set(MODULE_NEEDS_FINDER ON)
+endif()
+configure_file(finder_code.h.in ${PROJECT_BINARY_DIR}/generated/runtime/module/finder_code.h @ONLY)
+
+target_sources(profpython_runtime_logic PRIVATE label_table.c)
+target_sources(profpython_runtime PRIVATE
+  boundary.c
+  label_type.c
+  module.c
+  run_control.c
+  ../python/frozen_modules.c
+  ../python/label_reader.c)
+target_include_directories(profpython_runtime PRIVATE ${PROJECT_BINARY_DIR}/generated)
+
+if(MODULE_NEEDS_FINDER)
+  set(folder ${PROFPYTHON_PRIVATE_DIR}/site-packages)
+  file(GLOB_RECURSE package_files CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/python
+    ${PROJECT_SOURCE_DIR}/python/profpython/*)
+  list(FILTER package_files EXCLUDE REGEX __pycache__)
+  foreach(file IN LISTS package_files)
+    configure_file(${PROJECT_SOURCE_DIR}/python/${file} ${PROJECT_BINARY_DIR}/${folder}/${file}
+      COPYONLY)
+  endforeach()
+  install(DIRECTORY ${PROJECT_SOURCE_DIR}/python/profpython DESTINATION ${folder}
+    USE_SOURCE_PERMISSIONS PATTERN __pycache__ EXCLUDE)
+endif()

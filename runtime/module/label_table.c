@@ -1,0 +1,79 @@
+#include "runtime/module/label_table.h"
+
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdlib.h>
+
+#include "profiler/format/hash.h"
+
+enum {
+  BUCKET_COUNT = 16 * 1024,
+  SEED_LABEL = 5,
+  UTF8_TAIL_MASK = 0xc0,
+  UTF8_TAIL = 0x80,
+};
+
+struct entry {
+  struct label label;
+  const struct entry *next;
+  char text[];
+};
+
+static const struct entry *_Atomic buckets[BUCKET_COUNT];
+static atomic_uint entry_count;
+
+static const struct label too_many = {
+    .depth = 1, .key = SEED_LABEL, .name = {LABEL_NAME_TOO_MANY, sizeof(LABEL_NAME_TOO_MANY) - 1}};
+
+struct label_name label_table_name(struct record_bytes text) {
+  if (text.size > LABEL_MAX_NAME_BYTES) {
+    text.size = LABEL_MAX_NAME_BYTES;
+    while (text.size > 0 && (text.data[text.size] & UTF8_TAIL_MASK) == UTF8_TAIL) {
+      text.size--;
+    }
+  }
+  return (struct label_name){text, hash_bytes(SEED_LABEL, text.data, text.size)};
+}
+
+static uint64_t key_inside(const struct label *outer, struct label_name name) {
+  return hash_add(outer != NULL ? outer->key : SEED_LABEL, name.hash);
+}
+
+static bool includes(const struct label *label, struct label_name name) {
+  while (label != NULL && label->key != key_inside(label->outer, name)) {
+    label = label->outer;
+  }
+  return label != NULL;
+}
+
+/* Two threads may add the same label. Its key is then the same, and so is its meaning. */
+static const struct label *add(struct label label) {
+  struct entry *entry =
+      entry_count < LABEL_MAX_COUNT ? malloc(sizeof(*entry) + label.name.size) : NULL;
+  if (entry == NULL) {
+    return label.outer != NULL ? label.outer : &too_many;
+  }
+  entry_count++;
+  memcpy(entry->text, label.name.data, label.name.size);
+  label.name.data = entry->text;
+  entry->label = label;
+  entry->next = buckets[label.key % BUCKET_COUNT];
+  while (!atomic_compare_exchange_weak(&buckets[label.key % BUCKET_COUNT], &entry->next, entry)) {
+  }
+  return &entry->label;
+}
+
+const struct label *label_table_nest(const struct label *outer, struct label_name name) {
+  uint64_t key = key_inside(outer, name);
+  for (const struct entry *entry = buckets[key % BUCKET_COUNT]; entry != NULL;
+       entry = entry->next) {
+    if (entry->label.key == key) {
+      return &entry->label;
+    }
+  }
+  unsigned depth = outer != NULL ? outer->depth + 1 : 1;
+  if (depth > LABEL_MAX_DEPTH || includes(outer, name)) {
+    return outer;
+  }
+  return add((struct label){.outer = outer, .depth = depth, .key = key, .name = name.text});
+}

@@ -1,0 +1,27 @@
+/* Makes each label once. It takes no lock, so any thread may call it, also after a fork. Not for a
+ * signal handler. */
+#ifndef PROFPYTHON_MODULE_LABEL_TABLE_H
+#define PROFPYTHON_MODULE_LABEL_TABLE_H
+
+#include "runtime/module/label.h"
+
+/* Stands for the labels of a program that makes new ones without end. */
+#define LABEL_NAME_TOO_MANY "[too many labels]"
+
+enum {
+  LABEL_MAX_NAME_BYTES = 1024, /* Longer names are cut. */
+  LABEL_MAX_COUNT = 256 * 1024,
+};
+
+struct label_name {
+  struct record_bytes text; /* Borrowed UTF-8. */
+  uint64_t hash;
+};
+
+struct label_name label_table_name(struct record_bytes text);
+
+/* The label of this name inside `outer`, which may be NULL. That is `outer` itself if it has the
+ * name already, as in recursion, or is as deep as a label can be. */
+const struct label *label_table_nest(const struct label *outer, struct label_name name);
+
+#endif

@@ -1,0 +1,14 @@
+/* The part of the `profpython` module that lies in the runtime, and the way to the rest. Nothing is
+ * imported, and nothing shows, until the program asks. */
+#ifndef PROFPYTHON_MODULE_MODULE_H
+#define PROFPYTHON_MODULE_MODULE_H
+
+/* Call it before the interpreter is initialised. `private_folder` holds the Python package, unless
+ * an installer has put that on the path. */
+void module_offer(const char *private_folder);
+
+/* Takes the module out of sys.builtin_module_names. Call it with the GIL, before the user's code.
+ */
+void module_hide(void);
+
+#endif

@@ -1,0 +1,118 @@
+#include "runtime/python/python_internals.h"
+
+#include "runtime/python/label_reader.h"
+
+#include <internal/pycore_context.h>
+#include <stdatomic.h>
+
+enum {
+  LEVEL_BITS = 5,
+  LEVEL_MASK = (1 << LEVEL_BITS) - 1,
+  HASH_BITS = 32,
+};
+
+/* A context is a hash array mapped trie, whose nodes are private to CPython's hamt.c. A sparse one
+ * has a key and a value for each bit that is set, or no key and a deeper node. A full one is the
+ * object's head and 32 nodes. A third kind, for equal hashes, is too rare to be worth reading. */
+struct sparse_node {
+  PyVarObject head;
+  uint32_t bitmap;
+  uintptr_t entries[1];
+};
+
+struct node_entry {
+  uintptr_t key;
+  uintptr_t value;
+};
+
+static _Atomic uintptr_t watched_variable;
+static uint32_t watched_hash;
+static const struct label *_Atomic ambient_label;
+static _Atomic uintptr_t ambient_thread_state;
+
+void label_reader_watch(uintptr_t variable) {
+  uint64_t hash = (uint64_t)((const PyContextVar *)variable)->var_hash;
+  uint32_t folded = (uint32_t)hash ^ (uint32_t)(hash >> HASH_BITS);
+  watched_hash = folded != UINT32_MAX ? folded : UINT32_MAX - 1;
+  watched_variable = variable;
+}
+
+bool label_reader_is_in_use(void) {
+  return watched_variable != 0;
+}
+
+void label_reader_set_ambient(const struct label *label, uintptr_t thread_state) {
+  ambient_thread_state = thread_state;
+  ambient_label = label;
+}
+
+const struct label *label_reader_ambient(void) {
+  return ambient_label;
+}
+
+static uintptr_t read_field(memory_reader *read, uintptr_t object, size_t offset) {
+  uintptr_t word = 0;
+  return object != 0 && read(&word, object + offset, sizeof(word)) ? word : 0;
+}
+
+static unsigned count_bits(uint32_t bits) {
+  unsigned count = 0;
+  for (; bits != 0; bits &= bits - 1) {
+    count++;
+  }
+  return count;
+}
+
+/* Zeroed if the node has nothing at this position. */
+static struct node_entry read_entry(memory_reader *read, uintptr_t node, unsigned position) {
+  struct node_entry entry = {0};
+  struct sparse_node sparse;
+  if (!read(&sparse, node, offsetof(struct sparse_node, entries))) {
+    return entry;
+  }
+  uintptr_t type = (uintptr_t)sparse.head.ob_base.ob_type;
+  if (read_field(read, type, offsetof(PyTypeObject, tp_itemsize)) == 0) {
+    entry.value = read_field(read, node, sizeof(PyObject) + position * sizeof(uintptr_t));
+    return entry;
+  }
+  uint32_t bit = UINT32_C(1) << position;
+  size_t offset =
+      offsetof(struct sparse_node, entries) + count_bits(sparse.bitmap & (bit - 1)) * sizeof(entry);
+  bool is_read = (sparse.bitmap & bit) != 0 && read(&entry, node + offset, sizeof(entry));
+  return is_read ? entry : (struct node_entry){0};
+}
+
+static uintptr_t find_value(memory_reader *read, uintptr_t context) {
+  uintptr_t trie = read_field(read, context, offsetof(PyContext, ctx_vars));
+  struct node_entry entry = {.value = read_field(read, trie, offsetof(PyHamtObject, h_root))};
+  for (unsigned shift = 0; shift < HASH_BITS && entry.key == 0 && entry.value != 0;
+       shift += LEVEL_BITS) {
+    entry = read_entry(read, entry.value, (watched_hash >> shift) & LEVEL_MASK);
+  }
+  return entry.key == watched_variable ? entry.value : 0;
+}
+
+static const struct label *find_label(memory_reader *read, uintptr_t context) {
+  uintptr_t value = watched_variable != 0 ? find_value(read, context) : 0;
+  struct label_mark mark;
+  bool is_mark = value != 0 && read(&mark, value + sizeof(PyObject), sizeof(mark)) &&
+                 mark.seal == ~(uintptr_t)mark.label;
+  return is_mark ? mark.label : NULL;
+}
+
+const struct label *label_reader_of_context(memory_reader *read, uintptr_t context) {
+  const struct label *label = find_label(read, context);
+  return label != NULL ? label : ambient_label;
+}
+
+const struct label *label_reader_of_thread(memory_reader *read, uintptr_t thread_state) {
+  if (!label_reader_is_in_use()) {
+    return NULL;
+  }
+  return label_reader_of_context(read,
+                                 read_field(read, thread_state, offsetof(PyThreadState, context)));
+}
+
+const struct label *label_reader_for_waiting(const struct label *label, uintptr_t thread_state) {
+  return label != ambient_label || thread_state == ambient_thread_state ? label : NULL;
+}

@@ -1,0 +1,107 @@
+"""Work under labels. Each piece is logged under its label's name."""
+
+import asyncio
+import multiprocessing
+import subprocess
+import sys
+import threading
+import time
+
+import _truth
+from _cases import run_case
+
+import profpython
+from profpython import label
+
+PIECE_S = 0.15
+
+
+def work(*names, seconds=PIECE_S):
+    used = _truth.spin(float(seconds))
+    for name in names:
+        _truth.record(name, used)
+
+
+def nested():
+    with label("outer"):
+        work("outer")
+        with label("inner"), label("outer"):
+            work("outer", "inner")
+    _truth.spin(PIECE_S)
+    with label("nap"):
+        time.sleep(0.3)
+
+
+def threads():
+    def run(name):
+        with label(name):
+            work(name)
+
+    with label("main"):
+        others = [threading.Thread(target=run, args=(name,)) for name in ("one", "two")]
+    for thread in others:
+        thread.start()
+    work()
+    for thread in others:
+        thread.join()
+
+
+def tasks():
+    async def run(name, seconds):
+        with label(name):
+            for _ in range(3):
+                work(name, seconds=seconds)
+                await asyncio.sleep(0)
+
+    @label("napper")
+    async def nap():
+        await asyncio.sleep(0.3)
+
+    async def main():
+        await asyncio.gather(run("short", 0.05), run("long", 0.1))
+        await asyncio.create_task(nap())
+
+    asyncio.run(main())
+
+
+def decorators():
+    @label("plain")
+    def plain():
+        work("plain")
+
+    @label("generator")
+    def generator():
+        work("generator")
+        yield
+
+    plain()
+    for _ in generator():
+        work()
+
+
+def child(*names):
+    with label("own"):
+        work("own", *names)
+    work(*names)
+
+
+def children(method):
+    for name in ("first", "second"):
+        with label(name):
+            if method == "subprocess":
+                subprocess.run([sys.executable, __file__, "child", name], check=True)
+            else:
+                process = multiprocessing.get_context(method).Process(target=child, args=(name,))
+                process.start()
+                process.join()
+
+
+def state():
+    with label("x"):
+        profpython.pause()
+        profpython.resume()
+    print(profpython.active(), label("x"), label("x")(len)("abc"))
+
+
+if __name__ == "__main__":
+    run_case(globals())
