@@ -148,3 +148,8 @@ void thread_probe_take_core(uint32_t native_id) {
 
 void thread_probe_leave_core(void) {
 }
+
+uintptr_t thread_probe_wait_address(uint32_t native_id) {
+  (void)native_id;
+  return 0;
+}
