@@ -5,3 +5,6 @@ target_sources(profpython_runtime PRIVATE
   system/windows/import_table.c
   system/windows/system_call.c)
 target_link_libraries(profpython_runtime PUBLIC synchronization)
+# It tests for symbols that are weak on other systems.
+set_source_files_properties(python/python_build.c PROPERTIES
+  COMPILE_OPTIONS $<$<BOOL:${MINGW}>:-Wno-address>)
