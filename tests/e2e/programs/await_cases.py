@@ -1,4 +1,4 @@
-"""asyncio programs that print how long their tasks were suspended, by the name in a line's comment."""
+"""asyncio programs that print how long their tasks were suspended, by a line's comment."""
 
 import asyncio
 import collections
