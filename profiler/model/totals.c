@@ -32,7 +32,7 @@ static uint32_t find_not_sampled_stack(const struct profile *profile) {
 static void add_process(struct overall_totals *totals, const struct profile_process *process,
                         uint32_t not_sampled_stack) {
   time_spent_add(&totals->time, process->time);
-  totals->profiled_cpu_us += process->kind == PROCESS_KIND_PROFILED ? process->time.cpu_us : 0;
+  totals->profiled_cpu_us += process->kind == PROCESS_KIND_PROFILED ? process->recorded_cpu_us : 0;
   totals->sampling.profiler_cpu_us += process->sampling.profiler_cpu_us;
   totals->sampling.cpu_samples += process->sampling.cpu_samples;
   totals->sampling.lost_samples += process->sampling.lost_samples;
@@ -132,10 +132,9 @@ static bool link_nodes(const struct profile *profile, enum totals_unit unit, str
     node->next_sibling = parent->first_child;
     parent->first_child = id;
     bool is_folded = unit == TOTALS_BY_LINE && stack->parent != 0 &&
-                      totals_function_is_native(profile, stack->function);
+                     totals_function_is_native(profile, stack->function);
     struct code_key key = {stack->function, unit == TOTALS_BY_LINE ? stack->line : 0};
-    uint32_t key_id =
-        is_folded ? parent->item + 1 : intern_table_add(keys, &key, sizeof(key));
+    uint32_t key_id = is_folded ? parent->item + 1 : intern_table_add(keys, &key, sizeof(key));
     if (key_id == 0) {
       return false;
     }

@@ -14,8 +14,8 @@ struct overall_totals {
   uint64_t paused_us;           /* Part of that. */
   uint64_t peak_resident_bytes; /* 0 if it was not measured. */
   struct time_spent time;
-  uint64_t profiled_cpu_us;
-  uint64_t not_sampled_cpu_us;     /* Part of that. */
+  uint64_t profiled_cpu_us;        /* All that was sampled, whatever the selection keeps of it. */
+  uint64_t not_sampled_cpu_us;     /* Part of `time`. */
   struct sampling_totals sampling; /* The aggregator's time counts only for all processes. */
 };
 

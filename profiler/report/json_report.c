@@ -54,11 +54,9 @@ static void add_finding(struct buffer *output, const struct profile *profile,
   buffer_add_text(output, "}");
 }
 
-/* They are about the whole run, so the report on one process has none. */
 static bool add_findings(struct buffer *output, const struct analysis *analysis) {
-  struct findings findings = {0};
-  bool is_done = analysis->options->process != PROFILE_ALL_PROCESSES ||
-                 findings_find(analysis->profile, &findings);
+  struct findings findings;
+  bool is_done = analysis_find_findings(analysis, &findings);
   json_begin_list(output, "findings");
   for (size_t i = 0; i < findings.count; i++) {
     add_finding(output, analysis->profile, &findings.items[i]);

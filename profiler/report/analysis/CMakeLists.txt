@@ -11,4 +11,3 @@ target_sources(profpython_report PRIVATE
   roles.c
   run_tree.c
   task_names.c)
-add_subdirectory(../json json)

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "profiler/containers/array.h"
+#include "profiler/report/findings/findings.h"
 
 bool analysis_counts_process(const struct analysis *analysis, uint32_t process) {
   const struct report_options *options = analysis->options;
@@ -21,6 +22,14 @@ bool analysis_continues_parent(const struct analysis *analysis, uint32_t process
   return next->origin == PROCESS_ORIGIN_EXEC && next->parent != 0 &&
          roles[next->parent].role == roles[process].role &&
          profile_process(analysis->profile, next->parent)->kind == next->kind;
+}
+
+uint64_t analysis_whole(const struct analysis *analysis, enum measure measure) {
+  return measure == MEASURE_CPU ? analysis->totals.time.cpu_us : analysis->sums.of[measure];
+}
+
+enum measure analysis_group_measure(const struct analysis *analysis) {
+  return analysis->measure == MEASURE_WALL ? MEASURE_CPU : analysis->measure;
 }
 
 unsigned analysis_context(const struct analysis *analysis, uint32_t process) {
@@ -52,6 +61,12 @@ bool analysis_next(const struct analysis *analysis, uint32_t process, enum measu
     }
   }
   return false;
+}
+
+bool analysis_find_findings(const struct analysis *analysis, struct findings *findings) {
+  *findings = (struct findings){0};
+  return analysis->options->process != PROFILE_ALL_PROCESSES ||
+         findings_find(analysis->profile, findings);
 }
 
 void amounts_add(struct amounts *sum, const struct amounts *amounts) {
@@ -101,8 +116,9 @@ static bool count_times(const struct analysis *analysis, const struct profile_pr
       amounts->of[measure] += amount;
       group->counted += measure == analysis->measure ? amount : 0;
     }
-    if (process->awaits.count == 0 || !context->credits[item.stack].is_in_event_loop) {
-      amounts->waited_us += item.time.wall_us;
+    bool awaits_tell = process->awaits.count > 0 && context->credits[item.stack].is_in_event_loop;
+    if (!awaits_tell && item.time.wall_us > item.time.cpu_us) {
+      amounts->waited_us += item.time.wall_us - item.time.cpu_us;
     }
   }
   return true;
@@ -173,8 +189,8 @@ static int compare_groups(const void *left, const void *right) {
   if (a->is_set_aside != b->is_set_aside) {
     return a->is_set_aside ? 1 : -1;
   }
-  if (a->cpu_us != b->cpu_us) {
-    return a->cpu_us > b->cpu_us ? -1 : 1;
+  if (a->rank != b->rank) {
+    return a->rank > b->rank ? -1 : 1;
   }
   if (a->role == b->role) {
     return (int)b->is_profiled - (int)a->is_profiled;
@@ -184,8 +200,10 @@ static int compare_groups(const void *left, const void *right) {
 
 static void rank_groups(struct analysis *analysis) {
   for (size_t i = 0; i < unranked_group_count(analysis); i++) {
-    if (analysis->groups[i].role != 0) {
-      analysis->groups[analysis->group_count++] = analysis->groups[i];
+    struct role_group group = analysis->groups[i];
+    if (group.role != 0) {
+      group.rank = analysis_group_measure(analysis) == MEASURE_CPU ? group.cpu_us : group.counted;
+      analysis->groups[analysis->group_count++] = group;
     }
   }
   qsort(analysis->groups, analysis->group_count, sizeof(*analysis->groups), compare_groups);
@@ -197,8 +215,7 @@ static void sum_contexts(struct analysis *analysis) {
       amounts_add(&analysis->sums, &analysis->contexts[i].items[j].amounts);
     }
   }
-  analysis->whole = analysis->measure == MEASURE_CPU ? analysis->totals.time.cpu_us
-                                                     : analysis->sums.of[analysis->measure];
+  analysis->whole = analysis_whole(analysis, analysis->measure);
 }
 
 bool analysis_build(struct analysis *analysis, const struct profile *profile,

@@ -7,11 +7,14 @@
 #include "profiler/report/analysis/launches.h"
 #include "profiler/report/report.h"
 
+struct findings;
+
 struct role_group {
   uint32_t role;
   uint32_t process_count; /* A process that keeps its role across an exec counts once. */
   uint64_t cpu_us;
   uint64_t counted; /* In the report's measure, without idle waiting. */
+  uint64_t rank;    /* In that of analysis_group_measure. */
   bool is_set_aside;
   bool is_profiled;
 };
@@ -20,7 +23,7 @@ struct role_group {
 struct amounts {
   uint64_t of[MEASURE_COUNT];
   uint64_t leak_bytes_per_s;
-  uint64_t waited_us; /* Wall and await time, but not an event loop's wait for its tasks. */
+  uint64_t waited_us; /* Of threads and tasks, but not an event loop's wait for its tasks. */
 };
 
 struct stack_amounts {
@@ -44,12 +47,12 @@ struct analysis {
   struct code_index code;
   struct roles roles;
   struct launch *launches;   /* By process. */
-  struct role_group *groups; /* Most CPU time first, but those set aside last. */
+  struct role_group *groups; /* Largest first, but those set aside last. */
   size_t group_count;
   struct credited_stacks contexts[CREDIT_CONTEXT_COUNT];
   enum measure measure; /* That of the report's metric. */
   struct amounts sums;  /* Over the processes that count. */
-  uint64_t whole;       /* What shares in the report's measure are shares of. */
+  uint64_t whole;       /* That of the report's measure. */
 };
 
 /* Borrows the profile and the options. Free the analysis even if memory ran out, which gives false.
@@ -63,11 +66,20 @@ bool analysis_counts_process(const struct analysis *analysis, uint32_t process);
 /* Whether the process only carries on, after an exec, what its parent did in the same role. */
 bool analysis_continues_parent(const struct analysis *analysis, uint32_t process);
 
+/* What shares in this measure are shares of. */
+uint64_t analysis_whole(const struct analysis *analysis, enum measure measure);
+
+/* That of the report, but CPU time for wall time: how long a process lived says little. */
+enum measure analysis_group_measure(const struct analysis *analysis);
+
 unsigned analysis_context(const struct analysis *analysis, uint32_t process);
 
 /* Like measure_next, but without idle waiting. The process is one that counts. */
 bool analysis_next(const struct analysis *analysis, uint32_t process, enum measure measure,
                    size_t *position, struct stack_amount *next);
+
+/* Findings are about the whole run, so one process has none. As findings_find otherwise. */
+bool analysis_find_findings(const struct analysis *analysis, struct findings *findings);
 
 void amounts_add(struct amounts *sum, const struct amounts *amounts);
 

@@ -3,7 +3,6 @@
 #include <stdlib.h>
 
 #include "profiler/containers/array.h"
-#include "profiler/model/label_names.h"
 #include "profiler/report/analysis/hot_spots.h"
 
 struct line_key {
@@ -43,7 +42,8 @@ static bool add_amount(struct collector *collector, uint32_t label, enum measure
                          sizeof(*totals->items))) {
         return false;
       }
-      totals->items[totals->count++] = (struct label_total){.name = name};
+      totals->items[totals->count++] =
+          (struct label_total){.name = name, .kind = label_kind_of(profile_text(profile, name))};
       tally->position = (uint32_t)totals->count;
     }
     totals->items[tally->position - 1].of[measure] += amount;
@@ -57,7 +57,8 @@ static bool add_process(struct collector *collector, const struct profile_proces
   }
   for (enum measure measure = 0; measure < MEASURE_COUNT; measure++) {
     struct stack_amount next;
-    for (size_t position = 0; totals_measure_is_whole(measure) && measure_next(process, measure, &position, &next);) {
+    for (size_t position = 0;
+         totals_measure_is_whole(measure) && measure_next(process, measure, &position, &next);) {
       if (!add_amount(collector, next.label, measure, next.amount)) {
         return false;
       }
@@ -163,10 +164,8 @@ static bool explain_totals(struct collector *collector) {
 }
 
 static uint64_t rank_of(const struct label_total *total, enum measure measure) {
-  if (measure != MEASURE_CPU && measure != MEASURE_WALL) {
-    return total->of[measure];
-  }
-  return total->own_wall_us > total->of[MEASURE_CPU] ? total->own_wall_us : total->of[MEASURE_CPU];
+  return measure == MEASURE_CPU || measure == MEASURE_WALL ? total->own_wall_us
+                                                           : total->of[measure];
 }
 
 static int compare_totals(const void *left, const void *right) {

@@ -2,17 +2,17 @@
 #ifndef PROFPYTHON_REPORT_ANALYSIS_LABEL_TOTALS_H
 #define PROFPYTHON_REPORT_ANALYSIS_LABEL_TOTALS_H
 
+#include "profiler/model/label_names.h"
 #include "profiler/report/analysis/analysis.h"
 
 struct label_total {
-  uint32_t name;              /* A text. */
+  uint32_t name; /* A text. */
+  enum label_kind kind;
   uint64_t of[MEASURE_COUNT]; /* Whole measures only. With inner labels and idle time. */
   /* The wall time of the threads that set it, and not that of the processes started under it,
    * which may idle long after. */
   uint64_t own_wall_us;
-  /* The amount in the report's measure. For CPU or wall time it is how long the label took: its own
-   * wall time, or its CPU time if its workers make that more. */
-  uint64_t rank;
+  uint64_t rank;     /* In the report's measure. For CPU or wall time, its own wall time. */
   uint32_t function; /* The line that is credited with most of it, or 0. */
   uint32_t line;
 };

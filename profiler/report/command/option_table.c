@@ -14,7 +14,7 @@ static const char *view_at(size_t index) {
   static const char *const names[REPORT_VIEW_COUNT + 1] = {
       [REPORT_VIEW_SUMMARY] = "summary", [REPORT_VIEW_TREE] = "tree",
       [REPORT_VIEW_LINES] = "lines",     [REPORT_VIEW_PROCESSES] = "processes",
-      [REPORT_VIEW_LABELS] = "labels",
+      [REPORT_VIEW_LABELS] = "labels",   [REPORT_VIEW_FINDINGS] = "findings",
   };
   return names[index];
 }

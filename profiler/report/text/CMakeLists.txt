@@ -1,12 +1,20 @@
 target_sources(profpython_report PRIVATE
+  deaths.c
+  findings_view.c
   glyph.c
   hosts.c
-  phrases.c
+  labels_view.c
   lines_view.c
+  parts.c
+  phrases.c
   processes_view.c
   screen.c
+  summary_contents.c
+  summary_processes.c
+  summary_spots.c
   summary_view.c
   table.c
   text_report.c
   tree_view.c
-  view_parts.c)
+  view_parts.c
+  warnings.c)

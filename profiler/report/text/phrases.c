@@ -27,11 +27,12 @@ static bool is_short_run(const struct analysis *analysis) {
   return analysis->totals.elapsed_us < US_PER_S && analysis->totals.time.cpu_us < US_PER_S;
 }
 
-uint64_t phrase_least_time_us(const struct analysis *analysis, unsigned divisor) {
+uint64_t phrase_least_amount(const struct analysis *analysis, enum measure measure,
+                             unsigned divisor) {
   uint64_t step_us = is_short_run(analysis) ? US_PER_MS : US_PER_S / 100;
-  uint64_t visible_us = 1 + step_us / 2;
-  uint64_t share_us = analysis->whole / divisor;
-  return share_us > visible_us ? share_us : visible_us;
+  uint64_t visible = measure_is_in_bytes(measure) ? 1 : 1 + step_us / 2;
+  uint64_t share = analysis_whole(analysis, measure) / divisor;
+  return share > visible ? share : visible;
 }
 
 void phrase_time(struct buffer *text, const struct analysis *analysis, uint64_t time_us) {
@@ -42,6 +43,26 @@ void phrase_time(struct buffer *text, const struct analysis *analysis, uint64_t 
     buffer_format(text, "%.2f s", seconds);
   } else {
     buffer_format(text, "%.*f s", seconds < 1000 ? 1 : 0, seconds);
+  }
+}
+
+void phrase_bytes(struct buffer *text, uint64_t bytes) {
+  static const char *const units[] = {"B", "kB", "MB", "GB", "TB", "PB", "EB"};
+  double size = (double)bytes;
+  size_t unit = 0;
+  for (; size >= 999.5; unit++) {
+    size /= 1000;
+  }
+  int decimals = size < 9.995 ? 2 : 1;
+  buffer_format(text, "%.*f %s", unit > 0 && size < 99.95 ? decimals : 0, size, units[unit]);
+}
+
+void phrase_amount(struct buffer *text, const struct analysis *analysis, enum measure measure,
+                   uint64_t amount) {
+  if (measure_is_in_bytes(measure)) {
+    phrase_bytes(text, amount);
+  } else {
+    phrase_time(text, analysis, amount);
   }
 }
 
@@ -58,8 +79,16 @@ void phrase_share(struct buffer *text, uint64_t part, uint64_t whole) {
   }
 }
 
-const char *phrase_metric(const struct analysis *analysis) {
-  return analysis->options->metric == REPORT_METRIC_CPU ? "CPU time" : "wall time";
+const char *phrase_measure(enum measure measure) {
+  static const char *const names[MEASURE_COUNT] = {
+      [MEASURE_CPU] = "CPU time",
+      [MEASURE_WALL] = "wall time",
+      [MEASURE_AWAIT] = "await time",
+      [MEASURE_ALLOCATED] = "memory allocated",
+      [MEASURE_PEAK] = "memory held at the peak",
+      [MEASURE_LIVE] = "memory held at the end",
+  };
+  return names[measure];
 }
 
 static void add_name(struct buffer *text, struct record_bytes name) {
@@ -76,7 +105,7 @@ static struct record_bytes module_of(const struct analysis *analysis, uint32_t f
 }
 
 void phrase_function(struct buffer *text, const struct analysis *analysis, uint32_t function,
-                    enum owner_kind kind) {
+                     enum owner_kind kind) {
   if (kind != OWNER_IMPORT) {
     add_name(text, profile_function_name(analysis->profile, function));
   } else if (analysis->code.functions[function].is_module) {
@@ -92,12 +121,13 @@ enum style phrase_function_style(enum owner_kind kind) {
 }
 
 void phrase_place(struct buffer *text, const struct analysis *analysis, uint32_t function,
-                 uint32_t line) {
+                  uint32_t line) {
   const struct profile_function *code = profile_function(analysis->profile, function);
   if (code->file != 0) {
     struct record_bytes path = analysis->code.files[code->file].short_path;
     buffer_add(text, path.size > 0 ? path : record_text("<unnamed>"));
-    if (line != 0 || !analysis->code.functions[function].is_module) {
+    const struct indexed_function *indexed = &analysis->code.functions[function];
+    if (indexed->kind != FRAME_NATIVE && (line != 0 || !indexed->is_module)) {
       buffer_format(text, ":%" PRIu32, line != 0 ? line : code->line);
     }
     return;
@@ -106,6 +136,18 @@ void phrase_place(struct buffer *text, const struct analysis *analysis, uint32_t
     if (bytes_equal(profile_text(analysis->profile, code->name), placeholders[i].name)) {
       buffer_add_text(text, placeholders[i].meaning);
     }
+  }
+}
+
+void phrase_source(struct buffer *text, const struct analysis *analysis, uint32_t function,
+                   uint32_t line) {
+  uint32_t file = profile_function(analysis->profile, function)->file;
+  struct record_bytes source = profile_source_line(analysis->profile, file, line);
+  phrase_take_indentation(&source);
+  if (source.size > 0) {
+    buffer_add(text, source);
+  } else {
+    phrase_function(text, analysis, function, OWNER_USER);
   }
 }
 
@@ -139,8 +181,12 @@ static void add_callee(struct buffer *text, const struct analysis *analysis, uin
     phrase_function(text, analysis, function, OWNER_IMPORT);
     return;
   }
+  if (callee->starts_native_thread) {
+    buffer_add(text, bytes_from(bytes_first(name, name.size - 1), 1));
+    return;
+  }
   struct record_bytes module = module_of(analysis, function);
-  if (module.size > 0 && !bytes_contain(name, ".")) {
+  if (module.size > 0 && callee->kind != FRAME_NATIVE && !bytes_contain(name, ".")) {
     size_t private_part = bytes_find(module, "._");
     buffer_add(text, private_part != BYTES_NOT_FOUND ? bytes_first(module, private_part) : module);
     buffer_add_text(text, ".");
@@ -148,7 +194,8 @@ static void add_callee(struct buffer *text, const struct analysis *analysis, uin
   add_name(text, name);
 }
 
-void phrase_call(struct buffer *text, const struct analysis *analysis, const struct hot_spot *spot) {
+void phrase_call(struct buffer *text, const struct analysis *analysis,
+                 const struct hot_spot *spot) {
   double percent = percent_of(spot->call_amount, spot->amount);
   if (spot->call == 0 || percent < LEAST_CALL_PERCENT || is_call_evident(analysis, spot)) {
     return;
@@ -161,11 +208,38 @@ void phrase_call(struct buffer *text, const struct analysis *analysis, const str
 }
 
 void phrase_group(struct buffer *text, const struct analysis *analysis,
-                 const struct role_group *group) {
+                  const struct role_group *group) {
   if (group->process_count > 1) {
     buffer_format(text, "%" PRIu32 " × ", group->process_count);
   }
   buffer_add(text, roles_name(&analysis->roles, group->role));
+}
+
+void phrase_amount_cells(struct table *table, const struct analysis *analysis, enum measure measure,
+                         uint64_t amount, enum style style) {
+  phrase_amount(table_cell(table, style), analysis, measure, amount);
+  phrase_share(table_cell(table, style), amount, analysis_whole(analysis, measure));
+}
+
+void phrase_function_cells(struct table *table, const struct analysis *analysis, uint32_t function,
+                           enum owner_kind kind, enum style style) {
+  phrase_function(table_cell(table, style), analysis, function, kind);
+  struct buffer *place = table_cell(table, STYLE_PLACE);
+  if (kind != OWNER_IMPORT) {
+    phrase_place(place, analysis, function, 0);
+  }
+}
+
+void phrase_line_cells(struct table *table, const struct analysis *analysis, uint32_t function,
+                       uint32_t line) {
+  struct buffer *text = table_cell(table, STYLE_PLACE);
+  if (function != 0) {
+    phrase_place(text, analysis, function, line);
+  }
+  text = table_cell(table, STYLE_PLAIN);
+  if (function != 0) {
+    phrase_source(text, analysis, function, line);
+  }
 }
 
 void phrase_lost_samples(struct buffer *text, const struct analysis *analysis) {

@@ -1,9 +1,9 @@
-/* How the text views word times, shares, functions and places. Each function adds to `text`. */
+/* How the text views word amounts, shares, functions and places. Each function adds to `text`. */
 #ifndef PROFPYTHON_REPORT_TEXT_PHRASES_H
 #define PROFPYTHON_REPORT_TEXT_PHRASES_H
 
 #include "profiler/report/analysis/hot_spots.h"
-#include "profiler/report/text/screen.h"
+#include "profiler/report/text/table.h"
 
 #define PHRASE_NOT_PROFILED "not profiled"
 
@@ -16,22 +16,35 @@ enum {
 /* One unit serves a whole report: milliseconds if the run was short, else seconds. */
 void phrase_time(struct buffer *text, const struct analysis *analysis, uint64_t time_us);
 
-/* The least time that is worth a row: the whole over `divisor`, unless that would show as zero. */
-uint64_t phrase_least_time_us(const struct analysis *analysis, unsigned divisor);
+/* To three digits, in powers of 1000. */
+void phrase_bytes(struct buffer *text, uint64_t bytes);
+
+/* A time or a size. */
+void phrase_amount(struct buffer *text, const struct analysis *analysis, enum measure measure,
+                   uint64_t amount);
+
+/* The least amount that is worth a row: the whole over `divisor`, unless that would show as zero.
+ */
+uint64_t phrase_least_amount(const struct analysis *analysis, enum measure measure,
+                             unsigned divisor);
 
 void phrase_share(struct buffer *text, uint64_t part, uint64_t whole);
 
-/* "CPU time" or "wall time". */
-const char *phrase_metric(const struct analysis *analysis);
+/* Such as "CPU time". The measure is a whole one. */
+const char *phrase_measure(enum measure measure);
 
 void phrase_function(struct buffer *text, const struct analysis *analysis, uint32_t function,
-                    enum owner_kind kind);
+                     enum owner_kind kind);
 enum style phrase_function_style(enum owner_kind kind);
 
 /* File and line, or the function's first line if `line` is 0. For time without a Python frame, what
  * that time was. */
 void phrase_place(struct buffer *text, const struct analysis *analysis, uint32_t function,
-                 uint32_t line);
+                  uint32_t line);
+
+/* The source of a line without its indentation, or its function's name if that was not recorded. */
+void phrase_source(struct buffer *text, const struct analysis *analysis, uint32_t function,
+                   uint32_t line);
 
 /* The file and line at which the process was started, if that is known. */
 void phrase_launch(struct buffer *text, const struct analysis *analysis, uint32_t process);
@@ -41,7 +54,16 @@ void phrase_call(struct buffer *text, const struct analysis *analysis, const str
 
 /* Such as "8 × loky worker". */
 void phrase_group(struct buffer *text, const struct analysis *analysis,
-                 const struct role_group *group);
+                  const struct role_group *group);
+
+/* Each of these adds two cells: an amount and its share, a function and its place, and a line's
+ * place and source, which are empty for function 0. */
+void phrase_amount_cells(struct table *table, const struct analysis *analysis, enum measure measure,
+                         uint64_t amount, enum style style);
+void phrase_function_cells(struct table *table, const struct analysis *analysis, uint32_t function,
+                           enum owner_kind kind, enum style style);
+void phrase_line_cells(struct table *table, const struct analysis *analysis, uint32_t function,
+                       uint32_t line);
 
 /* A sentence with their count. */
 void phrase_lost_samples(struct buffer *text, const struct analysis *analysis);

@@ -13,16 +13,28 @@ enum {
 
 /* In the order of `headings`. */
 static const struct column columns[] = {
-    {COLUMN_NUMBER, 3, false}, {COLUMN_TEXT, 12, false}, {COLUMN_NUMBER, 0, true},
-    {COLUMN_NUMBER, 0, false}, {COLUMN_NUMBER, 0, true}, {COLUMN_NUMBER, 0, true},
-    {COLUMN_TEXT, 24, false},  {COLUMN_PATH, 12, true},  {COLUMN_TEXT, 8, true},
+    {COLUMN_NUMBER, 3, false}, {COLUMN_TEXT, 12, false},  {COLUMN_NUMBER, 0, true},
+    {COLUMN_NUMBER, 0, false}, {COLUMN_NUMBER, 0, true},  {COLUMN_NUMBER, 0, true},
+    {COLUMN_NUMBER, 0, true},  {COLUMN_NUMBER, 0, false}, {COLUMN_TEXT, 24, false},
+    {COLUMN_PATH, 12, true},   {COLUMN_TEXT, 8, true},
 };
-static const char *const headings[] = {"id",    "host", "pid",  "CPU",      "wall",
-                                       "start", "role", "from", "arguments"};
+static const char *const headings[] = {"id",     "host", "pid",  "CPU",  "wall",     "start",
+                                       "memory", "",     "role", "from", "arguments"};
+
+/* The others have a column in any case. */
+static const char *const metric_headings[MEASURE_COUNT] = {
+    [MEASURE_AWAIT] = "await",
+    [MEASURE_ALLOCATED] = "allocated",
+    [MEASURE_PEAK] = "at peak",
+    [MEASURE_LIVE] = "at end",
+};
 
 enum {
   HOST_COLUMN = 1,
-  LAUNCH_COLUMN = 7,
+  MEMORY_COLUMN = 6,
+  METRIC_COLUMN = 7,
+  ROLE_COLUMN = 8,
+  LAUNCH_COLUMN = 9,
 };
 
 struct family {
@@ -67,6 +79,24 @@ static void add_arguments(struct buffer *text, struct record_bytes argv, bool sk
   }
 }
 
+static void add_amount_cells(struct processes_view *view, uint32_t id, enum style style) {
+  const struct analysis *analysis = view->analysis;
+  const struct profile_process *process = profile_process(analysis->profile, id);
+  struct table *table = &view->table;
+  phrase_time(table_cell(table, style), analysis, process->time.cpu_us);
+  phrase_time(table_cell(table, style), analysis, process->end_unix_us - process->start_unix_us);
+  phrase_time(table_cell(table, style), analysis, process->start_unix_us - view->start_unix_us);
+  struct buffer *text = table_cell(table, style);
+  if (process->memory.resident.peak.bytes > 0) {
+    phrase_bytes(text, process->memory.resident.peak.bytes);
+  }
+  text = table_cell(table, style);
+  if (metric_headings[analysis->measure] != NULL && process->kind == PROCESS_KIND_PROFILED) {
+    phrase_amount(text, analysis, analysis->measure,
+                  totals_of_measure(analysis->profile, id, analysis->measure));
+  }
+}
+
 static void add_row(struct processes_view *view, uint32_t id, size_t depth) {
   const struct analysis *analysis = view->analysis;
   const struct profile *profile = analysis->profile;
@@ -82,9 +112,7 @@ static void add_row(struct processes_view *view, uint32_t id, size_t depth) {
   if (!is_sum) {
     buffer_format(pid, "%" PRIu32, process->pid);
   }
-  phrase_time(table_cell(table, style), analysis, process->time.cpu_us);
-  phrase_time(table_cell(table, style), analysis, process->end_unix_us - process->start_unix_us);
-  phrase_time(table_cell(table, style), analysis, process->start_unix_us - view->start_unix_us);
+  add_amount_cells(view, id, style);
 
   struct buffer *text = table_cell(table, style);
   buffer_add_repeated(text, ' ', 2 * (depth < MOST_INDENTED_LEVELS ? depth : MOST_INDENTED_LEVELS));
@@ -98,6 +126,10 @@ static void add_row(struct processes_view *view, uint32_t id, size_t depth) {
       process->kind == PROCESS_KIND_SUPERVISOR || (is_unprofiled && role->is_helper);
   add_arguments(table_cell(table, STYLE_FAINT), profile_text(profile, process->argv),
                 !role_hides_command);
+  char death[MEMORY_DEATH_TEXT_BYTES];
+  if (process_death_describe(process->memory.death, death)) {
+    buffer_add_text(table_note(table, ROLE_COLUMN, STYLE_WARNING), death);
+  }
 }
 
 static bool add_family_rows(struct processes_view *view) {
@@ -113,7 +145,10 @@ static bool add_family_rows(struct processes_view *view) {
   }
   size_t depth = 0;
   for (uint32_t id = families[0].first_child; id != 0;) {
-    add_row(view, id, depth++);
+    if (!profile_process(profile, id)->is_left_out) {
+      add_row(view, id, depth);
+    }
+    depth++;
     uint32_t next = families[id].first_child;
     while (next == 0 && id != 0) {
       next = families[id].next_sibling;
@@ -144,6 +179,23 @@ static void write_sampling(const struct analysis *analysis, struct screen *scree
   screen_paragraph(screen, STYLE_PLAIN, &text);
 }
 
+/* Empty for a column that has nothing to show. */
+static const char *heading_of(const struct processes_view *view, size_t column) {
+  const struct analysis *analysis = view->analysis;
+  switch (column) {
+    case HOST_COLUMN:
+      return view->shows_hosts ? headings[column] : "";
+    case MEMORY_COLUMN:
+      return analysis->totals.peak_resident_bytes > 0 ? headings[column] : "";
+    case METRIC_COLUMN:
+      return metric_headings[analysis->measure] != NULL ? metric_headings[analysis->measure] : "";
+    case LAUNCH_COLUMN:
+      return has_launches(analysis) ? headings[column] : "";
+    default:
+      return headings[column];
+  }
+}
+
 bool processes_view_write(const struct analysis *analysis, struct screen *screen) {
   struct processes_view view = {
       .analysis = analysis,
@@ -152,9 +204,7 @@ bool processes_view_write(const struct analysis *analysis, struct screen *screen
       .shows_hosts = has_several_hosts(analysis->profile),
   };
   for (size_t i = 0; i < view.table.column_count; i++) {
-    bool is_shown =
-        (i != HOST_COLUMN || view.shows_hosts) && (i != LAUNCH_COLUMN || has_launches(analysis));
-    buffer_add_text(table_cell(&view.table, STYLE_STRONG), is_shown ? headings[i] : "");
+    buffer_add_text(table_cell(&view.table, STYLE_STRONG), heading_of(&view, i));
   }
   bool is_done = true;
   if (analysis->options->process == PROFILE_ALL_PROCESSES) {
@@ -167,7 +217,6 @@ bool processes_view_write(const struct analysis *analysis, struct screen *screen
   screen_end_line(screen);
   view_write_warnings(analysis, screen);
   write_sampling(analysis, screen);
-  screen_write_wrapped(screen, STYLE_FAINT, record_text("--process=ID narrows any view to one."));
-  screen_end_line(screen);
+  screen_sentence(screen, STYLE_FAINT, "--process=ID narrows any view to one.");
   return is_done;
 }

@@ -111,9 +111,10 @@ static size_t size_of_fitting_words(struct record_bytes text, size_t width) {
 }
 
 void screen_write_wrapped(struct screen *screen, enum style style, struct record_bytes text) {
+  size_t margin = screen->column <= screen->columns / 2 ? screen->column : 0;
   while (text.size > 0) {
     size_t size = size_of_fitting_words(text, screen_room(screen));
-    if (size == 0 && screen->column == 0) {
+    if (size == 0 && screen->column == margin) {
       struct record_bytes rest = text;
       size = bytes_take_part(&rest, " ").size;
     }
@@ -124,6 +125,7 @@ void screen_write_wrapped(struct screen *screen, enum style style, struct record
     }
     if (text.size > 0) {
       screen_end_line(screen);
+      screen_move_to(screen, margin);
     }
   }
 }
@@ -168,6 +170,11 @@ void screen_end_line(struct screen *screen) {
   screen->column = 0;
   screen->written_columns = 0;
   screen->line_count++;
+}
+
+void screen_sentence(struct screen *screen, enum style style, const char *text) {
+  screen_write_wrapped(screen, style, record_text(text));
+  screen_end_line(screen);
 }
 
 void screen_paragraph(struct screen *screen, enum style style, struct buffer *text) {

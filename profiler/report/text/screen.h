@@ -40,7 +40,7 @@ void screen_write(struct screen *screen, enum style style, const char *text);
 /* The columns that screen_write_within takes with CUT_START, which cuts at a slash if it can. */
 size_t screen_measure_path(struct record_bytes path, size_t width);
 
-/* Like screen_write, but goes on to further lines, breaking between words. */
+/* Like screen_write, but goes on to further lines, from the same column, breaking between words. */
 void screen_write_wrapped(struct screen *screen, enum style style, struct record_bytes text);
 
 /* Writes a blank and one word of a shell command, escaped, and continues the command on further
@@ -48,6 +48,9 @@ void screen_write_wrapped(struct screen *screen, enum style style, struct record
 void screen_write_argument(struct screen *screen, struct record_bytes argument);
 
 void screen_end_line(struct screen *screen);
+
+/* Writes `text` wrapped, and ends the line. */
+void screen_sentence(struct screen *screen, enum style style, const char *text);
 
 /* Writes `text` wrapped, ends the line, and frees the text. */
 void screen_paragraph(struct screen *screen, enum style style, struct buffer *text);

@@ -1,283 +1,167 @@
-/* The one screen that most users will ever see. Its sections share the rows that are left when the
- * title and the footer have theirs. */
-#include <stdlib.h>
-
-#include "profiler/report/analysis/program.h"
-#include "profiler/report/text/phrases.h"
-#include "profiler/report/text/table.h"
+/* The one screen that most users will ever see. Its sections share the lines that are left when the
+ * title and the footer have theirs. A few sections of some rows each read better than many of one,
+ * so the less telling ones give way. */
+#include "profiler/report/text/findings_view.h"
+#include "profiler/report/text/labels_view.h"
+#include "profiler/report/text/summary.h"
 #include "profiler/report/text/views.h"
 
 enum {
   SCREEN_LINES = 23, /* Leaves one of 24 for the prompt. */
-  HEADING_LINES = 2,
-  NAME_COLUMN = 2,
-  HOT_SHARE_DIVISOR = 100,
   MOST_PROCESS_ROWS = 4,
-  MOST_HOT_ROWS = 7,
   MOST_WAIT_ROWS = 2, /* Unless the program mostly waits. */
+  MOST_LEAK_ROWS = 3,
 };
 
+/* In the order in which they are shown. */
 enum section {
+  SECTION_FINDINGS,
   SECTION_PROCESSES,
-  SECTION_LINES,
+  SECTION_TESTS,
+  SECTION_LABELS,
+  SECTION_LEADING_WAITS, /* Of a program that mostly waits. */
   SECTION_FUNCTIONS,
+  SECTION_LINES,
   SECTION_WAITS,
+  SECTION_HOLDERS,
+  SECTION_LEAKS,
   SECTION_COUNT,
 };
 
-struct summary {
-  const struct analysis *analysis;
-  struct screen *screen;
-  bool mostly_waits;
-  size_t working_group_count; /* The groups that are not set aside. */
-  struct hot_spots functions;
-  struct hot_spots lines;
-  struct hot_spots waits;
+/* Each in turn gets this many rows in all, as far as they fit. What is then left is dealt out among
+ * the sections that have any. */
+static const struct {
+  enum section section;
+  size_t row_count;
+} claims[] = {
+    {SECTION_LINES, 1},  {SECTION_FINDINGS, 1},      {SECTION_LEAKS, 1},     {SECTION_HOLDERS, 2},
+    {SECTION_TESTS, 3},  {SECTION_LEADING_WAITS, 2}, {SECTION_PROCESSES, 2}, {SECTION_LINES, 2},
+    {SECTION_LABELS, 3}, {SECTION_TESTS, 5},         {SECTION_FUNCTIONS, 2}, {SECTION_FINDINGS, 2},
+    {SECTION_LINES, 3},  {SECTION_WAITS, 1},
 };
 
-typedef bool spot_test(const struct summary *summary, const struct hot_spot *spot);
-
-static bool is_hot(const struct summary *summary, const struct hot_spot *spot) {
-  return spot->amount >= phrase_least_time_us(summary->analysis, HOT_SHARE_DIVISOR);
-}
-
-/* Which line of a library's module was being imported is of no use to anyone. */
-static bool is_hot_line(const struct summary *summary, const struct hot_spot *spot) {
-  return is_hot(summary, spot) && spot->line != 0 && spot->kind != OWNER_IMPORT;
-}
-
-/* A busy line also waits, for a core or the GIL. Only lines that do little else belong here,
- * though a library call, such as a download, may mix some work with its waiting. */
-static bool is_long_wait(const struct summary *summary, const struct hot_spot *spot) {
-  uint64_t least_us = summary->analysis->totals.elapsed_us / (summary->mostly_waits ? 20 : 5);
-  bool may_also_work = summary->mostly_waits && spot->call_amount > spot->amount / 2;
-  uint64_t most_cpu_us = spot->amounts.of[MEASURE_WALL] / (may_also_work ? 4 : 10);
-  return summary->analysis->options->metric == REPORT_METRIC_CPU && spot->line != 0 &&
-         spot->kind != OWNER_IMPORT && !spot->is_background && spot->amounts.of[MEASURE_WALL] > least_us &&
-         spot->amounts.of[MEASURE_CPU] < most_cpu_us;
-}
-
-static bool find_spots(const struct summary *summary, enum totals_unit unit,
-                       enum measure metric, spot_test *is_wanted, struct hot_spots *spots) {
-  if (!hot_spots_find(summary->analysis, unit, metric, spots)) {
-    return false;
-  }
-  size_t count = 0;
-  for (size_t i = 0; i < spots->count; i++) {
-    if (is_wanted(summary, &spots->items[i])) {
-      spots->items[count++] = spots->items[i];
-    }
-  }
-  spots->count = count;
-  return true;
-}
+struct plan {
+  const struct summary *summary;
+  const struct screen *screen;
+  size_t rows[SECTION_COUNT];
+  size_t lines[SECTION_COUNT];
+  size_t used_lines;
+};
 
 static size_t at_most(size_t count, size_t most) {
   return count < most ? count : most;
 }
 
-/* The user's code leads each list. Where the next row is hotter, a line has to say why. */
-static bool breaks_order(const struct hot_spots *spots, size_t index) {
-  return index > 0 && spots->items[index].amount > spots->items[index - 1].amount;
+/* A row of the findings is one that is explained. */
+static size_t count_wanted_rows(const struct summary *summary, enum section section) {
+  const struct analysis *analysis = summary->analysis;
+  switch (section) {
+    case SECTION_FINDINGS:
+      return summary->findings.count;
+    case SECTION_PROCESSES:
+      return at_most(summary->working_group_count, MOST_PROCESS_ROWS);
+    case SECTION_TESTS:
+      return labels_view_count(analysis, &summary->labels, LABEL_LIST_TESTS);
+    case SECTION_LABELS:
+      return labels_view_count(analysis, &summary->labels, LABEL_LIST_OWN);
+    case SECTION_LEADING_WAITS:
+      return summary->mostly_waits ? summary->waits.count : 0;
+    case SECTION_FUNCTIONS:
+      return summary->functions.count;
+    case SECTION_LINES:
+      return summary->lines.count;
+    case SECTION_WAITS:
+      return summary->mostly_waits ? 0 : at_most(summary->waits.count, MOST_WAIT_ROWS);
+    case SECTION_HOLDERS:
+      return summary->holders.count;
+    default:
+      return at_most(summary->leaks.count, MOST_LEAK_ROWS);
+  }
 }
 
-static size_t count_dividers(const struct hot_spots *spots) {
-  size_t count = 0;
-  for (size_t i = 0; i < spots->count; i++) {
-    count += breaks_order(spots, i) ? 1 : 0;
+static void write_section(const struct summary *summary, enum section section, size_t row_count,
+                          struct screen *screen) {
+  const struct analysis *analysis = summary->analysis;
+  switch (section) {
+    case SECTION_FINDINGS:
+      findings_view_write_list(analysis, &summary->findings, row_count, screen);
+      break;
+    case SECTION_PROCESSES:
+      summary_write_processes(summary, row_count, screen);
+      break;
+    case SECTION_TESTS:
+      labels_view_write_list(analysis, &summary->labels, LABEL_LIST_TESTS, row_count, screen);
+      break;
+    case SECTION_LABELS:
+      labels_view_write_list(analysis, &summary->labels, LABEL_LIST_OWN, row_count, screen);
+      break;
+    case SECTION_FUNCTIONS:
+      summary_write_functions(summary, row_count, screen);
+      break;
+    case SECTION_LINES:
+      summary_write_lines(summary, row_count, screen);
+      break;
+    case SECTION_LEADING_WAITS:
+    case SECTION_WAITS:
+      summary_write_waits(summary, row_count, screen);
+      break;
+    case SECTION_HOLDERS:
+      summary_write_holders(summary, row_count, screen);
+      break;
+    default:
+      summary_write_leaks(summary, row_count, screen);
   }
-  return count;
 }
 
-static void add_divider(struct table *table, const struct hot_spots *spots, size_t index) {
-  for (size_t i = 0; breaks_order(spots, index) && i < table->column_count; i++) {
-    buffer_add_text(table_cell(table, STYLE_FAINT), i == NAME_COLUMN ? "not your code:" : "");
+/* Text wraps, so only writing a section tells its height. */
+static bool grow(struct plan *plan, enum section section) {
+  size_t row_count = plan->rows[section] + 1;
+  if (row_count > at_most(count_wanted_rows(plan->summary, section), SUMMARY_MAX_ROWS)) {
+    return false;
   }
+  struct buffer text = {0};
+  struct screen trial = {.output = &text, .columns = plan->screen->columns};
+  write_section(plan->summary, section, row_count, &trial);
+  buffer_free(&text);
+  size_t used_lines = plan->used_lines - plan->lines[section] + trial.line_count;
+  if (used_lines > SCREEN_LINES) {
+    return false;
+  }
+  plan->rows[section] = row_count;
+  plan->lines[section] = trial.line_count;
+  plan->used_lines = used_lines;
+  return true;
 }
 
-/* Deals the free lines out in turn. Every section that has something to show gets a row. */
-static void share_rows(const struct summary *summary, size_t used_lines,
-                       size_t rows[SECTION_COUNT]) {
-  size_t wanted[SECTION_COUNT] = {
-      [SECTION_PROCESSES] = at_most(summary->working_group_count, MOST_PROCESS_ROWS),
-      [SECTION_LINES] = at_most(summary->lines.count, MOST_HOT_ROWS),
-      [SECTION_FUNCTIONS] = at_most(summary->functions.count, MOST_HOT_ROWS),
-      [SECTION_WAITS] =
-          at_most(summary->waits.count, summary->mostly_waits ? MOST_HOT_ROWS : MOST_WAIT_ROWS),
-  };
-  used_lines += count_dividers(&summary->functions) + count_dividers(&summary->lines) +
-                count_dividers(&summary->waits);
-  used_lines += summary->working_group_count < summary->analysis->group_count ? 1 : 0;
-  for (size_t i = 0; i < SECTION_COUNT; i++) {
-    rows[i] = at_most(wanted[i], 1);
-    used_lines += rows[i] * (HEADING_LINES + 1);
+static void share_lines(struct plan *plan) {
+  for (size_t i = 0; i < sizeof(claims) / sizeof(*claims); i++) {
+    while (plan->rows[claims[i].section] < claims[i].row_count && grow(plan, claims[i].section)) {
+    }
   }
-  for (size_t turn = 0; turn < (size_t)MOST_HOT_ROWS * SECTION_COUNT; turn++) {
-    size_t i = turn % SECTION_COUNT;
-    if (used_lines < SCREEN_LINES && rows[i] < wanted[i]) {
-      rows[i]++;
-      used_lines++;
+  for (size_t turn = 0; turn < (size_t)SUMMARY_MAX_ROWS * SECTION_COUNT; turn++) {
+    if (plan->rows[turn % SECTION_COUNT] > 0) {
+      grow(plan, turn % SECTION_COUNT);
     }
   }
 }
 
-static void add_time_cells(struct table *table, const struct analysis *analysis, uint64_t time_us,
-                           uint64_t whole, enum style style) {
-  phrase_time(table_cell(table, style), analysis, time_us);
-  phrase_share(table_cell(table, style), time_us, whole);
-}
-
-static void add_main_program(struct buffer *text, const struct analysis *analysis, uint32_t role) {
-  const struct profile *profile = analysis->profile;
-  if (profile->process_count > 0 && analysis->roles.processes[1].is_main &&
-      analysis->roles.processes[1].role == role) {
-    struct record_bytes argv = profile_text(profile, profile_process(profile, 1)->argv);
-    buffer_add(text, program_name(program_find(argv)));
-  }
-}
-
-/* One row for the groups from `first` up to `end`. */
-static void add_groups_row(struct table *table, const struct analysis *analysis, size_t first,
-                           size_t end) {
-  const struct role_group *groups = analysis->groups;
-  uint64_t cpu_us = 0;
-  size_t unprofiled_count = 0;
-  for (size_t i = first; i < end; i++) {
-    cpu_us += groups[i].cpu_us;
-    unprofiled_count += groups[i].is_profiled ? 0 : 1;
-  }
-  enum style style = groups[first].is_set_aside ? STYLE_FAINT : STYLE_PLAIN;
-  add_time_cells(table, analysis, cpu_us, analysis->totals.time.cpu_us, style);
-  struct buffer *text = table_cell(table, style);
-  buffer_add_text(text, groups[first].is_set_aside ? "helpers: " : "");
-  bool is_unprofiled = unprofiled_count == end - first;
-  buffer_add_text(text, is_unprofiled ? PHRASE_NOT_PROFILED ": " : "");
-  for (size_t i = first; i < end; i++) {
-    buffer_add_text(text, i > first ? ", " : "");
-    phrase_group(text, analysis, &groups[i]);
-    buffer_add_text(text,
-                    groups[i].is_profiled || is_unprofiled ? "" : " (" PHRASE_NOT_PROFILED ")");
-  }
-  text = table_cell(table, STYLE_PLACE);
-  if (end == first + 1) {
-    add_main_program(text, analysis, groups[first].role);
-  }
-}
-
-static void write_processes(const struct summary *summary, size_t row_count) {
-  static const struct column columns[] = {
-      {COLUMN_NUMBER, PHRASE_TIME_WIDTH, false},
-      {COLUMN_NUMBER, PHRASE_SHARE_WIDTH, false},
-      {COLUMN_TEXT, 16, false},
-      {COLUMN_PATH_REMARK, 60, false},
-  };
-  const struct analysis *analysis = summary->analysis;
-  if (row_count == 0) {
-    return;
-  }
-  view_write_heading(summary->screen, "Processes", "CPU time");
-  struct table table = TABLE_OF(columns);
-  for (size_t i = 0; i < row_count; i++) {
-    add_groups_row(&table, analysis, i, i + 1 < row_count ? i + 1 : summary->working_group_count);
-  }
-  if (summary->working_group_count < analysis->group_count) {
-    add_groups_row(&table, analysis, summary->working_group_count, analysis->group_count);
-  }
-  table_finish(&table, summary->screen);
-}
-
-static void write_functions(const struct summary *summary) {
-  static const struct column columns[] = {
-      {COLUMN_NUMBER, PHRASE_TIME_WIDTH, false},
-      {COLUMN_NUMBER, PHRASE_SHARE_WIDTH, false},
-      {COLUMN_TEXT, 16, false},
-      {COLUMN_PATH, 16, false},
-      {COLUMN_REMARK, 60, false},
-  };
-  const struct analysis *analysis = summary->analysis;
-  if (summary->functions.count == 0) {
-    return;
-  }
-  view_write_heading(summary->screen, "Hottest functions", phrase_metric(analysis));
-  struct table table = TABLE_OF(columns);
-  for (size_t i = 0; i < summary->functions.count; i++) {
-    const struct hot_spot *spot = &summary->functions.items[i];
-    add_divider(&table, &summary->functions, i);
-    add_time_cells(&table, analysis, spot->amount, analysis->whole, STYLE_PLAIN);
-    phrase_function(table_cell(&table, phrase_function_style(spot->kind)), analysis, spot->function,
-                   spot->kind);
-    struct buffer *place = table_cell(&table, STYLE_PLACE);
-    if (spot->kind != OWNER_IMPORT) {
-      phrase_place(place, analysis, spot->function, 0);
-    }
-    phrase_call(table_cell(&table, STYLE_FAINT), analysis, spot);
-  }
-  table_finish(&table, summary->screen);
-}
-
-static void add_line_cells(struct table *table, const struct analysis *analysis,
-                           const struct hot_spot *spot) {
-  uint32_t file = profile_function(analysis->profile, spot->function)->file;
-  struct record_bytes source = profile_source_line(analysis->profile, file, spot->line);
-  phrase_take_indentation(&source);
-  phrase_place(table_cell(table, STYLE_PLACE), analysis, spot->function, spot->line);
-  if (source.size > 0) {
-    buffer_add(table_cell(table, phrase_function_style(spot->kind)), source);
-  } else {
-    phrase_function(table_cell(table, STYLE_FAINT), analysis, spot->function, spot->kind);
-  }
-  phrase_call(table_cell(table, STYLE_FAINT), analysis, spot);
-}
-
-static const struct column line_columns[] = {
-    {COLUMN_NUMBER, PHRASE_TIME_WIDTH, false},
-    {COLUMN_NUMBER, PHRASE_SHARE_WIDTH, true},
-    {COLUMN_PATH, 18, false},
-    {COLUMN_TEXT, 20, false},
-    {COLUMN_REMARK, 32, false},
-};
-
-static void write_lines(const struct summary *summary) {
-  const struct analysis *analysis = summary->analysis;
-  if (summary->lines.count == 0) {
-    return;
-  }
-  view_write_heading(summary->screen, "Hottest lines", phrase_metric(analysis));
-  struct table table = TABLE_OF(line_columns);
-  for (size_t i = 0; i < summary->lines.count; i++) {
-    const struct hot_spot *spot = &summary->lines.items[i];
-    add_divider(&table, &summary->lines, i);
-    add_time_cells(&table, analysis, spot->amount, analysis->whole, STYLE_PLAIN);
-    add_line_cells(&table, analysis, spot);
-  }
-  table_finish(&table, summary->screen);
-}
-
-/* Several threads can wait on a line at once, so its time is no share of anything. */
-static void write_waits(const struct summary *summary) {
-  if (summary->waits.count == 0) {
-    return;
-  }
-  view_write_heading(summary->screen, "Where it waited", "wall time");
-  struct table table = TABLE_OF(line_columns);
-  for (size_t i = 0; i < summary->waits.count; i++) {
-    const struct hot_spot *spot = &summary->waits.items[i];
-    add_divider(&table, &summary->waits, i);
-    phrase_time(table_cell(&table, STYLE_PLAIN), summary->analysis, spot->amount);
-    table_cell(&table, STYLE_PLAIN);
-    add_line_cells(&table, summary->analysis, spot);
-  }
-  table_finish(&table, summary->screen);
-}
-
-static void write_next_command(const struct summary *summary, struct screen *screen) {
+static void write_next_command(const struct summary *summary, const char *view,
+                               struct screen *screen) {
   const struct report_options *options = summary->analysis->options;
+  bool has_awaits =
+      summary->waits.count > 0 && summary->waits.items[0].amounts.of[MEASURE_AWAIT] > 0;
+  enum report_metric metric = options->metric;
+  if (summary->mostly_waits && summary->waits.count > 0) {
+    metric = has_awaits ? REPORT_METRIC_AWAIT : REPORT_METRIC_WALL;
+  }
   screen_write(screen, STYLE_FAINT, "More:");
   screen_write_argument(screen, record_text(REPORT_COMMAND_NAME));
-  screen_write_argument(screen, record_text("--view=tree"));
-  if (options->metric == REPORT_METRIC_WALL ||
-      (summary->mostly_waits && summary->waits.count > 0)) {
-    screen_write_argument(screen, record_text("--metric=wall"));
+  screen_write_argument(screen, record_text(view));
+  if (metric != REPORT_METRIC_CPU) {
+    struct buffer option = {0};
+    buffer_format(&option, "--metric=%s", report_metric_name(metric));
+    screen_write_argument(screen, buffer_bytes(&option));
+    buffer_free(&option);
   }
   for (size_t i = 0; i < options->shown_path_count; i++) {
     screen_write_argument(screen, record_text(options->shown_paths[i]));
@@ -285,57 +169,38 @@ static void write_next_command(const struct summary *summary, struct screen *scr
   screen_end_line(screen);
 }
 
-static void write_sections(struct summary *summary) {
-  struct screen *screen = summary->screen;
-  struct buffer footer_text = {0};
-  struct screen footer = {
-      .output = &footer_text,
-      .columns = screen->columns,
-      .has_color = screen->has_color,
+static void write_footer(const struct summary *summary, bool lacks_findings,
+                         struct screen *screen) {
+  screen_end_line(screen);
+  view_write_warnings(summary->analysis, screen);
+  write_next_command(summary, lacks_findings ? "--view=findings" : "--view=tree", screen);
+}
+
+static void write_sections(const struct summary *summary, struct screen *screen) {
+  struct buffer text = {0};
+  struct screen footer = {.output = &text, .columns = screen->columns};
+  write_footer(summary, summary->findings.count > 0, &footer);
+  buffer_free(&text);
+  struct plan plan = {
+      .summary = summary,
+      .screen = screen,
+      .used_lines = screen->line_count + footer.line_count,
   };
-  screen_end_line(&footer);
-  view_write_warnings(summary->analysis, &footer);
-  write_next_command(summary, &footer);
-
-  size_t rows[SECTION_COUNT];
-  share_rows(summary, screen->line_count + footer.line_count, rows);
-  hot_spots_keep(&summary->functions, rows[SECTION_FUNCTIONS]);
-  hot_spots_keep(&summary->lines, rows[SECTION_LINES]);
-  hot_spots_keep(&summary->waits, rows[SECTION_WAITS]);
-
-  write_processes(summary, rows[SECTION_PROCESSES]);
-  if (summary->mostly_waits) {
-    write_waits(summary);
+  share_lines(&plan);
+  for (enum section section = 0; section < SECTION_COUNT; section++) {
+    if (plan.rows[section] > 0) {
+      write_section(summary, section, plan.rows[section], screen);
+    }
   }
-  write_functions(summary);
-  write_lines(summary);
-  if (!summary->mostly_waits) {
-    write_waits(summary);
-  }
-  buffer_add(screen->output, buffer_bytes(&footer_text));
-  screen->output->has_failed = screen->output->has_failed || footer_text.has_failed;
-  buffer_free(&footer_text);
+  write_footer(summary, plan.rows[SECTION_FINDINGS] < summary->findings.count, screen);
 }
 
 bool summary_view_write(const struct analysis *analysis, struct screen *screen) {
-  struct summary summary = {
-      .analysis = analysis,
-      .screen = screen,
-      .mostly_waits = analysis->totals.time.cpu_us < analysis->totals.elapsed_us / 2,
-  };
-  for (size_t i = 0; i < analysis->group_count; i++) {
-    summary.working_group_count += analysis->groups[i].is_set_aside ? 0 : 1;
-  }
-  enum measure metric = analysis->measure;
-  bool is_done =
-      find_spots(&summary, TOTALS_BY_FUNCTION, metric, is_hot, &summary.functions) &&
-      find_spots(&summary, TOTALS_BY_LINE, metric, is_hot_line, &summary.lines) &&
-      find_spots(&summary, TOTALS_BY_LINE, MEASURE_WALL, is_long_wait, &summary.waits);
+  struct summary summary;
+  bool is_done = summary_gather(&summary, analysis);
   if (is_done) {
-    write_sections(&summary);
+    write_sections(&summary, screen);
   }
-  free(summary.functions.items);
-  free(summary.lines.items);
-  free(summary.waits.items);
+  summary_free(&summary);
   return is_done;
 }

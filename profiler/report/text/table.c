@@ -10,11 +10,15 @@ enum {
   GAP = 2,
   LAST_RESORT_DIVISOR = 4,
   LEAST_PATH_REMARK_WIDTH = 16,
+  LEAST_NOTE_WIDTH = 36,
+  NOTE_MARGIN_DIVISOR = 16, /* Of the screen, for a note that has no room under its column. */
 };
 
 struct table_cell {
   size_t offset;
   enum style style;
+  bool is_note; /* It is the last of its row, and the others are empty. */
+  size_t note_column;
 };
 
 struct layout {
@@ -25,9 +29,21 @@ struct layout {
 struct buffer *table_cell(struct table *table, enum style style) {
   if (array_reserve(&table->cells, &table->cell_capacity, table->cell_count + 1,
                     sizeof(*table->cells))) {
-    table->cells[table->cell_count++] = (struct table_cell){table->text.size, style};
+    table->cells[table->cell_count++] =
+        (struct table_cell){.offset = table->text.size, .style = style};
   } else {
     table->text.has_failed = true;
+  }
+  return &table->text;
+}
+
+struct buffer *table_note(struct table *table, size_t column, enum style style) {
+  for (size_t i = 0; i < table->column_count; i++) {
+    table_cell(table, style);
+  }
+  if (!table->text.has_failed) {
+    table->cells[table->cell_count - 1].is_note = true;
+    table->cells[table->cell_count - 1].note_column = column;
   }
   return &table->text;
 }
@@ -50,7 +66,9 @@ static size_t natural_width(const struct table *table, size_t row_count, size_t 
   const struct column *rule = &table->columns[column];
   size_t width = rule->kind == COLUMN_NUMBER ? rule->least_width : 0;
   for (size_t row = 0; row < row_count && !is_remark(rule); row++) {
-    size_t cell_width = glyph_measure(cell_text(table, row * table->column_count + column), most);
+    size_t index = row * table->column_count + column;
+    size_t cell_width =
+        table->cells[index].is_note ? 0 : glyph_measure(cell_text(table, index), most);
     width = cell_width > width ? cell_width : width;
   }
   return width;
@@ -114,8 +132,10 @@ static void tighten_paths(const struct table *table, struct layout *layout) {
     }
     size_t needed = 0;
     for (size_t row = 0; row < layout->row_count; row++) {
-      struct record_bytes path = cell_text(table, row * table->column_count + i);
-      size_t width = screen_measure_path(path, layout->widths[i]);
+      size_t index = row * table->column_count + i;
+      size_t width = table->cells[index].is_note
+                         ? 0
+                         : screen_measure_path(cell_text(table, index), layout->widths[i]);
       needed = width > needed ? width : needed;
     }
     layout->widths[i] = needed;
@@ -138,6 +158,23 @@ static void write_with_remark(const struct table *table, size_t index, struct sc
     screen_move_to(screen, screen->column + GAP);
     screen_write_within(screen, table->cells[index + 1].style, remark, room, CUT_START);
   }
+}
+
+static void write_note(const struct table *table, const struct layout *layout, size_t index,
+                       struct screen *screen) {
+  struct record_bytes text = cell_text(table, index);
+  if (text.size == 0) {
+    return;
+  }
+  size_t start = 0;
+  for (size_t i = 0; i < table->cells[index].note_column; i++) {
+    start += layout->widths[i] > 0 ? layout->widths[i] + GAP : 0;
+  }
+  bool has_room = start + glyph_measure(text, LEAST_NOTE_WIDTH) <= screen->columns &&
+                  start <= screen->columns / 2;
+  screen_move_to(screen, has_room ? start : screen->columns / NOTE_MARGIN_DIVISOR);
+  screen_write_wrapped(screen, table->cells[index].style, text);
+  screen_end_line(screen);
 }
 
 static void write_row(const struct table *table, const struct layout *layout, size_t row,
@@ -167,7 +204,12 @@ void table_finish(struct table *table, struct screen *screen) {
     struct layout layout = lay_out(table, screen->columns);
     tighten_paths(table, &layout);
     for (size_t row = 0; row < layout.row_count; row++) {
-      write_row(table, &layout, row, screen);
+      size_t last = (row + 1) * table->column_count - 1;
+      if (table->cells[last].is_note) {
+        write_note(table, &layout, last, screen);
+      } else {
+        write_row(table, &layout, row, screen);
+      }
     }
   }
   buffer_free(&table->text);

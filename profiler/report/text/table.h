@@ -5,7 +5,7 @@
 #include "profiler/report/text/screen.h"
 
 enum {
-  TABLE_MAX_COLUMNS = 10
+  TABLE_MAX_COLUMNS = 12
 };
 
 enum column_kind {
@@ -42,6 +42,10 @@ struct table {
 
 /* Begins the next cell, row by row, and returns the buffer to which its text is to be added. */
 struct buffer *table_cell(struct table *table, enum style style);
+
+/* Adds a row that is one text, which starts under `column`, wraps, and widens no column. An empty
+ * one takes no line. */
+struct buffer *table_note(struct table *table, size_t column, enum style style);
 
 /* Writes the whole rows, and frees the table. */
 void table_finish(struct table *table, struct screen *screen);

@@ -14,6 +14,8 @@ static const struct {
     [REPORT_VIEW_TREE] = {tree_view_write, 1000},
     [REPORT_VIEW_LINES] = {lines_view_write, 1000},
     [REPORT_VIEW_PROCESSES] = {processes_view_write, 1000},
+    [REPORT_VIEW_LABELS] = {labels_view_write, 1000},
+    [REPORT_VIEW_FINDINGS] = {findings_view_write, 100},
 };
 
 bool text_report_write(const struct profile *profile, const struct report_options *options,

@@ -101,11 +101,11 @@ static void add_row(struct tree_view *view, const struct run_row *row, size_t de
     add_text_row(table, is_first ? "total" : "", is_first ? "self" : "");
   }
   enum style style = row->node == 0 ? STYLE_STRONG : STYLE_PLAIN;
-  phrase_time(table_cell(table, style), analysis, row->total);
-  phrase_share(table_cell(table, style), row->total, analysis->whole);
+  phrase_amount_cells(table, analysis, analysis->measure, row->total, style);
   struct buffer *text = table_cell(table, STYLE_PLAIN);
-  if (row->self >= (row->node != 0 ? 1 : phrase_least_time_us(analysis, UINT_MAX))) {
-    phrase_time(text, analysis, row->self);
+  if (row->self >=
+      (row->node != 0 ? 1 : phrase_least_amount(analysis, analysis->measure, UINT_MAX))) {
+    phrase_amount(text, analysis, analysis->measure, row->self);
   }
   if (row->node == 0) {
     add_group_cells(view, row, depth);
@@ -136,12 +136,12 @@ bool tree_view_write(const struct analysis *analysis, struct screen *screen) {
          view.indented_levels * LEVEL_WIDTH + UNINDENTED_COLUMNS < screen->columns) {
     view.indented_levels++;
   }
-  uint64_t least_us = phrase_least_time_us(analysis, LEAST_SHARE_DIVISOR);
-  bool is_done = run_tree_build(&view.tree, analysis, least_us);
+  uint64_t least = phrase_least_amount(analysis, analysis->measure, LEAST_SHARE_DIVISOR);
+  bool is_done = run_tree_build(&view.tree, analysis, least);
   if (is_done) {
     add_rows(&view);
   }
-  view_write_heading(screen, "Call tree", phrase_metric(analysis));
+  view_write_heading(screen, "Call tree", phrase_measure(analysis->measure));
   table_finish(&view.table, screen);
   view_write_omissions(analysis, screen, LEAST_SHARE);
   run_tree_free(&view.tree);

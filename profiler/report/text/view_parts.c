@@ -1,113 +1,94 @@
 #include <inttypes.h>
 
 #include "profiler/report/text/hosts.h"
+#include "profiler/report/text/parts.h"
 #include "profiler/report/text/phrases.h"
 #include "profiler/report/text/views.h"
-#include "profiler/system/clock.h"
 
-/* Less unsampled time than either of these is what any start and exit leave. */
-enum {
-  NOTABLE_NOT_SAMPLED_PERCENT = 5,
-  NOTABLE_NOT_SAMPLED_US = 50 * US_PER_MS,
-};
+static void add_selection(struct buffer *text, const struct analysis *analysis) {
+  const struct profile_selection *selection = &analysis->profile->selection;
+  if (analysis->options->process != PROFILE_ALL_PROCESSES) {
+    buffer_format(text, "process %" PRIu32 ", ", analysis->options->process);
+  }
+  if (selection->label != NULL) {
+    buffer_format(text, "label %s, ", selection->label);
+  }
+  if (profile_selection_has_span(selection)) {
+    buffer_add_text(text, "from ");
+    phrase_time(text, analysis, selection->from_us);
+    buffer_add_text(text, " for ");
+  }
+}
 
-enum {
-  NOTABLE_LOST_DIVISOR = 100
-};
+/* A narrow screen does without the ending, rather than give it a line. */
+static void add_clause(struct buffer *text, const struct screen *screen, struct buffer *clause,
+                       const char *ending) {
+  size_t size = text->size + strlen(", ") + clause->size;
+  buffer_add_text(text, ", ");
+  buffer_add(text, buffer_bytes(clause));
+  buffer_add_text(text,
+                  size <= screen->columns && size + strlen(ending) > screen->columns ? "" : ending);
+  text->has_failed = text->has_failed || clause->has_failed;
+  buffer_free(clause);
+}
 
 void view_write_title(const struct analysis *analysis, struct screen *screen) {
   const struct overall_totals *totals = &analysis->totals;
   struct buffer text = {0};
+  struct buffer clause = {0};
   buffer_add_text(&text, "profpython: ");
-  if (analysis->options->process != PROFILE_ALL_PROCESSES) {
-    buffer_format(&text, "process %" PRIu32 ", ", analysis->options->process);
-  }
+  add_selection(&text, analysis);
   phrase_time(&text, analysis, totals->elapsed_us);
-  buffer_add_text(&text, " wall, ");
+  buffer_add_text(&text, " wall");
+  if (totals->paused_us > 0) {
+    buffer_add_text(&text, " (");
+    phrase_time(&text, analysis, totals->paused_us);
+    buffer_add_text(&text, " paused)");
+  }
+  buffer_add_text(&text, ", ");
   phrase_time(&text, analysis, totals->time.cpu_us);
   buffer_add_text(&text, " CPU");
-  if (totals->elapsed_us > 0) {
-    double cores = (double)totals->time.cpu_us / (double)totals->elapsed_us;
-    buffer_format(&text, ", %.*f cores", cores < 0.1 ? 2 : 1, cores);
-    bool would_wrap = text.size <= screen->columns && text.size + strlen(" busy") > screen->columns;
-    buffer_add_text(&text, would_wrap ? "" : " busy");
+  if (totals->elapsed_us > totals->paused_us) {
+    double cores = (double)totals->time.cpu_us / (double)(totals->elapsed_us - totals->paused_us);
+    buffer_format(&clause, "%.*f cores", cores < 0.1 ? 2 : 1, cores);
+    add_clause(&text, screen, &clause, " busy");
+  }
+  if (totals->peak_resident_bytes > 0) {
+    phrase_bytes(&clause, totals->peak_resident_bytes);
+    add_clause(&text, screen, &clause, " peak memory");
   }
   screen_paragraph(screen, STYLE_STRONG, &text);
   hosts_write_line(analysis, screen);
 }
 
-void view_write_heading(struct screen *screen, const char *heading, const char *measure) {
+static void write_if_it_fits(struct screen *screen, const char *separator,
+                             struct record_bytes text) {
+  if (text.size > 0 && strlen(separator) + text.size <= screen_room(screen)) {
+    screen_write(screen, STYLE_FAINT, separator);
+    screen_write_within(screen, STYLE_FAINT, text, text.size, CUT_END);
+  }
+}
+
+static void begin_heading(struct screen *screen, const char *heading, const char *measure) {
   screen_end_line(screen);
   screen_write(screen, STYLE_STRONG, heading);
-  if (strlen(measure) + strlen(", ") <= screen_room(screen)) {
-    screen_write(screen, STYLE_FAINT, ", ");
-    screen_write(screen, STYLE_FAINT, measure);
-  }
+  write_if_it_fits(screen, ", ", record_text(measure));
+}
+
+void view_write_heading(struct screen *screen, const char *heading, const char *measure) {
+  begin_heading(screen, heading, measure);
   screen_end_line(screen);
 }
 
-/* 0 while a root runs. */
-static uint32_t count_outliving_processes(const struct analysis *analysis) {
-  uint32_t count = 0;
-  for (uint32_t id = 1; id <= analysis->profile->process_count; id++) {
-    const struct process_role *role = &analysis->roles.processes[id];
-    if (profile_process(analysis->profile, id)->has_ended || role->is_helper) {
-      continue;
-    }
-    if (role->is_main) {
-      return 0;
-    }
-    count += process_is_chosen(id, analysis->options->process) ? 1 : 0;
-  }
-  return count;
-}
-
-static void warn_of_outliving_processes(const struct analysis *analysis, struct screen *screen) {
-  uint32_t count = count_outliving_processes(analysis);
-  if (count == 0) {
-    return;
-  }
-  struct buffer text = {0};
-  buffer_format(&text, "%" PRIu32 " %s ", count, count == 1 ? "process" : "processes");
-  if (analysis->options->is_recording) {
-    buffer_format(&text, "%s still running, and will be recorded to the end.",
-                  count == 1 ? "is" : "are");
-  } else {
-    buffer_format(&text, "%s still running where the profile stops.", count == 1 ? "was" : "were");
-  }
-  screen_paragraph(screen, STYLE_WARNING, &text);
-}
-
-bool view_warns_of_lost_samples(const struct analysis *analysis) {
-  const struct sampling_totals *sampling = &analysis->totals.sampling;
-  /* One torn stack is a large share of a short run's samples, and still means nothing. */
-  return sampling->lost_samples > 1 &&
-         sampling->lost_samples >=
-             (sampling->cpu_samples + sampling->lost_samples + NOTABLE_LOST_DIVISOR - 1) /
-                 NOTABLE_LOST_DIVISOR;
-}
-
-static void warn_of_missing_samples(const struct analysis *analysis, struct screen *screen) {
-  const struct overall_totals *totals = &analysis->totals;
-  bool has_lost = view_warns_of_lost_samples(analysis);
-  struct buffer text = {0};
-  if (totals->not_sampled_cpu_us >= NOTABLE_NOT_SAMPLED_US &&
-      totals->not_sampled_cpu_us >= totals->time.cpu_us / 100 * NOTABLE_NOT_SAMPLED_PERCENT) {
-    phrase_share(&text, totals->not_sampled_cpu_us, totals->time.cpu_us);
-    buffer_format(&text, " of the CPU time was not sampled.%s", has_lost ? " " : "");
-  }
-  if (has_lost) {
-    phrase_lost_samples(&text, analysis);
-  }
-  if (text.size > 0 || text.has_failed) {
-    screen_paragraph(screen, STYLE_WARNING, &text);
-  }
-}
-
-void view_write_warnings(const struct analysis *analysis, struct screen *screen) {
-  hosts_warn_of_missing(analysis, screen);
-  warn_of_outliving_processes(analysis, screen);
-  warn_of_missing_samples(analysis, screen);
+void view_write_split_heading(const struct analysis *analysis, struct screen *screen,
+                              const char *heading, enum measure measure) {
+  struct buffer split = {0};
+  parts_add_split(&split, measure, &analysis->sums);
+  begin_heading(screen, heading, phrase_measure(measure));
+  write_if_it_fits(screen, ": ", buffer_bytes(&split));
+  screen_end_line(screen);
+  screen->output->has_failed = screen->output->has_failed || split.has_failed;
+  buffer_free(&split);
 }
 
 void view_write_omissions(const struct analysis *analysis, struct screen *screen,

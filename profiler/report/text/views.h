@@ -10,12 +10,18 @@ bool summary_view_write(const struct analysis *analysis, struct screen *screen);
 bool tree_view_write(const struct analysis *analysis, struct screen *screen);
 bool lines_view_write(const struct analysis *analysis, struct screen *screen);
 bool processes_view_write(const struct analysis *analysis, struct screen *screen);
+bool labels_view_write(const struct analysis *analysis, struct screen *screen);
+bool findings_view_write(const struct analysis *analysis, struct screen *screen);
 
-/* Wall time, CPU time and cores. */
+/* Wall time, CPU time, cores and memory. */
 void view_write_title(const struct analysis *analysis, struct screen *screen);
 
 /* A blank line, and a heading that names the measure of what follows. */
 void view_write_heading(struct screen *screen, const char *heading, const char *measure);
+
+/* The same, with how the whole of the measure divides into its parts. */
+void view_write_split_heading(const struct analysis *analysis, struct screen *screen,
+                              const char *heading, enum measure measure);
 
 /* What the reader should know before trusting the numbers, if anything. */
 void view_write_warnings(const struct analysis *analysis, struct screen *screen);

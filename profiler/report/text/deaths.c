@@ -1,0 +1,99 @@
+#include "profiler/report/text/deaths.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "profiler/report/text/phrases.h"
+
+/* By Linux's numbers, as in a profile. */
+enum {
+  SIGNAL_HANG_UP = 1,
+  SIGNAL_INTERRUPT = 2,
+  SIGNAL_BROKEN_PIPE = 13,
+  SIGNAL_TERMINATE = 15,
+};
+
+/* A pool ends its workers with SIGTERM, and a pipeline its stages with SIGPIPE. */
+static bool is_mishap(struct process_death death) {
+  return death.is_out_of_memory ||
+         (death.signal != 0 && death.signal != SIGNAL_HANG_UP && death.signal != SIGNAL_INTERRUPT &&
+          death.signal != SIGNAL_BROKEN_PIPE && death.signal != SIGNAL_TERMINATE);
+}
+
+/* When a pool loses one worker it kills the others, so the largest is the likely cause. */
+static bool tells_more(const struct process_memory *memory, const struct process_memory *other) {
+  if (memory->death.is_out_of_memory != other->death.is_out_of_memory) {
+    return memory->death.is_out_of_memory;
+  }
+  return memory->resident.peak.bytes > other->resident.peak.bytes;
+}
+
+static const struct hot_spot *find_largest(const struct hot_spots *spots) {
+  const struct hot_spot *largest = NULL;
+  for (size_t i = 0; i < spots->count; i++) {
+    const struct hot_spot *spot = &spots->items[i];
+    if (spot->line != 0 && spot->amount > (largest != NULL ? largest->amount : 0)) {
+      largest = spot;
+    }
+  }
+  return largest;
+}
+
+static void add_holder(struct buffer *text, const struct analysis *analysis, uint32_t process) {
+  struct report_options options = *analysis->options;
+  options.process = process;
+  struct analysis alone;
+  struct hot_spots spots = {0};
+  bool is_done = analysis_build(&alone, analysis->profile, &options) &&
+                 hot_spots_find(&alone, TOTALS_BY_LINE, MEASURE_LIVE, &spots);
+  const struct hot_spot *largest = is_done ? find_largest(&spots) : NULL;
+  if (largest != NULL) {
+    buffer_add_text(text, " It held ");
+    phrase_bytes(text, largest->amount);
+    buffer_add_text(text, " from ");
+    phrase_place(text, analysis, largest->function, largest->line);
+    buffer_add_text(text, ".");
+  }
+  text->has_failed = text->has_failed || !is_done;
+  free(spots.items);
+  analysis_free(&alone);
+}
+
+static void add_death(struct buffer *text, const struct analysis *analysis, uint32_t id) {
+  const struct process_memory *memory = &profile_process(analysis->profile, id)->memory;
+  char death[MEMORY_DEATH_TEXT_BYTES] = "";
+  process_death_describe(memory->death, death);
+  buffer_format(text, "Process %" PRIu32 " (", id);
+  buffer_add(text, roles_name(&analysis->roles, analysis->roles.processes[id].role));
+  buffer_format(text, ") was %s", death);
+  if (memory->resident.peak.bytes > 0) {
+    buffer_add_text(text, ", having reached ");
+    phrase_bytes(text, memory->resident.peak.bytes);
+  }
+  buffer_add_text(text, ".");
+  if (memory->stack_count > 0) {
+    add_holder(text, analysis, id);
+  }
+}
+
+void deaths_warn(const struct analysis *analysis, struct screen *screen) {
+  const struct profile *profile = analysis->profile;
+  uint32_t chosen = 0;
+  uint32_t count = 0;
+  for (uint32_t id = 1; id <= profile->process_count; id++) {
+    const struct process_memory *memory = &profile_process(profile, id)->memory;
+    if (is_mishap(memory->death) && analysis_counts_process(analysis, id) &&
+        (count++ == 0 || tells_more(memory, &profile_process(profile, chosen)->memory))) {
+      chosen = id;
+    }
+  }
+  if (count == 0) {
+    return;
+  }
+  struct buffer text = {0};
+  add_death(&text, analysis, chosen);
+  if (count > 1) {
+    buffer_format(&text, " %" PRIu32 " more %s killed.", count - 1, count == 2 ? "was" : "were");
+  }
+  screen_paragraph(screen, STYLE_WARNING, &text);
+}

@@ -1,0 +1,95 @@
+#include "profiler/report/text/labels_view.h"
+
+#include <limits.h>
+#include <stdlib.h>
+
+#include "profiler/report/text/phrases.h"
+#include "profiler/report/text/table.h"
+#include "profiler/report/text/views.h"
+
+static const struct column columns[] = {
+    {COLUMN_NUMBER, PHRASE_TIME_WIDTH, false},
+    {COLUMN_NUMBER, 0, true},
+    {COLUMN_PATH, 28, false},
+    {COLUMN_PATH, 16, false},
+    {COLUMN_TEXT, 14, true},
+};
+
+static enum label_list list_of(enum label_kind kind) {
+  if (kind == LABEL_KIND_OWN) {
+    return LABEL_LIST_OWN;
+  }
+  return kind == LABEL_KIND_FIXTURE || kind == LABEL_KIND_COLLECTION ? LABEL_LIST_FIXTURES
+                                                                     : LABEL_LIST_TESTS;
+}
+
+static bool is_time(const struct analysis *analysis) {
+  return analysis->measure == MEASURE_CPU || analysis->measure == MEASURE_WALL;
+}
+
+static bool is_listed(const struct analysis *analysis, const struct label_total *total,
+                      enum label_list list) {
+  uint64_t least = phrase_least_amount(analysis, analysis->measure, UINT_MAX);
+  return list_of(total->kind) == list &&
+         (total->rank >= least ||
+          (is_time(analysis) && (total->own_wall_us >= least || total->of[MEASURE_CPU] >= least)));
+}
+
+size_t labels_view_count(const struct analysis *analysis, const struct label_totals *totals,
+                         enum label_list list) {
+  size_t count = 0;
+  for (size_t i = 0; i < totals->count; i++) {
+    count += is_listed(analysis, &totals->items[i], list) ? 1 : 0;
+  }
+  return count;
+}
+
+static void add_row(struct table *table, const struct analysis *analysis,
+                    const struct label_total *total) {
+  phrase_amount(table_cell(table, STYLE_PLAIN), analysis, analysis->measure, total->rank);
+  struct buffer *cpu = table_cell(table, STYLE_FAINT);
+  if (is_time(analysis)) {
+    phrase_time(cpu, analysis, total->of[MEASURE_CPU]);
+  }
+  buffer_add(table_cell(table, STYLE_STRONG), profile_text(analysis->profile, total->name));
+  phrase_line_cells(table, analysis, total->function, total->line);
+}
+
+void labels_view_write_list(const struct analysis *analysis, const struct label_totals *totals,
+                            enum label_list list, size_t row_count, struct screen *screen) {
+  static const char *const headings[LABEL_LIST_COUNT] = {
+      [LABEL_LIST_OWN] = "Labels",
+      [LABEL_LIST_TESTS] = "Tests",
+      [LABEL_LIST_FIXTURES] = "Fixtures and collection",
+  };
+  view_write_heading(
+      screen, list == LABEL_LIST_TESTS && is_time(analysis) ? "Slowest tests" : headings[list],
+      is_time(analysis) ? "wall and CPU time" : phrase_measure(analysis->measure));
+  struct table table = TABLE_OF(columns);
+  for (size_t i = 0; i < totals->count && row_count > 0; i++) {
+    if (is_listed(analysis, &totals->items[i], list)) {
+      add_row(&table, analysis, &totals->items[i]);
+      row_count--;
+    }
+  }
+  table_finish(&table, screen);
+}
+
+bool labels_view_write(const struct analysis *analysis, struct screen *screen) {
+  struct label_totals totals;
+  bool is_done = label_totals_find(analysis, &totals);
+  for (enum label_list list = 0; is_done && list < LABEL_LIST_COUNT; list++) {
+    if (labels_view_count(analysis, &totals, list) > 0) {
+      labels_view_write_list(analysis, &totals, list, SIZE_MAX, screen);
+    }
+  }
+  screen_end_line(screen);
+  view_write_warnings(analysis, screen);
+  screen_sentence(
+      screen, totals.count > 0 ? STYLE_FAINT : STYLE_PLAIN,
+      totals.count > 0
+          ? "Each has the line that took most of it. --label=NAME narrows any view to one."
+          : "There are no labels. They come from profpython.label(), and from pytest.");
+  free(totals.items);
+  return is_done;
+}

@@ -1,0 +1,46 @@
+/* How the text views say what an amount was made of: CPU time of Python, native, system and
+ * collector time, waiting of its causes, and memory of Python's and native bytes. */
+#ifndef PROFPYTHON_REPORT_TEXT_PARTS_H
+#define PROFPYTHON_REPORT_TEXT_PARTS_H
+
+#include "profiler/report/analysis/analysis.h"
+
+enum {
+  PARTS_MAX_COUNT = 4
+};
+
+struct part {
+  const char *name;
+  uint64_t amount;
+};
+
+struct parts {
+  struct part items[PARTS_MAX_COUNT]; /* Those of one measure always have the same order. */
+  size_t count;
+  uint64_t sum; /* 0 if the profile does not tell them apart. */
+};
+
+/* The measure is a whole one. */
+struct parts parts_of(enum measure measure, const struct amounts *amounts);
+
+/* Those of `waited_us`. */
+struct parts parts_of_waiting(const struct amounts *amounts);
+
+/* The largest: "native" if it is nearly all, and else "60% native". */
+void parts_add_largest(struct buffer *text, struct parts parts);
+
+/* Such as "60% native, 38% Python", largest first and without the slight ones. */
+void parts_add_split(struct buffer *text, enum measure measure, const struct amounts *amounts);
+
+/* Each of these adds a sentence if there is something to say. Such as "Waited 2.10 s for the GIL.",
+ * of waits of at least `least_us`. */
+void parts_add_waits(struct buffer *text, const struct analysis *analysis,
+                     const struct amounts *amounts, uint64_t least_us);
+
+/* Such as "Allocated 90 MB (native); held 80 MB at the peak." */
+void parts_add_memory(struct buffer *text, const struct amounts *amounts);
+
+/* Such as "Likely leak: kept growing by 3 MB a second." */
+void parts_add_leak(struct buffer *text, const struct amounts *amounts);
+
+#endif

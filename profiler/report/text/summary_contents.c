@@ -1,0 +1,104 @@
+/* Decides what is worth a row of the summary. */
+#include <stdlib.h>
+
+#include "profiler/report/text/phrases.h"
+#include "profiler/report/text/summary.h"
+
+enum {
+  HOT_SHARE_DIVISOR = 100,
+  HELD_SHARE_DIVISOR = 50,
+};
+
+typedef bool spot_test(const struct summary *summary, const struct hot_spot *spot);
+
+/* Which line of a library's module was being imported is of no use to anyone. */
+static bool has_line(const struct hot_spot *spot) {
+  return spot->line != 0 && spot->kind != OWNER_IMPORT;
+}
+
+static bool is_hot(const struct summary *summary, const struct hot_spot *spot) {
+  const struct analysis *analysis = summary->analysis;
+  return spot->amount >= phrase_least_amount(analysis, analysis->measure, HOT_SHARE_DIVISOR);
+}
+
+static bool is_hot_line(const struct summary *summary, const struct hot_spot *spot) {
+  return has_line(spot) && is_hot(summary, spot);
+}
+
+/* On a busy machine every line waits for a core. Only lines that wait for the GIL or do little else
+ * belong here, though a library call, such as a download, may mix some work with its waiting. */
+static bool is_long_wait(const struct summary *summary, const struct hot_spot *spot) {
+  uint64_t least_us = summary->analysis->totals.elapsed_us / (summary->mostly_waits ? 20 : 5);
+  bool may_also_work = summary->mostly_waits && spot->call_amount > spot->amount / 2;
+  uint64_t most_cpu_us = spot->amount / (may_also_work ? 3 : 9);
+  const uint64_t *of = spot->amounts.of;
+  return has_line(spot) && !spot->is_background &&
+         spot->amount > least_us + of[MEASURE_CORE_WAIT] &&
+         (of[MEASURE_CPU] < most_cpu_us || of[MEASURE_GIL_WAIT] > least_us);
+}
+
+static bool is_holder(const struct summary *summary, const struct hot_spot *spot) {
+  return has_line(spot) &&
+         spot->amount >= phrase_least_amount(summary->analysis, MEASURE_PEAK, HELD_SHARE_DIVISOR);
+}
+
+static bool is_leak(const struct summary *summary, const struct hot_spot *spot) {
+  (void)summary;
+  return spot->amounts.leak_bytes_per_s > 0;
+}
+
+static void keep_wanted(const struct summary *summary, spot_test *is_wanted,
+                        struct hot_spots *spots) {
+  size_t count = 0;
+  for (size_t i = 0; i < spots->count; i++) {
+    if (is_wanted(summary, &spots->items[i])) {
+      spots->items[count++] = spots->items[i];
+    }
+  }
+  spots->count = count;
+  hot_spots_keep(spots, SUMMARY_MAX_ROWS);
+}
+
+static bool find_spots(struct summary *summary) {
+  const struct analysis *analysis = summary->analysis;
+  enum measure measure = analysis->measure;
+  bool shows_holders = !measure_is_in_bytes(measure) && analysis->sums.of[MEASURE_PEAK] > 0;
+  return hot_spots_find(analysis, TOTALS_BY_FUNCTION, measure, &summary->functions) &&
+         hot_spots_find(analysis, TOTALS_BY_LINE, measure, &summary->lines) &&
+         (measure != MEASURE_CPU || hot_spots_find_waits(analysis, &summary->waits)) &&
+         (!shows_holders ||
+          hot_spots_find(analysis, TOTALS_BY_LINE, MEASURE_PEAK, &summary->holders)) &&
+         (analysis->sums.leak_bytes_per_s == 0 ||
+          hot_spots_find(analysis, TOTALS_BY_LINE, MEASURE_LIVE, &summary->leaks));
+}
+
+bool summary_gather(struct summary *summary, const struct analysis *analysis) {
+  const struct overall_totals *totals = &analysis->totals;
+  *summary = (struct summary){
+      .analysis = analysis,
+      .mostly_waits = totals->time.cpu_us + totals->paused_us / 2 < totals->elapsed_us / 2,
+  };
+  for (size_t i = 0; i < analysis->group_count; i++) {
+    summary->working_group_count += analysis->groups[i].is_set_aside ? 0 : 1;
+  }
+  if (!find_spots(summary) || !label_totals_find(analysis, &summary->labels)) {
+    return false;
+  }
+  keep_wanted(summary, is_hot, &summary->functions);
+  keep_wanted(summary, is_hot_line, &summary->lines);
+  keep_wanted(summary, is_long_wait, &summary->waits);
+  keep_wanted(summary, is_holder, &summary->holders);
+  keep_wanted(summary, is_leak, &summary->leaks);
+  return measure_is_in_bytes(analysis->measure) ||
+         analysis_find_findings(analysis, &summary->findings);
+}
+
+void summary_free(struct summary *summary) {
+  findings_free(&summary->findings);
+  free(summary->labels.items);
+  free(summary->functions.items);
+  free(summary->lines.items);
+  free(summary->waits.items);
+  free(summary->holders.items);
+  free(summary->leaks.items);
+}

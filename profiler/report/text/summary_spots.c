@@ -1,0 +1,133 @@
+/* The summary's lists of functions and lines. */
+#include "profiler/report/text/parts.h"
+#include "profiler/report/text/phrases.h"
+#include "profiler/report/text/summary.h"
+#include "profiler/report/text/views.h"
+
+enum {
+  NAME_COLUMN = 2
+};
+
+static const struct column function_columns[] = {
+    {COLUMN_NUMBER, PHRASE_TIME_WIDTH, false},
+    {COLUMN_NUMBER, PHRASE_SHARE_WIDTH, false},
+    {COLUMN_TEXT, 16, false},
+    {COLUMN_PATH, 16, false},
+    {COLUMN_REMARK, 60, false},
+};
+
+static const struct column line_columns[] = {
+    {COLUMN_NUMBER, PHRASE_TIME_WIDTH, false},
+    {COLUMN_NUMBER, PHRASE_SHARE_WIDTH, true},
+    {COLUMN_NUMBER, 0, true},
+    {COLUMN_PATH, 18, false},
+    {COLUMN_TEXT, 20, false},
+    {COLUMN_REMARK, 20, false},
+};
+
+typedef void row_adder(struct table *table, const struct analysis *analysis,
+                       const struct hot_spot *spot);
+
+/* The user's code leads each list. Where the next row is hotter, a line has to say why. */
+static void write_rows(const struct analysis *analysis, const struct hot_spots *all,
+                       size_t row_count, struct table table, row_adder *add_row,
+                       struct screen *screen) {
+  struct hot_spot items[SUMMARY_MAX_ROWS];
+  memcpy(items, all->items, all->count * sizeof(*items));
+  struct hot_spots spots = {.items = items, .count = all->count};
+  hot_spots_keep(&spots, row_count);
+  for (size_t i = 0; i < spots.count; i++) {
+    if (i > 0 && items[i].amount > items[i - 1].amount) {
+      buffer_add_text(table_note(&table, NAME_COLUMN, STYLE_FAINT), "not your code:");
+    }
+    add_row(&table, analysis, &items[i]);
+  }
+  table_finish(&table, screen);
+}
+
+static void add_function(struct table *table, const struct analysis *analysis,
+                         const struct hot_spot *spot) {
+  phrase_amount_cells(table, analysis, analysis->measure, spot->amount, STYLE_PLAIN);
+  phrase_function_cells(table, analysis, spot->function, spot->kind,
+                        phrase_function_style(spot->kind));
+  phrase_call(table_cell(table, STYLE_FAINT), analysis, spot);
+}
+
+static void add_line_cells(struct table *table, const struct analysis *analysis,
+                           const struct hot_spot *spot, struct parts parts) {
+  parts_add_largest(table_cell(table, STYLE_FAINT), parts);
+  phrase_place(table_cell(table, STYLE_PLACE), analysis, spot->function, spot->line);
+  phrase_source(table_cell(table, phrase_function_style(spot->kind)), analysis, spot->function,
+                spot->line);
+  phrase_call(table_cell(table, STYLE_FAINT), analysis, spot);
+}
+
+static void add_line(struct table *table, const struct analysis *analysis,
+                     const struct hot_spot *spot) {
+  phrase_amount_cells(table, analysis, analysis->measure, spot->amount, STYLE_PLAIN);
+  add_line_cells(table, analysis, spot, parts_of(analysis->measure, &spot->amounts));
+}
+
+/* Several threads or tasks can wait on a line at once, so its time is no share of anything. */
+static void add_wait(struct table *table, const struct analysis *analysis,
+                     const struct hot_spot *spot) {
+  phrase_time(table_cell(table, STYLE_PLAIN), analysis, spot->amount);
+  table_cell(table, STYLE_PLAIN);
+  add_line_cells(table, analysis, spot, parts_of_waiting(&spot->amounts));
+}
+
+static void add_holder(struct table *table, const struct analysis *analysis,
+                       const struct hot_spot *spot) {
+  phrase_amount_cells(table, analysis, MEASURE_PEAK, spot->amount, STYLE_PLAIN);
+  add_line_cells(table, analysis, spot, parts_of(MEASURE_PEAK, &spot->amounts));
+}
+
+static void add_leak(struct table *table, const struct analysis *analysis,
+                     const struct hot_spot *spot) {
+  phrase_bytes(table_cell(table, STYLE_PLAIN), spot->amount);
+  struct buffer *growth = table_cell(table, STYLE_WARNING);
+  buffer_add_text(growth, "+");
+  phrase_bytes(growth, spot->amounts.leak_bytes_per_s);
+  buffer_add_text(growth, "/s");
+  add_line_cells(table, analysis, spot, (struct parts){0});
+}
+
+static bool is_heat(const struct analysis *analysis) {
+  return analysis->measure == MEASURE_CPU || analysis->measure == MEASURE_WALL;
+}
+
+void summary_write_functions(const struct summary *summary, size_t row_count,
+                             struct screen *screen) {
+  const struct analysis *analysis = summary->analysis;
+  view_write_heading(screen, is_heat(analysis) ? "Hottest functions" : "Functions",
+                     phrase_measure(analysis->measure));
+  write_rows(analysis, &summary->functions, row_count, TABLE_OF(function_columns), add_function,
+             screen);
+}
+
+void summary_write_lines(const struct summary *summary, size_t row_count, struct screen *screen) {
+  const struct analysis *analysis = summary->analysis;
+  view_write_split_heading(analysis, screen, is_heat(analysis) ? "Hottest lines" : "Lines",
+                           analysis->measure);
+  write_rows(analysis, &summary->lines, row_count, TABLE_OF(line_columns), add_line, screen);
+}
+
+void summary_write_waits(const struct summary *summary, size_t row_count, struct screen *screen) {
+  bool has_tasks = summary->analysis->sums.of[MEASURE_AWAIT] > 0;
+  view_write_heading(screen, "Where it waited",
+                     has_tasks ? "summed over threads and tasks" : "wall time");
+  write_rows(summary->analysis, &summary->waits, row_count, TABLE_OF(line_columns), add_wait,
+             screen);
+}
+
+void summary_write_holders(const struct summary *summary, size_t row_count, struct screen *screen) {
+  view_write_split_heading(summary->analysis, screen, "Largest lines", MEASURE_PEAK);
+  write_rows(summary->analysis, &summary->holders, row_count, TABLE_OF(line_columns), add_holder,
+             screen);
+}
+
+void summary_write_leaks(const struct summary *summary, size_t row_count, struct screen *screen) {
+  view_write_heading(screen, "Likely leaks", phrase_measure(MEASURE_LIVE));
+  write_rows(summary->analysis, &summary->leaks, row_count, TABLE_OF(line_columns), add_leak,
+             screen);
+}

@@ -1,0 +1,94 @@
+/* What the reader should know before trusting the numbers. */
+#include <inttypes.h>
+
+#include "profiler/report/text/deaths.h"
+#include "profiler/report/text/hosts.h"
+#include "profiler/report/text/phrases.h"
+#include "profiler/report/text/views.h"
+#include "profiler/system/clock.h"
+
+/* Less unsampled time than either of these is what any start and exit leave. */
+enum {
+  NOTABLE_NOT_SAMPLED_PERCENT = 5,
+  NOTABLE_NOT_SAMPLED_US = 50 * US_PER_MS,
+};
+
+enum {
+  NOTABLE_LOST_DIVISOR = 100
+};
+
+/* 0 while a root runs. */
+static uint32_t count_outliving_processes(const struct analysis *analysis) {
+  uint32_t count = 0;
+  for (uint32_t id = 1; id <= analysis->profile->process_count; id++) {
+    const struct process_role *role = &analysis->roles.processes[id];
+    if (profile_process(analysis->profile, id)->has_ended || role->is_helper) {
+      continue;
+    }
+    if (role->is_main) {
+      return 0;
+    }
+    count += process_is_chosen(id, analysis->options->process) ? 1 : 0;
+  }
+  return count;
+}
+
+static void warn_of_outliving_processes(const struct analysis *analysis, struct screen *screen) {
+  uint32_t count = count_outliving_processes(analysis);
+  if (count == 0) {
+    return;
+  }
+  struct buffer text = {0};
+  buffer_format(&text, "%" PRIu32 " %s ", count, count == 1 ? "process" : "processes");
+  if (analysis->options->is_recording) {
+    buffer_format(&text, "%s still running, and will be recorded to the end.",
+                  count == 1 ? "is" : "are");
+  } else {
+    buffer_format(&text, "%s still running where the profile stops.", count == 1 ? "was" : "were");
+  }
+  screen_paragraph(screen, STYLE_WARNING, &text);
+}
+
+bool view_warns_of_lost_samples(const struct analysis *analysis) {
+  const struct sampling_totals *sampling = &analysis->totals.sampling;
+  /* One torn stack is a large share of a short run's samples, and still means nothing. */
+  return sampling->lost_samples > 1 &&
+         sampling->lost_samples >=
+             (sampling->cpu_samples + sampling->lost_samples + NOTABLE_LOST_DIVISOR - 1) /
+                 NOTABLE_LOST_DIVISOR;
+}
+
+static void warn_of_missing_samples(const struct analysis *analysis, struct screen *screen) {
+  const struct overall_totals *totals = &analysis->totals;
+  bool has_lost = view_warns_of_lost_samples(analysis);
+  struct buffer text = {0};
+  if (totals->not_sampled_cpu_us >= NOTABLE_NOT_SAMPLED_US &&
+      totals->not_sampled_cpu_us >= totals->time.cpu_us / 100 * NOTABLE_NOT_SAMPLED_PERCENT) {
+    phrase_share(&text, totals->not_sampled_cpu_us, totals->time.cpu_us);
+    buffer_format(&text, " of the CPU time was not sampled.%s", has_lost ? " " : "");
+  }
+  if (has_lost) {
+    phrase_lost_samples(&text, analysis);
+  }
+  if (text.size > 0 || text.has_failed) {
+    screen_paragraph(screen, STYLE_WARNING, &text);
+  }
+}
+
+static void warn_of_empty_report(const struct analysis *analysis, struct screen *screen) {
+  const struct overall_totals *totals = &analysis->totals;
+  if (totals->paused_us > 0 && totals->time.wall_us == 0) {
+    screen_sentence(screen, STYLE_WARNING,
+                    "Recording was paused throughout: call profpython.resume().");
+  } else if (analysis->measure == MEASURE_AWAIT && analysis->whole == 0) {
+    screen_sentence(screen, STYLE_WARNING, "No asyncio task was seen waiting.");
+  }
+}
+
+void view_write_warnings(const struct analysis *analysis, struct screen *screen) {
+  deaths_warn(analysis, screen);
+  warn_of_empty_report(analysis, screen);
+  hosts_warn_of_missing(analysis, screen);
+  warn_of_outliving_processes(analysis, screen);
+  warn_of_missing_samples(analysis, screen);
+}
