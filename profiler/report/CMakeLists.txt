@@ -12,9 +12,11 @@ add_subdirectory(json)
 add_subdirectory(text)
 add_subdirectory(diff)
 add_subdirectory(export)
+add_subdirectory(live)
 
 add_executable(profpython-report
   command/browser.c
+  command/display.c
   command/files.c
   command/flush.c
   command/input.c
@@ -25,6 +27,8 @@ add_executable(profpython-report
   command/output.c
   command/progress.c
   command/reading.c
+  command/snapshot.c
+  command/watch.c
   command/${PROFPYTHON_PLATFORM}/terminal.c)
 target_link_libraries(profpython-report PRIVATE profpython_report profpython_system)
 if(WIN32)

@@ -1,13 +1,21 @@
 #include "profiler/report/report.h"
 
 #include "profiler/model/bytes.h"
+#include "profiler/report/diff/diff.h"
 #include "profiler/report/export/exports.h"
 #include "profiler/report/json_report.h"
 #include "profiler/report/text/text_report.h"
+#include "profiler/system/clock.h"
 
 static const struct report_format formats[] = {
-    {.name = "text", .extensions = {".txt"}, .write = text_report_write},
-    {.name = "json", .extensions = {".json"}, .write = json_report_write},
+    {.name = "text",
+     .extensions = {".txt"},
+     .write = text_report_write,
+     .compare = diff_text_write},
+    {.name = "json",
+     .extensions = {".json"},
+     .write = json_report_write,
+     .compare = diff_json_write},
     {.name = "speedscope",
      .extensions = {".speedscope.json", ".speedscope"},
      .write = speedscope_write,
@@ -75,4 +83,9 @@ const char *report_metric_name(enum report_metric metric) {
       [REPORT_METRIC_PEAK] = "peak",   [REPORT_METRIC_LIVE] = "live",
   };
   return names[metric];
+}
+
+uint64_t report_interval_us(const struct profile *profile) {
+  uint64_t rate_hz = profile->run_count > 0 ? profile->runs[0].rate_hz : 0;
+  return rate_hz >= 1 && rate_hz <= US_PER_S ? US_PER_S / rate_hz : US_PER_S;
 }

@@ -27,6 +27,10 @@ enum report_metric {
   REPORT_METRIC_COUNT,
 };
 
+enum {
+  REPORT_USUAL_COLUMNS = 80
+};
+
 struct report_options {
   enum report_view view;
   enum report_metric metric;
@@ -69,6 +73,13 @@ const struct report_format *report_format_for_path(const char *path);
 
 /* As --metric has it. NULL for REPORT_METRIC_COUNT. */
 const char *report_metric_name(enum report_metric metric);
+
+/* Between samples, as the first run asked for. Not 0. */
+uint64_t report_interval_us(const struct profile *profile);
+
+static inline unsigned report_columns(const struct report_options *options) {
+  return options->columns > 0 ? options->columns : REPORT_USUAL_COLUMNS;
+}
 
 static inline enum measure report_metric_measure(enum report_metric metric) {
   static const enum measure measures[REPORT_METRIC_COUNT] = {

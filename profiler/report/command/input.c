@@ -1,6 +1,7 @@
 #include "profiler/report/command/input.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 
 #include "profiler/model/bytes.h"
 #include "profiler/model/joined_reader.h"
@@ -52,7 +53,7 @@ static int find_newest(const char *folder, struct candidate *newest) {
   return result;
 }
 
-void input_explain_failure(const char *path, struct profile_outcome outcome, int read_error) {
+static void explain_failure(const char *path, struct profile_outcome outcome, int read_error) {
   const char *cause = profile_error_message(outcome.error);
   if (outcome.error == PROFILE_UNREADABLE) {
     message_print("cannot read %s: %s", path, uv_strerror(read_error));
@@ -75,17 +76,10 @@ static uint64_t size_of(int descriptor) {
   return is_known ? status.st_size : 0;
 }
 
-int input_open(const char *path) {
+enum input_state input_read(struct profile *profile, const char *path) {
   int descriptor = files_open(path, UV_FS_O_RDONLY, 0);
   if (descriptor < 0) {
     message_print("cannot read %s: %s", path, uv_strerror(descriptor));
-  }
-  return descriptor;
-}
-
-enum input_state input_read(struct profile *profile, const char *path) {
-  int descriptor = input_open(path);
-  if (descriptor < 0) {
     return INPUT_FAILED;
   }
   bool is_recording = flush_profile(descriptor);
@@ -96,7 +90,7 @@ enum input_state input_read(struct profile *profile, const char *path) {
   files_close(descriptor);
 
   if (outcome.error != PROFILE_OK) {
-    input_explain_failure(path, outcome, file.error);
+    explain_failure(path, outcome, file.error);
     return INPUT_FAILED;
   }
   if (outcome.is_complete) {
@@ -130,4 +124,26 @@ bool input_find(const char *name, struct buffer *path) {
     return true;
   }
   return false;
+}
+
+bool input_find_all(const char *const *names, size_t count, struct input_files *files) {
+  *files = (struct input_files){.paths = calloc(count + 1, sizeof(*files->paths))};
+  if (files->paths == NULL) {
+    message_print(MESSAGE_NO_MEMORY);
+    return false;
+  }
+  bool is_found = true;
+  for (size_t i = 0; is_found && (i == 0 || i < count); i++) {
+    is_found = input_find(count > 0 ? names[i] : PROFILE_DEFAULT_FOLDER, &files->paths[i]);
+    files->count++;
+  }
+  return is_found;
+}
+
+void input_files_free(struct input_files *files) {
+  for (size_t i = 0; i < files->count; i++) {
+    buffer_free(&files->paths[i]);
+  }
+  free(files->paths);
+  *files = (struct input_files){0};
 }

@@ -9,6 +9,9 @@
 #include "profiler/report/command/progress.h"
 #include "profiler/report/command/reading.h"
 #include "profiler/report/command/terminal.h"
+#include "profiler/report/command/watch.h"
+#include "profiler/report/diff/growth.h"
+#include "profiler/report/text/phrases.h"
 
 enum exit_status {
   EXIT_DONE,
@@ -44,7 +47,7 @@ static bool deliver(const char *path, const struct buffer *output) {
 static bool deliver_to_browser(const char *path, const struct reading *reading,
                                const struct buffer *output) {
   struct buffer chosen = {0};
-  if (path == NULL && browser_choose_path(buffer_bytes(&reading->last_path).data, &chosen)) {
+  if (path == NULL && browser_choose_path(buffer_bytes(&reading->files.paths[0]).data, &chosen)) {
     path = chosen.data;
   }
   bool is_done = path != NULL && deliver(path, output);
@@ -69,18 +72,46 @@ static bool make_report(struct command_options *options, struct reading *reading
   return is_read;
 }
 
+static enum exit_status judge_growth(const struct command_options *options,
+                                     const struct profile *profile) {
+  struct growth growth = growth_of_total(profile, &options->report);
+  if (growth_percent(growth) <= options->limit_percent) {
+    return EXIT_DONE;
+  }
+  const char *total = phrase_measure(report_metric_measure(options->report.metric));
+  if (growth.base == 0) {
+    message_print("%s grew from nothing, which is over any limit", total);
+  } else {
+    message_print("%s grew by %.1f%%, which is over the limit of %g%%", total,
+                  growth_percent(growth), options->limit_percent);
+  }
+  return EXIT_OVER_LIMIT;
+}
+
 static enum exit_status report(struct command_options *options, struct reading *reading,
                                struct buffer *output) {
   if (options->format->is_binary && options->output_path == NULL && terminal_is_present()) {
     message_print("--format=%s is not text; name a file with -o", options->format->name);
     return EXIT_WRONG_USE;
   }
+  if (!input_find_all(options->paths, options->path_count, &reading->files)) {
+    return EXIT_WRONG_USE;
+  }
+  if (options->wants_live && !watch_run(&reading->files, options)) {
+    return EXIT_DONE;
+  }
+  if (options->wants_live) {
+    message_print("the run has ended");
+  }
   if (!make_report(options, reading, output)) {
     return EXIT_WRONG_USE;
   }
   bool is_done = options->wants_browser ? deliver_to_browser(options->output_path, reading, output)
                                         : deliver(options->output_path, output);
-  return is_done ? EXIT_DONE : EXIT_WRONG_USE;
+  if (!is_done) {
+    return EXIT_WRONG_USE;
+  }
+  return options->has_limit ? judge_growth(options, &reading->profile) : EXIT_DONE;
 }
 
 static enum exit_status run(struct command_options *options, struct buffer *output) {

@@ -15,6 +15,7 @@ struct command_options {
   double limit_percent;  /* Of growth over the base. */
   bool has_limit;
   bool wants_browser;
+  bool wants_live;
   bool wants_help;
   bool wants_version;
 };

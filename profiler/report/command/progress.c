@@ -56,7 +56,8 @@ static void keep_drawing(void *unused) {
 
 /* Whatever fails, the report goes on without the line. */
 void progress_start(void) {
-  progress.step = "finding the profile";
+  progress.step = "reading the profile";
+  progress.must_stop = false;
   progress.is_started = uv_guess_handle(2) == UV_TTY && uv_mutex_init(&progress.lock) == 0 &&
                         uv_cond_init(&progress.stopping) == 0 &&
                         uv_thread_create(&progress.thread, keep_drawing, NULL) == 0;

@@ -2,9 +2,7 @@
 
 #include <inttypes.h>
 
-#include "profiler/report/command/input.h"
 #include "profiler/report/command/message.h"
-#include "profiler/system/profile_file.h"
 
 static bool check_contents(const struct profile *profile, const struct command_options *options,
                            const char *which) {
@@ -30,15 +28,11 @@ static struct profile empty_profile(const struct command_options *options) {
                           .keeps_samples = options->format->needs_samples};
 }
 
-static enum input_state read_named(struct profile *profile, const char *name, struct buffer *path) {
-  return input_find(name, path) ? input_read(profile, buffer_bytes(path).data) : INPUT_FAILED;
-}
-
 static bool load_profile(struct reading *reading, struct command_options *options) {
   reading->profile = empty_profile(options);
-  for (size_t i = 0; i == 0 || i < options->path_count; i++) {
-    const char *name = options->path_count > 0 ? options->paths[i] : PROFILE_DEFAULT_FOLDER;
-    enum input_state state = read_named(&reading->profile, name, &reading->last_path);
+  for (size_t i = 0; i < reading->files.count; i++) {
+    enum input_state state =
+        input_read(&reading->profile, buffer_bytes(&reading->files.paths[i]).data);
     if (state == INPUT_FAILED) {
       return false;
     }
@@ -51,7 +45,8 @@ static bool load_base(struct reading *reading, struct command_options *options) 
   reading->base = empty_profile(options);
   options->report.base = &reading->base;
   struct buffer path = {0};
-  bool is_read = read_named(&reading->base, options->base_path, &path) != INPUT_FAILED;
+  bool is_read = input_find(options->base_path, &path) &&
+                 input_read(&reading->base, buffer_bytes(&path).data) != INPUT_FAILED;
   buffer_free(&path);
   return is_read && check_contents(&reading->base, options, "the base");
 }
@@ -66,5 +61,5 @@ bool reading_load(struct reading *reading, struct command_options *options) {
 void reading_free(struct reading *reading) {
   profile_free(&reading->profile);
   profile_free(&reading->base);
-  buffer_free(&reading->last_path);
+  input_files_free(&reading->files);
 }

@@ -2,13 +2,14 @@
 #ifndef PROFPYTHON_REPORT_COMMAND_READING_H
 #define PROFPYTHON_REPORT_COMMAND_READING_H
 
+#include "profiler/report/command/input.h"
 #include "profiler/report/command/options.h"
 
-/* Starts zeroed. */
+/* Starts zeroed, but for its files. */
 struct reading {
+  struct input_files files;
   struct profile profile;
-  struct profile base;     /* Empty without --diff. */
-  struct buffer last_path; /* Of the files in `profile`. */
+  struct profile base; /* Empty without --diff. */
 };
 
 /* Completes `options->report`, which then borrows from the reading. Prints a message and gives

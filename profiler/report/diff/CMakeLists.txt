@@ -1,1 +1,6 @@
-target_sources(profpython_report PRIVATE matching.c)
+target_sources(profpython_report PRIVATE
+  changes.c
+  diff_json.c
+  diff_text.c
+  growth.c
+  matching.c)

@@ -3,8 +3,6 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "profiler/system/clock.h"
-
 #define NAME_NOT_PROFILED "[not profiled]"
 
 enum {
@@ -39,11 +37,6 @@ static bool measure_depths(struct export_source *source) {
   return source->path != NULL;
 }
 
-static uint64_t find_interval_us(const struct profile *profile) {
-  uint64_t rate_hz = profile->run_count > 0 ? profile->runs[0].rate_hz : 0;
-  return rate_hz >= 1 && rate_hz <= US_PER_S ? US_PER_S / rate_hz : US_PER_S;
-}
-
 bool export_run(const struct profile *profile, const struct report_options *options,
                 struct buffer *output, bool (*write)(struct export_source *, struct buffer *)) {
   struct export_source source = {
@@ -52,7 +45,7 @@ bool export_run(const struct profile *profile, const struct report_options *opti
       .measure = report_metric_measure(options->metric),
       .start_unix_us = profile_start_unix_us(profile),
       .elapsed_us = profile_elapsed_us(profile),
-      .interval_us = find_interval_us(profile),
+      .interval_us = report_interval_us(profile),
       .stack_count = profile->stacks.count + 1,
       .function_count = profile->functions.count + 1,
   };

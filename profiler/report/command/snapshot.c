@@ -1,0 +1,61 @@
+#include "profiler/report/command/snapshot.h"
+
+#include <stdlib.h>
+#include <time.h>
+
+#include "profiler/model/joined_reader.h"
+#include "profiler/report/command/files.h"
+#include "profiler/report/command/flush.h"
+#include "profiler/report/descriptor_input.h"
+
+enum {
+  MOST_QUIET_S = 10 /* For a run that cannot be asked, such as one on another host. */
+};
+
+static bool read_file(struct profile *profile, const char *path, bool *is_running) {
+  uv_stat_t status;
+  if (files_status(path, &status) != 0 || !files_is_regular(&status)) {
+    return false;
+  }
+  struct descriptor_input file = {.descriptor = files_open(path, UV_FS_O_RDONLY, 0)};
+  if (file.descriptor < 0) {
+    return false;
+  }
+  bool has_answered = flush_profile(file.descriptor);
+  struct profile_outcome outcome =
+      joined_read(profile, (struct profile_input){descriptor_input_read, &file});
+  files_close(file.descriptor);
+  bool is_fresh = llabs((long long)time(NULL) - status.st_mtim.tv_sec) < MOST_QUIET_S;
+  *is_running |= !outcome.is_complete && (has_answered || is_fresh);
+  return outcome.error == PROFILE_OK;
+}
+
+struct snapshot *snapshot_take(const struct input_files *files,
+                               const struct command_options *options) {
+  struct snapshot *snapshot = calloc(1, sizeof(*snapshot));
+  if (snapshot == NULL) {
+    return NULL;
+  }
+  snapshot->profile.selection = options->selection;
+  bool is_read = true;
+  bool is_running = false;
+  for (size_t i = 0; is_read && i < files->count; i++) {
+    is_read = read_file(&snapshot->profile, buffer_bytes(&files->paths[i]).data, &is_running);
+  }
+  if (is_read && is_running && options->report.process <= snapshot->profile.process_count &&
+      analysis_build(&snapshot->analysis, &snapshot->profile, &options->report) &&
+      ledger_build(&snapshot->ledger, &snapshot->analysis)) {
+    return snapshot;
+  }
+  snapshot_free(snapshot);
+  return NULL;
+}
+
+void snapshot_free(struct snapshot *snapshot) {
+  if (snapshot != NULL) {
+    ledger_free(&snapshot->ledger);
+    analysis_free(&snapshot->analysis);
+    profile_free(&snapshot->profile);
+    free(snapshot);
+  }
+}

@@ -1,0 +1,24 @@
+/* A running job's profiles as they stood at one moment. Taking one prints nothing, and may happen
+ * on any thread. */
+#ifndef PROFPYTHON_REPORT_COMMAND_SNAPSHOT_H
+#define PROFPYTHON_REPORT_COMMAND_SNAPSHOT_H
+
+#include "profiler/report/command/input.h"
+#include "profiler/report/command/options.h"
+#include "profiler/report/live/ledger.h"
+
+struct snapshot {
+  struct profile profile;
+  struct analysis analysis;
+  struct ledger ledger;
+};
+
+/* NULL if all the runs have ended, or on any failure: an
+ * ordinary report then says which. */
+struct snapshot *snapshot_take(const struct input_files *files,
+                               const struct command_options *options);
+
+/* Takes NULL too. */
+void snapshot_free(struct snapshot *snapshot);
+
+#endif

@@ -1,0 +1,27 @@
+/* One screen of --live: which processes and which code are busy now, and have been in all. */
+#ifndef PROFPYTHON_REPORT_LIVE_LIVE_VIEW_H
+#define PROFPYTHON_REPORT_LIVE_LIVE_VIEW_H
+
+#include "profiler/report/live/ledger.h"
+
+struct live_view {
+  const struct analysis *analysis;
+  const struct ledger *ledger;  /* Of that analysis. */
+  const struct ledger *earlier; /* "Now" is all that came since. */
+  enum report_metric metric;
+  bool shows_lines; /* In place of functions. */
+  bool ranks_by_total;
+  unsigned columns;
+  unsigned rows;
+};
+
+/* Appends lines that fit the columns, and the rows if there are at least a dozen. False if memory
+ * ran out. */
+bool live_view_write(const struct live_view *view, struct buffer *output);
+
+static inline uint64_t live_view_span_us(const struct live_view *view) {
+  uint64_t end_us = view->ledger->elapsed_us;
+  return end_us > view->earlier->elapsed_us ? end_us - view->earlier->elapsed_us : 1;
+}
+
+#endif
