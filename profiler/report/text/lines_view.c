@@ -16,9 +16,26 @@ enum {
   NOTABLE_BYTES = 1000 * 1000,
   MOST_BRIDGED_LINES = 3, /* A gap of up to this many cold lines is shown, for context. */
   MOST_INDENTATION = 16,
-  LEAST_SOURCE_WIDTH = 28,
-  OTHER_COLUMNS_WIDTH = PHRASE_TIME_WIDTH + PHRASE_SHARE_WIDTH + 10,
-  FIRST_PART_COLUMN = 2,
+  LEAST_PART_DIVISOR = 100, /* Of the whole for a column, and of its row for a cell. */
+  WIDTH_BESIDE_PARTS = 52,  /* With enough of the source to know it by. */
+  SOURCE_COLUMN = 4,
+};
+
+static const struct column line_columns[] = {
+    {COLUMN_NUMBER, PHRASE_TIME_WIDTH, false},
+    {COLUMN_NUMBER, PHRASE_SHARE_WIDTH, true},
+    {COLUMN_NUMBER, 0, false},
+    {COLUMN_NUMBER, 4, false},
+    {COLUMN_TEXT, 26, false},
+    {COLUMN_REMARK, 20, false},
+};
+
+static const struct column function_columns[] = {
+    {COLUMN_NUMBER, PHRASE_TIME_WIDTH, false},
+    {COLUMN_NUMBER, PHRASE_SHARE_WIDTH, true},
+    {COLUMN_NUMBER, 0, false},
+    {COLUMN_TEXT, 17, false},
+    {COLUMN_PATH, 13, false},
 };
 
 struct lines_view {
@@ -26,10 +43,10 @@ struct lines_view {
   struct screen *screen;
   uint64_t least;
   uint64_t least_wait_us;
-  struct hot_spots lines;                   /* Those that are shown, by function and line. */
-  bool has_column[PARTS_MAX_COUNT];         /* Without any, a note gives the parts. */
-  struct column columns[TABLE_MAX_COLUMNS]; /* Those that all its tables begin with. */
-  size_t column_count;
+  struct hot_spots lines; /* Those that are shown, by function and line. */
+  /* The parts share a cell, to stand close. One that is not shown has no width. */
+  int part_widths[PARTS_MAX_COUNT];
+  bool is_narrow; /* A note gives the parts instead. */
 };
 
 struct listing {
@@ -84,34 +101,39 @@ static void choose_lines(struct lines_view *view) {
   }
 }
 
-static size_t part_width(const struct part *part) {
-  return strlen(part->name) > PHRASE_SHARE_WIDTH ? strlen(part->name) : PHRASE_SHARE_WIDTH;
-}
-
-static void choose_columns(struct lines_view *view) {
+static void choose_parts(struct lines_view *view) {
   struct parts parts = parts_of(view->analysis->measure, &view->analysis->sums);
-  view->columns[0] = (struct column){COLUMN_NUMBER, PHRASE_TIME_WIDTH, false};
-  view->columns[1] = (struct column){COLUMN_NUMBER, PHRASE_SHARE_WIDTH, true};
-  view->column_count = FIRST_PART_COLUMN;
-  size_t width = OTHER_COLUMNS_WIDTH + LEAST_SOURCE_WIDTH;
+  size_t width = WIDTH_BESIDE_PARTS;
   for (size_t i = 0; i < parts.count; i++) {
-    view->has_column[i] = parts.items[i].amount >= view->least;
-    if (view->has_column[i]) {
-      view->columns[view->column_count++] =
-          (struct column){COLUMN_NUMBER, (unsigned)part_width(&parts.items[i]), false};
-      width += part_width(&parts.items[i]) + 1;
+    if (parts.items[i].amount > parts.sum / LEAST_PART_DIVISOR) {
+      size_t size = strlen(parts.items[i].name);
+      view->part_widths[i] = size > PHRASE_SHARE_WIDTH ? (int)size : PHRASE_SHARE_WIDTH;
+      width += (size_t)view->part_widths[i] + 1;
     }
   }
-  if (width > view->screen->columns) {
-    memset(view->has_column, 0, sizeof(view->has_column));
-    view->column_count = FIRST_PART_COLUMN;
-  }
+  view->is_narrow = width > view->screen->columns;
 }
 
-/* Only one such table may be open at a time. */
-static struct table begin_table(struct lines_view *view, const struct column *last, size_t count) {
-  memcpy(view->columns + view->column_count, last, count * sizeof(*last));
-  return (struct table){.columns = view->columns, .column_count = view->column_count + count};
+/* Their shares, or else their names. */
+static void add_parts(const struct lines_view *view, struct buffer *text, struct parts parts,
+                      bool gives_names) {
+  const char *separator = "";
+  for (size_t i = 0; i < parts.count && !view->is_narrow; i++) {
+    int width = view->part_widths[i];
+    if (width == 0) {
+      continue;
+    }
+    buffer_add_text(text, separator);
+    separator = " ";
+    if (gives_names) {
+      buffer_format(text, "%*s", width, parts.items[i].name);
+    } else if (parts.items[i].amount > parts.sum / LEAST_PART_DIVISOR) {
+      buffer_format(text, "%*.0f%%", width - 1,
+                    100 * (double)parts.items[i].amount / (double)parts.sum);
+    } else {
+      buffer_add_repeated(text, ' ', (size_t)width);
+    }
+  }
 }
 
 static void add_amount_cells(const struct lines_view *view, struct table *table,
@@ -124,13 +146,9 @@ static void add_amount_cells(const struct lines_view *view, struct table *table,
     table_cell(table, style);
     table_cell(table, style);
   }
-  struct parts parts = parts_of(analysis->measure, &spot->amounts);
-  for (size_t i = 0; i < parts.count; i++) {
-    struct buffer *text = view->has_column[i] ? table_cell(table, STYLE_FAINT) : NULL;
-    if (text != NULL && has_amount && parts.items[i].amount > parts.sum / 100) {
-      phrase_share(text, parts.items[i].amount, parts.sum);
-    }
-  }
+  struct amounts none = {0};
+  add_parts(view, table_cell(table, STYLE_FAINT),
+            parts_of(analysis->measure, has_amount ? &spot->amounts : &none), false);
 }
 
 static struct hot_spots lines_of(const struct hot_spots *lines, const struct hot_spot *function) {
@@ -179,31 +197,40 @@ static void bridge_gap(const struct lines_view *view, struct listing *listing, u
   }
 }
 
+/* Without colour, only the mark tells it from source. Frees the text. */
+static void add_note(struct table *table, enum style style, struct buffer *text) {
+  if (text->size > 0) {
+    struct buffer *note = table_note(table, SOURCE_COLUMN, style);
+    buffer_add_text(note, "└ ");
+    buffer_add(note, buffer_bytes(text));
+  }
+  table->text.has_failed = table->text.has_failed || text->has_failed;
+  buffer_free(text);
+}
+
 static void add_notes(const struct lines_view *view, struct table *table,
                       const struct hot_spot *line) {
   const struct analysis *analysis = view->analysis;
-  size_t column = view->column_count + 1;
-  if (view->column_count == FIRST_PART_COLUMN && line->amount >= view->least) {
-    parts_add_split(table_note(table, column, STYLE_FAINT), analysis->measure, &line->amounts);
+  struct buffer text = {0};
+  if (view->is_narrow && line->amount >= view->least) {
+    parts_add_split(&text, analysis->measure, &line->amounts);
+    add_note(table, STYLE_FAINT, &text);
   }
   if (analysis->measure == MEASURE_CPU) {
-    parts_add_waits(table_note(table, column, STYLE_FAINT), analysis, &line->amounts,
-                    view->least_wait_us);
+    parts_add_waits(&text, analysis, &line->amounts, view->least_wait_us);
+    add_note(table, STYLE_FAINT, &text);
   }
   if (has_notable_memory(view, line)) {
-    parts_add_memory(table_note(table, column, STYLE_FAINT), &line->amounts);
+    parts_add_memory(&text, &line->amounts);
+    add_note(table, STYLE_FAINT, &text);
   }
-  parts_add_leak(table_note(table, column, STYLE_WARNING), &line->amounts);
+  parts_add_leak(&text, &line->amounts);
+  add_note(table, STYLE_WARNING, &text);
 }
 
-static void write_listing(struct lines_view *view, uint32_t file, struct hot_spots lines) {
-  static const struct column last_columns[] = {
-      {COLUMN_NUMBER, 4, false},
-      {COLUMN_TEXT, LEAST_SOURCE_WIDTH, false},
-      {COLUMN_REMARK, 40, false},
-  };
+static void write_listing(const struct lines_view *view, uint32_t file, struct hot_spots lines) {
   struct listing listing = {
-      .table = begin_table(view, last_columns, sizeof(last_columns) / sizeof(*last_columns)),
+      .table = TABLE_OF(line_columns),
       .file = file,
       .margin = shared_indentation(view->analysis->profile, file, lines),
   };
@@ -219,29 +246,24 @@ static void write_listing(struct lines_view *view, uint32_t file, struct hot_spo
   table_finish(&listing.table, view->screen);
 }
 
-static void write_function_heading(struct lines_view *view, const struct hot_spot *spot) {
-  static const struct column last_columns[] = {{COLUMN_TEXT, 17, false}, {COLUMN_PATH, 15, false}};
-  struct table table =
-      begin_table(view, last_columns, sizeof(last_columns) / sizeof(*last_columns));
-  add_amount_cells(view, &table, spot, STYLE_STRONG);
-  phrase_function_cells(&table, view->analysis, spot->function, spot->kind, STYLE_STRONG);
-  table_finish(&table, view->screen);
-}
-
-static void write_part_names(const struct lines_view *view) {
-  struct parts parts = parts_of(view->analysis->measure, &view->analysis->sums);
-  struct table table = {.columns = view->columns, .column_count = view->column_count};
-  table_cell(&table, STYLE_PLAIN);
-  table_cell(&table, STYLE_PLAIN);
-  for (size_t i = 0; i < parts.count; i++) {
-    if (view->has_column[i]) {
-      buffer_add_text(table_cell(&table, STYLE_FAINT), parts.items[i].name);
-    }
+static void write_function_heading(const struct lines_view *view, const struct hot_spot *spot,
+                                   bool is_first) {
+  const struct analysis *analysis = view->analysis;
+  struct table table = TABLE_OF(function_columns);
+  struct parts parts = parts_of(analysis->measure, &analysis->sums);
+  if (is_first && parts.sum > 0 && !view->is_narrow) {
+    table_cell(&table, STYLE_PLAIN);
+    table_cell(&table, STYLE_PLAIN);
+    add_parts(view, table_cell(&table, STYLE_FAINT), parts, true);
+    table_cell(&table, STYLE_PLAIN);
+    table_cell(&table, STYLE_PLAIN);
   }
+  add_amount_cells(view, &table, spot, STYLE_STRONG);
+  phrase_function_cells(&table, analysis, spot->function, spot->kind, STYLE_STRONG);
   table_finish(&table, view->screen);
 }
 
-static void write_functions(struct lines_view *view, const struct hot_spots *functions) {
+static void write_functions(const struct lines_view *view, const struct hot_spots *functions) {
   const struct analysis *analysis = view->analysis;
   view_write_split_heading(analysis, view->screen, "Lines", analysis->measure);
   bool is_first = true;
@@ -252,11 +274,8 @@ static void write_functions(struct lines_view *view, const struct hot_spots *fun
       continue;
     }
     screen_end_line(view->screen);
-    if (is_first && view->column_count > FIRST_PART_COLUMN) {
-      write_part_names(view);
-    }
+    write_function_heading(view, spot, is_first);
     is_first = false;
-    write_function_heading(view, spot);
     write_listing(view, profile_function(analysis->profile, spot->function)->file, lines);
   }
   view_write_omissions(analysis, view->screen, LEAST_SHARE);
@@ -275,7 +294,7 @@ bool lines_view_write(const struct analysis *analysis, struct screen *screen) {
                  hot_spots_find(analysis, TOTALS_BY_LINE, analysis->measure, &view.lines);
   if (is_done) {
     choose_lines(&view);
-    choose_columns(&view);
+    choose_parts(&view);
     write_functions(&view, &functions);
   }
   free(functions.items);

@@ -95,11 +95,10 @@ void parts_add_waits(struct buffer *text, const struct analysis *analysis,
     if (amounts->of[clauses[i].measure] < least_us) {
       continue;
     }
-    buffer_add_text(text, count++ == 0 ? "Waited " : ", ");
+    buffer_add_text(text, count++ == 0 ? "waited " : ", ");
     phrase_time(text, analysis, amounts->of[clauses[i].measure]);
     buffer_add_text(text, clauses[i].words);
   }
-  buffer_add_text(text, count > 0 ? "." : "");
 }
 
 void parts_add_memory(struct buffer *text, const struct amounts *amounts) {
@@ -110,7 +109,7 @@ void parts_add_memory(struct buffer *text, const struct amounts *amounts) {
   if (amounts->of[MEASURE_ALLOCATED] == 0) {
     return;
   }
-  buffer_add_text(text, "Allocated ");
+  buffer_add_text(text, "allocated ");
   phrase_bytes(text, amounts->of[MEASURE_ALLOCATED]);
   buffer_add_text(text, " (");
   parts_add_largest(text, parts_of(MEASURE_ALLOCATED, amounts));
@@ -124,14 +123,13 @@ void parts_add_memory(struct buffer *text, const struct amounts *amounts) {
       separator = ", ";
     }
   }
-  buffer_add_text(text, ".");
 }
 
 void parts_add_leak(struct buffer *text, const struct amounts *amounts) {
   if (amounts->leak_bytes_per_s == 0) {
     return;
   }
-  buffer_add_text(text, "Likely leak: kept growing by ");
+  buffer_add_text(text, "likely leak: growing by ");
   phrase_bytes(text, amounts->leak_bytes_per_s);
-  buffer_add_text(text, " a second.");
+  buffer_add_text(text, "/s");
 }

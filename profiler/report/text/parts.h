@@ -32,15 +32,15 @@ void parts_add_largest(struct buffer *text, struct parts parts);
 /* Such as "60% native, 38% Python", largest first and without the slight ones. */
 void parts_add_split(struct buffer *text, enum measure measure, const struct amounts *amounts);
 
-/* Each of these adds a sentence if there is something to say. Such as "Waited 2.10 s for the GIL.",
+/* Each of these adds a remark if there is something to say. Such as "waited 2.10 s for the GIL",
  * of waits of at least `least_us`. */
 void parts_add_waits(struct buffer *text, const struct analysis *analysis,
                      const struct amounts *amounts, uint64_t least_us);
 
-/* Such as "Allocated 90 MB (native); held 80 MB at the peak." */
+/* Such as "allocated 90 MB (native); held 80 MB at the peak". */
 void parts_add_memory(struct buffer *text, const struct amounts *amounts);
 
-/* Such as "Likely leak: kept growing by 3 MB a second." */
+/* Such as "likely leak: growing by 3 MB/s". */
 void parts_add_leak(struct buffer *text, const struct amounts *amounts);
 
 #endif

@@ -111,7 +111,7 @@ static size_t size_of_fitting_words(struct record_bytes text, size_t width) {
 }
 
 void screen_write_wrapped(struct screen *screen, enum style style, struct record_bytes text) {
-  size_t margin = screen->column <= screen->columns / 2 ? screen->column : 0;
+  size_t margin = screen_room(screen) > 0 ? screen->column : 0;
   while (text.size > 0) {
     size_t size = size_of_fitting_words(text, screen_room(screen));
     if (size == 0 && screen->column == margin) {

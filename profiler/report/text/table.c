@@ -10,7 +10,7 @@ enum {
   GAP = 2,
   LAST_RESORT_DIVISOR = 4,
   LEAST_PATH_REMARK_WIDTH = 16,
-  LEAST_NOTE_WIDTH = 36,
+  LEAST_NOTE_WIDTH = 30,
   NOTE_MARGIN_DIVISOR = 16, /* Of the screen, for a note that has no room under its column. */
 };
 
@@ -170,8 +170,7 @@ static void write_note(const struct table *table, const struct layout *layout, s
   for (size_t i = 0; i < table->cells[index].note_column; i++) {
     start += layout->widths[i] > 0 ? layout->widths[i] + GAP : 0;
   }
-  bool has_room = start + glyph_measure(text, LEAST_NOTE_WIDTH) <= screen->columns &&
-                  start <= screen->columns / 2;
+  bool has_room = start + glyph_measure(text, LEAST_NOTE_WIDTH) <= screen->columns;
   screen_move_to(screen, has_room ? start : screen->columns / NOTE_MARGIN_DIVISOR);
   screen_write_wrapped(screen, table->cells[index].style, text);
   screen_end_line(screen);
