@@ -35,8 +35,10 @@ function(profpython_locate_python)
   endif()
 endfunction()
 
+# Its input is an empty pipe, since under Wine it could not start on an inherited file.
 function(profpython_ask_python answer)
   execute_process(
+    COMMAND ${CMAKE_COMMAND} -E true
     COMMAND ${CMAKE_CROSSCOMPILING_EMULATOR} "${Python3_EXECUTABLE}" -E -s ${ARGN}
     RESULT_VARIABLE status
     OUTPUT_VARIABLE output

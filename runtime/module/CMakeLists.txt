@@ -1,12 +1,4 @@
-execute_process(
-  COMMAND ${CMAKE_CROSSCOMPILING_EMULATOR} "${Python3_EXECUTABLE}" -I freeze.py
-  WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
-  INPUT_FILE ${CMAKE_CURRENT_SOURCE_DIR}/finder.py
-  OUTPUT_VARIABLE finder_bytes
-  RESULT_VARIABLE status)
-if(NOT status EQUAL 0)
-  message(FATAL_ERROR "${Python3_EXECUTABLE} cannot compile finder.py: ${status}")
-endif()
+profpython_ask_python(finder_bytes -I ${CMAKE_CURRENT_SOURCE_DIR}/freeze.py)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS finder.py freeze.py)
 if(NOT SKBUILD)
   set(MODULE_NEEDS_FINDER ON)

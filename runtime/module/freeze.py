@@ -1,7 +1,8 @@
-"""Prints the module on standard input as the bytes of a C array, compiled and marshalled."""
+"""Prints finder.py as the bytes of a C array, compiled and marshalled."""
 
 import marshal
-import sys
+from pathlib import Path
 
-code = compile(sys.stdin.read(), "<frozen profpython>", "exec", optimize=2)
+source = Path(__file__).with_name("finder.py").read_bytes()
+code = compile(source, "<frozen profpython>", "exec", optimize=2)
 print(", ".join(map(str, marshal.dumps(code))), end="")
