@@ -28,7 +28,9 @@ static bool is_in_place(const struct setup *setup, const struct profile_writer *
   if (!files_fstat_regular(writer->file, &written)) {
     return true;
   }
-  return files_stat_regular(setup->path, &named) && named.st_dev == written.st_dev &&
+  /* Windows does not always know the device of an open file. */
+  return files_stat_regular(setup->path, &named) &&
+         (named.st_dev == written.st_dev || written.st_dev == 0) &&
          named.st_ino == written.st_ino && written.st_size == writer->file_size_bytes;
 }
 

@@ -87,5 +87,10 @@ bool gil_reader_is_taken(const struct thread_state_hint *thread) {
 }
 
 bool gil_reader_has_address(const struct thread_state_hint *thread, uintptr_t address) {
+#if defined(_PY_EMULATED_WIN_CV) && _PY_EMULATED_WIN_CV
+  uintptr_t semaphore = find_gil(thread) + offsetof(struct _gil_runtime_state, cond.sem);
+  return knows_gil && address != 0 && address == safe_memory_read_word(semaphore);
+#else
   return knows_gil && address - find_gil(thread) < sizeof(struct _gil_runtime_state);
+#endif
 }

@@ -66,8 +66,9 @@ static void see_runnable(struct look_source *source, struct recording *recording
   }
   if (!has_working_timer(thread, now) && thread_account_uncharged_cpu_us(account, now) > 0) {
     remote_walk_running(thread, &source->stack);
+    struct interruption position = thread_probe_position(thread->identity.native_id);
     source->stack.activity =
-        activity_reader_classify(&source->stack, &thread->sighting.hint, &(struct interruption){0});
+        activity_reader_classify(&source->stack, &thread->sighting.hint, &position);
     recording_add_cpu_sample(recording, thread, &source->stack, now);
   }
 }

@@ -6,6 +6,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "runtime/system/interruption.h"
+
 /* In nanoseconds, so that two readings differ if the thread ran at all. 0 if it has ended. */
 uint64_t thread_probe_cpu_ns(uint32_t native_id);
 
@@ -13,6 +15,9 @@ uint64_t thread_probe_cpu_ns(uint32_t native_id);
  * stood still, as on Windows, it is suspended meanwhile: take no lock then, not even the heap's. */
 void thread_probe_hold(uint32_t native_id);
 void thread_probe_release(void);
+
+/* Where a thread that is held was stopped. Zeroed if it was not. */
+struct interruption thread_probe_position(uint32_t native_id);
 
 /* Whether it is on a core or waiting for one. `guess` if that cannot be told. */
 bool thread_probe_is_runnable(uint32_t native_id, bool guess);

@@ -59,6 +59,11 @@ void thread_probe_hold(uint32_t native_id) {
 void thread_probe_release(void) {
 }
 
+struct interruption thread_probe_position(uint32_t native_id) {
+  (void)native_id;
+  return (struct interruption){0};
+}
+
 static void open_thread_file(struct kept_file *file, uint32_t native_id, enum thread_file kind) {
   char path[PATH_SIZE];
   (void)snprintf(path, sizeof(path), "/proc/self/task/%u/%s", native_id, file_names[kind]);

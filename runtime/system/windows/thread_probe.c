@@ -31,8 +31,8 @@ struct known_thread {
   uint64_t shown_cpu_us;
   uint64_t lately_ran_us;
   uint64_t lately_elapsed_us;
+  uint64_t runnable_us; /* As the looks estimate it. It starts from the CPU time at the first. */
   unsigned look_count;
-  enum system_call call;
   bool is_running;
 };
 
@@ -41,6 +41,7 @@ static struct known_thread known_threads[KNOWN_THREADS];
 static struct {
   HANDLE handle;
   struct known_thread *thread; /* NULL if none is held. */
+  struct interruption position;
 } held;
 
 static struct known_thread *find_known(uint32_t native_id, struct native_times times) {
@@ -51,7 +52,8 @@ static struct known_thread *find_known(uint32_t native_id, struct native_times t
                                     .birth = times.birth,
                                     .look_us = clock_monotonic_us(),
                                     .cpu_us = cpu_us,
-                                    .shown_cpu_us = cpu_us};
+                                    .shown_cpu_us = cpu_us,
+                                    .runnable_us = cpu_us};
   }
   return thread;
 }
@@ -62,14 +64,16 @@ static void note_look(struct known_thread *thread, uint64_t cpu_us, enum system_
   thread->lately_elapsed_us =
       thread->lately_elapsed_us * MEMORY_PERCENT / 100 + (now_us - thread->look_us);
   bool is_busy = thread->lately_ran_us * 100 > thread->lately_elapsed_us * BUSY_PERCENT;
+  bool was_running = thread->is_running;
   thread->is_running = call == SYSTEM_CALL_NONE || (call == SYSTEM_CALL_OTHER && is_busy) ||
                        cpu_us - thread->shown_cpu_us > MAX_DEFERRED_US;
   if (thread->is_running) {
     thread->shown_cpu_us = cpu_us;
   }
+  thread->runnable_us +=
+      (now_us - thread->look_us) * (unsigned)(was_running + thread->is_running) / 2;
   thread->look_us = now_us;
   thread->cpu_us = cpu_us;
-  thread->call = call;
   thread->look_count++;
 }
 
@@ -90,8 +94,10 @@ void thread_probe_hold(uint32_t native_id) {
   bool has_context = GetThreadContext(held.handle, &context);
   struct native_times times = native_thread_times(held.handle);
   held.thread = find_known(native_id, times);
-  note_look(held.thread, times.cpu / FILETIME_UNITS_PER_US,
-            has_context ? system_call_at(context.Rip) : SYSTEM_CALL_WAIT);
+  enum system_call call = has_context ? system_call_at(context.Rip) : SYSTEM_CALL_WAIT;
+  held.position =
+      (struct interruption){.instruction = context.Rip, .was_in_kernel = call != SYSTEM_CALL_NONE};
+  note_look(held.thread, times.cpu / FILETIME_UNITS_PER_US, call);
 }
 
 void thread_probe_release(void) {
@@ -128,12 +134,18 @@ bool thread_probe_is_runnable(uint32_t native_id, bool guess) {
   return thread != NULL ? thread->is_running : guess;
 }
 
-/* Windows does not count these two. */
-uint64_t thread_probe_queued_us(uint32_t native_id) {
-  (void)native_id;
-  return 0;
+struct interruption thread_probe_position(uint32_t native_id) {
+  return find_held(native_id) != NULL ? held.position : (struct interruption){0};
 }
 
+uint64_t thread_probe_queued_us(uint32_t native_id) {
+  const struct known_thread *thread = find_held(native_id);
+  return thread != NULL && thread->runnable_us > thread->cpu_us
+             ? thread->runnable_us - thread->cpu_us
+             : 0;
+}
+
+/* Only the timers' handler needs this. */
 uint64_t thread_probe_own_block_count(void) {
   return 0;
 }
@@ -147,9 +159,4 @@ void thread_probe_take_core(uint32_t native_id) {
 }
 
 void thread_probe_leave_core(void) {
-}
-
-uintptr_t thread_probe_wait_address(uint32_t native_id) {
-  (void)native_id;
-  return 0;
 }
