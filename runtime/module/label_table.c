@@ -47,13 +47,13 @@ static bool includes(const struct label *label, struct label_name name) {
 }
 
 /* Two threads may add the same label. Its key is then the same, and so is its meaning. */
-static const struct label *add(struct label label) {
-  struct entry *entry =
-      entry_count < LABEL_MAX_COUNT ? malloc(sizeof(*entry) + label.name.size) : NULL;
+static const struct label *add(struct label label, bool is_counted) {
+  bool has_room = !is_counted || entry_count < LABEL_MAX_COUNT;
+  struct entry *entry = has_room ? malloc(sizeof(*entry) + label.name.size) : NULL;
   if (entry == NULL) {
     return label.outer != NULL ? label.outer : &too_many;
   }
-  entry_count++;
+  entry_count += is_counted;
   memcpy(entry->text, label.name.data, label.name.size);
   label.name.data = entry->text;
   entry->label = label;
@@ -63,7 +63,8 @@ static const struct label *add(struct label label) {
   return &entry->label;
 }
 
-const struct label *label_table_nest(const struct label *outer, struct label_name name) {
+static const struct label *nest(const struct label *outer, struct label_name name,
+                                bool is_counted) {
   uint64_t key = key_inside(outer, name);
   for (const struct entry *entry = buckets[key % BUCKET_COUNT]; entry != NULL;
        entry = entry->next) {
@@ -75,5 +76,27 @@ const struct label *label_table_nest(const struct label *outer, struct label_nam
   if (depth > LABEL_MAX_DEPTH || includes(outer, name)) {
     return outer;
   }
-  return add((struct label){.outer = outer, .depth = depth, .key = key, .name = name.text});
+  return add((struct label){.outer = outer, .depth = depth, .key = key, .name = name.text},
+             is_counted);
+}
+
+const struct label *label_table_nest(const struct label *outer, struct label_name name) {
+  return nest(outer, name, true);
+}
+
+const struct label *label_table_nest_always(const struct label *outer, struct label_name name) {
+  return nest(outer, name, false);
+}
+
+const struct label *label_table_move(const struct label *label, unsigned depth,
+                                     const struct label *outer) {
+  const struct label *inner[LABEL_MAX_DEPTH];
+  size_t count = 0;
+  for (; label != NULL && label->depth > depth; label = label->outer) {
+    inner[count++] = label;
+  }
+  while (count > 0) {
+    outer = label_table_nest_always(outer, label_table_name(inner[--count]->name));
+  }
+  return outer;
 }

@@ -24,4 +24,11 @@ struct label_name label_table_name(struct record_bytes text);
  * name already, as in recursion, or is as deep as a label can be. */
 const struct label *label_table_nest(const struct label *outer, struct label_name name);
 
+/* The same beyond LABEL_MAX_COUNT, for names that are bounded otherwise, as those of tests are. */
+const struct label *label_table_nest_always(const struct label *outer, struct label_name name);
+
+/* The label with `outer` in place of its outermost `depth` names. */
+const struct label *label_table_move(const struct label *label, unsigned depth,
+                                     const struct label *outer);
+
 #endif

@@ -16,7 +16,8 @@ struct scope {
   PyObject head;
   struct label_mark mark;
   uint64_t name_hash;
-  struct scope *outer; /* Or NULL. */
+  const struct label *ambient; /* The one that its label lies in, or NULL. */
+  struct scope *outer;         /* Or NULL. */
 };
 
 /* These last as long as the process, since the sampler may be reading them. */
@@ -62,23 +63,38 @@ static bool set_scope(struct scope *scope) {
   return token != NULL;
 }
 
+/* The label of the scope, inside the ambient one of this moment. */
+static const struct label *present_label(const struct scope *scope, const struct label *ambient) {
+  return scope->ambient == ambient
+             ? scope->mark.label
+             : label_table_move(scope->mark.label, scope->ambient ? scope->ambient->depth : 0,
+                                ambient);
+}
+
+static bool begin_scope(struct scope *outer, uint64_t name_hash, const struct label *label,
+                        const struct label *ambient) {
+  struct scope *scope = (struct scope *)PyType_GenericAlloc(scope_type, 0);
+  if (scope == NULL) {
+    return false;
+  }
+  scope->mark = (struct label_mark){label, ~(uintptr_t)label};
+  scope->name_hash = name_hash;
+  scope->ambient = ambient;
+  scope->outer = (struct scope *)module_new_reference(&outer->head);
+  bool is_set = set_scope(scope);
+  Py_DecRef(&scope->head);
+  return is_set;
+}
+
 static PyObject *enter_label(PyObject *self, PyObject *unused) {
   (void)unused;
   struct label_name name = ((struct label_object *)self)->name;
-  struct scope *scope = (struct scope *)PyType_GenericAlloc(scope_type, 0);
-  if (scope == NULL) {
-    return NULL;
-  }
-  bool is_entered = false;
-  scope->outer = current_scope();
-  if (scope->outer != NULL) {
-    const struct label *label = label_table_nest(
-        scope->outer != no_scope ? scope->outer->mark.label : label_reader_ambient(), name);
-    scope->mark = (struct label_mark){label, ~(uintptr_t)label};
-    scope->name_hash = name.hash;
-    is_entered = set_scope(scope);
-  }
-  Py_DecRef(&scope->head);
+  const struct label *ambient = label_reader_ambient();
+  struct scope *outer = current_scope();
+  bool is_entered =
+      outer != NULL &&
+      begin_scope(outer, name.hash, label_table_nest(present_label(outer, ambient), name), ambient);
+  Py_DecRef((PyObject *)outer);
   return is_entered ? module_new_reference(&_Py_NoneStruct) : NULL;
 }
 
@@ -190,12 +206,18 @@ PyObject *label_type_set_ambient(PyObject *module, PyObject *names) {
     PyObject *encoded = NULL;
     struct label_name name;
     bool is_read = read_name(PyTuple_GetItem(names, i), &encoded, &name);
-    label = is_read ? label_table_nest(label, name) : NULL;
+    label = is_read ? label_table_nest_always(label, name) : NULL;
     Py_DecRef(encoded);
     if (!is_read) {
       return NULL;
     }
   }
   label_reader_set_ambient(label, (uintptr_t)PyThreadState_Get());
-  return module_new_reference(&_Py_NoneStruct);
+  /* A fixture may hold a label of its own open from one test to the next. */
+  struct scope *scope = current_scope();
+  bool is_moved = scope == no_scope ||
+                  (scope != NULL &&
+                   begin_scope(scope->outer, scope->name_hash, present_label(scope, label), label));
+  Py_DecRef((PyObject *)scope);
+  return is_moved ? module_new_reference(&_Py_NoneStruct) : NULL;
 }

@@ -75,6 +75,7 @@ class Build:
         self.folder = folder
         self.launcher = folder / "profpython"
         self.reporter = folder / "profpython-report"
+        self.site_packages = folder.parent / "lib/profpython/site-packages"
 
     @functools.cached_property
     def is_sanitized(self):

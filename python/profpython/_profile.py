@@ -1,0 +1,86 @@
+"""`profpython.load`: a saved profile as records."""
+
+import json
+import os
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+from ._notebook import frame
+from ._records import Finding, Function, LabelTotal, Line, Process
+from ._report_command import ReportError, run_report
+
+__all__ = ["Finding", "Function", "LabelTotal", "Line", "Process", "Profile", "ReportError", "load"]
+
+_Record = TypeVar("_Record", Finding, Function, LabelTotal, Line, Process)
+
+
+@dataclass(frozen=True)
+class Profile:
+    """What `load` returns. `pandas.DataFrame` takes each of the lists as it is."""
+
+    complete: bool
+    elapsed_s: float
+    cpu_s: float
+    profiler_cpu_s: float
+    lost_samples: int
+    processes: list[Process] = field(repr=False)
+    functions: list[Function] = field(repr=False)
+    lines: list[Line] = field(repr=False)
+    labels: list[LabelTotal] = field(repr=False)
+    findings: list[Finding] = field(repr=False)
+    _arguments: tuple[str, ...] = field(repr=False, compare=False)
+
+    def text(self) -> str:
+        """The summary. Like `html`, it reads the files again."""
+        return run_report(*self._arguments)
+
+    def html(self) -> str:
+        """The HTML report, as one page."""
+        return run_report("--format=html", *self._arguments)
+
+    def _repr_html_(self) -> str:
+        return frame(self.html())
+
+
+def _records(kind: type[_Record], rows: list[dict[str, Any]]) -> list[_Record]:
+    return [kind._make(map(row.get, kind._fields)) for row in rows]
+
+
+def _flatten_process(row: dict[str, Any]) -> dict[str, Any]:
+    site = row["started_at"] or {}
+    return {
+        **row,
+        "argv": tuple(row["argv"]),
+        "started_at_file": site.get("file"),
+        "started_at_line": site.get("line"),
+        "death": (row.get("death") or {}).get("text"),
+    }
+
+
+def load(
+    *paths: str | os.PathLike[str], label: str | None = None, process: int | None = None
+) -> Profile:
+    """Reads a profile, or merges several. A folder, by default .profpython, stands for its newest.
+
+    `label` and `process` keep only that label's work, or that of the process with that id. Raises
+    FileNotFoundError for a missing path, and ReportError if what it holds cannot be reported.
+    """
+    arguments = [os.path.abspath(path) for path in paths or [".profpython"]]
+    for path in arguments:
+        os.stat(path)
+    filters = {"label": label, "process": process}
+    arguments += [f"--{name}={value}" for name, value in filters.items() if value is not None]
+    report = json.loads(run_report("--format=json", *arguments))
+    return Profile(
+        complete=report["complete"],
+        elapsed_s=report["elapsed_s"],
+        cpu_s=report["cpu_s"],
+        profiler_cpu_s=report["profiler_cpu_s"],
+        lost_samples=report["lost_samples"],
+        processes=_records(Process, [_flatten_process(row) for row in report["processes"]]),
+        functions=_records(Function, [{"native": False, **row} for row in report["functions"]]),
+        lines=_records(Line, report["lines"]),
+        labels=_records(LabelTotal, report["labels"]),
+        findings=_records(Finding, report["findings"]),
+        _arguments=tuple(arguments),
+    )

@@ -1,0 +1,1 @@
+"""The profpython kernel, and its `%%profpython` magic."""

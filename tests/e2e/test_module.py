@@ -1,0 +1,62 @@
+"""The profpython module: importing it, and load()."""
+
+import json
+
+import pytest
+
+from harness import program
+
+IS_ACTIVE = "import profpython; print(profpython.active())"
+LOAD = """
+import json, sys, profpython
+try:
+    profile = profpython.load(*sys.argv[2:], label=sys.argv[1] or None)
+except (OSError, profpython.ReportError) as error:
+    sys.exit(f"{type(error).__name__}: {error}")
+lists = ("processes", "functions", "lines", "labels", "findings")
+rows = {name: [row._asdict() for row in getattr(profile, name)] for name in lists}
+print(json.dumps({**rows, "cpu_s": profile.cpu_s, "complete": profile.complete}))
+"""
+
+
+@pytest.fixture
+def with_package(runner):
+    return {"PYTHONPATH": runner.build.site_packages}
+
+
+def test_it_is_active_only_inside_a_run(runner, with_package):
+    assert runner.profiled("-I", "-c", IS_ACTIVE).succeeded().stdout == "True\n"
+    assert runner.run([runner.launcher, "--prof-off", "-c", IS_ACTIVE]).stdout == "False\n"
+    assert runner.stock("-c", IS_ACTIVE, env=with_package).stdout == "False\n"
+
+
+def test_it_is_active_in_an_adopted_interpreter(runner, stock_python_on_path):
+    assert runner.profiled("--prof-run", "python3", "-c", IS_ACTIVE).succeeded().stdout == "True\n"
+
+
+def test_it_behaves_as_under_stock_python(runner, with_package):
+    runner.same_as_stock(program("module_behaviour"), env=with_package)
+
+
+def test_load_gives_the_rows_of_the_json_report(runner, with_package):
+    report = runner.record(program("label_cases"), "children", "fork")
+    loaded = runner.stock("-c", LOAD, "", runner.profile, env=with_package).json()
+    assert (loaded["cpu_s"], loaded["complete"]) == (report["cpu_s"], True)
+    for name in ("functions", "lines", "labels"):
+        assert report[name]
+        for row, expected in zip(loaded[name], report[name], strict=True):
+            assert {key: row[key] for key in expected} == expected
+    for row, expected in zip(loaded["processes"], report["processes"], strict=True):
+        assert (row["pid"], row["argv"]) == (expected["pid"], expected["argv"])
+        assert row["started_at_line"] == (expected["started_at"] or {}).get("line")
+
+    narrowed = json.loads(runner.stock("-c", LOAD, "own", runner.profile, env=with_package).stdout)
+    assert 0 < narrowed["cpu_s"] < report["cpu_s"] * 0.6
+
+
+def test_load_names_the_cause_of_a_failure(runner, with_package):
+    (runner.folder / "-odd").write_text("no profile")
+    missing = runner.stock("-c", LOAD, "", "absent.profpy", env=with_package)
+    assert missing.stderr.startswith("FileNotFoundError: ")
+    foreign = runner.stock("-c", LOAD, "", "-odd", env=with_package)
+    assert foreign.stderr.startswith(f"ReportError: {runner.folder}/-odd: ")

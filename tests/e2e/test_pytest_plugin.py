@@ -1,0 +1,51 @@
+"""A test suite under profpython, with nothing installed."""
+
+import pytest
+
+from harness import PROGRAMS, Report, is_close
+
+SUITE = PROGRAMS / "suite"
+PYTEST = ("-m", "pytest", "-c", "/dev/null", f"--rootdir={SUITE}", "--noconftest", "-q")
+OPTIONS = ("-p", "no:cacheprovider", "-W", "error", SUITE / "check_sample.py")
+ENVIRONMENT = {"PYTHONPATH": PROGRAMS, "PYTEST_DISABLE_PLUGIN_AUTOLOAD": 1}
+QUERY = "check_sample.py::test_query"
+NAP = "check_sample.py::test_nap"
+
+
+@pytest.mark.parametrize("workers", [(), ("-p", "xdist.plugin", "-n", "1")], ids=["alone", "xdist"])
+def test_each_part_of_a_suite_has_its_label(runner, workers):
+    outcome = runner.profiled(*PYTEST, *OPTIONS, *workers, env=ENVIRONMENT, quiet=False).succeeded()
+    truth = runner.truth()
+    expected = {
+        "pytest collection": {"on_import": truth["on_import"]},
+        QUERY: {"test_query": truth["test_query"]},
+        f"{QUERY} (setup)": {"database": truth["database"] / 2},
+        f"{QUERY} (teardown)": {"database": truth["database"] / 2},
+        "fixture database": {"database": truth["database"]},
+        "check_sample.py::test_child[a b]": {"hot_spot": truth["hot_spot"]},
+        "check_sample.py::test_thread": {"in_thread": truth["in_thread"]},
+    }
+    for label, seconds in expected.items():
+        options = ("--format=json", f"--label={label}")
+        report = Report(runner.run_reporter(runner.profile, *options).json())
+        for function in truth:
+            assert is_close(report.seconds(function), seconds.get(function, 0)), (label, function)
+
+    assert NAP in outcome.stderr
+    assert "time.sleep(0.5)" in outcome.stderr
+
+
+def test_the_plugin_can_be_turned_off(runner):
+    report = runner.record(*PYTEST, *OPTIONS, "-k", "nap", "-p", "no:profpython", env=ENVIRONMENT)
+    assert report["labels"] == []
+
+
+def test_under_stock_python_the_plugin_does_nothing(runner):
+    (runner.folder / "test_it.py").write_text(
+        "def test_it(pytestconfig):\n"
+        "    assert pytestconfig.pluginmanager.has_plugin('profpython.pytest_plugin')\n"
+        "    assert not pytestconfig.pluginmanager.has_plugin('profpython')\n"
+    )
+    environment = {**ENVIRONMENT, "PYTHONPATH": runner.build.site_packages}
+    outcome = runner.stock("-m", "pytest", "-p", "profpython.pytest_plugin", env=environment)
+    assert outcome.status == 0, outcome.stdout
