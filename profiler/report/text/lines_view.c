@@ -16,7 +16,7 @@ enum {
   NOTABLE_BYTES = 1000 * 1000,
   MOST_BRIDGED_LINES = 3, /* A gap of up to this many cold lines is shown, for context. */
   MOST_INDENTATION = 16,
-  LEAST_PART_DIVISOR = 100, /* Of the whole for a column, and of its row for a cell. */
+  LEAST_PART_DIVISOR = 100, /* Of its row. */
   WIDTH_BESIDE_PARTS = 52,  /* With enough of the source to know it by. */
   SOURCE_COLUMN = 4,
 };
@@ -105,7 +105,7 @@ static void choose_parts(struct lines_view *view) {
   struct parts parts = parts_of(view->analysis->measure, &view->analysis->sums);
   size_t width = WIDTH_BESIDE_PARTS;
   for (size_t i = 0; i < parts.count; i++) {
-    if (parts.items[i].amount > parts.sum / LEAST_PART_DIVISOR) {
+    if (parts.items[i].amount >= view->least) {
       size_t size = strlen(parts.items[i].name);
       view->part_widths[i] = size > PHRASE_SHARE_WIDTH ? (int)size : PHRASE_SHARE_WIDTH;
       width += (size_t)view->part_widths[i] + 1;
