@@ -43,7 +43,8 @@ static const struct record_schema schemas[] = {
     [RECORD_HANDOVER] =
         SCHEMA(FIELD(handover.process), FIELD(handover.time_us), FIELD(handover.stack)),
     [RECORD_ORPHAN] = SCHEMA(FIELD(orphan.process)),
-    [RECORD_AWAITS] = SCHEMA(FIELD(awaits.process), FIELD(awaits.time_us), FIELD(awaits.values)),
+    [RECORD_AWAITS] = SCHEMA(FIELD(awaits.process), FIELD(awaits.time_us), FIELD(awaits.values),
+                             FIELD(awaits.since_us)),
     [RECORD_RESIDENT] =
         SCHEMA(FIELD(resident.time_us), FIELD(resident.total_bytes), FIELD(resident.values)),
     [RECORD_HOLDINGS] = SCHEMA(FIELD(holdings.process), FIELD(holdings.values)),

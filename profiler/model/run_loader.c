@@ -19,8 +19,6 @@ struct loaded_process {
   uint64_t children_cpu_us;
   uint64_t kernel_cpu_us;
   uint64_t sampler_cpu_us;
-  uint64_t awaits_since_us; /* The time of the `awaits` before the last, and of the last. */
-  uint64_t awaits_until_us;
   struct windowed_total own_cpu;
   struct windowed_total children_cpu;
 };
@@ -115,8 +113,7 @@ static enum profile_error add_process(struct run_loader *loader,
   if (error != PROFILE_OK) {
     return error;
   }
-  loader->processes[loader->process_count++] =
-      (struct loaded_process){.awaits_until_us = record->start_us};
+  loader->processes[loader->process_count++] = (struct loaded_process){0};
   struct profile_process *process = &profile->processes[profile->process_count++];
   *process = (struct profile_process){
       .run = (uint32_t)(profile->run_count - 1),
@@ -201,14 +198,8 @@ static enum profile_error add_awaits(struct run_loader *loader,
   if (!has_process(loader, record->process)) {
     return PROFILE_BAD_REFERENCE;
   }
-  struct loaded_process *loaded = &loader->processes[record->process - 1];
-  if (record->time_us > loaded->awaits_until_us) {
-    loaded->awaits_since_us = loaded->awaits_until_us;
-    loaded->awaits_until_us = record->time_us;
-  }
   return sample_loader_add_awaits(&loader->samples, &loader->code,
-                                  process_id(loader, record->process), record,
-                                  loaded->awaits_since_us);
+                                  process_id(loader, record->process), record);
 }
 
 static enum profile_error add_usage(struct run_loader *loader, const struct record_usage *usage) {

@@ -175,11 +175,11 @@ enum profile_error sample_loader_end_thread(struct sample_loader *loader, uint64
 
 enum profile_error sample_loader_add_awaits(struct sample_loader *loader,
                                             const struct code_loader *code, uint32_t process,
-                                            const struct record_awaits *record, uint64_t since_us) {
+                                            const struct record_awaits *record) {
   struct profile *profile = loader->profile;
   uint64_t start_unix_us = profile->runs[profile->run_count - 1].start_unix_us;
   uint64_t until_us = start_unix_us + record->time_us;
-  since_us += start_unix_us;
+  uint64_t since_us = start_unix_us + record->since_us;
   enum profile_error error =
       record->values.count % RECORD_AWAIT_WIDTH == 0 ? PROFILE_OK : PROFILE_BAD_RECORD;
   for (size_t i = 0; i < record->values.count && error == PROFILE_OK; i += RECORD_AWAIT_WIDTH) {

@@ -44,10 +44,9 @@ enum profile_error sample_loader_add_samples(struct sample_loader *loader,
                                              const struct code_loader *code,
                                              const struct record_samples *record);
 enum profile_error sample_loader_end_thread(struct sample_loader *loader, uint64_t number);
-/* The awaits lie between `since_us` and the record's time. */
 enum profile_error sample_loader_add_awaits(struct sample_loader *loader,
                                             const struct code_loader *code, uint32_t process,
-                                            const struct record_awaits *record, uint64_t since_us);
+                                            const struct record_awaits *record);
 
 /* Lets each thread that has no end wait on, until its process ended or else until `last_unix_us`.
  */

@@ -27,11 +27,22 @@ class Function(NamedTuple):
     total_cpu_s: float
     self_wall_s: float
     total_wall_s: float
-    self_await_s: float | None
+    python_s: float | None
+    native_s: float | None
+    system_s: float | None
+    gc_s: float | None
+    gil_wait_s: float | None
+    core_wait_s: float | None
+    blocked_s: float | None
+    await_s: float | None
     total_await_s: float | None
     allocated_bytes: int | None
     peak_bytes: int | None
     live_bytes: int | None
+    total_allocated_bytes: int | None
+    total_peak_bytes: int | None
+    total_live_bytes: int | None
+    leak_bytes_per_s: int | None
     native: bool
 
 
@@ -48,10 +59,16 @@ class Line(NamedTuple):
     system_s: float | None
     gc_s: float | None
     gil_wait_s: float | None
+    core_wait_s: float | None
+    blocked_s: float | None
     await_s: float | None
+    total_await_s: float | None
     allocated_bytes: int | None
     peak_bytes: int | None
     live_bytes: int | None
+    total_allocated_bytes: int | None
+    total_peak_bytes: int | None
+    total_live_bytes: int | None
     leak_bytes_per_s: int | None
 
 

@@ -23,7 +23,9 @@ def find_command(name: str) -> str:
     folders.append(sysconfig.get_path("scripts"))
     path = shutil.which(name, path=os.pathsep.join(folders)) or shutil.which(name)
     if path is None:
-        raise ReportError(f"cannot find {name} beside this package or on PATH; reinstall profpython")
+        raise ReportError(
+            f"cannot find {name} beside this package or on PATH; reinstall profpython"
+        )
     return path
 
 

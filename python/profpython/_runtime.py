@@ -70,6 +70,8 @@ def _take_built_in() -> None:
     except ImportError:  # In a subinterpreter.
         return
     globals().update((name, value) for name, value in vars(module).items() if name[0] != "_")
+    for function in (active, pause, resume):
+        function.__module__ = "profpython"  # Where pickle is to look for it.
 
 
 _take_built_in()

@@ -15,6 +15,7 @@ void await_account_charge(struct await_account *account, uint64_t time_us) {
 
 void await_account_begin_census(struct await_account *account, uint64_t time_us) {
   uint64_t earlier_us = account->charged_us != 0 ? account->charged_us : time_us;
+  account->sent_us = account->count == 0 ? earlier_us : account->sent_us;
   await_account_charge(account, earlier_us + (time_us - earlier_us) / 2);
   for (size_t i = 0; i < account->count; i++) {
     account->entries[i].weight = 0;
@@ -35,11 +36,13 @@ void await_account_add(struct await_account *account, uint32_t stack, uint64_t w
   }
 }
 
-static void send_entries(struct await_entry *entries, size_t count, uint64_t time_us,
-                         struct outbox *outbox) {
+static void send_entries(const struct await_account *account, struct await_entry *entries,
+                         size_t count, struct outbox *outbox) {
   uint64_t values[AWAITS_PER_RECORD * RECORD_AWAIT_WIDTH];
   struct record record = {.type = RECORD_AWAITS,
-                          .awaits = {.time_us = time_us, .values.values = values}};
+                          .awaits = {.since_us = account->sent_us,
+                                     .time_us = account->charged_us,
+                                     .values.values = values}};
   for (size_t i = 0; i < count; i++) {
     if (entries[i].await_us > 0) {
       values[record.awaits.values.count++] = entries[i].stack;
@@ -55,9 +58,10 @@ static void send_entries(struct await_entry *entries, size_t count, uint64_t tim
 void await_account_send(struct await_account *account, struct outbox *outbox) {
   for (size_t done = 0; done < account->count; done += AWAITS_PER_RECORD) {
     size_t rest = account->count - done;
-    send_entries(account->entries + done, rest < AWAITS_PER_RECORD ? rest : AWAITS_PER_RECORD,
-                 account->charged_us, outbox);
+    send_entries(account, account->entries + done,
+                 rest < AWAITS_PER_RECORD ? rest : AWAITS_PER_RECORD, outbox);
   }
+  account->sent_us = account->charged_us;
   size_t kept_count = 0;
   for (size_t i = 0; i < account->count; i++) {
     if (account->entries[i].weight > 0 || account->entries[i].await_us > 0) {

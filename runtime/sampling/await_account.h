@@ -20,6 +20,7 @@ struct await_entry {
 
 struct await_account {
   uint64_t charged_us; /* Up to when. */
+  uint64_t sent_us;    /* The same, of what has been sent. */
   bool is_void;        /* Its stacks were dropped since the last census began. */
   size_t count;
   struct await_entry entries[AWAIT_ACCOUNT_CAPACITY];

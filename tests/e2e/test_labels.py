@@ -1,7 +1,6 @@
 """profpython.label, against the time that programs measure themselves."""
 
 import pytest
-
 from harness import Report, is_close, program
 
 CASES = program("label_cases")

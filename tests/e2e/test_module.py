@@ -3,7 +3,6 @@
 import json
 
 import pytest
-
 from harness import program
 
 IS_ACTIVE = "import profpython; print(profpython.active())"

@@ -1,7 +1,6 @@
 """A test suite under profpython, with nothing installed."""
 
 import pytest
-
 from harness import PROGRAMS, Report, is_close
 
 SUITE = PROGRAMS / "suite"

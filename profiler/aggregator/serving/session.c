@@ -125,7 +125,8 @@ static bool take_awaits(struct session *session, const struct record_awaits *awa
   struct record record = {.type = RECORD_AWAITS,
                           .awaits = {.process = session->member->program.id,
                                      .time_us = profile_writer_time(writer, awaits->time_us),
-                                     .values = {values, awaits->values.count}}};
+                                     .values = {values, awaits->values.count},
+                                     .since_us = profile_writer_time(writer, awaits->since_us)}};
   profile_writer_add(writer, &record);
   return true;
 }

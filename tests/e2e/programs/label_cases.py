@@ -8,9 +8,8 @@ import threading
 import time
 
 import _truth
-from _cases import run_case
-
 import profpython
+from _cases import run_case
 from profpython import label
 
 PIECE_S = 0.15

@@ -6,10 +6,9 @@ import subprocess
 import sys
 import time
 
+import profpython
 from _cases import run_case
 from _truth import burn, spin
-
-import profpython
 
 PIECE_S = 0.15
 

@@ -6,10 +6,9 @@ import threading
 import time
 from pathlib import Path
 
+import profpython
 import pytest
 from _truth import burn
-
-import profpython
 
 PIECE_S = 0.15
 
