@@ -221,6 +221,7 @@ struct record_awaits {
   uint64_t process;
   uint64_t time_us;
   struct record_numbers values;
+  uint64_t since_us;
 };
 
 struct record_cores {

@@ -58,7 +58,9 @@ def _install(description: dict[str, object], name: str, prefix: str | None) -> s
     with tempfile.TemporaryDirectory() as folder:
         os.chmod(folder, 0o755)  # The copy keeps this mode.
         Path(folder, "kernel.json").write_text(json.dumps(description, indent=1))
-        return KernelSpecManager().install_kernel_spec(folder, name, prefix is None, None, prefix)
+        return str(
+            KernelSpecManager().install_kernel_spec(folder, name, prefix is None, None, prefix)
+        )
 
 
 def main() -> None:
