@@ -1,0 +1,89 @@
+/* Counts the cores that the run could use, over all its hosts. */
+#include <limits.h>
+#include <math.h>
+#include <stdlib.h>
+
+#include "profiler/report/findings/study.h"
+
+#define MILLICORES_PER_CORE 1000.0
+
+enum {
+  MASK_SIZE_BYTES = 512,
+  MAX_HOSTS = 4096,
+};
+
+struct host {
+  unsigned char mask[MASK_SIZE_BYTES];
+  double quota;
+};
+
+/* Workers are often pinned to fewer cores than their leader may use. */
+static bool workers_decide(const struct study *study) {
+  double workers_us = 0;
+  double others_us = 0;
+  for (uint32_t id = 1; id <= study->profile->process_count; id++) {
+    const struct member *member = &study->crew.processes[id];
+    workers_us += member->part == PART_WORKER ? member->habits.cpu_us : 0;
+    others_us += member->part == PART_LEADER ? member->habits.cpu_us : 0;
+  }
+  return workers_us > others_us;
+}
+
+static double count_on_host(const struct host *host) {
+  unsigned count = 0;
+  for (size_t core = 0; core < sizeof(host->mask) * CHAR_BIT; core++) {
+    count += ((unsigned)host->mask[core / CHAR_BIT] >> (core % CHAR_BIT)) & 1U;
+  }
+  return host->quota > 0 ? lesser(count, host->quota) : count;
+}
+
+static uint32_t find_host(const struct intern_table *names, const struct profile_run *run) {
+  return intern_table_find(names, &run->host, sizeof(run->host));
+}
+
+static double count_on_hosts(const struct study *study, const struct intern_table *names,
+                             struct host *hosts) {
+  const struct profile *profile = study->profile;
+  bool takes_only_workers = workers_decide(study);
+  for (size_t i = 0; i < profile->run_count; i++) {
+    struct host *host = &hosts[find_host(names, &profile->runs[i])];
+    host->quota =
+        greater(host->quota, (double)profile->runs[i].quota_millicores / MILLICORES_PER_CORE);
+  }
+  for (uint32_t id = 1; id <= profile->process_count; id++) {
+    const struct profile_process *process = profile_process(profile, id);
+    if (takes_only_workers && study->crew.processes[id].part != PART_WORKER) {
+      continue;
+    }
+    struct host *host = &hosts[find_host(names, &profile->runs[process->run])];
+    struct record_bytes mask = profile_text(profile, process->core_mask);
+    for (size_t i = 0; i < mask.size && i < sizeof(host->mask); i++) {
+      host->mask[i] |= (unsigned char)mask.data[i];
+    }
+  }
+  double count = 0;
+  for (uint32_t id = 1; id <= names->count; id++) {
+    count += count_on_host(&hosts[id]);
+  }
+  return count > 0 ? greater(count, 1) : INFINITY;
+}
+
+bool cores_count(struct study *study) {
+  const struct profile *profile = study->profile;
+  struct intern_table names = {0};
+  bool is_done = true;
+  for (size_t i = 0; is_done && i < profile->run_count; i++) {
+    is_done = intern_table_add(&names, &profile->runs[i].host, sizeof(profile->runs[i].host)) != 0;
+  }
+  study->crew.cores = INFINITY;
+  if (is_done && names.count <= MAX_HOSTS) {
+    struct host *hosts = calloc((size_t)names.count + 1, sizeof(*hosts));
+    is_done = hosts != NULL;
+    if (is_done) {
+      study->crew.cores = count_on_hosts(study, &names, hosts);
+    }
+    free(hosts);
+  }
+  intern_table_free(&names);
+  return is_done;
+}

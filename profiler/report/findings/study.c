@@ -1,0 +1,53 @@
+#include "profiler/report/findings/study.h"
+
+#include <stdlib.h>
+
+static bool runs_users_command(const struct study *study) {
+  for (uint32_t id = 1; id <= study->profile->process_count; id++) {
+    if (study->roles.processes[id].is_main && study->roles.processes[id].runs_users_command) {
+      return true;
+    }
+  }
+  return false;
+}
+
+bool study_build(struct study *study, const struct profile *profile) {
+  const struct history *history = &profile->history;
+  *study = (struct study){
+      .profile = profile,
+      .moment_count = (uint32_t)(history_moment_after(history, history->end_unix_us) -
+                                 history_moment_after(history, history->start_unix_us)),
+      .step_us = (double)history_step_us(history),
+  };
+  if (!code_index_build(&study->code, profile) ||
+      !roles_assign(&study->roles, profile, &study->code)) {
+    return false;
+  }
+  study->launches = launches_find(profile, &study->code, &study->roles);
+  study->places = places_find(profile, &study->code, runs_users_command(study));
+  study->moments = calloc((size_t)study->moment_count + 1, sizeof(*study->moments));
+  return study->launches != NULL && study->places != NULL && study->moments != NULL &&
+         crew_find(study) && cores_count(study) && sightings_find(study) && moments_count(study);
+}
+
+uint32_t study_moment_after(const struct study *study, uint64_t unix_us) {
+  const struct history *history = &study->profile->history;
+  if (unix_us <= history->start_unix_us) {
+    return 0;
+  }
+  uint64_t moment = history_moment_after(history, unix_us) -
+                    history_moment_after(history, history->start_unix_us);
+  return moment < study->moment_count ? (uint32_t)moment : study->moment_count;
+}
+
+void study_free(struct study *study) {
+  code_index_free(&study->code);
+  roles_free(&study->roles);
+  free(study->launches);
+  free(study->places);
+  free(study->crew.processes);
+  free(study->crew.threads);
+  free(study->sightings);
+  free(study->moments);
+  *study = (struct study){0};
+}

@@ -1,0 +1,51 @@
+#include "profiler/report/findings/kinds.h"
+
+/* With this many starts for each place in the crew, the fault is that workers are not kept. */
+enum {
+  STARTS_PER_PLACE = 3
+};
+
+/* With less than this share of the start-up, no one line is its cause. */
+#define LEAST_LINE_SHARE 0.3
+
+static void blame_startup(struct blame *blame) {
+  const struct study *study = blame->study;
+  for (size_t i = 0; i < study->sighting_count; i++) {
+    const struct sighting *sighting = &study->sightings[i];
+    if (sighting->doing == DOING_START || sighting->doing == DOING_BLOCKED_START) {
+      double share = sighting->doing == DOING_START ? sighting->cpu_share : 1;
+      blame_add(blame, study->places[sighting->stack].step_frame,
+                share * sighting_time_us(study, sighting));
+    }
+  }
+}
+
+bool worker_startup_explain(const struct study *study, struct finding *finding) {
+  const struct crew *crew = &study->crew;
+  if (crew->started_count < 2) {
+    finding->cost_us = 0;
+    return true;
+  }
+  struct blame blame = {.study = study};
+  blame_startup(&blame);
+  struct culprit culprit = blame_culprit(&blame);
+  bool has_failed = blame.has_failed;
+  bool are_replaced = crew->started_count >= STARTS_PER_PLACE * greater(crew->width, 1);
+  double each_s = seconds_of(blame.total_us) / crew->started_count;
+  buffer_format(&finding->text, "%u workers each took %.*f s to start and import. ",
+                (unsigned)crew->started_count, each_s < 0.1 ? 3 : 2, each_s);
+  if (are_replaced) {
+    buffer_add_text(&finding->text, "Start one pool, and keep its workers for all tasks.");
+  } else if (culprit.time_us >= LEAST_LINE_SHARE * blame.total_us) {
+    finding->function = culprit.function;
+    finding->line = culprit.line;
+    buffer_add_text(&finding->text, "Keep this line out of the workers if they can do without it, "
+                                    "or run it once and fork them afterwards.");
+  } else {
+    buffer_add_text(&finding->text,
+                    "Import less in the workers, or give each more work for its start.");
+  }
+  blame_free(&blame);
+  blame_launches(&blame);
+  return blame_finish(&blame, finding) && !has_failed;
+}
