@@ -57,7 +57,7 @@ struct profile_run {
   uint64_t aggregator_cpu_us;
   struct run_memory memory;
   uint64_t quota_millicores; /* Its container's limit, or 0. */
-  uint64_t paused_us; /* The part of that for which recording was paused. */
+  uint64_t paused_us;        /* The part of that for which recording was paused. */
   bool is_complete;
 };
 

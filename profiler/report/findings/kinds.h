@@ -1,6 +1,6 @@
-/* One function for each kind of finding. Each is handed a finding with the cost that losses.h gives,
- * and adds the text and the line. It may lower the cost, to 0 if the kind does not apply. False if
- * memory ran out. */
+/* One function for each kind of finding. Each is handed a finding with the cost that losses.h
+ * gives, and adds the text and the line. It may lower the cost, to 0 if the kind does not apply.
+ * False if memory ran out. */
 #ifndef PROFPYTHON_REPORT_FINDINGS_KINDS_H
 #define PROFPYTHON_REPORT_FINDINGS_KINDS_H
 

@@ -61,9 +61,9 @@ double loss_us(const struct study *study, const struct moment *moment, enum find
                  ? idle_us(moment, loss_usable_width(study, moment->width))
                  : 0;
     case FINDING_SERIAL_PHASE:
-      return moment->leaders > 0 ? idle_us(moment, lesser(greater(study->crew.width, 1),
-                                                          study->crew.cores))
-                                 : 0;
+      return moment->leaders > 0
+                 ? idle_us(moment, lesser(greater(study->crew.width, 1), study->crew.cores))
+                 : 0;
     default:
       return crowding_us(study, moment);
   }
