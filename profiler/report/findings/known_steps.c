@@ -9,6 +9,8 @@ static const struct {
   enum step step;
 } rows[] = {
     {"multiprocessing.process", "start", STEP_LAUNCH},
+    {"multiprocessing.context", "Pool", STEP_LAUNCH},
+    {"multiprocessing.pool", "terminate", STEP_LAUNCH},
     {"multiprocessing.spawn", "spawn_main", STEP_BOOT},
     {"multiprocessing.spawn", "_main", STEP_BOOT},
     {"multiprocessing.forkserver", "main", STEP_BOOT},
@@ -28,6 +30,7 @@ static const struct {
 
     {"concurrent.futures.thread", "_worker", STEP_POOL},
     {"concurrent.futures.process", "_process_worker", STEP_POOL},
+    {"concurrent.futures.process", "_launch_processes", STEP_LAUNCH},
     {"concurrent.futures.process", "submit", STEP_PASS},
     {"concurrent.futures.process", "run", STEP_PASS},
 
@@ -41,7 +44,6 @@ static const struct {
     {"loky.backend.popen_loky_posix", "<module>", STEP_BOOT},
     {"loky.backend.queues", NULL, STEP_PICKLE},
     {"loky.process_executor", "_process_worker", STEP_POOL},
-    {"multiprocess.pool", "worker", STEP_POOL},
 
     {"ray._private.worker", "main_loop", STEP_POOL},
     {"ray._private.worker", "put_object", STEP_PICKLE},

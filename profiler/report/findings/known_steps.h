@@ -7,7 +7,7 @@
 
 enum step {
   STEP_NONE,
-  STEP_LAUNCH,  /* Starts another process. */
+  STEP_LAUNCH,  /* Starts or ends other processes. */
   STEP_BOOT,    /* Gets this process ready. No frame outside it is the user's. */
   STEP_PICKLE,  /* Whatever it calls is part of sending, such as the user's __reduce__. */
   STEP_PASS,    /* Hands tasks or results on. It may call the user's generators and callbacks. */

@@ -1,8 +1,5 @@
 #include "profiler/report/findings/losses.h"
 
-/* A few threads more than cores keep the cores busy while others wait. */
-#define TOLERATED_THREADS_PER_CORE 1.5
-
 double loss_usable_width(const struct study *study, uint32_t width) {
   return greater(study->crew.mostly_waits ? width : lesser(width, study->crew.cores), 1);
 }
@@ -39,7 +36,7 @@ static double idle_us(const struct moment *moment, double width) {
 }
 
 static double crowding_us(const struct study *study, const struct moment *moment) {
-  if (moment->tasks <= TOLERATED_THREADS_PER_CORE * study->crew.cores) {
+  if (moment->tasks <= study->crew.cores) {
     return 0;
   }
   return (1 - study->crew.cores / moment->tasks) * (1 - share_of_overhead(study, moment)) *

@@ -1,6 +1,8 @@
 #include "profiler/model/bytes.h"
 #include "profiler/report/findings/kinds.h"
 
+/* A few threads more than cores keep the cores busy while others wait. */
+#define TOLERATED_THREADS_PER_CORE 1.6
 /* With this share of the runnable threads, a library's are the first to cut. */
 #define LEAST_LIBRARY_SHARE 0.25
 
@@ -81,6 +83,10 @@ bool oversubscription_explain(const struct study *study, struct finding *finding
       threads_us += moment->weight_us * moment->tasks;
       library_us += moment->weight_us * moment->library;
     }
+  }
+  if (threads_us <= TOLERATED_THREADS_PER_CORE * study->crew.cores * time_us) {
+    finding->cost_us = 0;
+    return true;
   }
   buffer_format(&finding->text, "For %.2f s, %.0f threads competed for %g core%s",
                 seconds_of(time_us), threads_us / time_us, study->crew.cores,

@@ -32,7 +32,8 @@ static struct profile_stack outer_line(const struct study *study, uint32_t stack
 
 static bool note_worker(const struct study *study, struct shared_code *shared,
                         const struct sighting *sighting) {
-  if (sighting->doing == DOING_START || sighting->doing == DOING_BLOCKED_START) {
+  bool is_starting = sighting->doing == DOING_START || sighting->doing == DOING_BLOCKED_START;
+  if (is_starting && study->places[sighting->stack].is_in_child) {
     struct profile_stack line = outer_line(study, sighting->stack);
     return line.function == 0 || intern_table_add(&shared->startup_lines, &line, sizeof(line)) != 0;
   }
