@@ -76,13 +76,13 @@ def test_waiting_program_shows_its_line_and_not_the_idle_pool(runner):
 def test_users_line_names_the_library_call_that_took_its_time(runner):
     script = runner.folder / "copies.py"
     script.write_text(
-        "import copy, time\n"
+        "import time; from copy import deepcopy\n"
         "rows = [[n] for n in range(5000)]\n"
         "while time.thread_time() < 0.6:\n"
-        "    copy.deepcopy(rows)\n"
+        "    deepcopy(rows)\n"
     )
     runner.record(script)
     row = first_row(view(runner), "Hottest lines")
-    assert re.search(r"copies\.py:4 +copy\.deepcopy\(rows\) .*in copy\.deepcopy", row)
+    assert re.search(r"copies\.py:4 +deepcopy\(rows\) .*in copy\.deepcopy", row)
     assert " copy.py:" not in view(runner)
     assert " copy.py:" in view(runner, "--all-frames")

@@ -5,6 +5,7 @@ target_sources(profpython_report PRIVATE
   credit.c
   hot_spots.c
   known_code.c
+  label_lines.c
   label_totals.c
   launches.c
   program.c

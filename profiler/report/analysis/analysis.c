@@ -16,6 +16,11 @@ bool analysis_counts_process(const struct analysis *analysis, uint32_t process) 
   return options->shows_all_frames || !analysis->roles.processes[process].is_helper;
 }
 
+bool analysis_counts_stacks(const struct analysis *analysis, uint32_t process) {
+  return profile_process(analysis->profile, process)->kind == PROCESS_KIND_PROFILED &&
+         analysis_counts_process(analysis, process);
+}
+
 bool analysis_continues_parent(const struct analysis *analysis, uint32_t process) {
   const struct profile_process *next = profile_process(analysis->profile, process);
   const struct process_role *roles = analysis->roles.processes;

@@ -63,6 +63,9 @@ bool analysis_build(struct analysis *analysis, const struct profile *profile,
 /* Whether the process is chosen, and not set aside. */
 bool analysis_counts_process(const struct analysis *analysis, uint32_t process);
 
+/* Whether it also has stacks, and so a context. */
+bool analysis_counts_stacks(const struct analysis *analysis, uint32_t process);
+
 /* Whether the process only carries on, after an exec, what its parent did in the same role. */
 bool analysis_continues_parent(const struct analysis *analysis, uint32_t process);
 

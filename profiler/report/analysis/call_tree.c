@@ -54,6 +54,10 @@ static uint32_t find_node(struct call_tree *tree, const struct credit *credits,
   if (functions[stack->function].kind == FRAME_NATIVE) {
     return find_native_node(tree, credit, nodes, id);
   }
+  if (credit->call == id && functions[stack->function].is_generated &&
+      credit->owner_kind == OWNER_LIBRARY) {
+    return nodes[stack->parent];
+  }
   if (credit->call == id) {
     bool is_import = credit->is_importing;
     uint32_t caller = profile_stack(tree->analysis->profile, stack->parent)->function;

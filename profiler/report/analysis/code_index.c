@@ -77,6 +77,20 @@ static struct record_bytes library_name(struct record_bytes file_name) {
   return name.size > 0 ? name : file_name;
 }
 
+/* Such as "<attrs generated init>". Prompts and notebooks name the user's own code alike. */
+static bool is_generated(struct record_bytes path) {
+  static const char *const others[] = {
+      FROZEN_PREFIX, DYNAMIC_CODE_PATH, "<string>", "<stdin",   "<python-input", "<ipython-input",
+      "<console",    "<input",          "<cell",    "<doctest", "<timed ",       "<magic-timeit",
+  };
+  for (size_t i = 0; i < sizeof(others) / sizeof(*others); i++) {
+    if (bytes_start_with(path, others[i])) {
+      return false;
+    }
+  }
+  return bytes_start_with(path, "<");
+}
+
 static enum frame_kind kind_of_file(struct record_bytes path, enum file_origin origin) {
   if (origin == FILE_ORIGIN_NATIVE) {
     return FRAME_NATIVE;
@@ -84,10 +98,10 @@ static enum frame_kind kind_of_file(struct record_bytes path, enum file_origin o
   if (bytes_equal(path, "<string>")) {
     return FRAME_COMMAND;
   }
-  if (origin == FILE_ORIGIN_USER || bytes_equal(path, DYNAMIC_CODE_PATH)) {
+  if ((origin == FILE_ORIGIN_USER && !is_generated(path)) || bytes_equal(path, DYNAMIC_CODE_PATH)) {
     return FRAME_USER;
   }
-  /* Code in a file such as "<attrs generated init>" belongs to no package. */
+  /* Code that has no file belongs to no package. */
   if (origin == FILE_ORIGIN_STDLIB || bytes_start_with(path, "<")) {
     return FRAME_STDLIB;
   }
@@ -100,6 +114,7 @@ static bool index_file(struct code_index *index, const struct profile *profile, 
   enum file_origin origin = profile_file(profile, id)->origin;
   struct indexed_file *file = &index->files[id];
   file->kind = kind_of_file(path, origin);
+  file->is_generated = is_generated(path);
   struct buffer name = {0};
   if (origin == FILE_ORIGIN_NATIVE) {
     file->short_path = library_name(bytes_last_part(path, BYTES_PATH_SEPARATORS));
@@ -124,6 +139,12 @@ static bool names_native_thread(enum frame_kind kind, struct record_bytes name) 
                               : bytes_equal(name, RECORD_NAME_NATIVE_THREAD);
 }
 
+static bool is_private(struct record_bytes name) {
+  struct record_bytes last = bytes_last_part(name, ".");
+  struct record_bytes telling = bytes_equal(last, "__call__") ? name : last;
+  return bytes_start_with(telling, "_") && !bytes_start_with(telling, "__");
+}
+
 static void index_function(struct code_index *index, const struct profile *profile, uint32_t id) {
   uint32_t file = profile_function(profile, id)->file;
   struct record_bytes name = judged_end(profile_function_name(profile, id));
@@ -133,6 +154,8 @@ static void index_function(struct code_index *index, const struct profile *profi
       .package = index->files[file].package,
       .is_module = bytes_equal(name, "<module>"),
       .is_wrapper = bytes_contain(name, "<locals>"),
+      .is_private = is_private(name),
+      .is_generated = index->files[file].is_generated,
       .starts_native_thread = names_native_thread(index->files[file].kind, name),
   };
   if (function->kind == FRAME_USER || function->kind == FRAME_NATIVE) {

@@ -9,6 +9,7 @@ struct indexed_file {
   struct record_bytes short_path; /* From the working folder, or the folder that holds packages. */
   uint32_t module;                /* These two are ids in `names`, and 0 for file 0. */
   uint32_t package;
+  bool is_generated;    /* By a library, as the wrappers and methods that decorators compile. */
   enum frame_kind kind; /* Of those of its functions that known_code.h does not know. */
 };
 
@@ -17,6 +18,8 @@ struct indexed_function {
   uint32_t package;
   bool is_module;  /* The top level of a file. */
   bool is_wrapper; /* Defined inside another function, as a decorator's result is. */
+  bool is_private; /* No user calls it by its name. */
+  bool is_generated;
   bool starts_native_thread; /* The frames outside it only say which line the thread works for. */
   enum event_loop_part event_loop_part;
   const char *role;

@@ -63,8 +63,8 @@ static struct credit enter_from_plumbing(const struct judge *judge, struct credi
   return credit;
 }
 
-/* An event loop, the import system, a decorator's wrapper and machine code that calls back into
- * Python do not say what was called. */
+/* An event loop, the import system, a decorator's wrapper or dispatcher, and machine code that
+ * calls back into Python do not say what was called. */
 static bool tells_more(const struct judge *judge, struct credit credit, uint32_t stack) {
   if (credit.call == 0) {
     return true;
@@ -73,14 +73,15 @@ static bool tells_more(const struct judge *judge, struct credit credit, uint32_t
   if (call->event_loop_part == EVENT_LOOP_RUNS) {
     return function_of(judge, stack)->event_loop_part == EVENT_LOOP_NONE;
   }
-  if (call->kind == FRAME_NATIVE) {
+  if (call->kind == FRAME_NATIVE || call->is_generated) {
     return true;
   }
   if (call->kind == FRAME_IMPORTER) {
     return function_of(judge, stack)->is_module;
   }
-  return call->is_wrapper && !frame_is_plumbing(call->kind) &&
-         function_of(judge, stack)->package == call->package;
+  const struct indexed_function *callee = function_of(judge, stack);
+  return (call->is_wrapper || call->is_private) && !frame_is_plumbing(call->kind) &&
+         (callee->package == call->package || callee->is_generated);
 }
 
 static struct credit enter_from_task(const struct judge *judge, struct credit credit,

@@ -13,7 +13,7 @@ struct label_total {
    * which may idle long after. */
   uint64_t own_wall_us;
   uint64_t rank;     /* In the report's measure. For CPU or wall time, its own wall time. */
-  uint32_t function; /* The line that is credited with most of it, or 0. */
+  uint32_t function; /* Of the line that label_lines.h finds, or 0. */
   uint32_t line;
 };
 
@@ -21,6 +21,9 @@ struct label_totals {
   struct label_total *items; /* Most first. */
   size_t count;
 };
+
+/* The text that is the innermost name of a label. */
+uint32_t label_totals_name(const struct profile *profile, uint32_t label);
 
 /* The caller frees `items`, even if memory ran out, which gives false. */
 bool label_totals_find(const struct analysis *analysis, struct label_totals *totals);

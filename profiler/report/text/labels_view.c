@@ -3,15 +3,22 @@
 #include <limits.h>
 #include <stdlib.h>
 
+#include "profiler/model/bytes.h"
+#include "profiler/report/analysis/label_lines.h"
 #include "profiler/report/text/phrases.h"
 #include "profiler/report/text/table.h"
 #include "profiler/report/text/views.h"
 
+enum {
+  LEAST_NAME_WIDTH = 34,
+  NAME_PERCENT = 41, /* What the name is sure to get of a wide screen. */
+};
+
 static const struct column columns[] = {
     {COLUMN_NUMBER, PHRASE_TIME_WIDTH, false},
     {COLUMN_NUMBER, 0, true},
-    {COLUMN_PATH, 28, false},
-    {COLUMN_PATH, 16, false},
+    {COLUMN_TEXT, LEAST_NAME_WIDTH, false},
+    {COLUMN_PATH, 22, false},
     {COLUMN_TEXT, 14, true},
 };
 
@@ -44,14 +51,30 @@ size_t labels_view_count(const struct analysis *analysis, const struct label_tot
   return count;
 }
 
+/* A test's id loses its folder, file and class, as far as it has to. */
+static struct record_bytes shorten(struct record_bytes id, size_t width) {
+  while (id.size > width) {
+    struct record_bytes parameters = id;
+    struct record_bytes path = bytes_take_part(&parameters, "[");
+    struct record_bytes rest = path;
+    if (bytes_take_part(&rest, "/:").size == path.size) {
+      break;
+    }
+    id = bytes_from(id, path.size - rest.size + (bytes_start_with(rest, ":") ? 1 : 0));
+  }
+  return id;
+}
+
 static void add_row(struct table *table, const struct analysis *analysis,
-                    const struct label_total *total) {
+                    const struct label_total *total, size_t name_width) {
   phrase_amount(table_cell(table, STYLE_PLAIN), analysis, analysis->measure, total->rank);
   struct buffer *cpu = table_cell(table, STYLE_FAINT);
   if (is_time(analysis)) {
     phrase_time(cpu, analysis, total->of[MEASURE_CPU]);
   }
-  buffer_add(table_cell(table, STYLE_STRONG), profile_text(analysis->profile, total->name));
+  struct record_bytes name = profile_text(analysis->profile, total->name);
+  buffer_add(table_cell(table, STYLE_STRONG),
+             list_of(total->kind) == LABEL_LIST_TESTS ? shorten(name, name_width) : name);
   phrase_line_cells(table, analysis, total->function, total->line);
 }
 
@@ -65,10 +88,12 @@ void labels_view_write_list(const struct analysis *analysis, const struct label_
   view_write_heading(
       screen, list == LABEL_LIST_TESTS && is_time(analysis) ? "Slowest tests" : headings[list],
       is_time(analysis) ? "wall and CPU time" : phrase_measure(analysis->measure));
+  size_t name_width = screen->columns * NAME_PERCENT / 100;
+  name_width = name_width > LEAST_NAME_WIDTH ? name_width : LEAST_NAME_WIDTH;
   struct table table = TABLE_OF(columns);
   for (size_t i = 0; i < totals->count && row_count > 0; i++) {
     if (is_listed(analysis, &totals->items[i], list)) {
-      add_row(&table, analysis, &totals->items[i]);
+      add_row(&table, analysis, &totals->items[i], name_width);
       row_count--;
     }
   }
@@ -77,7 +102,8 @@ void labels_view_write_list(const struct analysis *analysis, const struct label_
 
 bool labels_view_write(const struct analysis *analysis, struct screen *screen) {
   struct label_totals totals;
-  bool is_done = label_totals_find(analysis, &totals);
+  bool is_done =
+      label_totals_find(analysis, &totals) && label_lines_find(analysis, &totals, SIZE_MAX);
   for (enum label_list list = 0; is_done && list < LABEL_LIST_COUNT; list++) {
     if (labels_view_count(analysis, &totals, list) > 0) {
       labels_view_write_list(analysis, &totals, list, SIZE_MAX, screen);
@@ -88,7 +114,7 @@ bool labels_view_write(const struct analysis *analysis, struct screen *screen) {
   screen_sentence(
       screen, totals.count > 0 ? STYLE_FAINT : STYLE_PLAIN,
       totals.count > 0
-          ? "Each has the line that took most of it. --label=NAME narrows any view to one."
+          ? "Each has the line that explains it best. --label=NAME narrows any view to one."
           : "There are no labels. They come from profpython.label(), and from pytest.");
   free(totals.items);
   return is_done;

@@ -163,16 +163,6 @@ static bool is_import(const struct indexed_function *callee) {
   return callee->kind == FRAME_IMPORTER || (callee->is_module && callee->kind != FRAME_COMMAND);
 }
 
-/* An import statement says for itself what it calls. */
-static bool is_call_evident(const struct analysis *analysis, const struct hot_spot *spot) {
-  uint32_t file = profile_function(analysis->profile, spot->function)->file;
-  struct record_bytes source = profile_source_line(analysis->profile, file, spot->line);
-  phrase_take_indentation(&source);
-  return is_import(&analysis->code.functions[spot->call]) &&
-         (spot->kind == OWNER_IMPORT || bytes_start_with(source, "from ") ||
-          (bytes_start_with(source, "import ") && !bytes_contain(source, ",")));
-}
-
 /* A method goes by its class, and a function by the public part of its module's name. */
 static void add_callee(struct buffer *text, const struct analysis *analysis, uint32_t function) {
   const struct indexed_function *callee = &analysis->code.functions[function];
@@ -194,17 +184,37 @@ static void add_callee(struct buffer *text, const struct analysis *analysis, uin
   add_name(text, name);
 }
 
+/* An import statement says for itself what it calls, and so does a line that spells the name. */
+static bool is_call_evident(const struct analysis *analysis, const struct hot_spot *spot,
+                            const char *whole_callee) {
+  uint32_t file = profile_function(analysis->profile, spot->function)->file;
+  struct record_bytes source = profile_source_line(analysis->profile, file, spot->line);
+  phrase_take_indentation(&source);
+  if (!is_import(&analysis->code.functions[spot->call])) {
+    return whole_callee != NULL && bytes_contain(source, whole_callee);
+  }
+  return spot->kind == OWNER_IMPORT || bytes_start_with(source, "from ") ||
+         (bytes_start_with(source, "import ") && !bytes_contain(source, ","));
+}
+
 void phrase_call(struct buffer *text, const struct analysis *analysis,
                  const struct hot_spot *spot) {
   double percent = percent_of(spot->call_amount, spot->amount);
-  if (spot->call == 0 || percent < LEAST_CALL_PERCENT || is_call_evident(analysis, spot)) {
+  if (spot->call == 0 || percent < LEAST_CALL_PERCENT) {
     return;
   }
-  if (percent < WHOLE_CALL_PERCENT) {
-    buffer_format(text, "%.0f%% ", percent);
+  struct buffer callee = {0};
+  add_callee(&callee, analysis, spot->call);
+  bool is_whole = percent >= WHOLE_CALL_PERCENT;
+  if (!is_call_evident(analysis, spot, is_whole ? callee.data : NULL)) {
+    if (!is_whole) {
+      buffer_format(text, "%.0f%% ", percent);
+    }
+    buffer_add_text(text, "in ");
+    buffer_add(text, buffer_bytes(&callee));
   }
-  buffer_add_text(text, "in ");
-  add_callee(text, analysis, spot->call);
+  text->has_failed = text->has_failed || callee.has_failed;
+  buffer_free(&callee);
 }
 
 void phrase_group(struct buffer *text, const struct analysis *analysis,

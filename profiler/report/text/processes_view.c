@@ -5,17 +5,19 @@
 #include "profiler/report/text/phrases.h"
 #include "profiler/report/text/table.h"
 #include "profiler/report/text/views.h"
+#include "profiler/system/clock.h"
 
 enum {
   MOST_INDENTED_LEVELS = 8,
   MOST_COMMAND_BYTES = 4096,
+  MOST_PRELUDE_CPU_US = 20 * US_PER_MS,
 };
 
 /* In the order of `headings`. */
 static const struct column columns[] = {
     {COLUMN_NUMBER, 3, false}, {COLUMN_TEXT, 12, false},  {COLUMN_NUMBER, 0, true},
     {COLUMN_NUMBER, 0, false}, {COLUMN_NUMBER, 0, true},  {COLUMN_NUMBER, 0, true},
-    {COLUMN_NUMBER, 0, true},  {COLUMN_NUMBER, 0, false}, {COLUMN_TEXT, 24, false},
+    {COLUMN_NUMBER, 0, false}, {COLUMN_NUMBER, 0, false}, {COLUMN_TEXT, 22, false},
     {COLUMN_PATH, 12, true},   {COLUMN_TEXT, 8, true},
 };
 static const char *const headings[] = {"id",     "host", "pid",  "CPU",  "wall",     "start",
@@ -79,6 +81,14 @@ static void add_arguments(struct buffer *text, struct record_bytes argv, bool sk
   }
 }
 
+/* A fork that does nothing but exec is just how its successor was started. This takes
+ * one that does exec. */
+static bool is_prelude(const struct analysis *analysis, uint32_t id) {
+  const struct profile_process *process = id != 0 ? profile_process(analysis->profile, id) : NULL;
+  return process != NULL && !analysis->options->shows_all_frames &&
+         process->origin == PROCESS_ORIGIN_FORK && process->time.cpu_us < MOST_PRELUDE_CPU_US;
+}
+
 static void add_amount_cells(struct processes_view *view, uint32_t id, enum style style) {
   const struct analysis *analysis = view->analysis;
   const struct profile_process *process = profile_process(analysis->profile, id);
@@ -117,7 +127,10 @@ static void add_row(struct processes_view *view, uint32_t id, size_t depth) {
   struct buffer *text = table_cell(table, style);
   buffer_add_repeated(text, ' ', 2 * (depth < MOST_INDENTED_LEVELS ? depth : MOST_INDENTED_LEVELS));
   buffer_add(text, roles_name(&analysis->roles, role->role));
-  buffer_add_text(text, process->origin == PROCESS_ORIGIN_EXEC ? " (by exec)" : "");
+  buffer_add_text(text,
+                  process->origin == PROCESS_ORIGIN_EXEC && !is_prelude(analysis, process->parent)
+                      ? " (by exec)"
+                      : "");
   buffer_add_text(text, process->has_ended ? "" : " (running)");
   bool is_unprofiled = is_sum || process->kind == PROCESS_KIND_UNPROFILED;
   buffer_add_text(text, is_unprofiled ? " (" PHRASE_NOT_PROFILED ")" : "");
@@ -130,6 +143,14 @@ static void add_row(struct processes_view *view, uint32_t id, size_t depth) {
   if (process_death_describe(process->memory.death, death)) {
     buffer_add_text(table_note(table, ROLE_COLUMN, STYLE_WARNING), death);
   }
+}
+
+static bool is_listed(const struct processes_view *view, const struct family *families,
+                      uint32_t id) {
+  const struct profile *profile = view->analysis->profile;
+  uint32_t child = families[id].first_child;
+  bool execs = child != 0 && profile_process(profile, child)->origin == PROCESS_ORIGIN_EXEC;
+  return !profile_process(profile, id)->is_left_out && !(execs && is_prelude(view->analysis, id));
 }
 
 static bool add_family_rows(struct processes_view *view) {
@@ -145,15 +166,14 @@ static bool add_family_rows(struct processes_view *view) {
   }
   size_t depth = 0;
   for (uint32_t id = families[0].first_child; id != 0;) {
-    if (!profile_process(profile, id)->is_left_out) {
-      add_row(view, id, depth);
+    if (is_listed(view, families, id)) {
+      add_row(view, id, depth++);
     }
-    depth++;
     uint32_t next = families[id].first_child;
     while (next == 0 && id != 0) {
       next = families[id].next_sibling;
+      depth -= is_listed(view, families, id) ? 1 : 0;
       id = profile_process(profile, id)->parent;
-      depth--;
     }
     id = next;
   }

@@ -1,6 +1,7 @@
 /* Decides what is worth a row of the summary. */
 #include <stdlib.h>
 
+#include "profiler/report/analysis/label_lines.h"
 #include "profiler/report/text/phrases.h"
 #include "profiler/report/text/summary.h"
 
@@ -32,7 +33,7 @@ static bool is_long_wait(const struct summary *summary, const struct hot_spot *s
   bool may_also_work = summary->mostly_waits && spot->call_amount > spot->amount / 2;
   uint64_t most_cpu_us = spot->amount / (may_also_work ? 3 : 9);
   const uint64_t *of = spot->amounts.of;
-  return has_line(spot) && !spot->is_background &&
+  return has_line(spot) && !spot->is_background && spot->kind != OWNER_PLUMBING &&
          spot->amount > least_us + of[MEASURE_CORE_WAIT] &&
          (of[MEASURE_CPU] < most_cpu_us || of[MEASURE_GIL_WAIT] > least_us);
 }
@@ -74,14 +75,16 @@ static bool find_spots(struct summary *summary) {
 
 bool summary_gather(struct summary *summary, const struct analysis *analysis) {
   const struct overall_totals *totals = &analysis->totals;
+  uint64_t runnable_us = totals->time.cpu_us + analysis->sums.of[MEASURE_CORE_WAIT];
   *summary = (struct summary){
       .analysis = analysis,
-      .mostly_waits = totals->time.cpu_us + totals->paused_us / 2 < totals->elapsed_us / 2,
+      .mostly_waits = runnable_us + totals->paused_us / 2 < totals->elapsed_us / 2,
   };
   for (size_t i = 0; i < analysis->group_count; i++) {
     summary->working_group_count += analysis->groups[i].is_set_aside ? 0 : 1;
   }
-  if (!find_spots(summary) || !label_totals_find(analysis, &summary->labels)) {
+  if (!find_spots(summary) || !label_totals_find(analysis, &summary->labels) ||
+      !label_lines_find(analysis, &summary->labels, SUMMARY_MAX_ROWS)) {
     return false;
   }
   keep_wanted(summary, is_hot, &summary->functions);

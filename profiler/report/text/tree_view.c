@@ -54,9 +54,12 @@ static void add_call_cells(struct tree_view *view, const struct run_row *row, si
     buffer_add_text(table_cell(table, STYLE_PLACE), "outside any task");
     return;
   }
-  phrase_function(text, view->analysis, node->function, node->kind);
+  bool seeks_module = node->kind == OWNER_PLUMBING &&
+                      view->analysis->code.functions[node->function].kind == FRAME_IMPORTER;
+  enum owner_kind kind = seeks_module ? OWNER_IMPORT : node->kind;
+  phrase_function(text, view->analysis, node->function, kind);
   text = table_cell(table, STYLE_PLACE);
-  if (node->kind != OWNER_IMPORT) {
+  if (kind != OWNER_IMPORT) {
     phrase_place(text, view->analysis, node->function, 0);
   }
 }
