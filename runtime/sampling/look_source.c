@@ -57,6 +57,23 @@ static void account_for_queueing(struct sampled_thread *thread, struct thread_mo
   }
 }
 
+/* An armed timer is late mostly because its thread is in one long system call. The first position
+ * after that would be estimated from the time before it. */
+static void sample_in_place_of_timer(struct look_source *source, struct recording *recording,
+                                     struct sampled_thread *thread, struct thread_moment now) {
+  struct interruption position = thread_probe_position(thread->identity.native_id);
+  bool is_first = cpu_timer_is_armed(thread->slot) &&
+                  thread->sighting.probed_cpu_us < thread->timing.due_cpu_us;
+  thread->sighting.probed_cpu_us = now.cpu_us;
+  if (is_first) {
+    return;
+  }
+  remote_walk_running(thread, &source->stack);
+  source->stack.activity =
+      activity_reader_classify(&source->stack, &thread->sighting.hint, &position);
+  recording_add_cpu_sample(recording, thread, &source->stack, now);
+}
+
 static void see_runnable(struct look_source *source, struct recording *recording,
                          struct sampled_thread *thread, struct thread_moment now) {
   struct thread_account *account = &thread->account;
@@ -65,11 +82,7 @@ static void see_runnable(struct look_source *source, struct recording *recording
     thread_account_was_queued(account, UINT64_MAX, now);
   }
   if (!has_working_timer(thread, now) && thread_account_uncharged_cpu_us(account, now) > 0) {
-    remote_walk_running(thread, &source->stack);
-    struct interruption position = thread_probe_position(thread->identity.native_id);
-    source->stack.activity =
-        activity_reader_classify(&source->stack, &thread->sighting.hint, &position);
-    recording_add_cpu_sample(recording, thread, &source->stack, now);
+    sample_in_place_of_timer(source, recording, thread, now);
   }
 }
 

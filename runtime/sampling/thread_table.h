@@ -46,6 +46,7 @@ struct thread_sighting {
   uint64_t busy_since_us;   /* Since when it has not been known to block. */
   bool is_busy;             /* It had not blocked before its last sample. */
   uint64_t period_us;       /* Until the next look. */
+  uint64_t probed_cpu_us;   /* The CPU clock, when its position was last asked for. */
   uint64_t tail_cpu_us;     /* The CPU clock, when it was last sent. */
 };
 

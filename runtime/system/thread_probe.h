@@ -16,7 +16,8 @@ uint64_t thread_probe_cpu_ns(uint32_t native_id);
 void thread_probe_hold(uint32_t native_id);
 void thread_probe_release(void);
 
-/* Where a thread that is held was stopped. Zeroed if it was not. */
+/* Where a thread that is held was stopped. Where threads are not stopped, only an estimate from the
+ * time since the last call. */
 struct interruption thread_probe_position(uint32_t native_id);
 
 /* Whether it is on a core or waiting for one. `guess` if that cannot be told. */

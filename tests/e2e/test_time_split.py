@@ -33,6 +33,7 @@ def share(report, function, field):
         ("digest", "native_s"),
         ("regular_expression", "native_s"),
         ("random_bytes", "system_s"),
+        ("long_read", "system_s"),
         ("collection", "gc_s"),
     ],
 )

@@ -11,6 +11,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "profiler/format/hash.h"
 #include "profiler/system/clock.h"
 #include "profiler/system/linux/proc_file.h"
 #include "runtime/system/hidden_descriptor.h"
@@ -23,6 +24,8 @@ enum {
   KEPT_THREADS = 128,
   /* How the kernel makes a clock id from a thread's id. */
   CLOCK_ID_SHIFT = 3,
+  CLOCK_OF_THREAD_TICKS = 4,
+  CLOCK_OF_THREAD_USER_TICKS = 5,
   CLOCK_OF_THREAD_SCHEDULED = 6,
 };
 
@@ -39,17 +42,30 @@ struct kept_file {
   struct hidden_descriptor descriptor;
 };
 
+/* When a thread's position was last asked for. */
+struct kept_ticks {
+  uint32_t native_id;
+  uint64_t user_ns;
+  uint64_t all_ns;
+  bool was_in_kernel;
+};
+
 static const char *const file_names[THREAD_FILE_COUNT] = {"stat", "schedstat", "syscall"};
 static struct kept_file kept_files[KEPT_THREADS][THREAD_FILE_COUNT];
+static struct kept_ticks kept_ticks[KEPT_THREADS];
 static cpu_set_t usual_cores;
 static bool has_taken_core;
 
-uint64_t thread_probe_cpu_ns(uint32_t native_id) {
+static uint64_t read_clock_ns(uint32_t native_id, uint32_t kind) {
   /* pthread_getcpuclockid would read the memory of a thread that may have ended. */
-  clockid_t clock = (clockid_t)(~native_id << CLOCK_ID_SHIFT | CLOCK_OF_THREAD_SCHEDULED);
+  clockid_t clock = (clockid_t)(~native_id << CLOCK_ID_SHIFT | kind);
   struct timespec used = {0};
   (void)clock_gettime(clock, &used);
   return (uint64_t)used.tv_sec * US_PER_S * NS_PER_US + (uint64_t)used.tv_nsec;
+}
+
+uint64_t thread_probe_cpu_ns(uint32_t native_id) {
+  return read_clock_ns(native_id, CLOCK_OF_THREAD_SCHEDULED);
 }
 
 void thread_probe_hold(uint32_t native_id) {
@@ -59,9 +75,20 @@ void thread_probe_hold(uint32_t native_id) {
 void thread_probe_release(void) {
 }
 
+/* The instruction cannot be had. It is the kernel's as often as the ticks since the last time were.
+ */
 struct interruption thread_probe_position(uint32_t native_id) {
-  (void)native_id;
-  return (struct interruption){0};
+  struct kept_ticks *kept = &kept_ticks[native_id % KEPT_THREADS];
+  struct kept_ticks earlier = kept->native_id == native_id ? *kept : (struct kept_ticks){0};
+  *kept = (struct kept_ticks){.native_id = native_id,
+                              .user_ns = read_clock_ns(native_id, CLOCK_OF_THREAD_USER_TICKS),
+                              .was_in_kernel = earlier.was_in_kernel};
+  kept->all_ns = read_clock_ns(native_id, CLOCK_OF_THREAD_TICKS);
+  if (kept->all_ns > earlier.all_ns) {
+    kept->was_in_kernel = hash_add(0, kept->all_ns) % (kept->all_ns - earlier.all_ns) >=
+                          kept->user_ns - earlier.user_ns;
+  }
+  return (struct interruption){.was_in_kernel = kept->was_in_kernel};
 }
 
 static void open_thread_file(struct kept_file *file, uint32_t native_id, enum thread_file kind) {

@@ -52,6 +52,10 @@ def random_bytes(descriptor, buffer):
     return os.readv(descriptor, [buffer])
 
 
+def long_read():
+    return os.urandom(2**26)
+
+
 def page_faults():
     with mmap.mmap(-1, 2**22) as pages:
         pages[::4096] = bytes(2**10)
@@ -93,6 +97,7 @@ def work():
     repeat(digest, bytes(2**22))
     repeat(regular_expression, re.compile(r"(\w+)\s(\w+)!"), "many words " * 20_000)
     repeat(random_bytes, os.open("/dev/urandom", os.O_RDONLY), bytearray(2**20))
+    repeat(long_read)
     fault_share = repeat(page_faults)
     cycles = [[] for _ in range(300_000)]
     for cycle in cycles:
