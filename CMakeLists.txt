@@ -24,6 +24,7 @@ include(PythonEmbedding)
 include(Sanitizers)
 include(Libuv)
 include(Msgpack)
+include(Elfutils)
 
 # What follows applies to the project's own code, and not to a library fetched above.
 include(Warnings)

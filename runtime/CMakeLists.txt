@@ -27,6 +27,7 @@ add_library(profpython_runtime OBJECT
   python/call_kind.c
   python/code_reader.c
   python/coroutine_reader.c
+  python/entry_reader.c
   python/frame_walker.c
   python/gil_reader.c
   python/object_reader.c
@@ -57,6 +58,7 @@ find_package(Threads REQUIRED)
 target_link_libraries(profpython_runtime PUBLIC
   profpython_runtime_base profpython_runtime_logic profpython::python_headers Threads::Threads
   ${CMAKE_DL_LIBS})
+add_subdirectory(native)
 include(${PROFPYTHON_PLATFORM}.cmake)
 
 add_subdirectory(module)

@@ -3,6 +3,7 @@
 
 #include "profiler/system/clock.h"
 #include "runtime/hooks/hooks.h"
+#include "runtime/native/native_sampling.h"
 #include "runtime/program_events.h"
 #include "runtime/python/activity_reader.h"
 #include "runtime/python/python_build.h"
@@ -113,6 +114,7 @@ static bool start_recording(struct runtime_state *state, enum process_origin ori
   }
   state->pid = (uint32_t)hello.pid;
   state->recording.interval_us = US_PER_S / settings.rate_hz;
+  native_sampling_start((settings.features & RUN_FEATURE_NATIVE) != 0);
   sampler_init(&state->sampler, &state->recording, &settings, &hello);
   begin_caller(state, thread_table_reserve(&state->recording.threads), start);
   if (!sampler_start(&state->sampler)) {

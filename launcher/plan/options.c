@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "launcher/build_settings.h"
 #include "launcher/message.h"
 #include "launcher/run/host.h"
 #include "runtime/run_settings.h"
@@ -106,6 +107,9 @@ static void store(struct options *options, const struct option *option, const ch
       break;
     case OPTION_FEATURE:
       options->features |= parse_switch(source, value) ? (unsigned)option->offset : 0;
+      if ((options->features & RUN_FEATURE_NATIVE) != 0 && BUILD_NATIVE_OBSTACLE[0] != '\0') {
+        message_fail("%s is not available: %s", source, BUILD_NATIVE_OBSTACLE);
+      }
       if ((options->features & host_lacking_features()) != 0) {
         message_fail("%s is not available on this operating system", source);
       }

@@ -85,6 +85,8 @@ enum record_type {
   RECORD_REPLY = 73,
   RECORD_MARK = 95,
   RECORD_GIVEN_SOURCE = 96,
+  RECORD_LIBRARY = 90,
+  RECORD_NATIVE_STACK = 91,
   RECORD_SITE = 80,
   RECORD_HEAP = 81,
   RECORD_REAPED = 82,
@@ -382,6 +384,25 @@ struct record_child {
   uint64_t stack;
 };
 
+struct record_library {
+  struct record_bytes path;
+  uint64_t start;
+  uint64_t end;
+  uint64_t bias;
+  uint64_t fingerprint;
+  uint64_t role;
+};
+
+/* See native_capture.h. */
+struct record_native_stack {
+  uint64_t stack;
+  uint64_t lane;
+  uint64_t kept_count;
+  struct record_bytes words;
+  struct record_bytes registers;
+  struct record_numbers entries;
+};
+
 struct record_leaving {
   uint64_t time_us;
   uint64_t ending;
@@ -452,6 +473,8 @@ struct record {
     struct record_hello hello;
     struct record_tail tail;
     struct record_child child;
+    struct record_library library;
+    struct record_native_stack native_stack;
     struct record_leaving leaving;
     struct record_finish finish;
     struct record_mark mark;

@@ -71,6 +71,11 @@ static const struct record_schema schemas[] = {
     [RECORD_TAIL] =
         SCHEMA(FIELD(tail.thread), FIELD(tail.stack), FIELD(tail.cpu_us), FIELD(tail.time_us)),
     [RECORD_CHILD] = SCHEMA(FIELD(child.pid), FIELD(child.stack)),
+    [RECORD_LIBRARY] = SCHEMA(FIELD(library.path), FIELD(library.start), FIELD(library.end),
+                              FIELD(library.bias), FIELD(library.fingerprint), FIELD(library.role)),
+    [RECORD_NATIVE_STACK] = SCHEMA(FIELD(native_stack.stack), FIELD(native_stack.lane),
+                                   FIELD(native_stack.kept_count), FIELD(native_stack.words),
+                                   FIELD(native_stack.registers), FIELD(native_stack.entries)),
     [RECORD_LEAVING] = SCHEMA(FIELD(leaving.time_us), FIELD(leaving.ending)),
     [RECORD_FINISH] =
         SCHEMA(FIELD(finish.wants_summary), FIELD(finish.columns), FIELD(finish.wants_color)),

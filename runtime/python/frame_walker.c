@@ -108,7 +108,9 @@ static bool walk_frames(const struct thread_state *state, bool is_own, struct ra
     } else if (!is_entry(&frame)) {
       return false;
     }
-    if (frame.previous == NULL && !is_entry(&frame)) {
+    if (is_entry(&frame)) {
+      raw_stack_add_entry(stack, address);
+    } else if (frame.previous == NULL) {
       return false;
     }
   }
@@ -137,6 +139,7 @@ static bool walk_frames(const struct thread_state *state, bool is_own, struct ra
     }
     uintptr_t offset = frame.f_lasti > 0 ? (uintptr_t)frame.f_lasti * sizeof(_Py_CODEUNIT) : 0;
     raw_stack_add_caller(stack, (struct raw_frame){(uintptr_t)frame.f_code, offset});
+    raw_stack_add_entry(stack, 0);
   }
   return true;
 }
@@ -158,6 +161,7 @@ void frame_walker_walk(const struct thread_identity *thread, struct thread_state
   if (!is_whole && state.read(&state.frame, state.outer_frame_address, sizeof(state.frame)) &&
       state.frame != 0) {
     stack->depth = 0;
+    stack->entry_count = 0;
     is_whole = walk_frames(&state, false, stack);
   }
   stack->kind = is_whole ? RAW_STACK_PYTHON : RAW_STACK_TORN;

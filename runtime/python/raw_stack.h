@@ -12,6 +12,7 @@
 enum {
   RAW_STACK_END_FRAMES = 1024,
   RAW_STACK_MAX_FRAMES = 2 * RAW_STACK_END_FRAMES,
+  RAW_STACK_MAX_ENTRIES = 256,
   RAW_STACK_WINDOW_BYTES = 16 * 1024, /* The usual size of the interpreter's stack chunks. */
 };
 
@@ -26,13 +27,24 @@ struct raw_frame {
   uintptr_t instruction;
 };
 
+/* A place where C code called the interpreter. */
+struct raw_entry {
+  uintptr_t address; /* On the machine stack, in that call's frame. See entry_reader.h. */
+  size_t depth;      /* Of the frames inside it. */
+};
+
 struct raw_stack {
   enum raw_stack_kind kind;
   enum activity activity;
-  const struct label *label;                     /* Or NULL. */
-  uintptr_t thread_state;                        /* The interpreter's, or 0. */
-  size_t depth;                                  /* Counts the frames that were not kept, too. */
-  struct raw_frame frames[RAW_STACK_MAX_FRAMES]; /* Innermost first; the outer half is a ring. */
+  /* These two are native_sampling's. */
+  uint32_t called_pools;
+  const struct stack_capture *capture;
+  size_t entry_count;
+  struct raw_entry entries[RAW_STACK_MAX_ENTRIES]; /* The innermost, and those first. */
+  const struct label *label;                       /* Or NULL. */
+  uintptr_t thread_state;                          /* The interpreter's, or 0. */
+  size_t depth;                                    /* Counts the frames that were not kept, too. */
+  struct raw_frame frames[RAW_STACK_MAX_FRAMES];   /* Innermost first; the outer half is a ring. */
   char window[RAW_STACK_WINDOW_BYTES]; /* Room for the walk, too much for a handler's stack. */
 };
 
@@ -42,6 +54,9 @@ static inline void raw_stack_clear(struct raw_stack *stack) {
   stack->label = NULL;
   stack->thread_state = 0;
   stack->depth = 0;
+  stack->called_pools = 0;
+  stack->capture = NULL;
+  stack->entry_count = 0;
 }
 
 static inline size_t raw_stack_position(size_t level) {
@@ -52,14 +67,24 @@ static inline void raw_stack_add_caller(struct raw_stack *stack, struct raw_fram
   stack->frames[raw_stack_position(stack->depth++)] = frame;
 }
 
+static inline void raw_stack_add_entry(struct raw_stack *stack, uintptr_t address) {
+  if (stack->entry_count < RAW_STACK_MAX_ENTRIES) {
+    stack->entries[stack->entry_count++] = (struct raw_entry){address, stack->depth};
+  }
+}
+
 static inline size_t raw_stack_kept_count(const struct raw_stack *stack) {
   return stack->depth < RAW_STACK_MAX_FRAMES ? stack->depth : RAW_STACK_MAX_FRAMES;
 }
 
+/* How many frames lie inside a kept one. */
+static inline size_t raw_stack_kept_level(const struct raw_stack *stack, size_t index) {
+  return (index < RAW_STACK_END_FRAMES ? stack->depth : raw_stack_kept_count(stack)) - 1 - index;
+}
+
 /* The kept frames, counted from the outermost. */
 static inline struct raw_frame raw_stack_kept_frame(const struct raw_stack *stack, size_t index) {
-  size_t count = index < RAW_STACK_END_FRAMES ? stack->depth : raw_stack_kept_count(stack);
-  return stack->frames[raw_stack_position(count - 1 - index)];
+  return stack->frames[raw_stack_position(raw_stack_kept_level(stack, index))];
 }
 
 #endif

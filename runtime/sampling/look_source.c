@@ -1,6 +1,7 @@
 #include "runtime/sampling/look_source.h"
 
 #include "profiler/system/clock.h"
+#include "runtime/native/native_sampling.h"
 #include "runtime/python/activity_reader.h"
 #include "runtime/python/gil_reader.h"
 #include "runtime/python/label_reader.h"
@@ -111,7 +112,8 @@ static uint32_t find_wait_stack(struct look_source *source, struct recording *re
   }
   source->stack.label = label_reader_for_waiting(source->stack.label, source->stack.thread_state);
   source->stack.activity = waits_for_gil(thread, &source->stack) ? ACTIVITY_GIL : ACTIVITY_BLOCKED;
-  return recording_intern(recording, &source->stack);
+  uint32_t id = recording_intern(recording, &source->stack);
+  return native_sampling_refine_wait(recording, thread, &source->stack, id);
 }
 
 static void see_blocked(struct look_source *source, struct recording *recording,

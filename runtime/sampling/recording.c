@@ -1,6 +1,7 @@
 #include "runtime/sampling/recording.h"
 
 #include "profiler/system/clock.h"
+#include "runtime/native/native_sampling.h"
 #include "runtime/python/frame_walker.h"
 
 enum {
@@ -122,6 +123,7 @@ void recording_add_cpu_sample(struct recording *recording, struct sampled_thread
   if (id == STACK_NONE) {
     return;
   }
+  id = native_sampling_refine_run(recording, thread, stack, id, moment.time_us);
   bool stays_native = stack->kind == RAW_STACK_NATIVE && thread_account_is_native(&thread->account);
   if (!stays_native && (thread->account.is_blocked || thread_account_is_native(&thread->account))) {
     thread->sighting.steady_since_us = moment.time_us;

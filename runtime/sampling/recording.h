@@ -6,6 +6,7 @@
 #ifndef PROFPYTHON_SAMPLING_RECORDING_H
 #define PROFPYTHON_SAMPLING_RECORDING_H
 
+#include "runtime/native/thread_pools.h"
 #include "runtime/sampling/await_account.h"
 #include "runtime/sampling/sample_queue.h"
 #include "runtime/system/lock.h"
@@ -27,6 +28,7 @@ struct recording {
   struct thread_table threads;
   struct sample_queue queue;
   struct await_account awaits;
+  struct thread_pools pools;
   struct ledger ledger;
   struct outbox outbox;
   struct stack_table stacks;

@@ -1,6 +1,7 @@
 #include "runtime/sampling/sampler.h"
 
 #include "profiler/system/clock.h"
+#include "runtime/native/native_sampling.h"
 #include "runtime/sampling/jitter.h"
 #include "runtime/system/hidden_thread.h"
 #include "runtime/system/thread_probe.h"
@@ -45,6 +46,7 @@ static uint64_t tick(struct sampler *sampler) {
   connection_fetch_spool(&sampler->connection);
   bool may_relax = sampler->connection.spool != NULL && !recording->outbox.is_congested;
   uint64_t wait_us = look_source_run(&sampler->looks, recording, may_relax);
+  native_sampling_tick(recording, &sampler->looks.stack);
   uint64_t census_wait_us = await_source_run(&sampler->awaits, recording, &sampler->looks.stack);
   wait_us = census_wait_us < wait_us ? census_wait_us : wait_us;
   sampler->is_relaxed = may_relax && wait_us * 2 > recording->interval_us * 3;

@@ -1,6 +1,7 @@
 #include "runtime/sampling/timer_source.h"
 
 #include "profiler/system/clock.h"
+#include "runtime/native/native_sampling.h"
 #include "runtime/python/activity_reader.h"
 #include "runtime/python/frame_walker.h"
 #include "runtime/sampling/jitter.h"
@@ -48,6 +49,7 @@ struct thread_moment timer_source_sample(struct recording *recording, struct sam
     frame_walker_walk(&thread->identity, &thread->timing.hint, &sample->stack);
     sample->stack.activity =
         activity_reader_classify(&sample->stack, &thread->timing.hint, interruption);
+    native_sampling_capture(recording, sample, interruption);
     sample_queue_publish(&recording->queue, sample);
   }
   return now;

@@ -4,6 +4,7 @@
 
 enum {
   ENTRIES_PER_FRAME = 3, /* A file, a function and a stack. */
+  NATIVE_ENTRIES = ENTRIES_PER_FRAME + 1,
   FUNCTION_FRAMES_OMITTED = STACK_NATIVE_THREAD + 1,
   START_RECORDS_MAX_BYTES = 256,
   /* These keep the keys of different things apart. */
@@ -24,7 +25,7 @@ static const char *const fixed_names[] = {
 static size_t room_needed(const struct raw_stack *stack) {
   size_t frame_count = stack != NULL ? raw_stack_kept_count(stack) + 1 : 0;
   frame_count += stack != NULL && stack->label != NULL ? stack->label->depth : 0;
-  return frame_count * ENTRIES_PER_FRAME + FUNCTION_FRAMES_OMITTED;
+  return frame_count * ENTRIES_PER_FRAME + NATIVE_ENTRIES + FUNCTION_FRAMES_OMITTED;
 }
 
 bool stack_table_has_room(const struct stack_table *table, const struct raw_stack *stack) {
@@ -44,6 +45,7 @@ bool stack_table_start(struct stack_table *table, struct outbox *outbox,
   for (uint32_t id = 1; id <= STACK_NATIVE_THREAD; id++) {
     outbox_add(outbox, &(struct record){.type = RECORD_STACK, .stack.function = id});
   }
+  table->generation++;
   table->file_count = 0;
   table->function_count = FUNCTION_FRAMES_OMITTED;
   table->stack_count = STACK_NATIVE_THREAD;
@@ -62,10 +64,10 @@ static uint32_t define(struct stack_table *table, struct outbox *outbox, uint64_
 }
 
 static uint32_t intern_file(struct stack_table *table, struct outbox *outbox,
-                            struct record_bytes path) {
+                            struct record_bytes path, enum file_origin origin) {
   uint64_t key = hash_bytes(hash_add(0, SEED_FILE), path.data, path.size);
   uint32_t id = sent_index_find(&table->sent, key);
-  struct record record = {.type = RECORD_FILE, .file.path = path};
+  struct record record = {.type = RECORD_FILE, .file = {path, origin}};
   return id != 0 ? id : define(table, outbox, key, &record, &table->file_count);
 }
 
@@ -84,7 +86,7 @@ static uint32_t intern_function(struct stack_table *table, struct outbox *outbox
   }
   struct record record = {
       .type = RECORD_FUNCTION,
-      .function = {.file = intern_file(table, outbox, table->codes.file),
+      .function = {.file = intern_file(table, outbox, table->codes.file, FILE_ORIGIN_USER),
                    .line = (uint64_t)code->info.first_line,
                    .name = table->codes.name},
   };
@@ -95,10 +97,10 @@ static uint32_t intern_function(struct stack_table *table, struct outbox *outbox
 }
 
 static void add_step(struct stack_table *table, size_t *count, uintptr_t code, uint64_t frame_key,
-                     int32_t line) {
+                     int32_t line, size_t level) {
   uint64_t parent_key = *count > 0 ? table->steps[*count - 1].key : SEED_STACK;
-  table->steps[(*count)++] =
-      (struct stack_step){.key = hash_add(parent_key, frame_key), .code = code, .line = line};
+  table->steps[(*count)++] = (struct stack_step){
+      .key = hash_add(parent_key, frame_key), .code = code, .line = line, .level = (uint32_t)level};
 }
 
 /* Fills `steps`, outermost first. False if the stack is torn. */
@@ -110,7 +112,7 @@ static bool find_steps(struct stack_table *table, const struct raw_stack *stack,
   *count = 0;
   for (size_t i = 0; i < frame_count; i++) {
     if (i == RAW_STACK_END_FRAMES && stack->depth > frame_count) {
-      add_step(table, count, 0, KEY_FRAMES_OMITTED, 0);
+      add_step(table, count, 0, KEY_FRAMES_OMITTED, 0, RAW_STACK_END_FRAMES);
     }
     struct raw_frame frame = raw_stack_kept_frame(stack, i);
     if (frame.code != known.code || frame.instruction != known.instruction) {
@@ -120,7 +122,7 @@ static bool find_steps(struct stack_table *table, const struct raw_stack *stack,
       known = frame;
     }
     if (line >= 0) {
-      add_step(table, count, frame.code, frame_key, line);
+      add_step(table, count, frame.code, frame_key, line, raw_stack_kept_level(stack, i));
     } else if (line == CODE_LINE_FOREIGN) {
       /* It may be a leftover, and the code at its address freed already. */
       code_cache_forget(&table->codes, frame.code);
@@ -200,5 +202,28 @@ uint32_t stack_table_intern(struct stack_table *table, struct outbox *outbox,
   }
   struct record_stack tags = {.activity = stack->activity,
                               .label = intern_label(table, outbox, stack->label)};
+  table->label = (uint32_t)tags.label;
+  table->step_count = count;
   return intern_steps(table, outbox, count, tags);
+}
+
+uint32_t stack_table_intern_native(struct stack_table *table, struct outbox *outbox,
+                                   struct record_stack place, struct record_bytes path,
+                                   struct record_bytes name) {
+  uint32_t file = intern_file(table, outbox, path, FILE_ORIGIN_NATIVE);
+  uint64_t key = hash_bytes(hash_add(SEED_FILE, file), name.data, name.size);
+  place.function = sent_index_find(&table->sent, key);
+  if (place.function == 0 && file != 0) {
+    struct record function = {.type = RECORD_FUNCTION, .function = {.file = file, .name = name}};
+    place.function = define(table, outbox, key, &function, &table->function_count);
+  }
+  key = hash_bytes(SEED_STACK, &place, sizeof(place));
+  uint32_t id = sent_index_find(&table->sent, key);
+  struct record record = {.type = RECORD_STACK, .stack = place};
+  return id != 0 || place.function == 0 ? id : stack_table_define(table, outbox, key, &record);
+}
+
+uint32_t stack_table_define(struct stack_table *table, struct outbox *outbox, uint64_t key,
+                            const struct record *record) {
+  return define(table, outbox, key, record, &table->stack_count);
 }

@@ -21,12 +21,17 @@ struct stack_step {
   uint64_t key;   /* Of the stack from the outermost frame to this one. */
   uintptr_t code; /* 0 stands for the frames omitted. */
   int32_t line;
+  uint32_t level; /* As raw_stack_kept_level gives it. */
 };
 
 struct stack_table {
   uint32_t file_count;
   uint32_t function_count;
   uint32_t stack_count;
+  uint32_t generation; /* Counts the starts. */
+  /* Of the stack last interned. */
+  uint32_t label;
+  size_t step_count;
   struct stack_step steps[RAW_STACK_MAX_FRAMES + 1];
   struct code_cache codes;
   struct sent_index sent;
@@ -43,5 +48,14 @@ bool stack_table_start(struct stack_table *table, struct outbox *outbox,
  * torn, and STACK_NOT_SAMPLED if the outbox has no room for it. */
 uint32_t stack_table_intern(struct stack_table *table, struct outbox *outbox,
                             const struct raw_stack *stack);
+
+/* After each stack_table_intern there is room for one of each of these. Both return 0 if the outbox
+ * has none. The first adds to `place` a frame in a library. The second numbers a stack that a
+ * record of another type defines. */
+uint32_t stack_table_intern_native(struct stack_table *table, struct outbox *outbox,
+                                   struct record_stack place, struct record_bytes path,
+                                   struct record_bytes name);
+uint32_t stack_table_define(struct stack_table *table, struct outbox *outbox, uint64_t key,
+                            const struct record *record);
 
 #endif

@@ -6,6 +6,7 @@
 #include "profiler/aggregator/source/source_path.h"
 #include "profiler/containers/array.h"
 #include "profiler/model/profile_error.h"
+#include "profiler/native/library_store.h"
 
 struct function_key {
   uint32_t file;
@@ -56,6 +57,13 @@ struct catalog_code catalog_file(struct catalog *catalog, struct record_bytes na
   free(path);
   free(text);
   return file;
+}
+
+struct catalog_code catalog_native_file(struct catalog *catalog, const char *path) {
+  struct record record = {.type = RECORD_FILE, .file = {record_text(path), FILE_ORIGIN_NATIVE}};
+  /* With the terminator, the key is that of no other file. */
+  return (struct catalog_code){
+      .id = find_or_define(catalog, &catalog->files, path, strlen(path) + 1, &record)};
 }
 
 struct catalog_code catalog_function(struct catalog *catalog, struct catalog_code file,
@@ -117,6 +125,7 @@ static void free_index(struct catalog_index *index) {
 
 void catalog_free(struct catalog *catalog) {
   source_store_free(&catalog->sources);
+  library_store_free(catalog->libraries);
   free_index(&catalog->files);
   free_index(&catalog->functions);
   free_index(&catalog->stacks);

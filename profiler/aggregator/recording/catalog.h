@@ -21,7 +21,8 @@ struct catalog_index {
 struct catalog {
   struct profile_writer *writer;
   struct source_store sources;
-  struct catalog_index files; /* Those that `sources` does not hold. */
+  struct library_store *libraries; /* NULL until a native stack comes. */
+  struct catalog_index files;      /* Those that `sources` does not hold. */
   struct catalog_index functions;
   struct catalog_index stacks;
   /* Branching recursion makes new stacks without end. Past this many, a new one keeps only its
@@ -47,6 +48,7 @@ void catalog_init(struct catalog *catalog, struct profile_writer *writer);
 /* These give numbers in the profile, or 0 if memory ran out. */
 struct catalog_code catalog_file(struct catalog *catalog, struct record_bytes name,
                                  const char *working_folder);
+struct catalog_code catalog_native_file(struct catalog *catalog, const char *path);
 struct catalog_code catalog_function(struct catalog *catalog, struct catalog_code file,
                                      uint32_t line, struct record_bytes name);
 uint32_t catalog_stack(struct catalog *catalog, uint32_t parent, struct catalog_code function,

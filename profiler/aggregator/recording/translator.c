@@ -4,6 +4,7 @@
 
 #include "profiler/aggregator/bytes.h"
 #include "profiler/containers/array.h"
+#include "profiler/native/native_stacks.h"
 
 bool translator_init(struct translator *translator, struct catalog *catalog,
                      struct record_bytes working_folder) {
@@ -29,6 +30,9 @@ static bool add_code(struct translator_codes *codes, struct catalog_code code) {
 }
 
 bool translator_add_file(struct translator *translator, const struct record_file *file) {
+  if (file->origin == FILE_ORIGIN_NATIVE) {
+    return add_code(&translator->files, native_stacks_file(translator, file->path));
+  }
   return add_code(&translator->files,
                   catalog_file(translator->catalog, file->path, translator->working_folder));
 }
@@ -47,10 +51,7 @@ bool translator_add_function(struct translator *translator,
 
 bool translator_add_stack(struct translator *translator, const struct record_stack *stack) {
   if (stack->parent > translator->stack_count || stack->function == 0 ||
-      stack->function > translator->functions.count ||
-      translator->stack_count >= RECORD_MAX_PIPE_IDS ||
-      !array_reserve(&translator->stacks, &translator->stack_capacity, translator->stack_count + 1,
-                     sizeof(*translator->stacks))) {
+      stack->function > translator->functions.count) {
     return false;
   }
   struct translator_stack parent =
@@ -60,13 +61,22 @@ bool translator_add_stack(struct translator *translator, const struct record_sta
       !translator_find_stack(translator, stack->label, &tags.label)) {
     return false;
   }
-  uint32_t id = catalog_tagged_stack(translator->catalog, parent.id,
-                                     translator->functions.items[stack->function - 1],
-                                     checked_line(stack->line), tags);
-  if (id == 0) {
+  struct translator_stack added = {.depth = parent.depth + 1,
+                                   .parent = (uint32_t)stack->parent,
+                                   .line = checked_line(stack->line),
+                                   .function = translator->functions.items[stack->function - 1],
+                                   .tags = tags};
+  added.id = catalog_tagged_stack(translator->catalog, parent.id, added.function, added.line, tags);
+  return translator_number_stack(translator, added);
+}
+
+bool translator_number_stack(struct translator *translator, struct translator_stack stack) {
+  if (stack.id == 0 || translator->stack_count >= RECORD_MAX_PIPE_IDS ||
+      !array_reserve(&translator->stacks, &translator->stack_capacity, translator->stack_count + 1,
+                     sizeof(stack))) {
     return false;
   }
-  translator->stacks[translator->stack_count++] = (struct translator_stack){id, parent.depth + 1};
+  translator->stacks[translator->stack_count++] = stack;
   return true;
 }
 
@@ -89,5 +99,6 @@ void translator_free(struct translator *translator) {
   free(translator->files.items);
   free(translator->functions.items);
   free(translator->stacks);
+  native_stacks_free(translator->native);
   *translator = (struct translator){0};
 }

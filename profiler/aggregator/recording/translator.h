@@ -14,6 +14,11 @@ struct translator_codes {
 struct translator_stack {
   uint32_t id;
   uint32_t depth;
+  /* What it was made from. `parent` is the connection's number. */
+  uint32_t parent;
+  uint32_t line;
+  struct catalog_code function;
+  struct catalog_tags tags;
 };
 
 struct translator {
@@ -24,6 +29,7 @@ struct translator {
   struct translator_stack *stacks;
   size_t stack_count;
   size_t stack_capacity;
+  struct native_stacks *native; /* NULL until a library or a native stack comes. */
 };
 
 bool translator_init(struct translator *translator, struct catalog *catalog,
@@ -32,6 +38,8 @@ bool translator_init(struct translator *translator, struct catalog *catalog,
 bool translator_add_file(struct translator *translator, const struct record_file *file);
 bool translator_add_function(struct translator *translator, const struct record_function *function);
 bool translator_add_stack(struct translator *translator, const struct record_stack *stack);
+/* For a stack that the caller has entered in the catalog itself. */
+bool translator_number_stack(struct translator *translator, struct translator_stack stack);
 void translator_forget(struct translator *translator);
 
 /* Stack 0 stays 0. */

@@ -4,6 +4,7 @@
 
 #include "profiler/aggregator/bytes.h"
 #include "profiler/aggregator/census.h"
+#include "profiler/native/native_stacks.h"
 #include "profiler/system/clock.h"
 
 /* Millions of tasks, for a minute. */
@@ -170,6 +171,10 @@ bool session_take(struct session *session, const struct record *record) {
       return translator_add_function(&session->translator, &record->function);
     case RECORD_STACK:
       return translator_add_stack(&session->translator, &record->stack);
+    case RECORD_LIBRARY:
+      return native_stacks_add_library(&session->translator, &record->library);
+    case RECORD_NATIVE_STACK:
+      return native_stacks_add(&session->translator, &record->native_stack);
     case RECORD_FORGET:
       translator_forget(&session->translator);
       return true;

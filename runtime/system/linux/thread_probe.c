@@ -1,4 +1,4 @@
-#include "runtime/system/thread_probe.h"
+#include "runtime/system/linux/thread_probe.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -20,7 +20,7 @@
 
 enum {
   PATH_SIZE = 64,
-  TEXT_SIZE = 1024,
+  TEXT_SIZE = THREAD_PROBE_TEXT_SIZE,
   KEPT_THREADS = 128,
   /* How the kernel makes a clock id from a thread's id. */
   CLOCK_ID_SHIFT = 3,
@@ -151,6 +151,10 @@ bool thread_probe_is_runnable(uint32_t native_id, bool guess) {
   char text[TEXT_SIZE];
   const char *state = read_stat_field(native_id, PROC_STAT_STATE, text);
   return state != NULL ? *state == 'R' : guess;
+}
+
+bool thread_probe_read_system_call(uint32_t native_id, char text[THREAD_PROBE_TEXT_SIZE]) {
+  return read_thread_file(native_id, THREAD_FILE_SYSCALL, text);
 }
 
 uintptr_t thread_probe_wait_address(uint32_t native_id) {

@@ -1,0 +1,129 @@
+#include "profiler/native/unwinder.h"
+
+enum {
+  /* What an earlier call left on the stack seldom leads on for more frames than this. */
+  TRIAL_STEPS = 8
+};
+
+struct cursor {
+  uint64_t registers[FRAME_REGISTER_COUNT + 1]; /* 0 where unknown. */
+  bool has_called;
+};
+
+enum step {
+  STEP_TAKEN,
+  STEP_AT_END,
+  STEP_UNKNOWN, /* There is no rule, or it needs a register that has been lost. */
+  STEP_ASTRAY,  /* The rule leads to no library. */
+};
+
+/* How many words lie at or above the address. */
+static size_t count_words_from(const struct unwinder *unwinder, uint64_t address) {
+  size_t low = 0;
+  for (size_t high = unwinder->word_count; low < high;) {
+    size_t middle = low + (high - low) / 2;
+    if (unwinder->words[middle].address >= address) {
+      low = middle + 1;
+    } else {
+      high = middle;
+    }
+  }
+  return low;
+}
+
+static uint64_t evaluate(const struct unwinder *unwinder, const struct cursor *cursor,
+                         struct frame_formula formula) {
+  if (formula.base == FRAME_UNKNOWN || cursor->registers[formula.base] == 0) {
+    return 0;
+  }
+  uint64_t value = cursor->registers[formula.base] + (uint64_t)formula.offset;
+  if (!formula.is_loaded) {
+    return value;
+  }
+  size_t count = count_words_from(unwinder, value);
+  bool is_kept = count > 0 && unwinder->words[count - 1].address == value;
+  return is_kept ? unwinder->words[count - 1].value + (uint64_t)formula.addend : 0;
+}
+
+/* A call that never returns may be the last instruction of its function. */
+static uint64_t instruction_of(const struct cursor *cursor) {
+  return cursor->registers[FRAME_INSTRUCTION] - cursor->has_called;
+}
+
+static struct code_place place_of(const struct unwinder *unwinder, const struct cursor *cursor) {
+  return address_space_place(unwinder->space, instruction_of(cursor));
+}
+
+static enum step step_by_rule(const struct unwinder *unwinder, struct cursor *cursor) {
+  struct frame_rule rule;
+  if (!library_store_find_rule(unwinder->store, place_of(unwinder, cursor), &rule)) {
+    return STEP_UNKNOWN;
+  }
+  if (rule.is_outermost) {
+    return STEP_AT_END;
+  }
+  uint64_t caller_stack = evaluate(unwinder, cursor, rule.formulas[FRAME_STACK]);
+  if (caller_stack == 0) {
+    return STEP_UNKNOWN;
+  }
+  cursor->registers[FRAME_CALLER_STACK] = caller_stack;
+  struct cursor caller = {.has_called = !rule.is_of_signal};
+  for (size_t i = 0; i < FRAME_REGISTER_COUNT; i++) {
+    caller.registers[i] = evaluate(unwinder, cursor, rule.formulas[i]);
+  }
+  caller.registers[FRAME_INSTRUCTION] &= NATIVE_ADDRESS_MASK;
+  /* Only a function that has called none can do without any stack. */
+  if (caller_stack < cursor->registers[FRAME_STACK] + cursor->has_called) {
+    return STEP_ASTRAY;
+  }
+  if (place_of(unwinder, &caller).library == 0) {
+    return count_words_from(unwinder, caller_stack) > 0 ? STEP_ASTRAY : STEP_AT_END;
+  }
+  *cursor = caller;
+  return STEP_TAKEN;
+}
+
+static bool leads_on(const struct unwinder *unwinder, struct cursor cursor) {
+  enum step step = STEP_TAKEN;
+  for (size_t i = 0; i < TRIAL_STEPS && step == STEP_TAKEN; i++) {
+    step = step_by_rule(unwinder, &cursor);
+  }
+  return step != STEP_ASTRAY;
+}
+
+static enum step step_by_search(const struct unwinder *unwinder, struct cursor *cursor) {
+  struct code_place callee = place_of(unwinder, cursor);
+  for (size_t i = count_words_from(unwinder, cursor->registers[FRAME_STACK]); i > 0; i--) {
+    struct native_word word = unwinder->words[i - 1];
+    struct cursor caller = {
+        .registers = {[FRAME_INSTRUCTION] = word.value & NATIVE_ADDRESS_MASK,
+                      [FRAME_STACK] = word.address + sizeof(word.value)},
+        .has_called = true,
+    };
+    struct code_place place =
+        address_space_place(unwinder->space, caller.registers[FRAME_INSTRUCTION]);
+    if (library_store_may_return(unwinder->store, place, callee) && leads_on(unwinder, caller)) {
+      *cursor = caller;
+      return STEP_TAKEN;
+    }
+  }
+  return STEP_AT_END;
+}
+
+size_t unwinder_run(const struct unwinder *unwinder, const uint64_t registers[NATIVE_MAX_REGISTERS],
+                    struct machine_frame *frames, size_t capacity) {
+  struct cursor cursor = {0};
+  for (size_t i = 0; i < FRAME_REGISTER_COUNT; i++) {
+    cursor.registers[i] = registers[library_file_register_numbers[i]];
+  }
+  size_t count = 0;
+  for (enum step step = STEP_TAKEN; step == STEP_TAKEN && count < capacity;) {
+    frames[count++] =
+        (struct machine_frame){instruction_of(&cursor), cursor.registers[FRAME_STACK]};
+    step = step_by_rule(unwinder, &cursor);
+    if (step == STEP_UNKNOWN || step == STEP_ASTRAY) {
+      step = step_by_search(unwinder, &cursor);
+    }
+  }
+  return count;
+}

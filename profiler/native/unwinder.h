@@ -1,0 +1,27 @@
+/* Finds the frames in a copy of a thread's machine stack.
+ *
+ * It follows the tables that compilers leave for exceptions, and so needs no frame pointers. Past
+ * code that has none, such as assembly or what a JIT compiler wrote, it searches the stack for an
+ * address that follows a fitting call, and from which the tables lead on. */
+#ifndef PROFPYTHON_NATIVE_UNWINDER_H
+#define PROFPYTHON_NATIVE_UNWINDER_H
+
+#include "profiler/native/address_space.h"
+
+struct unwinder {
+  struct library_store *store;
+  const struct address_space *space;
+  const struct native_word *words; /* By falling address. */
+  size_t word_count;
+};
+
+struct machine_frame {
+  uint64_t instruction; /* Within the call, for all but the innermost. */
+  uint64_t stack_pointer;
+};
+
+/* `registers` are as a process sends them. Gives the innermost frames first, and their count. */
+size_t unwinder_run(const struct unwinder *unwinder, const uint64_t registers[NATIVE_MAX_REGISTERS],
+                    struct machine_frame *frames, size_t capacity);
+
+#endif

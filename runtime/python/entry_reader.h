@@ -1,0 +1,15 @@
+/* Finds where on a thread's machine stack C code entered the interpreter, which is what ties native
+ * frames to Python's. Needs no GIL, and may run in a signal handler. */
+#ifndef PROFPYTHON_PYTHON_ENTRY_READER_H
+#define PROFPYTHON_PYTHON_ENTRY_READER_H
+
+#include "runtime/python/raw_stack.h"
+
+/* Completes the innermost `count` entries of a stack that has just been walked. One that cannot be
+ * found gets the address 0. It uses the stack's window. */
+void entry_reader_locate(struct raw_stack *stack, size_t count);
+
+/* Of some code in the file that holds the interpreter. */
+uintptr_t entry_reader_interpreter_address(void);
+
+#endif
