@@ -9,12 +9,13 @@ if(PROFPYTHON_NATIVE_OBSTACLE)
   target_sources(profpython_recording PRIVATE absent/library_file.c)
 else()
   target_sources(profpython_recording PRIVATE
-    elf/call_site.c
     elf/elf_file.c
     elf/frame_rules.c
     elf/library_file.c
+    elf/machine_code.c
     elf/symbol_table.c
     names/cython_name.c
+    names/short_name.c
     names/symbol_name.c)
   target_link_libraries(profpython_recording PRIVATE profpython::elfutils)
 endif()

@@ -53,6 +53,10 @@ bool library_file_find_rule(struct library_file *file, uint64_t address, struct 
 enum call_site_kind library_file_find_call(struct library_file *file, uint64_t address,
                                            uint64_t *target);
 
+/* For an instruction without a rule: an address below which the return address cannot lie, to judge
+ * by how its function begins. */
+struct frame_formula library_file_guess_frame(struct library_file *file, uint64_t address);
+
 /* Where the function starts, or 0 if it has no symbol. */
 uint64_t library_file_find_function(struct library_file *file, uint64_t address);
 

@@ -22,12 +22,14 @@ struct stored_library {
 struct code_facts {
   bool knows_rule;
   bool has_rule;
+  bool knows_guess;
   bool knows_call;
   bool knows_name;
   enum call_site_kind call;
   uint32_t name; /* In `names`, or 0. */
   uint64_t target;
   struct frame_rule rule;
+  struct frame_formula guess;
 };
 
 struct library_store {
@@ -117,6 +119,19 @@ bool library_store_find_rule(struct library_store *store, struct code_place plac
   }
   *rule = facts->rule;
   return facts->has_rule;
+}
+
+struct frame_formula library_store_guess_frame(struct library_store *store,
+                                               struct code_place place) {
+  struct code_facts *facts = find_facts(store, place);
+  if (facts == NULL) {
+    return (struct frame_formula){.base = FRAME_UNKNOWN};
+  }
+  if (!facts->knows_guess) {
+    facts->knows_guess = true;
+    facts->guess = library_file_guess_frame(open_file(store, place.library), place.address);
+  }
+  return facts->guess;
 }
 
 bool library_store_may_return(struct library_store *store, struct code_place place,

@@ -24,6 +24,10 @@ const char *library_store_path(const struct library_store *store, uint32_t libra
 bool library_store_find_rule(struct library_store *store, struct code_place place,
                              struct frame_rule *rule);
 
+/* As library_file_guess_frame. */
+struct frame_formula library_store_guess_frame(struct library_store *store,
+                                               struct code_place place);
+
 /* Whether a call that returns to `place` may have led straight to the function at `callee`. */
 bool library_store_may_return(struct library_store *store, struct code_place place,
                               struct code_place callee);

@@ -91,9 +91,19 @@ static bool leads_on(const struct unwinder *unwinder, struct cursor cursor) {
   return step != STEP_ASTRAY;
 }
 
+/* Most leftovers are those of the C library and the loader, which seldom call other code. */
+static bool is_likely_caller(const struct unwinder *unwinder, uint64_t caller, uint64_t callee) {
+  return address_space_find(unwinder->space, caller).role != NATIVE_ROLE_RUNTIME ||
+         address_space_find(unwinder->space, callee).role == NATIVE_ROLE_RUNTIME;
+}
+
 static enum step step_by_search(const struct unwinder *unwinder, struct cursor *cursor) {
   struct code_place callee = place_of(unwinder, cursor);
-  for (size_t i = count_words_from(unwinder, cursor->registers[FRAME_STACK]); i > 0; i--) {
+  uint64_t start = evaluate(unwinder, cursor, library_store_guess_frame(unwinder->store, callee));
+  if (start < cursor->registers[FRAME_STACK] || count_words_from(unwinder, start) == 0) {
+    start = cursor->registers[FRAME_STACK];
+  }
+  for (size_t i = count_words_from(unwinder, start); i > 0; i--) {
     struct native_word word = unwinder->words[i - 1];
     struct cursor caller = {
         .registers = {[FRAME_INSTRUCTION] = word.value & NATIVE_ADDRESS_MASK,
@@ -102,7 +112,8 @@ static enum step step_by_search(const struct unwinder *unwinder, struct cursor *
     };
     struct code_place place =
         address_space_place(unwinder->space, caller.registers[FRAME_INSTRUCTION]);
-    if (library_store_may_return(unwinder->store, place, callee) && leads_on(unwinder, caller)) {
+    if (is_likely_caller(unwinder, instruction_of(&caller), instruction_of(cursor)) &&
+        library_store_may_return(unwinder->store, place, callee) && leads_on(unwinder, caller)) {
       *cursor = caller;
       return STEP_TAKEN;
     }

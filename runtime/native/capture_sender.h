@@ -14,7 +14,7 @@ struct capture_lane {
 };
 
 struct capture_sender {
-  uint32_t generation; /* Of the stack table. 0 makes it send everything again. */
+  uint32_t generation; /* Of the stack table. */
   size_t entry_count;
   uint64_t entries[NATIVE_MAX_ENTRIES * NATIVE_ENTRY_WIDTH];
   unsigned sent_ranks[LIBRARY_TABLE_CAPACITY];

@@ -12,9 +12,16 @@ enum {
   POOL_NAME_SIZE = 128
 };
 
-/* Nothing in it outlasts a sample but what the sender can be told to forget, so a fork keeps it. */
+/* A stack's number without and with its native frames. */
+struct woven_stack {
+  uint32_t generation;
+  uint32_t plain;
+  uint32_t woven;
+};
+
 struct frame_memory {
   struct capture_sender sender;
+  struct woven_stack latest[CPU_TIMER_MAX_SLOTS];
   struct stack_capture of_blocked;
   struct stack_capture queued[SAMPLE_QUEUE_CAPACITY];
 };
@@ -23,10 +30,9 @@ static struct frame_memory *frames; /* NULL without --prof-native. */
 
 void native_sampling_start(bool wants_frames) {
   if (frames != NULL) {
-    frames->sender.generation = 0;
-  } else if (wants_frames) {
-    frames = pages_allocate(sizeof(*frames));
+    pages_free(frames, sizeof(*frames)); /* The parent's. */
   }
+  frames = wants_frames ? pages_allocate(sizeof(*frames)) : NULL;
 }
 
 static void take_capture(struct stack_capture *capture, const struct sampled_thread *thread,
@@ -104,11 +110,26 @@ static struct pool_caller caller_of(const struct stack_table *table, uint32_t id
 
 static uint32_t add_frames(struct recording *recording, const struct sampled_thread *thread,
                            const struct raw_stack *stack, uint32_t id) {
-  if (stack->capture == NULL) {
-    return id;
-  }
   return capture_sender_intern(&frames->sender, &recording->stacks, &recording->outbox,
                                stack->capture, stack, id, thread->slot);
+}
+
+/* A timer that is late on a crowded machine leaves a sample to the hidden thread, which cannot see
+ * the registers of a running thread. If Python has not moved, the last frames still stand. */
+static uint32_t add_frames_to_run(struct recording *recording, const struct sampled_thread *thread,
+                                  const struct raw_stack *stack, uint32_t id) {
+  if (frames == NULL) {
+    return id;
+  }
+  struct woven_stack *latest = &frames->latest[thread->slot];
+  uint32_t generation = recording->stacks.generation;
+  if (stack->capture != NULL) {
+    *latest = (struct woven_stack){generation, id, add_frames(recording, thread, stack, id)};
+    return latest->woven;
+  }
+  bool stands =
+      latest->generation == generation && latest->plain == id && cpu_timer_is_armed(thread->slot);
+  return stands ? latest->woven : id;
 }
 
 uint32_t native_sampling_refine_run(struct recording *recording, struct sampled_thread *thread,
@@ -120,14 +141,14 @@ uint32_t native_sampling_refine_run(struct recording *recording, struct sampled_
     uint32_t pool =
         thread->identity.is_main ? 0 : intern_pool(recording, thread, stack->activity, time_us);
     bool is_native = pool != 0 || stack->kind == RAW_STACK_NATIVE;
-    return is_native ? add_frames(recording, thread, stack, pool != 0 ? pool : id) : id;
+    return is_native ? add_frames_to_run(recording, thread, stack, pool != 0 ? pool : id) : id;
   }
   if (!has_python_frames(id)) {
     return id;
   }
   thread_pools_note_caller(&recording->pools, stack->called_pools,
                            caller_of(&recording->stacks, id), time_us);
-  return add_frames(recording, thread, stack, id);
+  return add_frames_to_run(recording, thread, stack, id);
 }
 
 uint32_t native_sampling_refine_wait(struct recording *recording, struct sampled_thread *thread,

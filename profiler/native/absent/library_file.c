@@ -29,6 +29,12 @@ enum call_site_kind library_file_find_call(struct library_file *file, uint64_t a
   return CALL_SITE_NONE;
 }
 
+struct frame_formula library_file_guess_frame(struct library_file *file, uint64_t address) {
+  (void)file;
+  (void)address;
+  return (struct frame_formula){.base = FRAME_UNKNOWN};
+}
+
 uint64_t library_file_find_function(struct library_file *file, uint64_t address) {
   (void)file;
   (void)address;

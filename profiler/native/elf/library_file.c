@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "profiler/native/elf/call_site.h"
 #include "profiler/native/elf/frame_rules.h"
+#include "profiler/native/elf/machine_code.h"
 #include "profiler/native/elf/symbol_table.h"
 #include "profiler/native/names/symbol_name.h"
 
@@ -44,11 +44,11 @@ bool library_file_find_rule(struct library_file *file, uint64_t address, struct 
 
 enum call_site_kind library_file_find_call(struct library_file *file, uint64_t address,
                                            uint64_t *target) {
-  uint8_t code[CALL_SITE_BYTES];
+  uint8_t code[MACHINE_CODE_CALL_BYTES];
   if (!elf_file_read_code(&file->file, address - sizeof(code), code, sizeof(code))) {
     return CALL_SITE_NONE;
   }
-  enum call_site_kind kind = call_site_decode(code, address, target);
+  enum call_site_kind kind = machine_code_find_call(code, address, target);
   bool calls_stub = kind == CALL_SITE_DIRECT && elf_file_is_stub(&file->file, *target);
   return calls_stub ? CALL_SITE_INDIRECT : kind;
 }
@@ -74,6 +74,14 @@ uint64_t library_file_find_function(struct library_file *file, uint64_t address)
   uint64_t start = 0;
   (void)find_symbol(file, address, &start);
   return start;
+}
+
+struct frame_formula library_file_guess_frame(struct library_file *file, uint64_t address) {
+  uint8_t code[MACHINE_CODE_PROLOGUE_BYTES];
+  uint64_t start = library_file_find_function(file, address);
+  size_t size = address - start < sizeof(code) ? address - start : sizeof(code);
+  bool is_read = start != 0 && elf_file_read_code(&file->file, start, code, size);
+  return machine_code_guess_frame(code, is_read ? size : 0);
 }
 
 char *library_file_name_function(struct library_file *file, uint64_t address) {

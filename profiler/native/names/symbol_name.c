@@ -8,6 +8,7 @@
 #include <string.h>
 
 #include "profiler/native/names/cython_name.h"
+#include "profiler/native/names/short_name.h"
 
 #define OPENMP_BODY "._omp_fn."
 #define OPENMP_NOTE " [parallel region]"
@@ -35,6 +36,7 @@ char *symbol_name_for_people(const char *symbol) {
   char *demangled = cplus_demangle(plain, DMGL_AUTO | DMGL_ANSI);
   char *name = demangled != NULL ? demangled : plain;
   cython_name_simplify(name);
+  short_name_elide(name);
   const char *note = strstr(symbol, OPENMP_BODY) != NULL && *name != '\0' ? OPENMP_NOTE : "";
   char *result = malloc(strlen(name) + strlen(note) + 1);
   if (result != NULL) {
