@@ -40,6 +40,7 @@ profpython_begin_wheel()
 add_subdirectory(profiler)
 add_subdirectory(runtime)
 add_subdirectory(launcher)
+add_subdirectory(manual)
 profpython_end_wheel()
 
 if(PROFPYTHON_BUILD_TESTS OR PROFPYTHON_FUZZ)
