@@ -3,25 +3,30 @@
 #include <stdlib.h>
 
 #include "profiler/containers/array.h"
+#include "profiler/report/analysis/hot_spots.h"
 
-#define LARGE_SHARE 0.4
+enum {
+  LARGE_SHARE_DIVISOR = 3
+};
+
+enum line_end {
+  LINE_INNERMOST,
+  LINE_OUTERMOST,
+  LINE_END_COUNT,
+};
 
 struct line_key {
   uint32_t label; /* An index into the totals. */
+  uint32_t end;
   uint32_t function;
   uint32_t line;
-};
-
-struct line_sum {
-  uint64_t amount;
-  double weighted_height; /* Each amount, times the frames between this line and the innermost. */
-  uint64_t visit;         /* The last that added to it, so that recursion counts once. */
 };
 
 struct explained_label {
   enum measure measure;
   uint64_t amount;
-  const struct line_sum *best;
+  struct line_key best[LINE_END_COUNT];
+  uint64_t best_amounts[LINE_END_COUNT];
 };
 
 struct finder {
@@ -30,9 +35,8 @@ struct finder {
   uint32_t *positions;            /* By text: 1 more than the index of a total to explain, or 0. */
   struct explained_label *labels; /* Beside the totals. */
   struct intern_table keys;
-  struct line_sum *sums; /* By key, less 1. */
+  uint64_t *sums; /* By key, less 1. */
   size_t sum_capacity;
-  uint64_t visit;
 };
 
 /* A label that mostly waits is explained by where it waits. */
@@ -46,42 +50,48 @@ static enum measure telling_measure(const struct label_total *total, enum measur
   return total->of[MEASURE_AWAIT] >= total->own_wall_us / 2 ? MEASURE_AWAIT : MEASURE_WALL;
 }
 
-static bool add_to_line(struct finder *finder, struct line_key key, uint64_t amount,
-                        size_t height) {
+static bool add_to_line(struct finder *finder, uint32_t label, enum line_end end,
+                        const struct credit *credit, uint64_t amount) {
+  struct hot_spot spot = hot_spot_of(finder->analysis, TOTALS_BY_LINE, credit);
+  struct line_key key = {label, end, spot.function, spot.line};
   uint32_t known_count = finder->keys.count;
   uint32_t id = intern_table_add(&finder->keys, &key, sizeof(key));
   if (id == 0 || !array_reserve(&finder->sums, &finder->sum_capacity, id, sizeof(*finder->sums))) {
     return false;
   }
-  struct line_sum *sum = &finder->sums[id - 1];
-  if (id > known_count) {
-    *sum = (struct line_sum){0};
-  }
-  if (sum->visit != finder->visit) {
-    sum->visit = finder->visit;
-    sum->amount += amount;
-    sum->weighted_height += (double)amount * (double)height;
+  uint64_t sum = id > known_count ? amount : finder->sums[id - 1] + amount;
+  finder->sums[id - 1] = sum;
+  struct explained_label *explained = &finder->labels[label];
+  if (key.line != 0 && sum > explained->best_amounts[end]) {
+    explained->best[end] = key;
+    explained->best_amounts[end] = sum;
   }
   return true;
 }
 
-/* Only frames that could take the credit count, and of a stack with the user's code only that. */
+/* Of the user's code if the stack has any, and else of its task. */
+static const struct credit *find_outermost(const struct profile *profile,
+                                           const struct credit *credits,
+                                           const struct credit *credit) {
+  for (;;) {
+    const struct credit *outer = &credits[profile_stack(profile, credit->owner)->parent];
+    if (outer->owner_kind < credit->owner_kind) {
+      return credit;
+    }
+    credit = outer;
+  }
+}
+
 static bool add_stack(struct finder *finder, const struct credit *credits, uint32_t label,
                       struct stack_amount item) {
-  const struct profile *profile = finder->analysis->profile;
   const struct credit *credit = &credits[item.stack];
-  enum owner_kind kind = credit->owner_kind;
   finder->labels[label].amount += item.amount;
-  finder->visit++;
-  for (size_t height = 0; kind >= OWNER_LIBRARY && credit->owner_kind >= kind;) {
-    const struct profile_stack *frame = profile_stack(profile, credit->owner);
-    struct line_key key = {label, frame->function, frame->line};
-    if (frame->line != 0 && !add_to_line(finder, key, item.amount, height++)) {
-      return false;
-    }
-    credit = &credits[frame->parent];
+  if (credit->owner_kind < OWNER_LIBRARY) {
+    return true;
   }
-  return true;
+  const struct credit *outermost = find_outermost(finder->analysis->profile, credits, credit);
+  return add_to_line(finder, label, LINE_INNERMOST, credit, item.amount) &&
+         add_to_line(finder, label, LINE_OUTERMOST, outermost, item.amount);
 }
 
 static bool add_process(struct finder *finder, uint32_t id, enum measure measure) {
@@ -101,30 +111,14 @@ static bool add_process(struct finder *finder, uint32_t id, enum measure measure
   return true;
 }
 
-static bool explains_better(const struct line_sum *line, const struct explained_label *label) {
-  const struct line_sum *best = label->best;
-  if (best == NULL) {
-    return true;
-  }
-  double least = (double)label->amount * LARGE_SHARE;
-  double height = line->weighted_height / (double)line->amount;
-  double best_height = best->weighted_height / (double)best->amount;
-  bool are_large = (double)line->amount >= least && (double)best->amount >= least;
-  if ((are_large || line->amount == best->amount) && height != best_height) {
-    return height < best_height;
-  }
-  return line->amount > best->amount;
-}
-
-static void choose_lines(struct finder *finder) {
-  for (uint32_t id = 1; id <= finder->keys.count; id++) {
-    const struct line_key *key = intern_table_key(&finder->keys, id, NULL);
-    if (explains_better(&finder->sums[id - 1], &finder->labels[key->label])) {
-      finder->labels[key->label].best = &finder->sums[id - 1];
-      finder->totals->items[key->label].function = key->function;
-      finder->totals->items[key->label].line = key->line;
-    }
-  }
+static void choose_line(const struct finder *finder, const struct explained_label *label,
+                        struct label_total *total) {
+  bool is_spread = label->best_amounts[LINE_INNERMOST] < label->amount / LARGE_SHARE_DIVISOR;
+  bool has_own_frame = total->kind != LABEL_KIND_OWN && total->kind != LABEL_KIND_COLLECTION &&
+                       !finder->analysis->options->shows_all_frames;
+  struct line_key best = label->best[is_spread && has_own_frame ? LINE_OUTERMOST : LINE_INNERMOST];
+  total->function = best.function;
+  total->line = best.line;
 }
 
 static bool find(struct finder *finder, size_t most) {
@@ -147,7 +141,9 @@ static bool find(struct finder *finder, size_t most) {
       }
     }
   }
-  choose_lines(finder);
+  for (size_t i = 0; i < finder->totals->count; i++) {
+    choose_line(finder, &finder->labels[i], &finder->totals->items[i]);
+  }
   return true;
 }
 

@@ -1,5 +1,5 @@
-/* Finds the line that explains a label: the innermost one that, with all it calls, took a large
- * part of it. Where the work is spread thin, that says more than the hottest line does. */
+/* Finds the line that explains a label: its hottest. Where a test or fixture spreads its work thin,
+ * that says little, and it is the line of the test or fixture itself that took most. */
 #ifndef PROFPYTHON_REPORT_ANALYSIS_LABEL_LINES_H
 #define PROFPYTHON_REPORT_ANALYSIS_LABEL_LINES_H
 

@@ -11,7 +11,7 @@
 
 enum {
   LEAST_NAME_WIDTH = 34,
-  NAME_PERCENT = 41, /* What the name is sure to get of a wide screen. */
+  NAME_PERCENT = 38, /* What the name is sure to get of a wide screen. */
 };
 
 static const struct column columns[] = {
