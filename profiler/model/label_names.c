@@ -29,10 +29,19 @@ uint32_t label_outer(const struct profile *profile, uint32_t label) {
   return profile_stack(profile, label)->parent;
 }
 
+/* Text views shorten a node id from the front, and what they show has to select it. */
+static bool goes_by(struct record_bytes own, struct record_bytes name) {
+  if (own.size < name.size || memcmp(own.data + own.size - name.size, name.data, name.size) != 0) {
+    return false;
+  }
+  struct record_bytes front = bytes_first(own, own.size - name.size);
+  return front.size == 0 ||
+         (is_node_id(own) && (bytes_end_with(front, "::") || bytes_end_with(front, "/")));
+}
+
 bool label_includes(const struct profile *profile, uint32_t label, struct record_bytes name) {
   for (; label != 0; label = label_outer(profile, label)) {
-    struct record_bytes own = label_name(profile, label);
-    if (own.size == name.size && memcmp(own.data, name.data, name.size) == 0) {
+    if (goes_by(label_name(profile, label), name)) {
       return true;
     }
   }
