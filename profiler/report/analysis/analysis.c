@@ -223,6 +223,15 @@ static void sum_contexts(struct analysis *analysis) {
   analysis->whole = analysis_whole(analysis, analysis->measure);
 }
 
+static uint64_t find_recorded_us(const struct analysis *analysis) {
+  const struct overall_totals *totals = &analysis->totals;
+  uint64_t unpaused_us =
+      totals->elapsed_us > totals->paused_us ? totals->elapsed_us - totals->paused_us : 0;
+  uint64_t labelled_us = analysis->sums.of[MEASURE_WALL];
+  return analysis->profile->selection.label != NULL && labelled_us < unpaused_us ? labelled_us
+                                                                                 : unpaused_us;
+}
+
 bool analysis_build(struct analysis *analysis, const struct profile *profile,
                     const struct report_options *options) {
   *analysis = (struct analysis){
@@ -247,6 +256,7 @@ bool analysis_build(struct analysis *analysis, const struct profile *profile,
   }
   rank_groups(analysis);
   sum_contexts(analysis);
+  analysis->recorded_us = find_recorded_us(analysis);
   return true;
 }
 

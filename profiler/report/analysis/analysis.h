@@ -52,6 +52,7 @@ struct analysis {
   struct credited_stacks contexts[CREDIT_CONTEXT_COUNT];
   enum measure measure; /* That of the report's metric. */
   struct amounts sums;  /* Over the processes that count. */
+  uint64_t recorded_us; /* The elapsed time that the report covers, at most. */
   uint64_t whole;       /* That of the report's measure. */
 };
 

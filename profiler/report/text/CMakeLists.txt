@@ -10,6 +10,7 @@ target_sources(profpython_report PRIVATE
   processes_view.c
   screen.c
   summary_contents.c
+  summary_footer.c
   summary_processes.c
   summary_spots.c
   summary_view.c

@@ -287,7 +287,7 @@ bool lines_view_write(const struct analysis *analysis, struct screen *screen) {
       .screen = screen,
       .least = phrase_least_amount(analysis, analysis->measure, LEAST_SHARE_DIVISOR),
       .least_wait_us = phrase_least_amount(analysis, MEASURE_WALL, UINT_MAX) +
-                       analysis->totals.elapsed_us / NOTABLE_DIVISOR,
+                       analysis->recorded_us / NOTABLE_DIVISOR,
   };
   struct hot_spots functions = {0};
   bool is_done = hot_spots_find(analysis, TOTALS_BY_FUNCTION, analysis->measure, &functions) &&

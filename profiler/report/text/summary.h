@@ -39,4 +39,8 @@ void summary_write_waits(const struct summary *summary, size_t row_count, struct
 void summary_write_holders(const struct summary *summary, size_t row_count, struct screen *screen);
 void summary_write_leaks(const struct summary *summary, size_t row_count, struct screen *screen);
 
+/* `lacks_findings` says that some were left unexplained. */
+void summary_write_footer(const struct summary *summary, bool lacks_findings,
+                          struct screen *screen);
+
 #endif

@@ -29,7 +29,7 @@ static bool is_hot_line(const struct summary *summary, const struct hot_spot *sp
 /* On a busy machine every line waits for a core. Only lines that wait for the GIL or do little else
  * belong here, though a library call, such as a download, may mix some work with its waiting. */
 static bool is_long_wait(const struct summary *summary, const struct hot_spot *spot) {
-  uint64_t least_us = summary->analysis->totals.elapsed_us / (summary->mostly_waits ? 20 : 5);
+  uint64_t least_us = summary->analysis->recorded_us / (summary->mostly_waits ? 20 : 5);
   bool may_also_work = summary->mostly_waits && spot->call_amount > spot->amount / 2;
   uint64_t most_cpu_us = spot->amount / (may_also_work ? 3 : 9);
   const uint64_t *of = spot->amounts.of;
@@ -74,11 +74,10 @@ static bool find_spots(struct summary *summary) {
 }
 
 bool summary_gather(struct summary *summary, const struct analysis *analysis) {
-  const struct overall_totals *totals = &analysis->totals;
-  uint64_t runnable_us = totals->time.cpu_us + analysis->sums.of[MEASURE_CORE_WAIT];
+  uint64_t runnable_us = analysis->totals.time.cpu_us + analysis->sums.of[MEASURE_CORE_WAIT];
   *summary = (struct summary){
       .analysis = analysis,
-      .mostly_waits = runnable_us + totals->paused_us / 2 < totals->elapsed_us / 2,
+      .mostly_waits = runnable_us < analysis->recorded_us / 2,
   };
   for (size_t i = 0; i < analysis->group_count; i++) {
     summary->working_group_count += analysis->groups[i].is_set_aside ? 0 : 1;

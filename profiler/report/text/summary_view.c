@@ -3,10 +3,8 @@
  * so the less telling ones give way. */
 #include "profiler/report/text/findings_view.h"
 #include "profiler/report/text/labels_view.h"
-#include "profiler/report/text/phrases.h"
 #include "profiler/report/text/summary.h"
 #include "profiler/report/text/views.h"
-#include "profiler/system/clock.h"
 
 enum {
   SCREEN_LINES = 23, /* Leaves one of 24 for the prompt. */
@@ -147,65 +145,23 @@ static void share_lines(struct plan *plan) {
   }
 }
 
-static void write_next_command(const struct summary *summary, const char *view,
-                               struct screen *screen) {
-  const struct report_options *options = summary->analysis->options;
-  bool has_awaits =
-      summary->waits.count > 0 && summary->waits.items[0].amounts.of[MEASURE_AWAIT] > 0;
-  enum report_metric metric = options->metric;
-  if (summary->mostly_waits && summary->waits.count > 0) {
-    metric = has_awaits ? REPORT_METRIC_AWAIT : REPORT_METRIC_WALL;
-  }
-  screen_write(screen, STYLE_FAINT, "More:");
-  screen_write_argument(screen, record_text(REPORT_COMMAND_NAME));
-  screen_write_argument(screen, record_text(view));
-  if (metric != REPORT_METRIC_CPU) {
-    struct buffer option = {0};
-    buffer_format(&option, "--metric=%s", report_metric_name(metric));
-    screen_write_argument(screen, buffer_bytes(&option));
-    buffer_free(&option);
-  }
-  for (size_t i = 0; i < options->shown_path_count; i++) {
-    screen_write_argument(screen, record_text(options->shown_paths[i]));
-  }
-  screen_end_line(screen);
-}
-
-/* Without this, a machine that other programs keep busy looks like a program that idles. */
-static void write_core_wait(const struct summary *summary, struct screen *screen) {
-  const struct analysis *analysis = summary->analysis;
-  uint64_t waited_us = analysis->sums.of[MEASURE_CORE_WAIT];
-  bool is_news = analysis->measure == MEASURE_CPU && waited_us >= US_PER_S &&
-                 waited_us > analysis->totals.time.cpu_us / 2;
-  for (size_t i = 0; i < summary->findings.count; i++) {
-    is_news = is_news && summary->findings.items[i].kind != FINDING_OVERSUBSCRIPTION;
-  }
-  if (is_news) {
+static size_t count_footer_lines(const struct summary *summary, size_t columns) {
+  size_t most = 0;
+  for (int lacks_findings = 0; lacks_findings <= (summary->findings.count > 0); lacks_findings++) {
     struct buffer text = {0};
-    buffer_add_text(&text, "Threads waited ");
-    phrase_time(&text, analysis, waited_us);
-    buffer_add_text(&text, " for a free core.");
-    screen_paragraph(screen, STYLE_PLAIN, &text);
+    struct screen trial = {.output = &text, .columns = columns};
+    summary_write_footer(summary, lacks_findings, &trial);
+    buffer_free(&text);
+    most = trial.line_count > most ? trial.line_count : most;
   }
-}
-
-static void write_footer(const struct summary *summary, bool lacks_findings,
-                         struct screen *screen) {
-  screen_end_line(screen);
-  view_write_warnings(summary->analysis, screen);
-  write_core_wait(summary, screen);
-  write_next_command(summary, lacks_findings ? "--view=findings" : "--view=tree", screen);
+  return most;
 }
 
 static void write_sections(const struct summary *summary, struct screen *screen) {
-  struct buffer text = {0};
-  struct screen footer = {.output = &text, .columns = screen->columns};
-  write_footer(summary, summary->findings.count > 0, &footer);
-  buffer_free(&text);
   struct plan plan = {
       .summary = summary,
       .screen = screen,
-      .used_lines = screen->line_count + footer.line_count,
+      .used_lines = screen->line_count + count_footer_lines(summary, screen->columns),
   };
   share_lines(&plan);
   for (enum section section = 0; section < SECTION_COUNT; section++) {
@@ -213,7 +169,7 @@ static void write_sections(const struct summary *summary, struct screen *screen)
       write_section(summary, section, plan.rows[section], screen);
     }
   }
-  write_footer(summary, plan.rows[SECTION_FINDINGS] < summary->findings.count, screen);
+  summary_write_footer(summary, plan.rows[SECTION_FINDINGS] < summary->findings.count, screen);
 }
 
 bool summary_view_write(const struct analysis *analysis, struct screen *screen) {

@@ -5,21 +5,6 @@
 #include "profiler/report/text/phrases.h"
 #include "profiler/report/text/views.h"
 
-static void add_selection(struct buffer *text, const struct analysis *analysis) {
-  const struct profile_selection *selection = &analysis->profile->selection;
-  if (analysis->options->process != PROFILE_ALL_PROCESSES) {
-    buffer_format(text, "process %" PRIu32 ", ", analysis->options->process);
-  }
-  if (selection->label != NULL) {
-    buffer_format(text, "label %s, ", selection->label);
-  }
-  if (profile_selection_has_span(selection)) {
-    buffer_add_text(text, "from ");
-    phrase_time(text, analysis, selection->from_us);
-    buffer_add_text(text, " for ");
-  }
-}
-
 /* A narrow screen does without the ending, rather than give it a line. */
 static void add_clause(struct buffer *text, const struct screen *screen, struct buffer *clause,
                        const char *ending) {
@@ -32,30 +17,53 @@ static void add_clause(struct buffer *text, const struct screen *screen, struct 
   buffer_free(clause);
 }
 
-void view_write_title(const struct analysis *analysis, struct screen *screen) {
+/* The run's time and memory are not the label's. */
+static void add_label_totals(struct buffer *text, const struct analysis *analysis) {
+  phrase_time(text, analysis, analysis->totals.time.cpu_us);
+  buffer_format(text, " CPU under the label %s", analysis->profile->selection.label);
+}
+
+static void add_totals(struct buffer *text, const struct analysis *analysis,
+                       const struct screen *screen) {
   const struct overall_totals *totals = &analysis->totals;
-  struct buffer text = {0};
-  struct buffer clause = {0};
-  buffer_add_text(&text, "profpython: ");
-  add_selection(&text, analysis);
-  phrase_time(&text, analysis, totals->elapsed_us);
-  buffer_add_text(&text, " wall");
+  phrase_time(text, analysis, totals->elapsed_us);
+  buffer_add_text(text, " wall");
   if (totals->paused_us > 0) {
-    buffer_add_text(&text, " (");
-    phrase_time(&text, analysis, totals->paused_us);
-    buffer_add_text(&text, " paused)");
+    buffer_add_text(text, " (");
+    phrase_time(text, analysis, totals->paused_us);
+    buffer_add_text(text, " paused)");
   }
-  buffer_add_text(&text, ", ");
-  phrase_time(&text, analysis, totals->time.cpu_us);
-  buffer_add_text(&text, " CPU");
-  if (totals->elapsed_us > totals->paused_us) {
-    double cores = (double)totals->time.cpu_us / (double)(totals->elapsed_us - totals->paused_us);
+  buffer_add_text(text, ", ");
+  phrase_time(text, analysis, totals->time.cpu_us);
+  buffer_add_text(text, " CPU");
+  struct buffer clause = {0};
+  if (analysis->recorded_us > 0) {
+    double cores = (double)totals->time.cpu_us / (double)analysis->recorded_us;
     buffer_format(&clause, "%.*f cores", cores < 0.1 ? 2 : 1, cores);
-    add_clause(&text, screen, &clause, " busy");
+    add_clause(text, screen, &clause, " busy");
   }
   if (totals->peak_resident_bytes > 0) {
     phrase_bytes(&clause, totals->peak_resident_bytes);
-    add_clause(&text, screen, &clause, " peak memory");
+    add_clause(text, screen, &clause, " peak memory");
+  }
+}
+
+void view_write_title(const struct analysis *analysis, struct screen *screen) {
+  const struct profile_selection *selection = &analysis->profile->selection;
+  struct buffer text = {0};
+  buffer_add_text(&text, "profpython: ");
+  if (analysis->options->process != PROFILE_ALL_PROCESSES) {
+    buffer_format(&text, "process %" PRIu32 ", ", analysis->options->process);
+  }
+  if (profile_selection_has_span(selection)) {
+    buffer_add_text(&text, "from ");
+    phrase_time(&text, analysis, selection->from_us);
+    buffer_add_text(&text, " on, ");
+  }
+  if (selection->label != NULL) {
+    add_label_totals(&text, analysis);
+  } else {
+    add_totals(&text, analysis, screen);
   }
   screen_paragraph(screen, STYLE_STRONG, &text);
   hosts_write_line(analysis, screen);

@@ -1,0 +1,87 @@
+/* The summary's warnings, and the command that shows more of the same selection. */
+#include <inttypes.h>
+
+#include "profiler/report/text/phrases.h"
+#include "profiler/report/text/summary.h"
+#include "profiler/report/text/views.h"
+#include "profiler/system/clock.h"
+
+/* Frees the option. */
+static void write_option(struct screen *screen, struct buffer *option) {
+  screen_write_argument(screen, buffer_bytes(option));
+  screen->output->has_failed = screen->output->has_failed || option->has_failed;
+  buffer_free(option);
+}
+
+static void write_selection(const struct analysis *analysis, struct screen *screen) {
+  const struct profile_selection *selection = &analysis->profile->selection;
+  struct buffer option = {0};
+  if (analysis->options->process != PROFILE_ALL_PROCESSES) {
+    buffer_format(&option, "--process=%" PRIu32, analysis->options->process);
+    write_option(screen, &option);
+  }
+  if (selection->label != NULL) {
+    buffer_format(&option, "--label=%s", selection->label);
+    write_option(screen, &option);
+  }
+  if (selection->from_us != 0) {
+    buffer_format(&option, "--since=%.10g", (double)selection->from_us / US_PER_S);
+    write_option(screen, &option);
+  }
+  if (selection->until_us != 0) {
+    buffer_format(&option, "--until=%.10g", (double)selection->until_us / US_PER_S);
+    write_option(screen, &option);
+  }
+}
+
+static enum report_metric telling_metric(const struct summary *summary) {
+  if (!summary->mostly_waits || summary->waits.count == 0) {
+    return summary->analysis->options->metric;
+  }
+  bool has_awaits = summary->waits.items[0].amounts.of[MEASURE_AWAIT] > 0;
+  return has_awaits ? REPORT_METRIC_AWAIT : REPORT_METRIC_WALL;
+}
+
+static void write_next_command(const struct summary *summary, bool lacks_findings,
+                               struct screen *screen) {
+  const struct report_options *options = summary->analysis->options;
+  screen_write(screen, STYLE_FAINT, "More:");
+  screen_write_argument(screen, record_text(REPORT_COMMAND_NAME));
+  screen_write_argument(screen, record_text(lacks_findings ? "--view=findings" : "--view=tree"));
+  if (!lacks_findings && telling_metric(summary) != REPORT_METRIC_CPU) {
+    struct buffer option = {0};
+    buffer_format(&option, "--metric=%s", report_metric_name(telling_metric(summary)));
+    write_option(screen, &option);
+  }
+  write_selection(summary->analysis, screen);
+  for (size_t i = 0; i < options->shown_path_count; i++) {
+    screen_write_argument(screen, record_text(options->shown_paths[i]));
+  }
+  screen_end_line(screen);
+}
+
+/* Without this, a machine that other programs keep busy looks like a program that idles. */
+static void write_core_wait(const struct summary *summary, struct screen *screen) {
+  const struct analysis *analysis = summary->analysis;
+  uint64_t waited_us = analysis->sums.of[MEASURE_CORE_WAIT];
+  bool is_news = analysis->measure == MEASURE_CPU && waited_us >= US_PER_S &&
+                 waited_us > analysis->totals.time.cpu_us / 2;
+  for (size_t i = 0; i < summary->findings.count; i++) {
+    is_news = is_news && summary->findings.items[i].kind != FINDING_OVERSUBSCRIPTION;
+  }
+  if (is_news) {
+    struct buffer text = {0};
+    buffer_add_text(&text, "Threads waited ");
+    phrase_time(&text, analysis, waited_us);
+    buffer_add_text(&text, " for a free core.");
+    screen_paragraph(screen, STYLE_PLAIN, &text);
+  }
+}
+
+void summary_write_footer(const struct summary *summary, bool lacks_findings,
+                          struct screen *screen) {
+  screen_end_line(screen);
+  view_write_warnings(summary->analysis, screen);
+  write_core_wait(summary, screen);
+  write_next_command(summary, lacks_findings, screen);
+}
