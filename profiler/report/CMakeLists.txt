@@ -13,6 +13,7 @@ add_subdirectory(text)
 add_subdirectory(diff)
 add_subdirectory(export)
 add_subdirectory(live)
+add_subdirectory(html)
 
 add_executable(profpython-report
   command/browser.c

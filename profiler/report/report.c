@@ -3,6 +3,7 @@
 #include "profiler/model/bytes.h"
 #include "profiler/report/diff/diff.h"
 #include "profiler/report/export/exports.h"
+#include "profiler/report/html/html_report.h"
 #include "profiler/report/json_report.h"
 #include "profiler/report/text/text_report.h"
 #include "profiler/system/clock.h"
@@ -16,6 +17,11 @@ static const struct report_format formats[] = {
      .extensions = {".json"},
      .write = json_report_write,
      .compare = diff_json_write},
+    {.name = "html",
+     .extensions = {".html", ".htm"},
+     .write = html_report_write,
+     .compare = html_report_write,
+     .needs_samples = true},
     {.name = "speedscope",
      .extensions = {".speedscope.json", ".speedscope"},
      .write = speedscope_write,

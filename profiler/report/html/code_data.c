@@ -1,0 +1,120 @@
+/* Files, functions and stacks, and how the text views fold them. */
+#include "profiler/report/analysis/call_tree.h"
+#include "profiler/report/html/packed.h"
+#include "profiler/report/html/profile_data.h"
+#include "profiler/report/json_text.h"
+
+enum folding_flag {
+  FOLDING_IS_IDLE = 1,
+  FOLDING_IS_PLUMBING = 2,
+};
+
+static const char *describe_file(const struct indexed_file *file, enum file_origin origin) {
+  if (origin == FILE_ORIGIN_NATIVE) {
+    return "native";
+  }
+  if (file->kind == FRAME_USER || file->kind == FRAME_COMMAND) {
+    return "user";
+  }
+  return origin == FILE_ORIGIN_PACKAGE ? "package" : "stdlib";
+}
+
+static void write_files(const struct analysis *analysis, struct buffer *output) {
+  const struct profile *profile = analysis->profile;
+  data_add_key(output, "files");
+  buffer_add_text(output, "[");
+  for (uint32_t id = 1; id <= profile->files.count; id++) {
+    const struct indexed_file *file = &analysis->code.files[id];
+    data_begin_item(output);
+    data_add_string(output, "path", file->short_path);
+    data_add_string(output, "module", code_index_module(&analysis->code, id));
+    data_add_string(output, "origin",
+                    record_text(describe_file(file, profile_file(profile, id)->origin)));
+    buffer_add_text(output, "}");
+  }
+  buffer_add_text(output, "]");
+}
+
+static const char *describe_function(const struct indexed_function *function) {
+  if (frame_is_plumbing(function->kind)) {
+    return "plumbing";
+  }
+  return function->is_module ? "module" : "";
+}
+
+static void write_functions(const struct analysis *analysis, struct buffer *output) {
+  const struct profile *profile = analysis->profile;
+  data_add_key(output, "functions");
+  buffer_add_text(output, "[");
+  for (uint32_t id = 1; id <= profile->functions.count; id++) {
+    const struct profile_function *function = profile_function(profile, id);
+    json_separate(output);
+    buffer_add_text(output, "[");
+    json_add_string(output, profile_function_name(profile, id));
+    json_separate(output);
+    json_add_number(output, function->file);
+    json_separate(output);
+    json_add_number(output, function->line);
+    buffer_format(output, ",\"%s\"]", describe_function(&analysis->code.functions[id]));
+  }
+  buffer_add_text(output, "]");
+}
+
+static void write_stacks(const struct profile *profile, struct buffer *output) {
+  struct buffer numbers = {0};
+  for (uint32_t id = 1; id <= profile->stacks.count; id++) {
+    const struct profile_stack *stack = profile_stack(profile, id);
+    packed_add(&numbers, id - stack->parent);
+    packed_add(&numbers, stack->function);
+    packed_add(&numbers, stack->line);
+  }
+  data_add_packed(output, "stacks", &numbers);
+}
+
+static void write_nodes(const struct call_tree *tree, struct buffer *output) {
+  struct buffer numbers = {0};
+  for (uint32_t id = 1; id <= tree->nodes.count; id++) {
+    const struct call_node *node = call_tree_node(tree, id);
+    packed_add(&numbers, id - node->parent);
+    packed_add(&numbers, node->function);
+  }
+  data_add_packed(output, "nodes", &numbers);
+}
+
+static void write_folding(const struct call_tree *tree, unsigned context, struct buffer *output) {
+  const struct credit *credits = tree->analysis->contexts[context].credits;
+  struct buffer numbers = {0};
+  for (uint32_t id = 1; credits != NULL && id <= tree->analysis->profile->stacks.count; id++) {
+    const struct credit *credit = &credits[id];
+    packed_add(&numbers, tree->nodes_by_stack[context][id]);
+    packed_add(&numbers, id - credit->owner);
+    packed_add(&numbers, credit->call != 0 ? id - credit->call + 1 : 0);
+    packed_add(&numbers, (credit->is_idle ? FOLDING_IS_IDLE : 0U) |
+                             (credit->owner_kind == OWNER_PLUMBING ? FOLDING_IS_PLUMBING : 0U));
+  }
+  json_separate(output);
+  packed_finish(&numbers, output);
+}
+
+static void write_foldings(const struct analysis *analysis, struct buffer *output) {
+  struct call_tree tree;
+  if (call_tree_build(&tree, analysis)) {
+    write_nodes(&tree, output);
+    data_add_key(output, "foldings");
+    buffer_add_text(output, "[");
+    for (unsigned context = 0; context < CREDIT_CONTEXT_COUNT; context++) {
+      write_folding(&tree, context, output);
+    }
+    buffer_add_text(output, "]");
+  } else {
+    output->has_failed = true;
+  }
+  call_tree_free(&tree);
+}
+
+void code_data_write(const struct profile_data *data, struct buffer *output) {
+  write_files(&data->analysis, output);
+  write_functions(&data->analysis, output);
+  write_stacks(data->analysis.profile, output);
+  write_foldings(&data->analysis, output);
+}

@@ -1,0 +1,75 @@
+/* What can be counted, and the parts into which an amount splits. */
+
+/** The first eight are in the order of `enum measure`. Each has a colour of its name. */
+export const PARTS = [
+  { name: "python", title: "Python" },
+  { name: "native", title: "Native" },
+  { name: "system", title: "System" },
+  { name: "gc", title: "Garbage collection" },
+  { name: "gil", title: "Waiting for the GIL" },
+  { name: "core", title: "Waiting for a core" },
+  { name: "blocked", title: "Blocked" },
+  { name: "await", title: "Await" },
+  { name: "cpu", title: "CPU" },
+  { name: "python-memory", title: "Python memory" },
+  { name: "native-memory", title: "Native memory" },
+  { name: "growth", title: "Growth" },
+];
+
+/** @param {string} name */
+export function partNamed(name) {
+  return PARTS.findIndex((part) => part.name === name);
+}
+
+/**
+ * @typedef {object} Metric
+ * @property {string} title
+ * @property {boolean} isInBytes
+ * @property {boolean} isTimed Its amounts have a place in time, and so can be narrowed to a range.
+ */
+
+/** @type {Record<string, Metric>} */
+export const METRICS = {
+  cpu: { title: "CPU time", isInBytes: false, isTimed: true },
+  wall: { title: "Wall time", isInBytes: false, isTimed: true },
+  await: { title: "Await time", isInBytes: false, isTimed: false },
+  allocated: { title: "Memory allocated", isInBytes: true, isTimed: false },
+  peak: { title: "Memory at the peak", isInBytes: true, isTimed: false },
+  live: { title: "Memory at the end", isInBytes: true, isTimed: false },
+  leak: { title: "Likely leaks", isInBytes: true, isTimed: false },
+};
+
+/** An amount, with its parts. */
+export class Split {
+  total = 0;
+  parts = PARTS.map(() => 0);
+
+  /**
+   * @param {number} part
+   * @param {number} amount
+   */
+  add(part, amount) {
+    this.total += amount;
+    this.parts[part] += amount;
+  }
+
+  /** @param {Split} other */
+  include(other) {
+    other.parts.forEach((amount, part) => this.add(part, amount));
+  }
+}
+
+/**
+ * @template K, V
+ * @param {Map<K, V>} map
+ * @param {K} key
+ * @param {() => V} create
+ */
+export function findOrAdd(map, key, create) {
+  let value = map.get(key);
+  if (value === undefined) {
+    value = create();
+    map.set(key, value);
+  }
+  return value;
+}

@@ -1,0 +1,147 @@
+/* What the C code writes into the page. Ids count from 1, and 0 means none. Times are microseconds
+ * since the run began. A `Packed` is base64 of unsigned LEB128 numbers, in rows. */
+
+/** @typedef {string} Packed */
+
+/**
+ * @typedef {object} FileData
+ * @property {string} path As short as the text views have it.
+ * @property {string} module
+ * @property {"user" | "package" | "stdlib" | "native"} origin
+ */
+
+/**
+ * @typedef {object} ProcessData
+ * @property {number} parent
+ * @property {number} pid
+ * @property {string} host
+ * @property {string} command
+ * @property {string} role
+ * @property {"profiled" | "unprofiled" | "supervisor" | "unseen"} kind
+ * @property {boolean} isChosen By --process. The others are here only as ancestors.
+ * @property {boolean} isHelper
+ * @property {boolean} continuesParent It is the same process after an exec.
+ * @property {number} context An index into `foldings`.
+ * @property {number} starter The process that started it.
+ * @property {number} launchStack Ends in the starter's line.
+ * @property {number} forkStack The frames that it inherited.
+ * @property {number} startUs
+ * @property {number} endUs
+ * @property {number} cpuUs
+ * @property {string} death How it died, if it did not exit.
+ * @property {Packed} resident Time since the last point, and bytes.
+ */
+
+/**
+ * @typedef {object} RunData
+ * @property {string} pythonVersion
+ * @property {number} endUs
+ * @property {Packed} resident As a process's, with each shared page once.
+ */
+
+/**
+ * @typedef {object} ProfileData
+ * @property {number} elapsedUs
+ * @property {number} unitUs Of the times in `samples`.
+ * @property {number} windowUs Within which equal samples were summed, or 0.
+ * @property {Packed} activities The parts for running and for waiting.
+ * @property {boolean} hasActivities
+ * @property {FileData[]} files
+ * @property {[string, number, number, FrameKind][]} functions Name, file, line and kind.
+ * @property {Packed} stacks Distance to the parent, function and line.
+ * @property {Packed} nodes The folded call tree: distance to the parent, and function.
+ * @property {Packed[]} foldings By stack: node, distance to the owner, 1 + that to the call, flags.
+ * @property {ProcessData[]} processes
+ * @property {RunData[]} runs
+ * @property {Packed} threads Process, native id, start and count of samples.
+ * @property {Packed} samples Stack, activity and whether a label follows; CPU time; wall time.
+ * @property {Record<string, Packed>} amounts By measure: process, stack, label and amount.
+ */
+
+/** @typedef {"" | "module" | "plumbing"} FrameKind */
+
+/**
+ * @typedef {object} Finding
+ * @property {string} title
+ * @property {string} text
+ * @property {number} costUs
+ * @property {number} function
+ * @property {number} line
+ */
+
+/**
+ * @typedef {object} Payload
+ * @property {string} metric
+ * @property {boolean} showsAllFrames
+ * @property {string} program
+ * @property {number} startUnixUs
+ * @property {number} pausedUs
+ * @property {number} profilerCpuUs
+ * @property {number} peakBytes Resident.
+ * @property {number} peakTimeUs
+ * @property {string} warnings One on each line.
+ * @property {Finding[]} findings
+ * @property {string[]} sourceTexts
+ * @property {Packed} sourcePlaces The file and line of each of those.
+ * @property {ProfileData} current
+ * @property {ProfileData} [base]
+ * @property {Packed} [matches] For each function of the base, its partner or 0.
+ */
+
+const MORE_BYTES = 0x80;
+const CONTROL_PICTURES = 0x2400;
+const HIDDEN = /(?![\t\n])[\p{Cc}\p{Bidi_Control}\p{Zl}\p{Zp}]/gu;
+
+/**
+ * Shows the characters that would be invisible, or reorder the text around them.
+ * @param {string} text
+ */
+function printable(text) {
+  return text.replace(HIDDEN, (character) => {
+    return character < " " ? String.fromCharCode(CONTROL_PICTURES + character.charCodeAt(0)) : "\ufffd";
+  });
+}
+
+/**
+ * @param {string} json
+ * @returns {Payload}
+ */
+export function parsePayload(json) {
+  return JSON.parse(json, (_, value) => (typeof value === "string" ? printable(value) : value));
+}
+
+/** @param {Packed} packed */
+export function unpack(packed) {
+  const bytes = atob(packed);
+  const numbers = new Float64Array(bytes.length);
+  let count = 0;
+  let scale = 1;
+  for (let i = 0; i < bytes.length; i++) {
+    const byte = bytes.charCodeAt(i);
+    numbers[count] += (byte % MORE_BYTES) * scale;
+    if (byte < MORE_BYTES) {
+      count++;
+      scale = 1;
+    } else {
+      scale *= MORE_BYTES;
+    }
+  }
+  return numbers.subarray(0, count);
+}
+
+/**
+ * The columns of a table. Each starts with a 0, so that ids index it.
+ * @param {Packed} packed
+ * @param {number} width
+ */
+export function unpackColumns(packed, width) {
+  const numbers = unpack(packed);
+  const count = numbers.length / width;
+  return Array.from({ length: width }, (_, column) => {
+    const values = new Float64Array(count + 1);
+    for (let row = 0; row < count; row++) {
+      values[row + 1] = numbers[row * width + column];
+    }
+    return values;
+  });
+}

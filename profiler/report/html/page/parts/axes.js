@@ -1,0 +1,71 @@
+/* The scales of a plot over time. */
+import { roundStep } from "./canvas.js";
+import { formatMoment } from "./format.js";
+
+/** @import { Surface } from "./canvas.js" */
+
+export const AXIS_HEIGHT = 20;
+const TICK_DISTANCE = 80;
+const GRID_DISTANCE = 30;
+const TEXT_GAP = 4;
+const TOP_MARGIN = 16;
+
+/**
+ * Along the bottom.
+ * @param {Surface} surface
+ * @param {number[]} span
+ */
+export function drawTimeAxis(surface, [startUs, endUs]) {
+  const { width, height } = surface;
+  const stepUs = Math.max(1, roundStep(((endUs - startUs) * TICK_DISTANCE) / width));
+  const y = height - AXIS_HEIGHT;
+  surface.fill("border", { x: 0, y, width, height: 1 });
+  const first = Math.ceil(startUs / stepUs);
+  for (let i = 0; i <= width / TICK_DISTANCE; i++) {
+    const timeUs = (first + i) * stepUs;
+    const x = ((timeUs - startUs) / (endUs - startUs)) * width;
+    if (x < width - TICK_DISTANCE / 2) {
+      surface.fill("border", { x, y, width: 1, height: AXIS_HEIGHT / 2 });
+      const place = { x: x + TEXT_GAP, y: y + AXIS_HEIGHT / 2 + 1, room: TICK_DISTANCE };
+      surface.write(formatMoment(timeUs, stepUs), "faint", place);
+    }
+  }
+}
+
+/** The scale up the side, from 0 to a round value. */
+export class ValueAxis {
+  /**
+   * @param {Surface} surface
+   * @param {number} highest
+   * @param {number} leastStep
+   */
+  constructor(surface, highest, leastStep) {
+    this.bottom = surface.height - AXIS_HEIGHT;
+    this.height = this.bottom - TOP_MARGIN;
+    const lineCount = Math.max(1, Math.floor(this.height / GRID_DISTANCE));
+    this.step = roundStep(Math.max(highest / lineCount, leastStep));
+    this.most = Math.max(1, Math.ceil(highest / this.step)) * this.step;
+  }
+
+  /** @param {number} value */
+  y(value) {
+    return this.bottom - (value / this.most) * this.height;
+  }
+
+  /**
+   * @param {Surface} surface
+   * @param {(value: number) => string} format
+   */
+  draw(surface, format) {
+    const { context, width } = surface;
+    for (let value = this.step; value <= this.most; value += this.step) {
+      const place = { x: TEXT_GAP, y: this.y(value) - TOP_MARGIN / 2 + 1, room: width };
+      surface.fill("grid", { x: 0, y: this.y(value), width, height: 1 });
+      context.strokeStyle = surface.color("surface");
+      context.lineWidth = 3;
+      context.lineJoin = "round";
+      context.strokeText(format(value), place.x, place.y);
+      surface.write(format(value), "faint", place);
+    }
+  }
+}

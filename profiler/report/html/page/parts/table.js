@@ -1,0 +1,120 @@
+/* Tables of amounts. A click anywhere in a row does what the link in it does. */
+import { button, h, link, note } from "./dom.js";
+import { formatAmount, formatChange, formatPlace, formatShare } from "./format.js";
+import { splitBar } from "./splits.js";
+
+/** @import { App } from "../app.js" */
+/** @import { Totals } from "../data/code_totals.js" */
+/** @import { Split } from "../data/measures.js" */
+/** @import { Code } from "../data/profile.js" */
+/** @import { Weights } from "../data/weights.js" */
+/** @import { Child } from "./dom.js" */
+
+export const PAGE_ROWS = 200;
+
+/**
+ * @param {string} kind Its class.
+ * @param {Child[]} children
+ */
+export function cell(kind, ...children) {
+  return h("div", { class: kind, role: "cell" }, ...children);
+}
+
+/** @param {(Child | Child[])[]} cells */
+export function row(...cells) {
+  const element = h("div", { class: "row", role: "row" }, ...cells);
+  element.addEventListener("click", () => {
+    if (getSelection()?.isCollapsed !== false) {
+      element.querySelector("button")?.click();
+    }
+  });
+  return element;
+}
+
+/**
+ * @param {string} columns As CSS has them.
+ * @param {HTMLElement[]} rows
+ */
+export function table(columns, rows) {
+  if (rows.length === 0) {
+    return note("Nothing was recorded here.");
+  }
+  return h("div", { class: "table", role: "table", style: `--columns: ${columns}` }, rows);
+}
+
+/**
+ * @param {number} hiddenCount
+ * @param {() => void} showMore
+ */
+export function moreButton(hiddenCount, showMore) {
+  const text = `Show more (${hiddenCount.toLocaleString("en")} left)`;
+  return hiddenCount > 0 && button({ class: "more", "data-key": "more" }, showMore, text);
+}
+
+/** The columns of amountCells(). */
+export const AMOUNT_COLUMNS = "4.6em 3.2em minmax(3em, 6.5em)";
+
+/**
+ * An amount, its share and its bar.
+ * @param {Split} split
+ * @param {Weights} weights
+ * @param {number} most The amount that fills the bar.
+ */
+export function amountCells(split, weights, most) {
+  const { metric } = weights.filter;
+  const hasAny = split.total > 0;
+  return [
+    cell("number", hasAny && formatAmount(split.total, metric)),
+    cell("number faint", hasAny && formatShare(split.total, weights.split.total)),
+    cell("", hasAny && splitBar(split, most, metric)),
+  ];
+}
+
+/**
+ * @param {number} change
+ * @param {string} metric
+ */
+export function changeCell(change, metric) {
+  return cell(`number ${change > 0 ? "grew" : "shrank"}`, change !== 0 && formatChange(change, metric));
+}
+
+/**
+ * @param {Code} code
+ * @param {() => void} act
+ */
+export function functionCell(code, act) {
+  const name = link(code.name, act);
+  name.dataset.key = `function ${code.key}`;
+  const kind = code.file?.origin === "user" ? "name own" : "name";
+  return cell(kind, name, h("span", { class: "faint" }, formatPlace(code)));
+}
+
+/**
+ * The lines that have the most of their own.
+ * @param {App} app
+ * @param {Weights} weights
+ * @param {number} count
+ */
+export function hottestLines(app, weights, count) {
+  const files = [...app.report.lineTotals(weights).values()];
+  const lines = hottest(files.flatMap((file) => [...file.values()]).filter(({ line }) => line > 0), count);
+  const rows = lines.map(({ code, line, self }) => {
+    const place = link(formatPlace(code, line), () => {
+      app.adjust({ metric: weights.filter.metric });
+      app.showSource(code, line);
+    });
+    const text = code.file?.lines.get(line)?.trim() || code.name;
+    return row(amountCells(self, weights, lines[0].self.total), cell("name", place, h("code", {}, text)));
+  });
+  return table(`${AMOUNT_COLUMNS} minmax(0, 1fr)`, rows);
+}
+
+/**
+ * @template {Totals} T
+ * @param {Iterable<T>} totals
+ * @param {number} count
+ */
+export function hottest(totals, count) {
+  const spent = [...totals].filter(({ self }) => self.total > 0);
+  return spent.sort((a, b) => b.self.total - a.self.total).slice(0, count);
+}

@@ -1,0 +1,101 @@
+/* Draws one box of a flame graph. */
+import { PARTS } from "../../data/measures.js";
+import { formatAmount, formatChange } from "../../parts/format.js";
+
+/** @import { Box } from "../../data/flame_tree.js" */
+/** @import { Surface } from "../../parts/canvas.js" */
+/** @import { Caption } from "./boxes.js" */
+
+/** @typedef {{x: number, y: number, width: number, height: number}} Area */
+/** @typedef {"owner" | "parts" | "change"} Coloring */
+
+const PADDING = 5;
+const LEAST_TEXT_WIDTH = 24;
+const LEAST_DETAIL_WIDTH = 56;
+const PARTS_OPACITY = 0.6;
+const FADED_OPACITY = 0.3;
+const SHADES = 5;
+const SHADE_STEP = 0.06;
+
+/** @type {Record<"owner" | "change", {name: string, title: string}[]>} */
+export const FLAME_LEGENDS = {
+  owner: [
+    { name: "process-frame", title: "Process" },
+    { name: "user-frame", title: "Your code" },
+    { name: "package-frame", title: "Package" },
+    { name: "stdlib-frame", title: "Standard library" },
+    { name: "native-frame", title: "Native code" },
+  ],
+  change: [
+    { name: "grew-frame", title: "More than the base" },
+    { name: "shrank-frame", title: "Less" },
+  ],
+};
+
+/**
+ * @param {Surface} surface
+ * @param {Box} box
+ * @param {Area} area
+ */
+function fillParts(surface, { split }, area) {
+  let { x } = area;
+  split.parts.forEach((amount, part) => {
+    if (amount > 0) {
+      const width = (area.width * amount) / split.total;
+      surface.fill(PARTS[part].name, { ...area, x, width });
+      x += width;
+    }
+  });
+}
+
+/**
+ * @param {Surface} surface
+ * @param {Area} area
+ * @param {{box: Box, caption: Caption, coloring: Coloring}} look
+ */
+function fillBox(surface, area, { box, caption, coloring }) {
+  const { context } = surface;
+  const opacity = context.globalAlpha;
+  if (coloring === "change") {
+    const change = box.split.total - box.base;
+    surface.fill("plumbing-frame", area);
+    context.globalAlpha *= Math.abs(change) / Math.max(box.split.total, box.base, 1);
+    surface.fill(change > 0 ? "grew-frame" : "shrank-frame", area);
+  } else if (coloring === "parts") {
+    context.globalAlpha *= PARTS_OPACITY;
+    fillParts(surface, box, area);
+  } else {
+    context.globalAlpha *= 1 - (Math.max(box.step, 0) % SHADES) * SHADE_STEP;
+    surface.fill(caption.kind, area);
+  }
+  context.globalAlpha = opacity;
+}
+
+/**
+ * @param {Surface} surface
+ * @param {Area} area
+ * @param {{box: Box, caption: Caption, coloring: Coloring, metric: string, isFaded: boolean}} look
+ */
+export function paintBox(surface, area, look) {
+  const { box, caption, coloring, metric } = look;
+  const { context } = surface;
+  context.globalAlpha = look.isFaded ? FADED_OPACITY : 1;
+  fillBox(surface, area, look);
+  if (area.width >= LEAST_TEXT_WIDTH) {
+    const isInverse = coloring === "owner" && caption.kind === "process-frame";
+    const color = isInverse ? "process-text" : "text";
+    const y = area.y + area.height / 2 + 0.5;
+    const end = area.x + area.width - PADDING;
+    let x = area.x + PADDING;
+    context.globalAlpha = look.isFaded ? 2 * FADED_OPACITY : 1;
+    x += surface.write(caption.name, color, { x, y, room: end - x }) + 2 * PADDING;
+    context.globalAlpha *= 0.7;
+    const amount = coloring === "change" ? formatChange(box.split.total - box.base, metric) : formatAmount(box.split.total, metric);
+    for (const detail of [amount, caption.place]) {
+      if (end - x >= LEAST_DETAIL_WIDTH) {
+        x += surface.write(detail, color, { x, y, room: end - x }) + 2 * PADDING;
+      }
+    }
+  }
+  context.globalAlpha = 1;
+}

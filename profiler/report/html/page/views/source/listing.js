@@ -1,0 +1,155 @@
+/* The lines of one file, with what each took. Long stretches that took nothing are folded. */
+import { METRICS } from "../../data/measures.js";
+import { button, h, link } from "../../parts/dom.js";
+import { formatAmount, formatCount } from "../../parts/format.js";
+import { splitBar } from "../../parts/splits.js";
+import { cell, table } from "../../parts/table.js";
+import { findOpenQuotes, highlight } from "./syntax.js";
+
+/** @import { App } from "../../app.js" */
+/** @import { LineTotals } from "../../data/code_totals.js" */
+/** @import { SourceFile } from "../../data/profile.js" */
+
+/**
+ * @typedef {object} Column An amount and its bar.
+ * @property {string} title
+ * @property {string} metric
+ * @property {"self" | "total"} field
+ * @property {Map<number, LineTotals>} lines
+ * @property {number} most
+ */
+
+const CONTEXT_LINES = 12;
+const LEAST_FOLDED_LINES = 20;
+const MOST_CALLEES = 3;
+/** These get a column beside that of the chosen metric. */
+const SIDE_COLUMNS = { await: "Await", peak: "At the peak" };
+
+/**
+ * @param {App} app
+ * @param {SourceFile} file
+ * @param {string} metric
+ * @returns {Map<number, LineTotals>}
+ */
+function linesOf({ report, state }, file, metric) {
+  const isRecorded = report.metrics.includes(metric);
+  return (isRecorded && report.lineTotals(report.weights({ ...state, metric })).get(file)) || new Map();
+}
+
+/**
+ * @param {App} app
+ * @param {SourceFile} file
+ */
+function listColumns(app, file) {
+  const chosen = app.state.metric;
+  /** @type {(title: string, metric: string, field: Column["field"]) => Column} */
+  const column = (title, metric, field) => {
+    const lines = linesOf(app, file, metric);
+    const most = [...lines.values()].reduce((found, line) => Math.max(found, line[field].total), 0);
+    return { title, metric, field, lines, most };
+  };
+  const sides = Object.entries(METRICS[chosen].isTimed ? SIDE_COLUMNS : { cpu: "CPU time", ...SIDE_COLUMNS })
+    .filter(([metric]) => metric !== chosen)
+    .map(([metric, title]) => column(title, metric, "self"));
+  return [column("Self", chosen, "self"), column("Total", chosen, "total"), ...sides.filter(({ most }) => most > 0)];
+}
+
+/**
+ * Splits sorted line numbers where one is missing, or where `isShown` changes.
+ * @param {number[]} numbers
+ * @param {(line: number) => boolean} isShown
+ */
+function splitIntoStretches(numbers, isShown) {
+  /** @type {number[][]} */
+  const stretches = [];
+  numbers.forEach((line, i) => {
+    if (i === 0 || numbers[i - 1] !== line - 1 || isShown(line) !== isShown(line - 1)) {
+      stretches.push([]);
+    }
+    stretches[stretches.length - 1].push(line);
+  });
+  return stretches;
+}
+
+export class Listing {
+  #app;
+  #file;
+  #columns;
+  #leaks;
+  #openQuotes;
+
+  /**
+   * @param {App} app
+   * @param {SourceFile} file
+   */
+  constructor(app, file) {
+    this.#app = app;
+    this.#file = file;
+    this.#columns = listColumns(app, file);
+    this.#leaks = linesOf(app, file, "leak");
+    this.#openQuotes = findOpenQuotes(file.lines);
+    /** The lines that took something, in order. */
+    this.measured = [...new Set(this.#columns.flatMap(({ lines }) => [...lines.keys()]))].sort((a, b) => a - b);
+    const [own] = [...this.#columns[0].lines.values()].sort((a, b) => b.self.total - a.self.total);
+    this.chosenLine = (app.state.file === file.id && app.state.line) || own?.line;
+  }
+
+  render() {
+    const near = new Set();
+    for (const line of [...this.measured, this.chosenLine ?? 1]) {
+      for (let distance = -CONTEXT_LINES; distance <= CONTEXT_LINES; distance++) {
+        near.add(line + distance);
+      }
+    }
+    const numbers = [...new Set([...this.#file.lines.keys(), ...this.measured])].sort((a, b) => a - b);
+    let next = Math.min(1, numbers[0]);
+    const rows = splitIntoStretches(numbers, (line) => near.has(line)).flatMap((stretch) => {
+      const gap = stretch[0] > next ? [h("div", { class: "gap" }, "⋯")] : [];
+      next = stretch[stretch.length - 1] + 1;
+      const isFolded = !near.has(stretch[0]) && stretch.length >= LEAST_FOLDED_LINES;
+      return [...gap, ...(isFolded ? [this.#fold(stretch)] : stretch.map((line) => this.#row(line)))];
+    });
+    const titles = this.#columns.map(({ title }) => h("div", { class: "double", role: "columnheader" }, title));
+    const path = h("div", { class: "double", role: "columnheader" }, this.#file.path);
+    const header = h("div", { class: "row head", role: "row" }, titles, path);
+    return table(`repeat(${this.#columns.length}, 4.6em 4.5em) 3.6em 1fr`, [header, ...rows]);
+  }
+
+  /** @param {number[]} stretch */
+  #fold(stretch) {
+    const text = `Show ${formatCount(stretch.length, "line", "lines")}`;
+    const unfold = () => {
+      stretch.forEach((line) => element.before(this.#row(line)));
+      element.remove();
+    };
+    const element = button({ class: "gap" }, unfold, text);
+    return element;
+  }
+
+  /** @param {number} line */
+  #remarks(line) {
+    const callees = [...(this.#columns[0].lines.get(line)?.callees ?? [])].sort(([, a], [, b]) => b - a);
+    const leak = this.#leaks.get(line)?.self.total ?? 0;
+    return [
+      leak > 0 && h("span", { class: "badge" }, `likely leak: ${formatAmount(leak, "leak")}`),
+      ...callees.slice(0, MOST_CALLEES).map(([code]) => link(`→ ${code.name}`, () => this.#app.showSource(code))),
+    ];
+  }
+
+  /** @param {number} line */
+  #row(line) {
+    const amounts = this.#columns.flatMap(({ metric, field, lines, most }) => {
+      const split = lines.get(line)?.[field];
+      return split && split.total > 0
+        ? [cell("number", formatAmount(split.total, metric)), cell(field, splitBar(split, most, metric))]
+        : [cell("double")];
+    });
+    const text = this.#file.lines.get(line);
+    const code = text !== undefined ? h("code", {}, highlight(text, this.#openQuotes[line])) : h("i", { class: "faint" }, line > 0 ? "The source was not recorded." : "At no known line.");
+    const choose = () => this.#app.adjust({ file: this.#file.id, line });
+    const attributes = { class: line === this.chosenLine ? "row chosen" : "row", role: "row", "data-line": String(line) };
+    const number = cell("number line-number", line > 0 && String(line));
+    number.addEventListener("click", choose);
+    return h("div", attributes, amounts, number, cell("code", code, ...this.#remarks(line)));
+  }
+}

@@ -1,0 +1,144 @@
+/* The processes, with their memory and the amounts that have no place in time. */
+#include "profiler/report/html/packed.h"
+#include "profiler/report/html/profile_data.h"
+
+static const char *const kind_names[] = {
+    [PROCESS_KIND_PROFILED] = "profiled",
+    [PROCESS_KIND_UNPROFILED] = "unprofiled",
+    [PROCESS_KIND_SUPERVISOR] = "supervisor",
+    [PROCESS_KIND_UNSEEN] = "unseen",
+};
+
+static const char *const amount_names[MEASURE_COUNT] = {
+    [MEASURE_AWAIT] = "await",
+    [MEASURE_ALLOCATED] = "allocated",
+    [MEASURE_PEAK] = "peak",
+    [MEASURE_LIVE] = "live",
+    [MEASURE_NATIVE_ALLOCATED] = "native_allocated",
+    [MEASURE_NATIVE_PEAK] = "native_peak",
+    [MEASURE_NATIVE_LIVE] = "native_live",
+};
+
+static void write_series(const struct profile_data *data, const struct memory_series *series,
+                         struct buffer *output) {
+  struct buffer numbers = {0};
+  uint64_t last_us = 0;
+  for (size_t i = 0; i < series->count; i++) {
+    uint64_t time_us = profile_data_time_us(data, series->points[i].unix_us);
+    uint64_t step_us = time_us > last_us ? time_us - last_us : 0;
+    packed_add(&numbers, step_us);
+    packed_add(&numbers, series->points[i].bytes);
+    last_us += step_us;
+  }
+  data_add_packed(output, "resident", &numbers);
+}
+
+static void write_command(struct record_bytes argv, struct buffer *output) {
+  struct buffer command = {0};
+  for (struct record_bytes argument; profile_next_argument(&argv, &argument);) {
+    buffer_add_text(&command, command.size > 0 ? " " : "");
+    buffer_add(&command, argument);
+  }
+  data_add_built_string(output, "command", &command);
+}
+
+static void write_ancestry(const struct analysis *analysis, uint32_t id, struct buffer *output) {
+  const struct profile_process *process = profile_process(analysis->profile, id);
+  bool is_forked = process->origin == PROCESS_ORIGIN_FORK;
+  data_add_number(output, "parent", process->parent);
+  data_add_flag(output, "continuesParent", analysis_continues_parent(analysis, id));
+  data_add_number(output, "starter", analysis->launches[id].starter);
+  data_add_number(output, "launchStack", analysis->launches[id].frame);
+  data_add_number(output, "forkStack", is_forked ? process->start_stack : 0);
+}
+
+static void write_process(const struct profile_data *data, uint32_t id, struct buffer *output) {
+  const struct analysis *analysis = &data->analysis;
+  const struct profile *profile = analysis->profile;
+  const struct profile_process *process = profile_process(profile, id);
+  const struct process_role *role = &analysis->roles.processes[id];
+  char death[MEMORY_DEATH_TEXT_BYTES];
+  bool has_died = process_death_describe(process->memory.death, death);
+  data_begin_item(output);
+  data_add_number(output, "pid", process->pid);
+  data_add_string(output, "host", profile_text(profile, profile->runs[process->run].host));
+  write_command(profile_text(profile, process->argv), output);
+  data_add_string(output, "role", roles_name(&analysis->roles, role->role));
+  data_add_string(output, "kind", record_text(kind_names[process->kind]));
+  data_add_flag(output, "isChosen", profile_data_includes(data, id));
+  data_add_flag(output, "isHelper", role->is_helper);
+  data_add_number(output, "context", analysis_context(analysis, id));
+  write_ancestry(analysis, id, output);
+  data_add_number(output, "startUs", profile_data_time_us(data, process->start_unix_us));
+  data_add_number(output, "endUs", profile_data_time_us(data, process->end_unix_us));
+  data_add_number(output, "cpuUs", process->time.cpu_us);
+  data_add_string(output, "death", record_text(has_died ? death : ""));
+  write_series(data, &process->memory.resident, output);
+  buffer_add_text(output, "}");
+}
+
+static void write_runs(const struct profile_data *data, struct buffer *output) {
+  const struct profile *profile = data->analysis.profile;
+  data_add_key(output, "runs");
+  buffer_add_text(output, "[");
+  for (size_t i = 0; i < profile->run_count; i++) {
+    const struct profile_run *run = &profile->runs[i];
+    data_begin_item(output);
+    data_add_string(output, "pythonVersion", profile_text(profile, run->python_version));
+    data_add_number(output, "endUs", profile_data_time_us(data, run->end_unix_us));
+    write_series(data, &run->memory.resident, output);
+    buffer_add_text(output, "}");
+  }
+  buffer_add_text(output, "]");
+}
+
+static void write_amounts(const struct profile_data *data, enum measure measure,
+                          struct buffer *output) {
+  const struct profile *profile = data->analysis.profile;
+  struct buffer numbers = {0};
+  for (uint32_t id = 1; id <= profile->process_count; id++) {
+    struct stack_amount next;
+    size_t position = 0;
+    while (profile_data_includes(data, id) &&
+           measure_next(profile_process(profile, id), measure, &position, &next)) {
+      packed_add(&numbers, id);
+      packed_add(&numbers, next.stack);
+      packed_add(&numbers, next.label);
+      packed_add(&numbers, next.amount);
+    }
+  }
+  data_add_packed(output, amount_names[measure], &numbers);
+}
+
+static void pack_leaks(const struct process_memory *memory, uint32_t id, struct buffer *numbers) {
+  for (size_t i = 0; i < memory->stack_count; i++) {
+    if (memory->stacks[i].leak_bytes_per_s > 0) {
+      packed_add(numbers, id);
+      packed_add(numbers, memory->stacks[i].stack);
+      packed_add(numbers, memory->stacks[i].label);
+      packed_add(numbers, memory->stacks[i].leak_bytes_per_s);
+    }
+  }
+}
+
+void process_data_write(const struct profile_data *data, struct buffer *output) {
+  const struct profile *profile = data->analysis.profile;
+  struct buffer leaks = {0};
+  write_runs(data, output);
+  data_add_key(output, "processes");
+  buffer_add_text(output, "[");
+  for (uint32_t id = 1; id <= profile->process_count; id++) {
+    write_process(data, id, output);
+    if (profile_data_includes(data, id)) {
+      pack_leaks(&profile_process(profile, id)->memory, id, &leaks);
+    }
+  }
+  buffer_add_text(output, "],\"amounts\":{");
+  data_add_packed(output, "leak", &leaks);
+  for (enum measure measure = 0; measure < MEASURE_COUNT; measure++) {
+    if (amount_names[measure] != NULL && measure_is_recorded(profile, measure)) {
+      write_amounts(data, measure, output);
+    }
+  }
+  buffer_add_text(output, "}");
+}

@@ -1,0 +1,84 @@
+#include "profiler/report/html/profile_data.h"
+
+#include "profiler/report/html/packed.h"
+#include "profiler/report/json_text.h"
+
+void data_add_key(struct buffer *output, const char *key) {
+  json_separate(output);
+  buffer_format(output, "\"%s\":", key);
+}
+
+void data_add_number(struct buffer *output, const char *key, uint64_t number) {
+  data_add_key(output, key);
+  json_add_number(output, number);
+}
+
+void data_add_flag(struct buffer *output, const char *key, bool flag) {
+  data_add_key(output, key);
+  buffer_add_text(output, flag ? "true" : "false");
+}
+
+void data_add_string(struct buffer *output, const char *key, struct record_bytes text) {
+  data_add_key(output, key);
+  json_add_string(output, text);
+}
+
+void data_add_packed(struct buffer *output, const char *key, struct buffer *numbers) {
+  data_add_key(output, key);
+  packed_finish(numbers, output);
+}
+
+void data_add_built_string(struct buffer *output, const char *key, struct buffer *text) {
+  data_add_string(output, key, buffer_bytes(text));
+  output->has_failed = output->has_failed || text->has_failed;
+  buffer_free(text);
+}
+
+void data_begin_item(struct buffer *output) {
+  json_separate(output);
+  buffer_add_text(output, "{");
+}
+
+bool profile_data_includes(const struct profile_data *data, uint32_t process) {
+  return process_is_chosen(process, data->chosen_process) &&
+         !profile_process(data->analysis.profile, process)->is_left_out;
+}
+
+/* The analysis sets helpers aside, but the page can show them. */
+static bool credit_helpers(struct analysis *analysis) {
+  for (uint32_t id = 1; id <= analysis->profile->process_count; id++) {
+    unsigned context = analysis_context(analysis, id);
+    struct credit **credits = &analysis->contexts[context].credits;
+    if (*credits == NULL) {
+      *credits = credit_assign(analysis->profile, &analysis->code, context, false);
+    }
+    if (*credits == NULL) {
+      return false;
+    }
+  }
+  return true;
+}
+
+bool profile_data_open(struct profile_data *data, const struct profile *profile,
+                       uint32_t chosen_process, bool has_timeline) {
+  *data = (struct profile_data){
+      .chosen_process = chosen_process,
+      .has_timeline = has_timeline,
+      .start_unix_us = profile_start_unix_us(profile),
+  };
+  return analysis_build(&data->analysis, profile, &data->options) &&
+         credit_helpers(&data->analysis);
+}
+
+void profile_data_write(const struct profile_data *data, struct buffer *output) {
+  buffer_add_text(output, "{");
+  data_add_number(output, "elapsedUs", profile_elapsed_us(data->analysis.profile));
+  code_data_write(data, output);
+  process_data_write(data, output);
+  sample_data_write(data, output);
+  buffer_add_text(output, "}");
+}
+
+void profile_data_free(struct profile_data *data) {
+  analysis_free(&data->analysis);
+}
