@@ -6,6 +6,9 @@ source tools/dev/build.sh
 # Versions of Clang format and warn differently, so this one is used wherever it can be had.
 readonly clang_version=14
 
+readonly javascript_tools=tools/javascript
+readonly javascript_bin=$javascript_tools/node_modules/.bin
+
 # clang_tool NAME
 clang_tool() {
   command -v "$1-$clang_version" || echo "$1"
@@ -27,7 +30,20 @@ on_sources() {
   "${@:2}" "${files[@]}"
 }
 
+need_javascript_tools() {
+  if ! command -v npm >/dev/null; then
+    need_packages nodejs npm
+  fi
+  local installed=$javascript_tools/node_modules/installed-lock.json
+  if ! cmp -s "$javascript_tools/package-lock.json" "$installed"; then
+    say "installing the JavaScript linters"
+    quietly npm ci --prefix "$javascript_tools" --ignore-scripts --no-audit --no-fund
+    cp "$javascript_tools/package-lock.json" "$installed"
+  fi
+}
+
 need_formatters() {
+  need_javascript_tools
   need_packages git "clang-format-$clang_version|clang-format"
   use_chosen_python
   use_venv lint tools/requirements.txt
@@ -64,6 +80,24 @@ lint_python_types() {
   on_sources '*.py' ':!tests/' -- "$python" -m mypy --no-error-summary
 }
 
+# prettier OPTION
+prettier() {
+  on_sources '*.js' '*.css' -- "$javascript_bin/prettier" --print-width=100 --log-level=warn "$1"
+}
+
+lint_page_format() {
+  prettier --check
+}
+
+lint_javascript() {
+  on_sources '*.js' -- "$javascript_bin/eslint" --max-warnings=0 \
+    --config "$javascript_tools/eslint.config.js"
+}
+
+lint_javascript_types() {
+  "$javascript_bin/tsc" --project profiler/report/html/page/jsconfig.json
+}
+
 lint_shell() {
   on_sources dev .ci/run '*.sh' -- shellcheck --external-sources
 }
@@ -73,7 +107,8 @@ command_lint() {
   need_test_tools
   need_packages "clang-tidy-$clang_version|clang-tidy" shellcheck
   need_formatters
-  for check in c_format c python_format python python_types shell; do
+  for check in c_format c python_format python python_types page_format javascript \
+    javascript_types shell; do
     say "checking $check"
     "lint_$check" || failed+=("$check")
   done
@@ -88,4 +123,5 @@ command_format() {
   on_sources '*.c' '*.h' -- "$(clang_tool clang-format)" -i
   on_sources '*.py' -- "$python" -m ruff check --quiet --select I --fix
   on_sources '*.py' -- "$python" -m ruff format --quiet
+  prettier --write
 }

@@ -36,10 +36,13 @@ static void write_files(const struct analysis *analysis, struct buffer *output) 
 }
 
 static const char *describe_function(const struct indexed_function *function) {
-  if (frame_is_plumbing(function->kind)) {
-    return "plumbing";
+  if (function->is_module) {
+    return "module";
   }
-  return function->is_module ? "module" : "";
+  if (function->starts_native_thread) {
+    return "thread";
+  }
+  return frame_is_plumbing(function->kind) ? "plumbing" : "";
 }
 
 static void write_functions(const struct analysis *analysis, struct buffer *output) {

@@ -82,7 +82,11 @@ export class App {
    * @param {Code} code
    */
   hasSource({ file }) {
-    return file !== undefined && file.origin !== "native" && this.report.profile.files[file.id - 1] === file;
+    return (
+      file !== undefined &&
+      file.origin !== "native" &&
+      this.report.profile.files[file.id - 1] === file
+    );
   }
 
   /**

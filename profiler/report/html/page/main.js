@@ -12,7 +12,11 @@ import { listViews } from "./views/list.js";
 
 const report = new Report(parsePayload(document.getElementById("payload")?.textContent ?? ""));
 const views = listViews(report);
-const app = new App(report, views.map(({ name }) => name), render);
+const app = new App(
+  report,
+  views.map(({ name }) => name),
+  render,
+);
 const header = createHeader(app, views);
 const controls = createControls(app, views);
 const main = h("main");

@@ -111,7 +111,9 @@ export class Layout {
     const stack = process.launchStack;
     const line = this.isComparison ? 0 : profile.stacks.line[stack];
     const own = this.isByProcess ? process.id : 0;
-    const key = [anchor, process.kind, profile.codeAt(stack).key, line, own, process.role].join("|");
+    const key = [anchor, process.kind, profile.codeAt(stack).key, line, own, process.role].join(
+      "|",
+    );
     const group = findOrAdd(this.#groupsByKey, key, () => {
       const added = { path: [...anchor, -this.groups.length - 1], profile, processes: [] };
       this.groups.push(added);

@@ -58,7 +58,7 @@
  * @property {Record<string, Packed>} amounts By measure: process, stack, label and amount.
  */
 
-/** @typedef {"" | "module" | "plumbing"} FrameKind */
+/** @typedef {"" | "module" | "plumbing" | "thread"} FrameKind A thread is a native library's. */
 
 /**
  * @typedef {object} Finding
@@ -98,7 +98,9 @@ const HIDDEN = /(?![\t\n])[\p{Cc}\p{Bidi_Control}\p{Zl}\p{Zp}]/gu;
  */
 function printable(text) {
   return text.replace(HIDDEN, (character) => {
-    return character < " " ? String.fromCharCode(CONTROL_PICTURES + character.charCodeAt(0)) : "\ufffd";
+    return character < " "
+      ? String.fromCharCode(CONTROL_PICTURES + character.charCodeAt(0))
+      : "\ufffd";
   });
 }
 

@@ -45,16 +45,22 @@ function unpackFolding(packed) {
 }
 
 /**
+ * A library's method goes by its class, and its function by the public part of the module's name.
  * @param {string} name
  * @param {SourceFile | undefined} file
  * @param {FrameKind} kind
  */
 function nameFunction(name, file, kind) {
-  if (!file || kind !== "module") {
-    return file ? name.replaceAll("<locals>.", "") : name;
+  if (!file || file.origin === "native") {
+    return name;
   }
-  const isImported = file.origin !== "user" && !file.module.endsWith("__main__");
-  return isImported ? `import ${file.module}` : `${file.path} (top level)`;
+  const isLibrary = file.origin !== "user" && file.module !== "";
+  if (kind === "module") {
+    const isImported = isLibrary && !file.module.endsWith("__main__");
+    return isImported ? `import ${file.module}` : `${file.path} (top level)`;
+  }
+  const needsModule = isLibrary && !name.includes(".");
+  return needsModule ? `${file.module.split("._")[0]}.${name}` : name.replaceAll("<locals>.", "");
 }
 
 export class Profile {

@@ -93,7 +93,15 @@ export class Report {
    */
   weights(state, isByProcess = false, profile = this.profile) {
     const { metric, allFrames, label, range, process } = state;
-    const key = [profile === this.base, isByProcess, metric, allFrames, label, range, process].join();
+    const key = [
+      profile === this.base,
+      isByProcess,
+      metric,
+      allFrames,
+      label,
+      range,
+      process,
+    ].join();
     if (!this.#weights.has(key) && this.#weights.size >= KEPT_WEIGHTS) {
       this.#weights.clear();
     }

@@ -94,7 +94,7 @@ export class Surface {
     const { context } = this;
     let shown = text;
     let { width } = context.measureText(shown);
-    for (let length = text.length; width > room && length > 0; ) {
+    for (let length = text.length; width > room && length > 0;) {
       length = Math.min(length - 1, Math.floor((length * room) / width));
       shown = length > 1 ? `${text.slice(0, length)}…` : "";
       width = context.measureText(shown).width;

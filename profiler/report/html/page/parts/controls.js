@@ -53,15 +53,24 @@ function listFilters(app) {
  * @param {ViewEntry[]} views
  */
 export function createControls(app, views) {
-  const metrics = app.report.metrics.map((name) => h("option", { value: name }, METRICS[name].title));
+  const metrics = app.report.metrics.map((name) =>
+    h("option", { value: name }, METRICS[name].title),
+  );
   const metric = select("Metric", metrics, (value) => app.go({ metric: value }));
-  const process = select("Processes", listProcesses(app), (value) => app.go({ process: value, zoom: [] }));
+  const process = select("Processes", listProcesses(app), (value) =>
+    app.go({ process: value, zoom: [] }),
+  );
   const filters = h("div", { class: "filters" });
-  const search = h("input", { type: "search", placeholder: "Search ( / )", "aria-label": "Search" });
+  const search = h("input", {
+    type: "search",
+    placeholder: "Search ( / )",
+    "aria-label": "Search",
+  });
   search.addEventListener("input", () => app.adjust({ search: search.value }));
   bindKeys(search, { Enter: () => search.blur() });
   const element = h("div", { class: "controls" }, metric, process, filters, search);
-  const isSearchable = () => views.some((view) => view.name === app.state.view && view.isSearchable);
+  const isSearchable = () =>
+    views.some((view) => view.name === app.state.view && view.isSearchable);
 
   function update() {
     const { state } = app;

@@ -17,7 +17,11 @@ const OVERSHOOT = 1.15;
 
 /** @param {TimeBins} bins */
 export function coloredSeries(bins) {
-  const series = bins.series.map((values, part) => ({ ...PARTS[part], color: PARTS[part].name, values }));
+  const series = bins.series.map((values, part) => ({
+    ...PARTS[part],
+    color: PARTS[part].name,
+    values,
+  }));
   return series.filter(({ values }) => values.some((value) => value > 0));
 }
 

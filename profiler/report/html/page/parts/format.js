@@ -23,7 +23,9 @@ export function formatTime(timeUs) {
     return "0";
   }
   const timeMs = timeUs / US_PER_MS;
-  return timeMs < 999.5 ? `${timeMs.toFixed(Number(timeMs < 9.95))} ms` : `${round(timeUs / US_PER_S)} s`;
+  return timeMs < 999.5
+    ? `${timeMs.toFixed(Number(timeMs < 9.95))} ms`
+    : `${round(timeUs / US_PER_S)} s`;
 }
 
 /**

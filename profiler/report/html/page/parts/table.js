@@ -75,7 +75,10 @@ export function amountCells(split, weights, most) {
  * @param {string} metric
  */
 export function changeCell(change, metric) {
-  return cell(`number ${change > 0 ? "grew" : "shrank"}`, change !== 0 && formatChange(change, metric));
+  return cell(
+    `number ${change > 0 ? "grew" : "shrank"}`,
+    change !== 0 && formatChange(change, metric),
+  );
 }
 
 /**
@@ -97,14 +100,20 @@ export function functionCell(code, act) {
  */
 export function hottestLines(app, weights, count) {
   const files = [...app.report.lineTotals(weights).values()];
-  const lines = hottest(files.flatMap((file) => [...file.values()]).filter(({ line }) => line > 0), count);
+  const lines = hottest(
+    files.flatMap((file) => [...file.values()]).filter(({ line }) => line > 0),
+    count,
+  );
   const rows = lines.map(({ code, line, self }) => {
     const place = link(formatPlace(code, line), () => {
       app.adjust({ metric: weights.filter.metric });
       app.showSource(code, line);
     });
     const text = code.file?.lines.get(line)?.trim() || code.name;
-    return row(amountCells(self, weights, lines[0].self.total), cell("name", place, h("code", {}, text)));
+    return row(
+      amountCells(self, weights, lines[0].self.total),
+      cell("name", place, h("code", {}, text)),
+    );
   });
   return table(`${AMOUNT_COLUMNS} minmax(0, 1fr)`, rows);
 }

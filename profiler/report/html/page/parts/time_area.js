@@ -28,8 +28,14 @@ export class TimeArea {
     const help = "Drag to choose a time, or move it with the arrow keys and resize it with Shift.";
     this.element = h(
       "div",
-      { class: "time-area", tabindex: "0", role: "application", "data-key": title,
-        "aria-label": title, "aria-description": help },
+      {
+        class: "time-area",
+        tabindex: "0",
+        role: "application",
+        "data-key": title,
+        "aria-label": title,
+        "aria-description": help,
+      },
       content,
       this.#selection,
     );

@@ -6,7 +6,17 @@ import { CoresPlot } from "../parts/cores_plot.js";
 import { bindKeys, button, fill, h, note, reveal } from "../parts/dom.js";
 import { formatAmount, formatPlace } from "../parts/format.js";
 import { splitList } from "../parts/splits.js";
-import { AMOUNT_COLUMNS, PAGE_ROWS, amountCells, cell, changeCell, functionCell, moreButton, row, table } from "../parts/table.js";
+import {
+  AMOUNT_COLUMNS,
+  PAGE_ROWS,
+  amountCells,
+  cell,
+  changeCell,
+  functionCell,
+  moreButton,
+  row,
+  table,
+} from "../parts/table.js";
 
 /** @import { App } from "../app.js" */
 /** @import { Totals } from "../data/code_totals.js" */
@@ -63,7 +73,8 @@ function sortEntries(entries, sort) {
 function sortHeader(app, order, title, kind) {
   const { sort } = app.state;
   const isAscending = (sort === order) === (order === "name");
-  const direction = [order, `-${order}`].includes(sort) && (isAscending ? "ascending" : "descending");
+  const direction =
+    [order, `-${order}`].includes(sort) && (isAscending ? "ascending" : "descending");
   const act = () => app.adjust({ sort: sort === order ? `-${order}` : order });
   const attributes = { class: kind, role: "columnheader", "aria-sort": direction };
   return h("div", attributes, button({ "data-key": `sort ${order}` }, act, title));
@@ -78,7 +89,10 @@ function sortHeader(app, order, title, kind) {
 function neighbourList(app, title, neighbours, weights) {
   const rows = neighbours.slice(0, NEIGHBOURS).map(({ code, total }) => {
     const amount = cell("number", formatAmount(total.total, weights.filter.metric));
-    return row(amount, functionCell(code, () => app.showFunction(code)));
+    return row(
+      amount,
+      functionCell(code, () => app.showFunction(code)),
+    );
   });
   const list = rows.length > 0 ? table("4.6em minmax(0, 1fr)", rows) : note("None.");
   return h("section", { "aria-label": title }, h("h3", {}, title), list);
@@ -98,7 +112,11 @@ function describeFunction(app, { code, total }) {
       "div",
       { class: "actions" },
       app.hasSource(code) && button({}, () => app.showSource(code), "Source"),
-      button({}, () => app.go({ view: "flame", search: code.name, zoom: [] }), "Find in the flame graph"),
+      button(
+        {},
+        () => app.go({ view: "flame", search: code.name, zoom: [] }),
+        "Find in the flame graph",
+      ),
     ),
     splitList(total, app.state.metric),
     neighbourList(app, "Callers", callers, weights),
@@ -145,14 +163,18 @@ class FunctionsView {
     const header = h(
       "div",
       { class: "row head", role: "row" },
-      isComparison && [sortHeader(app, "change", "Δ self", "number"), sortHeader(app, "totalChange", "Δ total", "number")],
+      isComparison && [
+        sortHeader(app, "change", "Δ self", "number"),
+        sortHeader(app, "totalChange", "Δ total", "number"),
+      ],
       sortHeader(app, "self", "Self", "triple"),
       sortHeader(app, "total", "Total", "triple"),
       sortHeader(app, "name", "Function", ""),
     );
     const rows = entries.map((entry) => {
       const element = row(
-        isComparison && [entry.change, entry.totalChange].map((change) => changeCell(change, app.state.metric)),
+        isComparison &&
+          [entry.change, entry.totalChange].map((change) => changeCell(change, app.state.metric)),
         amountCells(entry.self, weights, most),
         amountCells(entry.total, weights, weights.split.total),
         functionCell(entry.code, () => app.go({ function: entry.code.key })),
@@ -170,7 +192,10 @@ class FunctionsView {
     const { state } = this.#app;
     const matching = listEntries(this.#app).filter(({ code }) => matchesSearch(code, state.search));
     this.#entries = sortEntries(matching, state.sort);
-    this.#chosenIndex = Math.max(0, this.#entries.findIndex(({ code }) => code.key === state.function));
+    this.#chosenIndex = Math.max(
+      0,
+      this.#entries.findIndex(({ code }) => code.key === state.function),
+    );
     const chosen = this.#entries.at(this.#chosenIndex);
     const shown = this.#entries.filter((entry, i) => i < this.#rowCount || entry === chosen);
     const more = moreButton(this.#entries.length - shown.length, () => {

@@ -3,7 +3,15 @@ import { Split, findOrAdd } from "../data/measures.js";
 import { CoresPlot } from "../parts/cores_plot.js";
 import { card, fill, h, link } from "../parts/dom.js";
 import { splitLegend } from "../parts/splits.js";
-import { AMOUNT_COLUMNS, PAGE_ROWS, amountCells, cell, moreButton, row, table } from "../parts/table.js";
+import {
+  AMOUNT_COLUMNS,
+  PAGE_ROWS,
+  amountCells,
+  cell,
+  moreButton,
+  row,
+  table,
+} from "../parts/table.js";
 
 /** @import { App } from "../app.js" */
 /** @import { Weights } from "../data/weights.js" */
@@ -36,7 +44,10 @@ export function createLabelsView(app) {
     const labels = sumLabels(weights).filter(([name]) => name.toLowerCase().includes(search));
     const rows = labels.slice(0, rowCount).map(([name, split]) => {
       const choose = () => app.go({ view: "flame", label: name, search: "", zoom: [] });
-      const element = row(amountCells(split, weights, labels[0][1].total), cell("name", link(name, choose)));
+      const element = row(
+        amountCells(split, weights, labels[0][1].total),
+        cell("name", link(name, choose)),
+      );
       element.classList.toggle("chosen", name === state.label);
       return element;
     });
@@ -44,8 +55,19 @@ export function createLabelsView(app) {
       rowCount *= 2;
       app.adjust({});
     });
-    fill(page, card("Labels", splitLegend(weights.split), table(`${AMOUNT_COLUMNS} minmax(0, 1fr)`, rows), more));
+    fill(
+      page,
+      card(
+        "Labels",
+        splitLegend(weights.split),
+        table(`${AMOUNT_COLUMNS} minmax(0, 1fr)`, rows),
+        more,
+      ),
+    );
     plot.update();
   }
-  return { element: h("div", { class: "column" }, plot.element, h("div", { class: "scroller" }, page)), update };
+  return {
+    element: h("div", { class: "column" }, plot.element, h("div", { class: "scroller" }, page)),
+    update,
+  };
 }

@@ -39,11 +39,18 @@ class MemoryView {
     const { profile } = app.report;
     this.#app = app;
     this.#runs = profile.data.runs.map((run) => new MemorySeries(run));
-    this.#processes = profile.shownProcesses.map((process) => ({ process, series: new MemorySeries(process) }));
+    this.#processes = profile.shownProcesses.map((process) => ({
+      process,
+      series: new MemorySeries(process),
+    }));
     this.#area = new TimeArea(app, "Resident memory over time", this.#surface.element);
     this.#area.element.classList.add("tall", "memory");
     addTooltip(this.#area.element, (event) => this.#describe(this.#area.timeAt(event.clientX)));
-    const plot = card("Resident memory", legend([{ name: "run-memory", title: RUN_TITLE }]), this.#area.element);
+    const plot = card(
+      "Resident memory",
+      legend([{ name: "run-memory", title: RUN_TITLE }]),
+      this.#area.element,
+    );
     this.element = h("div", { class: "scroller" }, h("div", { class: "page" }, plot, this.#cards));
   }
 
@@ -53,30 +60,49 @@ class MemoryView {
     const chosen = new Set(report.filter(state).processes);
     this.#curves = this.#processes
       .filter(({ process }) => chosen.has(process))
-      .map((one) => ({ ...one, peak: one.series.peakIn(state.range.length > 0 ? state.range : span) }))
+      .map((one) => ({
+        ...one,
+        peak: one.series.peakIn(state.range.length > 0 ? state.range : span),
+      }))
       .filter(({ peak }) => peak > 0)
       .sort((a, b) => b.peak - a.peak)
       .map((one, i) => ({ ...one, color: i < COLORED_CURVES ? `series-${i + 1}` : "border" }));
     const metrics = LINE_METRICS.filter((metric) => report.metrics.includes(metric));
     fill(
       this.#cards,
-      card("Processes", h("span", { class: "faint" }, "peak resident memory"), this.#processTable()),
+      card(
+        "Processes",
+        h("span", { class: "faint" }, "peak resident memory"),
+        this.#processTable(),
+      ),
       metrics.map((metric) => this.#linesCard(metric)),
-      metrics.length === 0 && card("Lines", undefined, note("Run with --prof-memory to see which lines held the memory.")),
+      metrics.length === 0 &&
+        card(
+          "Lines",
+          undefined,
+          note("Run with --prof-memory to see which lines held the memory."),
+        ),
     );
     this.#area.update(span);
     this.#surface.draw();
   }
 
   #processTable() {
-    const listed = this.#curves.filter(({ process }, i) => i < COLORED_CURVES || process.death !== "");
+    const listed = this.#curves.filter(
+      ({ process }, i) => i < COLORED_CURVES || process.death !== "",
+    );
     const rows = listed.map(({ process, peak, color }) => {
-      const name = link(formatProcess(process), () => this.#app.go({ process: String(process.id), zoom: [] }));
+      const name = link(formatProcess(process), () =>
+        this.#app.go({ process: String(process.id), zoom: [] }),
+      );
       const death = h("span", { class: "grew" }, process.death);
       return row(cell("number", formatBytes(peak)), cell("name", swatch(color), name, death));
     });
     const hiddenCount = this.#curves.length - rows.length;
-    return [table("4.6em minmax(0, 1fr)", rows), hiddenCount > 0 && note(`And ${hiddenCount} with less.`)];
+    return [
+      table("4.6em minmax(0, 1fr)", rows),
+      hiddenCount > 0 && note(`And ${hiddenCount} with less.`),
+    ];
   }
 
   /** @param {string} metric */
@@ -92,7 +118,10 @@ class MemoryView {
   #paint(surface) {
     const { context, width } = surface;
     const { elapsedUs } = this.#app.report.profile;
-    const total = sumSeries(this.#runs.map((run) => run.columns(elapsedUs, width)), width);
+    const total = sumSeries(
+      this.#runs.map((run) => run.columns(elapsedUs, width)),
+      width,
+    );
     const curves = this.#curves.slice(0, MOST_CURVES).map(({ series, color }) => {
       return { color, values: series.columns(elapsedUs, width) };
     });
@@ -129,7 +158,10 @@ class MemoryView {
         h("span"),
       ]);
     const when = formatMoment(timeUs, this.#area.span[1] / this.#surface.width);
-    return [h("strong", {}, `${formatBytes(total)} at ${when}`), h("div", { class: "split-list" }, cells)];
+    return [
+      h("strong", {}, `${formatBytes(total)} at ${when}`),
+      h("div", { class: "split-list" }, cells),
+    ];
   }
 }
 

@@ -3,9 +3,26 @@ import { METRICS, Split } from "../data/measures.js";
 import { groupByRole } from "../data/profile.js";
 import { CoresPlot } from "../parts/cores_plot.js";
 import { card, fill, h, link } from "../parts/dom.js";
-import { US_PER_MS, formatBytes, formatChange, formatGroup, formatLaunch, formatPlace, formatTime } from "../parts/format.js";
+import {
+  US_PER_MS,
+  formatBytes,
+  formatChange,
+  formatGroup,
+  formatLaunch,
+  formatPlace,
+  formatTime,
+} from "../parts/format.js";
 import { splitLegend } from "../parts/splits.js";
-import { AMOUNT_COLUMNS, amountCells, cell, functionCell, hottest, hottestLines, row, table } from "../parts/table.js";
+import {
+  AMOUNT_COLUMNS,
+  amountCells,
+  cell,
+  functionCell,
+  hottest,
+  hottestLines,
+  row,
+  table,
+} from "../parts/table.js";
 
 /** @import { App } from "../app.js" */
 /** @import { Finding } from "../data/payload.js" */
@@ -39,7 +56,11 @@ function listFigures({ report, state }, cpu) {
     return isCounted && process.startUs <= endUs && process.endUs >= startUs;
   });
   return [
-    figure(state.range.length > 0 ? "Chosen time" : "Elapsed", formatTime(endUs - startUs), since(endUs, base?.profile.elapsedUs)),
+    figure(
+      state.range.length > 0 ? "Chosen time" : "Elapsed",
+      formatTime(endUs - startUs),
+      since(endUs, base?.profile.elapsedUs),
+    ),
     payload.pausedUs > 0 && figure("Paused", formatTime(payload.pausedUs)),
     figure("CPU time", formatTime(cpu.split.total), since(cpu.split.total, base?.split.total)),
     figure("Cores busy", (cpu.split.total / (endUs - startUs)).toFixed(1)),
@@ -60,12 +81,14 @@ function listWarnings({ report }) {
  */
 function describeFinding(app, { title, text, costUs, function: id, line }) {
   const code = app.report.profile.functions[id];
-  const place = id !== 0 && h(
-    "div",
-    { class: "name" },
-    link(formatPlace(code, line), () => app.showSource(code, line)),
-    h("code", {}, code.file?.lines.get(line)?.trim()),
-  );
+  const place =
+    id !== 0 &&
+    h(
+      "div",
+      { class: "name" },
+      link(formatPlace(code, line), () => app.showSource(code, line)),
+      h("code", {}, code.file?.lines.get(line)?.trim()),
+    );
   return h(
     "li",
     {},
@@ -78,7 +101,11 @@ function describeFinding(app, { title, text, costUs, function: id, line }) {
 function findingsCard(app) {
   const { findings } = app.report.payload;
   const remark = h("span", { class: "faint" }, "elapsed time lost, in the whole run");
-  const list = h("ol", { class: "findings" }, findings.map((one) => describeFinding(app, one)));
+  const list = h(
+    "ol",
+    { class: "findings" },
+    findings.map((one) => describeFinding(app, one)),
+  );
   return findings.length > 0 && card("What held it back", remark, list);
 }
 
@@ -93,19 +120,23 @@ function processTable(app, weights) {
     return { processes, split };
   });
   groups.sort((a, b) => b.split.total - a.split.total);
-  const rows = groups.filter(({ split }) => split.total > 0).map(({ processes, split }) => {
-    const [first] = processes;
-    const process = processes.length > 1 ? first.role : String(first.id);
-    const launch = formatLaunch(app.report.profile, first);
-    const remarks = [
-      first.kind !== "profiled" && "not profiled",
-      launch !== "" && `started at ${launch}`,
-      processes.find(({ death }) => death !== "")?.death,
-    ];
-    const name = link(formatGroup(processes), () => app.go({ view: "timeline", process, zoom: [] }));
-    const remark = h("span", { class: "faint" }, remarks.filter(Boolean).join(", "));
-    return row(amountCells(split, weights, groups[0].split.total), cell("name", name, remark));
-  });
+  const rows = groups
+    .filter(({ split }) => split.total > 0)
+    .map(({ processes, split }) => {
+      const [first] = processes;
+      const process = processes.length > 1 ? first.role : String(first.id);
+      const launch = formatLaunch(app.report.profile, first);
+      const remarks = [
+        first.kind !== "profiled" && "not profiled",
+        launch !== "" && `started at ${launch}`,
+        processes.find(({ death }) => death !== "")?.death,
+      ];
+      const name = link(formatGroup(processes), () =>
+        app.go({ view: "timeline", process, zoom: [] }),
+      );
+      const remark = h("span", { class: "faint" }, remarks.filter(Boolean).join(", "));
+      return row(amountCells(split, weights, groups[0].split.total), cell("name", name, remark));
+    });
   return table(COLUMNS, rows);
 }
 

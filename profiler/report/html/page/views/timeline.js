@@ -5,7 +5,13 @@ import { TimeBins } from "../data/time_bins.js";
 import { Surface } from "../parts/canvas.js";
 import { CoresPlot, coloredSeries } from "../parts/cores_plot.js";
 import { button, checkbox, fill, h, keepFocus } from "../parts/dom.js";
-import { formatLaunch, formatMoment, formatPlace, formatProcess, formatTime } from "../parts/format.js";
+import {
+  formatLaunch,
+  formatMoment,
+  formatPlace,
+  formatProcess,
+  formatTime,
+} from "../parts/format.js";
 import { splitLegend, swatch } from "../parts/splits.js";
 import { TimeArea } from "../parts/time_area.js";
 import { addTooltip } from "../parts/tooltip.js";
@@ -43,7 +49,7 @@ function listLanes({ report, state }) {
 }
 
 /**
- * A thread goes by the outermost function that it typically ran.
+ * A thread goes by its native library, or else by the function that it was started for.
  * @param {Profile} profile
  * @param {Lane} lane
  */
@@ -51,8 +57,12 @@ function nameLane(profile, { process, thread, isFirst }) {
   if (isFirst || !thread) {
     return formatProcess(process);
   }
-  const { frames } = profile.framesOf(process.context, thread.typicalStack, false);
-  return frames.length > 0 ? profile.codeAt(frames[frames.length - 1]).name : "thread";
+  const { frames } = profile.framesOf(process.context, thread.typicalStack, true);
+  const codes = frames.map((frame) => profile.codeAt(frame));
+  const library = codes.findLast(({ kind }) => kind === "thread");
+  const task = codes.findLast(({ file }) => file?.origin === "user");
+  const entry = codes.findLast(({ file }) => file?.module !== "threading");
+  return (library ?? task ?? entry)?.name ?? "thread";
 }
 
 /**
@@ -86,12 +96,19 @@ class Timeline {
   constructor(app) {
     this.#app = app;
     this.#plot = new CoresPlot(app, "strip");
-    this.#area = new TimeArea(app, "Threads over time", this.#surface.element, (event) => this.#open(event));
+    this.#area = new TimeArea(app, "Threads over time", this.#surface.element, (event) =>
+      this.#open(event),
+    );
     addTooltip(this.#area.element, (event) => this.#describe(event));
     const lanes = h("div", { class: "lanes viewport" }, this.#names, this.#area.element);
     this.#scroller = h("div", { class: "scroller virtual" }, lanes, this.#spacer);
     this.#scroller.addEventListener("scroll", () => this.#surface.draw());
-    const top = h("div", { class: "lanes summary" }, h("div", { class: "faint" }, "Busy cores"), this.#plot.element);
+    const top = h(
+      "div",
+      { class: "lanes summary" },
+      h("div", { class: "faint" }, "Busy cores"),
+      this.#plot.element,
+    );
     this.element = h("div", { class: "column" }, this.#tools, top, this.#scroller);
   }
 
@@ -115,9 +132,16 @@ class Timeline {
     fill(
       this.#tools,
       checkbox("Hide idle threads", state.hideIdle, (hideIdle) => app.go({ hideIdle })),
-      canZoomIn && button({ "data-key": "zoom" }, () => app.go({ span: state.range }), "Zoom to the chosen time"),
-      state.span.length > 0 && button({ "data-key": "zoom" }, () => app.go({ span: [] }), "Show the whole run"),
-      state.range.length === 0 && h("span", { class: "faint" }, "Drag to narrow every view to a time."),
+      canZoomIn &&
+        button(
+          { "data-key": "zoom" },
+          () => app.go({ span: state.range }),
+          "Zoom to the chosen time",
+        ),
+      state.span.length > 0 &&
+        button({ "data-key": "zoom" }, () => app.go({ span: [] }), "Show the whole run"),
+      state.range.length === 0 &&
+        h("span", { class: "faint" }, "Drag to narrow every view to a time."),
       windowUs > 0 && h("span", { class: "faint" }, `Times are exact to ${formatTime(windowUs)}.`),
       splitLegend(all.split),
     );
@@ -152,7 +176,10 @@ class Timeline {
     const { labels } = report.filter(state);
     const { scrollTop } = this.#scroller;
     const first = Math.max(0, Math.floor(scrollTop / LANE_HEIGHT));
-    const shown = this.#lanes.slice(first, Math.ceil((scrollTop + surface.height) / LANE_HEIGHT) + 1);
+    const shown = this.#lanes.slice(
+      first,
+      Math.ceil((scrollTop + surface.height) / LANE_HEIGHT) + 1,
+    );
     const names = shown.map((lane, i) => {
       const y = (first + i) * LANE_HEIGHT - scrollTop;
       const bins = new TimeBins(this.#area.span, surface.width);

@@ -56,7 +56,12 @@ export function captionOfStep(report, { layout }, step) {
     const code = report.functions[step];
     const isPlumbing = !code.file || code.kind === "plumbing";
     const kind = isPlumbing ? "plumbing" : code.file?.origin;
-    return { name: code.name, place: formatPlace(code), kind: `${kind}-frame`, code: step > 0 ? code : undefined };
+    return {
+      name: code.name,
+      place: formatPlace(code),
+      kind: `${kind}-frame`,
+      code: step > 0 ? code : undefined,
+    };
   }
   const { profile, processes } = layout.groupAt(step);
   const [first] = processes;
@@ -79,5 +84,7 @@ export function captionOfStep(report, { layout }, step) {
  * @returns {Caption}
  */
 export function captionOf(report, tree, box) {
-  return box.parent ? captionOfStep(report, tree, box.step) : { name: "All", place: "", kind: "plumbing-frame" };
+  return box.parent
+    ? captionOfStep(report, tree, box.step)
+    : { name: "All", place: "", kind: "plumbing-frame" };
 }

@@ -12,6 +12,7 @@ import { formatAmount, formatChange } from "../../parts/format.js";
 const PADDING = 5;
 const LEAST_TEXT_WIDTH = 24;
 const LEAST_DETAIL_WIDTH = 56;
+const SPLIT_HEIGHT = 3;
 const PARTS_OPACITY = 0.6;
 const FADED_OPACITY = 0.3;
 const SHADES = 5;
@@ -67,6 +68,14 @@ function fillBox(surface, area, { box, caption, coloring }) {
   } else {
     context.globalAlpha *= 1 - (Math.max(box.step, 0) % SHADES) * SHADE_STEP;
     surface.fill(caption.kind, area);
+    context.globalAlpha = opacity;
+    if (area.width >= LEAST_TEXT_WIDTH) {
+      fillParts(surface, box, {
+        ...area,
+        y: area.y + area.height - SPLIT_HEIGHT,
+        height: SPLIT_HEIGHT,
+      });
+    }
   }
   context.globalAlpha = opacity;
 }
@@ -90,7 +99,10 @@ export function paintBox(surface, area, look) {
     context.globalAlpha = look.isFaded ? 2 * FADED_OPACITY : 1;
     x += surface.write(caption.name, color, { x, y, room: end - x }) + 2 * PADDING;
     context.globalAlpha *= 0.7;
-    const amount = coloring === "change" ? formatChange(box.split.total - box.base, metric) : formatAmount(box.split.total, metric);
+    const amount =
+      coloring === "change"
+        ? formatChange(box.split.total - box.base, metric)
+        : formatAmount(box.split.total, metric);
     for (const detail of [amount, caption.place]) {
       if (end - x >= LEAST_DETAIL_WIDTH) {
         x += surface.write(detail, color, { x, y, room: end - x }) + 2 * PADDING;

@@ -14,7 +14,7 @@ import { FLAME_LEGENDS, paintBox } from "./painting.js";
 /** @import { Box } from "../../data/flame_tree.js" */
 /** @import { Caption, PlacedBox } from "./boxes.js" */
 
-const ROW_HEIGHT = 22;
+const ROW_HEIGHT = 24;
 const LEAST_GAPPED_WIDTH = 3;
 const KEYS = "Arrow keys move, Enter zooms in, Backspace out. F opens the function, S its source.";
 
@@ -42,11 +42,24 @@ class FlameView {
     this.#chosen = this.#tree.root;
     this.#graph = h(
       "div",
-      { class: "viewport flame", tabindex: "0", role: "application", "aria-label": "Flame graph", "aria-description": KEYS },
+      {
+        class: "viewport flame",
+        tabindex: "0",
+        role: "application",
+        "aria-label": "Flame graph",
+        "aria-description": KEYS,
+      },
       this.#surface.element,
     );
     this.#scroller = h("div", { class: "scroller virtual" }, this.#graph, this.#spacer);
-    this.element = h("div", { class: "column" }, this.#plot.element, this.#tools, this.#scroller, this.#status);
+    this.element = h(
+      "div",
+      { class: "column" },
+      this.#plot.element,
+      this.#tools,
+      this.#scroller,
+      this.#status,
+    );
     this.#listen();
   }
 
@@ -56,7 +69,10 @@ class FlameView {
     addTooltip(this.#graph, (event) => this.#describe(this.#boxAt(event)));
     bindKeys(this.#graph, {
       ArrowUp: () => this.#choose(this.#chosen.parent),
-      ArrowDown: () => this.#choose(this.#rows[this.#chosen.depth + 1]?.find(({ box }) => box.parent === this.#chosen)?.box),
+      ArrowDown: () =>
+        this.#choose(
+          this.#rows[this.#chosen.depth + 1]?.find(({ box }) => box.parent === this.#chosen)?.box,
+        ),
       ArrowLeft: () => this.#chooseNeighbour(-1),
       ArrowRight: () => this.#chooseNeighbour(1),
       Enter: () => this.#zoomTo(this.#chosen),
@@ -72,8 +88,15 @@ class FlameView {
     const base = report.baseWeights(state);
     const isByProcess = state.byProcess && !base;
     const weights = report.weights(state, isByProcess);
-    const options = { base, isInverted: state.inverted, isSizedByBase: state.sizeByBase && Boolean(base) };
-    const fits = last?.weights === weights && last.isInverted === options.isInverted && last.isSizedByBase === options.isSizedByBase;
+    const options = {
+      base,
+      isInverted: state.inverted,
+      isSizedByBase: state.sizeByBase && Boolean(base),
+    };
+    const fits =
+      last?.weights === weights &&
+      last.isInverted === options.isInverted &&
+      last.isSizedByBase === options.isSizedByBase;
     return fits ? last : new FlameTree(report.layout(state, isByProcess), weights, options);
   }
 
@@ -117,7 +140,8 @@ class FlameView {
     const { state } = app;
     const { isComparison, root } = this.#tree;
     const coloring = this.#coloring();
-    const matched = state.search !== "" ? this.#tree.sumMatches((step) => this.#matchesSearch(step)) : 0;
+    const matched =
+      state.search !== "" ? this.#tree.sumMatches((step) => this.#matchesSearch(step)) : 0;
     fill(
       this.#tools,
       checkbox("Inverted", state.inverted, (inverted) => app.go({ inverted, zoom: [] })),
@@ -129,7 +153,9 @@ class FlameView {
           ],
       this.#zoomed() !== root && button({}, () => this.#zoomTo(root), "Zoom out"),
       state.search !== "" && h("strong", {}, `Matched: ${this.#amountOf(matched)}`),
-      app.report.base && !isComparison && h("span", { class: "faint" }, "A chosen time or process is not compared."),
+      app.report.base &&
+        !isComparison &&
+        h("span", { class: "faint" }, "A chosen time or process is not compared."),
       coloring === "parts" ? splitLegend(root.split) : legend(FLAME_LEGENDS[coloring]),
     );
   }
@@ -165,7 +191,12 @@ class FlameView {
     const actions = this.#actions(caption);
     fill(
       this.#status,
-      h("div", { class: "name" }, h("strong", {}, caption.name), h("span", { class: "faint" }, caption.place)),
+      h(
+        "div",
+        { class: "name" },
+        h("strong", {}, caption.name),
+        h("span", { class: "faint" }, caption.place),
+      ),
       h("span", { class: "number" }, this.#sumUp(this.#chosen)),
       actions.function && button({}, actions.function, "Callers and callees"),
       actions.source && button({}, actions.source, "Source"),
@@ -182,14 +213,24 @@ class FlameView {
     this.#rows = this.#tree.size(zoomed) > 0 ? placeBoxes(this.#tree, zoomed, surface.width) : [];
     this.#spacer.style.height = `calc(${this.#rows.length * ROW_HEIGHT}px - 100%)`;
     if (this.#rows.length === 0) {
-      surface.write("Nothing was recorded here.", "faint", { x: ROW_HEIGHT, y: ROW_HEIGHT, room: surface.width });
+      surface.write("Nothing was recorded here.", "faint", {
+        x: ROW_HEIGHT,
+        y: ROW_HEIGHT,
+        room: surface.width,
+      });
     }
     const first = Math.max(0, Math.floor(scrollTop / ROW_HEIGHT));
     const shown = this.#rows.slice(first, Math.ceil((scrollTop + surface.height) / ROW_HEIGHT));
     for (const { box, x, width } of shown.flat()) {
       const gap = Number(width >= LEAST_GAPPED_WIDTH);
-      const area = { x, y: box.depth * ROW_HEIGHT - scrollTop, width: width - gap, height: ROW_HEIGHT - 1 };
-      const isFaded = search !== "" ? !box.parent || !this.#matchesSearch(box.step) : box.depth < zoomed.depth;
+      const area = {
+        x,
+        y: box.depth * ROW_HEIGHT - scrollTop,
+        width: width - gap,
+        height: ROW_HEIGHT - 1,
+      };
+      const isFaded =
+        search !== "" ? !box.parent || !this.#matchesSearch(box.step) : box.depth < zoomed.depth;
       paintBox(surface, area, { box, caption: this.#caption(box), coloring, metric, isFaded });
       if (box === this.#chosen && box.parent) {
         surface.context.strokeStyle = surface.color("text");

@@ -23,7 +23,7 @@ const CONTEXT_LINES = 12;
 const LEAST_FOLDED_LINES = 20;
 const MOST_CALLEES = 3;
 /** These get a column beside that of the chosen metric. */
-const SIDE_COLUMNS = { await: "Await", peak: "At the peak" };
+const SIDE_COLUMNS = { await: "Await", peak: "At peak" };
 
 /**
  * @param {App} app
@@ -33,7 +33,9 @@ const SIDE_COLUMNS = { await: "Await", peak: "At the peak" };
  */
 function linesOf({ report, state }, file, metric) {
   const isRecorded = report.metrics.includes(metric);
-  return (isRecorded && report.lineTotals(report.weights({ ...state, metric })).get(file)) || new Map();
+  return (
+    (isRecorded && report.lineTotals(report.weights({ ...state, metric })).get(file)) || new Map()
+  );
 }
 
 /**
@@ -48,10 +50,16 @@ function listColumns(app, file) {
     const most = [...lines.values()].reduce((found, line) => Math.max(found, line[field].total), 0);
     return { title, metric, field, lines, most };
   };
-  const sides = Object.entries(METRICS[chosen].isTimed ? SIDE_COLUMNS : { cpu: "CPU time", ...SIDE_COLUMNS })
+  const sides = Object.entries(
+    METRICS[chosen].isTimed ? SIDE_COLUMNS : { cpu: "CPU", ...SIDE_COLUMNS },
+  )
     .filter(([metric]) => metric !== chosen)
     .map(([metric, title]) => column(title, metric, "self"));
-  return [column("Self", chosen, "self"), column("Total", chosen, "total"), ...sides.filter(({ most }) => most > 0)];
+  return [
+    column("Self", chosen, "self"),
+    column("Total", chosen, "total"),
+    ...sides.filter(({ most }) => most > 0),
+  ];
 }
 
 /**
@@ -89,7 +97,9 @@ export class Listing {
     this.#leaks = linesOf(app, file, "leak");
     this.#openQuotes = findOpenQuotes(file.lines);
     /** The lines that took something, in order. */
-    this.measured = [...new Set(this.#columns.flatMap(({ lines }) => [...lines.keys()]))].sort((a, b) => a - b);
+    this.measured = [...new Set(this.#columns.flatMap(({ lines }) => [...lines.keys()]))].sort(
+      (a, b) => a - b,
+    );
     const [own] = [...this.#columns[0].lines.values()].sort((a, b) => b.self.total - a.self.total);
     this.chosenLine = (app.state.file === file.id && app.state.line) || own?.line;
   }
@@ -101,18 +111,25 @@ export class Listing {
         near.add(line + distance);
       }
     }
-    const numbers = [...new Set([...this.#file.lines.keys(), ...this.measured])].sort((a, b) => a - b);
+    const numbers = [...new Set([...this.#file.lines.keys(), ...this.measured])].sort(
+      (a, b) => a - b,
+    );
     let next = Math.min(1, numbers[0]);
     const rows = splitIntoStretches(numbers, (line) => near.has(line)).flatMap((stretch) => {
       const gap = stretch[0] > next ? [h("div", { class: "gap" }, "⋯")] : [];
       next = stretch[stretch.length - 1] + 1;
       const isFolded = !near.has(stretch[0]) && stretch.length >= LEAST_FOLDED_LINES;
-      return [...gap, ...(isFolded ? [this.#fold(stretch)] : stretch.map((line) => this.#row(line)))];
+      return [
+        ...gap,
+        ...(isFolded ? [this.#fold(stretch)] : stretch.map((line) => this.#row(line))),
+      ];
     });
-    const titles = this.#columns.map(({ title }) => h("div", { class: "double", role: "columnheader" }, title));
+    const titles = this.#columns.map(({ title }) =>
+      h("div", { class: "number", role: "columnheader" }, title),
+    );
     const path = h("div", { class: "double", role: "columnheader" }, this.#file.path);
     const header = h("div", { class: "row head", role: "row" }, titles, path);
-    return table(`repeat(${this.#columns.length}, 4.6em 4.5em) 3.6em 1fr`, [header, ...rows]);
+    return table(`10em repeat(${this.#columns.length - 1}, 4.8em) 3.4em 1fr`, [header, ...rows]);
   }
 
   /** @param {number[]} stretch */
@@ -128,26 +145,45 @@ export class Listing {
 
   /** @param {number} line */
   #remarks(line) {
-    const callees = [...(this.#columns[0].lines.get(line)?.callees ?? [])].sort(([, a], [, b]) => b - a);
+    const callees = [...(this.#columns[0].lines.get(line)?.callees ?? [])].sort(
+      ([, a], [, b]) => b - a,
+    );
     const leak = this.#leaks.get(line)?.self.total ?? 0;
     return [
       leak > 0 && h("span", { class: "badge" }, `likely leak: ${formatAmount(leak, "leak")}`),
-      ...callees.slice(0, MOST_CALLEES).map(([code]) => link(`→ ${code.name}`, () => this.#app.showSource(code))),
+      ...callees
+        .slice(0, MOST_CALLEES)
+        .map(([code]) => link(`→ ${code.name}`, () => this.#app.showSource(code))),
     ];
   }
 
   /** @param {number} line */
   #row(line) {
-    const amounts = this.#columns.flatMap(({ metric, field, lines, most }) => {
+    const amounts = this.#columns.map(({ metric, field, lines, most }) => {
       const split = lines.get(line)?.[field];
       return split && split.total > 0
-        ? [cell("number", formatAmount(split.total, metric)), cell(field, splitBar(split, most, metric))]
-        : [cell("double")];
+        ? cell(
+            "amount",
+            h("span", { class: "number" }, formatAmount(split.total, metric)),
+            splitBar(split, most, metric),
+          )
+        : cell("");
     });
     const text = this.#file.lines.get(line);
-    const code = text !== undefined ? h("code", {}, highlight(text, this.#openQuotes[line])) : h("i", { class: "faint" }, line > 0 ? "The source was not recorded." : "At no known line.");
+    const code =
+      text !== undefined
+        ? h("code", {}, highlight(text, this.#openQuotes[line]))
+        : h(
+            "i",
+            { class: "faint" },
+            line > 0 ? "The source was not recorded." : "At no known line.",
+          );
     const choose = () => this.#app.adjust({ file: this.#file.id, line });
-    const attributes = { class: line === this.chosenLine ? "row chosen" : "row", role: "row", "data-line": String(line) };
+    const attributes = {
+      class: line === this.chosenLine ? "row chosen" : "row",
+      role: "row",
+      "data-line": String(line),
+    };
     const number = cell("number line-number", line > 0 && String(line));
     number.addEventListener("click", choose);
     return h("div", attributes, amounts, number, cell("code", code, ...this.#remarks(line)));

@@ -14,7 +14,9 @@ const TOKEN = new RegExp(
     /(?<word>[\p{L}_][\p{L}\p{N}_]*)/u,
     /(?<number>\d[\w.]*)/,
     /[^#"'\p{L}\d_]+/u,
-  ].map(({ source }) => source).join("|"),
+  ]
+    .map(({ source }) => source)
+    .join("|"),
   "suy",
 );
 const keywords = new Set(KEYWORDS.split(/\s+/));
@@ -54,7 +56,10 @@ function splitLine(text, openQuotes) {
     const match = TOKEN.exec(text);
     const { comment, block, string, word, number } = match?.groups ?? {};
     const kind = (comment && "comment") || ((block || string) && "string") || (number && "literal");
-    tokens.push({ kind: kind || (keywords.has(word) ? "keyword" : ""), text: match?.[0] ?? text.slice(at) });
+    tokens.push({
+      kind: kind || (keywords.has(word) ? "keyword" : ""),
+      text: match?.[0] ?? text.slice(at),
+    });
     quotes = block?.slice(-3) ?? "";
   }
   return { tokens, quotes };
