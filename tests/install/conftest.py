@@ -2,17 +2,20 @@
 
     PYTHON -m pytest tests/install
 
-Everything is built for PYTHON's base interpreter. pip needs its index, for the build backend.
+PYTHON needs tests/install/requirements.txt, and everything is built for its base interpreter. pip and
+uv need their index, and micromamba needs conda-forge.
 """
 
 import os
 import shutil
+import sys
+from pathlib import Path
 
 import pytest
 
 pytest.register_assert_rewrite("installing")
 
-from installing import SOURCE, run  # noqa: E402
+from installing import SOURCE, make_venv, run  # noqa: E402
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -20,13 +23,11 @@ def no_activated_environment():
     with pytest.MonkeyPatch.context() as patch:
         for name in ("VIRTUAL_ENV", "CONDA_PREFIX", "PYTHONPATH", "PYTHONHOME"):
             patch.delenv(name, raising=False)
+        patch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
         yield
 
 
-@pytest.fixture
-def checkout(tmp_path):
-    """A copy of the working tree, which the test may delete."""
-    folder = tmp_path / "checkout"
+def copy_source(folder):
     listing = run(
         "git", "-C", SOURCE, "ls-files", "-z", "--cached", "--others", "--exclude-standard"
     )
@@ -35,3 +36,53 @@ def checkout(tmp_path):
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copy(SOURCE / name, folder / name)
     return folder
+
+
+@pytest.fixture
+def checkout(tmp_path):
+    """A copy of the working tree, which the test may delete."""
+    return copy_source(tmp_path / "checkout")
+
+
+@pytest.fixture(scope="session")
+def sdist(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("sdist")
+    run(
+        sys.executable, "-m", "build", "--sdist", "--outdir", folder, copy_source(folder / "source")
+    )
+    shutil.rmtree(folder / "source")
+    (archive,) = folder.glob("*.tar.gz")
+    return archive
+
+
+@pytest.fixture(scope="session")
+def wheel(sdist, tmp_path_factory):
+    """Built from the sdist and passed by auditwheel. The environment that built it is gone."""
+    folder = tmp_path_factory.mktemp("wheel")
+    builder = make_venv(folder / "builder")
+    run(builder, "-m", "pip", "wheel", "--no-cache-dir", "--wheel-dir", folder, sdist)
+    shutil.rmtree(folder / "builder")
+    run("auditwheel", "repair", "--wheel-dir", folder / "repaired", *folder.glob("*.whl"))
+    (repaired,) = (folder / "repaired").glob("*.whl")
+    return repaired
+
+
+@pytest.fixture(scope="session")
+def conda_environment(tmp_path_factory):
+    """Its python is of the same version as ours, but is another build."""
+    folder = tmp_path_factory.mktemp("conda") / "environment"
+    python = f"python={sys.version_info.major}.{sys.version_info.minor}"
+    if sys.version_info >= (3, 13):
+        python += f".*=*_cp3{sys.version_info.minor}{sys.abiflags}"
+    channel = ("--override-channels", "--channel", "conda-forge")
+    run("micromamba", "create", "--yes", "--prefix", folder, *channel, python, "pip")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def installed(wheel, tmp_path_factory):
+    """A venv that holds the wheel and pytest."""
+    venv = tmp_path_factory.mktemp("installed")
+    python = make_venv(venv, "--without-pip")
+    run("uv", "pip", "install", "--python", python, wheel, f"pytest=={pytest.__version__}")
+    return venv

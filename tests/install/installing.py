@@ -9,6 +9,7 @@ SOURCE = Path(__file__).resolve().parents[2]
 
 PARALLEL_PROGRAM = """\
 import multiprocessing, ssl, sys, time
+import profpython
 
 def spin():
     while time.process_time() < 0.5:
@@ -16,7 +17,8 @@ def spin():
 
 if __name__ == "__main__":
     worker = multiprocessing.get_context("spawn").Process(target=spin)
-    worker.start()
+    with profpython.label("work"):
+        worker.start()
     worker.join()
     print(sys.executable, sys.prefix, sep="\\n")
 """
@@ -45,6 +47,7 @@ def assert_commands_work(bin_folder, python_prefix, scratch):
     output = run(bin_folder / "profpython", "--prof-output=run.profpy", "program.py", cwd=scratch)
     assert output.splitlines() == [str(bin_folder / "profpython"), str(python_prefix)]
 
-    report = run(bin_folder / "profpython-report", "--format=json", "run.profpy", cwd=scratch)
+    options = ("--format=json", "--label=work")
+    report = run(bin_folder / "profpython-report", *options, "run.profpy", cwd=scratch)
     functions = json.loads(report)["functions"]
     assert sum(entry["total_cpu_s"] for entry in functions if entry["name"] == "spin") > 0.1

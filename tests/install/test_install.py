@@ -1,13 +1,16 @@
 """Each way of installing gives commands that work once the checkout is gone."""
 
+import os
 import shutil
 import sys
 import zipfile
-from pathlib import Path
 
+import pytest
 from installing import assert_commands_work, make_venv, run
 
-COMMANDS = ("profpython", "profpython-report")
+COMMANDS = ["profpython", "profpython-report"]
+# The wheel's build is a release. The others test the way in, and need no optimiser.
+QUICKLY = "--config-settings=cmake.define.CMAKE_C_FLAGS_RELEASE=-O0"
 
 
 def is_native(path):
@@ -15,69 +18,93 @@ def is_native(path):
         return file.read(4) == b"\x7fELF"
 
 
-def assert_self_contained(prefix):
-    commands = [prefix / "bin" / name for name in COMMANDS]
-    assert all(map(is_native, commands))
-    private_files = [path for path in (prefix / "lib/profpython").rglob("*") if path.is_file()]
-    for path in commands + list(filter(is_native, private_files)):
-        needs = [line for line in run("readelf", "-d", path).splitlines() if "(NEEDED)" in line]
-        assert not [line for line in needs if "libuv" in line or "msgpack" in line], path
+def install(tool, python, *arguments):
+    if tool == "uv":
+        run("uv", "pip", "install", "--no-cache", "--python", python, *arguments)
+    else:
+        run(python, "-m", "pip", "install", "--no-cache-dir", *arguments)
 
 
-def test_pip_installs_from_a_clone_and_uninstalls(checkout, tmp_path):
+def assert_uninstalls(tool, prefix):
+    if tool == "uv":
+        run("uv", "pip", "uninstall", "--python", prefix / "bin/python", "profpython")
+    else:
+        run(prefix / "bin/python", "-m", "pip", "uninstall", "--yes", "profpython")
+    assert not list(prefix.rglob("*profpython*"))
+
+
+def test_the_wheel_is_manylinux_hosted_and_self_contained(wheel, installed):
+    interpreter = f"cp{sys.version_info.major}{sys.version_info.minor}"
+    assert f"-{interpreter}-{interpreter}{sys.abiflags}-manylinux" in wheel.name
+    with zipfile.ZipFile(wheel) as archive:
+        names = [name for name in archive.namelist() if not name.endswith("/")]
+    assert sorted(name.rpartition("/")[2] for name in names if "/scripts/" in name) == COMMANDS
+    assert not [name for name in names if ".libs/" in name], "auditwheel had to add a library"
+    assert {"profpython/py.typed", "profpython/ray/worker.sh"} <= set(names)
+    assert all(is_native(installed / "bin" / name) for name in COMMANDS)
+    assert "hosted" in run(installed / "bin/profpython", "--prof-version")
+
+
+@pytest.mark.parametrize("tool", ["pip", "uv"])
+def test_the_wheel_installs_into_a_venv_and_uninstalls(wheel, tool, tmp_path):
     venv = tmp_path / "a venv"
-    python = make_venv(venv)
-    run(python, "-m", "pip", "install", ".", cwd=checkout)
-    shutil.rmtree(checkout)
+    install(tool, make_venv(venv, "--copies" if tool == "pip" else "--without-pip"), wheel)
     assert_commands_work(venv / "bin", venv, tmp_path)
-    package = Path(
-        run(python, "-I", "-c", "import profpython; print(*profpython.__path__, end='')")
+    assert_uninstalls(tool, venv)
+
+
+@pytest.mark.parametrize("tool", ["pip", "uv"])
+def test_the_wheel_installs_into_conda_and_uninstalls(wheel, conda_environment, tool, tmp_path):
+    install(tool, conda_environment / "bin/python", wheel)
+    assert_commands_work(conda_environment / "bin", conda_environment, tmp_path)
+    assert_uninstalls(tool, conda_environment)
+
+
+def test_a_wheel_in_the_users_folder_finds_python_on_the_path(
+    wheel, conda_environment, tmp_path, monkeypatch
+):
+    monkeypatch.setenv("PYTHONUSERBASE", str(tmp_path / "user"))
+    monkeypatch.setenv("PATH", str(conda_environment / "bin"), prepend=os.pathsep)
+    install("pip", conda_environment / "bin/python", "--user", wheel)
+    assert_commands_work(tmp_path / "user/bin", conda_environment, tmp_path)
+
+
+def test_the_installed_plugin_labels_tests_and_stock_python_loads_the_profile(installed, tmp_path):
+    (tmp_path / "test_nap.py").write_text("import time\ndef test_nap():\n    time.sleep(0.3)\n")
+    arguments = ("-m", "pytest", "-W", "error", "test_nap.py")
+    run(installed / "bin/python", *arguments, cwd=tmp_path)
+    assert not (tmp_path / ".profpython").exists()
+    run(installed / "bin/profpython", *arguments, cwd=tmp_path)
+    code = "import profpython; print(*(label.name for label in profpython.load().labels))"
+    assert (
+        "test_nap.py::test_nap" in run(installed / "bin/python", "-c", code, cwd=tmp_path).split()
     )
-    assert package.parent.name == "site-packages"
-    assert package.is_relative_to(venv)
-    assert all(
-        (package / name).is_file() for name in ("py.typed", "ray/__init__.py", "ray/worker.sh")
-    )
-
-    run(python, "-m", "pip", "uninstall", "--yes", "profpython")
-    assert not list(venv.rglob("*profpython*"))
 
 
-def test_pip_installs_from_a_git_url(checkout, tmp_path):
+def test_pip_builds_the_sdist_in_conda(sdist, conda_environment, tmp_path):
+    install("pip", conda_environment / "bin/python", QUICKLY, sdist)
+    assert_commands_work(conda_environment / "bin", conda_environment, tmp_path)
+    assert_uninstalls("pip", conda_environment)
+
+
+@pytest.mark.parametrize("tool", ["pip", "uv"])
+def test_a_git_url_installs_into_a_venv(checkout, tool, tmp_path):
     git = ("git", "-C", checkout, "-c", "user.name=Test", "-c", "user.email=test@example.invalid")
     run(*git, "init")
     run(*git, "add", "--all")
     run(*git, "commit", "--no-gpg-sign", "--message=Test")
     venv = tmp_path / "venv"
-    python = make_venv(venv, "--copies")
-    run(python, "-m", "pip", "install", f"git+{checkout.as_uri()}")
+    install(tool, make_venv(venv), QUICKLY, f"git+{checkout.as_uri()}")
     shutil.rmtree(checkout)
-    assert_commands_work(venv / "bin", venv, tmp_path)
-
-
-def test_a_wheel_outlives_the_environment_that_built_it(checkout, tmp_path):
-    builder = tmp_path / "builder"
-    run(make_venv(builder), "-m", "pip", "wheel", "--wheel-dir", tmp_path, checkout)
-    shutil.rmtree(checkout)
-    shutil.rmtree(builder)
-
-    (wheel,) = tmp_path.glob("*.whl")
-    interpreter = f"cp{sys.version_info.major}{sys.version_info.minor}"
-    assert f"-{interpreter}-{interpreter}{sys.abiflags}-linux_" in wheel.name
-    with zipfile.ZipFile(wheel) as archive:
-        scripts = [name.rpartition("/")[2] for name in archive.namelist() if "/scripts/" in name]
-    assert sorted(scripts) == list(COMMANDS)
-
-    venv = tmp_path / "venv"
-    run(make_venv(venv), "-m", "pip", "install", "--no-index", wheel)
-    assert_self_contained(venv)
     assert_commands_work(venv / "bin", venv, tmp_path)
 
 
 def test_cmake_installs_a_prefix_that_can_be_moved(checkout, tmp_path):
-    run("cmake", "-S", ".", "-B", "build", f"-DPython3_EXECUTABLE={sys.executable}", cwd=checkout)
+    options = (f"-DPython3_EXECUTABLE={sys.executable}", "-DCMAKE_C_FLAGS_RELEASE=-O0")
+    run("cmake", "-S", ".", "-B", "build", *options, cwd=checkout)
     run("cmake", "--build", "build", "--parallel", "2", cwd=checkout)
     run("cmake", "--install", "build", "--prefix", tmp_path / "prefix", cwd=checkout)
     shutil.rmtree(checkout)
     moved = (tmp_path / "prefix").rename(tmp_path / "moved")
     assert_commands_work(moved / "bin", sys.prefix, tmp_path)
+    assert (moved / "share/man/man1/profpython.1").is_file()

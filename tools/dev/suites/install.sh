@@ -1,10 +1,12 @@
 # shellcheck shell=bash
-# Configuring, cmake --install and pip install.
+# Configuring, every way of installing, and the man pages and completion that come with it.
 
 source tools/dev/test.sh
 
 test_install() {
+  command -v micromamba >/dev/null || die "the tests of conda environments need micromamba"
+  need_packages mandoc zsh
   use_chosen_python
-  use_test_venv test
+  use_venv install tests/install/requirements.txt
   "$python" -m pytest tests/install "$@"
 }
