@@ -13,6 +13,7 @@ enum {
   VIEW_DIVISOR = 1000,
   CHANGE_WIDTH = PHRASE_TIME_WIDTH + 1,
   PERCENT_WIDTH = 5,
+  LEAST_WIDE_COLUMNS = 72,
   MOST_PERCENT = 999, /* More is shown as a factor. */
 };
 
@@ -27,13 +28,21 @@ static const struct {
     {CHANGE_OF_LINE, REPORT_VIEW_LINES, "Lines"},
 };
 
-static const struct column columns[] = {
+/* Only the first table names its columns, so all of them have both amounts or neither. */
+static const struct column wide_columns[] = {
     {.kind = COLUMN_NUMBER, .least_width = CHANGE_WIDTH},
     {.kind = COLUMN_NUMBER, .least_width = PERCENT_WIDTH},
-    {.kind = COLUMN_NUMBER, .least_width = PHRASE_TIME_WIDTH, .is_optional = true},
-    {.kind = COLUMN_NUMBER, .least_width = PHRASE_TIME_WIDTH, .is_optional = true},
-    {.kind = COLUMN_TEXT, .least_width = 16},
-    {.kind = COLUMN_PATH, .least_width = 16},
+    {.kind = COLUMN_NUMBER, .least_width = PHRASE_TIME_WIDTH},
+    {.kind = COLUMN_NUMBER, .least_width = PHRASE_TIME_WIDTH},
+    {.kind = COLUMN_TEXT, .least_width = 20},
+    {.kind = COLUMN_PATH, .least_width = 14},
+};
+
+static const struct column narrow_columns[] = {
+    {.kind = COLUMN_NUMBER, .least_width = CHANGE_WIDTH},
+    {.kind = COLUMN_NUMBER, .least_width = PERCENT_WIDTH},
+    {.kind = COLUMN_TEXT, .least_width = 20},
+    {.kind = COLUMN_PATH, .least_width = 14},
 };
 
 struct writer {
@@ -41,6 +50,11 @@ struct writer {
   const struct analysis *larger; /* Its units serve both profiles. */
   struct screen screen;
 };
+
+static struct table new_table(const struct writer *writer) {
+  return writer->screen.columns >= LEAST_WIDE_COLUMNS ? TABLE_OF(wide_columns)
+                                                      : TABLE_OF(narrow_columns);
+}
 
 static void add_percent(struct buffer *text, struct growth growth) {
   double percent = growth_percent(growth);
@@ -59,11 +73,14 @@ static void add_numbers(struct table *table, const struct writer *writer, enum m
                         struct growth growth) {
   bool has_grown = growth.current > growth.base;
   struct buffer *change = table_cell(table, has_grown ? STYLE_WARNING : STYLE_PLAIN);
-  buffer_add_text(change, growth.current >= growth.base ? "+" : "-");
+  buffer_add_text(change, has_grown ? "+" : "");
+  buffer_add_text(change, growth.current < growth.base ? "-" : "");
   phrase_amount(change, writer->larger, measure, growth_size(growth));
   add_percent(table_cell(table, has_grown ? STYLE_WARNING : STYLE_PLAIN), growth);
-  phrase_amount(table_cell(table, STYLE_FAINT), writer->larger, measure, growth.base);
-  phrase_amount(table_cell(table, STYLE_PLAIN), writer->larger, measure, growth.current);
+  if (table->columns == wide_columns) {
+    phrase_amount(table_cell(table, STYLE_FAINT), writer->larger, measure, growth.base);
+    phrase_amount(table_cell(table, STYLE_PLAIN), writer->larger, measure, growth.current);
+  }
 }
 
 static void add_total(struct table *table, const struct writer *writer, enum measure measure,
@@ -77,10 +94,11 @@ static void write_totals(struct writer *writer) {
   const struct analysis *current = &writer->comparison.current;
   const struct overall_totals *old = &writer->comparison.base.totals;
   const struct overall_totals *new = &current->totals;
-  struct table table = TABLE_OF(columns);
+  struct table table = new_table(writer);
   static const char *const titles[] = {"change", "", "base", "now", "", ""};
   for (size_t i = 0; i < table.column_count; i++) {
-    buffer_add_text(table_cell(&table, STYLE_FAINT), titles[i]);
+    buffer_add_text(table_cell(&table, STYLE_FAINT),
+                    i == 0 || table.columns == wide_columns ? titles[i] : "");
   }
   struct report_options options = *current->options;
   for (options.metric = 0; options.metric < REPORT_METRIC_COUNT; options.metric++) {
@@ -136,7 +154,7 @@ static uint64_t least_change(const struct writer *writer, unsigned divisor) {
 
 /* What grew most comes first, and what shrank most last. */
 static void write_changes(struct writer *writer, const struct change *items, size_t count) {
-  struct table table = TABLE_OF(columns);
+  struct table table = new_table(writer);
   for (size_t i = 0; i < count; i++) {
     if (items[i].growth.current > items[i].growth.base) {
       add_change(&table, writer, &items[i]);

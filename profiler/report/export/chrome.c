@@ -52,10 +52,21 @@ static void add_name_event(struct chrome *writer, const char *event, struct reco
   buffer_add_text(writer->output, "}}");
 }
 
+static void add_resident_memory(struct chrome *writer, uint32_t process) {
+  const struct memory_series *series =
+      &profile_process(writer->source->profile, process)->memory.resident;
+  for (size_t i = 0; i < series->count; i++) {
+    begin_event(writer, "C", record_text("resident"));
+    json_add_field(writer->output, "ts", export_time_us(writer->source, series->points[i].unix_us));
+    buffer_format(writer->output, ",\"args\":{\"bytes\":%" PRIu64 "}}", series->points[i].bytes);
+  }
+}
+
 static void add_process_events(struct chrome *writer, uint32_t process) {
   add_name_event(writer, "process_name", export_process_name(writer->source, process));
   begin_event(writer, "M", record_text("process_sort_index"));
   buffer_format(writer->output, ",\"args\":{\"sort_index\":%" PRIu32 "}}", process);
+  add_resident_memory(writer, process);
 }
 
 static void add_arguments(struct chrome *writer, const struct slice *slice,

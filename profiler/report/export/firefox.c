@@ -85,7 +85,8 @@ static void add_stretch(struct thread_writer *writer, struct stretch stretch) {
     return;
   }
   const struct export_source *source = writer->source;
-  uint32_t stack = firefox_tables_add_stack(&writer->tables, stretch.stack, category_of(stretch.kind));
+  uint32_t stack =
+      firefox_tables_add_stack(&writer->tables, stretch.stack, category_of(stretch.kind));
   uint64_t count = stretch.length_us / (source->interval_us + writer->piece_us) + 1;
   for (count = count < MOST_PIECES ? count : MOST_PIECES; count > 0; count--) {
     struct stretch piece = {.length_us = stretch.length_us / count,
@@ -126,9 +127,9 @@ static void add_thread_sample(struct thread_writer *writer, const struct export_
   uint64_t waiting_us = item.time.wall_us - running_us;
   change_label(writer, item.label, sample->start_us);
   writer->now_us = sample->start_us;
-  add_stretch(writer, (struct stretch){item.stack, export_running_measure(writer->source, item),
-                                       running_us, item.time.cpu_us,
-                                       weighs_cpu ? item.time.cpu_us : running_us});
+  add_stretch(writer,
+              (struct stretch){item.stack, export_running_measure(writer->source, item), running_us,
+                               item.time.cpu_us, weighs_cpu ? item.time.cpu_us : running_us});
   add_stretch(writer, (struct stretch){item.stack, export_waiting_measure(item), waiting_us, 0,
                                        weighs_cpu ? 0 : waiting_us});
 }
@@ -218,6 +219,33 @@ static void add_thread(struct export_source *source, struct buffer *output,
   buffer_add_text(output, "}");
 }
 
+/* The viewer wants each point as the change from the one before. */
+static void add_memory_counter(const struct export_source *source, struct buffer *counters,
+                               const struct unique_ids *ids, size_t thread_index) {
+  const struct memory_series *series =
+      &profile_process(source->profile, ids->process)->memory.resident;
+  if (series->count == 0) {
+    return;
+  }
+  buffer_format(
+      counters,
+      "%s\n{\"name\":\"resident\",\"category\":\"Memory\",\"description\":\"Resident memory\","
+      "\"pid\":\"%" PRIu32 "\",\"mainThreadIndex\":%zu,"
+      "\"sampleGroups\":[{\"id\":0,\"samples\":{\"length\":%zu,\"time\":[",
+      counters->size > 0 ? "," : "", ids->pid, thread_index, series->count);
+  for (size_t i = 0; i < series->count; i++) {
+    json_separate(counters);
+    json_add_decimal(counters, export_time_us(source, series->points[i].unix_us), MS_DECIMALS);
+  }
+  buffer_add_text(counters, "],\"count\":[");
+  for (size_t i = 0; i < series->count; i++) {
+    double before = i > 0 ? (double)series->points[i - 1].bytes : 0;
+    json_separate(counters);
+    buffer_format(counters, "%.0f", (double)series->points[i].bytes - before);
+  }
+  buffer_add_text(counters, "]}}]}");
+}
+
 static void add_meta(struct export_source *source, struct buffer *output) {
   buffer_add_text(output, "\"meta\":{\"version\":" GECKO_VERSION
                           ",\"preprocessedProfileVersion\":" PROCESSED_VERSION ",\"product\":");
@@ -240,15 +268,23 @@ static void add_meta(struct export_source *source, struct buffer *output) {
 static bool write_file(struct export_source *source, struct buffer *output) {
   struct export_track track = {.measure = source->measure};
   struct unique_ids ids = {0};
+  struct buffer counters = {0};
   bool is_done = true;
   buffer_add_text(output, "{");
   add_meta(source, output);
   buffer_add_text(output, ",\n\"libs\":[],\"pages\":[],\"threads\":[");
-  while (is_done && export_next_track(source, &track)) {
+  for (size_t index = 0; is_done && export_next_track(source, &track); index++) {
     is_done = unique_ids_assign(&ids, source->profile, &track);
     add_thread(source, output, track, &ids);
+    if (ids.is_new_process) {
+      add_memory_counter(source, &counters, &ids, index);
+    }
   }
+  buffer_add_text(output, "],\n\"counters\":[");
+  buffer_add(output, buffer_bytes(&counters));
   buffer_add_text(output, "]}\n");
+  output->has_failed |= counters.has_failed;
+  buffer_free(&counters);
   unique_ids_free(&ids);
   return is_done;
 }

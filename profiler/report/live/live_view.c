@@ -18,8 +18,8 @@ enum {
 static const struct column process_columns[] = {
     {.kind = COLUMN_NUMBER, .least_width = RATE_WIDTH},
     {.kind = COLUMN_NUMBER, .least_width = PHRASE_TIME_WIDTH},
-    {.kind = COLUMN_NUMBER},
-    {.kind = COLUMN_NUMBER},
+    {.kind = COLUMN_NUMBER, .is_optional = true},
+    {.kind = COLUMN_NUMBER, .is_optional = true},
     {.kind = COLUMN_NUMBER, .is_optional = true},
     {.kind = COLUMN_TEXT, .least_width = 14},
     {.kind = COLUMN_TEXT, .least_width = 12},

@@ -1,0 +1,102 @@
+"""The Firefox Profiler export, in that project's command line, which shares the viewer's code."""
+
+import contextlib
+import json
+import os
+import subprocess
+import tempfile
+from collections import Counter
+
+import pytest
+from recording import MEMORY_METRICS, Totals, exactly, process_of
+
+US_PER_MS = 1000
+CATEGORIES = {
+    "Python": "python",
+    "Native": "native",
+    "System": "system",
+    "Garbage collection": "gc",
+}
+
+
+class Session:
+    def __init__(self, script, folder):
+        self._command = ["node", script]
+        self._environment = {**os.environ, "PROFILER_CLI_SESSION_DIR": folder}
+
+    def run(self, *words):
+        command = [*self._command, *words]
+        return subprocess.check_output(command, env=self._environment, encoding="utf-8")
+
+    def ask(self, *words):
+        return json.loads(self.run(*words, "--json"))
+
+    def threads(self):
+        return self.ask("thread", "list", "--limit=0")["threads"]
+
+    def ask_all_threads(self, *words):
+        handles = ",".join(thread["threadHandle"] for thread in self.threads())
+        return self.ask("thread", *words, f"--thread={handles}")
+
+
+@pytest.fixture(scope="module")
+def load(node_modules):
+    script = node_modules / "@firefox-devtools/profiler-cli/dist/profiler-cli.js"
+
+    @contextlib.contextmanager
+    def load(path):
+        with tempfile.TemporaryDirectory() as folder:  # It holds a socket, so it must be short.
+            session = Session(script, folder)
+            session.run("load", path)
+            try:
+                yield session
+            finally:
+                session.run("stop")
+
+    return load
+
+
+@pytest.fixture(scope="module")
+def session(job, load):
+    with load(job.export(".firefox.json")) as session:
+        yield session
+
+
+@pytest.mark.parametrize("metric", ["cpu", "wall", "await", "peak"])
+def test_totals_equal_the_json_reports(job, load, metric):
+    with load(job.export(".firefox.json", f"--metric={metric}")) as session:
+        answer = session.ask_all_threads("functions", "--limit=0", "--include-idle")
+    scale = 1 if metric in MEMORY_METRICS else US_PER_MS
+    assert answer["weightType"] == ("bytes" if scale == 1 else "tracing-ms")
+    totals = Totals(Counter(), Counter())
+    for row in answer["functions"]:
+        totals.own[row["name"]] += row["selfSamples"] * scale
+        totals.inclusive[row["name"]] += row["totalSamples"] * scale
+    job.assert_totals_match(totals, metric)
+
+
+def test_processes_and_threads_stay_apart(job, session):
+    threads = session.threads()
+    processes = {row["id"] for row in job.report()["processes"] if row["cpu_s"] > 0}
+    assert {process_of(thread["processName"]) for thread in threads} >= processes
+    assert len({thread["processIndex"] for thread in threads}) < len(threads)
+    assert len({(thread["processIndex"], thread["processName"]) for thread in threads}) == len(
+        {thread["processName"] for thread in threads}
+    )
+
+
+def test_categories_split_the_time(job, session):
+    breakdown = session.ask_all_threads("samples", "--include-idle")["categoryBreakdown"]
+    found = {row["name"]: row["samples"] * US_PER_MS for row in breakdown["categories"]}
+    for category, part in CATEGORIES.items():
+        assert found[category] == exactly(job.total(part))
+
+
+def test_labels_are_markers(session):
+    markers = session.ask_all_threads("markers")["byType"]
+    assert {row["markerName"] for row in markers} == {"worker", "outer", "outer/inner"}
+
+
+def test_resident_memory_is_a_counter(session):
+    counters = session.ask("counter", "list")["counters"]
+    assert len(counters) >= 3
