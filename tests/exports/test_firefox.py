@@ -8,6 +8,7 @@ import tempfile
 from collections import Counter
 
 import pytest
+from harness import wait_until
 from recording import MEMORY_METRICS, Totals, exactly, process_of
 
 US_PER_MS = 1000
@@ -24,9 +25,15 @@ class Session:
         self._command = ["node", script]
         self._environment = {**os.environ, "PROFILER_CLI_SESSION_DIR": folder}
 
+    def start(self, *words, **settings):
+        command = [*self._command, *words, "--session", "test"]
+        return subprocess.Popen(command, env=self._environment, encoding="utf-8", **settings)
+
     def run(self, *words):
-        command = [*self._command, *words]
-        return subprocess.check_output(command, env=self._environment, encoding="utf-8")
+        """The output, or None on failure."""
+        process = self.start(*words, stdout=subprocess.PIPE)
+        output = process.communicate()[0]
+        return output if process.returncode == 0 else None
 
     def ask(self, *words):
         return json.loads(self.run(*words, "--json"))
@@ -47,11 +54,13 @@ def load(node_modules):
     def load(path):
         with tempfile.TemporaryDirectory() as folder:  # It holds a socket, so it must be short.
             session = Session(script, folder)
-            session.run("load", path)
-            try:
-                yield session
-            finally:
-                session.run("stop")
+            # Its `load` command gives up if this daemon needs over half a second to start.
+            with session.start("--daemon", path) as daemon:
+                try:
+                    wait_until(lambda: daemon.poll() is not None or session.run("status"), "it to load")
+                    yield session
+                finally:
+                    daemon.terminate()
 
     return load
 

@@ -9,6 +9,15 @@ import pytest
 from playwright.sync_api import sync_playwright
 from recording import METRICS, Sample, Totals, exactly, process_of
 
+# Drawing in software takes seconds, and nothing here looks at the picture.
+BLIND_WEBGL = """
+const getContext = HTMLCanvasElement.prototype.getContext;
+const webgl = new Proxy({}, { get: () => () => webgl });
+HTMLCanvasElement.prototype.getContext = function (kind) {
+  return kind === "webgl" ? webgl : getContext.call(this, kind);
+};
+"""
+
 
 def samples_of(document):
     """speedscope saves what it has imported as events, which open and close frames."""
@@ -30,9 +39,10 @@ def read(node_modules):
     """Opens a file in speedscope, and has it save what it understood."""
     address = (node_modules / "speedscope/dist/release/index.html").as_uri()
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=["--disable-gpu"])
         page = browser.new_page(viewport={"width": 400, "height": 300})
-        page.set_default_timeout(120_000)
+        page.add_init_script(BLIND_WEBGL)
+        page.set_default_timeout(30_000)
 
         def read(path):
             page.goto(address)

@@ -9,5 +9,6 @@ target_sources(profpython_report PRIVATE
   source.c
   speedscope.c
   tally.c
+  time_parts.c
   track.c
   unique_ids.c)

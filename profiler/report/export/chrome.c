@@ -5,26 +5,23 @@
 
 #include "profiler/containers/array.h"
 #include "profiler/report/export/exports.h"
+#include "profiler/report/export/time_parts.h"
 #include "profiler/report/export/unique_ids.h"
 #include "profiler/report/json_text.h"
-
-enum {
-  FIRST_PART = MEASURE_PYTHON,
-  PART_COUNT = MEASURE_BLOCKED - MEASURE_PYTHON + 1,
-};
 
 struct slice {
   uint32_t stack;
   bool is_label;
   struct time_spent start; /* On the thread's two clocks. */
   struct time_spent end;
-  uint64_t own_us[PART_COUNT];
+  uint64_t own_us[MEASURE_BLOCKED + 1]; /* By measure. */
 };
 
 struct chrome {
   struct export_source *source;
   struct buffer *output;
   struct unique_ids ids;
+  struct time_parts parts;
   struct time_spent now;
   struct slice *slices; /* Of one thread. Each comes before those inside it, as readers need. */
   size_t slice_count;
@@ -78,11 +75,10 @@ static void add_arguments(struct chrome *writer, const struct slice *slice,
     json_add_string(output, function->path);
     json_add_field(output, "line", function->line);
   }
-  for (unsigned i = 0; i < PART_COUNT && writer->source->profile->has_activities; i++) {
-    if (slice->own_us[i] > 0) {
+  for (enum measure part = MEASURE_PYTHON; part <= MEASURE_BLOCKED; part++) {
+    if (slice->own_us[part] > 0) {
       json_separate(output);
-      buffer_format(output, "\"%s_us\":%" PRIu64,
-                    export_measure_name((enum measure)(FIRST_PART + i)), slice->own_us[i]);
+      buffer_format(output, "\"%s_us\":%" PRIu64, export_measure_name(part), slice->own_us[part]);
     }
   }
   buffer_add_text(output, "}");
@@ -139,7 +135,9 @@ static bool enter_path(struct chrome *writer, struct export_path path) {
 
 /* Where a slice without length belongs would be ambiguous. So a sample that has only CPU time
  * borrows a microsecond from the next one. */
-static bool add_sample(struct chrome *writer, const struct export_sample *sample, uint64_t end_us) {
+static bool add_sample(struct chrome *writer, const struct export_track *track,
+                       const struct export_sample *sample) {
+  uint64_t end_us = track->thread != 0 ? track->position_us : track->end_us;
   if (sample->start_us > writer->now.wall_us) {
     close_slices(writer, 0);
     writer->now.wall_us = sample->start_us;
@@ -150,10 +148,8 @@ static bool add_sample(struct chrome *writer, const struct export_sample *sample
   writer->now.wall_us = end_us > writer->now.wall_us ? end_us : writer->now.wall_us + 1;
   writer->now.cpu_us += sample->item.time.cpu_us;
   struct slice *innermost = &writer->slices[writer->open[writer->open_count - 1]];
-  for (unsigned i = 0; i < PART_COUNT && sample->item.stack != writer->source->stack_count; i++) {
-    innermost->own_us[i] += measure_of_time((enum measure)(FIRST_PART + i), sample->item);
-  }
-  return true;
+  return track->thread == 0 || time_parts_add(&writer->parts, writer->source, track->process,
+                                              sample->item, innermost->own_us);
 }
 
 static bool add_track(struct chrome *writer, struct export_track track) {
@@ -168,7 +164,7 @@ static bool add_track(struct chrome *writer, struct export_track track) {
   writer->slice_count = 0;
   struct export_sample sample;
   while (export_next_sample(writer->source, &track, &sample)) {
-    if (!add_sample(writer, &sample, track.thread != 0 ? track.position_us : track.end_us)) {
+    if (!add_sample(writer, &track, &sample)) {
       return false;
     }
   }
@@ -191,6 +187,7 @@ static bool write_file(struct export_source *source, struct buffer *output) {
   json_add_string(output, export_title(source));
   buffer_add_text(output, "}}\n");
   unique_ids_free(&writer.ids);
+  time_parts_free(&writer.parts);
   free(writer.slices);
   free(writer.open);
   return is_done;

@@ -4,6 +4,7 @@
 
 #include "profiler/report/export/exports.h"
 #include "profiler/report/export/firefox_tables.h"
+#include "profiler/report/export/time_parts.h"
 #include "profiler/report/export/unique_ids.h"
 #include "profiler/report/json_text.h"
 

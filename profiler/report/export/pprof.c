@@ -7,6 +7,7 @@
 #include "profiler/report/export/binary.h"
 #include "profiler/report/export/exports.h"
 #include "profiler/report/export/tally.h"
+#include "profiler/report/export/time_parts.h"
 #include "profiler/report/export/track.h"
 
 /* The numbers of the fields, by message. */
@@ -55,6 +56,7 @@ struct pprof {
   size_t type_count;
   struct intern_table strings;
   struct intern_table locations; /* Of a function and a line. */
+  struct time_parts parts;
   struct buffer profile;
   struct buffer message; /* These two are empty between uses. */
   struct buffer part;
@@ -143,8 +145,8 @@ static void add_sample(struct pprof *writer, struct tally_key key, const uint64_
 }
 
 /* One pass over a thread gives all the measures that threads have. */
-static bool add_up(const struct export_source *source, struct export_track track,
-                   struct tally *tally) {
+static bool add_up(struct pprof *writer, struct export_track track, struct tally *tally) {
+  const struct export_source *source = writer->source;
   struct export_sample sample;
   while (export_next_sample(source, &track, &sample)) {
     uint64_t *sums = tally_find(tally, (struct tally_key){sample.item.label, sample.item.stack});
@@ -152,9 +154,10 @@ static bool add_up(const struct export_source *source, struct export_track track
       return false;
     }
     sums[track.measure] += sample.amount;
-    for (enum measure measure = MEASURE_WALL; track.thread != 0 && measure_is_of_threads(measure);
-         measure++) {
-      sums[measure] += measure_of_time(measure, sample.item);
+    sums[MEASURE_WALL] += sample.item.time.wall_us;
+    if (track.thread != 0 &&
+        !time_parts_add(&writer->parts, source, track.process, sample.item, sums)) {
+      return false;
     }
   }
   return true;
@@ -164,7 +167,7 @@ static void add_tracks(struct pprof *writer, enum measure measure) {
   struct export_track track = {.measure = measure};
   while (!writer->profile.has_failed && export_next_track(writer->source, &track)) {
     struct tally tally = {.width = MEASURE_COUNT};
-    writer->profile.has_failed = !add_up(writer->source, track, &tally);
+    writer->profile.has_failed = !add_up(writer, track, &tally);
     tag_track(writer, &track);
     for (uint32_t row = 1; row <= tally.keys.count; row++) {
       add_sample(writer, tally_key_at(&tally, row), tally_amounts_at(&tally, row));
@@ -248,6 +251,7 @@ static bool write_file(struct export_source *source, struct buffer *output) {
   buffer_free(&writer.message);
   buffer_free(&writer.part);
   buffer_free(&writer.tags);
+  time_parts_free(&writer.parts);
   intern_table_free(&writer.strings);
   intern_table_free(&writer.locations);
   return is_done;

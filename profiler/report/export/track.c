@@ -96,20 +96,3 @@ uint64_t export_track_amount(const struct export_source *source, struct export_t
   }
   return amount;
 }
-
-static enum measure find_part(struct stack_time item, enum measure first, enum measure last) {
-  item.time = (struct time_spent){.cpu_us = 1, .wall_us = 2};
-  while (first < last && measure_of_time(first, item) == 0) {
-    first++;
-  }
-  return first;
-}
-
-enum measure export_running_measure(const struct export_source *source, struct stack_time item) {
-  bool is_known = source->profile->has_activities && item.stack != source->stack_count;
-  return is_known ? find_part(item, MEASURE_PYTHON, MEASURE_GC) : MEASURE_CPU;
-}
-
-enum measure export_waiting_measure(struct stack_time item) {
-  return find_part(item, MEASURE_GIL_WAIT, MEASURE_BLOCKED);
-}

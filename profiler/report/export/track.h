@@ -37,9 +37,4 @@ bool export_next_sample(const struct export_source *source, struct export_track 
 /* The sum of the samples that are still to come. */
 uint64_t export_track_amount(const struct export_source *source, struct export_track track);
 
-/* The measures that a sample's CPU time and the rest of its wall time count for. The first is
- * MEASURE_CPU where that is all that is known. */
-enum measure export_running_measure(const struct export_source *source, struct stack_time item);
-enum measure export_waiting_measure(struct stack_time item);
-
 #endif
