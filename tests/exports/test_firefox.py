@@ -41,9 +41,10 @@ class Session:
     def threads(self):
         return self.ask("thread", "list", "--limit=0")["threads"]
 
-    def ask_all_threads(self, *words):
-        handles = ",".join(thread["threadHandle"] for thread in self.threads())
-        return self.ask("thread", *words, f"--thread={handles}")
+    def ask_each_thread(self, *words):
+        """Threads that are selected together lose their weights."""
+        handles = [thread["threadHandle"] for thread in self.threads()]
+        return [self.ask("thread", *words, f"--thread={handle}") for handle in handles]
 
 
 @pytest.fixture(scope="module")
@@ -57,6 +58,8 @@ def load(node_modules):
             # Its `load` command gives up if this daemon needs over half a second to start.
             with session.start("--daemon", path) as daemon:
                 try:
+                    # A command that comes before the socket has the session cleared away.
+                    wait_until(lambda: {"test.json", "test.sock"} <= {*os.listdir(folder)}, "it")
                     wait_until(lambda: daemon.poll() is not None or session.run("status"), "it to load")
                     yield session
                 finally:
@@ -74,13 +77,14 @@ def session(job, load):
 @pytest.mark.parametrize("metric", ["cpu", "wall", "await", "peak"])
 def test_totals_equal_the_json_reports(job, load, metric):
     with load(job.export(".firefox.json", f"--metric={metric}")) as session:
-        answer = session.ask_all_threads("functions", "--limit=0", "--include-idle")
+        answers = session.ask_each_thread("functions", "--limit=0", "--include-idle")
     scale = 1 if metric in MEMORY_METRICS else US_PER_MS
-    assert answer["weightType"] == ("bytes" if scale == 1 else "tracing-ms")
     totals = Totals(Counter(), Counter())
-    for row in answer["functions"]:
-        totals.own[row["name"]] += row["selfSamples"] * scale
-        totals.inclusive[row["name"]] += row["totalSamples"] * scale
+    for answer in answers:
+        assert answer["weightType"] == ("bytes" if scale == 1 else "tracing-ms")
+        for row in answer["functions"]:
+            totals.own[row["name"]] += row["selfSamples"] * scale
+            totals.inclusive[row["name"]] += row["totalSamples"] * scale
     job.assert_totals_match(totals, metric)
 
 
@@ -95,14 +99,17 @@ def test_processes_and_threads_stay_apart(job, session):
 
 
 def test_categories_split_the_time(job, session):
-    breakdown = session.ask_all_threads("samples", "--include-idle")["categoryBreakdown"]
-    found = {row["name"]: row["samples"] * US_PER_MS for row in breakdown["categories"]}
+    found = Counter()
+    for answer in session.ask_each_thread("samples", "--include-idle"):
+        for row in answer["categoryBreakdown"]["categories"]:
+            found[row["name"]] += row["samples"] * US_PER_MS
     for category, part in CATEGORIES.items():
         assert found[category] == exactly(job.total(part))
 
 
 def test_labels_are_markers(session):
-    markers = session.ask_all_threads("markers")["byType"]
+    handles = ",".join(thread["threadHandle"] for thread in session.threads())
+    markers = session.ask("thread", "markers", f"--thread={handles}")["byType"]
     assert {row["markerName"] for row in markers} == {"worker", "outer", "outer/inner"}
 
 

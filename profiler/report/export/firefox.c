@@ -80,25 +80,36 @@ static void add_cell(struct thread_writer *writer, enum column column, uint64_t 
   json_add_decimal(&writer->columns[column], value, decimals);
 }
 
+/* When several threads are selected, the viewer counts samples and ignores their weights. */
+static void add_stack_cell(struct thread_writer *writer, struct stretch stretch) {
+  if (stretch.weight > 0) {
+    add_cell(writer, SAMPLE_STACK,
+             firefox_tables_add_stack(&writer->tables, stretch.stack, category_of(stretch.kind)),
+             0);
+  } else {
+    buffer_add_text(&writer->columns[SAMPLE_STACK], writer->sample_count > 0 ? ",null" : "null");
+  }
+}
+
 /* The viewer takes a sample for a moment, so a long stretch becomes several. */
 static void add_stretch(struct thread_writer *writer, struct stretch stretch) {
   if (stretch.length_us == 0 && stretch.cpu_us == 0 && stretch.weight == 0) {
     return;
   }
   const struct export_source *source = writer->source;
-  uint32_t stack =
-      firefox_tables_add_stack(&writer->tables, stretch.stack, category_of(stretch.kind));
   uint64_t count = stretch.length_us / (source->interval_us + writer->piece_us) + 1;
   for (count = count < MOST_PIECES ? count : MOST_PIECES; count > 0; count--) {
-    struct stretch piece = {.length_us = stretch.length_us / count,
+    struct stretch piece = {.stack = stretch.stack,
+                            .kind = stretch.kind,
+                            .length_us = stretch.length_us / count,
                             .cpu_us = stretch.cpu_us / count,
                             .weight = stretch.weight / count};
     stretch.length_us -= piece.length_us;
     stretch.cpu_us -= piece.cpu_us;
     stretch.weight -= piece.weight;
     writer->now_us += piece.length_us;
+    add_stack_cell(writer, piece);
     writer->sample_count++;
-    add_cell(writer, SAMPLE_STACK, stack, 0);
     add_cell(writer, SAMPLE_TIME, writer->now_us, MS_DECIMALS);
     add_cell(writer, SAMPLE_CPU, piece.cpu_us, 0);
     add_cell(writer, SAMPLE_WEIGHT, piece.weight,
