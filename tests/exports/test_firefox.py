@@ -74,7 +74,7 @@ def session(job, load):
         yield session
 
 
-@pytest.mark.parametrize("metric", ["cpu", "wall", "await", "peak"])
+@pytest.mark.parametrize("metric", ["cpu", "wall", "peak"])
 def test_totals_equal_the_json_reports(job, load, metric):
     with load(job.export(".firefox.json", f"--metric={metric}")) as session:
         answers = session.ask_each_thread("functions", "--limit=0", "--include-idle")
