@@ -70,6 +70,8 @@ static uint64_t add_file(struct draft *draft, const char *path) {
     origin = FILE_ORIGIN_PACKAGE;
   } else if (strstr(path, "python3") != NULL || strstr(path, "<frozen") != NULL) {
     origin = FILE_ORIGIN_STDLIB;
+  } else if (strstr(path, ".so") != NULL) {
+    origin = FILE_ORIGIN_NATIVE;
   }
   return DRAFT_ADD(draft, RECORD_FILE, .file = {record_text(path), origin});
 }

@@ -32,7 +32,7 @@ uint64_t draft_process(struct draft *draft, uint64_t parent, enum process_origin
                        const char *command);
 
 /* Adds frames inside `parent`. `frames` is like "/project/a.py:main:3;/lib/b.py:f:9". A path's
- * origin follows from "site-packages", "python3" or "<frozen" in it. */
+ * origin follows from "site-packages", "python3", "<frozen" or ".so" in it. */
 uint64_t draft_stack(struct draft *draft, uint64_t parent, const char *frames);
 
 void draft_source(struct draft *draft, const char *path, uint64_t first_line, const char *text);

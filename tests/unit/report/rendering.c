@@ -1,8 +1,10 @@
 #include "tests/unit/report/rendering.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 
 #include "profiler/model/bytes.h"
+#include "profiler/report/text/glyph.h"
 #include "profiler/report/text/text_report.h"
 
 void add_time(struct draft *draft, uint64_t thread, const char *frames, uint64_t cpu_us,
@@ -10,14 +12,37 @@ void add_time(struct draft *draft, uint64_t thread, const char *frames, uint64_t
   draft_sample(draft, thread, draft_stack(draft, 0, frames), cpu_us, wall_us);
 }
 
-const char *render(const struct draft *draft, struct report_options options) {
+uint64_t add_marked_stack(struct draft *draft, const char *frames, enum activity activity,
+                          uint64_t label) {
+  size_t last = strlen(frames) - 1;
+  while (last > 0 && frames[last - 1] != ';') {
+    last--;
+  }
+  uint64_t stack = draft_stack(draft, 0, frames);
+  uint64_t line = strtoull(strrchr(frames, ':') + 1, NULL, 10);
+  return DRAFT_ADD(
+      draft, RECORD_STACK,
+      .stack = {last > 0 ? stack - 1 : 0, draft->counts[RECORD_FUNCTION], line, activity, label});
+}
+
+uint64_t add_label(struct draft *draft, uint64_t outer, const char *name) {
+  uint64_t function = DRAFT_ADD(draft, RECORD_FUNCTION, .function = {.name = record_text(name)});
+  return DRAFT_ADD(draft, RECORD_STACK, .stack = {outer, function});
+}
+
+const char *render_profile(const struct profile *profile, struct report_options options) {
   static struct buffer text;
+  buffer_free(&text);
+  assert_true(text_report_write(profile, &options, &text));
+  return text.data;
+}
+
+const char *render(const struct draft *draft, struct report_options options) {
   struct profile profile = {0};
   assert_int_equal(draft_read_first(draft, draft->size, SIZE_MAX, &profile).error, PROFILE_OK);
-  buffer_free(&text);
-  assert_true(text_report_write(&profile, &options, &text));
+  const char *text = render_profile(&profile, options);
   profile_free(&profile);
-  return text.data;
+  return text;
 }
 
 static bool holds_words(struct record_bytes line, struct record_bytes words) {
@@ -50,5 +75,27 @@ void assert_lacks(const char *text, const char *word) {
   if (strstr(text, word) != NULL) {
     fprintf(stderr, "%s", text);
     fail_msg("found %s", word);
+  }
+}
+
+static size_t count_lines_within(const char *text, size_t columns) {
+  size_t count = 0;
+  for (struct record_bytes rest = record_text(text); rest.size > 0; count++) {
+    assert_in_range(glyph_measure(bytes_take_part(&rest, "\n"), SIZE_MAX), 0, columns);
+  }
+  return count;
+}
+
+void assert_views_fit(const struct profile *profile) {
+  for (unsigned i = 0; i < REPORT_VIEW_COUNT * REPORT_METRIC_COUNT; i++) {
+    struct report_options options = {.view = i % REPORT_VIEW_COUNT,
+                                     .metric = i / REPORT_VIEW_COUNT};
+    for (options.columns = 1; options.columns <= 130; options.columns += 1 + options.metric) {
+      const char *text = render_profile(profile, options);
+      size_t line_count = count_lines_within(text, options.columns);
+      assert_lacks(text, "\033");
+      assert_lacks(text, " \n");
+      assert_true(options.view != REPORT_VIEW_SUMMARY || options.columns < 40 || line_count < 24);
+    }
   }
 }

@@ -11,6 +11,7 @@
 #define STDLIB(frame) "/usr/lib/python3.12/" frame ";"
 #define PACKAGE(frame) "/env/lib/python3.12/site-packages/" frame ";"
 #define APP(frame) DRAFT_FOLDER "/app.py:" frame ";"
+#define NATIVE(frame) "/env/lib/" frame ";"
 #define IMPORTER "<frozen importlib._bootstrap>:_find_and_load:1;"
 #define FORK                                                                                       \
   STDLIB("multiprocessing/popen_fork.py:Popen._launch:71")                                         \
@@ -22,12 +23,21 @@
 void add_time(struct draft *draft, uint64_t thread, const char *frames, uint64_t cpu_us,
               uint64_t wall_us);
 
-/* The text report on the draft, valid until the next call. */
+/* A stack whose samples have this activity, and this label: 0, or one from add_label. */
+uint64_t add_marked_stack(struct draft *draft, const char *frames, enum activity activity,
+                          uint64_t label);
+uint64_t add_label(struct draft *draft, uint64_t outer, const char *name);
+
+/* The text report, valid until the next call of either. */
+const char *render_profile(const struct profile *profile, struct report_options options);
 const char *render(const struct draft *draft, struct report_options options);
 
 /* Asserts that some line holds all these words, in this order, with anything between them. `words`
  * has "*" between them. Returns the start of that line. */
 const char *assert_line(const char *text, const char *words);
 void assert_lacks(const char *text, const char *word);
+
+/* Every view in every metric, at many widths. The summary must also fit one screen. */
+void assert_views_fit(const struct profile *profile);
 
 #endif

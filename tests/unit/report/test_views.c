@@ -1,8 +1,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "profiler/model/bytes.h"
-#include "profiler/report/text/glyph.h"
 #include "tests/unit/report/rendering.h"
 
 #define TRACKER "python|-c|from multiprocessing.resource_tracker import main;main(4)"
@@ -35,27 +33,13 @@ static struct draft crowded_draft(void) {
   return draft;
 }
 
-static size_t count_lines_within(const char *text, size_t columns) {
-  size_t count = 0;
-  for (struct record_bytes rest = record_text(text); rest.size > 0; count++) {
-    assert_in_range(glyph_measure(bytes_take_part(&rest, "\n"), SIZE_MAX), 0, columns);
-  }
-  return count;
-}
-
 static void every_view_fits_every_width_and_the_summary_one_screen(void **state) {
   (void)state;
   struct draft draft = crowded_draft();
-  for (unsigned view = 0; view < REPORT_VIEW_COUNT; view++) {
-    for (unsigned columns = 1; columns <= 130; columns++) {
-      const char *text = render(&draft, (struct report_options){.view = view, .columns = columns});
-      size_t line_count = count_lines_within(text, columns);
-      assert_lacks(text, "\033");
-      assert_lacks(text, " \n");
-      assert_true(view != REPORT_VIEW_SUMMARY || columns < 40 || line_count < 24);
-    }
-  }
-  free(draft.data);
+  struct profile profile = {0};
+  assert_int_equal(draft_finish(&draft, &profile), PROFILE_OK);
+  assert_views_fit(&profile);
+  profile_free(&profile);
 }
 
 static void summary_warns_of_what_it_cannot_show(void **state) {
@@ -135,6 +119,39 @@ static void tree_gives_direct_recursion_one_row(void **state) {
   free(draft.data);
 }
 
+static void code_that_a_library_generates_is_not_the_users(void **state) {
+  (void)state;
+  struct draft draft = draft_begin("host", 0);
+  draft_process(&draft, 0, PROCESS_ORIGIN_ROOT, "python|app.py");
+  add_time(&draft, 1,
+           APP("work:2") "<argmap compilation 3>:wrapped_3:4;" PACKAGE(
+               "graphs/backends.py:_Dispatcher._call:9") PACKAGE("graphs/flow.py:maximum_flow:7")
+               PACKAGE("graphs/flow.py:_push:20"),
+           SECOND, SECOND);
+  add_time(&draft, 1, "<stdin>:typed:1;", SECOND, SECOND);
+  draft_end(&draft, 2 * SECOND);
+  const char *text = render(&draft, (struct report_options){0});
+  assert_line(text, "1.00 s*work*in graphs.flow.maximum_flow");
+  assert_line(text, "1.00 s*typed*<stdin>:1");
+  assert_lacks(render(&draft, (struct report_options){.view = REPORT_VIEW_TREE}), "wrapped_3");
+  free(draft.data);
+}
+
+static void a_fork_that_only_execs_has_no_row(void **state) {
+  (void)state;
+  struct draft draft = draft_begin("host", 0);
+  draft_process(&draft, 0, PROCESS_ORIGIN_ROOT, "python|app.py");
+  uint64_t fork = draft_process(&draft, 1, PROCESS_ORIGIN_FORK, "python|app.py");
+  draft_process(&draft, fork, PROCESS_ORIGIN_EXEC, "python|job.py");
+  draft_end(&draft, SECOND);
+  struct report_options options = {.view = REPORT_VIEW_PROCESSES};
+  assert_lacks(render(&draft, options), "\n  2 ");
+  assert_line(render(&draft, options), "  3 *s    job.py  ");
+  options.shows_all_frames = true;
+  assert_line(render(&draft, options), "  3 *s      job.py (by exec)");
+  free(draft.data);
+}
+
 static void every_view_shows_a_profile_that_is_cut_anywhere(void **state) {
   (void)state;
   struct draft draft = crowded_draft();
@@ -154,6 +171,8 @@ int main(void) {
       cmocka_unit_test(summary_keeps_quiet_about_a_few_lost_samples),
       cmocka_unit_test(summary_says_why_a_hotter_row_comes_later),
       cmocka_unit_test(tree_gives_direct_recursion_one_row),
+      cmocka_unit_test(code_that_a_library_generates_is_not_the_users),
+      cmocka_unit_test(a_fork_that_only_execs_has_no_row),
       cmocka_unit_test(every_view_shows_a_profile_that_is_cut_anywhere),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
