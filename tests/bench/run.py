@@ -22,11 +22,35 @@ from harness.process_tree import Command, run_command, scratch_folder
 from harness.settings import KNOWN_PROGRAMS, WORKLOADS, Settings
 from harness.tables import Findings
 from harness.tools import PEERS, TOOLS
-from sections import accuracy, cost, idle, memory, overhead, ray, report, scale, size, startup
+from sections import (
+    accuracy,
+    cost,
+    idle,
+    labels,
+    memory,
+    overhead,
+    ray,
+    report,
+    scale,
+    size,
+    startup,
+)
 
 SECTIONS = {
     module.__name__.removeprefix("sections."): module
-    for module in (overhead, accuracy, cost, startup, idle, memory, scale, size, report, ray)
+    for module in (
+        overhead,
+        accuracy,
+        cost,
+        startup,
+        labels,
+        idle,
+        memory,
+        scale,
+        size,
+        report,
+        ray,
+    )
 }
 TOOL_NAMES = [tool.name for tool in TOOLS]
 WORKLOAD_NAMES = [*WORKLOADS, *KNOWN_PROGRAMS]

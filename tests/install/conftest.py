@@ -2,8 +2,8 @@
 
     PYTHON -m pytest tests/install
 
-PYTHON needs tests/install/requirements.txt, and everything is built for its base interpreter. pip and
-uv need their index, and micromamba needs conda-forge.
+PYTHON needs tests/install/requirements.txt, and everything is built for its base interpreter.
+pip and uv need their index, and micromamba needs conda-forge.
 """
 
 import os

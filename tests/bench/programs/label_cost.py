@@ -2,7 +2,9 @@
 
 import json
 import sys
+import time
 import timeit
+from collections.abc import Callable
 
 import profpython
 
@@ -18,10 +20,10 @@ def plain() -> None:
     pass
 
 
-def nanoseconds(statement: str, count: int) -> float:
+def nanoseconds(statement: str, count: int, clock: Callable[[], float] = time.thread_time) -> float:
     label = profpython.label
     names = {"label": label, "made": label("x"), "decorated": label("x")(plain), **globals()}
-    return timeit.timeit(statement, number=count, globals=names) / count * 1e9
+    return timeit.timeit(statement, timer=clock, number=count, globals=names) / count * 1e9
 
 
 count = int(sys.argv[1])
@@ -29,5 +31,7 @@ costs = {
     name: nanoseconds(use, count) - nanoseconds(bare, count) for name, (use, bare) in USES.items()
 }
 pauses = "profpython.pause(); profpython.resume()"
-costs["pause() or resume()"] = nanoseconds(pauses, count // USES_PER_PAUSE + 1) / 2
+costs["pause() or resume()"] = (
+    nanoseconds(pauses, count // USES_PER_PAUSE + 1, time.perf_counter) / 2
+)
 print(json.dumps(costs))

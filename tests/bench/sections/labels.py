@@ -25,7 +25,8 @@ def measure(settings: Settings) -> Findings:
     results = run_series({"labels": Series(partial(measure_once, settings), settings.pairs)})
     table = Table(
         "Nanoseconds that each use of the module adds to a loop while the run records: the median "
-        "of runs, and its 95% interval.",
+        "of runs, and its 95% interval. For labels it is CPU time. A pause also waits for the "
+        "aggregator.",
         ["use", "added", "target", "met"],
     )
     runs = results["labels"]
