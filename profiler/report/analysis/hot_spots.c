@@ -19,6 +19,7 @@ struct collector {
   const struct analysis *analysis;
   enum totals_unit unit;
   enum measure measure;
+  bool sums_lines;
   bool ranks_waits; /* Instead of the measure. */
   struct hot_spots *spots;
   size_t spot_capacity;
@@ -58,6 +59,7 @@ struct hot_spot hot_spot_of(const struct analysis *analysis, enum totals_unit un
 /* NULL if memory ran out. */
 static struct hot_spot *find_spot(struct collector *collector, const struct credit *credit) {
   struct hot_spot spot = hot_spot_of(collector->analysis, collector->unit, credit);
+  spot.line = collector->sums_lines ? 0 : spot.line;
   struct spot_key key = {
       .function = seeks_module(credit) ? 0 : spot.function,
       .line = spot.line,
@@ -75,7 +77,7 @@ static struct hot_spot *find_spot(struct collector *collector, const struct cred
   return &spots->items[id - 1];
 }
 
-static bool add_call(struct collector *collector, struct hot_spot *spot, uint32_t call,
+static bool add_call(struct collector *collector, const struct hot_spot *spot, uint32_t call,
                      uint64_t amount) {
   const struct analysis *analysis = collector->analysis;
   struct call_key key = {
@@ -90,10 +92,6 @@ static bool add_call(struct collector *collector, struct hot_spot *spot, uint32_
   }
   uint64_t *sum = &collector->call_amounts[id - 1];
   *sum = id > known_count ? amount : *sum + amount;
-  if (*sum > spot->call_amount) {
-    spot->call = key.function;
-    spot->call_amount = *sum;
-  }
   return true;
 }
 
@@ -110,6 +108,27 @@ static bool add_stack(struct collector *collector, const struct credit *credit,
     spot->is_background = false;
   }
   return credit->call == 0 || amount == 0 || add_call(collector, spot, credit->call, amount);
+}
+
+static bool is_notable_thread(const struct analysis *analysis, const struct hot_spot *spot,
+                              uint32_t call, uint64_t amount) {
+  return analysis->code.functions[call].starts_native_thread &&
+         amount > spot->amount / 100 * HOT_SPOT_NOTABLE_CALL_PERCENT;
+}
+
+static void choose_calls(struct collector *collector) {
+  const struct analysis *analysis = collector->analysis;
+  for (uint32_t id = 1; id <= collector->call_keys.count; id++) {
+    const struct call_key *key = intern_table_key(&collector->call_keys, id, NULL);
+    struct hot_spot *spot = &collector->spots->items[key->spot];
+    uint64_t amount = collector->call_amounts[id - 1];
+    bool leads = is_notable_thread(analysis, spot, key->function, amount);
+    bool is_led = is_notable_thread(analysis, spot, spot->call, spot->call_amount);
+    if (leads != is_led ? leads : amount > spot->call_amount) {
+      spot->call = key->function;
+      spot->call_amount = amount;
+    }
+  }
 }
 
 static int compare_spots(const void *left, const void *right) {
@@ -138,6 +157,9 @@ static bool collect(struct collector *collector) {
       is_done = add_stack(collector, &context->credits[item->stack], &item->amounts);
     }
   }
+  if (is_done) {
+    choose_calls(collector);
+  }
   intern_table_free(&collector->spot_keys);
   intern_table_free(&collector->call_keys);
   free(collector->call_amounts);
@@ -151,6 +173,15 @@ bool hot_spots_find(const struct analysis *analysis, enum totals_unit unit, enum
                     struct hot_spots *spots) {
   return collect(
       &(struct collector){.analysis = analysis, .unit = unit, .measure = measure, .spots = spots});
+}
+
+bool hot_spots_find_line_sums(const struct analysis *analysis, enum measure measure,
+                              struct hot_spots *spots) {
+  return collect(&(struct collector){.analysis = analysis,
+                                     .unit = TOTALS_BY_LINE,
+                                     .measure = measure,
+                                     .sums_lines = true,
+                                     .spots = spots});
 }
 
 bool hot_spots_find_waits(const struct analysis *analysis, struct hot_spots *spots) {

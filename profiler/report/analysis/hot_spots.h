@@ -4,13 +4,19 @@
 
 #include "profiler/report/analysis/analysis.h"
 
+enum {
+  HOT_SPOT_NOTABLE_CALL_PERCENT = 20
+};
+
 struct hot_spot {
   uint32_t function;
   uint32_t line; /* 0 in spots by function. */
   enum owner_kind kind;
   struct amounts amounts;
-  uint64_t amount;          /* By which it is ranked. */
-  uint32_t call;            /* The function, of those folded into it, that took the most; or 0. */
+  uint64_t amount; /* By which it is ranked. */
+  /* The function, of those folded into it, that took the most; or 0. A library's threads go first
+   * if they took a notable part. */
+  uint32_t call;
   uint64_t call_amount;
   bool is_background; /* A library's code, seen only in threads beside the main program. */
 };
@@ -21,8 +27,13 @@ struct hot_spots {
 };
 
 /* The caller frees `items`, even if memory ran out, which gives false. */
-bool hot_spots_find(const struct analysis *analysis, enum totals_unit unit,
-                    enum measure measure, struct hot_spots *spots);
+bool hot_spots_find(const struct analysis *analysis, enum totals_unit unit, enum measure measure,
+                    struct hot_spots *spots);
+
+/* The same, for the sum of each function's lines. That includes the machine code that they call,
+ * even where all frames are kept. */
+bool hot_spots_find_line_sums(const struct analysis *analysis, enum measure measure,
+                              struct hot_spots *spots);
 
 /* The same, for lines ranked by their `waited_us`. */
 bool hot_spots_find_waits(const struct analysis *analysis, struct hot_spots *spots);

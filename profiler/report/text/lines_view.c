@@ -1,5 +1,5 @@
-/* The source of each function that matters, with each line's amount and what that was made of. A
- * note under a line tells of its waits and its memory. */
+/* The source of each function that matters, with each line's amount and what that was made of. An
+ * aside under a line tells of its waits and its memory. */
 #include <inttypes.h>
 #include <limits.h>
 #include <stdlib.h>
@@ -46,7 +46,7 @@ struct lines_view {
   struct hot_spots lines; /* Those that are shown, by function and line. */
   /* The parts share a cell, to stand close. One that is not shown has no width. */
   int part_widths[PARTS_MAX_COUNT];
-  bool is_narrow; /* A note gives the parts instead. */
+  bool is_narrow; /* An aside gives the parts instead. */
 };
 
 struct listing {
@@ -197,35 +197,21 @@ static void bridge_gap(const struct lines_view *view, struct listing *listing, u
   }
 }
 
-/* Without colour, only the mark tells it from source. Frees the text. */
-static void add_note(struct table *table, enum style style, struct buffer *text) {
-  if (text->size > 0) {
-    struct buffer *note = table_note(table, SOURCE_COLUMN, style);
-    buffer_add_text(note, "└ ");
-    buffer_add(note, buffer_bytes(text));
-  }
-  table->text.has_failed = table->text.has_failed || text->has_failed;
-  buffer_free(text);
-}
-
-static void add_notes(const struct lines_view *view, struct table *table,
-                      const struct hot_spot *line) {
+static void add_asides(const struct lines_view *view, struct table *table,
+                       const struct hot_spot *line) {
   const struct analysis *analysis = view->analysis;
-  struct buffer text = {0};
   if (view->is_narrow && line->amount >= view->least) {
-    parts_add_split(&text, analysis->measure, &line->amounts);
-    add_note(table, STYLE_FAINT, &text);
+    parts_add_split(table_aside(table, SOURCE_COLUMN, STYLE_FAINT), analysis->measure,
+                    &line->amounts);
   }
   if (analysis->measure == MEASURE_CPU) {
-    parts_add_waits(&text, analysis, &line->amounts, view->least_wait_us);
-    add_note(table, STYLE_FAINT, &text);
+    parts_add_waits(table_aside(table, SOURCE_COLUMN, STYLE_FAINT), analysis, &line->amounts,
+                    view->least_wait_us);
   }
   if (has_notable_memory(view, line)) {
-    parts_add_memory(&text, &line->amounts);
-    add_note(table, STYLE_FAINT, &text);
+    parts_add_memory(table_aside(table, SOURCE_COLUMN, STYLE_FAINT), &line->amounts);
   }
-  parts_add_leak(&text, &line->amounts);
-  add_note(table, STYLE_WARNING, &text);
+  parts_add_leak(table_aside(table, SOURCE_COLUMN, STYLE_WARNING), &line->amounts);
 }
 
 static void write_listing(const struct lines_view *view, uint32_t file, struct hot_spots lines) {
@@ -239,8 +225,8 @@ static void write_listing(const struct lines_view *view, uint32_t file, struct h
     bridge_gap(view, &listing, spot->line);
     add_amount_cells(view, &listing.table, spot, STYLE_PLAIN);
     add_source_cells(view, &listing, spot->line, STYLE_PLAIN);
-    phrase_call(table_cell(&listing.table, STYLE_FAINT), view->analysis, spot);
-    add_notes(view, &listing.table, spot);
+    phrase_call_cell(&listing.table, view->analysis, spot);
+    add_asides(view, &listing.table, spot);
     listing.last_line = spot->line;
   }
   table_finish(&listing.table, view->screen);
@@ -290,7 +276,7 @@ bool lines_view_write(const struct analysis *analysis, struct screen *screen) {
                        analysis->recorded_us / NOTABLE_DIVISOR,
   };
   struct hot_spots functions = {0};
-  bool is_done = hot_spots_find(analysis, TOTALS_BY_FUNCTION, analysis->measure, &functions) &&
+  bool is_done = hot_spots_find_line_sums(analysis, analysis->measure, &functions) &&
                  hot_spots_find(analysis, TOTALS_BY_LINE, analysis->measure, &view.lines);
   if (is_done) {
     choose_lines(&view);

@@ -10,7 +10,6 @@
 enum {
   TAB_WIDTH = 4,
   MAX_NAME_BYTES = 2048,
-  LEAST_CALL_PERCENT = 20,
   WHOLE_CALL_PERCENT = 90,
 };
 
@@ -123,10 +122,10 @@ enum style phrase_function_style(enum owner_kind kind) {
 void phrase_place(struct buffer *text, const struct analysis *analysis, uint32_t function,
                   uint32_t line) {
   const struct profile_function *code = profile_function(analysis->profile, function);
-  if (code->file != 0) {
+  const struct indexed_function *indexed = &analysis->code.functions[function];
+  if (code->file != 0 && !indexed->starts_native_thread) {
     struct record_bytes path = analysis->code.files[code->file].short_path;
     buffer_add(text, path.size > 0 ? path : record_text("<unnamed>"));
-    const struct indexed_function *indexed = &analysis->code.functions[function];
     if (indexed->kind != FRAME_NATIVE && (line != 0 || !indexed->is_module)) {
       buffer_format(text, ":%" PRIu32, line != 0 ? line : code->line);
     }
@@ -200,7 +199,7 @@ static bool is_call_evident(const struct analysis *analysis, const struct hot_sp
 void phrase_call(struct buffer *text, const struct analysis *analysis,
                  const struct hot_spot *spot) {
   double percent = percent_of(spot->call_amount, spot->amount);
-  if (spot->call == 0 || percent < LEAST_CALL_PERCENT) {
+  if (spot->call == 0 || percent < HOT_SPOT_NOTABLE_CALL_PERCENT) {
     return;
   }
   struct buffer callee = {0};
@@ -250,6 +249,13 @@ void phrase_line_cells(struct table *table, const struct analysis *analysis, uin
   if (function != 0) {
     phrase_source(text, analysis, function, line);
   }
+}
+
+void phrase_call_cell(struct table *table, const struct analysis *analysis,
+                      const struct hot_spot *spot) {
+  bool is_firm = analysis->code.functions[spot->call].starts_native_thread;
+  phrase_call(is_firm ? table_firm_remark(table, STYLE_FAINT) : table_cell(table, STYLE_FAINT),
+              analysis, spot);
 }
 
 void phrase_lost_samples(struct buffer *text, const struct analysis *analysis) {

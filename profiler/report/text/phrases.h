@@ -65,6 +65,10 @@ void phrase_function_cells(struct table *table, const struct analysis *analysis,
 void phrase_line_cells(struct table *table, const struct analysis *analysis, uint32_t function,
                        uint32_t line);
 
+/* The remark of a line's row. One on a library's threads is never left out. */
+void phrase_call_cell(struct table *table, const struct analysis *analysis,
+                      const struct hot_spot *spot);
+
 /* A sentence with their count. */
 void phrase_lost_samples(struct buffer *text, const struct analysis *analysis);
 

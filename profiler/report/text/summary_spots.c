@@ -59,7 +59,7 @@ static void add_line_cells(struct table *table, const struct analysis *analysis,
   phrase_place(table_cell(table, STYLE_PLACE), analysis, spot->function, spot->line);
   phrase_source(table_cell(table, phrase_function_style(spot->kind)), analysis, spot->function,
                 spot->line);
-  phrase_call(table_cell(table, STYLE_FAINT), analysis, spot);
+  phrase_call_cell(table, analysis, spot);
 }
 
 static void add_line(struct table *table, const struct analysis *analysis,

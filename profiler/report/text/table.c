@@ -6,6 +6,8 @@
 #include "profiler/model/bytes.h"
 #include "profiler/report/text/glyph.h"
 
+#define ASIDE_MARK "└ "
+
 enum {
   GAP = 2,
   LAST_RESORT_DIVISOR = 4,
@@ -14,11 +16,18 @@ enum {
   NOTE_MARGIN_DIVISOR = 16, /* Of the screen, for a note that has no room under its column. */
 };
 
+enum cell_kind {
+  CELL_PLAIN,
+  CELL_FIRM_REMARK,
+  CELL_NOTE, /* These two are the last of their row, whose others are empty. */
+  CELL_ASIDE,
+};
+
 struct table_cell {
   size_t offset;
   enum style style;
-  bool is_note; /* It is the last of its row, and the others are empty. */
-  size_t note_column;
+  enum cell_kind kind;
+  size_t column; /* Under which a note or aside starts. */
 };
 
 struct layout {
@@ -26,26 +35,46 @@ struct layout {
   size_t row_count;
 };
 
-struct buffer *table_cell(struct table *table, enum style style) {
+static struct buffer *add_cell(struct table *table, struct table_cell cell) {
+  cell.offset = table->text.size;
   if (array_reserve(&table->cells, &table->cell_capacity, table->cell_count + 1,
                     sizeof(*table->cells))) {
-    table->cells[table->cell_count++] =
-        (struct table_cell){.offset = table->text.size, .style = style};
+    table->cells[table->cell_count++] = cell;
   } else {
     table->text.has_failed = true;
   }
   return &table->text;
 }
 
+static struct buffer *add_lone_cell(struct table *table, struct table_cell cell) {
+  for (size_t i = 1; i < table->column_count; i++) {
+    table_cell(table, STYLE_PLAIN);
+  }
+  return add_cell(table, cell);
+}
+
+struct buffer *table_cell(struct table *table, enum style style) {
+  return add_cell(table, (struct table_cell){.style = style});
+}
+
 struct buffer *table_note(struct table *table, size_t column, enum style style) {
-  for (size_t i = 0; i < table->column_count; i++) {
-    table_cell(table, style);
-  }
-  if (!table->text.has_failed) {
-    table->cells[table->cell_count - 1].is_note = true;
-    table->cells[table->cell_count - 1].note_column = column;
-  }
-  return &table->text;
+  return add_lone_cell(table,
+                       (struct table_cell){.style = style, .kind = CELL_NOTE, .column = column});
+}
+
+struct buffer *table_aside(struct table *table, size_t column, enum style style) {
+  return add_lone_cell(table,
+                       (struct table_cell){.style = style, .kind = CELL_ASIDE, .column = column});
+}
+
+struct buffer *table_firm_remark(struct table *table, enum style style) {
+  return add_cell(table, (struct table_cell){.style = style,
+                                             .kind = CELL_FIRM_REMARK,
+                                             .column = table->column_count - 2});
+}
+
+static bool is_lone(const struct table *table, size_t index) {
+  return table->cells[index].kind >= CELL_NOTE;
 }
 
 static bool is_remark(const struct column *column) {
@@ -67,8 +96,7 @@ static size_t natural_width(const struct table *table, size_t row_count, size_t 
   size_t width = rule->kind == COLUMN_NUMBER ? rule->least_width : 0;
   for (size_t row = 0; row < row_count && !is_remark(rule); row++) {
     size_t index = row * table->column_count + column;
-    size_t cell_width =
-        table->cells[index].is_note ? 0 : glyph_measure(cell_text(table, index), most);
+    size_t cell_width = is_lone(table, index) ? 0 : glyph_measure(cell_text(table, index), most);
     width = cell_width > width ? cell_width : width;
   }
   return width;
@@ -133,7 +161,7 @@ static void tighten_paths(const struct table *table, struct layout *layout) {
     size_t needed = 0;
     for (size_t row = 0; row < layout->row_count; row++) {
       size_t index = row * table->column_count + i;
-      size_t width = table->cells[index].is_note
+      size_t width = is_lone(table, index)
                          ? 0
                          : screen_measure_path(cell_text(table, index), layout->widths[i]);
       needed = width > needed ? width : needed;
@@ -142,7 +170,8 @@ static void tighten_paths(const struct table *table, struct layout *layout) {
   }
 }
 
-static void write_with_remark(const struct table *table, size_t index, struct screen *screen) {
+/* False if the remark had no room. */
+static bool write_with_remark(const struct table *table, size_t index, struct screen *screen) {
   struct record_bytes text = cell_text(table, index);
   struct record_bytes remark = cell_text(table, index + 1);
   size_t room = screen_room(screen);
@@ -158,6 +187,7 @@ static void write_with_remark(const struct table *table, size_t index, struct sc
     screen_move_to(screen, screen->column + GAP);
     screen_write_within(screen, table->cells[index + 1].style, remark, room, CUT_START);
   }
+  return has_remark;
 }
 
 static void write_note(const struct table *table, const struct layout *layout, size_t index,
@@ -167,11 +197,13 @@ static void write_note(const struct table *table, const struct layout *layout, s
     return;
   }
   size_t start = 0;
-  for (size_t i = 0; i < table->cells[index].note_column; i++) {
+  for (size_t i = 0; i < table->cells[index].column; i++) {
     start += layout->widths[i] > 0 ? layout->widths[i] + GAP : 0;
   }
   bool has_room = start + glyph_measure(text, LEAST_NOTE_WIDTH) <= screen->columns;
   screen_move_to(screen, has_room ? start : screen->columns / NOTE_MARGIN_DIVISOR);
+  screen_write(screen, table->cells[index].style,
+               table->cells[index].kind == CELL_NOTE ? "" : ASIDE_MARK);
   screen_write_wrapped(screen, table->cells[index].style, text);
   screen_end_line(screen);
 }
@@ -187,8 +219,12 @@ static void write_row(const struct table *table, const struct layout *layout, si
     screen_move_to(screen,
                    start + (kind == COLUMN_NUMBER ? width - glyph_measure(text, width) : 0));
     if (i + 1 < table->column_count && is_remark(&table->columns[i + 1])) {
-      write_with_remark(table, index, screen);
-      break;
+      bool is_whole = write_with_remark(table, index, screen);
+      screen_end_line(screen);
+      if (!is_whole && table->cells[index + 1].kind == CELL_FIRM_REMARK) {
+        write_note(table, layout, index + 1, screen);
+      }
+      return;
     }
     screen_write_within(screen, table->cells[index].style, text, width, cut_of(&table->columns[i]));
     start += width > 0 ? width + GAP : 0;
@@ -204,7 +240,7 @@ void table_finish(struct table *table, struct screen *screen) {
     tighten_paths(table, &layout);
     for (size_t row = 0; row < layout.row_count; row++) {
       size_t last = (row + 1) * table->column_count - 1;
-      if (table->cells[last].is_note) {
+      if (is_lone(table, last)) {
         write_note(table, &layout, last, screen);
       } else {
         write_row(table, &layout, row, screen);

@@ -44,6 +44,15 @@ static void add_branches(struct tree_view *view, struct buffer *text, size_t dep
   }
 }
 
+/* Machine code has no line, so its place would only repeat its caller's. */
+static bool stays_in_library(const struct tree_view *view, const struct call_node *node) {
+  const struct profile *profile = view->analysis->profile;
+  uint32_t caller =
+      node->parent != 0 ? call_tree_node(&view->tree.calls, node->parent)->function : 0;
+  return caller != 0 && totals_function_is_native(profile, node->function) &&
+         profile_function(profile, caller)->file == profile_function(profile, node->function)->file;
+}
+
 static void add_call_cells(struct tree_view *view, const struct run_row *row, size_t depth) {
   const struct call_node *node = call_tree_node(&view->tree.calls, row->node);
   struct table *table = &view->table;
@@ -59,7 +68,7 @@ static void add_call_cells(struct tree_view *view, const struct run_row *row, si
   enum owner_kind kind = seeks_module ? OWNER_IMPORT : node->kind;
   phrase_function(text, view->analysis, node->function, kind);
   text = table_cell(table, STYLE_PLACE);
-  if (kind != OWNER_IMPORT) {
+  if (kind != OWNER_IMPORT && !stays_in_library(view, node)) {
     phrase_place(text, view->analysis, node->function, 0);
   }
 }

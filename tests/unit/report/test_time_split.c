@@ -90,9 +90,14 @@ static void a_librarys_threads_are_shown_beside_the_line_that_called_it(void **s
   assert_line(text, "1.00 s*[libgomp threads]");
   assert_lacks(text, "waited");
   assert_line(render(&draft, LINES_VIEW), "c = a @ b  75% in libblas threads");
+  assert_line(render(&draft, (struct report_options){.columns = 60}), "└ 75% in libblas threads");
+  text =
+      render(&draft, (struct report_options){.view = REPORT_VIEW_LINES, .shows_all_frames = true});
+  assert_line(text, "4.00 s*work  app.py:1");
   text = render(&draft, (struct report_options){.view = REPORT_VIEW_TREE});
   assert_line(text, "1.00 s*└ dgemm  libblas");
-  assert_line(text, "1.00 s*1.00 s*└ kernel  libblas");
+  assert_line(text, "1.00 s*1.00 s*└ kernel");
+  assert_lacks(text, "kernel  libblas");
   assert_lacks(text, ":0");
   free(draft.data);
 }
