@@ -8,12 +8,15 @@
 #include "runtime/python/call_kind.h"
 #include "runtime/python/gil_reader.h"
 #include "runtime/system/loaded_code.h"
+#include "runtime/system/safe_memory.h"
 
 enum {
   SITE_COUNT = 1024,
   /* Setting up a call takes no longer than twice the shortest function does. */
   CREDIT_PER_CALLEE = 2,
-  MOST_CREDIT = 6,
+  /* Making an instance can take many times as long as its __init__. */
+  CREDIT_PER_INITIALISER = 16,
+  MOST_CALLEES = 3,
 };
 
 /* A call whose instruction does not say what it calls. Each sample that finds a Python function
@@ -27,6 +30,7 @@ struct call_site {
 static struct code_range interpreter_code;
 static struct code_range system_code[LOADED_CODE_MAX_SYSTEM_RANGES];
 static struct call_site sites[SITE_COUNT];
+static uintptr_t initialiser_name; /* Only ever compared. */
 
 void activity_reader_start(void) {
   struct thread_identity thread;
@@ -38,6 +42,9 @@ void activity_reader_start(void) {
   }
   interpreter_code = loaded_code_find((uintptr_t)PyFrame_Type.tp_repr);
   loaded_code_of_system(system_code);
+  PyObject *name = PyUnicode_InternFromString("__init__");
+  initialiser_name = (uintptr_t)name;
+  Py_DecRef(name);
 }
 
 static struct call_site *find_site(struct raw_frame frame) {
@@ -49,10 +56,14 @@ static struct call_site *find_site(struct raw_frame frame) {
   return site;
 }
 
-static void note_callee(struct raw_frame caller) {
+static void note_callee(struct raw_frame callee, struct raw_frame caller) {
+  uintptr_t name = 0;
+  (void)safe_memory_read_steady(&name, callee.code + offsetof(PyCodeObject, co_name), sizeof(name));
+  int earned = name == initialiser_name ? CREDIT_PER_INITIALISER : CREDIT_PER_CALLEE;
   struct call_site *site = find_site(caller);
-  int credit = site->credit + CREDIT_PER_CALLEE;
-  site->credit = credit < MOST_CREDIT ? credit : MOST_CREDIT;
+  if (site->credit < earned * MOST_CALLEES) {
+    site->credit += earned;
+  }
 }
 
 static bool spend_credit(struct raw_frame frame) {
@@ -84,7 +95,7 @@ enum activity activity_reader_classify(const struct raw_stack *stack,
     return ACTIVITY_NATIVE;
   }
   if (stack->depth > 1) {
-    note_callee(stack->frames[1]);
+    note_callee(stack->frames[0], stack->frames[1]);
   }
   if (gil_reader_is_collecting(hint)) {
     return ACTIVITY_GC;

@@ -56,6 +56,7 @@
 #pragma weak PyUnicode_CompareWithASCIIString
 #pragma weak PyUnicode_DecodeFSDefault
 #pragma weak PyUnicode_GetLength
+#pragma weak PyUnicode_InternFromString
 #pragma weak PyUnicode_ReadChar
 #pragma weak Py_DecRef
 #pragma weak Py_ExitStatusException

@@ -62,10 +62,13 @@ static void account_for_queueing(struct sampled_thread *thread, struct thread_mo
  * after that would be estimated from the time before it. */
 static void sample_in_place_of_timer(struct look_source *source, struct recording *recording,
                                      struct sampled_thread *thread, struct thread_moment now) {
-  struct interruption position = thread_probe_position(thread->identity.native_id);
-  bool is_first = cpu_timer_is_armed(thread->slot) &&
-                  thread->sighting.probed_cpu_us < thread->timing.due_cpu_us;
-  thread->sighting.probed_cpu_us = now.cpu_us;
+  struct thread_sighting *sighting = &thread->sighting;
+  struct interruption position =
+      thread_probe_position(thread->identity.native_id, sighting->was_in_kernel);
+  bool is_first =
+      cpu_timer_is_armed(thread->slot) && sighting->probed_cpu_us < thread->timing.due_cpu_us;
+  sighting->probed_cpu_us = now.cpu_us;
+  sighting->was_in_kernel = is_first || position.was_in_kernel;
   if (is_first) {
     return;
   }

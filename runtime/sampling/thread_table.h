@@ -47,6 +47,7 @@ struct thread_sighting {
   bool is_busy;             /* It had not blocked before its last sample. */
   uint64_t period_us;       /* Until the next look. */
   uint64_t probed_cpu_us;   /* The CPU clock, when its position was last asked for. */
+  bool was_in_kernel;       /* By that position. */
   uint64_t tail_cpu_us;     /* The CPU clock, when it was last sent. */
 };
 

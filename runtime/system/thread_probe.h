@@ -17,8 +17,8 @@ void thread_probe_hold(uint32_t native_id);
 void thread_probe_release(void);
 
 /* Where a thread that is held was stopped. Where threads are not stopped, only an estimate from the
- * time since the last call. */
-struct interruption thread_probe_position(uint32_t native_id);
+ * time since the last call; if that was too short, `guess` says whether it is in the kernel. */
+struct interruption thread_probe_position(uint32_t native_id, bool guess);
 
 /* Whether it is on a core or waiting for one. `guess` if that cannot be told. */
 bool thread_probe_is_runnable(uint32_t native_id, bool guess);

@@ -38,11 +38,18 @@ def share(report, function, field):
     ],
 )
 def test_work_of_one_kind_is_classed_as_that(mix, function, kind):
-    assert share(mix, function, kind) >= 1 - POINTS
+    # On a busy machine the kernel takes a part of any work.
+    truth = 1 if kind == "system_s" else 1 - mix["kernel_shares"][function]
+    assert share(mix, function, kind) >= truth - POINTS
 
 
 def test_page_faults_are_the_kernels_time(mix):
-    assert abs(share(mix, "page_faults", "system_s") - mix["fault_share"]) <= 2 * POINTS
+    truth = mix["kernel_shares"]["page_faults"]
+    assert abs(share(mix, "page_faults", "system_s") - truth) <= 2 * POINTS
+
+
+def test_calling_a_python_class_is_mostly_pythons_time(mix):
+    assert share(mix, "instances", "python_s") > 0.5
 
 
 def test_the_four_kinds_sum_to_the_cpu_time(mix):

@@ -47,7 +47,6 @@ struct kept_ticks {
   uint32_t native_id;
   uint64_t user_ns;
   uint64_t all_ns;
-  bool was_in_kernel;
 };
 
 static const char *const file_names[THREAD_FILE_COUNT] = {"stat", "schedstat", "syscall"};
@@ -77,18 +76,17 @@ void thread_probe_release(void) {
 
 /* The instruction cannot be had. It is the kernel's as often as the ticks since the last time were.
  */
-struct interruption thread_probe_position(uint32_t native_id) {
+struct interruption thread_probe_position(uint32_t native_id, bool guess) {
   struct kept_ticks *kept = &kept_ticks[native_id % KEPT_THREADS];
   struct kept_ticks earlier = kept->native_id == native_id ? *kept : (struct kept_ticks){0};
-  *kept = (struct kept_ticks){.native_id = native_id,
-                              .user_ns = read_clock_ns(native_id, CLOCK_OF_THREAD_USER_TICKS),
-                              .was_in_kernel = earlier.was_in_kernel};
+  kept->native_id = native_id;
+  kept->user_ns = read_clock_ns(native_id, CLOCK_OF_THREAD_USER_TICKS);
   kept->all_ns = read_clock_ns(native_id, CLOCK_OF_THREAD_TICKS);
-  if (kept->all_ns > earlier.all_ns) {
-    kept->was_in_kernel = hash_add(0, kept->all_ns) % (kept->all_ns - earlier.all_ns) >=
-                          kept->user_ns - earlier.user_ns;
+  if (kept->all_ns <= earlier.all_ns) {
+    return (struct interruption){.was_in_kernel = guess};
   }
-  return (struct interruption){.was_in_kernel = kept->was_in_kernel};
+  uint64_t chosen_ns = hash_add(0, kept->all_ns) % (kept->all_ns - earlier.all_ns);
+  return (struct interruption){.was_in_kernel = chosen_ns >= kept->user_ns - earlier.user_ns};
 }
 
 static void open_thread_file(struct kept_file *file, uint32_t native_id, enum thread_file kind) {

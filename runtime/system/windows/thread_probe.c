@@ -134,7 +134,8 @@ bool thread_probe_is_runnable(uint32_t native_id, bool guess) {
   return thread != NULL ? thread->is_running : guess;
 }
 
-struct interruption thread_probe_position(uint32_t native_id) {
+struct interruption thread_probe_position(uint32_t native_id, bool guess) {
+  (void)guess;
   return find_held(native_id) != NULL ? held.position : (struct interruption){0};
 }
 

@@ -13,17 +13,17 @@ import threading
 import time
 
 SECONDS = 0.3
+kernel_shares = {}
 
 
 def repeat(function, *arguments):
-    """Returns the kernel's share of the CPU time."""
     before = resource.getrusage(resource.RUSAGE_THREAD)
     end = time.thread_time() + SECONDS
     while time.thread_time() < end:
         function(*arguments)
     after = resource.getrusage(resource.RUSAGE_THREAD)
     system_s = after.ru_stime - before.ru_stime
-    return system_s / (system_s + after.ru_utime - before.ru_utime)
+    kernel_shares[function.__name__] = system_s / (system_s + after.ru_utime - before.ru_utime)
 
 
 def bytecode():
@@ -34,6 +34,16 @@ def bytecode():
 
 def fibonacci(number):
     return number if number < 2 else fibonacci(number - 1) + fibonacci(number - 2)
+
+
+class Point:
+    def __init__(self, x):
+        self.x = x
+
+
+def instances():
+    for number in range(50_000):
+        Point(number)
 
 
 def matrix_product(matrix):
@@ -93,12 +103,13 @@ def work():
 
     repeat(bytecode)
     repeat(fibonacci, 22)
+    repeat(instances)
     repeat(matrix_product, numpy.ones((200, 200)))
     repeat(digest, bytes(2**22))
     repeat(regular_expression, re.compile(r"(\w+)\s(\w+)!"), "many words " * 20_000)
     repeat(random_bytes, os.open("/dev/urandom", os.O_RDONLY), bytearray(2**20))
     repeat(long_read)
-    fault_share = repeat(page_faults)
+    repeat(page_faults)
     cycles = [[] for _ in range(300_000)]
     for cycle in cycles:
         cycle.append(cycle)
@@ -112,7 +123,8 @@ def work():
     for thread in threads:
         thread.join()
     print(
-        json.dumps({"fault_share": fault_share, "contenders_blocked_s": sum(blocked)}), flush=True
+        json.dumps({"kernel_shares": kernel_shares, "contenders_blocked_s": sum(blocked)}),
+        flush=True,
     )
 
 
