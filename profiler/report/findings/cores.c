@@ -18,11 +18,11 @@ struct host {
 };
 
 /* Workers are often pinned to fewer cores than their leader may use. */
-static bool workers_decide(const struct study *study) {
+static bool workers_decide(const struct profile *profile, const struct member *members) {
   double workers_us = 0;
   double others_us = 0;
-  for (uint32_t id = 1; id <= study->profile->process_count; id++) {
-    const struct member *member = &study->crew.processes[id];
+  for (uint32_t id = 1; members != NULL && id <= profile->process_count; id++) {
+    const struct member *member = &members[id];
     workers_us += member->part == PART_WORKER ? member->habits.cpu_us : 0;
     others_us += member->part == PART_LEADER ? member->habits.cpu_us : 0;
   }
@@ -41,10 +41,9 @@ static uint32_t find_host(const struct intern_table *names, const struct profile
   return intern_table_find(names, &run->host, sizeof(run->host));
 }
 
-static double count_on_hosts(const struct study *study, const struct intern_table *names,
-                             struct host *hosts) {
-  const struct profile *profile = study->profile;
-  bool takes_only_workers = workers_decide(study);
+static double count_on_hosts(const struct profile *profile, const struct member *members,
+                             const struct intern_table *names, struct host *hosts) {
+  bool takes_only_workers = workers_decide(profile, members);
   for (size_t i = 0; i < profile->run_count; i++) {
     struct host *host = &hosts[find_host(names, &profile->runs[i])];
     host->quota =
@@ -52,7 +51,7 @@ static double count_on_hosts(const struct study *study, const struct intern_tabl
   }
   for (uint32_t id = 1; id <= profile->process_count; id++) {
     const struct profile_process *process = profile_process(profile, id);
-    if (takes_only_workers && study->crew.processes[id].part != PART_WORKER) {
+    if (takes_only_workers && members[id].part != PART_WORKER) {
       continue;
     }
     struct host *host = &hosts[find_host(names, &profile->runs[process->run])];
@@ -68,19 +67,18 @@ static double count_on_hosts(const struct study *study, const struct intern_tabl
   return count > 0 ? greater(count, 1) : INFINITY;
 }
 
-bool cores_count(struct study *study) {
-  const struct profile *profile = study->profile;
+bool cores_count(const struct profile *profile, const struct member *members, double *cores) {
   struct intern_table names = {0};
   bool is_done = true;
   for (size_t i = 0; is_done && i < profile->run_count; i++) {
     is_done = intern_table_add(&names, &profile->runs[i].host, sizeof(profile->runs[i].host)) != 0;
   }
-  study->crew.cores = INFINITY;
+  *cores = INFINITY;
   if (is_done && names.count <= MAX_HOSTS) {
     struct host *hosts = calloc((size_t)names.count + 1, sizeof(*hosts));
     is_done = hosts != NULL;
     if (is_done) {
-      study->crew.cores = count_on_hosts(study, &names, hosts);
+      *cores = count_on_hosts(profile, members, &names, hosts);
     }
     free(hosts);
   }

@@ -5,8 +5,10 @@
 
 /* Outside a pool, one that does less than this share of the busiest one's work is no worker... */
 #define LEAST_WORK_SHARE 0.02
-/* ...unless it is on the move for this share of its life. */
+/* ...unless it is on the move for this share of its life... */
 #define LEAST_RUNNING_SHARE 0.5
+/* ...or is a process that lives for less than this share of the run. */
+#define BRIEF_LIFE_SHARE 0.05
 /* A program whose busiest thread works for less than this share of the run is made of waiting. */
 #define WAITING_PROGRAM_SHARE 0.1
 
@@ -67,9 +69,12 @@ static enum part part_of_process(const struct study *study, uint32_t id, double 
   if (habits->is_in_service) {
     return PART_SERVICE;
   }
-  bool all_wait = busiest_us < WAITING_PROGRAM_SHARE * study->step_us * study->moment_count;
+  double run_us = study->step_us * study->moment_count;
+  bool all_wait = busiest_us < WAITING_PROGRAM_SHARE * run_us;
   bool is_in_pool = study->crew.threads[process->first_thread].habits.is_in_pool;
-  return is_in_pool || all_wait || does_work(habits, busiest_us) ? PART_WORKER : PART_SERVICE;
+  bool is_brief = habits->seen_us < BRIEF_LIFE_SHARE * run_us;
+  return is_in_pool || all_wait || is_brief || does_work(habits, busiest_us) ? PART_WORKER
+                                                                             : PART_SERVICE;
 }
 
 /* A script that another one runs may well lead workers of its own. */

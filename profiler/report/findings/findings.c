@@ -1,5 +1,7 @@
 #include "profiler/report/findings/findings.h"
 
+#include <math.h>
+
 #include "profiler/report/findings/kinds.h"
 
 /* A finding must cost this much, and its kind's share of the run on top. */
@@ -53,19 +55,28 @@ static bool add_kind(const struct study *study, enum finding_kind kind, struct f
   return is_done;
 }
 
-bool findings_find(const struct profile *profile, struct findings *findings) {
-  *findings = (struct findings){0};
-  /* Outside a chosen label, busy workers would seem idle. */
-  if (profile->thread_count < 2 || profile->history.span_count == 0 ||
-      profile->selection.label != NULL || (double)profile_elapsed_us(profile) < LEAST_COST_US) {
-    return true;
-  }
+static bool add_kinds(const struct profile *profile, struct findings *findings) {
   struct study study;
   bool is_done = study_build(&study, profile);
   for (unsigned kind = 0; is_done && kind < FINDING_KIND_COUNT; kind++) {
     is_done = add_kind(&study, (enum finding_kind)kind, findings);
   }
+  findings->cores = study.crew.cores;
   study_free(&study);
+  return is_done;
+}
+
+bool findings_find(const struct profile *profile, struct findings *findings) {
+  *findings = (struct findings){0};
+  /* Outside a chosen label, busy workers would seem idle. */
+  bool may_have_any = profile->thread_count > 1 && profile->history.span_count > 0 &&
+                      profile->selection.label == NULL &&
+                      (double)profile_elapsed_us(profile) >= LEAST_COST_US;
+  bool is_done =
+      may_have_any ? add_kinds(profile, findings) : cores_count(profile, NULL, &findings->cores);
+  if (isinf(findings->cores)) {
+    findings->cores = 0;
+  }
   return is_done;
 }
 

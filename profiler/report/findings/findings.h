@@ -29,6 +29,7 @@ struct finding {
 struct findings {
   struct finding items[FINDING_KIND_COUNT]; /* At most one of a kind, largest first. */
   size_t count;
+  double cores; /* That the run could use, with or without findings. 0 if unknown. */
 };
 
 /* False if memory ran out. Free the findings even then. Touches no global state. */

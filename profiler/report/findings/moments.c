@@ -158,14 +158,39 @@ static void count_unprofiled(struct study *study) {
   }
 }
 
+static bool needs_cores(const struct moment *moment) {
+  return moment->running + moment->gil_waiters > 0;
+}
+
+/* The share that the run was given of the CPU time that it could have used. */
+static double pace_of(const struct study *study, const struct moment *moment) {
+  return moment->running_cpu / lesser(greater(moment->running, 1), study->crew.cores);
+}
+
+static double find_usual_pace(const struct study *study) {
+  double sum = 0;
+  double count = 0;
+  for (uint32_t i = 0; i < study->moment_count; i++) {
+    if (needs_cores(&study->moments[i])) {
+      sum += pace_of(study, &study->moments[i]);
+      count++;
+    }
+  }
+  return count > 0 ? lesser(sum / count, 1) : 1;
+}
+
 static void weigh(struct study *study) {
+  double usual_pace = find_usual_pace(study);
   double running = 0;
   double blocked = 0;
   for (uint32_t i = 0; i < study->moment_count; i++) {
     struct moment *moment = &study->moments[i];
-    double wanted = lesser(greater(moment->running, 1), study->crew.cores);
-    bool needs_cores = moment->running + moment->gil_waiters > 0;
-    double pace = needs_cores ? moment->running_cpu / wanted : 1;
+    double pace = 1;
+    if (needs_cores(moment)) {
+      pace = pace_of(study, moment);
+    } else if (moment->is_awaited && moment->blocked_tasks + moment->starting == 0) {
+      pace = usual_pace; /* All wait for each other: one of them has yet to get a core. */
+    }
     moment->weight_us = moment->is_seen ? study->step_us * pace : 0;
     study->elapsed_us += moment->weight_us;
     running += (moment->busy_workers - moment->blocked_tasks) * moment->weight_us;

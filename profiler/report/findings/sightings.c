@@ -39,7 +39,10 @@ static enum doing doing_when_running(const struct subject *subject) {
                ? DOING_LIBRARY
                : DOING_NOTHING;
   }
-  if (is_starting(subject)) {
+  /* A worker that is gone before its first sample has done little but start and end. */
+  bool is_fleeting = place.is_unknown && subject->process->part == PART_WORKER &&
+                     subject->process->habits.task_cpu_us == 0;
+  if (is_starting(subject) || is_fleeting) {
     return DOING_START;
   }
   if (place.is_pickling || place.is_passing) {

@@ -27,7 +27,8 @@ bool study_build(struct study *study, const struct profile *profile) {
   study->places = places_find(profile, &study->code, runs_users_command(study));
   study->moments = calloc((size_t)study->moment_count + 1, sizeof(*study->moments));
   return study->launches != NULL && study->places != NULL && study->moments != NULL &&
-         crew_find(study) && cores_count(study) && sightings_find(study) && moments_count(study);
+         crew_find(study) && cores_count(profile, study->crew.processes, &study->crew.cores) &&
+         sightings_find(study) && moments_count(study);
 }
 
 uint32_t study_moment_after(const struct study *study, uint64_t unix_us) {

@@ -124,9 +124,11 @@ void study_free(struct study *study);
 
 /* The stages of study_build, in order. Each gives false if memory ran out. */
 bool crew_find(struct study *study);
-bool cores_count(struct study *study);
 bool sightings_find(struct study *study);
 bool moments_count(struct study *study);
+
+/* Gives what `crew.cores` holds. `members` are by process, or NULL. False if memory ran out. */
+bool cores_count(const struct profile *profile, const struct member *members, double *cores);
 
 /* On a core, or waiting for one. */
 static inline bool span_is_running(const struct history_span *span) {

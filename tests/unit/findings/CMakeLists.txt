@@ -1,0 +1,5 @@
+foreach(subject IN ITEMS faults health)
+  profpython_add_unit_test(NAME test_findings_${subject}
+    SOURCES test_${subject}.c plot.c ../model/draft.c
+    LIBRARIES profpython_report)
+endforeach()
