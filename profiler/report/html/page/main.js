@@ -29,6 +29,7 @@ function render() {
   const view = openedViews.get(entry.name) ?? entry.create(app);
   openedViews.set(entry.name, view);
   document.documentElement.dataset.theme = state.theme;
+  const hadFocusInView = main.contains(document.activeElement);
   hideTooltip();
   keepFocus(() => {
     header.update();
@@ -38,6 +39,10 @@ function render() {
     }
     view.update();
   });
+  if (hadFocusInView && document.activeElement === document.body) {
+    const control = view.element.querySelector(".source, .flame, .chosen button");
+    /** @type {HTMLElement | null} */ (control)?.focus({ preventScroll: true });
+  }
 }
 
 /** @param {KeyboardEvent} event */
