@@ -61,4 +61,5 @@ target_link_libraries(profpython_runtime PUBLIC
 add_subdirectory(native)
 include(${PROFPYTHON_PLATFORM}.cmake)
 
+add_subdirectory(memory)
 add_subdirectory(module)

@@ -14,5 +14,6 @@ target_sources(profpython_runtime PRIVATE
   hooks/linux/handover_hooks.c
   hooks/linux/signal_hooks.c
   hooks/linux/spawn_hooks.c
+  hooks/linux/wait_hooks.c
   system/linux/interruption.c
   system/linux/libc_next.c)

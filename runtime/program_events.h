@@ -32,6 +32,10 @@ enum {
 };
 
 void runtime_note_child(uint32_t pid);
+void runtime_note_death(uint32_t pid, uint32_t signal);
+
+/* Zeroed for a thread that was never sampled. */
+const struct thread_identity *runtime_own_identity(void);
 
 /* In a forked child, before anything else. */
 void runtime_detach(void);

@@ -3,6 +3,7 @@
 
 #include "profiler/system/clock.h"
 #include "runtime/hooks/hooks.h"
+#include "runtime/memory/memory.h"
 #include "runtime/native/native_sampling.h"
 #include "runtime/program_events.h"
 #include "runtime/python/activity_reader.h"
@@ -72,6 +73,7 @@ static uint64_t sample_caller(const struct interruption *interruption) {
     return 0; /* Recording is about to start. */
   }
   struct thread_moment start = timer_source_sample(&state->recording, thread, interruption);
+  native_hooks_note_activity();
   sampler_secure_sample(&state->sampler, thread);
   return timer_source_finish(&state->recording, thread, start);
 }
@@ -82,6 +84,7 @@ static void forget_code(uintptr_t code) {
   if (state != NULL) {
     recording_drain(&state->recording);
     code_cache_forget(&state->recording.stacks.codes, code);
+    heap_forget_code(code);
     leave(state);
   }
 }
@@ -124,6 +127,7 @@ static bool start_recording(struct runtime_state *state, enum process_origin ori
     return false;
   }
   current = state;
+  memory_start(&state->sampler, &settings);
   return true;
 }
 
@@ -231,6 +235,20 @@ void runtime_note_child(uint32_t pid) {
   }
 }
 
+void runtime_note_death(uint32_t pid, uint32_t signal) {
+  struct runtime_state *state = own_state() != NULL ? enter() : NULL;
+  if (state != NULL) {
+    struct record record = {.type = RECORD_REAPED, .reaped = {pid, signal, clock_monotonic_us()}};
+    outbox_add(&state->recording.outbox, &record);
+    sampler_secure_outbox(&state->sampler);
+    leave(state);
+  }
+}
+
+const struct thread_identity *runtime_own_identity(void) {
+  return &own_identity;
+}
+
 void runtime_detach(void) {
   struct runtime_state *state = current;
   if (state != NULL) {
@@ -238,6 +256,7 @@ void runtime_detach(void) {
     inherited_pid = state->pid;
   }
   current = NULL;
+  heap_detach();
   own_thread = NULL;
   cpu_timers_forget();
   hidden_descriptors_abandon();

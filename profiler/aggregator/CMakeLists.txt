@@ -22,6 +22,7 @@ add_library(profpython_recording STATIC
 target_link_libraries(profpython_recording
   PUBLIC profpython_containers profpython_system profpython::libuv)
 add_subdirectory(cores)
+add_subdirectory(memory)
 
 add_executable(profpython-aggregator
   farewell.c

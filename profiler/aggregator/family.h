@@ -3,6 +3,7 @@
 #ifndef PROFPYTHON_AGGREGATOR_FAMILY_H
 #define PROFPYTHON_AGGREGATOR_FAMILY_H
 
+#include "profiler/aggregator/memory/memory_watch.h"
 #include "profiler/aggregator/recording/program.h"
 #include "profiler/aggregator/start_site.h"
 #include "profiler/aggregator/system/process_scan.h"
@@ -22,6 +23,8 @@ struct member {
   uint32_t previous_id;   /* The program that its present one replaced, or 0. */
   struct program program; /* The last that it ran under the profiler. */
   struct start_sites sites;
+  struct member_residence residence;
+  struct member_death death;
   uint64_t earlier_children_cpu_us; /* What its children used before the run. */
   uint64_t seen_cpu_us;             /* Its CPU clock at the census's last look. */
   uint32_t argv_checksum;           /* Of what an unprofiled program was last called. */
@@ -35,6 +38,7 @@ struct member {
 
 struct family {
   struct process_scan scan;
+  struct memory_watch memory;
   struct record_bytes token; /* Borrowed. */
   struct member *root;
   bool root_has_finished;

@@ -58,6 +58,7 @@ static void write_out(struct run *run) {
   if (!run->has_ended) {
     (void)census_take(&run->family, &run->catalog, true);
     server_write(&run->server);
+    memory_watch_write(&run->family);
     profile_writer_flush(&run->writer);
   }
 }
@@ -65,6 +66,7 @@ static void write_out(struct run *run) {
 static void stop_serving(struct run *run) {
   run->has_ended = true;
   server_close(&run->server);
+  memory_watch_stop(&run->family);
   uv_close((uv_handle_t *)&run->probe_timer, NULL);
   uv_close((uv_handle_t *)&run->poll_timer, NULL);
   uv_close((uv_handle_t *)&run->census_timer, NULL);
@@ -230,6 +232,7 @@ static void update(struct run *run) {
 static void on_served(struct server *server) {
   struct run *run = server->owner;
   run->poll_ms = FIRST_POLL_MS;
+  memory_watch_hasten(&run->family);
   update(run);
 }
 
@@ -265,6 +268,7 @@ static bool start(struct run *run, uv_loop_t *loop) {
     (void)uv_timer_start(&run->probe_timer, on_probe_time, probe_left_us(run) / US_PER_MS + 1, 0);
   }
   schedule_poll(run, false);
+  memory_watch_start(&run->family, &run->writer, loop);
   run->census_ms = FIRST_CENSUS_MS;
   (void)uv_timer_start(&run->census_timer, on_census, run->census_ms, 0);
   return true;

@@ -11,6 +11,10 @@
 
 #define RECORD_MAGIC "profpy"
 
+/* For one site. */
+#define RECORD_MAX_HELD_BYTES (UINT64_C(1) << 48)
+#define RECORD_MAX_ALLOCATED_BYTES (UINT64_C(1) << 56)
+
 enum {
   RECORD_FORMAT_VERSION = 1,
   RECORD_MAX_SIZE_BYTES = 2 * 1024 * 1024,
@@ -18,10 +22,13 @@ enum {
   RECORD_SAMPLE_WIDTH = 3,   /* stack, cpu_us, wall_us */
   RECORD_AWAIT_WIDTH = 2,    /* stack, await_us */
   RECORD_RESIDENT_WIDTH = 2, /* process, bytes */
-  RECORD_HOLDINGS_WIDTH = 5, /* stack, is_native, allocated_bytes, peak_bytes, held_bytes */
+  RECORD_HOLDINGS_WIDTH = 6, /* site, stack, is_native, allocated_bytes, peak_bytes, held_bytes */
   RECORD_HEAP_WIDTH = 4,     /* site, allocated_bytes, high_bytes, held_bytes */
-  RECORD_MAX_GROWTH_POINTS = 32,
-  RECORD_MAX_SITES = 1024 * 1024,
+  RECORD_MAX_GROWTH_POINTS = 64,
+  RECORD_MAX_SITES = 128 * 1024,
+  /* Two sites need no definition. They take what has no known stack. */
+  RECORD_SITE_UNKNOWN = 1,
+  RECORD_SITE_UNKNOWN_NATIVE = 2,
   RECORD_MAX_NUMBERS = 256 * RECORD_SAMPLE_WIDTH,
   RECORD_MAX_STACK_DEPTH = 4096,
   /* A connection defines at most this many files, functions or stacks between two `forget`s. */
@@ -284,6 +291,7 @@ struct record_resident {
 
 struct record_holdings {
   uint64_t process;
+  uint64_t time_us;
   struct record_numbers values;
 };
 
@@ -294,9 +302,9 @@ struct record_held_peak {
 
 struct record_growth {
   uint64_t process;
-  uint64_t stack;
+  uint64_t site;
   uint64_t step_us;
-  struct record_numbers held_bytes;
+  struct record_numbers held_kib;
 };
 
 struct record_death {
@@ -315,6 +323,7 @@ struct record_heap {
   uint64_t high_us;
   uint64_t time_us;
   uint64_t has_more; /* The next `heap` record belongs with this one. */
+  uint64_t is_final; /* The interpreter began to tear down at `time_us`. */
   struct record_numbers values;
 };
 

@@ -47,10 +47,11 @@ static const struct record_schema schemas[] = {
                              FIELD(awaits.since_us)),
     [RECORD_RESIDENT] =
         SCHEMA(FIELD(resident.time_us), FIELD(resident.total_bytes), FIELD(resident.values)),
-    [RECORD_HOLDINGS] = SCHEMA(FIELD(holdings.process), FIELD(holdings.values)),
+    [RECORD_HOLDINGS] =
+        SCHEMA(FIELD(holdings.process), FIELD(holdings.time_us), FIELD(holdings.values)),
     [RECORD_HELD_PEAK] = SCHEMA(FIELD(held_peak.time_us), FIELD(held_peak.bytes)),
-    [RECORD_GROWTH] = SCHEMA(FIELD(growth.process), FIELD(growth.stack), FIELD(growth.step_us),
-                             FIELD(growth.held_bytes)),
+    [RECORD_GROWTH] = SCHEMA(FIELD(growth.process), FIELD(growth.site), FIELD(growth.step_us),
+                             FIELD(growth.held_kib)),
     [RECORD_DEATH] =
         SCHEMA(FIELD(death.process), FIELD(death.signal), FIELD(death.is_out_of_memory)),
 
@@ -86,8 +87,8 @@ static const struct record_schema schemas[] = {
     [RECORD_FLUSH] = SCHEMA(FIELD(flush.started_unix_us)),
     [RECORD_REPLY] = SCHEMA(FIELD(reply.text), FIELD(reply.warning)),
     [RECORD_SITE] = SCHEMA(FIELD(site.site), FIELD(site.stack), FIELD(site.is_native)),
-    [RECORD_HEAP] =
-        SCHEMA(FIELD(heap.high_us), FIELD(heap.time_us), FIELD(heap.has_more), FIELD(heap.values)),
+    [RECORD_HEAP] = SCHEMA(FIELD(heap.high_us), FIELD(heap.time_us), FIELD(heap.has_more),
+                           FIELD(heap.is_final), FIELD(heap.values)),
     [RECORD_REAPED] = SCHEMA(FIELD(reaped.pid), FIELD(reaped.signal), FIELD(reaped.time_us)),
 };
 

@@ -6,8 +6,10 @@ add_library(profpython_model STATIC
   joined_reader.c
   label_loader.c
   label_names.c
+  leaks.c
   measure.c
   memory.c
+  memory_loader.c
   part.c
   profile.c
   profile_edges.c

@@ -295,7 +295,7 @@ enum profile_error run_loader_add(struct run_loader *loader, const struct record
     case RECORD_ORPHAN:
       return add_orphan(loader, &record->orphan);
     default:
-      return PROFILE_OK;
+      return memory_loader_add(loader, record);
   }
 }
 
@@ -421,6 +421,9 @@ enum profile_error run_loader_finish(struct run_loader *loader, bool is_complete
     error = finish_process(loader, number);
   }
   if (error == PROFILE_OK) {
+    error = memory_loader_finish(loader);
+  }
+  if (error == PROFILE_OK) {
     error = add_unseen_time(loader);
   }
   if (error == PROFILE_OK) {
@@ -433,6 +436,7 @@ enum profile_error run_loader_finish(struct run_loader *loader, bool is_complete
 void run_loader_free(struct run_loader *loader) {
   code_loader_free(&loader->code);
   label_loader_free(&loader->labels);
+  memory_loader_free(&loader->memory);
   free(loader->processes);
   sample_loader_free(&loader->samples);
 }

@@ -4,6 +4,7 @@
 #define PROFPYTHON_MODEL_RUN_LOADER_H
 
 #include "profiler/model/label_loader.h"
+#include "profiler/model/memory_loader.h"
 #include "profiler/model/sample_loader.h"
 
 struct loaded_process;
@@ -13,6 +14,7 @@ struct run_loader {
   struct code_loader code;
   struct sample_loader samples;
   struct label_loader labels;
+  struct memory_loader memory;
   uint32_t earlier_process_count;   /* Those of the runs before this one. */
   struct loaded_process *processes; /* By the run's own number, less 1. */
   size_t process_count;

@@ -1,6 +1,7 @@
 #include "runtime/sampling/sampler.h"
 
 #include "profiler/system/clock.h"
+#include "runtime/memory/heap.h"
 #include "runtime/native/native_sampling.h"
 #include "runtime/sampling/jitter.h"
 #include "runtime/system/hidden_thread.h"
@@ -54,6 +55,7 @@ static uint64_t tick(struct sampler *sampler) {
   uint64_t now_us = clock_monotonic_us();
   if (!recording->outbox.is_congested && recording_flush(recording)) {
     look_source_send_tails(recording);
+    (void)heap_send(false);
     if (recording->outbox.size > 0 && now_us - sampler->usage_sent_us > USAGE_PERIOD_US) {
       add_usage(sampler);
       cpu_timers_check_signal();
@@ -78,7 +80,7 @@ static bool add_last_records(struct sampler *sampler, enum sampler_request reque
       .leaving = {.time_us = clock_monotonic_us(),
                   .ending = request == SAMPLER_EXEC ? PROCESS_ENDING_EXEC : PROCESS_ENDING_EXIT},
   };
-  if (!recording_flush(sampler->recording)) {
+  if (!recording_flush(sampler->recording) || !heap_send(true)) {
     return false;
   }
   add_usage(sampler);
@@ -222,6 +224,13 @@ void sampler_secure_sample(struct sampler *sampler, const struct sampled_thread 
   /* After a long sleep even a near tick comes too late for a sample that is only queued. */
   if (sampler->is_relaxed ? !spool_samples(sampler, thread) : is_tick_far(sampler)) {
     sampler->next_tick_us = 0;
+    wake(sampler);
+  }
+}
+
+void sampler_secure_outbox(struct sampler *sampler) {
+  struct spool *spool = sampler->connection.spool;
+  if (spool == NULL || !outbox_copy_to_spool(&sampler->recording->outbox, spool)) {
     wake(sampler);
   }
 }

@@ -48,6 +48,9 @@ void sampler_nudge(struct sampler *sampler);
  * than two intervals. */
 void sampler_secure_sample(struct sampler *sampler, const struct sampled_thread *thread);
 
+/* With the lock: sees to it that a kill does not lose what is in the outbox. */
+void sampler_secure_outbox(struct sampler *sampler);
+
 /* Returns once it is done, or else false, in bounded time. Not with the lock held. */
 bool sampler_request(struct sampler *sampler, enum sampler_request request);
 

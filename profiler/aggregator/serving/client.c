@@ -179,6 +179,7 @@ void client_close(struct client *client, const struct record_reply *reply) {
   }
   if (client->state == CLIENT_RECORDING) {
     session_end(&client->session, client->connection.open_us);
+    memory_watch_end_session(&client->session, client->connection.handle);
   }
   struct member *member = client->session.member;
   if (member != NULL) {

@@ -195,6 +195,10 @@ bool session_take(struct session *session, const struct record *record) {
       return take_child(session, &record->child);
     case RECORD_HANDOVER:
       return take_handover(session, &record->handover);
+    case RECORD_SITE:
+    case RECORD_HEAP:
+    case RECORD_REAPED:
+      return memory_watch_take(session, record);
     case RECORD_LEAVING:
       return program_leave(program, &record->leaving);
     default:

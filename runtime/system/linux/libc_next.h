@@ -11,6 +11,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/socket.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #define LIBC_NEXT_FUNCTIONS(X)                                                                     \
@@ -42,7 +43,10 @@
   X(sigaction)                                                                                     \
   X(signal)                                                                                        \
   X(system)                                                                                        \
-  X(unshare)
+  X(unshare)                                                                                       \
+  X(wait4)                                                                                         \
+  X(waitid)                                                                                        \
+  X(waitpid)
 
 struct libc_next {
 #define LIBC_NEXT_MEMBER(name) __typeof__(name) *(name);

@@ -1,0 +1,47 @@
+/* Records the resident memory of each process of a run, and of them all. Starts zeroed. */
+#ifndef PROFPYTHON_AGGREGATOR_MEMORY_RESIDENT_WATCH_H
+#define PROFPYTHON_AGGREGATOR_MEMORY_RESIDENT_WATCH_H
+
+#include "profiler/aggregator/memory/resident_sum.h"
+#include "profiler/aggregator/recording/profile_writer.h"
+
+struct family;
+struct member;
+
+/* What the watch keeps in each member. */
+struct member_residence {
+  uint32_t program; /* The one that the rest is about. */
+  bool is_gone;
+  uint64_t cpu_us; /* At the last reading. */
+  uint64_t earlier_bytes;
+  uint64_t spike_bytes; /* A high that fell between this look and the last, or 0. */
+  uint64_t written_bytes;
+  struct resident_process process;
+};
+
+struct resident_watch {
+  struct member **members; /* Those of the present look. */
+  size_t member_count;
+  size_t member_capacity;
+  uint64_t looked_us;
+  uint64_t total_bytes;
+  uint64_t written_bytes;
+  uint64_t shared_bytes;
+  uint64_t surveyed_us;
+  uint64_t survey_cost_us; /* Of the last, which had this much to go through: */
+  uint64_t surveyed_bytes;
+};
+
+enum resident_news {
+  RESIDENT_IDLE,
+  RESIDENT_BUSY, /* Some process has run. */
+  RESIDENT_CHANGED,
+};
+
+/* `survey_cost_us` is the part of its CPU time that has a budget of its own. */
+enum resident_news resident_watch_look(struct resident_watch *watch, struct family *family,
+                                       struct profile_writer *writer, uint64_t *survey_cost_us);
+
+void resident_watch_free(struct resident_watch *watch);
+
+#endif

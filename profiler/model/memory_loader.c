@@ -1,0 +1,264 @@
+#include "profiler/model/memory_loader.h"
+
+#include <stdlib.h>
+
+#include "profiler/containers/array.h"
+#include "profiler/model/leaks.h"
+#include "profiler/model/run_loader.h"
+
+struct loaded_site {
+  struct stack_memory memory;
+  uint64_t whole_allocated_bytes; /* Inside the time window or not. */
+  uint64_t peak_serial;
+};
+
+struct loaded_heap {
+  struct loaded_site *sites;
+  size_t site_count;
+  size_t site_capacity;
+  uint64_t unix_us; /* Of its last `holdings`, and of those before. */
+  uint64_t earlier_unix_us;
+  uint64_t earlier_resident_bytes; /* The last before the selection's span. */
+  struct growth_table growth;
+};
+
+static struct profile_run *current_run(const struct run_loader *run) {
+  return &run->profile->runs[run->profile->run_count - 1];
+}
+
+static struct profile_process *find_process(const struct run_loader *run, uint64_t number) {
+  bool is_known = number >= 1 && number <= run->process_count;
+  return is_known ? &run->profile->processes[run->earlier_process_count + number - 1] : NULL;
+}
+
+static enum profile_error open_heap(struct run_loader *run, uint64_t number,
+                                    struct loaded_heap **heap) {
+  struct memory_loader *loader = &run->memory;
+  if (find_process(run, number) == NULL) {
+    return PROFILE_BAD_REFERENCE;
+  }
+  if (!array_reserve(&loader->heaps, &loader->heap_capacity, number, sizeof(*loader->heaps))) {
+    return PROFILE_NO_MEMORY;
+  }
+  while (loader->heap_count < number) {
+    uint64_t start_unix_us = find_process(run, loader->heap_count + 1)->start_unix_us;
+    loader->heaps[loader->heap_count++] = (struct loaded_heap){.unix_us = start_unix_us};
+  }
+  *heap = &loader->heaps[number - 1];
+  return PROFILE_OK;
+}
+
+/* What stood before the span is its first point. */
+static bool open_series(const struct time_window *window, struct memory_series *series,
+                        uint64_t earlier_bytes) {
+  return series->count > 0 || earlier_bytes == 0 ||
+         memory_series_add(series, (struct memory_point){window->from_us, earlier_bytes});
+}
+
+static enum profile_error add_point(const struct time_window *window, struct memory_series *series,
+                                    uint64_t *earlier_bytes, struct memory_point point) {
+  if (point.bytes > RECORD_MAX_HELD_BYTES) {
+    return PROFILE_BAD_NUMBER;
+  }
+  if (point.unix_us < window->from_us) {
+    *earlier_bytes = point.bytes;
+    return PROFILE_OK;
+  }
+  bool is_late = window->until_us != 0 && point.unix_us > window->until_us;
+  return is_late ||
+                 (open_series(window, series, *earlier_bytes) && memory_series_add(series, point))
+             ? PROFILE_OK
+             : PROFILE_NO_MEMORY;
+}
+
+static enum profile_error add_resident(struct run_loader *run,
+                                       const struct record_resident *record) {
+  if (record->values.count % RECORD_RESIDENT_WIDTH != 0) {
+    return PROFILE_BAD_RECORD;
+  }
+  if (record->time_us > PROFILE_MAX_NUMBER) {
+    return PROFILE_BAD_NUMBER;
+  }
+  const struct time_window *window = &run->samples.window;
+  struct memory_point point = {current_run(run)->start_unix_us + record->time_us,
+                               record->total_bytes};
+  enum profile_error error = add_point(window, &current_run(run)->memory.resident,
+                                       &run->memory.earlier_total_bytes, point);
+  for (size_t i = 0; i < record->values.count && error == PROFILE_OK; i += RECORD_RESIDENT_WIDTH) {
+    struct loaded_heap *heap = NULL;
+    error = open_heap(run, record->values.values[i], &heap);
+    point.bytes = record->values.values[i + 1];
+    if (error == PROFILE_OK) {
+      error = add_point(window, &find_process(run, record->values.values[i])->memory.resident,
+                        &heap->earlier_resident_bytes, point);
+    }
+  }
+  return error;
+}
+
+static enum profile_error add_site(struct run_loader *run, struct loaded_heap *heap) {
+  if (++run->profile->stack_time_count > PROFILE_MAX_STACK_TIMES) {
+    return PROFILE_TOO_MANY_STACKS;
+  }
+  if (!array_reserve(&heap->sites, &heap->site_capacity, heap->site_count + 1,
+                     sizeof(*heap->sites))) {
+    return PROFILE_NO_MEMORY;
+  }
+  heap->sites[heap->site_count++] = (struct loaded_site){0};
+  return PROFILE_OK;
+}
+
+static enum profile_error set_site(struct run_loader *run, struct loaded_heap *heap,
+                                   const uint64_t values[RECORD_HOLDINGS_WIDTH]) {
+  uint64_t number = values[0];
+  uint64_t allocated_bytes = values[3];
+  struct stack_time stack;
+  if (number == 0 || number > heap->site_count + 1 ||
+      !code_loader_find_stack(&run->code, values[1], &stack) || stack.stack == 0) {
+    return PROFILE_BAD_REFERENCE;
+  }
+  if (allocated_bytes > RECORD_MAX_ALLOCATED_BYTES || values[4] > RECORD_MAX_HELD_BYTES ||
+      values[5] > RECORD_MAX_HELD_BYTES) {
+    return PROFILE_BAD_NUMBER;
+  }
+  enum profile_error error = number > heap->site_count ? add_site(run, heap) : PROFILE_OK;
+  if (error != PROFILE_OK) {
+    return error;
+  }
+  struct loaded_site *site = &heap->sites[number - 1];
+  if (allocated_bytes > site->whole_allocated_bytes) {
+    site->memory.allocated_bytes +=
+        time_window_share(&run->samples.window, allocated_bytes - site->whole_allocated_bytes,
+                          heap->earlier_unix_us, heap->unix_us);
+    site->whole_allocated_bytes = allocated_bytes;
+  }
+  site->memory.stack = stack.stack;
+  site->memory.label = stack.label;
+  site->memory.is_native = values[2] != 0;
+  site->memory.peak_bytes = values[4];
+  site->memory.live_bytes = values[5];
+  site->peak_serial = run->memory.peak_serial;
+  return PROFILE_OK;
+}
+
+static enum profile_error add_holdings(struct run_loader *run,
+                                       const struct record_holdings *record) {
+  if (record->values.count % RECORD_HOLDINGS_WIDTH != 0) {
+    return PROFILE_BAD_RECORD;
+  }
+  struct loaded_heap *heap = NULL;
+  enum profile_error error = record->time_us <= PROFILE_MAX_NUMBER
+                                 ? open_heap(run, record->process, &heap)
+                                 : PROFILE_BAD_NUMBER;
+  uint64_t unix_us = current_run(run)->start_unix_us + record->time_us;
+  if (error == PROFILE_OK && (unix_us > heap->unix_us || heap->earlier_unix_us == 0)) {
+    heap->earlier_unix_us = heap->unix_us;
+    heap->unix_us = unix_us > heap->unix_us ? unix_us : heap->unix_us;
+  }
+  for (size_t i = 0; i < record->values.count && error == PROFILE_OK; i += RECORD_HOLDINGS_WIDTH) {
+    error = set_site(run, heap, record->values.values + i);
+  }
+  return error;
+}
+
+static enum profile_error add_held_peak(struct run_loader *run,
+                                        const struct record_held_peak *record) {
+  if (record->time_us > PROFILE_MAX_NUMBER || record->bytes > PROFILE_MAX_NUMBER) {
+    return PROFILE_BAD_NUMBER;
+  }
+  run->memory.peak_serial++;
+  current_run(run)->memory.held_peak =
+      (struct memory_point){current_run(run)->start_unix_us + record->time_us, record->bytes};
+  return PROFILE_OK;
+}
+
+static enum profile_error add_growth(struct run_loader *run, const struct record_growth *record) {
+  struct loaded_heap *heap = NULL;
+  enum profile_error error = open_heap(run, record->process, &heap);
+  if (error != PROFILE_OK || record->site == 0 || record->site > heap->site_count) {
+    return error != PROFILE_OK ? error : PROFILE_BAD_REFERENCE;
+  }
+  return growth_table_add(&heap->growth, run->profile, heap->sites[record->site - 1].memory.stack,
+                          record);
+}
+
+static enum profile_error add_death(struct run_loader *run, const struct record_death *record) {
+  struct profile_process *process = find_process(run, record->process);
+  if (process == NULL) {
+    return PROFILE_BAD_REFERENCE;
+  }
+  process->memory.death =
+      (struct process_death){(uint32_t)record->signal, record->is_out_of_memory != 0};
+  return record->signal <= UINT32_MAX ? PROFILE_OK : PROFILE_BAD_NUMBER;
+}
+
+enum profile_error memory_loader_add(struct run_loader *run, const struct record *record) {
+  switch (record->type) {
+    case RECORD_RESIDENT:
+      return add_resident(run, &record->resident);
+    case RECORD_HOLDINGS:
+      return add_holdings(run, &record->holdings);
+    case RECORD_HELD_PEAK:
+      return add_held_peak(run, &record->held_peak);
+    case RECORD_GROWTH:
+      return add_growth(run, &record->growth);
+    case RECORD_DEATH:
+      return add_death(run, &record->death);
+    default:
+      return PROFILE_OK;
+  }
+}
+
+/* A program can ask for any number of bytes, so what would overflow a sum is cut, not refused. */
+static void claim(struct profile *profile, uint64_t *bytes) {
+  uint64_t most = PROFILE_MAX_NUMBER / 2;
+  uint64_t room = profile->grand_total < most ? most - profile->grand_total : 0;
+  *bytes = *bytes < room ? *bytes : room;
+  profile->grand_total += *bytes;
+}
+
+static enum profile_error finish_heap(struct run_loader *run, const struct loaded_heap *heap,
+                                      struct process_memory *memory) {
+  if (heap->site_count == 0) {
+    return PROFILE_OK;
+  }
+  memory->stacks = calloc(heap->site_count, sizeof(*memory->stacks));
+  if (memory->stacks == NULL) {
+    return PROFILE_NO_MEMORY;
+  }
+  for (size_t i = 0; i < heap->site_count; i++) {
+    struct stack_memory item = heap->sites[i].memory;
+    item.peak_bytes = heap->sites[i].peak_serial == run->memory.peak_serial ? item.peak_bytes : 0;
+    claim(run->profile, &item.live_bytes);
+    claim(run->profile, &item.peak_bytes);
+    claim(run->profile, &item.allocated_bytes);
+    if (item.allocated_bytes > 0 || item.peak_bytes > 0 || item.live_bytes > 0) {
+      memory->stacks[memory->stack_count++] = item;
+    }
+  }
+  return leaks_flag(&heap->growth, run->profile, memory) ? PROFILE_OK : PROFILE_NO_MEMORY;
+}
+
+enum profile_error memory_loader_finish(struct run_loader *run) {
+  const struct time_window *window = &run->samples.window;
+  enum profile_error error = PROFILE_OK;
+  if (!open_series(window, &current_run(run)->memory.resident, run->memory.earlier_total_bytes)) {
+    return PROFILE_NO_MEMORY;
+  }
+  for (size_t i = 0; i < run->memory.heap_count && error == PROFILE_OK; i++) {
+    const struct loaded_heap *heap = &run->memory.heaps[i];
+    struct profile_process *process = find_process(run, i + 1);
+    bool is_ready = process->end_unix_us < window->from_us ||
+                    open_series(window, &process->memory.resident, heap->earlier_resident_bytes);
+    error = is_ready ? finish_heap(run, heap, &process->memory) : PROFILE_NO_MEMORY;
+  }
+  return error;
+}
+
+void memory_loader_free(struct memory_loader *loader) {
+  for (size_t i = 0; i < loader->heap_count; i++) {
+    free(loader->heaps[i].sites);
+    growth_table_free(&loader->heaps[i].growth);
+  }
+  free(loader->heaps);
+}

@@ -1,0 +1,28 @@
+/* Merges one run's records of memory into the model. Private to the reader. A loader starts
+ * zeroed. */
+#ifndef PROFPYTHON_MODEL_MEMORY_LOADER_H
+#define PROFPYTHON_MODEL_MEMORY_LOADER_H
+
+#include "profiler/model/profile.h"
+#include "profiler/model/profile_error.h"
+
+struct loaded_heap;
+struct run_loader;
+
+struct memory_loader {
+  struct loaded_heap *heaps; /* By the run's own number of the process, less 1. */
+  size_t heap_count;
+  size_t heap_capacity;
+  uint64_t peak_serial;
+  uint64_t earlier_total_bytes; /* The last before the selection's span. */
+};
+
+/* Passes over a record of any other type. */
+enum profile_error memory_loader_add(struct run_loader *run, const struct record *record);
+
+/* Gives each process its stacks. Labels are settled after that. */
+enum profile_error memory_loader_finish(struct run_loader *run);
+
+void memory_loader_free(struct memory_loader *loader);
+
+#endif

@@ -1,0 +1,19 @@
+target_sources(profpython_runtime PRIVATE
+  allocations.c
+  block_table.c
+  byte_stream.c
+  heap.c
+  memory.c
+  python_hooks.c
+  site_account.c
+  site_index.c
+  ../python/allocator_facts.c
+  ../python/stack_key.c
+  ${PROFPYTHON_PLATFORM}/native_hooks.c)
+if(PROFPYTHON_PLATFORM STREQUAL "linux")
+  target_sources(profpython_runtime PRIVATE
+    linux/mapping_hooks.c
+    linux/mapping_table.c
+    linux/mapping_watch.c
+    linux/redirection.c)
+endif()

@@ -1,0 +1,176 @@
+#include "runtime/memory/heap.h"
+
+#include "profiler/format/hash.h"
+#include "profiler/system/clock.h"
+#include "runtime/memory/native_hooks.h"
+#include "runtime/program_events.h"
+#include "runtime/python/allocator_facts.h"
+#include "runtime/python/frame_walker.h"
+#include "runtime/python/stack_key.h"
+#include "runtime/system/pages.h"
+
+enum {
+  ROUND_PERIOD_US = 50 * US_PER_MS,
+  /* A process that is killed as it grows loses no more than this of its figures. */
+  UNSECURED_DIVISOR = 32,
+  UNSECURED_BYTES = 1024 * 1024,
+  /* Reading the clock would cost as much as the usual visit does. */
+  VISIT_COST_NS = 150,
+  FRAME_COST_NS = 4,
+};
+
+const struct block_marks *heap_marks;
+static struct heap *_Atomic current;
+static struct heap *inherited;
+
+bool heap_start(struct sampler *sampler) {
+  struct heap *heap = pages_allocate(sizeof(*heap));
+  if (heap == NULL) {
+    return false;
+  }
+  heap->pid = thread_identity_process_id();
+  heap->sampler = sampler;
+  heap_marks = &heap->blocks.marks;
+  /* Its array of blocks stays: another thread may have been replacing that. */
+  if (inherited != NULL) {
+    pages_free(inherited, sizeof(*inherited));
+    inherited = NULL;
+  }
+  current = heap;
+  return true;
+}
+
+void heap_detach(void) {
+  if (current != NULL) {
+    inherited = current;
+    current = NULL;
+  }
+}
+
+static uint64_t ns_since(uint64_t start_us) {
+  return (clock_monotonic_us() - start_us) * NS_PER_US;
+}
+
+static void notice_teardown(struct heap *heap) {
+  if (!heap->account.is_final && allocator_facts_is_tearing_down()) {
+    native_hooks_measure(heap, true);
+    site_account_finish(&heap->account);
+  }
+}
+
+struct heap *heap_enter(void) {
+  struct heap *heap = current;
+  if (heap == NULL || lock_is_in_use_by_caller()) {
+    return NULL;
+  }
+  uint64_t waited_ns = 0;
+  if (!lock_try_acquire(&heap->lock)) {
+    /* A child that has not been told of its fork may have inherited the lock held. */
+    if (heap->pid != thread_identity_process_id()) {
+      return NULL;
+    }
+    uint64_t start_us = clock_monotonic_us();
+    lock_acquire(&heap->lock);
+    waited_ns = ns_since(start_us);
+  }
+  notice_teardown(heap);
+  if (heap->account.is_final) {
+    lock_release(&heap->lock);
+    return NULL;
+  }
+  heap->cost_ns = VISIT_COST_NS + waited_ns;
+  return heap;
+}
+
+static void secure(struct heap *heap) {
+  struct recording *recording = heap->sampler->recording;
+  if (heap->pid != thread_identity_process_id()) {
+    return;
+  }
+  lock_acquire(&recording->lock);
+  lock_acquire(&heap->lock);
+  (void)site_account_send(&heap->account, &recording->outbox);
+  lock_release(&heap->lock);
+  sampler_secure_outbox(heap->sampler);
+  lock_release(&recording->lock);
+}
+
+uint64_t heap_leave(struct heap *heap) {
+  uint64_t cost_ns = heap->cost_ns;
+  bool has_grown = heap->account.held_bytes >
+                   heap->secured_bytes + heap->secured_bytes / UNSECURED_DIVISOR + UNSECURED_BYTES;
+  if (has_grown) {
+    heap->secured_bytes = heap->account.held_bytes;
+  }
+  lock_release(&heap->lock);
+  if (has_grown) {
+    secure(heap);
+  }
+  return cost_ns;
+}
+
+static uint32_t walk_to_site(struct heap *heap, uintptr_t thread_state, bool is_native) {
+  struct recording *recording = heap->sampler->recording;
+  if (heap->pid != thread_identity_process_id()) {
+    return site_index_unknown(is_native);
+  }
+  struct thread_state_hint hint = {.address = thread_state};
+  lock_acquire(&recording->lock);
+  frame_walker_walk(runtime_own_identity(), &hint, &heap->stack);
+  uint32_t site = site_index_intern(&heap->index, recording, &heap->stack, is_native);
+  lock_release(&recording->lock);
+  return site;
+}
+
+uint32_t heap_find_site(struct heap *heap, bool is_native) {
+  struct stack_key stack = stack_key_of_caller();
+  uint64_t kind = heap->index.code_serial * 4 + (is_native ? 2U : 0U);
+  uint64_t key = hash_add(stack.hash, kind + (stack.depth == 0 && runtime_own_identity()->is_main));
+  struct cached_site *cached = &heap->cache[key % HEAP_SITE_CACHE_SIZE];
+  heap->cost_ns += stack.depth * FRAME_COST_NS;
+  if (cached->key == key) {
+    return cached->site;
+  }
+
+  uint64_t cost_ns = heap->cost_ns;
+  uint64_t start_us = clock_monotonic_us();
+  lock_release(&heap->lock);
+  uint32_t site = walk_to_site(heap, stack.thread_state, is_native);
+  lock_acquire(&heap->lock);
+  heap->cost_ns = cost_ns + ns_since(start_us);
+  if (site != site_index_unknown(is_native)) {
+    *cached = (struct cached_site){.key = key, .site = site};
+  }
+  return site;
+}
+
+void heap_forget_code(uintptr_t code) {
+  struct heap *heap = current;
+  if (heap != NULL) {
+    site_index_forget_code(&heap->index, code);
+  }
+}
+
+bool heap_send(bool is_last) {
+  struct heap *heap = current;
+  if (heap == NULL) {
+    return true;
+  }
+  uint64_t now_us = clock_monotonic_us();
+  if (!is_last && now_us - heap->sent_us < ROUND_PERIOD_US) {
+    return true;
+  }
+  lock_acquire(&heap->lock);
+  notice_teardown(heap);
+  if (!heap->account.is_final) {
+    native_hooks_measure(heap, is_last);
+  }
+  /* It sinks slowly, so that a loop which takes and frees the same is not secured each time. */
+  uint64_t sunk_bytes = heap->secured_bytes / 2;
+  heap->secured_bytes =
+      heap->account.high_bytes > sunk_bytes ? heap->account.high_bytes : sunk_bytes;
+  heap->sent_us = now_us;
+  bool is_sent = site_account_send(&heap->account, &heap->sampler->recording->outbox);
+  lock_release(&heap->lock);
+  return is_sent;
+}

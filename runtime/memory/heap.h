@@ -1,0 +1,60 @@
+/* What this process holds, as far as it was sampled, and the lock over that.
+ *
+ * The lock is apart from the recording's, so that no allocation waits for the sampler's tick. Who
+ * needs both takes the recording's first. Nothing here calls Python or an allocator. */
+#ifndef PROFPYTHON_MEMORY_HEAP_H
+#define PROFPYTHON_MEMORY_HEAP_H
+
+#include "runtime/memory/block_table.h"
+#include "runtime/memory/site_account.h"
+#include "runtime/memory/site_index.h"
+#include "runtime/sampling/sampler.h"
+
+enum {
+  HEAP_SITE_CACHE_SIZE = 4096
+};
+
+struct cached_site {
+  uint64_t key; /* Of the stack's addresses. */
+  uint32_t site;
+};
+
+struct heap {
+  struct lock lock;
+  uint32_t pid;
+  struct sampler *sampler;
+  uint64_t sent_us;
+  uint64_t secured_bytes; /* Well above this, a round is sent at once. */
+  uint64_t cost_ns;       /* Of the present holder's visit, roughly. */
+  struct cached_site cache[HEAP_SITE_CACHE_SIZE];
+  struct site_account account;
+  struct block_table blocks;
+  /* These two are under the recording's lock. */
+  struct site_index index;
+  struct raw_stack stack;
+};
+
+/* Those of the present heap or, in a forked child that has none yet, of its parent's. */
+extern const struct block_marks *heap_marks;
+
+/* Begins an empty heap, while the program has one thread. False if memory ran out. */
+bool heap_start(struct sampler *sampler);
+
+/* In a forked child. What it inherits is not its own. */
+void heap_detach(void);
+
+/* The heap with its lock held, or NULL if nothing is to be recorded. */
+struct heap *heap_enter(void);
+
+/* Returns what the visit cost, roughly. */
+uint64_t heap_leave(struct heap *heap);
+
+/* The site of the calling thread. It may let go of the lock meanwhile. */
+uint32_t heap_find_site(struct heap *heap, bool is_native);
+
+/* These two are for whoever holds the recording's lock, and do nothing if there is no heap. The
+ * second sends a round if one is due or `is_last`, and is true unless some of it is left. */
+void heap_forget_code(uintptr_t code);
+bool heap_send(bool is_last);
+
+#endif

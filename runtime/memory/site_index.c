@@ -1,0 +1,65 @@
+#include "runtime/memory/site_index.h"
+
+#include "profiler/format/hash.h"
+
+enum {
+  MAX_WHOLE_STACKS = RECORD_MAX_SITES / 4 * 3
+};
+
+static size_t bit_of(uintptr_t code) {
+  return (size_t)(hash_add(0, code) % SITE_INDEX_CODE_BITS);
+}
+
+static void note_code(struct site_index *index, const struct raw_stack *stack) {
+  for (size_t i = 0; i < raw_stack_kept_count(stack); i++) {
+    size_t bit = bit_of(stack->frames[i].code);
+    index->seen_code[bit / CHAR_BIT] |= (unsigned char)(1U << bit % CHAR_BIT);
+  }
+}
+
+void site_index_forget_code(struct site_index *index, uintptr_t code) {
+  size_t bit = bit_of(code);
+  if ((index->seen_code[bit / CHAR_BIT] >> bit % CHAR_BIT & 1) != 0) {
+    memset(index->seen_code, 0, sizeof(index->seen_code));
+    index->code_serial++;
+  }
+}
+
+/* 0 if it is new and there are `most` already, or if it cannot be defined. */
+static uint32_t find_or_define(struct site_index *index, struct recording *recording,
+                               const struct raw_stack *stack, bool is_native, uint32_t most) {
+  uint32_t id = recording_intern(recording, stack);
+  if (id == STACK_NONE || id == STACK_NOT_SAMPLED) {
+    return 0;
+  }
+  /* Unlike the stack's number, its last step's key holds for good. */
+  const struct stack_table *table = &recording->stacks;
+  uint64_t key = id > STACK_NATIVE_THREAD ? table->steps[table->step_count - 1].key : id;
+  key = hash_add(hash_add(0, key), is_native);
+  uint32_t *bucket = &index->buckets[key % SITE_INDEX_BUCKET_COUNT];
+  for (uint32_t site = *bucket; site != 0; site = index->sites[site].next) {
+    if (index->sites[site].key == key) {
+      return site;
+    }
+  }
+  uint32_t site = RECORD_SITE_UNKNOWN_NATIVE + index->count + 1;
+  struct record record = {.type = RECORD_SITE, .site = {site, id, is_native}};
+  if (site >= most || !outbox_add(&recording->outbox, &record)) {
+    return 0;
+  }
+  index->sites[site] = (struct indexed_site){.key = key, .next = *bucket};
+  index->count++;
+  *bucket = site;
+  return site;
+}
+
+uint32_t site_index_intern(struct site_index *index, struct recording *recording,
+                           struct raw_stack *stack, bool is_native) {
+  note_code(index, stack);
+  uint32_t site = find_or_define(index, recording, stack, is_native, MAX_WHOLE_STACKS);
+  if (site == 0 && stack->depth > 1) {
+    stack->depth = 1;
+    site = find_or_define(index, recording, stack, is_native, RECORD_MAX_SITES);
+  }
+  return site != 0 ? site : site_index_unknown(is_native);
+}

@@ -1,0 +1,32 @@
+/* What the allocation hooks must know of the interpreter. Only the first function needs the GIL,
+ * and none takes a lock or allocates. */
+#ifndef PROFPYTHON_PYTHON_ALLOCATOR_FACTS_H
+#define PROFPYTHON_PYTHON_ALLOCATOR_FACTS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum {
+  PYMALLOC_MOST_BYTES = 512 /* It leaves larger blocks to the raw allocator. */
+};
+
+enum python_allocator {
+  PYTHON_ALLOCATOR_OTHER, /* Such as malloc, or any with debugging hooks. */
+  PYTHON_ALLOCATOR_PYMALLOC,
+  PYTHON_ALLOCATOR_MIMALLOC,
+};
+
+enum python_allocator allocator_facts_find_allocator(void);
+
+/* From just after the program's exit functions have run. */
+bool allocator_facts_is_tearing_down(void);
+
+/* tracemalloc keeps its tables with malloc, and a trace of each block with the raw allocator. */
+bool allocator_facts_is_tracing(void);
+bool allocator_facts_may_be_trace(size_t size);
+
+/* Some address in the interpreter's machine code. */
+uintptr_t allocator_facts_interpreter_address(void);
+
+#endif
