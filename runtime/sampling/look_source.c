@@ -50,12 +50,20 @@ static bool has_working_timer(const struct sampled_thread *thread, struct thread
          now.cpu_us < thread->timing.due_cpu_us + TIMER_GRACE_US;
 }
 
+/* The kernel reports a wait for a core only once it has ended, when its start may have been taken
+ * for the end of a blocked stretch. That adds up only in the many short waits for the GIL, so there
+ * the next ones make up for it. */
 static void account_for_queueing(struct sampled_thread *thread, struct thread_moment now) {
+  struct thread_sighting *sighting = &thread->sighting;
   uint64_t queued_us = thread_probe_queued_us(thread->identity.native_id);
-  if (queued_us > thread->sighting.queued_us) {
-    thread_account_was_queued(&thread->account, queued_us - thread->sighting.queued_us, now);
-    thread->sighting.queued_us = queued_us;
+  if (queued_us > sighting->queued_us) {
+    sighting->owed_queued_us += queued_us - sighting->queued_us;
+    sighting->queued_us = queued_us;
   }
+  uint64_t paid_us =
+      clamp(sighting->owed_queued_us, 0, thread_account_unexplained_us(&thread->account, now));
+  thread_account_was_queued(&thread->account, paid_us, now);
+  sighting->owed_queued_us = sighting->waits_for_gil ? sighting->owed_queued_us - paid_us : 0;
 }
 
 /* An armed timer is late mostly because its thread is in one long system call. The first position
@@ -114,7 +122,8 @@ static uint32_t find_wait_stack(struct look_source *source, struct recording *re
     return STACK_UNCOUNTED;
   }
   source->stack.label = label_reader_for_waiting(source->stack.label, source->stack.thread_state);
-  source->stack.activity = waits_for_gil(thread, &source->stack) ? ACTIVITY_GIL : ACTIVITY_BLOCKED;
+  thread->sighting.waits_for_gil = waits_for_gil(thread, &source->stack);
+  source->stack.activity = thread->sighting.waits_for_gil ? ACTIVITY_GIL : ACTIVITY_BLOCKED;
   uint32_t id = recording_intern(recording, &source->stack);
   return native_sampling_refine_wait(recording, thread, &source->stack, id);
 }

@@ -42,6 +42,8 @@ struct thread_sighting {
   uint64_t time_us;
   uint64_t cpu_ns;
   uint64_t queued_us;
+  uint64_t owed_queued_us;  /* The part of that which has not been charged as such. */
+  bool waits_for_gil;       /* When it was last found blocked. */
   uint64_t steady_since_us; /* Since when it has been running, or blocked in one place. */
   uint64_t busy_since_us;   /* Since when it has not been known to block. */
   bool is_busy;             /* It had not blocked before its last sample. */
