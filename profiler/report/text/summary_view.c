@@ -17,6 +17,7 @@ enum {
 enum section {
   SECTION_FINDINGS,
   SECTION_PROCESSES,
+  SECTION_LONE_PROCESS,
   SECTION_TESTS,
   SECTION_LABELS,
   SECTION_LEADING_WAITS, /* Of a program that mostly waits. */
@@ -34,10 +35,13 @@ static const struct {
   enum section section;
   size_t row_count;
 } claims[] = {
-    {SECTION_LINES, 1},  {SECTION_FINDINGS, 1},      {SECTION_LEAKS, 1},     {SECTION_HOLDERS, 2},
-    {SECTION_TESTS, 3},  {SECTION_LEADING_WAITS, 2}, {SECTION_PROCESSES, 2}, {SECTION_LINES, 2},
-    {SECTION_LABELS, 3}, {SECTION_TESTS, 5},         {SECTION_FUNCTIONS, 2}, {SECTION_FINDINGS, 2},
-    {SECTION_LINES, 3},  {SECTION_WAITS, 1},
+    {SECTION_LINES, 1},     {SECTION_FINDINGS, 1},     {SECTION_LEAKS, 1},
+    {SECTION_HOLDERS, 2},   {SECTION_TESTS, 3},        {SECTION_LEADING_WAITS, 2},
+    {SECTION_PROCESSES, 1}, {SECTION_LABELS, 2},       {SECTION_FUNCTIONS, 1},
+    {SECTION_PROCESSES, 2}, {SECTION_LINES, 2},        {SECTION_TESTS, 5},
+    {SECTION_FUNCTIONS, 2}, {SECTION_FINDINGS, 2},     {SECTION_HOLDERS, 3},
+    {SECTION_LINES, 3},     {SECTION_WAITS, 1},        {SECTION_LINES, 4},
+    {SECTION_FUNCTIONS, 3}, {SECTION_LONE_PROCESS, 1},
 };
 
 struct plan {
@@ -55,11 +59,14 @@ static size_t at_most(size_t count, size_t most) {
 /* A row of the findings is one that is explained. */
 static size_t count_wanted_rows(const struct summary *summary, enum section section) {
   const struct analysis *analysis = summary->analysis;
+  bool is_lone = summary->working_group_count == 1 && analysis->groups[0].process_count == 1;
   switch (section) {
     case SECTION_FINDINGS:
       return summary->findings.count;
     case SECTION_PROCESSES:
-      return at_most(summary->working_group_count, MOST_PROCESS_ROWS);
+      return is_lone ? 0 : at_most(summary->working_group_count, MOST_PROCESS_ROWS);
+    case SECTION_LONE_PROCESS:
+      return is_lone ? 1 : 0;
     case SECTION_TESTS:
       return labels_view_count(analysis, &summary->labels, LABEL_LIST_TESTS);
     case SECTION_LABELS:
@@ -87,6 +94,7 @@ static void write_section(const struct summary *summary, enum section section, s
       findings_view_write_list(analysis, &summary->findings, row_count, screen);
       break;
     case SECTION_PROCESSES:
+    case SECTION_LONE_PROCESS:
       summary_write_processes(summary, row_count, screen);
       break;
     case SECTION_TESTS:
