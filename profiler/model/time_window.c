@@ -87,8 +87,8 @@ uint64_t time_window_scale(uint64_t amount, uint64_t part, uint64_t whole) {
   if (part >= whole) {
     return amount;
   }
-  uint64_t scaled = (uint64_t)((double)amount * (double)part / (double)whole);
-  return scaled < amount ? scaled : amount;
+  double scaled = (double)amount * (double)part / (double)whole;
+  return scaled < (double)amount ? (uint64_t)scaled : amount;
 }
 
 uint64_t time_window_share(const struct time_window *window, uint64_t amount, uint64_t from_us,
