@@ -15,7 +15,7 @@ import pytest
 
 pytest.register_assert_rewrite("installing")
 
-from installing import SOURCE, make_venv, run  # noqa: E402
+from installing import SOURCE, make_conda_environment, make_venv, run  # noqa: E402
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -57,9 +57,9 @@ def sdist(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def wheel(sdist, tmp_path_factory):
-    """Built from the sdist and passed by auditwheel. The environment that built it is gone."""
+    """Built from the sdist and passed by auditwheel. The interpreter that built it is gone."""
     folder = tmp_path_factory.mktemp("wheel")
-    builder = make_venv(folder / "builder")
+    builder = make_conda_environment(folder / "builder") / "bin/python"
     run(builder, "-m", "pip", "wheel", "--no-cache-dir", "--wheel-dir", folder, sdist)
     shutil.rmtree(folder / "builder")
     run("auditwheel", "repair", "--wheel-dir", folder / "repaired", *folder.glob("*.whl"))
@@ -69,14 +69,7 @@ def wheel(sdist, tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def conda_environment(tmp_path_factory):
-    """Its python is of the same version as ours, but is another build."""
-    folder = tmp_path_factory.mktemp("conda") / "environment"
-    python = f"python={sys.version_info.major}.{sys.version_info.minor}"
-    if sys.version_info >= (3, 13):
-        python += f".*=*_cp3{sys.version_info.minor}{sys.abiflags}"
-    channel = ("--override-channels", "--channel", "conda-forge")
-    run("micromamba", "create", "--yes", "--prefix", folder, *channel, python, "pip")
-    return folder
+    return make_conda_environment(tmp_path_factory.mktemp("conda") / "environment")
 
 
 @pytest.fixture(scope="session")

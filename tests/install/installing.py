@@ -41,6 +41,16 @@ def make_venv(folder, *options):
     return folder / "bin" / "python"
 
 
+def make_conda_environment(folder):
+    """Its python is of the same version as ours, but is another build."""
+    python = f"python={sys.version_info.major}.{sys.version_info.minor}"
+    if sys.version_info >= (3, 13):
+        python += f".*=*_cp3{sys.version_info.minor}{sys.abiflags}"
+    channel = ("--override-channels", "--channel", "conda-forge")
+    run("micromamba", "create", "--yes", "--prefix", folder, *channel, python, "pip")
+    return folder
+
+
 def assert_commands_work(bin_folder, python_prefix, scratch):
     """A spawned worker's time reaches the report, and the program runs in the right environment."""
     (scratch / "program.py").write_text(PARALLEL_PROGRAM)

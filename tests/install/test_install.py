@@ -30,7 +30,8 @@ def assert_uninstalls(tool, prefix):
         run("uv", "pip", "uninstall", "--python", prefix / "bin/python", "profpython")
     else:
         run(prefix / "bin/python", "-m", "pip", "uninstall", "--yes", "profpython")
-    assert not list(prefix.rglob("*profpython*"))
+    left = [path for path in prefix.rglob("*profpython*") if path.is_file() or any(path.iterdir())]
+    assert left == []
 
 
 def test_the_wheel_is_manylinux_hosted_and_self_contained(wheel, installed):

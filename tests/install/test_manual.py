@@ -16,7 +16,7 @@ SHELLS = {
 }
 COMPLETIONS = {
     "profpython --prof-pa": "--prof-paused",
-    "profpython --prof-quiet --prof-ra": "--prof-quiet --prof-rate=",
+    "profpython --prof-quiet --prof-ra\t5": "--prof-quiet --prof-rate=5",
     "profpython --prof-output=old": "--prof-output=old.profpy",
     "profpython --prof-run profpython-rep": "--prof-run profpython-report",
     "profpython scr": "script.py",
