@@ -134,22 +134,36 @@ struct frame_formula library_store_guess_frame(struct library_store *store,
   return facts->guess;
 }
 
-bool library_store_may_return(struct library_store *store, struct code_place place,
-                              struct code_place callee) {
+static enum call_site_kind find_call(struct library_store *store, struct code_place place,
+                                     uint64_t *target) {
   struct code_facts *facts = find_facts(store, place);
   if (facts == NULL) {
-    return false;
+    return CALL_SITE_NONE;
   }
-  struct library_file *file = open_file(store, place.library);
   if (!facts->knows_call) {
     facts->knows_call = true;
-    facts->call = library_file_find_call(file, place.address, &facts->target);
+    facts->call =
+        library_file_find_call(open_file(store, place.library), place.address, &facts->target);
   }
-  if (facts->call != CALL_SITE_DIRECT) {
-    return facts->call == CALL_SITE_INDIRECT;
+  *target = facts->target;
+  return facts->call;
+}
+
+bool library_store_follows_call(struct library_store *store, struct code_place place) {
+  uint64_t target;
+  return find_call(store, place, &target) != CALL_SITE_NONE;
+}
+
+bool library_store_may_return(struct library_store *store, struct code_place place,
+                              struct code_place callee) {
+  uint64_t target = 0;
+  enum call_site_kind kind = find_call(store, place, &target);
+  if (kind != CALL_SITE_DIRECT) {
+    return kind == CALL_SITE_INDIRECT;
   }
-  return callee.library == place.library && facts->target <= callee.address &&
-         library_file_find_function(file, facts->target) ==
+  struct library_file *file = open_file(store, place.library);
+  return callee.library == place.library && target <= callee.address &&
+         library_file_find_function(file, target) ==
              library_file_find_function(file, callee.address);
 }
 

@@ -28,6 +28,8 @@ bool library_store_find_rule(struct library_store *store, struct code_place plac
 struct frame_formula library_store_guess_frame(struct library_store *store,
                                                struct code_place place);
 
+bool library_store_follows_call(struct library_store *store, struct code_place place);
+
 /* Whether a call that returns to `place` may have led straight to the function at `callee`. */
 bool library_store_may_return(struct library_store *store, struct code_place place,
                               struct code_place callee);

@@ -85,9 +85,10 @@ static bool update_lane(struct lane *lane, const struct record_native_stack *rec
 bool native_stacks_add(struct translator *translator, const struct record_native_stack *record) {
   uint64_t registers[NATIVE_MAX_REGISTERS] = {0};
   if (record->stack == 0 || record->stack > translator->stack_count ||
-      record->lane >= NATIVE_LANE_COUNT || record->entries.count % NATIVE_ENTRY_WIDTH != 0 ||
-      record->registers.size == 0 || record->registers.size > sizeof(registers) ||
-      !prepare(translator) || !update_lane(&translator->native->lanes[record->lane], record)) {
+      translator->stacks[record->stack - 1].function.id == 0 || record->lane >= NATIVE_LANE_COUNT ||
+      record->entries.count % NATIVE_ENTRY_WIDTH != 0 || record->registers.size == 0 ||
+      record->registers.size > sizeof(registers) || !prepare(translator) ||
+      !update_lane(&translator->native->lanes[record->lane], record)) {
     return false;
   }
   memcpy(registers, record->registers.data, record->registers.size);
@@ -105,7 +106,7 @@ bool native_stacks_add(struct translator *translator, const struct record_native
       .frames = frames,
       .frame_count = unwinder_run(&unwinder, registers, frames, WEAVER_MAX_FRAMES),
   };
-  /* No process builds on such a stack, and this depth keeps one from doing so. */
+  /* No process builds on such a stack. This depth, and its lack of a function, keep one from it. */
   struct translator_stack woven = {.id = weaver_run(&weaving), .depth = RECORD_MAX_STACK_DEPTH};
   return translator_number_stack(translator, woven);
 }

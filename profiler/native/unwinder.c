@@ -83,18 +83,34 @@ static enum step step_by_rule(const struct unwinder *unwinder, struct cursor *cu
   return STEP_TAKEN;
 }
 
-static bool leads_on(const struct unwinder *unwinder, struct cursor cursor) {
-  enum step step = STEP_TAKEN;
-  for (size_t i = 0; i < TRIAL_STEPS && step == STEP_TAKEN; i++) {
-    step = step_by_rule(unwinder, &cursor);
-  }
-  return step != STEP_ASTRAY;
+static enum native_role role_of(const struct unwinder *unwinder, const struct cursor *cursor) {
+  return address_space_find(unwinder->space, instruction_of(cursor)).role;
 }
 
-/* Most leftovers are those of the C library and the loader, which seldom call other code. */
-static bool is_likely_caller(const struct unwinder *unwinder, uint64_t caller, uint64_t callee) {
-  return address_space_find(unwinder->space, caller).role != NATIVE_ROLE_RUNTIME ||
-         address_space_find(unwinder->space, callee).role == NATIVE_ROLE_RUNTIME;
+static struct code_place return_place_of(const struct unwinder *unwinder,
+                                         const struct cursor *cursor) {
+  return address_space_place(unwinder->space, cursor->registers[FRAME_INSTRUCTION]);
+}
+
+/* Most leftovers come from the signal handler, the C library and the loader. These seldom call a
+ * library on behalf of another, so a chain through them is believed only if it starts there. */
+static bool leads_on(const struct unwinder *unwinder, struct cursor cursor,
+                     enum native_role callee_role) {
+  bool is_suspect = false;
+  for (size_t i = 0; i < TRIAL_STEPS; i++) {
+    enum native_role role = role_of(unwinder, &cursor);
+    is_suspect |= role == NATIVE_ROLE_PROFILER ||
+                  (role == NATIVE_ROLE_RUNTIME && callee_role != NATIVE_ROLE_RUNTIME);
+    if ((is_suspect && (i == 0 || role == NATIVE_ROLE_LIBRARY)) ||
+        !library_store_follows_call(unwinder->store, return_place_of(unwinder, &cursor))) {
+      return false;
+    }
+    enum step step = step_by_rule(unwinder, &cursor);
+    if (step != STEP_TAKEN) {
+      return step == STEP_AT_END || (step == STEP_UNKNOWN && !is_suspect);
+    }
+  }
+  return true;
 }
 
 static enum step step_by_search(const struct unwinder *unwinder, struct cursor *cursor) {
@@ -110,10 +126,8 @@ static enum step step_by_search(const struct unwinder *unwinder, struct cursor *
                       [FRAME_STACK] = word.address + sizeof(word.value)},
         .has_called = true,
     };
-    struct code_place place =
-        address_space_place(unwinder->space, caller.registers[FRAME_INSTRUCTION]);
-    if (is_likely_caller(unwinder, instruction_of(&caller), instruction_of(cursor)) &&
-        library_store_may_return(unwinder->store, place, callee) && leads_on(unwinder, caller)) {
+    if (library_store_may_return(unwinder->store, return_place_of(unwinder, &caller), callee) &&
+        leads_on(unwinder, caller, role_of(unwinder, cursor))) {
       *cursor = caller;
       return STEP_TAKEN;
     }

@@ -6,12 +6,13 @@
 #include <string.h>
 
 #define DIGITS "0123456789"
+#define CDEF_PREFIX "__pyx_f_"
 #define FUSED_PREFIX "__pyx_fuse_"
 #define MODULE_BODY_PREFIX "__pyx_pymod_exec_"
 
 /* Of a `def`, its wrapper, a `cdef`, a generator's body, and a property's two halves. */
 static const char *const function_prefixes[] = {
-    "__pyx_pf_", "__pyx_pw_", "__pyx_f_", "__pyx_gb_", "__pyx_getprop_", "__pyx_setprop_", NULL};
+    "__pyx_pf_", "__pyx_pw_", CDEF_PREFIX, "__pyx_gb_", "__pyx_getprop_", "__pyx_setprop_", NULL};
 
 static bool skip(char **text, const char *prefix) {
   bool has_prefix = strncmp(*text, prefix, strlen(prefix)) == 0;
@@ -19,13 +20,23 @@ static bool skip(char **text, const char *prefix) {
   return has_prefix;
 }
 
-/* A scope is its name's length, the name, and an underscore. The function's own name comes last,
- * after a serial number that may happen to look like such a length. */
-static void join_scopes(char *name, char *rest) {
+/* The name of a `def` may follow a serial number, so `3get_area` is a function as `6Circle_area` is
+ * a method. The first scope is a module. Later ones have the look of a class, or more follows. */
+static bool is_scope(const char *text, size_t size, bool may_be_serial) {
+  if (size == 0 || size + 1 >= strlen(text) || text[size] != '_') {
+    return false;
+  }
+  const char *next = text + size + 1;
+  return !may_be_serial || isupper((unsigned char)text[strspn(text, "_")]) ||
+         isdigit((unsigned char)*next) || *next == '_';
+}
+
+/* A scope is its name's length, the name, and an underscore. */
+static void join_scopes(char *name, char *rest, bool has_serial) {
   char *end = name;
   while (isdigit((unsigned char)*rest)) {
     size_t size = strtoul(rest, &rest, 10);
-    if (size == 0 || size + 1 >= strlen(rest) || rest[size] != '_') {
+    if (!is_scope(rest, size, has_serial && end > name)) {
       break;
     }
     memmove(end, rest, size);
@@ -49,12 +60,12 @@ void cython_name_simplify(char *name) {
   }
   for (const char *const *prefix = function_prefixes; *prefix != NULL; prefix++) {
     if (skip(&rest, *prefix)) {
-      join_scopes(name, rest);
+      join_scopes(name, rest, strcmp(*prefix, CDEF_PREFIX) != 0);
       return;
     }
   }
   rest = name;
-  if (skip(&rest, "__Pyx_") || skip(&rest, "__Pyx__") || skip(&rest, "__pyx_")) {
+  if (skip(&rest, "__Pyx_") || skip(&rest, "__pyx_")) {
     *name = '\0';
   }
 }
