@@ -28,6 +28,7 @@ from sections import (
     idle,
     labels,
     memory,
+    native,
     overhead,
     ray,
     report,
@@ -44,6 +45,7 @@ SECTIONS = {
         cost,
         startup,
         labels,
+        native,
         idle,
         memory,
         scale,
@@ -117,14 +119,14 @@ def make_parser() -> argparse.ArgumentParser:
         type=names_from(TOOL_NAMES),
         default=TOOL_NAMES,
         metavar="A,B",
-        help=f"for overhead and accuracy: {', '.join(TOOL_NAMES)}",
+        help=f"for overhead, native and accuracy: {', '.join(TOOL_NAMES)}",
     )
     add(
         "--workloads",
         type=names_from(WORKLOAD_NAMES),
         default=WORKLOAD_NAMES,
         metavar="A,B",
-        help=f"for overhead, cost and size: {', '.join(WORKLOADS)}; "
+        help=f"for overhead, native, cost and size: {', '.join(WORKLOADS)}; "
         f"for accuracy: {', '.join(KNOWN_PROGRAMS)}",
     )
     add(
@@ -221,7 +223,7 @@ def main() -> int:
         return 2
 
     facts = machine.describe(settings)
-    if {"overhead", "accuracy"} & set(names):
+    if {"overhead", "native", "accuracy"} & set(names):
         facts["peers"] = peer_versions(settings) or "none"
     print("# Benchmark\n", *(f"- {name}: {text}" for name, text in facts.items()), sep="\n")
 

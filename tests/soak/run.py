@@ -2,7 +2,7 @@
 """Profiles thread, fork and code churn at 1000 Hz for a long time.
 
 Fails on a crash, a hang, a profile that is unreadable or incomplete, or growth in the program's
-memory.
+memory. With --native it profiles NumPy, imports and forks under --prof-native instead.
 """
 
 import argparse
@@ -16,7 +16,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-CHURN = Path(__file__).absolute().with_name("churn.py")
+FOLDER = Path(__file__).absolute().parent
 SILENCE_LIMIT_S = 60
 GROWTH_LIMIT_KIB = 3 * 1024
 
@@ -25,9 +25,9 @@ class SoakError(Exception):
     pass
 
 
-def run_churn(python: list[str], seconds: float) -> list[int]:
+def run_churn(python: list[str], churn: Path, seconds: float) -> list[int]:
     """The program's resident kibibytes after each round."""
-    command = [*python, str(CHURN), str(seconds)]
+    command = [*python, str(churn), str(seconds)]
     output = bytearray()
     with subprocess.Popen(command, stdout=subprocess.PIPE, start_new_session=True) as process:
         assert process.stdout
@@ -57,12 +57,12 @@ def growth_kib(sizes: list[int]) -> float:
     return statistics.median(sizes[-quarter:]) - statistics.median(sizes[quarter : 2 * quarter])
 
 
-def check_memory(sizes: list[int], python: str, seconds: float) -> None:
+def check_memory(sizes: list[int], python: str, churn: Path, seconds: float) -> None:
     growth = growth_kib(sizes)
     print(f"{len(sizes)} rounds; memory ended at {sizes[-1]} KiB, and grew by {growth:.0f} KiB")
     if growth > GROWTH_LIMIT_KIB:
         print("Running stock python, to see how much of that is its own.", flush=True)
-        stock_growth = growth_kib(run_churn([python], seconds))
+        stock_growth = growth_kib(run_churn([python], churn, seconds))
         if growth - stock_growth > GROWTH_LIMIT_KIB:
             raise SoakError(f"memory grew by {growth:.0f} KiB, and python's by {stock_growth:.0f}")
 
@@ -88,15 +88,18 @@ def main() -> int:
     parser.add_argument("--bin", required=True, type=Path, help="the folder that holds profpython")
     parser.add_argument("--python", required=True, help="the interpreter that it was built for")
     parser.add_argument("--seconds", type=float, default=600)
+    parser.add_argument("--native", action="store_true", help="soak --prof-native")
     options = parser.parse_args()
+    churn = FOLDER / ("native_churn.py" if options.native else "churn.py")
     commands = options.bin.absolute()
     with tempfile.TemporaryDirectory(prefix="profpython-soak-") as folder:
         profile = Path(folder, "soak.profpy")
         settings = [f"--prof-output={profile}", "--prof-rate=1000", "--prof-quiet"]
+        settings += ["--prof-native"] if options.native else []
         try:
-            sizes = run_churn([str(commands / "profpython"), *settings], options.seconds)
+            sizes = run_churn([str(commands / "profpython"), *settings], churn, options.seconds)
             check_profile(commands / "profpython-report", profile, len(sizes))
-            check_memory(sizes, options.python, options.seconds)
+            check_memory(sizes, options.python, churn, options.seconds)
         except SoakError as error:
             print(f"The soak failed: {error}", file=sys.stderr)
             return 1

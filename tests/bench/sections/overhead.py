@@ -77,16 +77,18 @@ def pool_workloads(results: Grid[Pair], tool: str) -> list[Pair] | Failure:
     return pooled
 
 
-def target_cells(ratios: dict[str, Estimate]) -> list[str]:
+def target_cells(ratios: dict[str, Estimate], target: float) -> list[str]:
     own = ratios.get(Profpython.name)
     if own is None:
-        return [f"{TARGET_RATIO}", NOT_MEASURED, NOT_MEASURED]
+        return [f"{target}", NOT_MEASURED, NOT_MEASURED]
     peers = [ratios[peer.name].median for peer in PEERS if peer.name in ratios]
     is_lowest = f"{yes_or_no(own.median < min(peers))}, of {len(peers)}" if peers else NOT_MEASURED
-    return [f"{TARGET_RATIO}", verdict(own, TARGET_RATIO), is_lowest]
+    return [f"{target}", verdict(own, target), is_lowest]
 
 
-def ratio_table(results: Grid[Pair], tools: list[str], clock: str, caption: str) -> Table:
+def ratio_table(
+    results: Grid[Pair], tools: list[str], clock: str, caption: str, target: float = TARGET_RATIO
+) -> Table:
     has_target = clock == "wall"
     target_columns = ["target", "met", "below every peer"] if has_target else []
     table = Table(caption, ["workload", *tools, *target_columns])
@@ -102,7 +104,7 @@ def ratio_table(results: Grid[Pair], tools: list[str], clock: str, caption: str)
                 continue
             ratios[tool] = estimate(pair.ratio(clock) for pair in pairs)
             cells.append(ratios[tool].show(3 if ratios[tool].median < 1.1 else 2))
-        table.add(workload, *cells, *(target_cells(ratios) if has_target else []))
+        table.add(workload, *cells, *(target_cells(ratios, target) if has_target else []))
     return table
 
 

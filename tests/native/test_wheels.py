@@ -1,0 +1,55 @@
+import subprocess
+import sys
+import sysconfig
+from pathlib import Path
+
+import pytest
+from native_stacks import read_stacks
+
+PROGRAMS = Path(__file__).parent / "programs"
+TWO_THREADS = dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "POLARS_MAX_THREADS"), 2)
+
+
+def profile(runner, library, *options):
+    runner.profiled(*options, PROGRAMS / "libraries.py", library, env=TWO_THREADS).succeeded()
+    return read_stacks(runner)
+
+
+@pytest.mark.parametrize(
+    ("library", "name"), [("numpy", "openblas"), ("arrow", "libarrow"), ("polars", "polars")]
+)
+def test_threads_are_named_and_charged_to_their_caller(runner, library, name):
+    threads = profile(runner, library).matching(rf"\[\w*{name}\w* threads\]$")
+    assert threads.total() > 0.3
+    threads.assert_mostly(threads.having(f"use_{library}", "work", "<lambda>"), 0.6)
+
+
+def test_assembly_without_tables_is_unwound_to_numpy(runner):
+    stacks = profile(runner, "numpy", "--prof-native").having("work")
+    kernels = stacks.matching(r"dgemm_kernel\w*$")
+    own = kernels.matching(r"<lambda> > .*DOUBLE_matmul > .*cblas_dgemm.* > inner_thread > \w+$")
+    pooled = kernels.matching(r"threads\] > blas_thread_server > .*inner_thread > \w+$")
+    assert own and pooled
+    kernels.assert_mostly(own + pooled)
+
+
+@pytest.mark.parametrize(
+    ("library", "names"),
+    [("arrow", r"arrow::acero::aggregate::GroupByNode::"), ("polars", r"rayon_core::.*sort")],
+)
+def test_cpp_and_rust_names_are_demangled(runner, library, names):
+    stacks = profile(runner, library, "--prof-native").having("work")
+    stacks.assert_mostly(stacks.matching(names), 0.3)
+    assert not stacks.matching(r"> (_ZN|_RN|__pyx|__Pyx)")
+
+
+def test_cython_functions_have_their_own_names(runner):
+    translate = [sys.executable, "-m", "cython", "-3", PROGRAMS / "shapes.pyx", "-o", "shapes.c"]
+    options = ["-O1", "-fno-inline", "-shared", "-fPIC", f"-I{sysconfig.get_path('include')}"]
+    for command in (translate, ["gcc", *options, "shapes.c", "-o", "shapes.so"]):
+        subprocess.run(command, cwd=runner.folder, check=True)
+    code = "import shapes; shapes.for_each(lambda n: shapes.Circle().sum_area(n), [10**7] * 30)"
+    runner.profiled("--prof-native", "-c", code).succeeded()
+    stacks = read_stacks(runner).having("<lambda>")
+    names = ["shapes.for_each", "<lambda>", "shapes.Circle.sum_area", "shapes.measure", "add_up"]
+    stacks.assert_mostly(stacks.having("<module>", *names))
