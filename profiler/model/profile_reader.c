@@ -96,6 +96,10 @@ static enum profile_error check_ending(const struct reader *reader) {
   if (reader->stage == STAGE_COMPLETE) {
     return reader->size == 0 ? PROFILE_OK : PROFILE_BAD_ORDER;
   }
+  /* It ends at a sound checkpoint, whatever the last bytes of the record before may look like. */
+  if (reader->size == 0 && reader->checksum == CHECKSUM_START) {
+    return PROFILE_OK;
+  }
   /* A damaged length makes a record swallow the rest of the file, which then only seems cut off. */
   bool is_whole = profile_has_ending(reader->ending, sizeof(reader->ending));
   return is_whole ? PROFILE_BAD_RECORD : PROFILE_OK;

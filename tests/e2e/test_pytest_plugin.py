@@ -1,7 +1,7 @@
 """A test suite under profpython, with nothing installed."""
 
 import pytest
-from harness import PROGRAMS, Report, is_close
+from harness import PROGRAMS, Report, is_close, line_of
 
 SUITE = PROGRAMS / "suite"
 PYTEST = ("-m", "pytest", "-c", "/dev/null", f"--rootdir={SUITE}", "--noconftest", "-q")
@@ -13,7 +13,7 @@ NAP = "check_sample.py::test_nap"
 
 @pytest.mark.parametrize("workers", [(), ("-p", "xdist.plugin", "-n", "1")], ids=["alone", "xdist"])
 def test_each_part_of_a_suite_has_its_label(runner, workers):
-    outcome = runner.profiled(*PYTEST, *OPTIONS, *workers, env=ENVIRONMENT, quiet=False).succeeded()
+    runner.profiled(*PYTEST, *OPTIONS, *workers, "-k", "not nap", env=ENVIRONMENT).succeeded()
     truth = runner.truth()
     expected = {
         "pytest collection": {"on_import": truth["on_import"]},
@@ -30,8 +30,13 @@ def test_each_part_of_a_suite_has_its_label(runner, workers):
         for function in truth:
             assert is_close(report.seconds(function), seconds.get(function, 0)), (label, function)
 
-    assert NAP in outcome.stderr
-    assert "time.sleep(0.5)" in outcome.stderr
+
+def test_the_summary_names_a_slow_test_with_its_line(runner):
+    outcome = runner.profiled(*PYTEST, *OPTIONS, "-k", "nap", env=ENVIRONMENT, quiet=False)
+    _, _, listing = outcome.succeeded().stderr.partition("Slowest tests")
+    listing, _, _ = listing.partition("\n\n")
+    assert NAP in listing
+    assert f"check_sample.py:{line_of(SUITE / 'check_sample.py', 'time.sleep')}" in listing
 
 
 def test_the_plugin_can_be_turned_off(runner):

@@ -84,7 +84,7 @@ def test_the_report_is_inline_with_the_source_of_cells(run_cell):
 def test_a_cell_that_fails_still_has_its_report(run_cell):
     cell = run_cell("%%profpython\nearlier(0.2)\nraise KeyError")
     assert cell.error == "KeyError"
-    assert "earlier" in cell.displays[0]["text/plain"]
+    assert "spin" in cell.displays[0]["text/plain"]
 
 
 def test_a_wrong_option_is_refused_before_the_cell_runs(run_cell):

@@ -193,8 +193,20 @@ static void records_of_the_largest_size_are_read(void **state) {
   profile_free(&profile);
 }
 
+static void a_growing_profile_may_hold_what_looks_like_an_ending(void **state) {
+  (void)state;
+  struct draft draft = draft_begin("a", 0);
+  DRAFT_ADD(&draft, RECORD_FILE, .file = {record_text("\x92\x0c"), FILE_ORIGIN_USER});
+  DRAFT_ADD(&draft, RECORD_CHECKPOINT, .checkpoint.time_us = 1);
+  struct profile profile = {0};
+  assert_int_equal(draft_finish(&draft, &profile), PROFILE_OK);
+  assert_true(profile.is_cut_off);
+  profile_free(&profile);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
+      cmocka_unit_test(a_growing_profile_may_hold_what_looks_like_an_ending),
       cmocka_unit_test(repeated_definitions_and_samples_take_no_more_room),
       cmocka_unit_test(waiting_thread_is_extended_to_its_process_end_or_the_last_checkpoint),
       cmocka_unit_test(cpu_time_beyond_the_samples_and_the_sampler_is_not_sampled),
