@@ -82,7 +82,7 @@ bool imbalance_explain(const struct study *study, struct finding *finding) {
   for (size_t i = 0; i < study->sighting_count; i++) {
     const struct sighting *sighting = &study->sightings[i];
     if (sighting->part == PART_WORKER && sighting->doing != DOING_NOTHING &&
-        sighting->doing != DOING_LIBRARY) {
+        sighting->doing != DOING_LIBRARY && !sighting->is_background) {
       add_sighting(&tally, sighting);
     }
   }

@@ -27,12 +27,12 @@ static double overhead_us(const struct study *study, const struct moment *moment
   return lesser(share * moment->weight_us, cpu * study->step_us);
 }
 
-static double idle_us(const struct moment *moment, double width) {
-  if (moment->starting + moment->sending > 0) {
+static double idle_us(const struct study *study, const struct moment *moment, double width) {
+  if (moment->starting + moment->sending >= 1) {
     return 0;
   }
   double busy = moment->running + moment->blocked_tasks + moment->unprofiled_cpu;
-  return greater(1 - busy / width, 0) * moment->weight_us;
+  return greater((1 - busy / width) * moment->weight_us - moment->sending_cpu * study->step_us, 0);
 }
 
 static double crowding_us(const struct study *study, const struct moment *moment) {
@@ -55,11 +55,11 @@ double loss_us(const struct study *study, const struct moment *moment, enum find
       return overhead_us(study, moment, moment->sending, moment->sending_cpu);
     case FINDING_IMBALANCE:
       return moment->leaders == 0 && moment->busy_workers > 0
-                 ? idle_us(moment, loss_usable_width(study, moment->width))
+                 ? idle_us(study, moment, loss_usable_width(study, moment->width))
                  : 0;
     case FINDING_SERIAL_PHASE:
       return moment->leaders > 0
-                 ? idle_us(moment, lesser(greater(study->crew.width, 1), study->crew.cores))
+                 ? idle_us(study, moment, lesser(greater(study->crew.width, 1), study->crew.cores))
                  : 0;
     default:
       return crowding_us(study, moment);

@@ -15,10 +15,16 @@ struct census {
   uint32_t process;
 };
 
+static double presence_of(const struct sighting *sighting) {
+  return sighting->is_background ? sighting->cpu_share : 1;
+}
+
 static void count_running(struct moment *moment, const struct sighting *sighting) {
-  moment->running++;
+  moment->running += presence_of(sighting);
   moment->running_cpu += sighting->cpu_share;
-  if (sighting->part == PART_WORKER && sighting->doing != DOING_LIBRARY) {
+  moment->has_background = moment->has_background || sighting->is_background;
+  if (sighting->part == PART_WORKER && sighting->doing != DOING_LIBRARY &&
+      !sighting->is_background) {
     moment->running_workers++;
     moment->running_workers_cpu += sighting->cpu_share;
   }
@@ -75,7 +81,7 @@ static void count(const struct census *census, const struct sighting *sighting, 
       break;
     case DOING_SEND:
       count_running(moment, sighting);
-      moment->sending++;
+      moment->sending += presence_of(sighting);
       moment->sending_cpu += sighting->cpu_share;
       break;
     case DOING_OTHER:
@@ -159,7 +165,13 @@ static void count_unprofiled(struct study *study) {
 }
 
 static bool needs_cores(const struct moment *moment) {
-  return moment->running + moment->gil_waiters > 0;
+  return moment->running + moment->gil_waiters >= 1;
+}
+
+/* All seem to wait for each other, or for a thread in the background: one has yet to get a core. */
+static bool is_stalled(const struct moment *moment) {
+  return moment->is_awaited &&
+         (moment->blocked_tasks + moment->starting == 0 || moment->has_background);
 }
 
 /* The share that the run was given of the CPU time that it could have used. */
@@ -188,8 +200,8 @@ static void weigh(struct study *study) {
     double pace = 1;
     if (needs_cores(moment)) {
       pace = pace_of(study, moment);
-    } else if (moment->is_awaited && moment->blocked_tasks + moment->starting == 0) {
-      pace = usual_pace; /* All wait for each other: one of them has yet to get a core. */
+    } else if (is_stalled(moment)) {
+      pace = usual_pace;
     }
     moment->weight_us = moment->is_seen ? study->step_us * pace : 0;
     study->elapsed_us += moment->weight_us;

@@ -96,6 +96,14 @@ static enum doing doing_of(const struct subject *subject, const struct history_s
   return doing_when_blocked(subject);
 }
 
+static bool is_background(const struct subject *subject, enum doing doing) {
+  struct place place = subject->place;
+  if (place.is_in_event_loop && place.outer_frame == 0) {
+    return doing == DOING_OTHER || doing == DOING_SEND;
+  }
+  return doing == DOING_OTHER && !subject->is_main_thread && !place.is_in_pool;
+}
+
 static struct sighting sight(const struct study *study, const struct history_span *span) {
   uint32_t process = profile_thread(study->profile, span->thread)->process;
   struct subject subject = {
@@ -104,15 +112,17 @@ static struct sighting sight(const struct study *study, const struct history_spa
       .place = study->places[span->stack],
       .is_main_thread = profile_process(study->profile, process)->first_thread == span->thread,
   };
+  enum doing doing = subject.thread->part != PART_NONE ? doing_of(&subject, span) : DOING_NOTHING;
   return (struct sighting){
       .first = study_moment_after(study, span->start_unix_us),
       .end = study_moment_after(study, span->end_unix_us),
       .thread = span->thread,
       .stack = span->stack,
       .cpu_share = span->cpu_share,
-      .doing = subject.thread->part != PART_NONE ? doing_of(&subject, span) : DOING_NOTHING,
+      .doing = doing,
       .part = subject.thread->part,
       .is_python = span->activity == ACTIVITY_PYTHON,
+      .is_background = is_background(&subject, doing),
   };
 }
 

@@ -72,6 +72,9 @@ struct sighting {
   enum doing doing;
   enum part part;
   bool is_python;
+  /* Runs beside the tasks, as a heartbeat does. On a busy machine it waits for a core most of the
+   * time, so it counts only by its share of one. */
+  bool is_background;
 };
 
 /* Counts of threads, but for the sums of their shares of a core, which end in _cpu. */
@@ -95,6 +98,7 @@ struct moment {
   uint32_t width;        /* The most workers alive at once, since there last were none. */
   uint32_t leader_stack; /* Where the leader's main thread is. */
   bool is_awaited;       /* A leader waits for workers. */
+  bool has_background;
   bool is_seen;
 };
 
