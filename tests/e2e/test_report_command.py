@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 from confinement import after_shell
-from harness import Report
+from harness import Report, wait_until
 from raw_profile import RawProfile
 from terminal import Terminal
 
@@ -102,10 +102,21 @@ def test_newest_profile_of_a_folder_is_read(runner, arguments):
         ("missing\n\x1b.profpy", "no such file"),
         ("-omissing/report.txt", "cannot write missing/report.txt"),
         ("-o/dev/full", "no space left"),
+        ("--metric=peak", "--prof-memory"),
+        ("--label=lost", "no label is named 'lost'"),
+        ("--since=-1", "--since=SECONDS"),
+        ("--since=2 --until=1.5", "later than --since"),
+        ("--diff=missing", "cannot read missing"),
+        ("--diff=x --format=pprof", "cannot show --diff"),
+        ("--diff=x --fail-over=nan", "--fail-over=PERCENT"),
+        ("--fail-over=5", "needs --diff"),
+        ("--format=pstats --metric=live", "cannot carry --metric=live"),
+        ("--open --format=json", "--open shows only"),
+        ("--live -o live.txt", "--live is text"),
     ],
 )
 def test_wrong_use_is_one_line(runner, argument, cause):
-    assert_refused(runner.run_reporter(SAVED, argument), cause)
+    assert_refused(runner.run_reporter(SAVED, *argument.split(" ")), cause)
 
 
 def test_every_option_in_the_help_is_documented(runner):
@@ -151,6 +162,81 @@ def test_name_of_the_output_picks_the_format_and_links_are_kept(runner):
     assert json.loads((runner.folder / "old").read_text()) == runner.report(SAVED)
     runner.run_reporter(SAVED, "-o", "report.json", "--format=text").succeeded()
     assert (runner.folder / "old").read_text().startswith("profpython: ")
+
+
+@pytest.mark.parametrize(
+    ("file_name", "name"),
+    [
+        ("a.html", "html"),
+        ("a.speedscope.json", "speedscope"),
+        ("a.pb.gz", "pprof"),
+        ("a.firefox.json", "firefox"),
+        ("a.trace.json", "chrome"),
+        ("a.folded", "collapsed"),
+        ("a.prof", "pstats"),
+        ("a.speedscope.json.old", "text"),
+    ],
+)
+def test_longest_extension_picks_the_format(runner, file_name, name):
+    runner.run_reporter(SAVED, "-o", file_name).succeeded()
+    runner.run_reporter(SAVED, "-o", "named", f"--format={name}").succeeded()
+    assert (runner.folder / file_name).read_bytes() == (runner.folder / "named").read_bytes()
+
+
+def test_binary_format_is_kept_off_a_terminal(runner):
+    with Terminal(runner, [runner.build.reporter, SAVED, "--format=pprof"]) as terminal:
+        status, output = terminal.finish()
+    assert (status, output.count("\n")) == (2, 1)
+    assert "name a file with -o" in output
+
+
+def make_browser(runner, name):
+    """A command that keeps its arguments, alone in a folder."""
+    path = runner.base / "browsers" / name
+    path.parent.mkdir()
+    path.write_text('#!/bin/sh\nprintf "%s\\n" "$@" > "$0.arguments"\n')
+    path.chmod(0o755)
+    return path
+
+
+@pytest.mark.parametrize(
+    ("name", "variable", "leading"),
+    [
+        ("xdg-open", None, []),
+        ("xdg-open", "not-installed", []),
+        ("a browser", "{path}", []),
+        ("browser", "browser --new-window %s", ["--new-window"]),
+    ],
+)
+def test_open_hands_the_report_to_a_browser(runner, name, variable, leading):
+    browser = make_browser(runner, name)
+    shutil.copy(SAVED, runner.profile)
+    env = {"PATH": browser.parent, "BROWSER": variable and variable.format(path=browser)}
+    assert runner.run_reporter(runner.profile, "--open", env=env).succeeded().stdout == ""
+    report, kept = Path(f"{runner.profile}.html"), Path(f"{browser}.arguments")
+    wait_until(lambda: kept.exists() and kept.read_text().endswith(".html\n"), "the browser")
+    assert kept.read_text().splitlines() == [*leading, str(report)]
+    assert "</html>" in report.read_text()
+
+
+def test_open_without_a_browser_says_where_the_report_is(runner):
+    env = {"PATH": runner.folder, "BROWSER": None, "TMPDIR": runner.folder}
+    with subprocess.Popen(["cat", SAVED], stdout=subprocess.PIPE) as cat:
+        outcome = runner.run_reporter("/dev/stdin", "--open", env=env, stdin=cat.stdout)
+    (report,) = runner.folder.glob("*/report.html")
+    assert outcome.succeeded().stderr.endswith(f"could be started; the report is {report}\n")
+
+
+def test_slow_report_shows_progress_and_leaves_no_trace(runner):
+    os.mkfifo(runner.profile)
+    with Terminal(runner, [runner.build.reporter, runner.profile, "-o", "out.json"]) as terminal:
+        terminal.expect("\rprofpython-report: reading the profile")
+        runner.profile.write_bytes(SAVED.read_bytes())
+        status, rest = terminal.finish()
+    *_, drawn, blanks, after = ("profpython-report: reading the profile" + rest).split("\r")
+    assert (status, after, blanks.strip()) == (0, "", "")
+    assert "\n" not in rest
+    assert len(blanks) >= len(drawn)
 
 
 def test_failed_write_keeps_the_old_file(runner):
