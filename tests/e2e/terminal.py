@@ -2,6 +2,7 @@
 
 import os
 import select
+import termios
 import time
 
 from confinement import after_shell
@@ -24,6 +25,9 @@ class Terminal:
     def __exit__(self, *_):
         os.close(self._master)
         os.close(self._slave)
+
+    def echoes(self):
+        return termios.tcgetattr(self._slave)[3] & termios.ECHO
 
     def type(self, keys):
         os.write(self._master, keys.encode())

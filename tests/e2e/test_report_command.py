@@ -122,7 +122,7 @@ def test_wrong_use_is_one_line(runner, argument, cause):
 def test_every_option_in_the_help_is_documented(runner):
     words = runner.run_reporter("--help").succeeded().stdout.split()
     options = {word.partition("=")[0] for word in words if word.startswith("--")}
-    page = (Path(__file__).parents[2] / "docs" / "reports.md").read_text()
+    page = "".join(path.read_text() for path in (Path(__file__).parents[2] / "docs").glob("*.md"))
     assert "--view" in options
     assert [option for option in options if option not in page] == []
 

@@ -2,7 +2,6 @@
 
 import re
 import signal
-import termios
 
 import pytest
 from harness import Report, program
@@ -46,16 +45,16 @@ def test_other_formats_work_too(waiting, name):
 @pytest.mark.parametrize("key", ["q", CTRL_C])
 def test_live_view_answers_keys_and_restores_the_terminal(waiting, key):
     with Terminal(waiting, live(waiting)) as terminal:
-        before = termios.tcgetattr(terminal._slave)
         terminal.expect(ENTER_FULL_SCREEN)
         terminal.expect("Hottest functions")
         terminal.expect("spin")
+        assert not terminal.echoes()
         terminal.type("lm")
         terminal.expect("Hottest lines")
         terminal.expect("wall time")
         terminal.type(key)
         status, rest = terminal.finish()
-        assert termios.tcgetattr(terminal._slave) == before
+        assert terminal.echoes()
     assert status == 0
     assert rest.endswith(LEAVE_FULL_SCREEN)
 

@@ -95,7 +95,9 @@ def test_slices_last_the_wall_time(job, trace):
 
 @pytest.mark.parametrize("part", RUNNING_PARTS + WAITING_PARTS)
 def test_arguments_split_the_time(job, trace, part):
-    (row,) = trace.query(f"select total(extract_arg(arg_set_id, 'args.{part}_us')) as us from slice")
+    (row,) = trace.query(
+        f"select total(extract_arg(arg_set_id, 'args.{part}_us')) as us from slice"
+    )
     assert row.us == job.total(part)
 
 

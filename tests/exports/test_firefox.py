@@ -60,7 +60,9 @@ def load(node_modules):
                 try:
                     # A command that comes before the socket has the session cleared away.
                     wait_until(lambda: {"test.json", "test.sock"} <= {*os.listdir(folder)}, "it")
-                    wait_until(lambda: daemon.poll() is not None or session.run("status"), "it to load")
+                    wait_until(
+                        lambda: daemon.poll() is not None or session.run("status"), "it to load"
+                    )
                     yield session
                 finally:
                     daemon.terminate()

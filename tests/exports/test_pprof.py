@@ -21,7 +21,9 @@ def top(path, measure, *options):
     unit = "B" if measure.rpartition("_")[2] in ("allocated", "peak", "live") else "us"
     chosen = [f"-sample_index={measure}", f"-unit={unit}"]
     totals = Totals(Counter(), Counter())
-    for own, inclusive, name in ROW.findall(pprof(path, "-top", "-nodefraction=0", *chosen, *options)):
+    for own, inclusive, name in ROW.findall(
+        pprof(path, "-top", "-nodefraction=0", *chosen, *options)
+    ):
         totals.own[name] += int(own)
         totals.inclusive[name] += int(inclusive)
     return totals

@@ -10,7 +10,6 @@ from playwright.sync_api import sync_playwright
 from recording import Sample, Totals, exactly, process_of
 
 
-
 def samples_of(document):
     """speedscope saves what it has imported as events, which open and close frames."""
     names = [frame["name"] for frame in document["shared"]["frames"]]

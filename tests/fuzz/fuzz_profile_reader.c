@@ -6,13 +6,13 @@
 #include "profiler/format/record_encoder.h"
 #include "profiler/model/bytes.h"
 #include "profiler/model/joined_reader.h"
-#include "profiler/report/report.h"
+#include "profiler/report/live/live_view.h"
 #include "profiler/report/text/glyph.h"
-#include "profiler/report/text/text_report.h"
 #include "tests/fuzz/fuzzer.h"
 
 enum {
   MOST_COLUMNS = 120,
+  FORMAT_CHOICES = 16, /* Those past the table are text. */
   CHECKPOINT_SIZE_BYTES = 64,
 };
 
@@ -62,6 +62,31 @@ static void check_lines(struct record_bytes text, size_t most_width) {
   }
 }
 
+static const struct report_format *choose_format(uint64_t choice) {
+  const struct report_format *format = report_format_at(hash_add(choice, 6) % FORMAT_CHOICES);
+  return format != NULL ? format : report_format_at(0);
+}
+
+static void check_live_view(const struct profile *profile, const struct report_options *options) {
+  struct analysis analysis;
+  struct ledger ledger;
+  struct buffer output = {0};
+  require(analysis_build(&analysis, profile, options) && ledger_build(&ledger, &analysis));
+  struct live_view view = {.analysis = &analysis,
+                           .ledger = &ledger,
+                           .earlier = &(struct ledger){0},
+                           .metric = options->metric,
+                           .shows_lines = options->view == REPORT_VIEW_LINES,
+                           .ranks_by_total = true,
+                           .columns = options->columns,
+                           .rows = options->columns};
+  require(live_view_write(&view, &output));
+  check_lines(buffer_bytes(&output), options->columns);
+  buffer_free(&output);
+  ledger_free(&ledger);
+  analysis_free(&analysis);
+}
+
 /* Each input gets one report, chosen by its hash, which keeps the fuzzer fast. */
 static void check_report(const struct profile *profile, uint64_t choice) {
   struct report_options options = {
@@ -71,12 +96,17 @@ static void check_report(const struct profile *profile, uint64_t choice) {
       .shows_all_frames = hash_add(choice, 4) % 4 == 0,
       .columns = (unsigned)(1 + hash_add(choice, 5) % MOST_COLUMNS),
   };
-  const struct report_format *format = report_format_at(hash_add(choice, 6) % 8);
-  format = format != NULL ? format : report_format_at(0);
+  if (hash_add(choice, 7) % FORMAT_CHOICES == 0) {
+    check_live_view(profile, &options);
+    return;
+  }
+  const struct report_format *format = choose_format(choice);
+  options.base = format->compare != NULL && hash_add(choice, 8) % 8 == 0 ? profile : NULL;
   struct buffer output = {0};
-  require(format->write(profile, &options, &output));
-  check_lines(buffer_bytes(&output),
-              format->write == text_report_write ? options.columns : SIZE_MAX);
+  require((options.base != NULL ? format->compare : format->write)(profile, &options, &output));
+  if (!format->is_binary) {
+    check_lines(buffer_bytes(&output), format == report_format_at(0) ? options.columns : SIZE_MAX);
+  }
   buffer_free(&output);
 }
 
@@ -84,7 +114,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   struct record_bytes input = {(const char *)data, size};
   uint64_t choice = hash_bytes(0, data, size);
   struct buffer repaired = with_right_checksums(input);
-  struct profile profile = {0};
+  struct profile profile = {.keeps_samples = choose_format(choice)->needs_samples};
   bool merges_original = choice % 8 == 0;
   if (merge(&profile, buffer_bytes(&repaired)) && (!merges_original || merge(&profile, input))) {
     check_report(&profile, choice);

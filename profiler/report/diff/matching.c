@@ -18,7 +18,9 @@ enum side {
 enum place {
   PLACE_PATH,
   PLACE_SHORT_PATH,
-  PLACE_FOLDER_AND_FILE,
+  PLACE_THREE_FOLDERS, /* These four are ends of the path, each with a part less. */
+  PLACE_TWO_FOLDERS,
+  PLACE_FOLDER,
   PLACE_FILE,
   PLACE_ANYWHERE,
   PLACE_COUNT,
@@ -39,6 +41,7 @@ enum {
 struct candidate {
   uint64_t key;
   uint32_t side;
+  uint32_t file;
   uint32_t line;
   uint32_t function;
 };
@@ -93,7 +96,7 @@ static uint64_t add_place(uint64_t key, const struct matcher *matcher, enum side
   if (place == PLACE_SHORT_PATH || is_library) {
     return add_path(key, matcher->code[side].files[file].short_path, SIZE_MAX);
   }
-  return add_path(key, path, place == PLACE_FOLDER_AND_FILE ? 2 : 1);
+  return add_path(key, path, (size_t)(PLACE_ANYWHERE - place));
 }
 
 static struct record_bytes first_line(const struct profile *profile,
@@ -121,8 +124,8 @@ static void add_candidates(struct matcher *matcher, enum side side, enum place p
     } else if (detail == DETAIL_LINE) {
       key = hash_add(key, function->line);
     }
-    matcher->candidates[matcher->candidate_count++] =
-        (struct candidate){.key = key, .side = side, .line = function->line, .function = id};
+    matcher->candidates[matcher->candidate_count++] = (struct candidate){
+        .key = key, .side = side, .file = function->file, .line = function->line, .function = id};
   }
 }
 
@@ -141,11 +144,21 @@ static int compare_candidates(const void *left, const void *right) {
   return (a->function > b->function) - (a->function < b->function);
 }
 
-/* Pairs in the order of their lines, and only if both sides have equally many. */
-static void pair_group(struct matcher *matcher, const struct candidate *group, size_t count,
-                       size_t most_pairs) {
+static bool are_in_one_file(const struct candidate *group, size_t count) {
+  for (size_t i = 1; i < count; i++) {
+    if (group[i].file != group[0].file) {
+      return false;
+    }
+  }
+  return true;
+}
+
+/* Pairs in the order of their lines, which means nothing across files, and only if both sides have
+ * equally many. */
+static void pair_group(struct matcher *matcher, const struct candidate *group, size_t count) {
   size_t half = count / 2;
-  if (count % 2 != 0 || half > most_pairs || group[half - 1].side == group[half].side) {
+  if (count % 2 != 0 || group[half - 1].side == group[half].side || !are_in_one_file(group, half) ||
+      !are_in_one_file(group + half, half)) {
     return;
   }
   for (size_t i = 0; i < half; i++) {
@@ -163,8 +176,7 @@ static void run_pass(struct matcher *matcher, enum place place, enum detail deta
   size_t start = 0;
   for (size_t end = 1; end <= matcher->candidate_count; end++) {
     if (end == matcher->candidate_count || candidates[end].key != candidates[start].key) {
-      /* The order of lines means nothing across files. */
-      pair_group(matcher, candidates + start, end - start, place == PLACE_ANYWHERE ? 1 : SIZE_MAX);
+      pair_group(matcher, candidates + start, end - start);
       start = end;
     }
   }

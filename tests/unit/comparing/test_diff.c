@@ -1,8 +1,8 @@
+#include <math.h>
+
 #include "profiler/report/diff/diff.h"
 #include "profiler/report/diff/growth.h"
 #include "tests/unit/report/rendering.h"
-
-#include <math.h>
 
 /* A profile of one process, in which each stack has its seconds of CPU time. */
 struct work {
@@ -67,7 +67,7 @@ static void function_is_found_after_its_line_file_or_folder_has_moved(void **sta
   const char *text = compare_functions(
       WORK({"/ci/1/app.py:by_line:3", 1}, {"/ci/1/old/a.py:by_folder:3", 1},
            {"/ci/1/b.py:by_file:3", 1}, {"/one/python3.11/site-packages/lib/x.py:solve:9", 1}),
-      WORK({"/ci/2/app.py:by_line:40", 1}, {"C:\\ci\\new\\a.py:by_folder:7", 1},
+      WORK({"/ci/2/app.py:by_line:40", 1}, {"\\ci\\new\\a.py:by_folder:7", 1},
            {"/ci/2/c.py:by_file:5", 1}, {"/two/python3.12/site-packages/lib/x.py:solve:90", 1}));
   assert_line(text, "Nothing changed");
 }
@@ -75,10 +75,10 @@ static void function_is_found_after_its_line_file_or_folder_has_moved(void **sta
 static void namesakes_are_told_apart_by_their_files(void **state) {
   (void)state;
   const char *text =
-      compare_functions(WORK({"/v1/a/run.py:main:3", 1}, {"/v1/b/run.py:main:3", 4}),
-                        WORK({"/v2/b/run.py:main:9", 4}, {"/v2/a/run.py:main:9", 2}));
-  assert_line(text, "+1.00 s*+100%*main*a/run.py");
-  assert_lacks(text, "b/run.py");
+      compare_functions(WORK({"/v1/a/cli/run.py:main:3", 1}, {"/v1/b/cli/run.py:main:3", 4}),
+                        WORK({"/v2/b/cli/run.py:main:9", 4}, {"/v2/a/cli/run.py:main:9", 2}));
+  assert_line(text, "+1.00 s*+100%*1.00 s*2.00 s*main");
+  assert_lacks(assert_line(text, "Functions"), "4.00 s");
 }
 
 static void function_of_one_library_is_not_that_of_another(void **state) {

@@ -1,3 +1,5 @@
+#include <stdlib.h>
+
 #include "profiler/model/bytes.h"
 #include "profiler/report/live/live_view.h"
 #include "profiler/report/text/glyph.h"
