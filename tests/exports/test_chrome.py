@@ -60,7 +60,8 @@ def trace(job):
 def samples_of(trace, column):
     """Each slice without those inside it, as Perfetto has nested them."""
     slices = trace.query(
-        f"select slice.id, slice.parent_id, slice.name, slice.{column} as length, process.name as track "
+        f"select slice.id, slice.parent_id, slice.name, slice.{column} as length, "
+        "process.name as track "
         "from slice join thread_track on track_id = thread_track.id "
         "join thread using (utid) join process using (upid) order by depth"
     )
