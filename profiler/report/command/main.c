@@ -19,6 +19,11 @@ enum exit_status {
   EXIT_WRONG_USE, /* Also for a file that cannot be read or written. */
 };
 
+enum {
+  BYTES_PER_MB = 1000000,
+  MOST_VIEWABLE_MB = 500, /* About the longest string that a browser can hold. */
+};
+
 static const char *variable(const char *name) {
   const char *value = getenv(name);
   return value != NULL ? value : "";
@@ -40,6 +45,10 @@ static bool deliver(const char *path, const struct buffer *output) {
   if (output->has_failed) {
     message_print(MESSAGE_NO_MEMORY);
     return false;
+  }
+  if (output->size / BYTES_PER_MB > MOST_VIEWABLE_MB) {
+    message_print("warning: a viewer may not open %zu MB; --since, --until and --process make less",
+                  output->size / BYTES_PER_MB);
   }
   return output_write(path, buffer_bytes(output));
 }

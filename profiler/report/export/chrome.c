@@ -72,7 +72,7 @@ static void add_arguments(struct chrome *writer, const struct slice *slice,
   buffer_add_text(output, ",\"args\":{");
   if (function->path.size > 0) {
     buffer_add_text(output, "\"file\":");
-    json_add_string(output, function->path);
+    json_add_string(output, function->short_path);
     json_add_field(output, "line", function->line);
   }
   for (enum measure part = MEASURE_PYTHON; part <= MEASURE_BLOCKED; part++) {
