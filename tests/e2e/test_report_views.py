@@ -93,11 +93,7 @@ def test_users_line_names_the_library_call_that_took_its_time(runner):
 
 def test_summary_names_the_slow_test_and_its_name_selects_it(runner):
     (runner.folder / "test_some.py").write_text(
-        "import time\n"
-        "def test_quick():\n"
-        "    pass\n"
-        "def test_slow():\n"
-        "    time.sleep(1)\n"
+        "import time\ndef test_quick():\n    pass\ndef test_slow():\n    time.sleep(1)\n"
     )
     options = ["-q", "-p", "no:cacheprovider", "-p", "no:xdist", "test_some.py"]
     summary = runner.profiled("-m", "pytest", *options, quiet=False).succeeded().stderr
@@ -112,10 +108,7 @@ def test_summary_names_the_slow_test_and_its_name_selects_it(runner):
 def test_json_parts_add_up_and_text_names_the_await(runner):
     script = runner.folder / "awaits.py"
     script.write_text(
-        "import asyncio\n"
-        "async def main():\n"
-        "    await asyncio.sleep(0.6)\n"
-        "asyncio.run(main())\n"
+        "import asyncio\nasync def main():\n    await asyncio.sleep(0.6)\nasyncio.run(main())\n"
     )
     lines = runner.record(script)["lines"]
     assert sum(row["cpu_s"] for row in lines) > 0

@@ -156,6 +156,7 @@ static void index_function(struct code_index *index, const struct profile *profi
       .is_wrapper = bytes_contain(name, "<locals>"),
       .is_private = is_private(name),
       .is_generated = index->files[file].is_generated,
+      .is_hidden = bytes_equal(code_index_module(index, file), "profpython._decorator"),
       .starts_native_thread = names_native_thread(index->files[file].kind, name),
   };
   if (function->kind == FRAME_USER || function->kind == FRAME_NATIVE) {

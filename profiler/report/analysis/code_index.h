@@ -20,6 +20,7 @@ struct indexed_function {
   bool is_wrapper; /* Defined inside another function, as a decorator's result is. */
   bool is_private; /* No user calls it by its name. */
   bool is_generated;
+  bool is_hidden;            /* The profiler's own wrapper around the user's function. */
   bool starts_native_thread; /* The frames outside it only say which line the thread works for. */
   enum event_loop_part event_loop_part;
   const char *role;

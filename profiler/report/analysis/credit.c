@@ -129,6 +129,9 @@ static struct credit enter(const struct judge *judge, struct credit outer, uint3
   if (outer.owner != 0 && kind_of(judge, outer.owner) == FRAME_NATIVE) {
     outer = (struct credit){.is_in_worker = true, .is_in_thread = true};
   }
+  if (function_of(judge, stack)->is_hidden && outer.owner != 0) {
+    return outer;
+  }
   if (kind == FRAME_USER) {
     return give_to(outer, stack, OWNER_USER);
   }

@@ -9,15 +9,43 @@
 enum {
   SIGNAL_HANG_UP = 1,
   SIGNAL_INTERRUPT = 2,
+  SIGNAL_KILL = 9,
   SIGNAL_BROKEN_PIPE = 13,
   SIGNAL_TERMINATE = 15,
 };
 
-/* A pool ends its workers with SIGTERM, and a pipeline its stages with SIGPIPE. */
-static bool is_mishap(struct process_death death) {
-  return death.is_out_of_memory ||
-         (death.signal != 0 && death.signal != SIGNAL_HANG_UP && death.signal != SIGNAL_INTERRUPT &&
-          death.signal != SIGNAL_BROKEN_PIPE && death.signal != SIGNAL_TERMINATE);
+/* By the last that the run's history saw of its main thread. */
+static bool died_in_task(const struct analysis *analysis, uint32_t id) {
+  const struct profile *profile = analysis->profile;
+  const struct history *history = &profile->history;
+  for (size_t i = history->span_count; i-- > 0;) {
+    if (history->spans[i].thread == profile_process(profile, id)->first_thread) {
+      const struct credit *credit =
+          &analysis->contexts[analysis_context(analysis, id)].credits[history->spans[i].stack];
+      uint32_t function = credit->owner != 0 ? profile_stack(profile, credit->owner)->function : 0;
+      return credit->owner_kind >= OWNER_LIBRARY && profile_function(profile, function)->file != 0;
+    }
+  }
+  return false;
+}
+
+/* A pool ends its workers with SIGTERM, a pipeline its stages with SIGPIPE, and a daemon such as
+ * Ray's its idle workers with SIGKILL. */
+bool deaths_is_mishap(const struct analysis *analysis, uint32_t id) {
+  const struct profile_process *process = profile_process(analysis->profile, id);
+  struct process_death death = process->memory.death;
+  if (death.is_out_of_memory) {
+    return true;
+  }
+  if (!analysis_counts_process(analysis, id)) {
+    return false;
+  }
+  if (death.signal == SIGNAL_KILL && process->parent != 0 &&
+      analysis->roles.processes[process->parent].is_helper) {
+    return analysis_counts_stacks(analysis, id) && died_in_task(analysis, id);
+  }
+  return death.signal != 0 && death.signal != SIGNAL_HANG_UP && death.signal != SIGNAL_INTERRUPT &&
+         death.signal != SIGNAL_BROKEN_PIPE && death.signal != SIGNAL_TERMINATE;
 }
 
 /* When a pool loses one worker it kills the others, so the largest is the likely cause. */
@@ -82,7 +110,7 @@ void deaths_warn(const struct analysis *analysis, struct screen *screen) {
   uint32_t count = 0;
   for (uint32_t id = 1; id <= profile->process_count; id++) {
     const struct process_memory *memory = &profile_process(profile, id)->memory;
-    if (is_mishap(memory->death) && analysis_counts_process(analysis, id) &&
+    if (process_is_chosen(id, analysis->options->process) && deaths_is_mishap(analysis, id) &&
         (count++ == 0 || tells_more(memory, &profile_process(profile, chosen)->memory))) {
       chosen = id;
     }

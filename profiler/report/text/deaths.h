@@ -5,7 +5,10 @@
 #include "profiler/report/analysis/analysis.h"
 #include "profiler/report/text/screen.h"
 
-/* Tells of the most telling death, and counts the others. Nothing for an orderly shutdown. */
+/* Whether the process was killed, and not in an orderly shutdown. */
+bool deaths_is_mishap(const struct analysis *analysis, uint32_t id);
+
+/* Describes the most telling mishap, and counts the others. */
 void deaths_warn(const struct analysis *analysis, struct screen *screen);
 
 #endif

@@ -15,6 +15,17 @@ static const struct column columns[] = {
     {COLUMN_TEXT, 16, true},
 };
 
+static void add_line_cells(struct table *table, const struct analysis *analysis,
+                           const struct finding *finding) {
+  if (finding->function == 0) {
+    table_cell(table, STYLE_PLAIN);
+    table_cell(table, STYLE_PLAIN);
+    return;
+  }
+  phrase_place(table_cell(table, STYLE_PLACE), analysis, finding->function, finding->line);
+  phrase_source(table_cell(table, STYLE_PLAIN), analysis, finding->function, finding->line);
+}
+
 void findings_view_write_list(const struct analysis *analysis, const struct findings *findings,
                               size_t explained_count, struct screen *screen) {
   view_write_heading(screen, "What held it back", "wall time lost");
@@ -23,7 +34,7 @@ void findings_view_write_list(const struct analysis *analysis, const struct find
     const struct finding *finding = &findings->items[i];
     phrase_time(table_cell(&table, STYLE_PLAIN), analysis, finding->cost_us);
     buffer_add_text(table_cell(&table, STYLE_WARNING), finding_kind_title(finding->kind));
-    phrase_line_cells(&table, analysis, finding->function, finding->line);
+    add_line_cells(&table, analysis, finding);
     if (i < explained_count) {
       buffer_add(table_note(&table, TEXT_COLUMN, STYLE_PLAIN), buffer_bytes(&finding->text));
     }

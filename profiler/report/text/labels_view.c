@@ -10,6 +10,7 @@
 #include "profiler/report/text/views.h"
 
 enum {
+  NAME_COLUMN = 2,
   LEAST_NAME_WIDTH = 34,
   NAME_PERCENT = 38, /* What the name is sure to get of a wide screen. */
 };
@@ -19,7 +20,7 @@ static const struct column columns[] = {
     {COLUMN_NUMBER, 0, true},
     {COLUMN_TEXT, LEAST_NAME_WIDTH, false},
     {COLUMN_PATH, 22, false},
-    {COLUMN_TEXT, 14, true},
+    {COLUMN_REMARK, 22, false},
 };
 
 static enum label_list list_of(enum label_kind kind) {
@@ -75,7 +76,14 @@ static void add_row(struct table *table, const struct analysis *analysis,
   struct record_bytes name = profile_text(analysis->profile, total->name);
   buffer_add(table_cell(table, STYLE_STRONG),
              list_of(total->kind) == LABEL_LIST_TESTS ? shorten(name, name_width) : name);
-  phrase_line_cells(table, analysis, total->function, total->line);
+  if (total->function == 0) {
+    table_cell(table, STYLE_PLAIN);
+    table_cell(table, STYLE_PLAIN);
+    return;
+  }
+  phrase_place(table_cell(table, STYLE_PLACE), analysis, total->function, total->line);
+  phrase_source(table_firm_remark(table, NAME_COLUMN, STYLE_PLAIN), analysis, total->function,
+                total->line);
 }
 
 void labels_view_write_list(const struct analysis *analysis, const struct label_totals *totals,

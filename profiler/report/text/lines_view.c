@@ -27,7 +27,7 @@ static const struct column line_columns[] = {
     {COLUMN_NUMBER, 0, false},
     {COLUMN_NUMBER, 4, false},
     {COLUMN_TEXT, 26, false},
-    {COLUMN_REMARK, 20, false},
+    {COLUMN_REMARK, 36, false},
 };
 
 static const struct column function_columns[] = {

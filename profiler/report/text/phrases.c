@@ -239,22 +239,11 @@ void phrase_function_cells(struct table *table, const struct analysis *analysis,
   }
 }
 
-void phrase_line_cells(struct table *table, const struct analysis *analysis, uint32_t function,
-                       uint32_t line) {
-  struct buffer *text = table_cell(table, STYLE_PLACE);
-  if (function != 0) {
-    phrase_place(text, analysis, function, line);
-  }
-  text = table_cell(table, STYLE_PLAIN);
-  if (function != 0) {
-    phrase_source(text, analysis, function, line);
-  }
-}
-
 void phrase_call_cell(struct table *table, const struct analysis *analysis,
                       const struct hot_spot *spot) {
   bool is_firm = analysis->code.functions[spot->call].starts_native_thread;
-  phrase_call(is_firm ? table_firm_remark(table, STYLE_FAINT) : table_cell(table, STYLE_FAINT),
+  phrase_call(is_firm ? table_firm_remark(table, table->column_count - 2, STYLE_FAINT)
+                      : table_cell(table, STYLE_FAINT),
               analysis, spot);
 }
 

@@ -56,14 +56,11 @@ void phrase_call(struct buffer *text, const struct analysis *analysis, const str
 void phrase_group(struct buffer *text, const struct analysis *analysis,
                   const struct role_group *group);
 
-/* Each of these adds two cells: an amount and its share, a function and its place, and a line's
- * place and source, which are empty for function 0. */
+/* Each of these adds two cells: an amount and its share, or a function and its place. */
 void phrase_amount_cells(struct table *table, const struct analysis *analysis, enum measure measure,
                          uint64_t amount, enum style style);
 void phrase_function_cells(struct table *table, const struct analysis *analysis, uint32_t function,
                            enum owner_kind kind, enum style style);
-void phrase_line_cells(struct table *table, const struct analysis *analysis, uint32_t function,
-                       uint32_t line);
 
 /* The remark of a line's row. One on a library's threads is never left out. */
 void phrase_call_cell(struct table *table, const struct analysis *analysis,

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "profiler/report/text/deaths.h"
 #include "profiler/report/text/phrases.h"
 #include "profiler/report/text/table.h"
 #include "profiler/report/text/views.h"
@@ -140,8 +141,10 @@ static void add_row(struct processes_view *view, uint32_t id, size_t depth) {
   add_arguments(table_cell(table, STYLE_FAINT), profile_text(profile, process->argv),
                 !role_hides_command);
   char death[MEMORY_DEATH_TEXT_BYTES];
-  if (process_death_describe(process->memory.death, death)) {
-    buffer_add_text(table_note(table, ROLE_COLUMN, STYLE_WARNING), death);
+  bool is_mishap = deaths_is_mishap(analysis, id);
+  if (process_death_describe(process->memory.death, death) && (is_mishap || !role->is_helper)) {
+    buffer_add_text(table_aside(table, ROLE_COLUMN, is_mishap ? STYLE_WARNING : STYLE_FAINT),
+                    death);
   }
 }
 

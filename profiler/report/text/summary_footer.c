@@ -1,7 +1,6 @@
 /* The summary's warnings, and the command that shows more of the same selection. */
 #include <inttypes.h>
 
-#include "profiler/report/text/phrases.h"
 #include "profiler/report/text/summary.h"
 #include "profiler/report/text/views.h"
 #include "profiler/system/clock.h"
@@ -60,28 +59,9 @@ static void write_next_command(const struct summary *summary, bool lacks_finding
   screen_end_line(screen);
 }
 
-/* Without this, a machine that other programs keep busy looks like a program that idles. */
-static void write_core_wait(const struct summary *summary, struct screen *screen) {
-  const struct analysis *analysis = summary->analysis;
-  uint64_t waited_us = analysis->sums.of[MEASURE_CORE_WAIT];
-  bool is_news = analysis->measure == MEASURE_CPU && waited_us >= US_PER_S &&
-                 waited_us > analysis->totals.time.cpu_us / 2;
-  for (size_t i = 0; i < summary->findings.count; i++) {
-    is_news = is_news && summary->findings.items[i].kind != FINDING_OVERSUBSCRIPTION;
-  }
-  if (is_news) {
-    struct buffer text = {0};
-    buffer_add_text(&text, "Threads waited ");
-    phrase_time(&text, analysis, waited_us);
-    buffer_add_text(&text, " for a free core.");
-    screen_paragraph(screen, STYLE_PLAIN, &text);
-  }
-}
-
 void summary_write_footer(const struct summary *summary, bool lacks_findings,
                           struct screen *screen) {
   screen_end_line(screen);
   view_write_warnings(summary->analysis, screen);
-  write_core_wait(summary, screen);
   write_next_command(summary, lacks_findings, screen);
 }

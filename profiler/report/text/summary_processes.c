@@ -3,6 +3,7 @@
 #include "profiler/report/text/phrases.h"
 #include "profiler/report/text/summary.h"
 #include "profiler/report/text/views.h"
+#include "profiler/system/clock.h"
 
 static void add_main_program(struct buffer *text, const struct analysis *analysis, uint32_t role) {
   const struct profile *profile = analysis->profile;
@@ -41,6 +42,30 @@ static void add_groups_row(struct table *table, const struct analysis *analysis,
   }
 }
 
+/* Without this, a machine that other programs keep busy looks like a program that idles. */
+static bool tells_of_core_wait(const struct summary *summary) {
+  const struct analysis *analysis = summary->analysis;
+  for (size_t i = 0; i < summary->findings.count; i++) {
+    if (summary->findings.items[i].kind == FINDING_OVERSUBSCRIPTION) {
+      return false;
+    }
+  }
+  uint64_t waited_us = analysis->sums.of[MEASURE_CORE_WAIT];
+  return analysis->measure == MEASURE_CPU && waited_us >= US_PER_S &&
+         waited_us > analysis->totals.time.cpu_us / 2;
+}
+
+static void write_heading(const struct summary *summary, struct screen *screen) {
+  const struct analysis *analysis = summary->analysis;
+  struct buffer remark = {0};
+  if (tells_of_core_wait(summary)) {
+    buffer_add_text(&remark, "they also waited ");
+    phrase_time(&remark, analysis, analysis->sums.of[MEASURE_CORE_WAIT]);
+    buffer_add_text(&remark, " for a free core");
+  }
+  view_write_remarked_heading(screen, "Processes", analysis_group_measure(analysis), &remark);
+}
+
 void summary_write_processes(const struct summary *summary, size_t row_count,
                              struct screen *screen) {
   static const struct column columns[] = {
@@ -50,7 +75,7 @@ void summary_write_processes(const struct summary *summary, size_t row_count,
       {COLUMN_PATH_REMARK, 60, false},
   };
   const struct analysis *analysis = summary->analysis;
-  view_write_heading(screen, "Processes", phrase_measure(analysis_group_measure(analysis)));
+  write_heading(summary, screen);
   struct table table = TABLE_OF(columns);
   for (size_t i = 0; i < row_count; i++) {
     add_groups_row(&table, analysis, i, i + 1 < row_count ? i + 1 : summary->working_group_count);

@@ -22,7 +22,7 @@ static const struct column line_columns[] = {
     {COLUMN_NUMBER, 0, true},
     {COLUMN_PATH, 18, false},
     {COLUMN_TEXT, 20, false},
-    {COLUMN_REMARK, 20, false},
+    {COLUMN_REMARK, 36, false},
 };
 
 typedef void row_adder(struct table *table, const struct analysis *analysis,
@@ -121,7 +121,7 @@ void summary_write_waits(const struct summary *summary, size_t row_count, struct
 }
 
 void summary_write_holders(const struct summary *summary, size_t row_count, struct screen *screen) {
-  view_write_split_heading(summary->analysis, screen, "Largest lines", MEASURE_PEAK);
+  view_write_split_heading(summary->analysis, screen, "Biggest holders", MEASURE_PEAK);
   write_rows(summary->analysis, &summary->holders, row_count, TABLE_OF(line_columns), add_holder,
              screen);
 }

@@ -35,13 +35,12 @@ static const struct {
   enum section section;
   size_t row_count;
 } claims[] = {
-    {SECTION_LINES, 1},     {SECTION_FINDINGS, 1},     {SECTION_LEAKS, 1},
-    {SECTION_HOLDERS, 2},   {SECTION_TESTS, 3},        {SECTION_LEADING_WAITS, 2},
-    {SECTION_PROCESSES, 1}, {SECTION_LABELS, 2},       {SECTION_FUNCTIONS, 1},
-    {SECTION_PROCESSES, 2}, {SECTION_LINES, 2},        {SECTION_TESTS, 5},
-    {SECTION_FUNCTIONS, 2}, {SECTION_FINDINGS, 2},     {SECTION_HOLDERS, 3},
-    {SECTION_LINES, 3},     {SECTION_WAITS, 1},        {SECTION_LINES, 4},
-    {SECTION_FUNCTIONS, 3}, {SECTION_LONE_PROCESS, 1},
+    {SECTION_LINES, 1},     {SECTION_FINDINGS, 1},  {SECTION_LEAKS, 1},
+    {SECTION_HOLDERS, 2},   {SECTION_TESTS, 5},     {SECTION_LEADING_WAITS, 2},
+    {SECTION_PROCESSES, 2}, {SECTION_LABELS, 2},    {SECTION_FUNCTIONS, 1},
+    {SECTION_LINES, 2},     {SECTION_FUNCTIONS, 2}, {SECTION_FINDINGS, 2},
+    {SECTION_HOLDERS, 3},   {SECTION_LINES, 3},     {SECTION_WAITS, 1},
+    {SECTION_LINES, 4},     {SECTION_FUNCTIONS, 3}, {SECTION_LONE_PROCESS, 1},
 };
 
 struct plan {
@@ -123,8 +122,12 @@ static void write_section(const struct summary *summary, enum section section, s
 
 /* Text wraps, so only writing a section tells its height. */
 static bool grow(struct plan *plan, enum section section) {
+  size_t wanted_count = at_most(count_wanted_rows(plan->summary, section), SUMMARY_MAX_ROWS);
   size_t row_count = plan->rows[section] + 1;
-  if (row_count > at_most(count_wanted_rows(plan->summary, section), SUMMARY_MAX_ROWS)) {
+  if (section == SECTION_PROCESSES && row_count == 1 && wanted_count > 1) {
+    row_count++; /* One row for all of them would say nothing. */
+  }
+  if (row_count > wanted_count) {
     return false;
   }
   struct buffer text = {0};

@@ -10,6 +10,7 @@
 
 enum {
   GAP = 2,
+  ASIDE_MARK_WIDTH = 2,
   LAST_RESORT_DIVISOR = 4,
   LEAST_PATH_REMARK_WIDTH = 16,
   LEAST_NOTE_WIDTH = 30,
@@ -67,10 +68,9 @@ struct buffer *table_aside(struct table *table, size_t column, enum style style)
                        (struct table_cell){.style = style, .kind = CELL_ASIDE, .column = column});
 }
 
-struct buffer *table_firm_remark(struct table *table, enum style style) {
-  return add_cell(table, (struct table_cell){.style = style,
-                                             .kind = CELL_FIRM_REMARK,
-                                             .column = table->column_count - 2});
+struct buffer *table_firm_remark(struct table *table, size_t column, enum style style) {
+  return add_cell(table,
+                  (struct table_cell){.style = style, .kind = CELL_FIRM_REMARK, .column = column});
 }
 
 static bool is_lone(const struct table *table, size_t index) {
@@ -200,11 +200,16 @@ static void write_note(const struct table *table, const struct layout *layout, s
   for (size_t i = 0; i < table->cells[index].column; i++) {
     start += layout->widths[i] > 0 ? layout->widths[i] + GAP : 0;
   }
-  bool has_room = start + glyph_measure(text, LEAST_NOTE_WIDTH) <= screen->columns;
+  bool has_room =
+      start + ASIDE_MARK_WIDTH + glyph_measure(text, LEAST_NOTE_WIDTH) <= screen->columns;
   screen_move_to(screen, has_room ? start : screen->columns / NOTE_MARGIN_DIVISOR);
   screen_write(screen, table->cells[index].style,
                table->cells[index].kind == CELL_NOTE ? "" : ASIDE_MARK);
-  screen_write_wrapped(screen, table->cells[index].style, text);
+  if (table->cells[index].kind == CELL_FIRM_REMARK) {
+    screen_write_within(screen, table->cells[index].style, text, screen_room(screen), CUT_END);
+  } else {
+    screen_write_wrapped(screen, table->cells[index].style, text);
+  }
   screen_end_line(screen);
 }
 

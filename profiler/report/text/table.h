@@ -50,8 +50,8 @@ struct buffer *table_note(struct table *table, size_t column, enum style style);
 /* The same, with a mark that ties it to the row above. */
 struct buffer *table_aside(struct table *table, size_t column, enum style style);
 
-/* Like table_cell, for a remark that becomes an aside where its row has no room. */
-struct buffer *table_firm_remark(struct table *table, enum style style);
+/* Like table_cell, for a remark that becomes an aside of one line where its row has no room. */
+struct buffer *table_firm_remark(struct table *table, size_t column, enum style style);
 
 /* Writes the whole rows, and frees the table. */
 void table_finish(struct table *table, struct screen *screen);

@@ -88,15 +88,20 @@ void view_write_heading(struct screen *screen, const char *heading, const char *
   screen_end_line(screen);
 }
 
+void view_write_remarked_heading(struct screen *screen, const char *heading, enum measure measure,
+                                 struct buffer *remark) {
+  begin_heading(screen, heading, phrase_measure(measure));
+  write_if_it_fits(screen, ": ", buffer_bytes(remark));
+  screen_end_line(screen);
+  screen->output->has_failed = screen->output->has_failed || remark->has_failed;
+  buffer_free(remark);
+}
+
 void view_write_split_heading(const struct analysis *analysis, struct screen *screen,
                               const char *heading, enum measure measure) {
   struct buffer split = {0};
   parts_add_split(&split, measure, &analysis->sums);
-  begin_heading(screen, heading, phrase_measure(measure));
-  write_if_it_fits(screen, ": ", buffer_bytes(&split));
-  screen_end_line(screen);
-  screen->output->has_failed = screen->output->has_failed || split.has_failed;
-  buffer_free(&split);
+  view_write_remarked_heading(screen, heading, measure, &split);
 }
 
 void view_write_omissions(const struct analysis *analysis, struct screen *screen,

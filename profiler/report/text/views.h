@@ -19,6 +19,10 @@ void view_write_title(const struct analysis *analysis, struct screen *screen);
 /* A blank line, and a heading that names the measure of what follows. */
 void view_write_heading(struct screen *screen, const char *heading, const char *measure);
 
+/* The same, with a remark if there is room for it. Frees the remark. */
+void view_write_remarked_heading(struct screen *screen, const char *heading, enum measure measure,
+                                 struct buffer *remark);
+
 /* The same, with how the whole of the measure divides into its parts. */
 void view_write_split_heading(const struct analysis *analysis, struct screen *screen,
                               const char *heading, enum measure measure);

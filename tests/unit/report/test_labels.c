@@ -69,6 +69,19 @@ static void a_shortened_name_selects_its_test(void **state) {
   profile_free(&profile);
 }
 
+static void the_decorator_of_a_label_has_no_row(void **state) {
+  (void)state;
+  struct draft draft = draft_begin("host", 0);
+  draft_process(&draft, 0, PROCESS_ORIGIN_ROOT, "python|app.py");
+  add(&draft, add_label(&draft, 0, "load"),
+      APP("main:1") PACKAGE("profpython/_decorator.py:wrap.<locals>.plain:2") APP("load:3"), 1, 1);
+  draft_end(&draft, SECOND);
+  const char *text = render(&draft, (struct report_options){.view = REPORT_VIEW_TREE});
+  assert_line(text, "1.00 s    └ load");
+  assert_lacks(text, "plain");
+  free(draft.data);
+}
+
 static void views_of_a_suite_fit(void **state) {
   (void)state;
   struct draft draft = suite_draft();
@@ -83,6 +96,7 @@ int main(void) {
       cmocka_unit_test(summary_lists_the_slowest_tests_with_the_line_that_explains_each),
       cmocka_unit_test(labels_view_keeps_tests_fixtures_and_labels_apart),
       cmocka_unit_test(a_shortened_name_selects_its_test),
+      cmocka_unit_test(the_decorator_of_a_label_has_no_row),
       cmocka_unit_test(views_of_a_suite_fit),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

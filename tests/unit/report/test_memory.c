@@ -122,6 +122,24 @@ static void summary_tells_of_a_killed_worker_but_not_of_a_shutdown(void **state)
   profile_free(&profile);
 }
 
+static void a_daemons_worker_is_missed_only_if_killed_in_a_task(void **state) {
+  (void)state;
+  for (int is_busy = 0; is_busy <= 1; is_busy++) {
+    struct draft draft = draft_begin("host", 0);
+    draft_process(&draft, 0, PROCESS_ORIGIN_ROOT, "python|app.py");
+    uint64_t daemon = draft_process(&draft, 1, PROCESS_ORIGIN_SPAWN, "python|-m|pyspark.daemon");
+    uint64_t worker =
+        draft_process(&draft, daemon, PROCESS_ORIGIN_FORK, "python|-m|pyspark.daemon");
+    add_time(&draft, worker, PACKAGE("pyspark/daemon.py:worker:1") APP("work:2"), SECOND, SECOND);
+    add_time(&draft, worker, PACKAGE("pyspark/daemon.py:worker:2"), 0, is_busy ? 0 : SECOND);
+    DRAFT_ADD(&draft, RECORD_DEATH, .death = {.process = worker, .signal = SIGNAL_KILL});
+    draft_end(&draft, 2 * SECOND);
+    const char *text = render(&draft, (struct report_options){0});
+    assert_int_equal(strstr(text, "killed by SIGKILL") != NULL, is_busy);
+    free(draft.data);
+  }
+}
+
 static void sizes_have_three_digits(void **state) {
   (void)state;
   static const uint64_t sizes[] = {0, 999, 1000, 9996, 999499, 999500, UINT64_MAX};
@@ -140,6 +158,7 @@ int main(void) {
       cmocka_unit_test(lines_view_notes_memory_also_where_no_time_went),
       cmocka_unit_test(every_view_follows_the_metric),
       cmocka_unit_test(summary_tells_of_a_killed_worker_but_not_of_a_shutdown),
+      cmocka_unit_test(a_daemons_worker_is_missed_only_if_killed_in_a_task),
       cmocka_unit_test(sizes_have_three_digits),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

@@ -51,7 +51,7 @@ static void waits_are_told_apart_by_their_cause(void **state) {
   text = render(&draft, (struct report_options){0});
   assert_line(text, "10.00 s*80% GIL*app.py:2");
   assert_line(text, "7.00 s*blocked*app.py:3");
-  assert_line(text, "Threads waited 2.00 s for a free core.");
+  assert_line(text, "Processes*waited 2.00 s for a free core");
   assert_line(render(&draft, (struct report_options){.metric = REPORT_METRIC_WALL}),
               "wall time: 40% GIL, 35% blocked, 15% CPU, 10% no core");
   free(draft.data);
