@@ -1,0 +1,145 @@
+"""Programs for the tests under Wine. The first argument names one, and gets the others."""
+
+import ctypes
+import json
+import multiprocessing
+import os
+import subprocess
+import sys
+import threading
+import time
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).parents[2] / "e2e" / "scenarios"))
+
+from _truth import burn, hot_spot
+
+
+def work(seconds):
+    burn(float(seconds))
+
+
+def call(*command):
+    """Prints the whole exit code, of which Linux would show only eight bits."""
+    print(subprocess.call(command))
+
+
+def keep_barrier(barrier):
+    global everyone
+    everyone = barrier
+
+
+def meet(_):
+    everyone.wait()
+    work(0.05)
+    return os.getpid()
+
+
+def pool():
+    """Each of three workers takes one task. Leaving the block ends them by TerminateProcess."""
+    barrier = multiprocessing.Barrier(3)
+    with multiprocessing.Pool(3, keep_barrier, [barrier]) as workers:
+        print(json.dumps(workers.map(meet, range(3), chunksize=1)))
+
+
+def work_and_wait():
+    hot_spot(0.4)
+    print("worked", flush=True)
+    while True:
+        time.sleep(0.05)
+
+
+def terminate_child():
+    command = [sys.executable, __file__, "work_and_wait"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as child:
+        child.stdout.readline()
+        time.sleep(0.3)
+        child.terminate()
+    print(child.returncode)
+
+
+def terminate_self():
+    hot_spot(0.4)
+    time.sleep(0.3)
+    os.kill(os.getpid(), 9)
+
+
+def stock_child():
+    """Starts the python.exe that the launcher stands in for."""
+    folder = Path(sys.prefix, "Scripts" if sys.prefix != sys.base_prefix else "")
+    call(str(folder / "python.exe"), __file__, "work", "0.3")
+
+
+def crowd(count):
+    """More children at once than the aggregator keeps instances of its pipe."""
+    code = "import sys; print(flush=True); sys.stdin.read()"
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    children = [
+        subprocess.Popen([sys.executable, "-IS", "-c", code], **pipes) for _ in range(int(count))
+    ]
+    for child in children:
+        child.stdout.readline()
+    for child in children:
+        child.communicate()
+
+
+def contend():
+    """Prints for how long the two working threads did not run."""
+    idle = []
+
+    def contender():
+        started = time.perf_counter()
+        for _ in range(15_000_000):
+            pass
+        idle.append(time.perf_counter() - started - time.thread_time())
+
+    def sleeper():
+        time.sleep(0.5)
+
+    threads = [threading.Thread(target=job) for job in (contender, contender, sleeper)]
+    for thread in threads:
+        thread.start()
+    for thread in threads:
+        thread.join()
+    print(sum(idle))
+
+
+def describe_access(name):
+    """The access list of a file or a pipe, in the Security Descriptor Definition Language."""
+    import _winapi
+
+    read_control, file_object, owner_and_list = 0x20000, 1, 1 | 4
+    api = ctypes.WinDLL("advapi32")
+    handle = _winapi.CreateFile(name, read_control, 7, 0, _winapi.OPEN_EXISTING, 0, 0)
+    descriptor, text = ctypes.c_void_p(), ctypes.c_wchar_p()
+    parts = [None] * 4
+    api.GetSecurityInfo(
+        ctypes.c_void_p(handle), file_object, owner_and_list, *parts, ctypes.byref(descriptor)
+    )
+    api.ConvertSecurityDescriptorToStringSecurityDescriptorW(
+        descriptor, 1, owner_and_list, ctypes.byref(text), None
+    )
+    _winapi.CloseHandle(handle)
+    return text.value
+
+
+def pipe_access():
+    (address,) = [word for word in os.environ["PROFPYTHON_RUN"].split(":") if "profpython-" in word]
+    print(describe_access(rf"\\.\pipe\{address}"))
+
+
+def labelled_pool():
+    import profpython
+
+    with profpython.label("load"):
+        child = multiprocessing.Process(target=work, args=[0.3])
+        child.start()
+        child.join()
+    profpython.pause()
+    hot_spot(0.3)
+    profpython.resume()
+    print(profpython.active())
+
+
+if __name__ == "__main__":
+    globals()[sys.argv[1]](*sys.argv[2:])

@@ -1,0 +1,89 @@
+"""Every kind of worker is spawned, comes back to profpython.exe, and is measured."""
+
+import re
+
+import pytest
+from harness import SCENARIOS
+from test_scenarios import PYTEST
+from wine import CASES, windows_path
+
+WORKERS = ["pool_spawn", "manager_spawn", "executor", "joblib_loky", "pytest_xdist"]
+OTHERS = ["abrupt_exit", "bare_environment", "code_address_reuse", "deep_stack", "threads_gil"]
+
+
+def arguments_of(name):
+    options = [word for word in PYTEST if word not in ("-c", "/dev/null")]
+    return [*([*options, "-n", "2"] if name == "pytest_xdist" else []), SCENARIOS / f"{name}.py"]
+
+
+@pytest.mark.parametrize("name", WORKERS + OTHERS)
+def test_scenario_behaves_as_under_python_and_its_work_is_recorded(runner, name):
+    runner.same_as_stock(*arguments_of(name), status=7 if name == "abrupt_exit" else 0)
+    runner.assert_cpu_matches_truth()
+
+
+@pytest.mark.parametrize("name", WORKERS)
+def test_workers_do_not_escape_from_a_venv(runner, activated_venv, name):
+    runner.assert_cpu_matches_truth(runner.record(*arguments_of(name)))
+
+
+def test_pool_runs_in_a_row_lose_no_worker(runner, pytestconfig):
+    for _ in range(pytestconfig.getoption("--pool-runs")):
+        outcome = runner.profiled(CASES, "pool")
+        main, *workers = runner.report()["processes"]
+        assert outcome.stderr == ""
+        assert sorted(worker["pid"] for worker in workers) == sorted(outcome.json())
+        assert all(worker["profiled"] and worker["parent_id"] == main["id"] for worker in workers)
+
+
+def test_crowd_of_children_is_served(runner):
+    processes = runner.record(CASES, "crowd", 36)["processes"]
+    assert sum(process["profiled"] for process in processes) == 37
+
+
+@pytest.mark.parametrize(("case", "status"), [("terminate_child", 0), ("terminate_self", 9)])
+def test_terminated_process_keeps_its_samples(runner, case, status):
+    assert runner.profiled(CASES, case).status == status
+    runner.assert_cpu_matches_truth()
+
+
+@pytest.mark.parametrize("is_in_venv", [False, True])
+def test_child_that_names_python_exe_is_profiled(runner, request, is_in_venv):
+    if is_in_venv:
+        request.getfixturevalue("activated_venv")
+    runner.assert_cpu_matches_truth(runner.record(CASES, "stock_child"))
+
+
+def test_prof_run_gives_a_batch_file_the_launcher_and_returns_its_code(runner):
+    line = f'"%PYTHON%" "{windows_path(CASES)}" work %1'
+    (runner.folder / "job.bat").write_text(f"@echo off\n{line}\n{line}\nexit /b 5\n")
+    outcome = runner.profiled("--prof-run", "job.bat", "0.2", quiet=False)
+    assert (outcome.status, outcome.stderr.count("profpython-report")) == (5, 1)
+    runner.assert_cpu_matches_truth()
+
+
+def test_prof_run_profiles_python_exe(runner):
+    report = runner.record("--prof-run", runner.build.python, SCENARIOS / "pool_spawn.py")
+    runner.assert_cpu_matches_truth(report)
+
+
+def test_prof_run_names_a_missing_command(runner):
+    outcome = runner.profiled("--prof-run", "nothing-such")
+    assert (outcome.status, outcome.stderr) == (
+        127,
+        "profpython: cannot run nothing-such: no such command\n",
+    )
+
+
+def test_pipe_admits_its_owner_alone(runner):
+    access = runner.profiled(CASES, "pipe_access").succeeded().stdout.strip()
+    owner, entries = re.fullmatch(r"O:(.+)D:[A-Z]*(\(.*\))", access).groups()
+    assert re.findall(r"\(A;[^)]*;([^;)]+)\)", entries) == [owner]
+
+
+def test_module_labels_workers_and_pauses(runner):
+    assert runner.profiled(CASES, "labelled_pool").succeeded().stdout == "True\n"
+    report = runner.report()
+    (label,) = [row for row in report["labels"] if row["name"] == "load"]
+    assert label["cpu_s"] >= report.seconds("work") > 0.2
+    assert report.seconds("hot_spot") < 0.1

@@ -1,0 +1,64 @@
+# shellcheck shell=bash
+# Cross-building for Windows, and testing the result under Wine.
+
+source tools/dev/test.sh
+source tools/dev/wine.sh
+
+readonly windows_versions=(3.11 3.12 3.13 3.14)
+
+prepare_for_windows() {
+  need_packages gcc-mingw-w64-x86-64-win32
+  use_chosen_python
+  use_test_venv test
+  need_windows_sources
+  start_wine
+}
+
+# build_windows_wheel VERSION: sets $windows_wheel. The build's backend runs on Linux, and would tag
+# the wheel for that.
+build_windows_wheel() {
+  local folder=$PWD/build-windows/$1-wheel tag=cp${1/./} python=$python name
+  say "building the wheel for Python $1 on Windows"
+  use_venv windows-wheel tests/windows/requirements-wheel.txt
+  rm -rf "$folder/made"
+  CMAKE_ARGS='' quietly "$python" -m pip wheel . --no-build-isolation --no-deps \
+    --wheel-dir "$folder/made" -Cbuild-dir="$folder" \
+    -Ccmake.define.CMAKE_TOOLCHAIN_FILE="$PWD/cmake/toolchains/x86_64-w64-mingw32.cmake" \
+    -Ccmake.define.Python3_EXECUTABLE="$windows_python" \
+    -Ccmake.define.FETCHCONTENT_SOURCE_DIR_LIBUV="$windows_sources/libuv1" \
+    -Ccmake.define.FETCHCONTENT_SOURCE_DIR_MSGPACK="$windows_sources/msgpack-c"
+  name=$("$python" -m wheel tags --remove --python-tag "$tag" --abi-tag "$tag" \
+    --platform-tag win_amd64 "$folder"/made/*.whl)
+  mkdir -p dist
+  windows_wheel=$PWD/dist/$name
+  mv "$folder/made/$name" "$windows_wheel"
+  say "made dist/$name"
+}
+
+# test_windows [VERSION...] [-PYTEST_ARG...]
+test_windows() {
+  local version versions=() failed=()
+  while (($# > 0)) && [[ $1 != -* ]]; do
+    [[ -v windows_specs[$1] ]] || die "'$1' is none of: ${windows_versions[*]}"
+    versions+=("$1")
+    shift
+  done
+  if ((${#versions[@]} == 0)); then
+    versions=("${windows_versions[@]}")
+  fi
+  prepare_for_windows
+  build test build-test
+  for version in "${versions[@]}"; do
+    use_windows_python "$version"
+    python=$windows_python build windows "build-windows/$version"
+    build_windows_wheel "$version"
+    "$python" -m pytest tests/windows -n 2 --bin="build-windows/$version/bin" \
+      --python="$windows_python" --wheel="$windows_wheel" --linux-bin=build-test/bin "$@" ||
+      failed+=("$version")
+  done
+  if ((${#failed[@]} > 0)); then
+    say "failed under Wine on ${failed[*]}"
+    return 1
+  fi
+  say "passed under Wine on ${versions[*]}"
+}
