@@ -110,9 +110,6 @@ static void store(struct options *options, const struct option *option, const ch
       if ((options->features & RUN_FEATURE_NATIVE) != 0 && BUILD_NATIVE_OBSTACLE[0] != '\0') {
         message_fail("%s is not available: %s", source, BUILD_NATIVE_OBSTACLE);
       }
-      if ((options->features & host_lacking_features()) != 0) {
-        message_fail("%s is not available on this operating system", source);
-      }
       break;
     case OPTION_PATH:
       *(const char **)target = value;

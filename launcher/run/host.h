@@ -24,7 +24,4 @@ void host_random_bytes(unsigned char *bytes, size_t size);
 const char *host_variable(const char *name);
 void host_set_variable(const char *name, const char *value);
 
-/* Those of enum run_feature that cannot be had here. */
-unsigned host_lacking_features(void);
-
 #endif

@@ -32,7 +32,6 @@ from test_report_command import (
     test_saved_profile_keeps_its_values,
     test_source_comes_from_the_profile,
     test_unreadable_file_is_one_line,
-    test_wrong_use_is_one_line,
 )
 from test_report_views import (
     test_workers_are_named_and_lead_to_the_users_lines,

@@ -1,5 +1,7 @@
 #include "launcher/embed/program_config.h"
 
+#include "launcher/plan/windows/python_home.h"
+#include "launcher/run/host.h"
 #include "profiler/system/windows/wide_text.h"
 
 static PyStatus set_arguments(PyConfig *config, Py_ssize_t count, char *const *arguments) {
@@ -16,11 +18,16 @@ static PyStatus set_arguments(PyConfig *config, Py_ssize_t count, char *const *a
   return status;
 }
 
-/* On Windows CPython goes by the executable, and not by the program's name. */
+/* On Windows CPython goes by the running executable, and not by the program's name. It is told
+ * otherwise as a venv's python.exe tells it, by a variable that it then removes. */
 PyStatus program_config_set(PyConfig *config, const char *program, Py_ssize_t count,
                             char *const *arguments) {
+  char base[PATH_SIZE];
   wchar_t executable[WIDE_PATH_LENGTH];
-  (void)wide_text_from_utf8(executable, WIDE_PATH_LENGTH, program);
+  python_home_find(base, program);
+  path_join(base, base, "python.exe");
+  (void)wide_text_from_utf8(executable, WIDE_PATH_LENGTH, base);
+  host_set_variable(VENV_LAUNCHER_VARIABLE, program);
   PyStatus status = set_arguments(config, count, arguments);
   return PyStatus_Exception(status) ? status
                                     : PyConfig_SetString(config, &config->executable, executable);

@@ -6,6 +6,7 @@
 
 #include "launcher/entry/handoff.h"
 #include "launcher/plan/windows/installed_script.h"
+#include "launcher/plan/windows/python_home.h"
 #include "profiler/system/windows/command_line.h"
 #include "profiler/system/windows/wide_text.h"
 

@@ -5,8 +5,6 @@
 
 #include <stddef.h>
 
-#define VENV_LAUNCHER_VARIABLE "__PYVENV_LAUNCHER__"
-
 /* For CreateProcessW's two arguments, of which either may be NULL: a command line to use in place
  * of both, for the caller to free. NULL to leave them as they are, as it is until
  * handoff_to_children. */

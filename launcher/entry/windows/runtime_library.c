@@ -36,8 +36,6 @@ static BOOL WINAPI spawn(const wchar_t *program, wchar_t *line, SECURITY_ATTRIBU
 int profpython_run(const struct plan *given) {
   plan = *given;
   console_remember();
-  /* The plan has chosen the interpreter, and this would choose again. */
-  (void)_putenv_s(VENV_LAUNCHER_VARIABLE, "");
   if (plan.role == PLAN_STAND_ASIDE) {
     plan.role = PLAN_RECORD_NOTHING;
     memcpy(plan.installation.launcher, plan.interpreter.program, PATH_SIZE);

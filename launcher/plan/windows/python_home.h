@@ -4,6 +4,9 @@
 
 #include "launcher/path.h"
 
+/* Names the venv's python.exe to the interpreter that stands behind it. */
+#define VENV_LAUNCHER_VARIABLE "__PYVENV_LAUNCHER__"
+
 /* The folder of the real interpreter behind `program`, which may be a venv's. */
 void python_home_find(char home[PATH_SIZE], const char *program);
 

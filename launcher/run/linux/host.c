@@ -156,7 +156,3 @@ const char *host_variable(const char *name) {
 void host_set_variable(const char *name, const char *value) {
   (void)setenv(name, value, 1);
 }
-
-unsigned host_lacking_features(void) {
-  return 0;
-}

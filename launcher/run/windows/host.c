@@ -156,7 +156,3 @@ void host_set_variable(const char *name, const char *value) {
   free(wide_name);
   free(wide_value);
 }
-
-unsigned host_lacking_features(void) {
-  return RUN_FEATURE_NATIVE;
-}
