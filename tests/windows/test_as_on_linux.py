@@ -33,6 +33,3 @@ from test_report_command import (
     test_source_comes_from_the_profile,
     test_unreadable_file_is_one_line,
 )
-from test_report_views import (
-    test_workers_are_named_and_lead_to_the_users_lines,
-)

@@ -7,7 +7,13 @@ from harness import SCENARIOS
 from test_scenarios import PYTEST
 from wine import CASES, windows_path
 
-WORKERS = ["pool_spawn", "manager_spawn", "executor", "joblib_loky", "pytest_xdist"]
+WORKERS = {
+    "pool_spawn": "multiprocessing pool worker",
+    "manager_spawn": "multiprocessing manager",
+    "executor": "executor worker",
+    "joblib_loky": "loky worker",
+    "pytest_xdist": "xdist worker",
+}
 OTHERS = ["abrupt_exit", "bare_environment", "code_address_reuse", "deep_stack", "threads_gil"]
 
 
@@ -16,7 +22,7 @@ def arguments_of(name):
     return [*([*options, "-n", "2"] if name == "pytest_xdist" else []), SCENARIOS / f"{name}.py"]
 
 
-@pytest.mark.parametrize("name", WORKERS + OTHERS)
+@pytest.mark.parametrize("name", [*WORKERS, *OTHERS])
 def test_scenario_behaves_as_under_python_and_its_work_is_recorded(runner, name):
     runner.same_as_stock(*arguments_of(name), status=7 if name == "abrupt_exit" else 0)
     runner.assert_cpu_matches_truth()
@@ -24,7 +30,10 @@ def test_scenario_behaves_as_under_python_and_its_work_is_recorded(runner, name)
 
 @pytest.mark.parametrize("name", WORKERS)
 def test_workers_do_not_escape_from_a_venv(runner, activated_venv, name):
-    runner.assert_cpu_matches_truth(runner.record(*arguments_of(name)))
+    report = runner.record(*arguments_of(name))
+    runner.assert_cpu_matches_truth(report)
+    worker, *_ = [row for row in report["processes"] if WORKERS[name] in row["role"]]
+    assert worker["started_at"]["file"]
 
 
 def test_pool_runs_in_a_row_lose_no_worker(runner, pytestconfig):

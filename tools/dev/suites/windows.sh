@@ -35,9 +35,9 @@ build_windows_wheel() {
   say "made dist/$name"
 }
 
-# test_windows [VERSION...] [-PYTEST_ARG...]
-test_windows() {
-  local version versions=() failed=()
+# choose_windows_versions [VERSION...] [-ARG...]: sets $versions, to all if none is named, and $rest.
+choose_windows_versions() {
+  versions=()
   while (($# > 0)) && [[ $1 != -* ]]; do
     [[ -v windows_specs[$1] ]] || die "'$1' is none of: ${windows_versions[*]}"
     versions+=("$1")
@@ -46,6 +46,25 @@ test_windows() {
   if ((${#versions[@]} == 0)); then
     versions=("${windows_versions[@]}")
   fi
+  rest=("$@")
+}
+
+command_windows-wheel() {
+  local version versions rest
+  choose_windows_versions "$@"
+  ((${#rest[@]} == 0)) || die "windows-wheel takes versions only, and not ${rest[0]}"
+  need_build_tools
+  prepare_for_windows
+  for version in "${versions[@]}"; do
+    use_windows_python "$version"
+    build_windows_wheel "$version"
+  done
+}
+
+# test_windows [VERSION...] [-PYTEST_ARG...]
+test_windows() {
+  local version versions rest failed=()
+  choose_windows_versions "$@"
   prepare_for_windows
   build test build-test
   for version in "${versions[@]}"; do
@@ -53,7 +72,7 @@ test_windows() {
     python=$windows_python build windows "build-windows/$version"
     build_windows_wheel "$version"
     "$python" -m pytest tests/windows -n 2 --bin="build-windows/$version/bin" \
-      --python="$windows_python" --wheel="$windows_wheel" --linux-bin=build-test/bin "$@" ||
+      --python="$windows_python" --wheel="$windows_wheel" --linux-bin=build-test/bin "${rest[@]}" ||
       failed+=("$version")
   done
   if ((${#failed[@]} > 0)); then
