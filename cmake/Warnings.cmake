@@ -4,3 +4,7 @@ else()
   add_compile_options(-Wall -Wextra -Wshadow -Wconversion -Wstrict-prototypes -Wmissing-prototypes
     $<$<BOOL:${PROFPYTHON_WERROR}>:-Werror>)
 endif()
+if(MINGW)
+  # Its isnan and isinf convert their argument in the branches that are not taken.
+  add_compile_options(-Wno-float-conversion)
+endif()

@@ -4,6 +4,7 @@
 
 #include "profiler/aggregator/bytes.h"
 #include "profiler/aggregator/census.h"
+#include "profiler/aggregator/system/process_view.h"
 #include "profiler/native/native_stacks.h"
 #include "profiler/system/clock.h"
 
@@ -52,7 +53,8 @@ static bool begin_program(struct session *session, struct catalog *catalog,
 
 static bool was_only_starting(const struct program *program, const struct record_hello *hello) {
   return program->kind == PROCESS_KIND_UNPROFILED &&
-         (hello->origin == PROCESS_ORIGIN_FORK || program->last_seen_us >= hello->start_us ||
+         (hello->origin == PROCESS_ORIGIN_FORK || !process_view_can_change_program() ||
+          program->last_seen_us >= hello->start_us ||
           program_used_cpu_us(program) < MAX_STARTUP_CPU_US);
 }
 

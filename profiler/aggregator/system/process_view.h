@@ -18,4 +18,7 @@ uint64_t process_view_birth_us(const struct process_info *info);
  * their size, which is 0 if they cannot be seen. */
 size_t process_view_arguments(uint32_t pid, char *text, size_t capacity);
 
+/* Whether a process can go on as another program, as after `exec`. */
+bool process_view_can_change_program(void);
+
 #endif

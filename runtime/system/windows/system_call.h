@@ -8,7 +8,8 @@
 enum system_call {
   SYSTEM_CALL_NONE,
   SYSTEM_CALL_WAIT,
-  SYSTEM_CALL_OTHER, /* Such as a read, which may be working or waiting. */
+  SYSTEM_CALL_WORK,
+  SYSTEM_CALL_EITHER, /* Such as a read. */
 };
 
 /* Call once, before any thread is suspended: this takes the loader's lock. */

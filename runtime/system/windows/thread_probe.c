@@ -65,7 +65,8 @@ static void note_look(struct known_thread *thread, uint64_t cpu_us, enum system_
       thread->lately_elapsed_us * MEMORY_PERCENT / 100 + (now_us - thread->look_us);
   bool is_busy = thread->lately_ran_us * 100 > thread->lately_elapsed_us * BUSY_PERCENT;
   bool was_running = thread->is_running;
-  thread->is_running = call == SYSTEM_CALL_NONE || (call == SYSTEM_CALL_OTHER && is_busy) ||
+  thread->is_running = call == SYSTEM_CALL_NONE || call == SYSTEM_CALL_WORK ||
+                       (call == SYSTEM_CALL_EITHER && is_busy) ||
                        cpu_us - thread->shown_cpu_us > MAX_DEFERRED_US;
   if (thread->is_running) {
     thread->shown_cpu_us = cpu_us;

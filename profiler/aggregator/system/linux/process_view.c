@@ -52,3 +52,7 @@ size_t process_view_arguments(uint32_t pid, char *text, size_t capacity) {
   }
   return size;
 }
+
+bool process_view_can_change_program(void) {
+  return true;
+}

@@ -74,3 +74,7 @@ size_t process_view_arguments(uint32_t pid, char *text, size_t capacity) {
   CloseHandle(process);
   return size;
 }
+
+bool process_view_can_change_program(void) {
+  return false;
+}
