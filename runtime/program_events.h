@@ -34,7 +34,8 @@ enum {
 void runtime_note_child(uint32_t pid);
 void runtime_note_death(uint32_t pid, uint32_t signal);
 
-/* Zeroed for a thread that was never sampled. */
+/* NULL, and zeroed, for a thread that was never sampled. */
+struct sampled_thread *runtime_own_thread(void);
 const struct thread_identity *runtime_own_identity(void);
 
 /* In a forked child, before anything else. */

@@ -245,6 +245,10 @@ void runtime_note_death(uint32_t pid, uint32_t signal) {
   }
 }
 
+struct sampled_thread *runtime_own_thread(void) {
+  return own_thread;
+}
+
 const struct thread_identity *runtime_own_identity(void) {
   return &own_identity;
 }

@@ -14,6 +14,8 @@ enum {
   /* A process that is killed as it grows loses no more than this of its figures. */
   UNSECURED_DIVISOR = 32,
   UNSECURED_BYTES = 1024 * 1024,
+  /* For so long a thread without Python frames is taken to work for the same line. */
+  ERRAND_US = 2 * US_PER_MS,
   /* Reading the clock would cost as much as the usual visit does. */
   VISIT_COST_NS = 150,
   FRAME_COST_NS = 4,
@@ -124,8 +126,10 @@ static uint32_t walk_to_site(struct heap *heap, uintptr_t thread_state, bool is_
 
 uint32_t heap_find_site(struct heap *heap, bool is_native) {
   struct stack_key stack = stack_key_of_caller();
-  uint64_t kind = heap->index.code_serial * 4 + (is_native ? 2U : 0U);
-  uint64_t key = hash_add(stack.hash, kind + (stack.depth == 0 && runtime_own_identity()->is_main));
+  if (stack.depth == 0) {
+    stack.hash = hash_add((uintptr_t)runtime_own_identity(), clock_monotonic_us() / ERRAND_US);
+  }
+  uint64_t key = hash_add(stack.hash, heap->index.code_serial * 2 + is_native);
   struct cached_site *cached = &heap->cache[key % HEAP_SITE_CACHE_SIZE];
   heap->cost_ns += stack.depth * FRAME_COST_NS;
   if (cached->key == key) {

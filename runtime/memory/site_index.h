@@ -31,7 +31,7 @@ static inline uint32_t site_index_unknown(bool is_native) {
   return is_native ? RECORD_SITE_UNKNOWN_NATIVE : RECORD_SITE_UNKNOWN;
 }
 
-/* When room runs short, it cuts `stack` down to its innermost frame. */
+/* `stack` is the calling thread's. When room runs short, it is cut down to its innermost frame. */
 uint32_t site_index_intern(struct site_index *index, struct recording *recording,
                            struct raw_stack *stack, bool is_native);
 

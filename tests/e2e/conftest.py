@@ -20,6 +20,7 @@ from harness import STOCK, Build, Runner  # noqa: E402
 
 def pytest_addoption(parser):
     parser.addoption("--bin", type=Path, help="the folder that holds profpython")
+    parser.addoption("--memory", action="store_true", help="record with PROFPYTHON_MEMORY=1")
     parser.addoption("--repeat", type=int, default=1, help="run each test this many times")
 
 
@@ -48,9 +49,11 @@ def build(pytestconfig):
 
 
 @pytest.fixture
-def runner(build, tmp_path):
+def runner(build, tmp_path, pytestconfig):
     """Runs commands in an empty folder of this test's own."""
     with Runner(build, tmp_path) as runner:
+        if pytestconfig.getoption("memory"):
+            runner.environment["PROFPYTHON_MEMORY"] = "1"
         yield runner
 
 

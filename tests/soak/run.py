@@ -89,6 +89,7 @@ def main() -> int:
     parser.add_argument("--python", required=True, help="the interpreter that it was built for")
     parser.add_argument("--seconds", type=float, default=600)
     parser.add_argument("--native", action="store_true", help="soak --prof-native")
+    parser.add_argument("--memory", action="store_true", help="soak --prof-memory")
     options = parser.parse_args()
     churn = FOLDER / ("native_churn.py" if options.native else "churn.py")
     commands = options.bin.absolute()
@@ -96,6 +97,7 @@ def main() -> int:
         profile = Path(folder, "soak.profpy")
         settings = [f"--prof-output={profile}", "--prof-rate=1000", "--prof-quiet"]
         settings += ["--prof-native"] if options.native else []
+        settings += ["--prof-memory"] if options.memory else []
         try:
             sizes = run_churn([str(commands / "profpython"), *settings], churn, options.seconds)
             check_profile(commands / "profpython-report", profile, len(sizes))

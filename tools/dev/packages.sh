@@ -65,5 +65,5 @@ need_build_tools() {
 
 need_test_tools() {
   need_build_tools
-  need_packages libcmocka-dev git g++
+  need_packages libcmocka-dev libjemalloc2 git g++
 }

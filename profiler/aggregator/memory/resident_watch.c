@@ -122,6 +122,7 @@ static bool can_afford_survey(const struct resident_watch *watch, uint64_t bytes
 /* The process runs on meanwhile, so its size is read again for the same moment. */
 static void survey(struct resident_watch *watch) {
   uint64_t shared_bytes = 0;
+  uint64_t most_bytes = 0;
   for (size_t i = 0; i < watch->member_count; i++) {
     struct resident_process *process = &watch->members[i]->residence.process;
     struct sharing_reading sharing;
@@ -131,9 +132,13 @@ static void survey(struct resident_watch *watch) {
       reading.high_bytes = process->present.high_bytes;
       *process = (struct resident_process){reading, reading, sharing.private_bytes};
       shared_bytes += sharing.shared_bytes;
+      uint64_t bytes = resident_reading_bytes(&reading);
+      bytes -= smaller(bytes, sharing.private_bytes);
+      most_bytes = bytes > most_bytes ? bytes : most_bytes;
     }
   }
-  watch->shared_bytes = shared_bytes;
+  /* The shares fall short where the pages are also those of a process that is not known. */
+  watch->shared_bytes = shared_bytes > most_bytes ? shared_bytes : most_bytes;
 }
 
 static uint64_t survey_if_due(struct resident_watch *watch, uint64_t now_us) {

@@ -101,20 +101,26 @@ static void follow_caller(struct heap *heap) {
   }
 }
 
+static void relax(void) {
+  mapping_watch_alert = false;
+  if (watch != NULL) {
+    watch->toucher.is_guess = true;
+  }
+}
+
+/* A library's own threads touch pages for the line that waits for them, and so say nothing. */
 void mapping_watch_note_caller(void) {
   int error = errno;
   struct heap *heap = stack_key_has_thread_state() ? heap_enter() : NULL;
   if (heap != NULL) {
-    bool may_look = watch != NULL && has_credit(clock_monotonic_us());
-    if (may_look) {
+    if (watch == NULL || !has_credit(clock_monotonic_us())) {
+      relax();
+    } else if (stack_key_of_caller().depth > 0) {
       follow_caller(heap);
-    }
-    if (may_look && watch->calls_left > 0) {
-      watch->calls_left--;
-    } else {
-      mapping_watch_alert = false;
-      if (watch != NULL) {
-        watch->toucher.is_guess = true;
+      if (watch->calls_left == 0) {
+        relax();
+      } else {
+        watch->calls_left--;
       }
     }
     (void)heap_leave(heap);
@@ -160,7 +166,6 @@ void mapping_watch_add(uintptr_t start, size_t size, bool is_reserve) {
     (void)add_range(heap, start, size, site, is_reserve);
     if (is_reserve) {
       has_reserves = true;
-      watch->toucher.site = watch->toucher.is_guess ? site : watch->toucher.site;
       stay_alert();
     }
   }

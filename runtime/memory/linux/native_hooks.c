@@ -33,14 +33,16 @@ static inline bool passes(size_t size) {
 
 static struct allocation begin(size_t size, uintptr_t caller) {
   struct allocation allocation = {.size = size, .is_native = true};
-  if (allocating_thread.is_inside ||
-      (code_range_has(interpreter_code, caller) && allocator_facts_is_tracing())) {
+  if (allocating_thread.is_inside) {
     return allocation;
   }
   if (mapping_watch_is_alert()) {
     mapping_watch_note_caller();
   }
   allocation.weight = allocations_weigh(size);
+  if (code_range_has(interpreter_code, caller) && allocator_facts_is_tracing()) {
+    allocation.weight = 0;
+  }
   return allocation;
 }
 
