@@ -7,11 +7,13 @@
 #include "runtime/memory/heap.h"
 #include "runtime/system/thread_local.h"
 
-/* Keeps a hook's rare path out of its usual one, which then needs no stack frame. */
+/* These keep a hook's usual path straight, and free of a stack frame. */
 #ifdef __GNUC__
-#define ALLOCATIONS_RARE __attribute__((noinline))
+#define ALLOCATIONS_RARE __attribute__((noinline, cold))
+#define ALLOCATIONS_USUALLY(condition) __builtin_expect(condition, 1)
 #else
 #define ALLOCATIONS_RARE
+#define ALLOCATIONS_USUALLY(condition) (condition)
 #endif
 
 /* Each range of sizes has a stream, so a flood of buffers does not coarsen the small objects. */
@@ -31,7 +33,7 @@ extern THREAD_LOCAL struct allocating_thread allocating_thread;
 
 /* True if a block of this size goes unrecorded. Otherwise allocations_weigh must follow. */
 static inline bool allocations_pass(size_t size) {
-  if (size <= ALLOCATIONS_SMALL_BYTES) {
+  if (ALLOCATIONS_USUALLY(size <= ALLOCATIONS_SMALL_BYTES)) {
     return byte_stream_pass(&allocating_thread.small, size);
   }
   return size <= ALLOCATIONS_MEDIUM_BYTES && byte_stream_pass(&allocating_thread.medium, size);

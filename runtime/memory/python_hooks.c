@@ -123,7 +123,7 @@ static void any_free(void *context, void *pointer) {
  * blocks to the raw allocator, whose hook counts them. */
 
 static void *pymalloc_malloc(void *context, size_t size) {
-  if (size > PYMALLOC_MOST_BYTES || allocations_pass(size)) {
+  if (!ALLOCATIONS_USUALLY(size <= PYMALLOC_MOST_BYTES) || allocations_pass(size)) {
     return ((const PyMemAllocatorEx *)context)->malloc(context, size);
   }
   return weighed_malloc(context, size);

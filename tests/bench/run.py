@@ -24,6 +24,7 @@ from harness.tables import Findings
 from harness.tools import PEERS, TOOLS
 from sections import (
     accuracy,
+    allocations,
     cost,
     idle,
     labels,
@@ -48,6 +49,7 @@ SECTIONS = {
         native,
         idle,
         memory,
+        allocations,
         scale,
         size,
         report,
@@ -86,7 +88,7 @@ def absolute_path(text: str) -> Path:
 
 
 def make_parser() -> argparse.ArgumentParser:
-    sections = "\n".join(f"  {name:10}{module.__doc__}" for name, module in SECTIONS.items())
+    sections = "\n".join(f"  {name:13}{module.__doc__}" for name, module in SECTIONS.items())
     parser = argparse.ArgumentParser(
         description=__doc__,
         epilog=f"sections:\n{sections}",
