@@ -1,0 +1,11 @@
+# shellcheck shell=bash
+# Findings, on real programs with and without each fault.
+
+source tools/dev/test.sh
+
+test_findings() {
+  use_chosen_python
+  use_test_venv test
+  build test build-test
+  "$python" -m pytest tests/findings --bin="$PWD/build-test/bin" -n 2 "$@"
+}
