@@ -82,6 +82,7 @@ void profile_free(struct profile *profile) {
   for (uint32_t i = 0; i < profile->process_count; i++) {
     stack_time_table_free(&profile->processes[i].stacks);
     stack_time_table_free(&profile->processes[i].awaits);
+    free(profile->processes[i].await_spans);
     process_memory_free(&profile->processes[i].memory);
   }
   for (uint32_t i = 0; i < profile->thread_count; i++) {

@@ -61,6 +61,13 @@ struct profile_run {
   bool is_complete;
 };
 
+/* What tasks awaited at one stack between two times. */
+struct await_span {
+  struct stack_time item;
+  uint64_t start_unix_us;
+  uint64_t end_unix_us;
+};
+
 struct profile_process {
   uint32_t run; /* An index into `runs`. */
   uint32_t parent;
@@ -82,6 +89,9 @@ struct profile_process {
   struct sampling_totals sampling;
   struct stack_time_table stacks; /* Sealed. */
   struct stack_time_table awaits; /* Sealed. Its wall time is that of suspended tasks. */
+  struct await_span *await_spans; /* Only if the profile keeps samples. They add up to `awaits`. */
+  size_t await_span_count;
+  size_t await_span_capacity;
   struct process_memory memory;
   uint32_t first_thread; /* Its main thread, or 0. */
 };

@@ -173,6 +173,18 @@ enum profile_error sample_loader_end_thread(struct sample_loader *loader, uint64
   return PROFILE_OK;
 }
 
+static enum profile_error charge_awaits(struct profile *profile, struct profile_process *process,
+                                        struct await_span span) {
+  if (profile->keeps_samples) {
+    if (!array_reserve(&process->await_spans, &process->await_span_capacity,
+                       process->await_span_count + 1, sizeof(span))) {
+      return PROFILE_NO_MEMORY;
+    }
+    process->await_spans[process->await_span_count++] = span;
+  }
+  return add_to_table(profile, &process->awaits, span.item);
+}
+
 enum profile_error sample_loader_add_awaits(struct sample_loader *loader,
                                             const struct code_loader *code, uint32_t process,
                                             const struct record_awaits *record) {
@@ -194,7 +206,8 @@ enum profile_error sample_loader_add_awaits(struct sample_loader *loader,
     item.time.wall_us = time_window_share(&loader->window, item.time.wall_us, since_us, until_us);
     if (item.time.wall_us > 0) {
       profile->has_awaits = true;
-      error = add_to_table(profile, &profile->processes[process - 1].awaits, item);
+      error = charge_awaits(profile, &profile->processes[process - 1],
+                            (struct await_span){item, since_us, until_us});
     }
   }
   return error;

@@ -10,6 +10,7 @@ add_custom_command(
 add_library(profpython_html_page STATIC ${CMAKE_CURRENT_BINARY_DIR}/page.c)
 
 target_sources(profpython_report PRIVATE
+  await_data.c
   code_data.c
   html_report.c
   packed.c

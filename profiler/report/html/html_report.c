@@ -12,6 +12,10 @@
 #include "profiler/report/json_text.h"
 #include "profiler/report/text/views.h"
 
+enum {
+  MILLICORES_PER_CORE = 1000
+};
+
 static struct record_bytes name_program(const struct profile *profile) {
   if (profile->process_count == 0) {
     return record_text("");
@@ -51,6 +55,7 @@ static void write_findings(const struct profile *profile, struct buffer *output)
   if (!findings_find(profile, &findings)) {
     output->has_failed = true;
   }
+  data_add_number(output, "millicores", (uint64_t)(findings.cores * MILLICORES_PER_CORE));
   data_add_key(output, "findings");
   buffer_add_text(output, "[");
   for (size_t i = 0; i < findings.count; i++) {

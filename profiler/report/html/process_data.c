@@ -1,4 +1,4 @@
-/* The processes, with their memory and the amounts that have no place in time. */
+/* The processes, and their memory. */
 #include "profiler/report/html/packed.h"
 #include "profiler/report/html/profile_data.h"
 
@@ -10,7 +10,6 @@ static const char *const kind_names[] = {
 };
 
 static const char *const amount_names[MEASURE_COUNT] = {
-    [MEASURE_AWAIT] = "await",
     [MEASURE_ALLOCATED] = "allocated",
     [MEASURE_PEAK] = "peak",
     [MEASURE_LIVE] = "live",

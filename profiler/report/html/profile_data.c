@@ -76,6 +76,7 @@ void profile_data_write(const struct profile_data *data, struct buffer *output) 
   code_data_write(data, output);
   process_data_write(data, output);
   sample_data_write(data, output);
+  await_data_write(data, output);
   buffer_add_text(output, "}");
 }
 

@@ -23,6 +23,7 @@ void profile_data_write(const struct profile_data *data, struct buffer *output);
 void profile_data_free(struct profile_data *data);
 
 /* Each of these adds some fields of that object. */
+void await_data_write(const struct profile_data *data, struct buffer *output);
 void code_data_write(const struct profile_data *data, struct buffer *output);
 void process_data_write(const struct profile_data *data, struct buffer *output);
 void sample_data_write(const struct profile_data *data, struct buffer *output);

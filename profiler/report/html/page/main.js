@@ -40,7 +40,7 @@ function render() {
     view.update();
   });
   if (hadFocusInView && document.activeElement === document.body) {
-    const control = view.element.querySelector(".source, .flame, .chosen button");
+    const control = view.element.querySelector(".source, .flame, .panes > div .chosen button");
     /** @type {HTMLElement | null} */ (control)?.focus({ preventScroll: true });
   }
 }

@@ -115,7 +115,7 @@ export class FlameTree {
       byStep.delete(END);
       box.children = [...byStep.values()]
         .filter((child) => this.size(child) > 0)
-        .sort((a, b) => this.size(b) - this.size(a) || a.step - b.step);
+        .sort((a, b) => this.size(b) - this.size(a) || Math.abs(a.step) - Math.abs(b.step));
     }
     return box.children;
   }

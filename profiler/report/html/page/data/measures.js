@@ -24,19 +24,18 @@ export function partNamed(name) {
 /**
  * @typedef {object} Metric
  * @property {string} title
- * @property {boolean} isInBytes
- * @property {boolean} isTimed Its amounts have a place in time, and so can be narrowed to a range.
+ * @property {boolean} isInBytes Bytes have no place in time, and so are not narrowed to a range.
  */
 
 /** @type {Record<string, Metric>} */
 export const METRICS = {
-  cpu: { title: "CPU time", isInBytes: false, isTimed: true },
-  wall: { title: "Wall time", isInBytes: false, isTimed: true },
-  await: { title: "Await time", isInBytes: false, isTimed: false },
-  allocated: { title: "Memory allocated", isInBytes: true, isTimed: false },
-  peak: { title: "Memory at the peak", isInBytes: true, isTimed: false },
-  live: { title: "Memory at the end", isInBytes: true, isTimed: false },
-  leak: { title: "Likely leaks", isInBytes: true, isTimed: false },
+  cpu: { title: "CPU time", isInBytes: false },
+  wall: { title: "Wall time", isInBytes: false },
+  await: { title: "Await time", isInBytes: false },
+  allocated: { title: "Memory allocated", isInBytes: true },
+  peak: { title: "Memory at the peak", isInBytes: true },
+  live: { title: "Memory at the end", isInBytes: true },
+  leak: { title: "Likely leaks", isInBytes: true },
 };
 
 /** An amount, with its parts. */

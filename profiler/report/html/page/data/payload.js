@@ -55,7 +55,8 @@
  * @property {RunData[]} runs
  * @property {Packed} threads Process, native id, start and count of samples.
  * @property {Packed} samples Stack, activity and whether a label follows; CPU time; wall time.
- * @property {Record<string, Packed>} amounts By measure: process, stack, label and amount.
+ * @property {Packed} awaits Process, stack, label, amount, start and end.
+ * @property {Record<string, Packed>} amounts By measure of memory: process, stack, label and amount.
  */
 
 /** @typedef {"" | "module" | "plumbing" | "thread"} FrameKind A thread is a native library's. */
@@ -80,6 +81,7 @@
  * @property {number} peakBytes Resident.
  * @property {number} peakTimeUs
  * @property {string} warnings One on each line.
+ * @property {number} millicores That the run could use, or 0 if that is unknown.
  * @property {Finding[]} findings
  * @property {string[]} sourceTexts
  * @property {Packed} sourcePlaces The file and line of each of those.

@@ -52,7 +52,8 @@ export class Report {
     });
     this.hasLabels = this.profile.samples.label.some((label) => label !== 0);
     this.metrics = Object.keys(METRICS).filter((name) => {
-      return METRICS[name].isTimed || payload.current.amounts[name];
+      const { amounts, awaits } = payload.current;
+      return METRICS[name].isInBytes ? amounts[name] : name !== "await" || awaits;
     });
   }
 

@@ -20,8 +20,6 @@ import { shareInRange } from "./samples.js";
 /** @typedef {(stack: number, label: number, part: number, amount: number) => void} Charge */
 
 const UNSPLIT = partNamed("cpu");
-/** @type {Record<string, string>} */
-const AMOUNT_PARTS = { await: "await", leak: "growth" };
 
 /**
  * @param {Profile} profile
@@ -58,21 +56,28 @@ function timeReader({ samples, foldings }, { metric, range, showsAllFrames }) {
  * @param {Filter} filter
  * @returns {(process: Process, charge: Charge) => void}
  */
-function amountReader(profile, { metric }) {
+function amountReader({ data }, { metric, range }) {
   /** @type {Map<number, Parameters<Charge>[]>} */
   const byProcess = new Map();
-  /** @type {(measure: string, part: string, sign: number) => void} */
-  const read = (measure, part, sign) => {
-    const [ids, stacks, labels, amounts] = unpackColumns(profile.data.amounts[measure] ?? "", 4);
-    const index = partNamed(part);
+  /** @type {(columns: Float64Array[], partName: string, share: (row: number) => number) => void} */
+  const read = ([ids, stacks, labels, amounts], partName, share) => {
+    const part = partNamed(partName);
     for (let i = 1; i < ids.length; i++) {
       const rows = findOrAdd(byProcess, ids[i], () => []);
-      rows.push([stacks[i], labels[i], index, sign * amounts[i]]);
+      rows.push([stacks[i], labels[i], part, share(i) * amounts[i]]);
     }
   };
-  read(metric, AMOUNT_PARTS[metric] ?? "python-memory", 1);
-  read(`native_${metric}`, "python-memory", -1);
-  read(`native_${metric}`, "native-memory", 1);
+  if (METRICS[metric].isInBytes) {
+    const all = unpackColumns(data.amounts[metric] ?? "", 4);
+    const native = unpackColumns(data.amounts[`native_${metric}`] ?? "", 4);
+    read(all, metric === "leak" ? "growth" : "python-memory", () => 1);
+    read(native, "python-memory", () => -1);
+    read(native, "native-memory", () => 1);
+  } else {
+    const columns = unpackColumns(data.awaits, 6);
+    const [starts, ends] = columns.slice(4);
+    read(columns, "await", (i) => (range ? shareInRange(starts[i], ends[i] + 1, range) : 1));
+  }
   return (process, charge) => byProcess.get(process.id)?.forEach((row) => charge(...row));
 }
 
@@ -100,7 +105,8 @@ export class Weights {
   constructor(profile, places, filter) {
     this.profile = profile;
     this.filter = filter;
-    const read = (METRICS[filter.metric].isTimed ? timeReader : amountReader)(profile, filter);
+    const isOfThreads = filter.metric === "cpu" || filter.metric === "wall";
+    const read = (isOfThreads ? timeReader : amountReader)(profile, filter);
     /** @type {Map<Place, Process[]>} */
     const byPlace = new Map();
     for (const process of filter.processes) {

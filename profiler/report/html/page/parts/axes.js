@@ -8,6 +8,7 @@ export const AXIS_HEIGHT = 20;
 const TICK_DISTANCE = 80;
 const GRID_DISTANCE = 30;
 const TEXT_GAP = 4;
+const DASH_WIDTH = 4;
 const TOP_MARGIN = 16;
 
 /**
@@ -57,15 +58,43 @@ export class ValueAxis {
    * @param {(value: number) => string} format
    */
   draw(surface, format) {
-    const { context, width } = surface;
     for (let value = this.step; value <= this.most; value += this.step) {
-      const place = { x: TEXT_GAP, y: this.y(value) - TOP_MARGIN / 2 + 1, room: width };
-      surface.fill("grid", { x: 0, y: this.y(value), width, height: 1 });
-      context.strokeStyle = surface.color("surface");
-      context.lineWidth = 3;
-      context.lineJoin = "round";
-      context.strokeText(format(value), place.x, place.y);
-      surface.write(format(value), "faint", place);
+      surface.fill("grid", { x: 0, y: this.y(value), width: surface.width, height: 1 });
+      this.#label(surface, value, format(value), TEXT_GAP);
     }
+  }
+
+  /**
+   * A dashed line, named at its right end.
+   * @param {Surface} surface
+   * @param {number} value
+   * @param {string} text
+   */
+  mark(surface, value, text) {
+    for (let x = 0; x < surface.width; x += 2 * DASH_WIDTH) {
+      surface.fill("faint", { x, y: this.y(value), width: DASH_WIDTH, height: 1 });
+    }
+    this.#label(
+      surface,
+      value,
+      text,
+      surface.width - surface.context.measureText(text).width - TEXT_GAP,
+    );
+  }
+
+  /**
+   * @param {Surface} surface
+   * @param {number} value
+   * @param {string} text
+   * @param {number} x
+   */
+  #label(surface, value, text, x) {
+    const { context } = surface;
+    const y = this.y(value) - TOP_MARGIN / 2 + 1;
+    context.strokeStyle = surface.color("surface");
+    context.lineWidth = 3;
+    context.lineJoin = "round";
+    context.strokeText(text, x, y);
+    surface.write(text, "faint", { x, y, room: surface.width });
   }
 }

@@ -41,7 +41,7 @@ function chip(text, clear) {
 /** @param {App} app */
 function listFilters(app) {
   const { range, label, metric } = app.state;
-  const remark = METRICS[metric].isTimed ? "" : ` (not for ${METRICS[metric].title.toLowerCase()})`;
+  const remark = METRICS[metric].isInBytes ? " (allocations are of the whole run)" : "";
   return [
     range.length > 0 && chip(formatRange(range) + remark, () => app.go({ range: [] })),
     label !== "" && chip(label, () => app.go({ label: "" })),

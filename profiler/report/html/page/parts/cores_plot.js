@@ -12,6 +12,9 @@ import { addTooltip } from "./tooltip.js";
 /** @import { App } from "../app.js" */
 
 const COLUMN_WIDTH = 4;
+const MILLICORES_PER_CORE = 1000;
+/** Beyond this many times the busy cores, showing the available ones would flatten the plot. */
+const MOST_UNUSED = 4;
 /** Samples are not exact in time, so a column can exceed the cores that there were. */
 const OVERSHOOT = 1.15;
 
@@ -67,10 +70,16 @@ export class CoresPlot {
   #paint(surface) {
     this.#fillBins(Math.ceil(surface.width / COLUMN_WIDTH));
     const highest = Math.max(...sumSeries(this.#bins.series, this.#bins.count));
-    const axis = new ValueAxis(surface, Math.max(highest / OVERSHOOT, Math.floor(highest) - 1), 1);
+    const usable = this.#app.report.payload.millicores / MILLICORES_PER_CORE;
+    const showsUsable = usable > 0 && usable <= MOST_UNUSED * Math.max(highest, 1);
+    const top = Math.max(highest / OVERSHOOT, Math.floor(highest) - 1, showsUsable ? usable : 0);
+    const axis = new ValueAxis(surface, top, 1);
     const room = { ...axis, height: axis.bottom, most: (axis.most * axis.bottom) / axis.height };
     surface.stack(coloredSeries(this.#bins), room);
     axis.draw(surface, (cores) => formatCount(cores, "core", "cores"));
+    if (showsUsable) {
+      axis.mark(surface, usable, `${usable} available`);
+    }
     drawTimeAxis(surface, this.#area.span);
   }
 

@@ -1,5 +1,4 @@
 /* The lines of one file, with what each took. Long stretches that took nothing are folded. */
-import { METRICS } from "../../data/measures.js";
 import { button, h, link } from "../../parts/dom.js";
 import { formatAmount, formatCount } from "../../parts/format.js";
 import { splitBar } from "../../parts/splits.js";
@@ -51,7 +50,7 @@ function listColumns(app, file) {
     return { title, metric, field, lines, most };
   };
   const sides = Object.entries(
-    METRICS[chosen].isTimed ? SIDE_COLUMNS : { cpu: "CPU", ...SIDE_COLUMNS },
+    chosen === "cpu" || chosen === "wall" ? SIDE_COLUMNS : { cpu: "CPU", ...SIDE_COLUMNS },
   )
     .filter(([metric]) => metric !== chosen)
     .map(([metric, title]) => column(title, metric, "self"));
