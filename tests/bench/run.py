@@ -31,6 +31,7 @@ from sections import (
     memory,
     native,
     overhead,
+    page,
     ray,
     report,
     scale,
@@ -53,6 +54,7 @@ SECTIONS = {
         scale,
         size,
         report,
+        page,
         ray,
     )
 }

@@ -67,3 +67,9 @@ need_test_tools() {
   need_build_tools
   need_packages libcmocka-dev libjemalloc2 git g++
 }
+
+need_browser() {
+  if [[ -z ${CHROMIUM:-} ]] && ! command -v google-chrome >/dev/null; then
+    need_packages 'chromium|chromium-browser' fonts-dejavu-core
+  fi
+}

@@ -39,6 +39,7 @@ command_fuzz() {
 command_bench() {
   local options=()
   need_build_tools
+  need_browser
   if command -v micromamba >/dev/null; then
     use_conda_python 3.15
     use_venv bench-3.15 tests/bench/requirements.txt

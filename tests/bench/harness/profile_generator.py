@@ -17,8 +17,7 @@ FUNCTIONS = 2000
 STACKS = 20_000
 PROCESSES = 10
 RATE_HZ = 100
-SAMPLES_PER_BLOCK = PROCESSES * RATE_HZ  # One second of the run.
-DISTINCT_BLOCKS = 50
+DISTINCT_BLOCKS = 50  # Each is one second of the run.
 SECOND_US = 1_000_000
 
 FORMAT_VERSION = 1
@@ -46,7 +45,7 @@ class Block:
         return self.data + bytes(msgpack.packb([Record.CHECKPOINT, time_us, 0, self.checksum]))
 
 
-def opening(generator: random.Random) -> Block:
+def opening(generator: random.Random, processes: int) -> Block:
     records: list[list[object]] = [
         [Record.HEADER, b"profpy", FORMAT_VERSION, 0, RATE_HZ, b"host", b"3.14.0", b"/app", b""]
     ]
@@ -60,17 +59,17 @@ def opening(generator: random.Random) -> Block:
         parent = generator.randrange(stack // 2, stack)
         function = generator.randint(1, FUNCTIONS)
         records.append([Record.STACK, parent, function, function + generator.randrange(10)])
-    for process in range(1, PROCESSES + 1):
+    for process in range(1, processes + 1):
         parent, origin = (0, ROOT) if process == 1 else (1, SPAWNED)
         records.append([Record.PROCESS, parent, 1000 + process, 0, origin, b"python\0app.py\0"])
         records.append([Record.THREAD, process, 1000 + process, 0])
     return Block.of(records)
 
 
-def second_of_samples(generator: random.Random) -> Block:
+def second_of_samples(generator: random.Random, processes: int) -> Block:
     interval_us = SECOND_US // RATE_HZ
     records: list[list[object]] = []
-    for thread in range(1, PROCESSES + 1):
+    for thread in range(1, processes + 1):
         numbers = []
         for _ in range(RATE_HZ):
             numbers += [generator.randint(1, STACKS), interval_us, interval_us]
@@ -78,24 +77,26 @@ def second_of_samples(generator: random.Random) -> Block:
     return Block.of(records)
 
 
-def closing(seconds: int) -> Block:
+def closing(seconds: int, processes: int) -> Block:
     end_us = seconds * SECOND_US
     records: list[list[object]] = []
-    for process in range(1, PROCESSES + 1):
+    for process in range(1, processes + 1):
         records.append([Record.THREAD_END, process])
         records.append([Record.USAGE, process, end_us, end_us, 0, 0, seconds * RATE_HZ, 0])
         records.append([Record.PROCESS_END, process, end_us, EXITED])
     return Block.of([*records, [Record.RUN_END, end_us]])
 
 
-def write_profile(path: Path, samples: int) -> float:
+def write_profile(path: Path, samples: int, processes: int = PROCESSES) -> float:
     """Returns the CPU seconds that the profile holds."""
     generator = random.Random(0)
-    seconds = max(1, samples // SAMPLES_PER_BLOCK)
+    seconds = max(1, samples // (processes * RATE_HZ))
     with path.open("wb") as file:
-        file.write(opening(generator).with_checkpoint(0))
-        blocks = [second_of_samples(generator) for _ in range(min(seconds, DISTINCT_BLOCKS))]
+        file.write(opening(generator, processes).with_checkpoint(0))
+        blocks = [
+            second_of_samples(generator, processes) for _ in range(min(seconds, DISTINCT_BLOCKS))
+        ]
         for second in range(seconds):
             file.write(blocks[second % len(blocks)].with_checkpoint((second + 1) * SECOND_US))
-        file.write(closing(seconds).with_checkpoint(seconds * SECOND_US))
-    return seconds * PROCESSES
+        file.write(closing(seconds, processes).with_checkpoint(seconds * SECOND_US))
+    return seconds * processes

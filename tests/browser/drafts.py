@@ -1,0 +1,130 @@
+"""Writes profiles whose every figure is known, as docs/profile-format.md describes them."""
+
+import msgpack
+
+HEADER, FILE, SOURCE, FUNCTION, STACK, PROCESS, THREAD, SAMPLES, THREAD_END = range(9)
+USAGE, PROCESS_END, CHECKPOINT, RUN_END, START_SITE, AWAITS = 9, 10, 11, 12, 14, 16
+USER, PACKAGE, STDLIB = range(3)
+PYTHON, NATIVE, SYSTEM, GC, BLOCKED, GIL = range(1, 7)
+US_PER_S = 1_000_000
+INTERVAL_US = 10_000
+VALUES_PER_RECORD = 3 * 100
+
+APP = b"""\
+import solver
+
+def load():
+    return [parse(line) for line in open("data")]
+
+def task(item):
+    total = sum(range(item))
+    return solver.solve(total)
+
+def main():
+    items = load()
+    return Pool().map(task, items)
+
+main()
+"""
+
+
+def fnv1a(data):
+    checksum = 2166136261
+    for byte in data:
+        checksum = (checksum ^ byte) * 16777619 & 0xFFFFFFFF
+    return checksum
+
+
+class Draft:
+    def __init__(self):
+        self.records = [[HEADER, b"profpy", 1, 10**15, 100, b"host", b"3.14.0", b"/app", b""]]
+        self.counts = {}
+        self.end_us = 0
+
+    def add(self, kind, *fields):
+        """Returns the record's number among those of its kind."""
+        self.records.append([kind, *fields])
+        self.counts[kind] = self.counts.get(kind, 0) + 1
+        return self.counts[kind]
+
+    def file(self, path, origin=USER, source=b""):
+        file = self.add(FILE, path, origin)
+        if source:
+            self.add(SOURCE, file, 1, source)
+        return file
+
+    def stack(self, frames, activity=0, label=0):
+        """Frames are pairs of a function and a line, the outermost first."""
+        stack = 0
+        for function, line in frames:
+            stack = self.add(STACK, stack, function, line, activity, label)
+        return stack
+
+    def label(self, *names):
+        return self.stack([(self.add(FUNCTION, 0, 0, name), 0) for name in names])
+
+    def process(self, argv, start_s, threads, start_site=0):
+        """Each thread is a list of a stack, its seconds, and whether they were on the CPU."""
+        parent = 1 if PROCESS in self.counts else 0
+        pid = 1000 + len(self.records)
+        start_us = end_us = round(start_s * US_PER_S)
+        process = self.add(PROCESS, parent, pid, start_us, parent, argv, 0)
+        if start_site:
+            self.add(START_SITE, process, start_site)
+        cpu_us = 0
+        for number, stretches in enumerate(threads):
+            values = []
+            for stack, seconds, is_running in stretches:
+                sample = [stack, INTERVAL_US if is_running else 0, INTERVAL_US]
+                values += sample * round(seconds * US_PER_S / INTERVAL_US)
+            thread = self.add(THREAD, process, pid + number, start_us)
+            for first in range(0, len(values), VALUES_PER_RECORD):
+                self.add(SAMPLES, thread, values[first : first + VALUES_PER_RECORD])
+            self.add(THREAD_END, thread)
+            cpu_us += sum(values[1::3])
+            end_us = max(end_us, start_us + sum(values[2::3]))
+        self.add(USAGE, process, end_us, cpu_us, 0, 0, cpu_us // INTERVAL_US, 0)
+        self.add(PROCESS_END, process, end_us, 1)
+        self.end_us = max(self.end_us, end_us)
+
+    def save(self, path):
+        data = b"".join(map(msgpack.packb, [*self.records, [RUN_END, self.end_us]]))
+        path.write_bytes(data + msgpack.packb([CHECKPOINT, self.end_us, 0, fnv1a(data)]))
+        return path
+
+
+def pool_run(folder=b"/app", shift=0, load_s=1.0, python_s=0.5, native_s=1.5):
+    """The main process loads, and then waits for two workers. Each runs Python, then a library.
+
+    With the defaults the run takes 3 s, and 5 s of CPU time. `shift` moves every line down.
+    """
+    draft = Draft()
+    app = draft.file(folder + b"/app.py", USER, b"\n" * shift + APP)
+    solver = draft.file(b"/venv/site-packages/solver/core.py", PACKAGE)
+    pool = draft.file(b"/usr/lib/python3.14/multiprocessing/pool.py", STDLIB)
+    process = draft.file(b"/usr/lib/python3.14/multiprocessing/process.py", STDLIB)
+
+    def frame(name, first_line, line):
+        return draft.add(FUNCTION, app, first_line + shift, name), line + shift
+
+    top = frame(b"<module>", 1, 14)
+    loading = [top, frame(b"main", 10, 11), frame(b"load", 3, 4)]
+    mapping = [top, frame(b"main", 10, 12)]
+    worker = [
+        (draft.add(FUNCTION, process, 290, b"BaseProcess._bootstrap"), 313),
+        (draft.add(FUNCTION, pool, 97, b"worker"), 125),
+    ]
+    library = [(draft.add(FUNCTION, solver, 1, name), 2) for name in (b"solve", b"factor")]
+    summing = draft.stack([*worker, frame(b"task", 6, 7)], PYTHON, draft.label(b"work"))
+    solving = draft.stack(
+        [*worker, frame(b"task", 6, 8), *library], NATIVE, draft.label(b"work", b"solving")
+    )
+    main_thread = [
+        (draft.stack(loading, PYTHON, draft.label(b"loading")), load_s, True),
+        (draft.stack(mapping, BLOCKED), python_s + native_s, False),
+    ]
+    draft.process(b"python\0app.py\0", 0, [main_thread])
+    for _ in range(2):
+        stretches = [(summing, python_s, True), (solving, native_s, True)]
+        draft.process(b"python\0-c\0pass\0", load_s, [stretches], draft.stack(mapping))
+    return draft

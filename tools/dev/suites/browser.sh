@@ -1,0 +1,18 @@
+# shellcheck shell=bash
+# The HTML report in Chromium.
+
+source tools/dev/test.sh
+
+test_browser() {
+  local argument paths=(tests/browser)
+  for argument in "$@"; do
+    if [[ $argument == tests/browser* ]]; then
+      paths=()
+    fi
+  done
+  need_browser
+  use_chosen_python
+  use_venv browser tests/requirements.txt tests/browser/requirements.txt
+  build default build-browser
+  "$python" -m pytest "${paths[@]}" --bin="$PWD/build-browser/bin" -n 2 "$@"
+}
