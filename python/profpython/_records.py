@@ -42,6 +42,9 @@ class Function(NamedTuple):
     total_allocated_bytes: int | None
     total_peak_bytes: int | None
     total_live_bytes: int | None
+    native_allocated_bytes: int | None
+    native_peak_bytes: int | None
+    native_live_bytes: int | None
     leak_bytes_per_s: int | None
     native: bool
 
@@ -69,6 +72,9 @@ class Line(NamedTuple):
     total_allocated_bytes: int | None
     total_peak_bytes: int | None
     total_live_bytes: int | None
+    native_allocated_bytes: int | None
+    native_peak_bytes: int | None
+    native_live_bytes: int | None
     leak_bytes_per_s: int | None
 
 

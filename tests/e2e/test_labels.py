@@ -32,7 +32,7 @@ def test_labels_nest_and_count_once(runner):
     assert is_close(narrowed(runner, "inner")["cpu_s"], runner.truth()["inner"])
 
 
-@pytest.mark.parametrize("case", ["threads", "decorators"])
+@pytest.mark.parametrize("case", ["threads", "decorators", "joblib_tasks"])
 def test_a_label_takes_only_the_work_inside_it(runner, case):
     runner.record(CASES, case)
     assert_labels_match_truth(runner)
@@ -49,6 +49,18 @@ def test_a_label_follows_its_task_running_and_suspended(runner):
 def test_a_process_has_the_label_under_which_it_was_started(runner, method):
     runner.record(CASES, "children", method)
     assert_labels_match_truth(runner)
+
+
+def test_allocations_have_labels_and_are_paused(runner):
+    labels = labels_of(runner.record("--prof-memory", CASES, "allocations"))
+    assert is_close(labels["small"]["allocated_bytes"], 10_000_000)
+    assert is_close(labels["large"]["allocated_bytes"], 50_000_000)
+    assert labels.get("paused", {}).get("allocated_bytes", 0) == 0
+
+
+def test_labels_beyond_the_limit_are_counted_together(runner):
+    runner.record(CASES, "endless_names")
+    assert is_close(narrowed(runner, "[too many labels]").seconds("work"), runner.truth()["beyond"])
 
 
 def test_an_unknown_label_is_an_error(runner):

@@ -38,7 +38,7 @@ def test_it_behaves_as_under_stock_python(runner, with_package):
 
 
 def test_load_gives_the_rows_of_the_json_report(runner, with_package):
-    report = runner.record(program("label_cases"), "children", "fork")
+    report = runner.record("--prof-memory", program("label_cases"), "children", "fork")
     loaded = runner.stock("-c", LOAD, "", runner.profile, env=with_package).json()
     assert (loaded["cpu_s"], loaded["complete"]) == (report["cpu_s"], True)
     for name in ("functions", "lines", "labels"):

@@ -23,6 +23,7 @@ def test_each_part_of_a_suite_has_its_label(runner, workers):
         "fixture database": {"database": truth["database"]},
         "check_sample.py::test_child[a b]": {"hot_spot": truth["hot_spot"]},
         "check_sample.py::test_thread": {"in_thread": truth["in_thread"]},
+        "held": {name: truth[name] for name in ("database", "test_query", "hot_spot")},
     }
     for label, seconds in expected.items():
         options = ("--format=json", f"--label={label}")

@@ -95,6 +95,31 @@ def children(method):
                 process.join()
 
 
+def joblib_tasks():
+    from joblib import Parallel, delayed
+
+    jobs = [label(name)(lambda name=name: work(name)) for name in ("first", "second")]
+    Parallel(2)(delayed(job)() for job in jobs * 2)
+
+
+def allocations():
+    with label("small"):
+        bytearray(10_000_000)
+    with label("large"):
+        bytearray(50_000_000)
+    profpython.pause()
+    with label("paused"):
+        bytearray(50_000_000)
+
+
+def endless_names():
+    for number in range(270_000):
+        with label(str(number)):
+            pass
+    with label("one more"):
+        work("beyond")
+
+
 def state():
     with label("x"):
         profpython.pause()
