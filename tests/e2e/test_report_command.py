@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import unicodedata
@@ -109,6 +110,7 @@ def test_newest_profile_of_a_folder_is_read(runner, arguments):
         ("--diff=missing", "cannot read missing"),
         ("--diff=x --format=pprof", "cannot show --diff"),
         ("--diff=x --fail-over=nan", "--fail-over=PERCENT"),
+        ("--diff=x --view=findings", "cannot show --diff"),
         ("--fail-over=5", "needs --diff"),
         ("--format=pstats --metric=live", "cannot carry --metric=live"),
         ("--open --format=json", "--open shows only"),
@@ -120,8 +122,7 @@ def test_wrong_use_is_one_line(runner, argument, cause):
 
 
 def test_every_option_in_the_help_is_documented(runner):
-    words = runner.run_reporter("--help").succeeded().stdout.split()
-    options = {word.partition("=")[0] for word in words if word.startswith("--")}
+    options = set(re.findall(r"--[a-z-]+", runner.run_reporter("--help").succeeded().stdout))
     page = "".join(path.read_text() for path in (Path(__file__).parents[2] / "docs").glob("*.md"))
     assert "--view" in options
     assert [option for option in options if option not in page] == []

@@ -102,6 +102,12 @@ def test_arguments_split_the_time(job, trace, part):
     assert row.us == job.total(part)
 
 
+def test_native_frames_have_their_category(job, trace):
+    names = {row.name for row in trace.query("select name from slice where category = 'native'")}
+    sampled = [row for row in job.report()["functions"] if row["total_wall_s"] + row["total_cpu_s"]]
+    assert names == {row["name"] for row in sampled if row.get("native")} != set()
+
+
 def test_resident_memory_is_a_counter(job, trace):
     peaks = trace.query(
         "select pid, max(value) as bytes from counter "

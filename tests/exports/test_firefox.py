@@ -115,6 +115,9 @@ def test_labels_are_markers(session):
     assert {row["markerName"] for row in markers} == {"worker", "outer", "outer/inner"}
 
 
-def test_resident_memory_is_a_counter(session):
+def test_resident_memory_is_a_counter(job, session):
+    expected = {row["id"]: row.get("peak_resident_bytes") for row in job.report()["processes"]}
     counters = session.ask("counter", "list")["counters"]
-    assert len(counters) >= 3
+    peaks = {process_of(row["processName"]): row["stats"][0]["value"] for row in counters}
+    assert len(peaks) >= 3
+    assert peaks.items() <= expected.items()

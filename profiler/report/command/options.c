@@ -130,6 +130,9 @@ static const char *find_conflict(const struct command_options *options) {
   if (options->has_limit && options->base_path == NULL) {
     return "--fail-over needs --diff=BASE";
   }
+  if (options->base_path != NULL && options->report.view == REPORT_VIEW_FINDINGS) {
+    return "--view=findings cannot show --diff";
+  }
   if (options->wants_live && (options->output_path != NULL || options->base_path != NULL ||
                               options->format != report_format_at(0))) {
     return "--live is text for a terminal, and cannot go with -o, --format, --open or --diff";

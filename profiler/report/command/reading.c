@@ -38,6 +38,10 @@ static bool load_profile(struct reading *reading, struct command_options *option
     }
     options->report.is_recording |= state == INPUT_RECORDING;
   }
+  if (options->report.metric == REPORT_METRIC_AWAIT && options->format->needs_samples &&
+      !reading->profile.has_awaits) {
+    message_print("warning: no task awaited anything, so --metric=await shows nothing");
+  }
   return check_contents(&reading->profile, options, "the profile");
 }
 

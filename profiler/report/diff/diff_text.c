@@ -7,6 +7,8 @@
 #include "profiler/report/text/table.h"
 #include "profiler/report/text/views.h"
 
+#define LEAST_PERCENT 0.5
+
 enum {
   SUMMARY_ROWS = 8,
   SUMMARY_DIVISOR = 100, /* A change under the total over this gets no row. */
@@ -58,7 +60,7 @@ static struct table new_table(const struct writer *writer) {
 
 static void add_percent(struct buffer *text, struct growth growth) {
   double percent = growth_percent(growth);
-  if (growth.base == growth.current) {
+  if (percent > -LEAST_PERCENT && percent < LEAST_PERCENT) {
     buffer_add_text(text, "0%");
   } else if (growth.base == 0 || growth.current == 0) {
     buffer_add_text(text, growth.base == 0 ? "new" : "gone");

@@ -231,7 +231,7 @@ static void add_thread(struct export_source *source, struct buffer *output,
   buffer_add_text(output, "}");
 }
 
-/* The viewer wants each point as the change from the one before. */
+/* The viewer wants each point as the change from the one before, and takes the first for zero. */
 static void add_memory_counter(const struct export_source *source, struct buffer *counters,
                                const struct unique_ids *ids, size_t thread_index) {
   const struct memory_series *series =
@@ -244,12 +244,13 @@ static void add_memory_counter(const struct export_source *source, struct buffer
       "%s\n{\"name\":\"resident\",\"category\":\"Memory\",\"description\":\"Resident memory\","
       "\"pid\":\"%" PRIu32 "\",\"mainThreadIndex\":%zu,"
       "\"sampleGroups\":[{\"id\":0,\"samples\":{\"length\":%zu,\"time\":[",
-      counters->size > 0 ? "," : "", ids->pid, thread_index, series->count);
+      counters->size > 0 ? "," : "", ids->pid, thread_index, series->count + 1);
+  json_add_decimal(counters, export_time_us(source, series->points[0].unix_us), MS_DECIMALS);
   for (size_t i = 0; i < series->count; i++) {
     json_separate(counters);
     json_add_decimal(counters, export_time_us(source, series->points[i].unix_us), MS_DECIMALS);
   }
-  buffer_add_text(counters, "],\"count\":[");
+  buffer_add_text(counters, "],\"count\":[0");
   for (size_t i = 0; i < series->count; i++) {
     double before = i > 0 ? (double)series->points[i - 1].bytes : 0;
     json_separate(counters);

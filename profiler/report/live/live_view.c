@@ -160,7 +160,9 @@ static void write_processes(const struct live_view *view, const struct ranking *
 static void write_code(const struct live_view *view, const struct ranking *ranking, size_t count,
                        struct screen *screen) {
   view_write_heading(screen, view->shows_lines ? "Hottest lines" : "Hottest functions",
-                     phrase_measure(report_metric_measure(view->metric)));
+                     view->metric == REPORT_METRIC_LIVE
+                         ? "memory held now"
+                         : phrase_measure(report_metric_measure(view->metric)));
   struct table table = TABLE_OF(code_columns);
   add_titles(&table,
              (const char *[]){metric_accumulates(view->metric) ? "now" : "", "total", "", ""});
