@@ -83,9 +83,13 @@ static void measure_growth(struct heap *heap, bool is_forced) {
 }
 
 void mapping_watch_measure(struct heap *heap, bool is_last) {
-  if (watch != NULL && (has_credit(clock_monotonic_us()) || is_last)) {
-    measure_growth(heap, false);
+  if (watch == NULL || !(has_credit(clock_monotonic_us()) || is_last)) {
+    return;
   }
+  bool is_guess = watch->toucher.is_guess;
+  watch->toucher.is_guess = is_guess && !is_last; /* No better guess may come. */
+  measure_growth(heap, is_last);
+  watch->toucher.is_guess = is_guess;
 }
 
 static void follow_caller(struct heap *heap) {

@@ -15,7 +15,7 @@ enum {
   TEXT_SIZE = 16 * 1024,
   BYTES_PER_KIB = 1024,
   STAT_EXIT_CODE = 52,
-  /* From the headers of Linux 6.15, where they are SO_PEERPIDFD and PIDFD_INFO_EXIT. */
+  /* From the headers of newer kernels, where they are SO_PEERPIDFD and PIDFD_INFO_EXIT. */
   OPTION_PEER_DESCRIPTOR = 77,
   WANTS_EXIT_CODE = 1 << 3,
 };
