@@ -64,8 +64,9 @@ tidy() {
     sed -E '/^[0-9]+ warnings? generated\.$/d'
 }
 
+# The files for Windows need its headers, so ./dev test windows checks those.
 lint_c() {
-  build test build-lint && on_sources '*.c' -- tidy
+  build test build-lint && on_sources '*.c' ':!*/windows/*' -- tidy
 }
 
 lint_python_format() {
