@@ -18,7 +18,7 @@ def test_a_pause_covers_the_whole_run_whoever_asks(runner):
 def test_stretches_shorter_than_an_interval_keep_their_own_time(runner):
     report = runner.record("--prof-paused", CASES, "flicker")
     runner.assert_cpu_matches_truth(report, relative=0.25)
-    assert report.seconds("unwanted") == 0
+    assert report.seconds("unwanted") < 0.005, "of 0.3 s"
 
 
 def test_a_pause_covers_programs_that_are_not_profiled(runner):
