@@ -1,5 +1,7 @@
 """A test suite under profpython, with nothing installed."""
 
+import sys
+
 import pytest
 from harness import PROGRAMS, Report, is_close, line_of
 
@@ -15,6 +17,8 @@ NAP = "check_sample.py::test_nap"
 def test_each_part_of_a_suite_has_its_label(runner, workers):
     runner.profiled(*PYTEST, *OPTIONS, *workers, "-k", "not nap", env=ENVIRONMENT).succeeded()
     truth = runner.truth()
+    held = ["database", "test_query", "hot_spot"]
+    held += ["in_thread"] if getattr(sys.flags, "thread_inherit_context", False) else []
     expected = {
         "pytest collection": {"on_import": truth["on_import"]},
         QUERY: {"test_query": truth["test_query"]},
@@ -23,7 +27,7 @@ def test_each_part_of_a_suite_has_its_label(runner, workers):
         "fixture database": {"database": truth["database"]},
         "check_sample.py::test_child[a b]": {"hot_spot": truth["hot_spot"]},
         "check_sample.py::test_thread": {"in_thread": truth["in_thread"]},
-        "held": {name: truth[name] for name in ("database", "test_query", "hot_spot")},
+        "held": {name: truth[name] for name in held},
     }
     for label, seconds in expected.items():
         options = ("--format=json", f"--label={label}")
