@@ -4,6 +4,7 @@ import ctypes.util
 import json
 import os
 import signal
+import sysconfig
 
 import pytest
 from harness import Report, line_of, program, wait_until
@@ -60,6 +61,8 @@ def test_lines_hold_what_they_allocated(runner, case):
 
 @pytest.mark.parametrize("allocator", ["malloc", "debug"])
 def test_nothing_is_counted_twice_under_other_allocators(runner, allocator):
+    if allocator == "malloc" and sysconfig.get_config_var("Py_GIL_DISABLED"):
+        allocator = "mimalloc_debug"  # It has no other kind.
     assert_small_objects(*record(runner, "small_objects", env={"PYTHONMALLOC": allocator}))
 
 
