@@ -96,7 +96,8 @@ bool native_stacks_add(struct translator *translator, const struct record_native
   struct unwinder unwinder = {.store = translator->catalog->libraries,
                               .space = &translator->native->space,
                               .words = lane->words,
-                              .word_count = lane->count};
+                              .word_count = lane->count,
+                              .entries = record->entries};
   struct machine_frame frames[WEAVER_MAX_FRAMES];
   struct weaving weaving = {
       .translator = translator,

@@ -2,7 +2,10 @@
 
 enum {
   /* What an earlier call left on the stack seldom leads on for more frames than this. */
-  TRIAL_STEPS = 8
+  TRIAL_STEPS = 8,
+  SUSPECT_TRIAL_STEPS = 64,
+  /* A frame whose size is unknown and larger than this may be full of leftovers. */
+  BLIND_SEARCH_BYTES = 512,
 };
 
 struct cursor {
@@ -97,7 +100,7 @@ static struct code_place return_place_of(const struct unwinder *unwinder,
 static bool leads_on(const struct unwinder *unwinder, struct cursor cursor,
                      enum native_role callee_role) {
   bool is_suspect = false;
-  for (size_t i = 0; i < TRIAL_STEPS; i++) {
+  for (size_t i = 0; i < (is_suspect ? SUSPECT_TRIAL_STEPS : TRIAL_STEPS); i++) {
     enum native_role role = role_of(unwinder, &cursor);
     is_suspect |= role == NATIVE_ROLE_PROFILER ||
                   (role == NATIVE_ROLE_RUNTIME && callee_role != NATIVE_ROLE_RUNTIME);
@@ -110,29 +113,53 @@ static bool leads_on(const struct unwinder *unwinder, struct cursor cursor,
       return step == STEP_AT_END || (step == STEP_UNKNOWN && !is_suspect);
     }
   }
-  return true;
+  return !is_suspect;
+}
+
+static struct cursor return_through(struct native_word word) {
+  return (struct cursor){
+      .registers = {[FRAME_INSTRUCTION] = word.value & NATIVE_ADDRESS_MASK,
+                    [FRAME_STACK] = word.address + sizeof(word.value)},
+      .has_called = true,
+  };
+}
+
+/* Gives up on the frames below the next call of the interpreter, and finds that call's caller. */
+static enum step step_past_entry(const struct unwinder *unwinder, struct cursor *cursor) {
+  const struct record_numbers *entries = &unwinder->entries;
+  size_t entry = 0;
+  while (entry < entries->count && entries->values[entry] < cursor->registers[FRAME_STACK]) {
+    entry += NATIVE_ENTRY_WIDTH;
+  }
+  size_t count = entry < entries->count ? count_words_from(unwinder, entries->values[entry]) : 0;
+  for (; count > 0; count--) {
+    *cursor = return_through(unwinder->words[count - 1]);
+    if (role_of(unwinder, cursor) == NATIVE_ROLE_INTERPRETER &&
+        leads_on(unwinder, *cursor, NATIVE_ROLE_INTERPRETER)) {
+      return STEP_TAKEN;
+    }
+  }
+  return STEP_AT_END;
 }
 
 static enum step step_by_search(const struct unwinder *unwinder, struct cursor *cursor) {
   struct code_place callee = place_of(unwinder, cursor);
   uint64_t start = evaluate(unwinder, cursor, library_store_guess_frame(unwinder->store, callee));
+  uint64_t end = UINT64_MAX;
   if (start < cursor->registers[FRAME_STACK] || count_words_from(unwinder, start) == 0) {
     start = cursor->registers[FRAME_STACK];
+    end = start + BLIND_SEARCH_BYTES;
   }
-  for (size_t i = count_words_from(unwinder, start); i > 0; i--) {
-    struct native_word word = unwinder->words[i - 1];
-    struct cursor caller = {
-        .registers = {[FRAME_INSTRUCTION] = word.value & NATIVE_ADDRESS_MASK,
-                      [FRAME_STACK] = word.address + sizeof(word.value)},
-        .has_called = true,
-    };
+  for (size_t i = count_words_from(unwinder, start); i > 0 && unwinder->words[i - 1].address < end;
+       i--) {
+    struct cursor caller = return_through(unwinder->words[i - 1]);
     if (library_store_may_return(unwinder->store, return_place_of(unwinder, &caller), callee) &&
         leads_on(unwinder, caller, role_of(unwinder, cursor))) {
       *cursor = caller;
       return STEP_TAKEN;
     }
   }
-  return STEP_AT_END;
+  return step_past_entry(unwinder, cursor);
 }
 
 size_t unwinder_run(const struct unwinder *unwinder, const uint64_t registers[NATIVE_MAX_REGISTERS],

@@ -6,6 +6,7 @@
 #ifndef PROFPYTHON_NATIVE_UNWINDER_H
 #define PROFPYTHON_NATIVE_UNWINDER_H
 
+#include "profiler/format/record.h"
 #include "profiler/native/address_space.h"
 
 struct unwinder {
@@ -13,6 +14,7 @@ struct unwinder {
   const struct address_space *space;
   const struct native_word *words; /* By falling address. */
   size_t word_count;
+  struct record_numbers entries; /* As in the record. */
 };
 
 struct machine_frame {

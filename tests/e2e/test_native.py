@@ -92,8 +92,8 @@ def test_libraries_without_tables_that_take_each_others_place_are_told_apart(run
 
 
 def test_a_library_that_was_replaced_on_disk_gets_no_names_from_the_new_file(runner):
-    stacks = native_stacks(runner, "replaced_plugin").having("unruly::use_plugin")
-    stacks.assert_mostly(stacks.having("unruly::use_plugin", "[libreplaced.so]"))
+    stacks = native_stacks(runner, "replaced_plugin").having("replaced_plugin").having("<lambda>")
+    stacks.assert_mostly(stacks.having("replaced_plugin", CALL, "<lambda>", "[libreplaced.so]"))
     assert not stacks.having("other_work")
 
 

@@ -81,7 +81,8 @@ struct frame_formula library_file_guess_frame(struct library_file *file, uint64_
   uint64_t start = library_file_find_function(file, address);
   size_t size = address - start < sizeof(code) ? address - start : sizeof(code);
   bool is_read = start != 0 && elf_file_read_code(&file->file, start, code, size);
-  return machine_code_guess_frame(code, is_read ? size : 0);
+  return is_read ? machine_code_guess_frame(code, size)
+                 : (struct frame_formula){.base = FRAME_UNKNOWN};
 }
 
 char *library_file_name_function(struct library_file *file, uint64_t address) {

@@ -102,7 +102,7 @@ enum call_site_kind machine_code_find_call(const uint8_t code[MACHINE_CODE_CALL_
 struct frame_formula machine_code_guess_frame(const uint8_t *code, size_t size) {
   (void)code;
   (void)size;
-  return (struct frame_formula){.base = FRAME_STACK};
+  return (struct frame_formula){.base = FRAME_UNKNOWN};
 }
 
 #endif

@@ -83,7 +83,7 @@ def replaced_plugin():
     path = os.path.abspath("libreplaced.so")
     ctypes.CDLL(shutil.copy(plugin("first"), path))
     os.replace(shutil.copy(plugin("other"), "new"), path)
-    unruly.use_plugin(SECONDS, path, "first_work")
+    unruly.call_back(lambda: unruly.use_plugin(SECONDS, path, "first_work"))
 
 
 def misbehave(name):
