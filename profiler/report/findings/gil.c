@@ -21,9 +21,10 @@ bool gil_explain(const struct study *study, struct finding *finding) {
   if (count == 0) {
     finding->cost_us = 0;
   }
-  buffer_format(&finding->text,
-                "%u thread%s waited %.2f s in all for the GIL while cores were free. Run this in "
-                "processes, in code that releases the GIL, or on a free-threaded Python.",
-                count, count == 1 ? "" : "s", seconds_of(blame.total_us));
+  buffer_format(
+      &finding->text,
+      "%u thread%s waited %.2f s in all for the GIL instead of using more cores. Run this in "
+      "processes, in code that releases the GIL, or on a free-threaded Python.",
+      count, count == 1 ? "" : "s", seconds_of(blame.total_us));
   return blame_finish(&blame, finding);
 }

@@ -95,8 +95,10 @@ bool serial_phase_explain(const struct study *study, struct finding *finding) {
   };
   bool is_done = shared.functions != NULL;
   for (size_t i = 0; is_done && i < study->sighting_count; i++) {
-    is_done = study->sightings[i].part != PART_WORKER ||
-              note_worker(study, &shared, &study->sightings[i]);
+    const struct sighting *sighting = &study->sightings[i];
+    if (sighting->part == PART_WORKER || sighting->part == PART_NURSERY) {
+      is_done = note_worker(study, &shared, sighting);
+    }
   }
   struct blame blame = {.study = study};
   double time_us = is_done ? blame_leaders(&blame, &shared) : 0;

@@ -31,9 +31,8 @@ bool worker_startup_explain(const struct study *study, struct finding *finding) 
   struct culprit culprit = blame_culprit(&blame);
   bool has_failed = blame.has_failed;
   bool are_replaced = crew->started_count >= STARTS_PER_PLACE * greater(crew->width, 1);
-  double each_s = seconds_of(blame.total_us) / crew->started_count;
-  buffer_format(&finding->text, "%u workers each took %.*f s to start and import. ",
-                (unsigned)crew->started_count, each_s < 0.1 ? 3 : 2, each_s);
+  buffer_format(&finding->text, "Starting %u workers, with their imports, took %.2f s in all. ",
+                (unsigned)crew->started_count, seconds_of(blame.total_us));
   if (are_replaced) {
     buffer_add_text(&finding->text, "Start one pool, and keep its workers for all tasks.");
   } else if (culprit.time_us >= LEAST_LINE_SHARE * blame.total_us) {

@@ -11,8 +11,8 @@ def work(n):
     return n
 
 
-if __name__ == "__main__":
-    cluster = LocalCluster(
+def local_cluster():
+    return LocalCluster(
         n_workers=2,
         threads_per_worker=1,
         processes=True,
@@ -23,5 +23,8 @@ if __name__ == "__main__":
         scheduler_kwargs={"dashboard": False},
         silence_logs=logging.CRITICAL,
     )
-    with cluster, Client(cluster) as client:
+
+
+if __name__ == "__main__":
+    with local_cluster() as cluster, Client(cluster) as client:
         print(sum(client.gather(client.map(work, range(6)))))

@@ -17,7 +17,21 @@ static void slow_imports_blame_the_import_line(void **state) {
              SPAWNED APP("<module>:2") IMPORTER PACKAGE("big/__init__.py:<module>:1"), 3);
     plot_run(&plot, worker, TASK, 1);
   }
-  assert_finding(&plot, FINDING_WORKER_STARTUP, 3, 2, "4 workers each took 3.0");
+  assert_finding(&plot, FINDING_WORKER_STARTUP, 3, 2,
+                 "Starting 4 workers, with their imports, took 12.0");
+}
+
+static void what_workers_repeat_as_they_start_is_no_serial_phase(void **state) {
+  (void)state;
+  struct plot plot = plot_begin(2);
+  plot_run(&plot, PLOT_MAIN, APP("<module>:3") APP("load:9"), 3);
+  plot_wait(&plot, PLOT_MAIN, MAPPING, 4);
+  for (unsigned i = 0; i < 2; i++) {
+    uint64_t worker = plot_worker(&plot, 3);
+    plot_run(&plot, worker, SPAWNED APP("<module>:3") APP("load:9"), 3);
+    plot_run(&plot, worker, TASK, 1);
+  }
+  assert_finding(&plot, FINDING_WORKER_STARTUP, 3, 3, "Keep this line out");
 }
 
 static void an_initializer_is_start_up(void **state) {
@@ -149,6 +163,7 @@ static void the_largest_comes_first(void **state) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(slow_imports_blame_the_import_line),
+      cmocka_unit_test(what_workers_repeat_as_they_start_is_no_serial_phase),
       cmocka_unit_test(an_initializer_is_start_up),
       cmocka_unit_test(replaced_workers_blame_the_line_that_starts_them),
       cmocka_unit_test(pickling_blames_the_line_that_maps),
