@@ -18,7 +18,7 @@ static void slow_imports_blame_the_import_line(void **state) {
     plot_run(&plot, worker, TASK, 1);
   }
   assert_finding(&plot, FINDING_WORKER_STARTUP, 3, 2,
-                 "Starting 4 workers, with their imports, took 12.0");
+                 "Starting 4 workers, with their imports, took 11.99 s");
 }
 
 static void what_workers_repeat_as_they_start_is_no_serial_phase(void **state) {
