@@ -13,7 +13,11 @@ def build_unruly(folder):
     include = f"-I{sysconfig.get_path('include')}"
     commands = [["g++", include, "-fopenmp", SOURCES / "unruly.cc", "-o", "unruly.so"]]
     for name in ("first", "other"):
-        options = ["-fno-asynchronous-unwind-tables", "-fno-unwind-tables", "-Wl,--build-id"]
+        options = [
+            "-fno-asynchronous-unwind-tables",
+            "-fno-stack-clash-protection",
+            "-Wl,--build-id",
+        ]
         source = [f"-DWORK_NAME={name}_work", SOURCES / "plugin.c"]
         commands.append(["gcc", *options, *source, "-o", f"lib{name}.so"])
     for command in commands:
