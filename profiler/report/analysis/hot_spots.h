@@ -12,13 +12,13 @@ struct hot_spot {
   uint32_t function;
   uint32_t line; /* 0 in spots by function. */
   enum owner_kind kind;
+  bool is_background; /* A library's code, seen only in threads beside the main program. */
   struct amounts amounts;
   uint64_t amount; /* By which it is ranked. */
   /* The function, of those folded into it, that took the most; or 0. A library's threads go first
    * if they took a notable part. */
   uint32_t call;
   uint64_t call_amount;
-  bool is_background; /* A library's code, seen only in threads beside the main program. */
 };
 
 struct hot_spots {

@@ -23,7 +23,9 @@ static bool died_in_task(const struct analysis *analysis, uint32_t id) {
       const struct credit *credit =
           &analysis->contexts[analysis_context(analysis, id)].credits[history->spans[i].stack];
       uint32_t function = credit->owner != 0 ? profile_stack(profile, credit->owner)->function : 0;
-      return credit->owner_kind >= OWNER_LIBRARY && profile_function(profile, function)->file != 0;
+      return credit->owner_kind >= OWNER_LIBRARY &&
+             profile_function(profile, function)->file != 0 &&
+             !frame_is_plumbing(analysis->code.functions[function].kind);
     }
   }
   return false;
@@ -38,6 +40,9 @@ bool deaths_is_mishap(const struct analysis *analysis, uint32_t id) {
     return true;
   }
   if (!analysis_counts_process(analysis, id)) {
+    return false;
+  }
+  if (death.signal == SIGNAL_KILL && analysis->roles.processes[id].is_helper) {
     return false;
   }
   if (death.signal == SIGNAL_KILL && process->parent != 0 &&
