@@ -3,3 +3,6 @@ foreach(subject IN ITEMS credit labels memory roles screen time_split views)
     SOURCES test_${subject}.c rendering.c ../model/draft.c
     LIBRARIES profpython_report)
 endforeach()
+profpython_add_unit_test(NAME test_report_findings_view
+  SOURCES test_findings_view.c rendering.c ../findings/plot.c ../model/draft.c
+  LIBRARIES profpython_report)
