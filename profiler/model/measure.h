@@ -36,6 +36,10 @@ static inline bool measure_is_in_bytes(enum measure measure) {
   return measure >= MEASURE_ALLOCATED;
 }
 
+static inline bool measure_is_threads_time(enum measure measure) {
+  return measure == MEASURE_CPU || measure == MEASURE_WALL;
+}
+
 /* How much of a sample, or of an item of a process's `stacks`, counts for the measure. */
 uint64_t measure_of_time(enum measure measure, struct stack_time item);
 

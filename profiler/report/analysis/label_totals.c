@@ -73,8 +73,7 @@ static void add_own_wall(struct collector *collector, uint32_t id) {
 }
 
 static uint64_t rank_of(const struct label_total *total, enum measure measure) {
-  return measure == MEASURE_CPU || measure == MEASURE_WALL ? total->own_wall_us
-                                                           : total->of[measure];
+  return measure_is_threads_time(measure) ? total->own_wall_us : total->of[measure];
 }
 
 static int compare_totals(const void *left, const void *right) {

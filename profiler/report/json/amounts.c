@@ -23,8 +23,8 @@ static void add_code_fields(struct buffer *output, const struct recorded_measure
     if (!recorded->has[measure]) {
       continue;
     }
-    bool is_time = measure == MEASURE_CPU || measure == MEASURE_WALL;
-    json_amount_field(output, is_time ? time_prefix : "", measure, item->self[measure]);
+    json_amount_field(output, measure_is_threads_time(measure) ? time_prefix : "", measure,
+                      item->self[measure]);
     if (totals_measure_is_whole(measure)) {
       json_amount_field(output, "total_", measure, item->total[measure]);
     }

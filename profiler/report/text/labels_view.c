@@ -31,16 +31,13 @@ static enum label_list list_of(enum label_kind kind) {
                                                                      : LABEL_LIST_TESTS;
 }
 
-static bool is_time(const struct analysis *analysis) {
-  return analysis->measure == MEASURE_CPU || analysis->measure == MEASURE_WALL;
-}
-
 static bool is_listed(const struct analysis *analysis, const struct label_total *total,
                       enum label_list list) {
   uint64_t least = phrase_least_amount(analysis, analysis->measure, UINT_MAX);
   return list_of(total->kind) == list &&
          (total->rank >= least ||
-          (is_time(analysis) && (total->own_wall_us >= least || total->of[MEASURE_CPU] >= least)));
+          (measure_is_threads_time(analysis->measure) &&
+           (total->own_wall_us >= least || total->of[MEASURE_CPU] >= least)));
 }
 
 size_t labels_view_count(const struct analysis *analysis, const struct label_totals *totals,
@@ -70,7 +67,7 @@ static void add_row(struct table *table, const struct analysis *analysis,
                     const struct label_total *total, size_t name_width) {
   phrase_amount(table_cell(table, STYLE_PLAIN), analysis, analysis->measure, total->rank);
   struct buffer *cpu = table_cell(table, STYLE_FAINT);
-  if (is_time(analysis)) {
+  if (measure_is_threads_time(analysis->measure)) {
     phrase_time(cpu, analysis, total->of[MEASURE_CPU]);
   }
   struct record_bytes name = profile_text(analysis->profile, total->name);
@@ -94,8 +91,11 @@ void labels_view_write_list(const struct analysis *analysis, const struct label_
       [LABEL_LIST_FIXTURES] = "Fixtures and collection",
   };
   view_write_heading(
-      screen, list == LABEL_LIST_TESTS && is_time(analysis) ? "Slowest tests" : headings[list],
-      is_time(analysis) ? "wall and CPU time" : phrase_measure(analysis->measure));
+      screen,
+      list == LABEL_LIST_TESTS && measure_is_threads_time(analysis->measure) ? "Slowest tests"
+                                                                             : headings[list],
+      measure_is_threads_time(analysis->measure) ? "wall and CPU time"
+                                                 : phrase_measure(analysis->measure));
   size_t name_width = screen->columns * NAME_PERCENT / 100;
   name_width = name_width > LEAST_NAME_WIDTH ? name_width : LEAST_NAME_WIDTH;
   struct table table = TABLE_OF(columns);

@@ -12,8 +12,7 @@
 
 enum {
   LEAST_SHARE_DIVISOR = 500,
-  NOTABLE_DIVISOR = 50, /* Of the elapsed time for a wait, and of the whole for memory. */
-  NOTABLE_BYTES = 1000 * 1000,
+  NOTABLE_DIVISOR = 50,   /* Of the elapsed time for a wait, and of the whole for memory. */
   MOST_BRIDGED_LINES = 3, /* A gap of up to this many cold lines is shown, for context. */
   MOST_INDENTATION = 16,
   LEAST_PART_DIVISOR = 100, /* Of its row. */
@@ -59,7 +58,7 @@ struct listing {
 static bool has_notable_memory(const struct lines_view *view, const struct hot_spot *line) {
   for (enum measure measure = MEASURE_ALLOCATED; measure <= MEASURE_LIVE; measure++) {
     uint64_t amount = line->amounts.of[measure];
-    if (amount >= NOTABLE_BYTES &&
+    if (amount >= PHRASE_NOTABLE_BYTES &&
         amount >= phrase_least_amount(view->analysis, measure, NOTABLE_DIVISOR)) {
       return true;
     }

@@ -13,6 +13,11 @@ enum {
   PHRASE_SHARE_WIDTH = 4,
 };
 
+/* Less memory than this is mentioned only if it was asked for. */
+enum {
+  PHRASE_NOTABLE_BYTES = 1000 * 1000
+};
+
 /* One unit serves a whole report: milliseconds if the run was short, else seconds. */
 void phrase_time(struct buffer *text, const struct analysis *analysis, uint64_t time_us);
 

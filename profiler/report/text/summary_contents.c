@@ -39,7 +39,7 @@ static bool is_long_wait(const struct summary *summary, const struct hot_spot *s
 }
 
 static bool is_holder(const struct summary *summary, const struct hot_spot *spot) {
-  return has_line(spot) &&
+  return has_line(spot) && spot->amount >= PHRASE_NOTABLE_BYTES &&
          spot->amount >= phrase_least_amount(summary->analysis, MEASURE_PEAK, HELD_SHARE_DIVISOR);
 }
 

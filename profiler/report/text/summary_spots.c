@@ -92,14 +92,11 @@ static void add_leak(struct table *table, const struct analysis *analysis,
   add_line_cells(table, analysis, spot, (struct parts){0});
 }
 
-static bool is_heat(const struct analysis *analysis) {
-  return analysis->measure == MEASURE_CPU || analysis->measure == MEASURE_WALL;
-}
-
 void summary_write_functions(const struct summary *summary, size_t row_count,
                              struct screen *screen) {
   const struct analysis *analysis = summary->analysis;
-  view_write_heading(screen, is_heat(analysis) ? "Hottest functions" : "Functions",
+  view_write_heading(screen,
+                     measure_is_threads_time(analysis->measure) ? "Hottest functions" : "Functions",
                      phrase_measure(analysis->measure));
   write_rows(analysis, &summary->functions, row_count, TABLE_OF(function_columns), add_function,
              screen);
@@ -107,7 +104,8 @@ void summary_write_functions(const struct summary *summary, size_t row_count,
 
 void summary_write_lines(const struct summary *summary, size_t row_count, struct screen *screen) {
   const struct analysis *analysis = summary->analysis;
-  view_write_split_heading(analysis, screen, is_heat(analysis) ? "Hottest lines" : "Lines",
+  view_write_split_heading(analysis, screen,
+                           measure_is_threads_time(analysis->measure) ? "Hottest lines" : "Lines",
                            analysis->measure);
   write_rows(analysis, &summary->lines, row_count, TABLE_OF(line_columns), add_line, screen);
 }

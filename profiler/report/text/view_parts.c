@@ -5,16 +5,10 @@
 #include "profiler/report/text/phrases.h"
 #include "profiler/report/text/views.h"
 
-/* A narrow screen does without the ending, rather than give it a line. */
-static void add_clause(struct buffer *text, const struct screen *screen, struct buffer *clause,
-                       const char *ending) {
-  size_t size = text->size + strlen(", ") + clause->size;
-  buffer_add_text(text, ", ");
-  buffer_add(text, buffer_bytes(clause));
-  buffer_add_text(text,
-                  size <= screen->columns && size + strlen(ending) > screen->columns ? "" : ending);
-  text->has_failed = text->has_failed || clause->has_failed;
-  buffer_free(clause);
+/* A narrow screen does without the last word, rather than give it a line. */
+static void add_last_word(struct buffer *text, const struct screen *screen, const char *word) {
+  bool would_wrap = text->size <= screen->columns && text->size + strlen(word) > screen->columns;
+  buffer_add_text(text, would_wrap ? "" : word);
 }
 
 /* The run's time and memory are not the label's. */
@@ -36,15 +30,16 @@ static void add_totals(struct buffer *text, const struct analysis *analysis,
   buffer_add_text(text, ", ");
   phrase_time(text, analysis, totals->time.cpu_us);
   buffer_add_text(text, " CPU");
-  struct buffer clause = {0};
   if (analysis->recorded_us > 0) {
     double cores = (double)totals->time.cpu_us / (double)analysis->recorded_us;
-    buffer_format(&clause, "%.*f cores", cores < 0.1 ? 2 : 1, cores);
-    add_clause(text, screen, &clause, " busy");
+    buffer_format(text, ", %.*f cores", cores < 0.1 ? 2 : 1, cores);
+    add_last_word(text, screen, " busy");
   }
   if (totals->peak_resident_bytes > 0) {
-    phrase_bytes(&clause, totals->peak_resident_bytes);
-    add_clause(text, screen, &clause, " peak memory");
+    buffer_add_text(text, ", ");
+    phrase_bytes(text, totals->peak_resident_bytes);
+    buffer_add_text(text, " peak");
+    add_last_word(text, screen, " memory");
   }
 }
 

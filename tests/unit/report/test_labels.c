@@ -82,6 +82,26 @@ static void the_decorator_of_a_label_has_no_row(void **state) {
   free(draft.data);
 }
 
+static void a_test_that_runs_a_compiler_is_explained_by_its_wait(void **state) {
+  (void)state;
+  struct draft draft = draft_begin("host", 0);
+  draft_process(&draft, 0, PROCESS_ORIGIN_ROOT, "python|-m|pytest");
+  uint64_t label = add_label(&draft, 0, "test_app.py::test_build");
+  add(&draft, label, TEST("test_build:2"), 1, 1);
+  add(&draft, label, TEST("test_build:3"), 0, 8);
+  uint64_t child = draft_process(&draft, 1, PROCESS_ORIGIN_SPAWN, "cc");
+  DRAFT_ADD(&draft, RECORD_REVISION,
+            .revision = {child, PROCESS_ORIGIN_SPAWN, {"cc", 3}, PROCESS_KIND_UNPROFILED});
+  DRAFT_ADD(&draft, RECORD_START_SITE,
+            .start_site = {
+                child, add_marked_stack(&draft, TEST("test_build:3"), ACTIVITY_UNKNOWN, label)});
+  DRAFT_ADD(&draft, RECORD_USAGE, .usage = {.process = child, .cpu_us = 8 * SECOND});
+  draft_end(&draft, 9 * SECOND);
+  assert_line(render(&draft, (struct report_options){0}),
+              "9.00 s  9.00 s*test_build*test_app.py:3");
+  free(draft.data);
+}
+
 static void views_of_a_suite_fit(void **state) {
   (void)state;
   struct draft draft = suite_draft();
@@ -97,6 +117,7 @@ int main(void) {
       cmocka_unit_test(labels_view_keeps_tests_fixtures_and_labels_apart),
       cmocka_unit_test(a_shortened_name_selects_its_test),
       cmocka_unit_test(the_decorator_of_a_label_has_no_row),
+      cmocka_unit_test(a_test_that_runs_a_compiler_is_explained_by_its_wait),
       cmocka_unit_test(views_of_a_suite_fit),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
