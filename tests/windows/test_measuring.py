@@ -1,7 +1,9 @@
 """The sampler thread's figures, and profiles that travel between the two systems."""
 
 import pytest
-from harness import SCENARIOS, is_close, program
+from harness import SCENARIOS, is_close, program, wait_until
+from terminal import Terminal
+from test_await import assert_awaits_match
 from wine import CASES, COARSE_CLOCK
 
 TIMED_LINES = program("timed_lines")
@@ -34,6 +36,28 @@ def test_waits_for_the_gil_are_told_from_sleeps(runner):
     # On a busy machine they also wait for a core.
     assert 0.3 * idle_s < waited["contender"] < 1.3 * idle_s
     assert waited["sleeper"] < 0.1
+
+
+def test_workers_allocations_go_to_their_line(runner):
+    report = runner.record("--prof-memory", CASES, "hoarding_child")
+    for field in ("allocated_bytes", "live_bytes"):
+        assert is_close(report.line_seconds(CASES, "# hoarding", field), 100e6, relative=0.3)
+
+
+def test_suspended_time_goes_to_the_await_line(runner):
+    suspended = runner.profiled(program("await_cases"), "chains", "asyncio").json()
+    assert_awaits_match(runner.report(), suspended)
+
+
+def test_running_job_is_reported_and_watched(runner):
+    job = runner.start(runner.command(CASES, "work_and_wait"))
+    assert job.read_line() == "worked\r"
+    wait_until(lambda: runner.report().seconds("hot_spot") > 0.3, "the work to show")
+    assert not runner.report()["complete"]
+    with Terminal(runner, ["wine", runner.build.reporter, runner.profile, "--live"]) as terminal:
+        terminal.expect("spin")
+        terminal.type("q")
+        assert terminal.finish()[0] == 0
 
 
 @pytest.fixture(scope="module", params=["windows", "linux"])

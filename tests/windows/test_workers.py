@@ -76,6 +76,12 @@ def test_prof_run_profiles_python_exe(runner):
     runner.assert_cpu_matches_truth(report)
 
 
+def test_prof_run_profiles_an_installed_script(runner):
+    runner.stock(CASES, "install_script", runner.folder).succeeded()
+    report = runner.record("--prof-run", "tool", env={"PYTHONPATH": windows_path(SCENARIOS)})
+    runner.assert_cpu_matches_truth(report)
+
+
 def test_prof_run_names_a_missing_command(runner):
     outcome = runner.profiled("--prof-run", "nothing-such")
     assert (outcome.status, outcome.stderr) == (

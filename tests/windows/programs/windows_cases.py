@@ -128,6 +128,24 @@ def pipe_access():
     print(describe_access(rf"\\.\pipe\{address}"))
 
 
+def hoard():
+    global kept
+    kept = [bytes(100_000) for _ in range(1000)]  # hoarding
+
+
+def hoarding_child():
+    child = multiprocessing.Process(target=hoard)
+    child.start()
+    child.join()
+
+
+def install_script(folder):
+    """As pip installs the commands of a package."""
+    from pip._vendor.distlib.scripts import ScriptMaker
+
+    ScriptMaker(None, folder).make("tool = _truth:hot_spot")
+
+
 def labelled_pool():
     import profpython
 
