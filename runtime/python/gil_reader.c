@@ -88,8 +88,9 @@ bool gil_reader_is_taken(const struct thread_state_hint *thread) {
 
 bool gil_reader_has_address(const struct thread_state_hint *thread, uintptr_t address) {
 #if defined(_PY_EMULATED_WIN_CV) && _PY_EMULATED_WIN_CV
-  uintptr_t semaphore = find_gil(thread) + offsetof(struct _gil_runtime_state, cond.sem);
-  return knows_gil && address != 0 && address == safe_memory_read_word(semaphore);
+  struct _gil_runtime_state gil;
+  return knows_gil && read_shared(thread, &gil, find_gil(thread), sizeof(gil)) &&
+         (address == (uintptr_t)gil.cond.sem || address == (uintptr_t)gil.switch_cond.sem);
 #else
   return knows_gil && address - find_gil(thread) < sizeof(struct _gil_runtime_state);
 #endif

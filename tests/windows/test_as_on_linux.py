@@ -23,7 +23,6 @@ from test_options import (
     test_wrong_option_is_one_line_and_status_2,
     test_wrong_variable_is_one_line_and_status_2,
 )
-from test_pytest_plugin import test_the_summary_names_a_slow_test_with_its_line
 from test_report_command import (
     test_cut_profile_opens_with_one_warning,
     test_files_are_merged,

@@ -34,6 +34,8 @@ def test_workers_do_not_escape_from_a_venv(runner, activated_venv, name):
     runner.assert_cpu_matches_truth(report)
     worker, *_ = [row for row in report["processes"] if WORKERS[name] in row["role"]]
     assert worker["started_at"]["file"]
+    if name == "pytest_xdist":
+        assert any("pytest_xdist.py::test_" in label["name"] for label in report["labels"])
 
 
 def test_pool_runs_in_a_row_lose_no_worker(runner, pytestconfig):

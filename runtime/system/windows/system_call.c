@@ -35,6 +35,14 @@ static const struct {
     {"NtReadFile", SYSTEM_CALL_EITHER},
     {"NtRequestWaitReplyPort", SYSTEM_CALL_EITHER},
     {"NtWriteFile", SYSTEM_CALL_EITHER},
+    /* These surround a wait, and a thread that is seen in one has mostly lost its core there. */
+    {"NtClearEvent", SYSTEM_CALL_EITHER},
+    {"NtClose", SYSTEM_CALL_EITHER},
+    {"NtCreateTimer", SYSTEM_CALL_EITHER},
+    {"NtReleaseSemaphore", SYSTEM_CALL_EITHER},
+    {"NtResetEvent", SYSTEM_CALL_EITHER},
+    {"NtSetEvent", SYSTEM_CALL_EITHER},
+    {"NtSetTimer", SYSTEM_CALL_EITHER},
 };
 static uintptr_t blocking_stubs[ARRAYSIZE(blocking_calls)];
 static struct code_range ntdll_code;

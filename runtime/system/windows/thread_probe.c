@@ -96,8 +96,9 @@ void thread_probe_hold(uint32_t native_id) {
   struct native_times times = native_thread_times(held.handle);
   held.thread = find_known(native_id, times);
   enum system_call call = has_context ? system_call_at(context.Rip) : SYSTEM_CALL_WAIT;
-  held.position =
-      (struct interruption){.instruction = context.Rip, .was_in_kernel = call != SYSTEM_CALL_NONE};
+  held.position = (struct interruption){.instruction = context.Rip,
+                                        .was_in_kernel =
+                                            call == SYSTEM_CALL_WORK || call == SYSTEM_CALL_EITHER};
   note_look(held.thread, times.cpu / FILETIME_UNITS_PER_US, call);
 }
 

@@ -7,7 +7,8 @@ source tools/dev/wine.sh
 readonly windows_versions=(3.11 3.12 3.13 3.14)
 
 prepare_for_windows() {
-  need_packages gcc-mingw-w64-x86-64-win32
+  need_packages gcc-mingw-w64-x86-64-win32 ccache
+  export CCACHE_DIR=${CCACHE_DIR:-$windows_dir/ccache}
   use_chosen_python
   use_test_venv test
   need_windows_sources
@@ -21,8 +22,9 @@ build_windows_wheel() {
   say "building the wheel for Python $1 on Windows"
   use_venv windows-wheel tests/windows/requirements-wheel.txt
   rm -rf "$folder/made"
-  CMAKE_ARGS='' quietly "$python" -m pip wheel . --no-build-isolation --no-deps \
+  quietly "$python" -m pip wheel . --no-build-isolation --no-deps \
     --wheel-dir "$folder/made" -Cbuild-dir="$folder" \
+    -Ccmake.define.CMAKE_C_COMPILER_LAUNCHER=ccache -Ccmake.define.PROFPYTHON_WERROR="${CI:-OFF}" \
     -Ccmake.define.CMAKE_TOOLCHAIN_FILE="$PWD/cmake/toolchains/x86_64-w64-mingw32.cmake" \
     -Ccmake.define.Python3_EXECUTABLE="$windows_python" \
     -Ccmake.define.FETCHCONTENT_SOURCE_DIR_LIBUV="$windows_sources/libuv1" \
@@ -69,7 +71,8 @@ test_windows() {
   build test build-test
   for version in "${versions[@]}"; do
     use_windows_python "$version"
-    python=$windows_python build windows "build-windows/$version"
+    # Most files are the same for every version, and for the wheel.
+    python=$windows_python build windows "build-windows/$version" -DCMAKE_C_COMPILER_LAUNCHER=ccache
     build_windows_wheel "$version"
     "$python" -m pytest tests/windows -n 2 --bin="build-windows/$version/bin" \
       --python="$windows_python" --wheel="$windows_wheel" --linux-bin=build-test/bin "${rest[@]}" ||
