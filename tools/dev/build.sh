@@ -10,6 +10,10 @@ configure() {
   if command -v ninja >/dev/null; then
     local -x CMAKE_GENERATOR=${CMAKE_GENERATOR:-Ninja}
   fi
+  # The suites build the same sources in many folders.
+  if command -v ccache >/dev/null; then
+    local -x CMAKE_C_COMPILER_LAUNCHER=ccache
+  fi
   quietly cmake --preset "$preset" -B "$folder" -DPython3_EXECUTABLE="$python" \
     -DPROFPYTHON_WERROR="${CI:-OFF}" "$@"
 }

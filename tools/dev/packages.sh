@@ -65,7 +65,7 @@ need_build_tools() {
 
 need_test_tools() {
   need_build_tools
-  need_packages libcmocka-dev libjemalloc2 git g++
+  need_packages libcmocka-dev libjemalloc2 git g++ ccache
 }
 
 need_browser() {
