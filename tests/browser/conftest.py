@@ -2,8 +2,7 @@
 
     PYTHON -m pytest tests/browser --bin=BUILD/bin
 
-PYTHON must be the interpreter that the build was configured with, with the packages of
-tests/requirements.txt and tests/browser/requirements.txt.
+PYTHON needs the packages of tests/browser/requirements.txt.
 """
 
 import sys

@@ -120,6 +120,8 @@ def test_very_deep_stack_can_be_followed_to_its_end(visit, runner):
     report.root.locator(".virtual").evaluate("graph => graph.scrollTop = graph.scrollHeight")
     bottom = report.area("Flame graph").bounding_box()["height"] - 5
     assert report.tooltip_at("Flame graph", 0.5, bottom)[0] == "level_1999"
+    report.root.get_by_role("searchbox").fill("level_1000")
+    assert report.tooltip_at("Flame graph", 0.5, bottom / 2 + 10)[0] == "level_1000"
 
 
 @pytest.mark.parametrize("is_cut_off", [False, True])

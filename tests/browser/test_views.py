@@ -27,6 +27,14 @@ def test_overview_has_the_totals_and_the_hottest_code(visit, pool_html):
     assert report.rows("Processes")[0][::3] == ["4.00 s", f"{WORKERS} started at app.py:12"]
 
 
+def test_overview_of_a_program_that_mostly_waits_says_where(visit, pool_html):
+    report = visit(pool_html)
+    assert report.region("Where its threads were").count() == 0
+    report.choose("Processes", "main #1")
+    report.region("Where its threads were").get_by_role("button", name="app.py:12").click()
+    assert report.source_amounts(12) == ["2.00 s", "2.00 s"]
+
+
 def test_plot_shows_the_busy_cores_at_each_time(visit, pool_html):
     report = visit(pool_html)
     plot = "Busy cores over time"

@@ -3,6 +3,7 @@
 #include "profiler/report/html/packed.h"
 #include "profiler/report/html/profile_data.h"
 #include "profiler/report/json_text.h"
+#include "profiler/report/text/phrases.h"
 
 enum folding_flag {
   FOLDING_IS_IDLE = 1,
@@ -36,13 +37,20 @@ static void write_files(const struct analysis *analysis, struct buffer *output) 
 }
 
 static const char *describe_function(const struct indexed_function *function) {
-  if (function->is_module) {
-    return "module";
-  }
   if (function->starts_native_thread) {
     return "thread";
   }
-  return frame_is_plumbing(function->kind) ? "plumbing" : "";
+  return function->is_module ? "module" : "";
+}
+
+/* What a function without a file stands for. */
+static void write_meaning(const struct analysis *analysis, uint32_t id, struct buffer *output) {
+  struct buffer text = {0};
+  phrase_place(&text, analysis, id, 0);
+  json_separate(output);
+  json_add_string(output, buffer_bytes(&text));
+  output->has_failed = output->has_failed || text.has_failed;
+  buffer_free(&text);
 }
 
 static void write_functions(const struct analysis *analysis, struct buffer *output) {
@@ -58,7 +66,11 @@ static void write_functions(const struct analysis *analysis, struct buffer *outp
     json_add_number(output, function->file);
     json_separate(output);
     json_add_number(output, function->line);
-    buffer_format(output, ",\"%s\"]", describe_function(&analysis->code.functions[id]));
+    buffer_format(output, ",\"%s\"", describe_function(&analysis->code.functions[id]));
+    if (function->file == 0) {
+      write_meaning(analysis, id, output);
+    }
+    buffer_add_text(output, "]");
   }
   buffer_add_text(output, "]");
 }

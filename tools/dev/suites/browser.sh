@@ -12,7 +12,9 @@ test_browser() {
   done
   need_browser
   use_chosen_python
-  use_venv browser tests/requirements.txt tests/browser/requirements.txt
-  build default build-browser
-  "$python" -m pytest "${paths[@]}" --bin="$PWD/build-browser/bin" -n 2 "$@"
+  use_test_venv test
+  build test build-test
+  use_chosen_python
+  use_venv browser tests/browser/requirements.txt
+  "$python" -m pytest "${paths[@]}" --bin="$PWD/build-test/bin" -n 2 "$@"
 }

@@ -47,7 +47,8 @@
  * @property {Packed} activities The parts for running and for waiting.
  * @property {boolean} hasActivities
  * @property {FileData[]} files
- * @property {[string, number, number, FrameKind][]} functions Name, file, line and kind.
+ * @property {[string, number, number, FrameKind, string?][]} functions Name, file, line, kind,
+ *   and what one without a file stands for.
  * @property {Packed} stacks Distance to the parent, function and line.
  * @property {Packed} nodes The folded call tree: distance to the parent, and function.
  * @property {Packed[]} foldings By stack: node, distance to the owner, 1 + that to the call, flags.
@@ -59,7 +60,7 @@
  * @property {Record<string, Packed>} amounts By measure of memory: process, stack, label and amount.
  */
 
-/** @typedef {"" | "module" | "plumbing" | "thread"} FrameKind A thread is a native library's. */
+/** @typedef {"" | "module" | "thread"} FrameKind A thread is a native library's. */
 
 /**
  * @typedef {object} Finding

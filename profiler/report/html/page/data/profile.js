@@ -16,6 +16,7 @@ import { Samples } from "./samples.js";
  * @property {SourceFile | undefined} file
  * @property {number} line
  * @property {FrameKind} kind
+ * @property {string} [meaning] Of one without a file.
  */
 
 /**
@@ -72,10 +73,24 @@ export class Profile {
     this.files = data.files.map((file, i) => ({ ...file, id: i + 1, lines: new Map() }));
     /** @type {Code[]} By id. The folded tree gathers under function 0 what is no task. */
     this.functions = [
-      { key: 0, name: "[plumbing]", file: undefined, line: 0, kind: "plumbing" },
-      ...data.functions.map(([name, file, line, kind], i) => {
+      {
+        key: 0,
+        name: "[plumbing]",
+        file: undefined,
+        line: 0,
+        kind: "",
+        meaning: "no task is running",
+      },
+      ...data.functions.map(([name, file, line, kind, meaning], i) => {
         const home = this.files[file - 1];
-        return { key: i + 1, name: nameFunction(name, home, kind), file: home, line, kind };
+        return {
+          key: i + 1,
+          name: nameFunction(name, home, kind),
+          file: home,
+          line,
+          kind,
+          meaning,
+        };
       }),
     ];
     const [parents, functions, lines] = unpackColumns(data.stacks, 3);
@@ -153,9 +168,9 @@ export class Profile {
       frames.push(frame);
     }
     if (frame === 0) {
-      return { frames, owner: stack };
+      return { frames, owner: showsAllFrames ? stack : owner[stack] };
     }
-    const credited = owner[frame] || frame;
+    const credited = owner[frame];
     if (call[frame] !== 0) {
       frames.push(call[frame]);
     }
@@ -164,7 +179,7 @@ export class Profile {
     for (; frame !== 0 && !(flags[frame] & IS_PLUMBING); frame = parent[owner[frame]]) {
       frames.push(owner[frame]);
     }
-    return { frames, owner: credited };
+    return { frames, owner: owner[stack] };
   }
 }
 

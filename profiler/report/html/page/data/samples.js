@@ -11,7 +11,7 @@ import { unpack, unpackColumns } from "./payload.js";
  * @property {number} startUs
  * @property {number} endUs
  * @property {number} cpuUs
- * @property {number} typicalStack That of the sample with the most CPU time.
+ * @property {number} typicalStack That of its longest sample.
  * @property {number} first Its samples are `first` up to, but without, `last`.
  * @property {number} last
  */
@@ -96,8 +96,8 @@ export class Samples {
     let mostUs = -1;
     for (let i = thread.first; i < thread.last; i++) {
       thread.cpuUs += this.stack[i] !== 0 ? this.cpuUs[i] : 0;
-      if (this.stack[i] !== 0 && this.cpuUs[i] > mostUs) {
-        mostUs = this.cpuUs[i];
+      if (this.stack[i] !== 0 && this.wallUs[i] > mostUs) {
+        mostUs = this.wallUs[i];
         thread.typicalStack = this.stack[i];
       }
     }

@@ -32,6 +32,7 @@ export class CoresPlot {
   #app;
   #surface = new Surface((surface) => this.#paint(surface));
   #area;
+  #isTall;
   #bins = new TimeBins([0, 1], 0);
   #binsKey = "";
 
@@ -41,6 +42,7 @@ export class CoresPlot {
    */
   constructor(app, size) {
     this.#app = app;
+    this.#isTall = size === "tall";
     this.#area = new TimeArea(app, "Busy cores over time", this.#surface.element);
     this.element = this.#area.element;
     this.element.classList.add(size);
@@ -71,7 +73,7 @@ export class CoresPlot {
     this.#fillBins(Math.ceil(surface.width / COLUMN_WIDTH));
     const highest = Math.max(...sumSeries(this.#bins.series, this.#bins.count));
     const usable = this.#app.report.payload.millicores / MILLICORES_PER_CORE;
-    const showsUsable = usable > 0 && usable <= MOST_UNUSED * Math.max(highest, 1);
+    const showsUsable = this.#isTall && usable > 0 && usable <= MOST_UNUSED * Math.max(highest, 1);
     const top = Math.max(highest / OVERSHOOT, Math.floor(highest) - 1, showsUsable ? usable : 0);
     const axis = new ValueAxis(surface, top, 1);
     const room = { ...axis, height: axis.bottom, most: (axis.most * axis.bottom) / axis.height };

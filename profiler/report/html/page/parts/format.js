@@ -94,9 +94,9 @@ export function formatCount(count, one, several) {
  * @param {Code} code
  * @param {number} line
  */
-export function formatPlace({ file, line: firstLine }, line = firstLine) {
+export function formatPlace({ file, line: firstLine, meaning = "" }, line = firstLine) {
   if (!file) {
-    return "";
+    return meaning;
   }
   return file.origin === "native" ? file.module : `${file.path}${line > 0 ? `:${line}` : ""}`;
 }
@@ -121,5 +121,6 @@ export function formatGroup(processes) {
  * @param {Process} process
  */
 export function formatLaunch(profile, { launchStack }) {
-  return formatPlace(profile.codeAt(launchStack), profile.stacks.line[launchStack]);
+  const line = profile.stacks.line[launchStack];
+  return launchStack !== 0 ? formatPlace(profile.codeAt(launchStack), line) : "";
 }

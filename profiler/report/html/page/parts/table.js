@@ -52,7 +52,7 @@ export function moreButton(hiddenCount, showMore) {
 }
 
 /** The columns of amountCells(). */
-export const AMOUNT_COLUMNS = "4.6em 3.2em minmax(3em, 6.5em)";
+export const AMOUNT_COLUMNS = "5.4em 3.2em minmax(3em, 6.5em)";
 
 /**
  * An amount, its share and its bar.
@@ -93,7 +93,7 @@ export function functionCell(code, act) {
 }
 
 /**
- * The lines that have the most of their own.
+ * The lines that have the most of their own. Those at which a library was imported tell nothing.
  * @param {App} app
  * @param {Weights} weights
  * @param {number} count
@@ -101,7 +101,11 @@ export function functionCell(code, act) {
 export function hottestLines(app, weights, count) {
   const files = [...app.report.lineTotals(weights).values()];
   const lines = hottest(
-    files.flatMap((file) => [...file.values()]).filter(({ line }) => line > 0),
+    files
+      .flatMap((file) => [...file.values()])
+      .filter(
+        ({ code, line }) => line > 0 && (code.kind !== "module" || code.file?.origin === "user"),
+      ),
     count,
   );
   const rows = lines.map(({ code, line, self }) => {

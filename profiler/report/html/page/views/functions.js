@@ -94,7 +94,7 @@ function neighbourList(app, title, neighbours, weights) {
       functionCell(code, () => app.showFunction(code)),
     );
   });
-  const list = rows.length > 0 ? table("4.6em minmax(0, 1fr)", rows) : note("None.");
+  const list = rows.length > 0 ? table("5.4em minmax(0, 1fr)", rows) : note("None.");
   return h("section", { "aria-label": title }, h("h3", {}, title), list);
 }
 

@@ -100,7 +100,7 @@ class MemoryView {
     });
     const hiddenCount = this.#curves.length - rows.length;
     return [
-      table("4.6em minmax(0, 1fr)", rows),
+      table("5.4em minmax(0, 1fr)", rows),
       hiddenCount > 0 && note(`And ${hiddenCount} with less.`),
     ];
   }

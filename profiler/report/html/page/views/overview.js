@@ -29,6 +29,8 @@ import {
 /** @import { Weights } from "../data/weights.js" */
 
 const ROWS = 7;
+/** @type {Record<string, string>} */
+const WAIT_TITLES = { wall: "Where its threads were", await: "Where its tasks awaited" };
 const COLUMNS = `${AMOUNT_COLUMNS} minmax(0, 1fr)`;
 
 /**
@@ -153,6 +155,24 @@ function functionTable(app, weights) {
   return table(COLUMNS, rows);
 }
 
+/**
+ * CPU time says little about a program that mostly waits.
+ * @param {App} app
+ * @param {Weights} cpu
+ */
+function waitCards(app, cpu) {
+  const { report, state } = app;
+  const [startUs = 0, endUs = report.profile.elapsedUs] = state.range;
+  if (state.metric !== "cpu" || cpu.split.total >= (endUs - startUs) / 2) {
+    return undefined;
+  }
+  const metrics = Object.keys(WAIT_TITLES).filter((metric) => report.metrics.includes(metric));
+  return metrics.map((metric) => {
+    const weights = report.weights({ ...state, metric });
+    return card(WAIT_TITLES[metric], splitLegend(weights.split), hottestLines(app, weights, ROWS));
+  });
+}
+
 /** @param {App} app */
 function describeRun({ report: { payload, profile } }) {
   const hosts = new Set(profile.processes.map(({ host }) => host));
@@ -192,6 +212,7 @@ export function createOverview(app) {
     fill(plotLegend, splitLegend(cpu.split));
     fill(
       rest,
+      waitCards(app, cpu),
       card("Hottest lines", remark(), hottestLines(app, weights, ROWS)),
       card("Hottest functions", remark(), functionTable(app, weights)),
       card("Processes", splitLegend(weights.split), processTable(app, weights)),

@@ -54,8 +54,7 @@ export function placeBoxes(tree, zoomed, width) {
 export function captionOfStep(report, { layout }, step) {
   if (step >= 0) {
     const code = report.functions[step];
-    const isPlumbing = !code.file || code.kind === "plumbing";
-    const kind = isPlumbing ? "plumbing" : code.file?.origin;
+    const kind = code.file?.origin ?? "plumbing";
     return {
       name: code.name,
       place: formatPlace(code),

@@ -91,7 +91,7 @@ export function paintBox(surface, area, look) {
   context.globalAlpha = look.isFaded ? FADED_OPACITY : 1;
   fillBox(surface, area, look);
   if (area.width >= LEAST_TEXT_WIDTH) {
-    const isInverse = coloring === "owner" && caption.kind === "process-frame";
+    const isInverse = !look.isFaded && coloring === "owner" && caption.kind === "process-frame";
     const color = isInverse ? "process-text" : "text";
     const y = area.y + area.height / 2 + 0.5;
     const end = area.x + area.width - PADDING;

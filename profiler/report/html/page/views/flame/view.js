@@ -31,6 +31,7 @@ class FlameView {
   #tools = h("div", { class: "tools" });
   #status = h("div", { class: "status", role: "status" });
   #spacer = h("div");
+  #lastSearch = "";
   #graph;
   #scroller;
 
@@ -108,6 +109,20 @@ class FlameView {
     this.#fillTools();
     this.#fillStatus();
     this.#surface.draw();
+    if (this.#app.state.search !== this.#lastSearch) {
+      this.#lastSearch = this.#app.state.search;
+      this.#scrollToMatch();
+    }
+  }
+
+  #scrollToMatch() {
+    const matching = this.#rows
+      .flat()
+      .filter(({ box }) => box.parent && this.#matchesSearch(box.step));
+    const [widest] = matching.sort((a, b) => b.width - a.width);
+    if (widest && this.#lastSearch !== "") {
+      this.#scroller.scrollTop = widest.box.depth * ROW_HEIGHT - this.#scroller.clientHeight / 2;
+    }
   }
 
   #zoomed() {
@@ -201,6 +216,7 @@ class FlameView {
       actions.function && button({}, actions.function, "Callers and callees"),
       actions.source && button({}, actions.source, "Source"),
       h("span", { class: "faint hint" }, KEYS),
+      this.#coloring() === "owner" && splitLegend(this.#chosen.split),
     );
   }
 
