@@ -1,8 +1,6 @@
 # shellcheck shell=bash
 # A Windows to build for and test on: Wine, mingw, and conda-forge's Windows builds of CPython.
-# All but the system's packages is kept in .dev/windows.
-
-source tools/dev/pythons.sh
+# All but the system's packages is kept in .dev/windows. It needs pythons.sh.
 
 readonly windows_dir=$state_dir/windows
 readonly windows_sources=$windows_dir/sources

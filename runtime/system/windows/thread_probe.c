@@ -85,6 +85,8 @@ void thread_probe_hold(uint32_t native_id) {
   if (held.handle == NULL) {
     return;
   }
+  /* First, since under Wine it takes a lock that the thread may hold. */
+  struct native_times times = native_thread_times(held.handle);
   /* An ended thread's id may have gone to another process. */
   if (GetProcessIdOfThread(held.handle) != GetCurrentProcessId() ||
       SuspendThread(held.handle) == (DWORD)-1) {
@@ -93,7 +95,6 @@ void thread_probe_hold(uint32_t native_id) {
   }
   /* Only this waits until the thread has stopped. */
   bool has_context = GetThreadContext(held.handle, &context);
-  struct native_times times = native_thread_times(held.handle);
   held.thread = find_known(native_id, times);
   enum system_call call = has_context ? system_call_at(context.Rip) : SYSTEM_CALL_WAIT;
   held.position = (struct interruption){.instruction = context.Rip,
