@@ -9,10 +9,9 @@
 #   PROFPYTHON_LIBPYTHON_SONAME    such as libpython3.11.so.1.0
 #   profpython::libpython
 
+# Windows has one way only, whatever PROFPYTHON_EMBED says: the launcher loads Python's DLL.
 if(WIN32)
-  if(NOT PROFPYTHON_EMBED MATCHES "^(auto|linked)$")
-    message(FATAL_ERROR "On Windows PROFPYTHON_EMBED is auto or linked, not '${PROFPYTHON_EMBED}'.")
-  elseif(NOT EXISTS "${python_LIBRARY}")
+  if(NOT EXISTS "${python_LIBRARY}")
     message(FATAL_ERROR "${python_LIBRARY} is missing. It comes with Python's headers.")
   endif()
   set(PROFPYTHON_EMBEDDING linked)

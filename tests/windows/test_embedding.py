@@ -20,8 +20,8 @@ def test_arguments_arrive_unchanged(runner):
 
 def test_half_of_a_surrogate_pair_arrives_too(runner):
     code = "import subprocess, sys; subprocess.run([sys.executable, '-c', sys.argv[1], '\\ud800'])"
-    outcome = runner.same_as_stock("-c", code, "import sys; print(ascii(sys.argv[1]))")
-    assert outcome.stdout == "'\\ud800'\n"
+    outcome = runner.profiled("-c", code, "import sys; print(ascii(sys.argv[1]))")
+    assert outcome == (0, "'\\ud800'\n", "")
 
 
 def test_every_path_may_hold_spaces_and_any_letter(runner):
