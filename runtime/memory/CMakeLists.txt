@@ -17,3 +17,8 @@ if(PROFPYTHON_PLATFORM STREQUAL "linux")
     linux/mapping_watch.c
     linux/redirection.c)
 endif()
+if(PROFPYTHON_SANITIZE)
+  # ASan calls realloc in each new thread before it has cleared that thread's stack.
+  set_source_files_properties(allocations.c byte_stream.c ${PROFPYTHON_PLATFORM}/native_hooks.c
+    TARGET_DIRECTORY profpython_runtime PROPERTIES COMPILE_OPTIONS -fno-sanitize=address)
+endif()

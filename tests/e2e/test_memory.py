@@ -183,4 +183,6 @@ def test_pages_that_workers_share_are_resident_once(runner):
 
 def test_a_brief_spike_counts_for_the_resident_peak(runner):
     calm = runner.record(CASES, "tell")["peak_resident_bytes"]
-    assert runner.record(CASES, "spike")["peak_resident_bytes"] - calm == sampled(100 * MB)
+    spike = runner.record(CASES, "spike")["peak_resident_bytes"]
+    shadow = 100 * MB / 8 if runner.build.is_sanitized else 0
+    assert spike - calm == sampled(100 * MB + shadow)

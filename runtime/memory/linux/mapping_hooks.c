@@ -1,7 +1,6 @@
 #include "runtime/memory/linux/mapping_hooks.h"
 
 #include <errno.h>
-#include <stdarg.h>
 #include <sys/mman.h>
 
 #include "runtime/memory/linux/mapping_watch.h"
@@ -60,12 +59,8 @@ static int hook_munmap(void *address, size_t size) {
   return next.munmap(address, size);
 }
 
-static void *hook_mremap(void *address, size_t size, size_t new_size, int flags, ...) {
-  va_list rest;
-  va_start(rest, flags);
-  void *wanted = (flags & MREMAP_FIXED) != 0 ? va_arg(rest, void *) : NULL;
-  va_end(rest);
-
+/* The last argument is optional, and is looked at only with MREMAP_FIXED. */
+static void *hook_mremap(void *address, size_t size, size_t new_size, int flags, void *wanted) {
   int error = errno;
   struct removed_mapping removed = mapping_watch_remove((uintptr_t)address, size);
   errno = error;

@@ -92,7 +92,8 @@ def c_allocators():
     c_function("posix_memalign")(ctypes.byref(pointer), size(64), size(54 * MB))  # at: posix
     small = ctypes.c_void_p(malloc(size(20 * MB)))  # at: outgrown
     large = ctypes.c_void_p(realloc(small, size(55 * MB)))  # at: realloc
-    assert realloc(large, size(1 << 60)) is None
+    if "ASAN_OPTIONS" not in os.environ:  # It would report the refusal.
+        assert realloc(large, size(1 << 60)) is None
     free(ctypes.c_void_p(malloc(size(56 * MB))))  # at: freed
     for _ in range(12_500):
         malloc(size(4000))  # at: pages
@@ -174,7 +175,7 @@ def leak_and_cache():
     kept.append(cache)
     start = time.monotonic()
     for step in range(120):
-        time.sleep(max(0, start + step * 0.01 - time.monotonic()))
+        time.sleep(max(0, start + step * 0.015 - time.monotonic()))
         kept.append(bytes(MB))  # at: leak
         cache[step % 50] = bytes(MB)  # at: cache
         result.append(bytes(MB))  # at: result
