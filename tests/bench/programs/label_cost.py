@@ -34,4 +34,4 @@ pauses = "profpython.pause(); profpython.resume()"
 costs["pause() or resume()"] = (
     nanoseconds(pauses, count // USES_PER_PAUSE + 1, time.perf_counter) / 2
 )
-print(json.dumps(costs))
+print("RESULT", json.dumps(costs))
