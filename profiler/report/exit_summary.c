@@ -1,6 +1,6 @@
 #include "profiler/report/exit_summary.h"
 
-#include "profiler/model/profile_reader.h"
+#include "profiler/model/reading/profile_reader.h"
 #include "profiler/report/descriptor_input.h"
 #include "profiler/report/text/text_report.h"
 

@@ -5,7 +5,7 @@
 #include "profiler/format/record_decoder.h"
 #include "profiler/format/record_encoder.h"
 #include "profiler/model/bytes.h"
-#include "profiler/model/joined_reader.h"
+#include "profiler/model/reading/joined_reader.h"
 #include "profiler/report/live/live_view.h"
 #include "profiler/report/text/glyph.h"
 #include "tests/fuzz/fuzzer.h"

@@ -1,7 +1,7 @@
 #include "profiler/report/command/flush.h"
 
 #include "profiler/model/bytes.h"
-#include "profiler/model/profile_edges.h"
+#include "profiler/model/reading/profile_edges.h"
 #include "profiler/report/command/files.h"
 #include "profiler/report/descriptor_input.h"
 #include "profiler/system/clock.h"

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "profiler/model/bytes.h"
-#include "profiler/model/joined_reader.h"
+#include "profiler/model/reading/joined_reader.h"
 #include "profiler/report/command/files.h"
 #include "profiler/report/command/flush.h"
 #include "profiler/report/command/message.h"

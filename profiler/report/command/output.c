@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "profiler/model/bytes.h"
-#include "profiler/model/profile_edges.h"
+#include "profiler/model/reading/profile_edges.h"
 #include "profiler/report/command/files.h"
 #include "profiler/report/command/message.h"
 #include "profiler/report/descriptor_input.h"

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <time.h>
 
-#include "profiler/model/joined_reader.h"
+#include "profiler/model/reading/joined_reader.h"
 #include "profiler/report/command/files.h"
 #include "profiler/report/command/flush.h"
 #include "profiler/report/descriptor_input.h"

@@ -2,7 +2,7 @@
 #ifndef PROFPYTHON_TESTS_DRAFT_H
 #define PROFPYTHON_TESTS_DRAFT_H
 
-#include "profiler/model/profile_reader.h"
+#include "profiler/model/reading/profile_reader.h"
 #include "tests/unit/format/testing.h"
 
 #define DRAFT_FOLDER "/project"

@@ -1,7 +1,7 @@
 #include <stdlib.h>
 
 #include "profiler/format/record_encoder.h"
-#include "profiler/model/profile_edges.h"
+#include "profiler/model/reading/profile_edges.h"
 #include "profiler/model/totals.h"
 #include "tests/unit/model/draft.h"
 

@@ -1,4 +1,4 @@
-#include "profiler/model/unseen_time.h"
+#include "profiler/model/reading/unseen_time.h"
 #include "tests/unit/format/testing.h"
 
 #define UNSEEN_US(accounts) unseen_time_us(accounts, sizeof(accounts) / sizeof(*(accounts)) - 1)

@@ -1,8 +1,8 @@
 /* Settles the labels of one run once all its records are read, since a process may have samples
  * before it is known under which label it was started. Private to the reader. A loader starts
  * zeroed. */
-#ifndef PROFPYTHON_MODEL_LABEL_LOADER_H
-#define PROFPYTHON_MODEL_LABEL_LOADER_H
+#ifndef PROFPYTHON_MODEL_READING_LABEL_LOADER_H
+#define PROFPYTHON_MODEL_READING_LABEL_LOADER_H
 
 #include "profiler/model/profile.h"
 #include "profiler/model/profile_error.h"

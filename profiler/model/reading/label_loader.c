@@ -1,4 +1,4 @@
-#include "profiler/model/label_loader.h"
+#include "profiler/model/reading/label_loader.h"
 
 #include <stdlib.h>
 

@@ -1,4 +1,4 @@
-#include "profiler/model/sample_loader.h"
+#include "profiler/model/reading/sample_loader.h"
 
 #include <stdlib.h>
 

@@ -1,11 +1,11 @@
 /* Merges one run's records into the model. Private to the reader. A loader starts zeroed, but for
  * `profile`. */
-#ifndef PROFPYTHON_MODEL_RUN_LOADER_H
-#define PROFPYTHON_MODEL_RUN_LOADER_H
+#ifndef PROFPYTHON_MODEL_READING_RUN_LOADER_H
+#define PROFPYTHON_MODEL_READING_RUN_LOADER_H
 
-#include "profiler/model/label_loader.h"
-#include "profiler/model/memory_loader.h"
-#include "profiler/model/sample_loader.h"
+#include "profiler/model/reading/label_loader.h"
+#include "profiler/model/reading/memory_loader.h"
+#include "profiler/model/reading/sample_loader.h"
 
 struct loaded_process;
 

@@ -1,6 +1,6 @@
 /* Cuts one run down to its time window. Private to the reader. */
-#ifndef PROFPYTHON_MODEL_WINDOW_LOADER_H
-#define PROFPYTHON_MODEL_WINDOW_LOADER_H
+#ifndef PROFPYTHON_MODEL_READING_WINDOW_LOADER_H
+#define PROFPYTHON_MODEL_READING_WINDOW_LOADER_H
 
 #include "profiler/model/profile.h"
 #include "profiler/model/time_window.h"

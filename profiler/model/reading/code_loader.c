@@ -1,4 +1,4 @@
-#include "profiler/model/code_loader.h"
+#include "profiler/model/reading/code_loader.h"
 
 #include <stdlib.h>
 

@@ -1,4 +1,4 @@
-#include "profiler/model/unseen_time.h"
+#include "profiler/model/reading/unseen_time.h"
 
 enum {
   MAX_ANCESTORS = 64

@@ -1,10 +1,10 @@
-#include "profiler/model/memory_loader.h"
+#include "profiler/model/reading/memory_loader.h"
 
 #include <stdlib.h>
 
 #include "profiler/containers/array.h"
 #include "profiler/model/leaks.h"
-#include "profiler/model/run_loader.h"
+#include "profiler/model/reading/run_loader.h"
 
 struct loaded_site {
   struct stack_memory memory;

@@ -1,7 +1,7 @@
 /* Merges one run's records of memory into the model. Private to the reader. A loader starts
  * zeroed. */
-#ifndef PROFPYTHON_MODEL_MEMORY_LOADER_H
-#define PROFPYTHON_MODEL_MEMORY_LOADER_H
+#ifndef PROFPYTHON_MODEL_READING_MEMORY_LOADER_H
+#define PROFPYTHON_MODEL_READING_MEMORY_LOADER_H
 
 #include "profiler/model/profile.h"
 #include "profiler/model/profile_error.h"

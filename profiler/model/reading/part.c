@@ -1,4 +1,4 @@
-#include "profiler/model/part.h"
+#include "profiler/model/reading/part.h"
 
 static bool correct_clock(const struct record_part *part, uint64_t *unix_us) {
   if (part->clock_behind_us > UINT64_MAX - *unix_us ||

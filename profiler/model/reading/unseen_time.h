@@ -1,8 +1,8 @@
 /* Finds the CPU time that the kernel counted for a run's children, and that none of its processes
  * accounts for, by the rules under "Unseen time" in docs/profile-format.md. Private to the reader.
  */
-#ifndef PROFPYTHON_MODEL_UNSEEN_TIME_H
-#define PROFPYTHON_MODEL_UNSEEN_TIME_H
+#ifndef PROFPYTHON_MODEL_READING_UNSEEN_TIME_H
+#define PROFPYTHON_MODEL_READING_UNSEEN_TIME_H
 
 #include <stdbool.h>
 #include <stddef.h>

@@ -1,7 +1,7 @@
 /* Merges one file's records of code (files, source, functions and stacks) into the model, and maps
  * that file's numbers to the model's ids. Private to the reader. A zeroed loader is a fresh one. */
-#ifndef PROFPYTHON_MODEL_CODE_LOADER_H
-#define PROFPYTHON_MODEL_CODE_LOADER_H
+#ifndef PROFPYTHON_MODEL_READING_CODE_LOADER_H
+#define PROFPYTHON_MODEL_READING_CODE_LOADER_H
 
 #include "profiler/model/profile.h"
 #include "profiler/model/profile_error.h"

@@ -1,7 +1,7 @@
 /* Reads a profile as a stream, and merges it into the model. Trusts nothing in it, and opens no
  * file. */
-#ifndef PROFPYTHON_MODEL_PROFILE_READER_H
-#define PROFPYTHON_MODEL_PROFILE_READER_H
+#ifndef PROFPYTHON_MODEL_READING_PROFILE_READER_H
+#define PROFPYTHON_MODEL_READING_PROFILE_READER_H
 
 #include "profiler/model/profile.h"
 #include "profiler/model/profile_error.h"

@@ -1,12 +1,12 @@
-#include "profiler/model/profile_reader.h"
+#include "profiler/model/reading/profile_reader.h"
 
 #include <stdlib.h>
 
 #include "profiler/format/checksum.h"
 #include "profiler/format/record_decoder.h"
-#include "profiler/model/part.h"
-#include "profiler/model/profile_edges.h"
-#include "profiler/model/run_loader.h"
+#include "profiler/model/reading/part.h"
+#include "profiler/model/reading/profile_edges.h"
+#include "profiler/model/reading/run_loader.h"
 
 enum {
   READ_SIZE_BYTES = 256 * 1024, /* Stays in the processor's cache while it is decoded. */

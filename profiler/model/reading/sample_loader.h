@@ -1,11 +1,11 @@
 /* Merges one run's threads and samples into the model, by the rules under "Samples" in
  * docs/profile-format.md. Private to the reader. A loader starts zeroed, but for `profile`.
  * Processes are named by the model's ids. */
-#ifndef PROFPYTHON_MODEL_SAMPLE_LOADER_H
-#define PROFPYTHON_MODEL_SAMPLE_LOADER_H
+#ifndef PROFPYTHON_MODEL_READING_SAMPLE_LOADER_H
+#define PROFPYTHON_MODEL_READING_SAMPLE_LOADER_H
 
-#include "profiler/model/code_loader.h"
-#include "profiler/model/window_loader.h"
+#include "profiler/model/reading/code_loader.h"
+#include "profiler/model/reading/window_loader.h"
 
 /* Bounds each number and the grand total, so that a few of them can be added without a check. */
 #define PROFILE_MAX_NUMBER (UINT64_C(1) << 60)

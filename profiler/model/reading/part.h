@@ -1,9 +1,9 @@
 /* What a `part` record changes about the run that follows it. Private to the reader. A zeroed one
  * changes nothing. */
-#ifndef PROFPYTHON_MODEL_PART_H
-#define PROFPYTHON_MODEL_PART_H
+#ifndef PROFPYTHON_MODEL_READING_PART_H
+#define PROFPYTHON_MODEL_READING_PART_H
 
-#include "profiler/model/run_loader.h"
+#include "profiler/model/reading/run_loader.h"
 
 /* Takes the place of run_loader_add. */
 enum profile_error part_add_record(const struct record_part *part, struct run_loader *loader,

@@ -1,6 +1,6 @@
 /* What the first and the last bytes of a file tell, without reading the rest. */
-#ifndef PROFPYTHON_MODEL_PROFILE_EDGES_H
-#define PROFPYTHON_MODEL_PROFILE_EDGES_H
+#ifndef PROFPYTHON_MODEL_READING_PROFILE_EDGES_H
+#define PROFPYTHON_MODEL_READING_PROFILE_EDGES_H
 
 #include <stdbool.h>
 #include <stddef.h>

@@ -1,12 +1,12 @@
-#include "profiler/model/joined_reader.h"
+#include "profiler/model/reading/joined_reader.h"
 
 #include <stdlib.h>
 
 #include "profiler/containers/array.h"
 #include "profiler/format/checksum.h"
 #include "profiler/format/record_decoder.h"
-#include "profiler/model/code_loader.h"
-#include "profiler/model/profile_edges.h"
+#include "profiler/model/reading/code_loader.h"
+#include "profiler/model/reading/profile_edges.h"
 
 enum {
   READ_SIZE_BYTES = 256 * 1024,

@@ -1,4 +1,4 @@
-#include "profiler/model/window_loader.h"
+#include "profiler/model/reading/window_loader.h"
 
 bool window_loader_begin(struct time_window *window, struct profile_selection *selection,
                          const struct record_header *header) {

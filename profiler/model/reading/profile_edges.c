@@ -1,4 +1,4 @@
-#include "profiler/model/profile_edges.h"
+#include "profiler/model/reading/profile_edges.h"
 
 #include "profiler/format/record_decoder.h"
 

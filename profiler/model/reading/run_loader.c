@@ -1,42 +1,12 @@
-#include "profiler/model/run_loader.h"
+#include "profiler/model/reading/run_loader.h"
 
 #include <stdlib.h>
 
 #include "profiler/containers/array.h"
-#include "profiler/model/unseen_time.h"
-
-/* Less unseen time than either of these is what the exits of processes leave. */
-enum {
-  LEAST_UNSEEN_US = 20000,
-  LEAST_UNSEEN_DIVISOR = 100,
-};
-
-struct loaded_process {
-  bool is_orphan;
-  bool has_executed;  /* It ended by `exec`. */
-  bool has_successor; /* The program that replaced it is known. */
-  uint64_t usage_us;
-  uint64_t children_cpu_us;
-  uint64_t kernel_cpu_us;
-  uint64_t sampler_cpu_us;
-  struct windowed_total own_cpu;
-  struct windowed_total children_cpu;
-};
-
-static struct profile_run *current_run(const struct run_loader *loader) {
-  return &loader->profile->runs[loader->profile->run_count - 1];
-}
+#include "profiler/model/reading/loaded_run.h"
 
 static bool has_process(const struct run_loader *loader, uint64_t number) {
   return number >= 1 && number <= loader->process_count;
-}
-
-static struct profile_process *find_process(const struct run_loader *loader, uint64_t number) {
-  return &loader->profile->processes[loader->earlier_process_count + number - 1];
-}
-
-static uint32_t process_id(const struct run_loader *loader, uint64_t number) {
-  return loader->earlier_process_count + (uint32_t)number;
 }
 
 static enum profile_error note_time(struct run_loader *loader, uint64_t time_us) {
@@ -74,24 +44,12 @@ static enum profile_error add_header(struct run_loader *loader,
   return error;
 }
 
-static enum profile_error reserve_process(struct run_loader *loader) {
-  struct profile *profile = loader->profile;
-  if (profile->process_count == PROFILE_MAX_PROCESSES) {
-    return PROFILE_TOO_MANY_PROCESSES;
-  }
-  bool has_room = array_reserve(&profile->processes, &profile->process_capacity,
-                                (size_t)profile->process_count + 1, sizeof(*profile->processes)) &&
-                  array_reserve(&loader->processes, &loader->process_capacity,
-                                loader->process_count + 1, sizeof(*loader->processes));
-  return has_room ? PROFILE_OK : PROFILE_NO_MEMORY;
-}
-
 static enum profile_error describe_process(struct run_loader *loader,
                                            const struct record_revision *record) {
   if (!has_process(loader, record->process)) {
     return PROFILE_BAD_REFERENCE;
   }
-  struct profile_process *process = find_process(loader, record->process);
+  struct profile_process *process = loaded_run_process(loader, record->process);
   process->origin = record->origin <= PROCESS_ORIGIN_EXEC ? (enum process_origin)record->origin
                                                           : PROCESS_ORIGIN_SPAWN;
   process->kind = record->kind <= PROCESS_KIND_SUPERVISOR ? (enum process_kind)record->kind
@@ -109,7 +67,7 @@ static enum profile_error add_process(struct run_loader *loader,
   if (record->pid > UINT32_MAX || note_time(loader, record->start_us) != PROFILE_OK) {
     return PROFILE_BAD_NUMBER;
   }
-  enum profile_error error = reserve_process(loader);
+  enum profile_error error = loaded_run_reserve_process(loader);
   if (error != PROFILE_OK) {
     return error;
   }
@@ -119,7 +77,7 @@ static enum profile_error add_process(struct run_loader *loader,
       .run = (uint32_t)(profile->run_count - 1),
       .parent = record->parent != 0 ? loader->earlier_process_count + (uint32_t)record->parent : 0,
       .pid = (uint32_t)record->pid,
-      .start_unix_us = current_run(loader)->start_unix_us + record->start_us,
+      .start_unix_us = loaded_run(loader)->start_unix_us + record->start_us,
   };
   if (record->origin == PROCESS_ORIGIN_EXEC && record->parent != 0) {
     loader->processes[record->parent - 1].has_successor = true;
@@ -135,8 +93,8 @@ static enum profile_error add_start_site(struct run_loader *loader,
       !code_loader_find_stack(&loader->code, record->stack, &site)) {
     return PROFILE_BAD_REFERENCE;
   }
-  find_process(loader, record->process)->start_stack = site.stack;
-  find_process(loader, record->process)->label = site.label;
+  loaded_run_process(loader, record->process)->start_stack = site.stack;
+  loaded_run_process(loader, record->process)->label = site.label;
   return PROFILE_OK;
 }
 
@@ -147,14 +105,14 @@ static enum profile_error add_handover(struct run_loader *loader,
       !code_loader_find_stack(&loader->code, record->stack, &site)) {
     return PROFILE_BAD_REFERENCE;
   }
-  struct handover handover = {current_run(loader)->start_unix_us + record->time_us,
-                              process_id(loader, record->process), site.label};
+  struct handover handover = {loaded_run(loader)->start_unix_us + record->time_us,
+                              loaded_run_process_id(loader, record->process), site.label};
   return label_loader_add_handover(&loader->labels, handover) ? PROFILE_OK : PROFILE_NO_MEMORY;
 }
 
 static enum profile_error add_pause(struct run_loader *loader, const struct record_pause *record) {
   return time_window_set_paused(&loader->samples.window,
-                                current_run(loader)->start_unix_us + record->time_us,
+                                loaded_run(loader)->start_unix_us + record->time_us,
                                 record->is_paused != 0)
              ? note_time(loader, record->time_us)
              : PROFILE_NO_MEMORY;
@@ -174,10 +132,10 @@ static enum profile_error add_cores(struct run_loader *loader, const struct reco
     return PROFILE_BAD_REFERENCE;
   }
   if (record->quota_millicores > 0) {
-    current_run(loader)->quota_millicores = record->quota_millicores;
+    loaded_run(loader)->quota_millicores = record->quota_millicores;
   }
   return code_loader_add_text(loader->profile, record->mask,
-                              &find_process(loader, record->process)->core_mask);
+                              &loaded_run_process(loader, record->process)->core_mask);
 }
 
 static enum profile_error add_thread(struct run_loader *loader,
@@ -188,9 +146,9 @@ static enum profile_error add_thread(struct run_loader *loader,
   if (note_time(loader, record->start_us) != PROFILE_OK) {
     return PROFILE_BAD_NUMBER;
   }
-  return sample_loader_add_thread(&loader->samples, process_id(loader, record->owner),
+  return sample_loader_add_thread(&loader->samples, loaded_run_process_id(loader, record->owner),
                                   record->native_id,
-                                  current_run(loader)->start_unix_us + record->start_us);
+                                  loaded_run(loader)->start_unix_us + record->start_us);
 }
 
 static enum profile_error add_awaits(struct run_loader *loader,
@@ -199,7 +157,7 @@ static enum profile_error add_awaits(struct run_loader *loader,
     return PROFILE_BAD_REFERENCE;
   }
   return sample_loader_add_awaits(&loader->samples, &loader->code,
-                                  process_id(loader, record->process), record);
+                                  loaded_run_process_id(loader, record->process), record);
 }
 
 static enum profile_error add_usage(struct run_loader *loader, const struct record_usage *usage) {
@@ -210,8 +168,8 @@ static enum profile_error add_usage(struct run_loader *loader, const struct reco
     return PROFILE_BAD_NUMBER;
   }
   struct loaded_process *loaded = &loader->processes[usage->process - 1];
-  uint64_t unix_us = current_run(loader)->start_unix_us + usage->time_us;
-  const struct profile_process *process = find_process(loader, usage->process);
+  uint64_t unix_us = loaded_run(loader)->start_unix_us + usage->time_us;
+  const struct profile_process *process = loaded_run_process(loader, usage->process);
   window_loader_count(&loader->samples.window, process, &loaded->own_cpu, unix_us, usage->cpu_us);
   window_loader_count(&loader->samples.window, process, &loaded->children_cpu, unix_us,
                       usage->children_cpu_us);
@@ -219,7 +177,7 @@ static enum profile_error add_usage(struct run_loader *loader, const struct reco
   loader->processes[usage->process - 1].children_cpu_us = usage->children_cpu_us;
   loader->processes[usage->process - 1].kernel_cpu_us = usage->cpu_us;
   loader->processes[usage->process - 1].sampler_cpu_us = usage->sampler_cpu_us;
-  find_process(loader, usage->process)->sampling = (struct sampling_totals){
+  loaded_run_process(loader, usage->process)->sampling = (struct sampling_totals){
       .profiler_cpu_us = usage->sampler_cpu_us + usage->handler_cpu_us,
       .cpu_samples = usage->cpu_samples,
       .lost_samples = usage->lost_samples,
@@ -232,10 +190,10 @@ static enum profile_error end_process(struct run_loader *loader,
   if (!has_process(loader, record->process)) {
     return PROFILE_BAD_REFERENCE;
   }
-  find_process(loader, record->process)->end_unix_us =
-      current_run(loader)->start_unix_us + record->time_us;
+  loaded_run_process(loader, record->process)->end_unix_us =
+      loaded_run(loader)->start_unix_us + record->time_us;
   loader->processes[record->process - 1].has_executed = record->ending == PROCESS_ENDING_EXEC;
-  find_process(loader, record->process)->has_ended = true;
+  loaded_run_process(loader, record->process)->has_ended = true;
   return note_time(loader, record->time_us);
 }
 
@@ -243,7 +201,7 @@ static enum profile_error add_checkpoint(struct run_loader *loader,
                                          const struct record_checkpoint *record) {
   loader->checkpoint_us = record->time_us;
   loader->unseen_children = record->unseen_children;
-  current_run(loader)->aggregator_cpu_us = record->aggregator_cpu_us;
+  loaded_run(loader)->aggregator_cpu_us = record->aggregator_cpu_us;
   return note_time(loader, record->time_us);
 }
 
@@ -297,140 +255,6 @@ enum profile_error run_loader_add(struct run_loader *loader, const struct record
     default:
       return memory_loader_add(loader, record);
   }
-}
-
-static enum profile_error charge_remainder(struct run_loader *loader, uint32_t number) {
-  const struct loaded_process *loaded = &loader->processes[number - 1];
-  uint64_t explained_us = find_process(loader, number)->recorded_cpu_us + loaded->sampler_cpu_us;
-  if (loaded->kernel_cpu_us <= explained_us) {
-    return PROFILE_OK;
-  }
-  struct profile_process *process = find_process(loader, number);
-  uint64_t rest_us = loaded->kernel_cpu_us - explained_us;
-  if (process->kind == PROCESS_KIND_PROFILED) {
-    return sample_loader_add_remainder(&loader->samples, process_id(loader, number), rest_us);
-  }
-  if (process->kind == PROCESS_KIND_SUPERVISOR) {
-    process->sampling.profiler_cpu_us += rest_us;
-  } else {
-    process->time.cpu_us += time_window_scale(rest_us, loaded->own_cpu.part, loaded->own_cpu.whole);
-    process->recorded_cpu_us += rest_us;
-  }
-  return profile_add_to_grand_total(loader->profile, rest_us) ? PROFILE_OK : PROFILE_BAD_NUMBER;
-}
-
-static enum profile_error finish_process(struct run_loader *loader, uint32_t number) {
-  struct profile *profile = loader->profile;
-  struct profile_process *process = find_process(loader, number);
-  const struct loaded_process *loaded = &loader->processes[number - 1];
-  uint64_t end_us = process->has_ended ? process->end_unix_us : current_run(loader)->end_unix_us;
-  process->end_unix_us = end_us > process->start_unix_us ? end_us : process->start_unix_us;
-  if (!profile_add_to_grand_total(profile, process->sampling.profiler_cpu_us) ||
-      !profile_add_to_grand_total(profile, loaded->children_cpu_us) ||
-      !profile_add_to_grand_total(profile, process->sampling.cpu_samples) ||
-      !profile_add_to_grand_total(profile, process->sampling.lost_samples)) {
-    return PROFILE_BAD_NUMBER;
-  }
-  enum profile_error error = charge_remainder(loader, number);
-  return error == PROFILE_OK ? sample_loader_seal(&loader->samples, process_id(loader, number))
-                             : error;
-}
-
-static bool has_run_other_programs(const struct run_loader *loader) {
-  for (size_t number = 1; number <= loader->process_count; number++) {
-    const struct loaded_process *loaded = &loader->processes[number - 1];
-    if (find_process(loader, number)->kind == PROCESS_KIND_UNPROFILED ||
-        (loaded->has_executed && !loaded->has_successor)) {
-      return true;
-    }
-  }
-  return loader->unseen_children > 0 && loader->process_count > 0;
-}
-
-static struct cpu_account open_account(const struct run_loader *loader, size_t number) {
-  const struct profile_process *process = find_process(loader, number);
-  const struct loaded_process *loaded = &loader->processes[number - 1];
-  return (struct cpu_account){
-      .parent = process->parent != 0 ? process->parent - loader->earlier_process_count : 0,
-      .is_exec = process->origin == PROCESS_ORIGIN_EXEC && process->parent != 0,
-      .is_orphan = loaded->is_orphan,
-      .is_running = process->kind == PROCESS_KIND_PROFILED && !process->has_ended,
-      .time_us = loaded->usage_us,
-      .own_us = process->recorded_cpu_us + loaded->sampler_cpu_us,
-      .children_us = loaded->children_cpu_us,
-  };
-}
-
-static enum profile_error add_unseen_process(struct run_loader *loader, uint64_t cpu_us) {
-  enum profile_error error = reserve_process(loader);
-  if (error != PROFILE_OK) {
-    return error;
-  }
-  const struct profile_run *run = current_run(loader);
-  loader->profile->processes[loader->profile->process_count++] = (struct profile_process){
-      .run = (uint32_t)(loader->profile->run_count - 1),
-      .parent = loader->earlier_process_count + 1,
-      .origin = PROCESS_ORIGIN_SPAWN,
-      .kind = PROCESS_KIND_UNSEEN,
-      .has_ended = true,
-      .start_unix_us = run->start_unix_us,
-      .end_unix_us = run->end_unix_us,
-      .time.cpu_us = cpu_us,
-  };
-  return PROFILE_OK;
-}
-
-static enum profile_error add_unseen_time(struct run_loader *loader) {
-  if (!has_run_other_programs(loader)) {
-    return PROFILE_OK;
-  }
-  struct cpu_account *accounts = calloc(loader->process_count + 1, sizeof(*accounts));
-  if (accounts == NULL) {
-    return PROFILE_NO_MEMORY;
-  }
-  uint64_t seen_us = 0;
-  struct windowed_total children = {0};
-  for (size_t number = 1; number <= loader->process_count; number++) {
-    accounts[number] = open_account(loader, number);
-    seen_us += accounts[number].own_us;
-    children.whole += loader->processes[number - 1].children_cpu.whole;
-    children.part += loader->processes[number - 1].children_cpu.part;
-  }
-  uint64_t unseen_us = time_window_scale(unseen_time_us(accounts, loader->process_count),
-                                         children.part, children.whole);
-  free(accounts);
-  bool is_noise = unseen_us < LEAST_UNSEEN_US || unseen_us < seen_us / LEAST_UNSEEN_DIVISOR;
-  return is_noise ? PROFILE_OK : add_unseen_process(loader, unseen_us);
-}
-
-enum profile_error run_loader_finish(struct run_loader *loader, bool is_complete) {
-  struct profile_run *run = current_run(loader);
-  run->is_complete = is_complete;
-  run->end_unix_us = run->start_unix_us + (is_complete ? loader->run_end_us : loader->latest_us);
-  if (!is_complete && run->end_unix_us < loader->samples.latest_unix_us) {
-    run->end_unix_us = loader->samples.latest_unix_us;
-  }
-  enum profile_error error = profile_add_to_grand_total(loader->profile, run->aggregator_cpu_us)
-                                 ? PROFILE_OK
-                                 : PROFILE_BAD_NUMBER;
-  if (error == PROFILE_OK) {
-    error =
-        sample_loader_extend_waits(&loader->samples, run->start_unix_us + loader->checkpoint_us);
-  }
-  for (uint32_t number = 1; number <= loader->process_count && error == PROFILE_OK; number++) {
-    error = finish_process(loader, number);
-  }
-  if (error == PROFILE_OK) {
-    error = memory_loader_finish(loader);
-  }
-  if (error == PROFILE_OK) {
-    error = add_unseen_time(loader);
-  }
-  if (error == PROFILE_OK) {
-    error = label_loader_finish(&loader->labels, loader->profile, process_id(loader, 1));
-    window_loader_finish(&loader->samples.window, loader->profile, process_id(loader, 1));
-  }
-  return error;
 }
 
 void run_loader_free(struct run_loader *loader) {

@@ -1,0 +1,149 @@
+/* Adds to a run, once all its records are read, the time that they only imply. */
+#include <stdlib.h>
+
+#include "profiler/model/reading/loaded_run.h"
+#include "profiler/model/reading/unseen_time.h"
+
+/* Less unseen time than either of these is what the exits of processes leave. */
+enum {
+  LEAST_UNSEEN_US = 20000,
+  LEAST_UNSEEN_DIVISOR = 100,
+};
+
+static enum profile_error charge_remainder(struct run_loader *loader, uint32_t number) {
+  const struct loaded_process *loaded = &loader->processes[number - 1];
+  uint64_t explained_us =
+      loaded_run_process(loader, number)->recorded_cpu_us + loaded->sampler_cpu_us;
+  if (loaded->kernel_cpu_us <= explained_us) {
+    return PROFILE_OK;
+  }
+  struct profile_process *process = loaded_run_process(loader, number);
+  uint64_t rest_us = loaded->kernel_cpu_us - explained_us;
+  if (process->kind == PROCESS_KIND_PROFILED) {
+    return sample_loader_add_remainder(&loader->samples, loaded_run_process_id(loader, number),
+                                       rest_us);
+  }
+  if (process->kind == PROCESS_KIND_SUPERVISOR) {
+    process->sampling.profiler_cpu_us += rest_us;
+  } else {
+    process->time.cpu_us += time_window_scale(rest_us, loaded->own_cpu.part, loaded->own_cpu.whole);
+    process->recorded_cpu_us += rest_us;
+  }
+  return profile_add_to_grand_total(loader->profile, rest_us) ? PROFILE_OK : PROFILE_BAD_NUMBER;
+}
+
+static enum profile_error finish_process(struct run_loader *loader, uint32_t number) {
+  struct profile *profile = loader->profile;
+  struct profile_process *process = loaded_run_process(loader, number);
+  const struct loaded_process *loaded = &loader->processes[number - 1];
+  uint64_t end_us = process->has_ended ? process->end_unix_us : loaded_run(loader)->end_unix_us;
+  process->end_unix_us = end_us > process->start_unix_us ? end_us : process->start_unix_us;
+  if (!profile_add_to_grand_total(profile, process->sampling.profiler_cpu_us) ||
+      !profile_add_to_grand_total(profile, loaded->children_cpu_us) ||
+      !profile_add_to_grand_total(profile, process->sampling.cpu_samples) ||
+      !profile_add_to_grand_total(profile, process->sampling.lost_samples)) {
+    return PROFILE_BAD_NUMBER;
+  }
+  enum profile_error error = charge_remainder(loader, number);
+  return error == PROFILE_OK
+             ? sample_loader_seal(&loader->samples, loaded_run_process_id(loader, number))
+             : error;
+}
+
+static bool has_run_other_programs(const struct run_loader *loader) {
+  for (size_t number = 1; number <= loader->process_count; number++) {
+    const struct loaded_process *loaded = &loader->processes[number - 1];
+    if (loaded_run_process(loader, number)->kind == PROCESS_KIND_UNPROFILED ||
+        (loaded->has_executed && !loaded->has_successor)) {
+      return true;
+    }
+  }
+  return loader->unseen_children > 0 && loader->process_count > 0;
+}
+
+static struct cpu_account open_account(const struct run_loader *loader, size_t number) {
+  const struct profile_process *process = loaded_run_process(loader, number);
+  const struct loaded_process *loaded = &loader->processes[number - 1];
+  return (struct cpu_account){
+      .parent = process->parent != 0 ? process->parent - loader->earlier_process_count : 0,
+      .is_exec = process->origin == PROCESS_ORIGIN_EXEC && process->parent != 0,
+      .is_orphan = loaded->is_orphan,
+      .is_running = process->kind == PROCESS_KIND_PROFILED && !process->has_ended,
+      .time_us = loaded->usage_us,
+      .own_us = process->recorded_cpu_us + loaded->sampler_cpu_us,
+      .children_us = loaded->children_cpu_us,
+  };
+}
+
+static enum profile_error add_unseen_process(struct run_loader *loader, uint64_t cpu_us) {
+  enum profile_error error = loaded_run_reserve_process(loader);
+  if (error != PROFILE_OK) {
+    return error;
+  }
+  const struct profile_run *run = loaded_run(loader);
+  loader->profile->processes[loader->profile->process_count++] = (struct profile_process){
+      .run = (uint32_t)(loader->profile->run_count - 1),
+      .parent = loader->earlier_process_count + 1,
+      .origin = PROCESS_ORIGIN_SPAWN,
+      .kind = PROCESS_KIND_UNSEEN,
+      .has_ended = true,
+      .start_unix_us = run->start_unix_us,
+      .end_unix_us = run->end_unix_us,
+      .time.cpu_us = cpu_us,
+  };
+  return PROFILE_OK;
+}
+
+static enum profile_error add_unseen_time(struct run_loader *loader) {
+  if (!has_run_other_programs(loader)) {
+    return PROFILE_OK;
+  }
+  struct cpu_account *accounts = calloc(loader->process_count + 1, sizeof(*accounts));
+  if (accounts == NULL) {
+    return PROFILE_NO_MEMORY;
+  }
+  uint64_t seen_us = 0;
+  struct windowed_total children = {0};
+  for (size_t number = 1; number <= loader->process_count; number++) {
+    accounts[number] = open_account(loader, number);
+    seen_us += accounts[number].own_us;
+    children.whole += loader->processes[number - 1].children_cpu.whole;
+    children.part += loader->processes[number - 1].children_cpu.part;
+  }
+  uint64_t unseen_us = time_window_scale(unseen_time_us(accounts, loader->process_count),
+                                         children.part, children.whole);
+  free(accounts);
+  bool is_noise = unseen_us < LEAST_UNSEEN_US || unseen_us < seen_us / LEAST_UNSEEN_DIVISOR;
+  return is_noise ? PROFILE_OK : add_unseen_process(loader, unseen_us);
+}
+
+enum profile_error run_loader_finish(struct run_loader *loader, bool is_complete) {
+  struct profile_run *run = loaded_run(loader);
+  run->is_complete = is_complete;
+  run->end_unix_us = run->start_unix_us + (is_complete ? loader->run_end_us : loader->latest_us);
+  if (!is_complete && run->end_unix_us < loader->samples.latest_unix_us) {
+    run->end_unix_us = loader->samples.latest_unix_us;
+  }
+  enum profile_error error = profile_add_to_grand_total(loader->profile, run->aggregator_cpu_us)
+                                 ? PROFILE_OK
+                                 : PROFILE_BAD_NUMBER;
+  if (error == PROFILE_OK) {
+    error =
+        sample_loader_extend_waits(&loader->samples, run->start_unix_us + loader->checkpoint_us);
+  }
+  for (uint32_t number = 1; number <= loader->process_count && error == PROFILE_OK; number++) {
+    error = finish_process(loader, number);
+  }
+  if (error == PROFILE_OK) {
+    error = memory_loader_finish(loader);
+  }
+  if (error == PROFILE_OK) {
+    error = add_unseen_time(loader);
+  }
+  if (error == PROFILE_OK) {
+    error = label_loader_finish(&loader->labels, loader->profile, loaded_run_process_id(loader, 1));
+    window_loader_finish(&loader->samples.window, loader->profile,
+                         loaded_run_process_id(loader, 1));
+  }
+  return error;
+}
