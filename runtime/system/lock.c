@@ -9,15 +9,16 @@ enum {
   LOCK_AWAITED,
 };
 
-static THREAD_LOCAL volatile bool is_in_use;
+/* Of the locks that this thread holds or awaits. A signal handler leaves it as it found it. */
+static THREAD_LOCAL volatile unsigned use_count;
 
 bool lock_try_acquire(struct lock *lock) {
   unsigned expected = LOCK_FREE;
-  is_in_use = true;
+  use_count++;
   if (atomic_compare_exchange_strong(&lock->state, &expected, LOCK_HELD)) {
     return true;
   }
-  is_in_use = false;
+  use_count--;
   return false;
 }
 
@@ -25,7 +26,7 @@ void lock_acquire(struct lock *lock) {
   if (lock_try_acquire(lock)) {
     return;
   }
-  is_in_use = true;
+  use_count++;
   while (atomic_exchange(&lock->state, LOCK_AWAITED) != LOCK_FREE) {
     wait_word_wait(&lock->state, LOCK_AWAITED, WAIT_FOREVER);
   }
@@ -35,9 +36,9 @@ void lock_release(struct lock *lock) {
   if (atomic_exchange(&lock->state, LOCK_FREE) == LOCK_AWAITED) {
     wait_word_wake_all(&lock->state);
   }
-  is_in_use = false;
+  use_count--;
 }
 
 bool lock_is_in_use_by_caller(void) {
-  return is_in_use;
+  return use_count > 0;
 }

@@ -2,3 +2,11 @@ foreach(name await_account ledger line_table raw_stack thread_account)
   profpython_add_unit_test(NAME test_${name} SOURCES test_${name}.c
     LIBRARIES profpython_runtime_logic)
 endforeach()
+
+# On Windows, waiting needs the rest of the runtime.
+if(NOT WIN32)
+  set(system ${PROJECT_SOURCE_DIR}/runtime/system)
+  profpython_add_unit_test(NAME test_lock
+    SOURCES test_lock.c ${system}/lock.c ${system}/linux/wait_word.c
+    LIBRARIES profpython_system)
+endif()
