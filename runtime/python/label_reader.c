@@ -13,7 +13,8 @@ enum {
 
 /* A context is a hash array mapped trie, whose nodes are private to CPython's hamt.c. A sparse one
  * has a key and a value for each bit that is set, or no key and a deeper node. A full one is the
- * object's head and 32 nodes. A third kind, for equal hashes, is too rare to be worth reading. */
+ * object's head and 32 nodes. A third kind, for equal hashes, is too rare to be worth reading. It
+ * passes for a sparse one, with the hash in the place of the bitmap. */
 struct sparse_node {
   PyVarObject head;
   uint32_t bitmap;
@@ -76,9 +77,10 @@ static struct node_entry read_entry(memory_reader *read, uintptr_t node, unsigne
     return entry;
   }
   uint32_t bit = UINT32_C(1) << position;
-  size_t offset =
-      offsetof(struct sparse_node, entries) + count_bits(sparse.bitmap & (bit - 1)) * sizeof(entry);
-  bool is_read = (sparse.bitmap & bit) != 0 && read(&entry, node + offset, sizeof(entry));
+  size_t index = count_bits(sparse.bitmap & (bit - 1));
+  bool is_read = (sparse.bitmap & bit) != 0 && 2 * index < (size_t)sparse.head.ob_size &&
+                 read(&entry, node + offsetof(struct sparse_node, entries) + index * sizeof(entry),
+                      sizeof(entry));
   return is_read ? entry : (struct node_entry){0};
 }
 
