@@ -47,6 +47,19 @@ def test_saved_profile_keeps_its_values(runner):
     assert (report["lines"][0]["function"], report["lines"][0]["line"]) == ("sum_squares", 10)
 
 
+def test_saved_profile_with_every_feature_keeps_its_values(runner):
+    report = runner.report(SAVED.with_name("version-1-features.profpy"))
+    lines = {row["line"]: row for row in report["lines"] if row["file"].endswith("/features.py")}
+    assert (report["complete"], report["cpu_s"], report["paused_s"]) == (True, 0.606615, 0.686116)
+    assert report["peak_resident_bytes"] == 107048960
+    assert report["processes"][3]["death"]["signal"] == 9
+    assert [(row["name"], row["cpu_s"]) for row in report["labels"]] == [("pack", 0.483399)]
+    assert lines[18]["await_s"] == 0.292951
+    assert lines[22]["peak_bytes"] == 60000033
+    assert (lines[23]["native_s"], lines[23]["system_s"]) == (0.224975, 0.023037)
+    assert report.seconds("deflate") > 0.2
+
+
 def test_totals_agree_with_another_reader_and_with_each_other(runner):
     report = runner.report(SAVED)
     stacks = RawProfile(SAVED).cpu_by_stack()

@@ -1,4 +1,4 @@
-"""The program that the saved profiles were recorded from."""
+"""The program of the plain saved profiles."""
 
 import multiprocessing
 import time

@@ -156,7 +156,7 @@ def overlapping_workers():
 
 
 def doomed():
-    kept.append(bytes(90 * MB))  # at: doomed
+    kept.append(b"x" * (90 * MB))  # at: doomed
     print(os.getpid(), flush=True)
     signal.pause()
 
