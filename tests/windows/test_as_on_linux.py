@@ -2,9 +2,9 @@
 
 # ruff: noqa: F401
 from test_command_line import (
+    test_command_starts_as_under_python,
     test_flags_mean_the_same,
     test_folder_starts_as_under_python,
-    test_command_starts_as_under_python,
     test_inspect_flag_reads_on_from_stdin,
     test_module_starts_as_under_python,
     test_options_after_the_first_python_argument_belong_to_the_program,
@@ -14,11 +14,11 @@ from test_command_line import (
     test_zip_file_starts_as_under_python,
 )
 from test_options import (
+    test_command_of_over_a_second_is_no_probe,
     test_default_folder_ignores_itself_in_git,
     test_help_lists_the_options,
     test_option_overrides_its_variable,
     test_relative_output_stays_put_when_the_program_changes_folder,
-    test_command_of_over_a_second_is_no_probe,
     test_variables_set_what_options_set,
     test_wrong_option_is_one_line_and_status_2,
     test_wrong_variable_is_one_line_and_status_2,

@@ -7,7 +7,17 @@ from test_await import assert_awaits_match
 from wine import CASES, COARSE_CLOCK
 
 TIMED_LINES = program("timed_lines")
-FORMATS = ["text", "json", "html", "speedscope", "pprof", "firefox", "chrome", "collapsed", "pstats"]
+FORMATS = [
+    "text",
+    "json",
+    "html",
+    "speedscope",
+    "pprof",
+    "firefox",
+    "chrome",
+    "collapsed",
+    "pstats",
+]
 
 
 def test_each_line_has_its_cpu_and_wall_time(runner):

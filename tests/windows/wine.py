@@ -38,7 +38,10 @@ class WineRunner(Runner):
         if str(command[0]).endswith(".exe"):
             command = [
                 shutil.which("wine"),
-                *(windows_path(w) if isinstance(w, Path) and w.is_absolute() else w for w in command),
+                *(
+                    windows_path(w) if isinstance(w, Path) and w.is_absolute() else w
+                    for w in command
+                ),
             ]
         return super().start(command, env, **settings)
 

@@ -1,6 +1,7 @@
 # shellcheck shell=bash
 # A Windows to build for and test on: Wine, mingw, and conda-forge's Windows builds of CPython.
 # All but the system's packages is kept in .dev/windows. It needs pythons.sh.
+# shellcheck disable=SC2154 # That sets $python and $state_dir.
 
 readonly windows_dir=$state_dir/windows
 readonly windows_sources=$windows_dir/sources

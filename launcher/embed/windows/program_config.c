@@ -7,7 +7,8 @@
 static PyStatus set_arguments(PyConfig *config, Py_ssize_t count, char *const *arguments) {
   wchar_t **wide = calloc((size_t)count, sizeof(*wide));
   Py_ssize_t made = 0;
-  while (wide != NULL && made < count && (wide[made] = wide_text_new_wide(arguments[made])) != NULL) {
+  while (wide != NULL && made < count &&
+         (wide[made] = wide_text_new_wide(arguments[made])) != NULL) {
     made++;
   }
   PyStatus status = made == count ? PyConfig_SetArgv(config, count, wide) : PyStatus_NoMemory();

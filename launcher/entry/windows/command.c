@@ -33,8 +33,9 @@ static bool find_program(const char *name, wchar_t found[WIDE_PATH_LENGTH]) {
   }
   const wchar_t *folders[] = {wcspbrk(wide, L"\\/") == NULL ? _wgetenv(L"PATH") : L".", L"."};
   for (size_t i = 0; i < ARRAYSIZE(folders) * ARRAYSIZE(extensions); i++) {
-    DWORD length = SearchPathW(folders[i / ARRAYSIZE(extensions)], wide,
-                               extensions[i % ARRAYSIZE(extensions)], WIDE_PATH_LENGTH, found, NULL);
+    DWORD length =
+        SearchPathW(folders[i / ARRAYSIZE(extensions)], wide, extensions[i % ARRAYSIZE(extensions)],
+                    WIDE_PATH_LENGTH, found, NULL);
     if (length > 0 && length < WIDE_PATH_LENGTH) {
       return true;
     }
@@ -80,9 +81,9 @@ static BOOL WINAPI leave_to_command(DWORD event) {
 
 /* The command is ended if this process is. What the command starts is not. */
 static void tie_to_caller(HANDLE process) {
-  JOBOBJECT_EXTENDED_LIMIT_INFORMATION limits = {
-      .BasicLimitInformation.LimitFlags =
-          JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE | JOB_OBJECT_LIMIT_SILENT_BREAKAWAY_OK};
+  JOBOBJECT_EXTENDED_LIMIT_INFORMATION limits = {.BasicLimitInformation.LimitFlags =
+                                                     JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE |
+                                                     JOB_OBJECT_LIMIT_SILENT_BREAKAWAY_OK};
   HANDLE job = CreateJobObjectW(NULL, NULL);
   if (job != NULL &&
       SetInformationJobObject(job, JobObjectExtendedLimitInformation, &limits, sizeof(limits))) {

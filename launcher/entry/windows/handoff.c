@@ -1,5 +1,6 @@
 /* A program that imported python3X.dll would not start unless the system found that, and would end
- * without a word. So profpython.exe loads it by its path, and then the runtime, which imports it. */
+ * without a word. So profpython.exe loads it by its path, and then the runtime, which imports it.
+ */
 #include "launcher/entry/handoff.h"
 
 #include <stdlib.h>

@@ -11,8 +11,9 @@
 wchar_t *redirect_command(const wchar_t *program, const wchar_t *line);
 
 /* The same for a worker. In what they take for a venv, multiprocessing and loky start
- * sys._base_executable, with sys.executable in __PYVENV_LAUNCHER__. Changing the first as well would
- * stop that, and would break every tool that makes a venv. `environment` is a block, or NULL. */
+ * sys._base_executable, with sys.executable in __PYVENV_LAUNCHER__. Changing the first as well
+ * would stop that, and would break every tool that makes a venv. `environment` is a block, or NULL.
+ */
 wchar_t *redirect_worker(const char *launcher, const wchar_t *line, const wchar_t *environment);
 
 #endif

@@ -80,11 +80,10 @@ static int spawn(const struct detached_start *start, struct legacy *legacy, uint
     free(startup.lpAttributeList);
     return ENOMEM;
   }
-  bool is_started =
-      UpdateProcThreadAttribute(startup.lpAttributeList, 0, PROC_THREAD_ATTRIBUTE_HANDLE_LIST,
-                                (void *)legacy->handles, legacy->count * sizeof(HANDLE), NULL,
-                                NULL) &&
-      create(start, &startup, pid);
+  bool is_started = UpdateProcThreadAttribute(
+                        startup.lpAttributeList, 0, PROC_THREAD_ATTRIBUTE_HANDLE_LIST,
+                        (void *)legacy->handles, legacy->count * sizeof(HANDLE), NULL, NULL) &&
+                    create(start, &startup, pid);
   int error = is_started ? 0 : native_errno();
   DeleteProcThreadAttributeList(startup.lpAttributeList);
   free(startup.lpAttributeList);

@@ -109,7 +109,8 @@ static bool is_console_script(const char *path) {
 static bool is_in_unversioned_library(const char *path) {
   char landmark[PATH_SIZE];
   for (const char *at = strstr(path, "/Lib/"); at != NULL; at = strstr(at + 1, "/Lib/")) {
-    if (snprintf(landmark, sizeof(landmark), "%.*s/Lib/os.py", (int)(at - path), path) < PATH_SIZE &&
+    if (snprintf(landmark, sizeof(landmark), "%.*s/Lib/os.py", (int)(at - path), path) <
+            PATH_SIZE &&
         files_stat_regular(landmark, NULL)) {
       return true;
     }

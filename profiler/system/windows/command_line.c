@@ -17,7 +17,8 @@ static void add(struct word *word, wchar_t character, size_t count) {
 }
 
 const wchar_t *command_line_take(const wchar_t *line, wchar_t *word, size_t capacity) {
-  struct word copy = {.next = word, .room = capacity};
+  struct word copy = {.room = capacity};
+  copy.next = word;
   bool is_quoted = false;
   line += wcsspn(line, BLANKS);
   while (*line != L'\0' && (is_quoted || wcschr(BLANKS, *line) == NULL)) {

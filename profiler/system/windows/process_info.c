@@ -17,7 +17,8 @@ static HANDLE open_process(uint32_t pid) {
 /* A process keeps its parent's pid when that has ended, and even when another has taken it. */
 static uint32_t find_parent(HANDLE process, uint64_t birth) {
   struct basic_information basic;
-  if (NtQueryInformationProcess(process, ProcessBasicInformation, &basic, sizeof(basic), NULL) < 0) {
+  if (NtQueryInformationProcess(process, ProcessBasicInformation, &basic, sizeof(basic), NULL) <
+      0) {
     return 0;
   }
   HANDLE parent = open_process((uint32_t)basic.parent_pid);

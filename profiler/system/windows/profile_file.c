@@ -26,8 +26,8 @@ static bool write_whole(HANDLE file, const char *data, size_t size) {
 static bool sibling_path(const wchar_t *path, const wchar_t *name,
                          wchar_t sibling[WIDE_PATH_LENGTH]) {
   const wchar_t *separator = wcsrchr(path, L'\\');
-  return separator != NULL &&
-         swprintf(sibling, WIDE_PATH_LENGTH, L"%.*ls\\%ls", (int)(separator - path), path, name) > 0;
+  return separator != NULL && swprintf(sibling, WIDE_PATH_LENGTH, L"%.*ls\\%ls",
+                                       (int)(separator - path), path, name) > 0;
 }
 
 static void make_default_folder(const wchar_t *path) {
@@ -72,10 +72,9 @@ static int replace_file(const wchar_t *path, const char *header, size_t header_s
   if (!sibling_path(path, name, draft)) {
     return -ENAMETOOLONG;
   }
-  HANDLE file =
-      private_access_init(&access)
-          ? CreateFileW(draft, READ_AND_APPEND, SHARE_ALL, &access.attributes, CREATE_NEW, 0, NULL)
-          : INVALID_HANDLE_VALUE;
+  HANDLE file = private_access_init(&access) ? CreateFileW(draft, READ_AND_APPEND, SHARE_ALL,
+                                                           &access.attributes, CREATE_NEW, 0, NULL)
+                                             : INVALID_HANDLE_VALUE;
   if (file == INVALID_HANDLE_VALUE) {
     return -native_errno();
   }

@@ -7,6 +7,7 @@ intptr_t spool_offer(run_pipe_t pipe) {
   return SPOOL_NONE;
 }
 
+/* NOLINTNEXTLINE(readability-non-const-parameter): other systems write to it. */
 size_t spool_recover(intptr_t handle, uint64_t received_size, char *buffer, size_t capacity) {
   (void)handle;
   (void)received_size;

@@ -66,8 +66,8 @@ bool wide_text_to_utf8(char *text, size_t capacity, const wchar_t *wide) {
   size_t size = 0;
   while (*wide != L'\0') {
     uint32_t character = take_utf16(&wide);
-    unsigned trail_count = (unsigned)((character >= 0x80) + (character >= 0x800) +
-                                      (character >= FIRST_SUPPLEMENTARY));
+    unsigned trail_count =
+        (unsigned)((character >= 0x80) + (character >= 0x800) + (character >= FIRST_SUPPLEMENTARY));
     if (size + 1 + trail_count >= capacity) {
       text[0] = '\0';
       return false;

@@ -9,7 +9,8 @@ static import_function **find_among(char *base, const IMAGE_IMPORT_DESCRIPTOR *s
   import_function **slots = (void *)(base + source->FirstThunk);
   for (size_t i = 0; source->OriginalFirstThunk != 0 && names[i].u1.AddressOfData != 0; i++) {
     if (!IMAGE_SNAP_BY_ORDINAL(names[i].u1.Ordinal) &&
-        strcmp(base + names[i].u1.AddressOfData + offsetof(IMAGE_IMPORT_BY_NAME, Name), name) == 0) {
+        strcmp(base + names[i].u1.AddressOfData + offsetof(IMAGE_IMPORT_BY_NAME, Name), name) ==
+            0) {
       return &slots[i];
     }
   }

@@ -37,6 +37,14 @@ build_windows_wheel() {
   say "made dist/$name"
 }
 
+# lint_windows_sources FOLDER: ./dev lint leaves these out, as it has no headers for them.
+lint_windows_sources() {
+  need_packages git 'clang-tidy-14|clang-tidy'
+  git ls-files -z '*/windows/*.c' |
+    quietly xargs -0 -n 1 -P "$(nproc)" "$(command -v clang-tidy-14 || echo clang-tidy)" \
+      -p "$1" --quiet --extra-arg=--target=x86_64-w64-mingw32
+}
+
 # choose_windows_versions [VERSION...] [-ARG...]: sets $versions, to all if none is named, and $rest.
 choose_windows_versions() {
   versions=()
@@ -78,6 +86,9 @@ test_windows() {
       --python="$windows_python" --wheel="$windows_wheel" --linux-bin=build-test/bin "${rest[@]}" ||
       failed+=("$version")
   done
+  if ((${#rest[@]} == 0)); then
+    lint_windows_sources "build-windows/$version"
+  fi
   if ((${#failed[@]} > 0)); then
     say "failed under Wine on ${failed[*]}"
     return 1

@@ -22,7 +22,8 @@ size_t usable_cores_mask(uint32_t pid, unsigned char mask[USABLE_CORES_MASK_SIZE
     return 0;
   }
   /* These masks cover one group of cores. A process that nobody has confined may use all groups. */
-  size_t count = own == all ? GetActiveProcessorCount(ALL_PROCESSOR_GROUPS) : sizeof(own) * CHAR_BIT;
+  size_t count =
+      own == all ? GetActiveProcessorCount(ALL_PROCESSOR_GROUPS) : sizeof(own) * CHAR_BIT;
   size_t size = 0;
   memset(mask, 0, USABLE_CORES_MASK_SIZE_BYTES);
   for (size_t core = 0; core < count && core / CHAR_BIT < USABLE_CORES_MASK_SIZE_BYTES; core++) {

@@ -14,9 +14,10 @@ static const struct {
   const char *name;
   unsigned page;
 } named_pages[] = {
-    {"ascii", 20127},    {"big5", 950},    {"euc-jp", 20932}, {"euc-kr", 949},
-    {"gb18030", 54936},  {"gb2312", 936},  {"gbk", 936},      {"iso-2022-jp", 50220},
-    {"iso-2022-kr", 50225}, {"koi8-r", 20866},   {"koi8-u", 21866}, {"macintosh", 10000}, {"latin1", 28591}, {"latin2", 28592}, {"latin9", 28605},
+    {"ascii", 20127},       {"big5", 950},     {"euc-jp", 20932}, {"euc-kr", 949},
+    {"gb18030", 54936},     {"gb2312", 936},   {"gbk", 936},      {"iso-2022-jp", 50220},
+    {"iso-2022-kr", 50225}, {"koi8-r", 20866}, {"koi8-u", 21866}, {"macintosh", 10000},
+    {"latin1", 28591},      {"latin2", 28592}, {"latin9", 28605},
 };
 
 static unsigned number_after(const char *name, const char *prefix) {
