@@ -16,6 +16,10 @@ struct stack_key {
 
 struct stack_key stack_key_of_caller(void);
 
+/* The caller is about to end without leaving its frames, and its destructors will overwrite them.
+ */
+void stack_key_abandon_frames(void);
+
 /* Whether the interpreter knows the calling thread. Safe while it tears down, too. */
 bool stack_key_has_thread_state(void);
 

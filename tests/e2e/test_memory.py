@@ -140,6 +140,10 @@ def test_a_killed_worker_shows_what_it_held_and_how_it_died(runner):
     assert crashed["death"]["signal"] == signal.SIGABRT
 
 
+def test_a_thread_may_exit_from_under_its_python_frames(runner):
+    runner.same_as_stock(CASES, "exiting_thread", options=["--prof-memory"])
+
+
 def test_the_death_of_the_root_is_seen_from_outside(runner):
     process = runner.start(runner.command("--prof-memory", CASES, "doomed"))
     kill_when_recorded(runner, process)

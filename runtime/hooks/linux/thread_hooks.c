@@ -2,6 +2,7 @@
 
 #include "runtime/hooks/hooks.h"
 #include "runtime/program_events.h"
+#include "runtime/python/stack_key.h"
 #include "runtime/system/linux/libc_next.h"
 
 static pthread_key_t end_key;
@@ -43,4 +44,10 @@ LIBC_HOOK int pthread_create(pthread_t *handle, const pthread_attr_t *attributes
     runtime_cancel_thread(thread);
   }
   return error;
+}
+
+LIBC_HOOK void pthread_exit(void *result) {
+  stack_key_abandon_frames();
+  libc_next()->pthread_exit(result);
+  abort();
 }

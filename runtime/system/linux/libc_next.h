@@ -28,6 +28,7 @@
   X(posix_spawn)                                                                                   \
   X(posix_spawnp)                                                                                  \
   X(pthread_create)                                                                                \
+  X(pthread_exit)                                                                                  \
   X(pthread_sigmask)                                                                               \
   X(sendmsg)                                                                                       \
   X(setegid)                                                                                       \

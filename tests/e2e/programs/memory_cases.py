@@ -165,6 +165,21 @@ def killed_workers():
     print(wait(spawn("doomed")), wait(spawn("crash")))
 
 
+def exiting_thread():
+    """A destructor allocates after pthread_exit has left the thread's frames behind."""
+    libc = ctypes.CDLL(None)
+
+    def leave():
+        destructor = ctypes.cast(libc.malloc, ctypes.c_void_p)
+        libc["__cxa_thread_atexit_impl"](destructor, ctypes.c_void_p(2 * MB), destructor)
+        libc.pthread_exit(None)
+
+    thread = threading.Thread(target=leave, daemon=True)
+    thread.start()
+    while os.path.exists(f"/proc/self/task/{thread.native_id}"):
+        time.sleep(0.01)
+
+
 def crash():
     os.abort()
 
