@@ -64,5 +64,6 @@ int embed_run(struct plan *plan) {
   PyStatus status = Py_InitializeFromConfig(&config);
   PyConfig_Clear(&config);
   check(status);
+  program_config_finish(plan->interpreter.program);
   return Py_RunMain();
 }

@@ -8,4 +8,7 @@
 PyStatus program_config_set(PyConfig *config, const char *program, Py_ssize_t count,
                             char *const *arguments);
 
+/* Call once the interpreter is initialised. */
+void program_config_finish(const char *program);
+
 #endif

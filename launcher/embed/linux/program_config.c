@@ -7,3 +7,7 @@ PyStatus program_config_set(PyConfig *config, const char *program, Py_ssize_t co
              ? status
              : PyConfig_SetBytesString(config, &config->program_name, program);
 }
+
+void program_config_finish(const char *program) {
+  (void)program;
+}

@@ -19,17 +19,32 @@ static PyStatus set_arguments(PyConfig *config, Py_ssize_t count, char *const *a
   return status;
 }
 
+static void find_base(char base[PATH_SIZE], const char *program) {
+  python_home_find(base, program);
+  path_join(base, base, "python.exe");
+}
+
 /* On Windows CPython goes by the running executable, and not by the program's name. It is told
  * otherwise as a venv's python.exe tells it, by a variable that it then removes. */
 PyStatus program_config_set(PyConfig *config, const char *program, Py_ssize_t count,
                             char *const *arguments) {
   char base[PATH_SIZE];
   wchar_t executable[WIDE_PATH_LENGTH];
-  python_home_find(base, program);
-  path_join(base, base, "python.exe");
+  find_base(base, program);
   (void)wide_text_from_utf8(executable, WIDE_PATH_LENGTH, base);
   host_set_variable(VENV_LAUNCHER_VARIABLE, program);
   PyStatus status = set_arguments(config, count, arguments);
   return PyStatus_Exception(status) ? status
                                     : PyConfig_SetString(config, &config->executable, executable);
+}
+
+/* Newer versions take the running executable for the base, which `-m venv` would make the home. */
+void program_config_finish(const char *program) {
+  char base[PATH_SIZE];
+  find_base(base, program);
+  PyObject *path = PyUnicode_DecodeFSDefault(base);
+  if (path == NULL || PySys_SetObject("_base_executable", path) != 0) {
+    PyErr_Clear();
+  }
+  Py_DecRef(path);
 }
