@@ -60,7 +60,7 @@ tidy() {
   headers=$("$python" -c 'import sysconfig; print(sysconfig.get_path("include"))')
   printf '%s\0' "$@" |
     xargs -0 -n 1 -P "$(nproc)" "$(clang_tool clang-tidy)" -p build-lint --quiet \
-      --extra-arg="-isystem$headers" 2>&1 |
+      --extra-arg="-isystem$headers" --extra-arg="-I$PWD/build-lint/generated" 2>&1 |
     sed -E '/^[0-9]+ warnings? generated\.$/d'
 }
 

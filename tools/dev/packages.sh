@@ -20,7 +20,8 @@ apt_as_root() {
     command -v sudo >/dev/null || die "there is no sudo; as root, run: apt-get $*"
     command=(sudo "${command[@]}")
   fi
-  quietly "${command[@]}"
+  # apt does not wait for its lock on the lists, so two ./dev at once take turns by this file.
+  quietly flock tools/dev/packages.sh "${command[@]}"
 }
 
 refresh_package_lists() {
