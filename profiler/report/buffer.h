@@ -9,7 +9,7 @@
 
 #if defined(__GNUC__) && !defined(__clang__)
 /* To mingw, plain `printf` means that of an older C library, which has no %zu. */
-#define PRINTF_LIKE(format_index) \
+#define PRINTF_LIKE(format_index)                                                                  \
   __attribute__((format(gnu_printf, format_index, (format_index) + 1)))
 #elif defined(__GNUC__)
 #define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))

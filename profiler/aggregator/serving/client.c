@@ -1,8 +1,8 @@
 #include "profiler/aggregator/serving/client.h"
 
 #include "profiler/aggregator/serving/program_request.h"
-#include "profiler/aggregator/system/daemon.h"
 #include "profiler/system/clock.h"
+#include "profiler/system/run_pipe.h"
 
 enum {
   TOKEN_WAIT_US = 5 * US_PER_S,
@@ -14,7 +14,7 @@ enum {
 
 void client_check_peer(struct client *client) {
   bool is_known = run_pipe_peer(client->connection.handle, &client->peer);
-  client->is_trusted = is_known && (client->peer.user == daemon_user() ||
+  client->is_trusted = is_known && (client->peer.user == run_pipe_own_user() ||
                                     family_includes(client->family, client->peer.pid));
   client->deadline_us = clock_monotonic_us() + TOKEN_WAIT_US;
 }

@@ -9,7 +9,4 @@
  * the run may name the runtime library through it. */
 void daemon_prepare(void);
 
-/* The user whose run this is, as `run_pipe_peer` would name it. */
-uint32_t daemon_user(void);
-
 #endif

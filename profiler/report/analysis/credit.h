@@ -29,7 +29,7 @@ struct credit {
   bool is_importing; /* Somewhere inside the owner. */
   bool is_in_worker; /* Or in a thread: not on the path of the main program. */
   bool is_in_thread;
-  bool is_idle;          /* Waiting here holds nothing up. */
+  bool is_idle; /* Waiting here holds nothing up. */
   bool is_in_native_thread;
   bool is_in_event_loop; /* Waiting here stands for the awaits of its tasks. */
 };

@@ -142,7 +142,7 @@ static const struct known_command commands[] = {
     {"pyspark.daemon", "PySpark daemon", COMMAND_HELPER},
 };
 
-static bool lies_in(struct record_bytes module, const char *package) {
+bool module_lies_in(struct record_bytes module, const char *package) {
   size_t size = strlen(package);
   return bytes_start_with(module, package) && (module.size == size || module.data[size] == '.');
 }
@@ -154,7 +154,7 @@ const struct known_frame *known_frame_find(struct record_bytes module,
   }
   struct record_bytes name = bytes_last_part(function_name, ".");
   for (size_t i = 0; i < sizeof(frames) / sizeof(frames[0]); i++) {
-    if (lies_in(module, frames[i].module) &&
+    if (module_lies_in(module, frames[i].module) &&
         (frames[i].function == NULL || bytes_equal(name, frames[i].function))) {
       return &frames[i];
     }
@@ -166,7 +166,7 @@ enum event_loop_part known_event_loop_part(struct record_bytes module,
                                            struct record_bytes function_name) {
   struct record_bytes name = bytes_last_part(function_name, ".");
   for (size_t i = 0; i < sizeof(event_loop_frames) / sizeof(event_loop_frames[0]); i++) {
-    if (lies_in(module, event_loop_frames[i].module) &&
+    if (module_lies_in(module, event_loop_frames[i].module) &&
         bytes_equal(name, event_loop_frames[i].function)) {
       return event_loop_frames[i].part;
     }

@@ -69,4 +69,7 @@ static inline bool frame_names_process(enum frame_kind kind) {
   return kind == FRAME_NAMING_TASK_CALLER || kind == FRAME_NAMING_METHOD_CALLER;
 }
 
+/* Whether it is that package, or inside it. */
+bool module_lies_in(struct record_bytes module, const char *package);
+
 #endif

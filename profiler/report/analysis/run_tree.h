@@ -12,7 +12,7 @@ struct run_row {
   uint32_t process; /* A group's first. */
   uint32_t process_count;
   uint64_t self;
-  uint64_t total; /* With all rows below it. */
+  uint64_t total;       /* With all rows below it. */
   uint32_t first_child; /* By falling total. */
   uint32_t next_sibling;
 };

@@ -27,7 +27,7 @@ struct firefox_tables {
   struct intern_table frames;
   struct intern_table stacks;
   struct tally calls; /* The ids in `stacks`, by the source's stack and a category. */
-  bool has_failed; /* Memory ran out. */
+  bool has_failed;    /* Memory ran out. */
 };
 
 /* Each returns an index. A stack has the category of its innermost frame. */

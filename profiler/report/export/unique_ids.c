@@ -19,8 +19,9 @@ bool unique_ids_assign(struct unique_ids *ids, const struct profile *profile,
     ids->process = track->process;
     ids->pid = claim(&ids->pids, profile_process(profile, track->process)->pid);
   }
-  ids->tid = claim(&ids->tids, track->thread != 0 ? profile_thread(profile, track->thread)->native_id
-                                                  : ids->pid);
+  ids->tid =
+      claim(&ids->tids,
+            track->thread != 0 ? profile_thread(profile, track->thread)->native_id : ids->pid);
   return ids->pid != 0 && ids->tid != 0;
 }
 

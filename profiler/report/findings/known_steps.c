@@ -1,6 +1,7 @@
 #include "profiler/report/findings/known_steps.h"
 
 #include "profiler/model/bytes.h"
+#include "profiler/report/analysis/known_code.h"
 
 /* The first row that matches counts. */
 static const struct {
@@ -69,14 +70,9 @@ static const struct {
     {"queue", NULL, STEP_WAIT},
 };
 
-static bool lies_in(struct record_bytes module, const char *package) {
-  size_t size = strlen(package);
-  return bytes_start_with(module, package) && (module.size == size || module.data[size] == '.');
-}
-
 enum step known_step_find(struct record_bytes module, struct record_bytes function_name) {
   for (size_t i = 0; module.size > 0 && i < sizeof(rows) / sizeof(rows[0]); i++) {
-    if (module.data[0] == rows[i].module[0] && lies_in(module, rows[i].module) &&
+    if (module.data[0] == rows[i].module[0] && module_lies_in(module, rows[i].module) &&
         (rows[i].function == NULL ||
          bytes_equal(bytes_last_part(function_name, "."), rows[i].function))) {
       return rows[i].step;

@@ -58,7 +58,8 @@ void json_amount_field(struct buffer *output, const char *prefix, enum measure m
 
 void json_place_fields(struct buffer *output, const struct profile *profile, uint32_t function,
                        uint32_t line) {
-  json_string_field(output, "file", profile_path(profile, profile_function(profile, function)->file));
+  json_string_field(output, "file",
+                    profile_path(profile, profile_function(profile, function)->file));
   json_number_field(output, "line", line);
 }
 

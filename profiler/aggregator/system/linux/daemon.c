@@ -26,7 +26,3 @@ void daemon_prepare(void) {
   lift_soft_limit(RLIMIT_NOFILE);
   lift_soft_limit(RLIMIT_CPU);
 }
-
-uint32_t daemon_user(void) {
-  return geteuid();
-}

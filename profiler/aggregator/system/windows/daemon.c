@@ -8,7 +8,3 @@
 void daemon_prepare(void) {
   SetErrorMode(SEM_FAILCRITICALERRORS | SEM_NOOPENFILEERRORBOX);
 }
-
-uint32_t daemon_user(void) {
-  return run_pipe_own_user();
-}
