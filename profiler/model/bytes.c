@@ -1,5 +1,7 @@
 #include "profiler/model/bytes.h"
 
+#include "profiler/format/hash.h"
+
 enum {
   LAST_CODE_POINT = 0x10ffff,
   FIRST_SURROGATE = 0xd800,
@@ -26,6 +28,10 @@ bool bytes_start_with(struct record_bytes bytes, const char *prefix) {
 bool bytes_end_with(struct record_bytes bytes, const char *suffix) {
   size_t size = strlen(suffix);
   return bytes.size >= size && bytes_equal(bytes_from(bytes, bytes.size - size), suffix);
+}
+
+uint64_t bytes_hash(uint64_t hash, struct record_bytes bytes) {
+  return hash_bytes(hash_add(hash, bytes.size), bytes.data, bytes.size);
 }
 
 size_t bytes_find(struct record_bytes bytes, const char *text) {

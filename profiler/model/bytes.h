@@ -20,6 +20,9 @@ bool bytes_equal(struct record_bytes bytes, const char *text);
 bool bytes_start_with(struct record_bytes bytes, const char *prefix);
 bool bytes_end_with(struct record_bytes bytes, const char *suffix);
 
+/* Adds the bytes and their size to a hash, so that a run of texts cannot be split another way. */
+uint64_t bytes_hash(uint64_t hash, struct record_bytes bytes);
+
 /* The offset of the first occurrence, or BYTES_NOT_FOUND. */
 size_t bytes_find(struct record_bytes bytes, const char *text);
 bool bytes_contain(struct record_bytes bytes, const char *text);

@@ -89,3 +89,25 @@ bool measure_is_recorded(const struct profile *profile, enum measure measure) {
   }
   return measure == MEASURE_CPU || measure == MEASURE_WALL || profile->has_activities;
 }
+
+const char *measure_name(enum measure measure) {
+  static const char *const names[MEASURE_COUNT] = {
+      [MEASURE_CPU] = "cpu",
+      [MEASURE_WALL] = "wall",
+      [MEASURE_PYTHON] = "python",
+      [MEASURE_NATIVE] = "native",
+      [MEASURE_SYSTEM] = "system",
+      [MEASURE_GC] = "gc",
+      [MEASURE_GIL_WAIT] = "gil_wait",
+      [MEASURE_CORE_WAIT] = "core_wait",
+      [MEASURE_BLOCKED] = "blocked",
+      [MEASURE_AWAIT] = "await",
+      [MEASURE_ALLOCATED] = "allocated",
+      [MEASURE_PEAK] = "peak",
+      [MEASURE_LIVE] = "live",
+      [MEASURE_NATIVE_ALLOCATED] = "native_allocated",
+      [MEASURE_NATIVE_PEAK] = "native_peak",
+      [MEASURE_NATIVE_LIVE] = "native_live",
+  };
+  return names[measure];
+}

@@ -51,4 +51,7 @@ bool measure_next(const struct profile_process *process, enum measure measure, s
 /* Whether the profile has recorded it at all. */
 bool measure_is_recorded(const struct profile *profile, enum measure measure);
 
+/* Such as "cpu" or "gil_wait". */
+const char *measure_name(enum measure measure);
+
 #endif

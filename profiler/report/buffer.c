@@ -6,6 +6,12 @@
 
 #include "profiler/containers/array.h"
 
+enum {
+  VARINT_BITS = 7,
+  VARINT_GOES_ON = 1 << VARINT_BITS,
+  VARINT_MOST_BYTES = 10,
+};
+
 /* Where the new bytes belong, or NULL. */
 static char *extend(struct buffer *buffer, size_t size) {
   if (buffer->has_failed ||
@@ -34,6 +40,16 @@ void buffer_add_repeated(struct buffer *buffer, char byte, size_t count) {
   if (room != NULL) {
     memset(room, byte, count);
   }
+}
+
+void buffer_add_varint(struct buffer *buffer, uint64_t value) {
+  char bytes[VARINT_MOST_BYTES];
+  size_t size = 0;
+  for (; value >= VARINT_GOES_ON; value >>= VARINT_BITS) {
+    bytes[size++] = (char)(value % VARINT_GOES_ON + VARINT_GOES_ON);
+  }
+  bytes[size++] = (char)value;
+  buffer_add(buffer, (struct record_bytes){bytes, size});
 }
 
 void buffer_format(struct buffer *buffer, const char *format, ...) {

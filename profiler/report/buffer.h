@@ -27,6 +27,7 @@ struct buffer {
 void buffer_add(struct buffer *buffer, struct record_bytes bytes);
 void buffer_add_text(struct buffer *buffer, const char *text);
 void buffer_add_repeated(struct buffer *buffer, char byte, size_t count);
+void buffer_add_varint(struct buffer *buffer, uint64_t value); /* Unsigned LEB128. */
 void buffer_format(struct buffer *buffer, const char *format, ...) PRINTF_LIKE(2);
 
 /* Valid until the next addition. Never NULL. */

@@ -4,6 +4,7 @@
 
 #include "profiler/containers/array.h"
 #include "profiler/format/hash.h"
+#include "profiler/model/bytes.h"
 #include "profiler/report/analysis/hot_spots.h"
 #include "profiler/report/analysis/label_totals.h"
 #include "profiler/report/text/phrases.h"
@@ -51,16 +52,12 @@ static bool add(struct collector *collector, uint64_t key, struct change change,
   return true;
 }
 
-static uint64_t key_of_text(uint64_t key, struct record_bytes text) {
-  return hash_bytes(hash_add(key, text.size), text.data, text.size);
-}
-
 static bool add_roles(struct collector *collector) {
   const struct analysis *analysis = collector->analysis;
   bool is_done = true;
   for (size_t i = 0; is_done && i < analysis->group_count; i++) {
     const struct role_group *group = &analysis->groups[i];
-    uint64_t key = key_of_text(group->is_profiled, roles_name(&analysis->roles, group->role));
+    uint64_t key = bytes_hash(group->is_profiled, roles_name(&analysis->roles, group->role));
     is_done = add(collector, key, (struct change){.group = group},
                   analysis->measure == MEASURE_CPU ? group->cpu_us : group->counted);
   }
@@ -88,7 +85,7 @@ static uint64_t key_of_spot(const struct collector *collector, const struct hot_
   const struct profile_function *function = profile_function(profile, spot->function);
   struct record_bytes source = profile_source_line(profile, function->file, spot->line);
   phrase_take_indentation(&source);
-  return source.size > 0 ? key_of_text(key, source) : hash_add(key, spot->line - function->line);
+  return source.size > 0 ? bytes_hash(key, source) : hash_add(key, spot->line - function->line);
 }
 
 static bool add_spots(struct collector *collector, enum totals_unit unit) {
@@ -110,7 +107,7 @@ static bool add_labels(struct collector *collector) {
   for (size_t i = 0; is_done && i < totals.count; i++) {
     const struct label_total *label = &totals.items[i];
     is_done =
-        add(collector, key_of_text(0, profile_text(analysis->profile, label->name)),
+        add(collector, bytes_hash(0, profile_text(analysis->profile, label->name)),
             (struct change){.label_name = label->name},
             analysis->measure == MEASURE_WALL ? label->own_wall_us : label->of[analysis->measure]);
   }

@@ -59,8 +59,7 @@ static struct record_bytes hashed_end(struct record_bytes text) {
 }
 
 static uint64_t add_text(uint64_t key, struct record_bytes text) {
-  text = hashed_end(text);
-  return hash_bytes(hash_add(key, text.size), text.data, text.size);
+  return bytes_hash(key, hashed_end(text));
 }
 
 /* The last `count` parts of the path, whichever slashes it has. */

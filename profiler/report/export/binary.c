@@ -8,9 +8,6 @@
 #define CRC_POLYNOMIAL UINT32_C(0xedb88320)
 
 enum {
-  VARINT_BITS = 7,
-  VARINT_GOES_ON = 1 << VARINT_BITS,
-  VARINT_MOST_BYTES = 10,
   WIRE_TYPE_BITS = 3,
   WIRE_TYPE_VARINT = 0,
   WIRE_TYPE_BYTES = 2,
@@ -33,26 +30,16 @@ void binary_add_safe_text(struct buffer *output, struct record_bytes text) {
   }
 }
 
-void protobuf_add_varint(struct buffer *output, uint64_t value) {
-  char bytes[VARINT_MOST_BYTES];
-  size_t size = 0;
-  for (; value >= VARINT_GOES_ON; value >>= VARINT_BITS) {
-    bytes[size++] = (char)(value % VARINT_GOES_ON + VARINT_GOES_ON);
-  }
-  bytes[size++] = (char)value;
-  buffer_add(output, (struct record_bytes){bytes, size});
-}
-
 void protobuf_add_number(struct buffer *output, unsigned field, uint64_t value) {
   if (value != 0) {
-    protobuf_add_varint(output, field << WIRE_TYPE_BITS | WIRE_TYPE_VARINT);
-    protobuf_add_varint(output, value);
+    buffer_add_varint(output, field << WIRE_TYPE_BITS | WIRE_TYPE_VARINT);
+    buffer_add_varint(output, value);
   }
 }
 
 void protobuf_add_bytes(struct buffer *output, unsigned field, struct record_bytes bytes) {
-  protobuf_add_varint(output, field << WIRE_TYPE_BITS | WIRE_TYPE_BYTES);
-  protobuf_add_varint(output, bytes.size);
+  buffer_add_varint(output, field << WIRE_TYPE_BITS | WIRE_TYPE_BYTES);
+  buffer_add_varint(output, bytes.size);
   buffer_add(output, bytes);
 }
 

@@ -10,7 +10,6 @@ void binary_add_little_endian(struct buffer *output, uint64_t value, size_t size
 void binary_add_safe_text(struct buffer *output, struct record_bytes text);
 
 /* Protocol buffers. A number that is 0 is left out. */
-void protobuf_add_varint(struct buffer *output, uint64_t value);
 void protobuf_add_number(struct buffer *output, unsigned field, uint64_t value);
 void protobuf_add_bytes(struct buffer *output, unsigned field, struct record_bytes bytes);
 

@@ -78,7 +78,7 @@ static void add_arguments(struct chrome *writer, const struct slice *slice,
   for (enum measure part = MEASURE_PYTHON; part <= MEASURE_BLOCKED; part++) {
     if (slice->own_us[part] > 0) {
       json_separate(output);
-      buffer_format(output, "\"%s_us\":%" PRIu64, export_measure_name(part), slice->own_us[part]);
+      buffer_format(output, "\"%s_us\":%" PRIu64, measure_name(part), slice->own_us[part]);
     }
   }
   buffer_add_text(output, "}");

@@ -78,7 +78,7 @@ static uint32_t string_of(struct pprof *writer, struct record_bytes text) {
 static void add_value_type(struct pprof *writer, unsigned field, enum measure measure) {
   const char *unit = measure_is_in_bytes(measure) ? "bytes" : "microseconds";
   protobuf_add_number(&writer->message, FIELD_VALUE_TYPE,
-                      string_of(writer, record_text(export_measure_name(measure))));
+                      string_of(writer, record_text(measure_name(measure))));
   protobuf_add_number(&writer->message, FIELD_VALUE_UNIT, string_of(writer, record_text(unit)));
   protobuf_move(&writer->profile, field, &writer->message);
 }
@@ -96,7 +96,7 @@ static void add_sample_types(struct pprof *writer) {
     add_value_type(writer, FIELD_PROFILE_SAMPLE_TYPE, writer->types[i]);
   }
   protobuf_add_number(&writer->profile, FIELD_PROFILE_DEFAULT_SAMPLE_TYPE,
-                      string_of(writer, record_text(export_measure_name(source->measure))));
+                      string_of(writer, record_text(measure_name(source->measure))));
 }
 
 static void add_tag(struct pprof *writer, struct buffer *sample, const char *key,
@@ -130,13 +130,13 @@ static void add_sample(struct pprof *writer, struct tally_key key, const uint64_
   for (uint32_t stack = key.second; stack != 0;) {
     struct profile_stack frame = export_frame(writer->source, stack);
     struct tally_key location = {frame.function, frame.line};
-    protobuf_add_varint(&writer->part,
+    buffer_add_varint(&writer->part,
                         intern(writer, &writer->locations, &location, sizeof(location)));
     stack = frame.parent;
   }
   protobuf_move(&writer->message, FIELD_SAMPLE_LOCATIONS, &writer->part);
   for (size_t i = 0; i < writer->type_count; i++) {
-    protobuf_add_varint(&writer->part, amounts[writer->types[i]]);
+    buffer_add_varint(&writer->part, amounts[writer->types[i]]);
   }
   protobuf_move(&writer->message, FIELD_SAMPLE_VALUES, &writer->part);
   buffer_add(&writer->message, buffer_bytes(&writer->tags));

@@ -170,25 +170,3 @@ struct record_bytes export_title(struct export_source *source) {
   }
   return buffer_bytes(title);
 }
-
-const char *export_measure_name(enum measure measure) {
-  static const char *const names[MEASURE_COUNT] = {
-      [MEASURE_CPU] = "cpu",
-      [MEASURE_WALL] = "wall",
-      [MEASURE_PYTHON] = "python",
-      [MEASURE_NATIVE] = "native",
-      [MEASURE_SYSTEM] = "system",
-      [MEASURE_GC] = "gc",
-      [MEASURE_GIL_WAIT] = "gil_wait",
-      [MEASURE_CORE_WAIT] = "core_wait",
-      [MEASURE_BLOCKED] = "blocked",
-      [MEASURE_AWAIT] = "await",
-      [MEASURE_ALLOCATED] = "allocated",
-      [MEASURE_PEAK] = "peak",
-      [MEASURE_LIVE] = "live",
-      [MEASURE_NATIVE_ALLOCATED] = "native_allocated",
-      [MEASURE_NATIVE_PEAK] = "native_peak",
-      [MEASURE_NATIVE_LIVE] = "native_live",
-  };
-  return names[measure];
-}

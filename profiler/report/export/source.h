@@ -61,7 +61,4 @@ struct record_bytes export_label_frame_name(struct export_source *source, uint32
 /* The command line of the first process. */
 struct record_bytes export_title(struct export_source *source);
 
-/* Such as "cpu" or "gil_wait". */
-const char *export_measure_name(enum measure measure);
-
 #endif

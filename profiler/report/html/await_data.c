@@ -1,5 +1,4 @@
 /* The time that tasks awaited, placed in time. A long run's is summed over wider spans. */
-#include "profiler/report/html/packed.h"
 #include "profiler/report/html/profile_data.h"
 
 enum {
@@ -17,12 +16,12 @@ static void pack_sums(const struct profile_data *data, struct await_sums sums,
                       struct buffer *numbers) {
   for (uint32_t i = 0; i < sums.table->count; i++) {
     const struct stack_time *item = &sums.table->items[i];
-    packed_add(numbers, sums.process);
-    packed_add(numbers, item->stack);
-    packed_add(numbers, item->label);
-    packed_add(numbers, item->time.wall_us);
-    packed_add(numbers, profile_data_time_us(data, sums.start_unix_us));
-    packed_add(numbers, profile_data_time_us(data, sums.end_unix_us));
+    buffer_add_varint(numbers, sums.process);
+    buffer_add_varint(numbers, item->stack);
+    buffer_add_varint(numbers, item->label);
+    buffer_add_varint(numbers, item->time.wall_us);
+    buffer_add_varint(numbers, profile_data_time_us(data, sums.start_unix_us));
+    buffer_add_varint(numbers, profile_data_time_us(data, sums.end_unix_us));
   }
 }
 

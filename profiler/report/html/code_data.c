@@ -79,9 +79,9 @@ static void write_stacks(const struct profile *profile, struct buffer *output) {
   struct buffer numbers = {0};
   for (uint32_t id = 1; id <= profile->stacks.count; id++) {
     const struct profile_stack *stack = profile_stack(profile, id);
-    packed_add(&numbers, id - stack->parent);
-    packed_add(&numbers, stack->function);
-    packed_add(&numbers, stack->line);
+    buffer_add_varint(&numbers, id - stack->parent);
+    buffer_add_varint(&numbers, stack->function);
+    buffer_add_varint(&numbers, stack->line);
   }
   data_add_packed(output, "stacks", &numbers);
 }
@@ -90,8 +90,8 @@ static void write_nodes(const struct call_tree *tree, struct buffer *output) {
   struct buffer numbers = {0};
   for (uint32_t id = 1; id <= tree->nodes.count; id++) {
     const struct call_node *node = call_tree_node(tree, id);
-    packed_add(&numbers, id - node->parent);
-    packed_add(&numbers, node->function);
+    buffer_add_varint(&numbers, id - node->parent);
+    buffer_add_varint(&numbers, node->function);
   }
   data_add_packed(output, "nodes", &numbers);
 }
@@ -101,10 +101,10 @@ static void write_folding(const struct call_tree *tree, unsigned context, struct
   struct buffer numbers = {0};
   for (uint32_t id = 1; credits != NULL && id <= tree->analysis->profile->stacks.count; id++) {
     const struct credit *credit = &credits[id];
-    packed_add(&numbers, tree->nodes_by_stack[context][id]);
-    packed_add(&numbers, id - credit->owner);
-    packed_add(&numbers, credit->call != 0 ? id - credit->call + 1 : 0);
-    packed_add(&numbers, (credit->is_idle ? FOLDING_IS_IDLE : 0U) |
+    buffer_add_varint(&numbers, tree->nodes_by_stack[context][id]);
+    buffer_add_varint(&numbers, id - credit->owner);
+    buffer_add_varint(&numbers, credit->call != 0 ? id - credit->call + 1 : 0);
+    buffer_add_varint(&numbers, (credit->is_idle ? FOLDING_IS_IDLE : 0U) |
                              (credit->owner_kind == OWNER_PLUMBING ? FOLDING_IS_PLUMBING : 0U));
   }
   json_separate(output);

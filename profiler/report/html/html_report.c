@@ -6,7 +6,6 @@
 #include "profiler/report/analysis/program.h"
 #include "profiler/report/diff/matching.h"
 #include "profiler/report/findings/findings.h"
-#include "profiler/report/html/packed.h"
 #include "profiler/report/html/page.h"
 #include "profiler/report/html/profile_data.h"
 #include "profiler/report/json_text.h"
@@ -78,8 +77,8 @@ static void write_source(const struct profile *profile, struct buffer *output) {
   buffer_add_text(output, "[");
   for (uint32_t id = 1; id <= profile->source_keys.count; id++) {
     const struct profile_source_key *key = intern_table_key(&profile->source_keys, id, NULL);
-    packed_add(&places, key->file);
-    packed_add(&places, key->line);
+    buffer_add_varint(&places, key->file);
+    buffer_add_varint(&places, key->line);
     json_separate(output);
     json_add_string(output, profile_source_line(profile, key->file, key->line));
   }
@@ -95,7 +94,7 @@ static void write_base(const struct profile *base, const struct profile *current
       function_matching_build(&matching, base, current)) {
     struct buffer partners = {0};
     for (uint32_t id = 1; id <= base->functions.count; id++) {
-      packed_add(&partners, matching.current_of_base[id]);
+      buffer_add_varint(&partners, matching.current_of_base[id]);
     }
     data_add_packed(output, "matches", &partners);
     data_add_key(output, "base");

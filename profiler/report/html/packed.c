@@ -3,23 +3,10 @@
 #include <limits.h>
 
 enum {
-  LEB128_BITS = 7,
-  LEB128_MORE = 1 << LEB128_BITS,
-  LEB128_MOST_BYTES = 10,
   BASE64_BITS = 6,
   BASE64_GROUP_BYTES = 3,
   BASE64_GROUP_DIGITS = 4,
 };
-
-void packed_add(struct buffer *numbers, uint64_t number) {
-  unsigned char bytes[LEB128_MOST_BYTES];
-  size_t size = 0;
-  for (; number >= LEB128_MORE; number >>= LEB128_BITS) {
-    bytes[size++] = (unsigned char)(number | LEB128_MORE);
-  }
-  bytes[size++] = (unsigned char)number;
-  buffer_add(numbers, (struct record_bytes){(const char *)bytes, size});
-}
 
 /* Browsers need no padding. */
 static void add_group(struct buffer *output, const unsigned char *bytes, size_t size) {

@@ -4,10 +4,7 @@
 
 #include "profiler/report/buffer.h"
 
-/* `numbers` starts as an empty buffer. */
-void packed_add(struct buffer *numbers, uint64_t number);
-
-/* Adds the string to `output`, and frees `numbers`. */
+/* Adds the string to `output`, and frees `numbers`, which buffer_add_varint has filled. */
 void packed_finish(struct buffer *numbers, struct buffer *output);
 
 #endif

@@ -1,5 +1,4 @@
 /* The processes, and their memory. */
-#include "profiler/report/html/packed.h"
 #include "profiler/report/html/profile_data.h"
 
 static const char *const kind_names[] = {
@@ -9,15 +8,6 @@ static const char *const kind_names[] = {
     [PROCESS_KIND_UNSEEN] = "unseen",
 };
 
-static const char *const amount_names[MEASURE_COUNT] = {
-    [MEASURE_ALLOCATED] = "allocated",
-    [MEASURE_PEAK] = "peak",
-    [MEASURE_LIVE] = "live",
-    [MEASURE_NATIVE_ALLOCATED] = "native_allocated",
-    [MEASURE_NATIVE_PEAK] = "native_peak",
-    [MEASURE_NATIVE_LIVE] = "native_live",
-};
-
 static void write_series(const struct profile_data *data, const struct memory_series *series,
                          struct buffer *output) {
   struct buffer numbers = {0};
@@ -25,8 +15,8 @@ static void write_series(const struct profile_data *data, const struct memory_se
   for (size_t i = 0; i < series->count; i++) {
     uint64_t time_us = profile_data_time_us(data, series->points[i].unix_us);
     uint64_t step_us = time_us > last_us ? time_us - last_us : 0;
-    packed_add(&numbers, step_us);
-    packed_add(&numbers, series->points[i].bytes);
+    buffer_add_varint(&numbers, step_us);
+    buffer_add_varint(&numbers, series->points[i].bytes);
     last_us += step_us;
   }
   data_add_packed(output, "resident", &numbers);
@@ -100,22 +90,22 @@ static void write_amounts(const struct profile_data *data, enum measure measure,
     size_t position = 0;
     while (profile_data_includes(data, id) &&
            measure_next(profile_process(profile, id), measure, &position, &next)) {
-      packed_add(&numbers, id);
-      packed_add(&numbers, next.stack);
-      packed_add(&numbers, next.label);
-      packed_add(&numbers, next.amount);
+      buffer_add_varint(&numbers, id);
+      buffer_add_varint(&numbers, next.stack);
+      buffer_add_varint(&numbers, next.label);
+      buffer_add_varint(&numbers, next.amount);
     }
   }
-  data_add_packed(output, amount_names[measure], &numbers);
+  data_add_packed(output, measure_name(measure), &numbers);
 }
 
 static void pack_leaks(const struct process_memory *memory, uint32_t id, struct buffer *numbers) {
   for (size_t i = 0; i < memory->stack_count; i++) {
     if (memory->stacks[i].leak_bytes_per_s > 0) {
-      packed_add(numbers, id);
-      packed_add(numbers, memory->stacks[i].stack);
-      packed_add(numbers, memory->stacks[i].label);
-      packed_add(numbers, memory->stacks[i].leak_bytes_per_s);
+      buffer_add_varint(numbers, id);
+      buffer_add_varint(numbers, memory->stacks[i].stack);
+      buffer_add_varint(numbers, memory->stacks[i].label);
+      buffer_add_varint(numbers, memory->stacks[i].leak_bytes_per_s);
     }
   }
 }
@@ -135,7 +125,7 @@ void process_data_write(const struct profile_data *data, struct buffer *output) 
   buffer_add_text(output, "],\"amounts\":{");
   data_add_packed(output, "leak", &leaks);
   for (enum measure measure = 0; measure < MEASURE_COUNT; measure++) {
-    if (amount_names[measure] != NULL && measure_is_recorded(profile, measure)) {
+    if (measure_is_in_bytes(measure) && measure_is_recorded(profile, measure)) {
       write_amounts(data, measure, output);
     }
   }

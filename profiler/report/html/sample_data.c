@@ -1,7 +1,6 @@
 /* The threads and their samples. Two things keep a long run's page small, and neither loses any
  * time. Times are written in a coarser unit, and what is rounded off goes to the next sample. Equal
  * samples that lie close together in a thread are summed. */
-#include "profiler/report/html/packed.h"
 #include "profiler/report/html/profile_data.h"
 
 enum {
@@ -30,16 +29,16 @@ struct packer {
 
 static void pack_time(struct packer *packer, uint64_t time_us, uint64_t *rounded_off_us) {
   *rounded_off_us += time_us;
-  packed_add(&packer->samples, *rounded_off_us / packer->unit_us);
+  buffer_add_varint(&packer->samples, *rounded_off_us / packer->unit_us);
   *rounded_off_us %= packer->unit_us;
 }
 
 static void pack_sample(struct packer *packer, struct stack_time sample) {
   bool has_new_label = sample.label != packer->label;
-  packed_add(&packer->samples, (uint64_t)sample.stack * STACK_SCALE + sample.activity +
+  buffer_add_varint(&packer->samples, (uint64_t)sample.stack * STACK_SCALE + sample.activity +
                                    (has_new_label ? LABEL_FOLLOWS : 0U));
   if (has_new_label) {
-    packed_add(&packer->samples, sample.label);
+    buffer_add_varint(&packer->samples, sample.label);
     packer->label = sample.label;
   }
   pack_time(packer, sample.time.cpu_us, &packer->rounded_off.cpu_us);
@@ -81,10 +80,10 @@ static size_t pack_window(struct packer *packer, const struct stack_time *sample
 
 static void end_thread(struct packer *packer, uint32_t process, uint32_t native_id,
                        uint64_t start_us) {
-  packed_add(&packer->threads, process);
-  packed_add(&packer->threads, native_id);
-  packed_add(&packer->threads, start_us);
-  packed_add(&packer->threads, packer->thread_sample_count);
+  buffer_add_varint(&packer->threads, process);
+  buffer_add_varint(&packer->threads, native_id);
+  buffer_add_varint(&packer->threads, start_us);
+  buffer_add_varint(&packer->threads, packer->thread_sample_count);
   packer->sample_count += packer->thread_sample_count;
   packer->thread_sample_count = 0;
 }
@@ -156,8 +155,8 @@ static uint64_t find_part(uint32_t activity, struct time_spent time) {
 static void write_activities(struct buffer *output) {
   struct buffer numbers = {0};
   for (uint32_t activity = 0; activity < ACTIVITY_COUNT; activity++) {
-    packed_add(&numbers, find_part(activity, (struct time_spent){.cpu_us = 1}));
-    packed_add(&numbers, find_part(activity, (struct time_spent){.wall_us = 1}));
+    buffer_add_varint(&numbers, find_part(activity, (struct time_spent){.cpu_us = 1}));
+    buffer_add_varint(&numbers, find_part(activity, (struct time_spent){.wall_us = 1}));
   }
   data_add_packed(output, "activities", &numbers);
 }

@@ -4,11 +4,8 @@
 
 #include "profiler/containers/array.h"
 #include "profiler/format/hash.h"
+#include "profiler/model/bytes.h"
 #include "profiler/report/analysis/hot_spots.h"
-
-static uint64_t add_text(uint64_t key, struct record_bytes text) {
-  return hash_bytes(hash_add(key, text.size), text.data, text.size);
-}
 
 static uint64_t key_of(const struct profile *profile, const struct ledger_entry *entry) {
   const struct profile_process *process = profile_process(profile, entry->process);
@@ -16,8 +13,8 @@ static uint64_t key_of(const struct profile *profile, const struct ledger_entry 
   if (entry->function == 0) {
     return key;
   }
-  key = add_text(key, profile_function_name(profile, entry->function));
-  key = add_text(key, profile_path(profile, profile_function(profile, entry->function)->file));
+  key = bytes_hash(key, profile_function_name(profile, entry->function));
+  key = bytes_hash(key, profile_path(profile, profile_function(profile, entry->function)->file));
   return hash_add(hash_add(key, entry->line), (uint64_t)entry->kind * 2 + entry->is_idle);
 }
 
