@@ -37,10 +37,13 @@ def disguised_python(tmp_path):
 @pytest.mark.parametrize(
     ("disguise", "name"),
     [
-        ("sys.version_info = (3, 9); sys.abiflags = ''", "CPython 3.9"),
-        ("sys.version_info = (3, 16); sys.abiflags = ''", "CPython 3.16"),
-        ("sys.version_info = (3, 13); sys.abiflags = 't'", "free-threaded CPython 3.13"),
-        ("platform.python_implementation = lambda: 'PyPy'; sys.abiflags = ''", "PyPy 3."),
+        ("sys.version_info = (3, 9)", "CPython 3.9"),
+        ("sys.version_info = (3, 16)", "CPython 3.16"),
+        (
+            "sysconfig.get_config_vars()['Py_GIL_DISABLED'] = 1; sys.version_info = (3, 13)",
+            "free-threaded CPython 3.13",
+        ),
+        ("platform.python_implementation = lambda: 'PyPy'", "PyPy 3."),
     ],
 )
 def test_an_unsupported_python_is_refused_by_name(configure, disguised_python, disguise, name):
