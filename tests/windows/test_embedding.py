@@ -68,6 +68,17 @@ def test_ctrl_c_raises_keyboard_interrupt(runner):
     runner.assert_cpu_matches_truth()
 
 
+def test_ctrl_c_without_a_handler_ends_the_program_and_its_profile(runner):
+    command = runner.command(windows_path(CASES), "wait_without_handler", quiet=False)
+    with Terminal(runner, ["wine", *command]) as terminal:
+        terminal.expect("worked")
+        terminal.type(CTRL_C)
+        _, output = terminal.finish()
+    assert "KeyboardInterrupt" not in output
+    assert "profpython-report" in output
+    assert runner.report()["complete"]
+
+
 def test_extension_modules_find_their_libraries(runner):
     runner.same_as_stock("-c", "import bz2, ctypes, lzma, pyexpat, sqlite3, ssl, zlib")
 

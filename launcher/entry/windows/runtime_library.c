@@ -8,6 +8,7 @@
 #include "launcher/entry/windows/redirect.h"
 #include "runtime/hooks/windows/python_imports.h"
 #include "runtime/hooks/windows/spawn_function.h"
+#include "runtime/program_events.h"
 #include "runtime/system/console.h"
 
 __declspec(dllexport) runtime_library_entry profpython_run;
@@ -33,6 +34,14 @@ static BOOL WINAPI spawn(const wchar_t *program, wchar_t *line, SECURITY_ATTRIBU
   return is_started;
 }
 
+/* What follows is the system's handler, which ends the process. */
+static BOOL WINAPI before_default_handler(DWORD event) {
+  if (event == CTRL_C_EVENT || event == CTRL_BREAK_EVENT || event == CTRL_CLOSE_EVENT) {
+    runtime_before_exit();
+  }
+  return FALSE;
+}
+
 int profpython_run(const struct plan *given) {
   plan = *given;
   console_remember();
@@ -43,5 +52,7 @@ int profpython_run(const struct plan *given) {
     next_spawn =
         (spawn_function *)python_imports_replace("CreateProcessW", (import_function *)spawn);
   }
+  /* The first to be added runs last, and only if no handler of the program takes the event. */
+  (void)SetConsoleCtrlHandler(before_default_handler, TRUE);
   return embed_run(&plan);
 }

@@ -43,5 +43,9 @@ bool hooks_watch_process(void) {
   (void)python_imports_replace("_wsystem", (import_function *)run_shell);
   (void)python_imports_replace("_exit", (import_function *)exit_at_once);
   (void)python_imports_replace("ExitProcess", (import_function *)exit_process);
+  /* A thread that ends the sampler while that holds it would stay suspended for good. So the
+   * sampler also stops for the C runtime's own exits, as in os.execv. */
+  (void)import_table_replace(GetModuleHandleW(L"ucrtbase"), "ExitProcess",
+                             (import_function *)exit_process);
   return _crt_atexit(runtime_before_exit) == 0;
 }

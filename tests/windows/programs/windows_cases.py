@@ -4,6 +4,7 @@ import ctypes
 import json
 import multiprocessing
 import os
+import signal
 import subprocess
 import sys
 import threading
@@ -47,6 +48,11 @@ def work_and_wait():
     print("worked", flush=True)
     while True:
         time.sleep(0.05)
+
+
+def wait_without_handler():
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    work_and_wait()
 
 
 def terminate_child():
