@@ -206,6 +206,7 @@ static void look(struct look_source *source, struct recording *recording,
   bool has_run = cpu_ns != sighting->cpu_ns;
   bool ran_much =
       (cpu_ns - sighting->cpu_ns) / NS_PER_US * BUSY_FRACTION > now.time_us - sighting->time_us;
+  bool ran_little = now.cpu_us == sighting->cpu_ns / NS_PER_US;
   bool was_blocked = thread->account.is_blocked;
   uint32_t known_wait_stack = thread->account.wait_stack;
   bool is_costly = false;
@@ -222,7 +223,10 @@ static void look(struct look_source *source, struct recording *recording,
   }
   sighting->period_us = choose_period_us(source, recording, thread, now, has_run);
 
-  uint64_t divisor = is_costly ? 1 : CHEAP_LOOKS_PER_COSTLY;
+  /* Where clocks are coarse, an idle thread needs a whole look. At its full price, a pool of them
+   * would take the samples of the one that works. */
+  bool stayed_idle = was_blocked && thread->account.is_blocked && ran_little;
+  uint64_t divisor = is_costly && !stayed_idle ? 1 : CHEAP_LOOKS_PER_COSTLY;
   if (thread->account.wait_stack != known_wait_stack) {
     divisor = FRUITFUL_LOOKS_PER_COSTLY;
   }

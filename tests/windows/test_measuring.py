@@ -37,6 +37,11 @@ def test_a_bursts_cpu_time_does_not_go_to_the_sleep_after_it(runner):
     assert report.seconds("rest", "total_wall_s") > 0.5 * report.seconds("work")
 
 
+def test_idle_threads_leave_the_busy_one_its_samples(runner):
+    report = runner.record(CASES, "work_beside_idle_threads")
+    assert sum("phase " in (row["file"] or "") for row in report["functions"]) >= 17
+
+
 def test_waits_for_the_gil_are_told_from_sleeps(runner):
     idle_s = runner.profiled(CASES, "contend").json()
     waited = {"contender": 0, "sleeper": 0}

@@ -110,6 +110,15 @@ def contend():
     print(sum(idle))
 
 
+def work_beside_idle_threads():
+    """Each phase is too short to be seen if the idle threads get their share of the samples."""
+    for _ in range(30):
+        threading.Thread(target=threading.Event().wait, daemon=True).start()
+    time.sleep(1)
+    for phase in range(20):
+        exec(compile("burn(0.1)", f"phase {phase}", "exec"))
+
+
 def describe_access(name):
     """The access list of a file or a pipe, in the Security Descriptor Definition Language."""
     import _winapi
