@@ -56,6 +56,17 @@ def test_exit_code_is_exact_and_the_summary_is_printed(runner, code, status):
     assert runner.report()["complete"]
 
 
+def test_summary_follows_a_standard_error_that_was_put_back(runner):
+    outcome = runner.profiled(CASES, "capture_errors", quiet=False).succeeded()
+    assert "profpython-report" in outcome.stderr
+
+
+def test_summary_stays_out_of_a_file_that_took_the_place_of_standard_error(runner):
+    code = "import os; os.close(2); os.write(os.open('data', os.O_WRONLY | os.O_CREAT), b'mine')"
+    runner.profiled("-c", code, quiet=False).succeeded()
+    assert (runner.folder / "data").read_bytes() == b"mine"
+
+
 def test_ctrl_c_raises_keyboard_interrupt(runner):
     command = runner.command(windows_path(CASES), "work_and_wait", quiet=False)
     with Terminal(runner, ["wine", *command]) as terminal:

@@ -119,6 +119,15 @@ def work_beside_idle_threads():
         exec(compile("burn(0.1)", f"phase {phase}", "exec"))
 
 
+def capture_errors():
+    """As pytest does. The files that it keeps take up the values of the handles that were freed."""
+    saved = os.dup(2)
+    os.dup2(os.open("captured", os.O_WRONLY | os.O_CREAT), 2)
+    for _ in range(8):
+        os.open("captured", os.O_RDONLY)
+    os.dup2(saved, 2)
+
+
 def describe_access(name):
     """The access list of a file or a pipe, in the Security Descriptor Definition Language."""
     import _winapi
