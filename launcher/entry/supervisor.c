@@ -50,7 +50,7 @@ _Noreturn void supervisor_run(struct plan *plan) {
                          .hello = run_link_hello(settings, PROCESS_ORIGIN_ROOT)};
   hello.hello.is_supervisor = true;
   uint32_t pid = command_start(plan->arguments);
-  run_pipe_t pipe = run_link_connect(settings);
+  run_pipe_t pipe = run_link_connect(settings, true);
   send_record(pipe, hello);
   send_record(pipe, (struct record){.type = RECORD_CHILD, .child.pid = pid});
   int status = command_wait(pid);

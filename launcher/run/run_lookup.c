@@ -28,7 +28,7 @@ static bool ask_for_ticket(run_pipe_t pipe, struct ticket *ticket) {
 static bool find_run_of(const struct process_info *root, struct ticket *ticket) {
   char address[RUN_PIPE_ADDRESS_SIZE];
   run_pipe_address(root, address);
-  run_pipe_t pipe = run_pipe_connect(address);
+  run_pipe_t pipe = run_pipe_connect(address, true);
   if (pipe < 0) {
     return false;
   }

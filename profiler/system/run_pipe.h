@@ -35,7 +35,8 @@ void run_pipe_address(const struct process_info *root, char address[RUN_PIPE_ADD
 /* These two return a handle that never blocks, RUN_PIPE_FAILED or RUN_PIPE_BUSY. They refuse an
  * address that is not a run's. */
 run_pipe_t run_pipe_listen(const char *address);
-run_pipe_t run_pipe_connect(const char *address);
+/* Where the system keeps no queue of connections, `may_wait` allows a few seconds for one. */
+run_pipe_t run_pipe_connect(const char *address, bool may_wait);
 
 bool run_pipe_peer(run_pipe_t pipe, struct run_pipe_peer *peer);
 

@@ -11,7 +11,7 @@ enum {
 
 void connection_prepare_next(struct connection *connection) {
   if (connection->state != CONNECTION_FAILED) {
-    connection->next = run_link_connect(connection->settings);
+    connection->next = run_link_connect(connection->settings, false);
     connection->has_next = connection->next >= 0;
   }
 }
@@ -21,7 +21,7 @@ void connection_open(struct connection *connection) {
     return;
   }
   run_pipe_t pipe =
-      connection->has_next ? connection->next : run_link_connect(connection->settings);
+      connection->has_next ? connection->next : run_link_connect(connection->settings, false);
   connection->has_next = false;
   if (pipe >= 0) {
     hidden_descriptor_adopt(&connection->pipe, pipe);

@@ -4,8 +4,8 @@
 #include "runtime/system/thread_identity.h"
 
 /* Anybody may take the address once the aggregator is gone. */
-run_pipe_t run_link_connect(const struct run_settings *settings) {
-  run_pipe_t pipe = run_pipe_connect(settings->pipe_address);
+run_pipe_t run_link_connect(const struct run_settings *settings, bool may_wait) {
+  run_pipe_t pipe = run_pipe_connect(settings->pipe_address, may_wait);
   struct run_pipe_peer peer;
   if (pipe >= 0 && !(run_pipe_peer(pipe, &peer) &&
                      (peer.user == settings->user || peer.user == run_pipe_own_user()))) {

@@ -6,7 +6,7 @@
 #include "runtime/run_settings.h"
 
 /* As run_pipe_connect, but only to the run's own user. */
-run_pipe_t run_link_connect(const struct run_settings *settings);
+run_pipe_t run_link_connect(const struct run_settings *settings, bool may_wait);
 
 /* If so, there is no point in waiting for it. */
 bool run_link_is_stopped(const struct run_settings *settings);

@@ -43,10 +43,10 @@ static run_pipe_t connect_to_run(struct record_bytes address) {
     return RUN_PIPE_FAILED;
   }
   memcpy(terminated, address.data, address.size);
-  run_pipe_t pipe = run_pipe_connect(terminated);
+  run_pipe_t pipe = run_pipe_connect(terminated, false);
   for (unsigned attempt = 1; pipe == RUN_PIPE_BUSY && attempt < CONNECT_ATTEMPTS; attempt++) {
     uv_sleep(CONNECT_PAUSE_MS);
-    pipe = run_pipe_connect(terminated);
+    pipe = run_pipe_connect(terminated, false);
   }
   return pipe;
 }

@@ -61,7 +61,8 @@ run_pipe_t run_pipe_listen(const char *address) {
   return open_end(address, true);
 }
 
-run_pipe_t run_pipe_connect(const char *address) {
+run_pipe_t run_pipe_connect(const char *address, bool may_wait) {
+  (void)may_wait;
   return open_end(address, false);
 }
 

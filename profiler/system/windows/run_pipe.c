@@ -82,14 +82,14 @@ static run_pipe_t try_to_connect(const char *name) {
   return (run_pipe_t)pipe;
 }
 
-run_pipe_t run_pipe_connect(const char *address) {
+run_pipe_t run_pipe_connect(const char *address, bool may_wait) {
   char name[NAME_SIZE];
   if (!make_name(address, name)) {
     return RUN_PIPE_FAILED;
   }
   uint64_t deadline_us = clock_monotonic_us() + (uint64_t)INSTANCE_WAIT_MS * US_PER_MS;
   run_pipe_t pipe = try_to_connect(name);
-  while (pipe == RUN_PIPE_BUSY && clock_monotonic_us() < deadline_us) {
+  while (may_wait && pipe == RUN_PIPE_BUSY && clock_monotonic_us() < deadline_us) {
     if (!WaitNamedPipeA(name, INSTANCE_WAIT_MS)) {
       Sleep(POLL_MS);
     }
