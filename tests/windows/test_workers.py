@@ -1,6 +1,7 @@
 """Every kind of worker is spawned, comes back to profpython.exe, and is measured."""
 
 import re
+import shutil
 
 import pytest
 from harness import SCENARIOS
@@ -82,6 +83,20 @@ def test_prof_run_profiles_an_installed_script(runner):
     runner.stock(CASES, "install_script", runner.folder).succeeded()
     report = runner.record("--prof-run", "tool", env={"PYTHONPATH": windows_path(SCENARIOS)})
     runner.assert_cpu_matches_truth(report)
+
+
+def test_prof_run_searches_folder_by_folder_for_a_name_with_a_dot(runner):
+    folders = [runner.folder / name for name in ("first", "second")]
+    for folder in folders:
+        folder.mkdir()
+    (folders[0] / "tool3.12.bat").write_text("@exit /b 5\n")
+    shutil.copy(runner.build.reporter, folders[1] / "tool3.12.exe")
+    path = {"WINEPATH": ";".join(map(windows_path, folders))}
+    assert runner.profiled("--prof-run", "tool3.12", env=path).status == 5
+
+
+def test_python_by_name_is_the_running_one_whatever_the_path(runner):
+    runner.assert_cpu_matches_truth(runner.record(CASES, "call", "python", CASES, "work", "0.3"))
 
 
 def test_prof_run_names_a_missing_command(runner):

@@ -24,23 +24,45 @@ static _Noreturn void fail(const char *name, int error) {
   exit(error == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN);
 }
 
-/* As a shell would: by PATH, and not first beside the launcher. */
-static bool find_program(const char *name, wchar_t found[WIDE_PATH_LENGTH]) {
-  static const wchar_t *const extensions[] = {L".exe", L".com", L".bat", L".cmd"};
-  wchar_t wide[WIDE_PATH_LENGTH];
-  if (!wide_text_from_utf8(wide, WIDE_PATH_LENGTH, name)) {
+static bool is_program(const wchar_t *folder, const wchar_t *name, const wchar_t *extension,
+                       wchar_t found[WIDE_PATH_LENGTH]) {
+  wchar_t file[WIDE_PATH_LENGTH];
+  if (swprintf(file, WIDE_PATH_LENGTH, L"%ls%ls", name, extension) < 0) {
     return false;
   }
-  const wchar_t *folders[] = {wcspbrk(wide, L"\\/") == NULL ? _wgetenv(L"PATH") : L".", L"."};
-  for (size_t i = 0; i < ARRAYSIZE(folders) * ARRAYSIZE(extensions); i++) {
-    DWORD length =
-        SearchPathW(folders[i / ARRAYSIZE(extensions)], wide, extensions[i % ARRAYSIZE(extensions)],
-                    WIDE_PATH_LENGTH, found, NULL);
-    if (length > 0 && length < WIDE_PATH_LENGTH) {
+  DWORD length = SearchPathW(folder, file, NULL, WIDE_PATH_LENGTH, found, NULL);
+  return length > 0 && length < WIDE_PATH_LENGTH;
+}
+
+static bool find_in(const wchar_t *folder, const wchar_t *name, wchar_t found[WIDE_PATH_LENGTH]) {
+  static const wchar_t *const extensions[] = {L".com", L".exe", L".bat", L".cmd"};
+  const wchar_t *own = wcsrchr(name, L'.');
+  for (size_t i = 0; i < ARRAYSIZE(extensions); i++) {
+    bool has_it = own != NULL && _wcsicmp(own, extensions[i]) == 0;
+    if (is_program(folder, name, has_it ? L"" : extensions[i], found)) {
       return true;
     }
   }
   return false;
+}
+
+/* As a shell would: by PATH, folder by folder, and not first beside the launcher. */
+static bool find_program(const char *name, wchar_t found[WIDE_PATH_LENGTH]) {
+  wchar_t wide[WIDE_PATH_LENGTH];
+  if (!wide_text_from_utf8(wide, WIDE_PATH_LENGTH, name)) {
+    return false;
+  }
+  const wchar_t *rest = wcspbrk(wide, L"\\/") == NULL ? _wgetenv(L"PATH") : NULL;
+  while (rest != NULL && *rest != L'\0') {
+    wchar_t folder[WIDE_PATH_LENGTH];
+    size_t length = wcscspn(rest, L";");
+    if (swprintf(folder, WIDE_PATH_LENGTH, L"%.*ls", (int)length, rest) > 0 &&
+        find_in(folder, wide, found)) {
+      return true;
+    }
+    rest += length + (rest[length] == L';');
+  }
+  return find_in(L".", wide, found);
 }
 
 void command_check(char *const *arguments) {

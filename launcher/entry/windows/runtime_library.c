@@ -3,9 +3,13 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <wchar.h>
 
 #include "launcher/embed/embed.h"
 #include "launcher/entry/windows/redirect.h"
+#include "launcher/plan/windows/python_home.h"
+#include "profiler/system/windows/command_line.h"
+#include "profiler/system/windows/wide_text.h"
 #include "runtime/hooks/windows/python_imports.h"
 #include "runtime/hooks/windows/spawn_function.h"
 #include "runtime/program_events.h"
@@ -16,10 +20,29 @@ __declspec(dllexport) runtime_library_entry profpython_run;
 static struct plan plan;
 static spawn_function *next_spawn;
 
+/* CreateProcessW looks for a bare name first beside the running program, which the launcher has
+ * taken the place of. */
+static bool find_beside_interpreter(const wchar_t *line, wchar_t found[WIDE_PATH_LENGTH]) {
+  char home[PATH_SIZE];
+  wchar_t folder[WIDE_PATH_LENGTH];
+  wchar_t name[WIDE_PATH_LENGTH];
+  python_home_find(home, plan.interpreter.program);
+  (void)command_line_take(line, name, WIDE_PATH_LENGTH);
+  if (wcspbrk(name, L"\\/:") != NULL || !wide_text_from_utf8(folder, WIDE_PATH_LENGTH, home)) {
+    return false;
+  }
+  DWORD length = SearchPathW(folder, name, L".exe", WIDE_PATH_LENGTH, found, NULL);
+  return length > 0 && length < WIDE_PATH_LENGTH;
+}
+
 static BOOL WINAPI spawn(const wchar_t *program, wchar_t *line, SECURITY_ATTRIBUTES *process_access,
                          SECURITY_ATTRIBUTES *thread_access, BOOL inherits, DWORD flags,
                          void *environment, const wchar_t *folder, STARTUPINFOW *startup,
                          PROCESS_INFORMATION *child) {
+  wchar_t beside[WIDE_PATH_LENGTH];
+  if (program == NULL && line != NULL && find_beside_interpreter(line, beside)) {
+    program = beside;
+  }
   /* The interpreter passes no other kind of environment than UTF-16. */
   wchar_t *redirected = redirect_worker(plan.installation.launcher, line, environment);
   if (redirected == NULL) {
