@@ -31,9 +31,10 @@ include(Warnings)
 include_directories(${PROJECT_SOURCE_DIR})
 add_compile_definitions(${PROFPYTHON_PLATFORM_DEFINITIONS} PROFPYTHON_VERSION="${PROJECT_VERSION}")
 
-# The build tree has the layout of an installation.
+# The build tree has the layout of an installation. $<1:...> keeps Visual Studio from adding a folder
+# for the configuration.
 set(PROFPYTHON_PRIVATE_DIR lib/profpython)
-set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY $<1:${PROJECT_BINARY_DIR}/bin>)
 
 include(Wheel)
 profpython_begin_wheel()

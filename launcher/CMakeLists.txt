@@ -36,7 +36,7 @@ target_link_libraries(profpython_embed PUBLIC profpython_launcher profpython::py
 include(${PROFPYTHON_PLATFORM}.cmake)
 add_dependencies(profpython profpython_preload profpython-aggregator)
 set_target_properties(profpython_preload PROPERTIES
-  PREFIX "" SUFFIX "" OUTPUT_NAME ${runtime_file} LIBRARY_OUTPUT_DIRECTORY ${private_folder})
+  PREFIX "" SUFFIX "" OUTPUT_NAME ${runtime_file} LIBRARY_OUTPUT_DIRECTORY $<1:${private_folder}>)
 configure_file(build_settings.h.in ${PROJECT_BINARY_DIR}/generated/launcher/build_settings.h @ONLY)
 
 install(TARGETS profpython RUNTIME DESTINATION bin)

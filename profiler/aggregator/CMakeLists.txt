@@ -37,5 +37,5 @@ add_executable(profpython-aggregator
   system/${PROFPYTHON_PLATFORM}/pipe_server.c)
 target_link_libraries(profpython-aggregator PRIVATE profpython_recording profpython_report)
 set_target_properties(profpython-aggregator PROPERTIES
-  RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${PROFPYTHON_PRIVATE_DIR})
+  RUNTIME_OUTPUT_DIRECTORY $<1:${PROJECT_BINARY_DIR}/${PROFPYTHON_PRIVATE_DIR}>)
 install(TARGETS profpython-aggregator RUNTIME DESTINATION ${PROFPYTHON_PRIVATE_DIR})
