@@ -69,7 +69,8 @@ static bool is_entry(const _PyInterpreterFrame *frame) {
 #if PYTHON_SINCE(12)
   return frame->owner > FRAME_OWNED_BY_FRAME_OBJECT;
 #else
-  return frame->is_entry && runs_code(frame);
+  /* In a stale frame it is any byte, which may not be read as a bool. */
+  return *(const unsigned char *)&frame->is_entry == 1 && runs_code(frame);
 #endif
 }
 
