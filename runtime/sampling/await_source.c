@@ -176,13 +176,17 @@ static void watch_program(struct await_source *source, struct recording *recordi
 
 static void refresh(struct await_source *source, struct recording *recording,
                     struct raw_stack *scratch, uint64_t now_us) {
+  uint64_t start_us = clock_monotonic_us();
   uint64_t start_cpu_us = clock_thread_cpu_us();
   source->is_stale = false;
   take_census(source, recording, scratch, now_us);
   if (source->paid_until_us < now_us) {
     source->paid_until_us = now_us;
   }
-  source->cost_us = clock_thread_cpu_us() - start_cpu_us;
+  /* A coarse CPU clock may step by more than the census took. */
+  uint64_t cpu_us = clock_thread_cpu_us() - start_cpu_us;
+  uint64_t wall_us = clock_monotonic_us() - start_us;
+  source->cost_us = cpu_us < wall_us ? cpu_us : wall_us;
   source->paid_until_us += source->cost_us * TIME_PER_CENSUS_COST;
   /* Debts from rests would otherwise blind it for as long again. */
   uint64_t latest_us = now_us + BURST_US + source->cost_us * TIME_PER_CENSUS_COST;

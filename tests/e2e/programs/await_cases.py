@@ -90,6 +90,10 @@ def chains(loop):
     run(main(), loop)
 
 
+def long_wait():
+    run(load(3))
+
+
 def in_worker(loop):
     worker = multiprocessing.get_context("spawn").Process(target=chains, args=[loop])
     worker.start()
