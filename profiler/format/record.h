@@ -242,7 +242,7 @@ struct record_cores {
 struct record_pause {
   uint64_t time_us;
   uint64_t is_paused;
-  uint64_t wants_flush; /* On the pipe only. */
+  uint64_t wants_flush; /* The next `holdings` of each process then stand for this moment. */
 };
 
 struct record_handover {

@@ -53,8 +53,8 @@ def test_a_process_has_the_label_under_which_it_was_started(runner, method):
 
 def test_allocations_have_labels_and_are_paused(runner):
     labels = labels_of(runner.record("--prof-memory", CASES, "allocations"))
-    assert is_close(labels["small"]["allocated_bytes"], 10_000_000)
-    assert is_close(labels["large"]["allocated_bytes"], 50_000_000)
+    assert labels["small"]["allocated_bytes"] == pytest.approx(10_000_000, rel=0.02)
+    assert labels["large"]["allocated_bytes"] == pytest.approx(50_000_000, rel=0.02)
     assert labels.get("paused", {}).get("allocated_bytes", 0) == 0
 
 

@@ -15,7 +15,8 @@ static void add_pause(struct profile_writer *writer, const struct record_pause *
   struct record record = {
       .type = RECORD_PAUSE,
       .pause = {.time_us = profile_writer_time(writer, pause->time_us),
-                .is_paused = pause->is_paused != 0},
+                .is_paused = pause->is_paused != 0,
+                .wants_flush = pause->wants_flush != 0},
   };
   profile_writer_add(writer, &record);
 }

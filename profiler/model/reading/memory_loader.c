@@ -16,6 +16,7 @@ struct loaded_heap {
   struct loaded_site *sites;
   size_t site_count;
   size_t site_capacity;
+  uint64_t written_unix_us;
   uint64_t unix_us; /* Of its last `holdings`, and of those before. */
   uint64_t earlier_unix_us;
   uint64_t earlier_resident_bytes; /* The last before the selection's span. */
@@ -141,6 +142,20 @@ static enum profile_error set_site(struct run_loader *run, struct loaded_heap *h
   return PROFILE_OK;
 }
 
+/* What a pause had written out was allocated before it, though the writing came a little later. */
+static void date_holdings(const struct memory_loader *loader, struct loaded_heap *heap,
+                          uint64_t unix_us) {
+  if (unix_us <= heap->written_unix_us && heap->earlier_unix_us != 0) {
+    return;
+  }
+  heap->written_unix_us = unix_us;
+  if (heap->unix_us < loader->flushed_unix_us && loader->flushed_unix_us < unix_us) {
+    unix_us = loader->flushed_unix_us;
+  }
+  heap->earlier_unix_us = heap->unix_us;
+  heap->unix_us = unix_us > heap->unix_us ? unix_us : heap->unix_us;
+}
+
 static enum profile_error add_holdings(struct run_loader *run,
                                        const struct record_holdings *record) {
   if (record->values.count % RECORD_HOLDINGS_WIDTH != 0) {
@@ -150,10 +165,8 @@ static enum profile_error add_holdings(struct run_loader *run,
   enum profile_error error = record->time_us <= PROFILE_MAX_NUMBER
                                  ? open_heap(run, record->process, &heap)
                                  : PROFILE_BAD_NUMBER;
-  uint64_t unix_us = current_run(run)->start_unix_us + record->time_us;
-  if (error == PROFILE_OK && (unix_us > heap->unix_us || heap->earlier_unix_us == 0)) {
-    heap->earlier_unix_us = heap->unix_us;
-    heap->unix_us = unix_us > heap->unix_us ? unix_us : heap->unix_us;
+  if (error == PROFILE_OK) {
+    date_holdings(&run->memory, heap, current_run(run)->start_unix_us + record->time_us);
   }
   for (size_t i = 0; i < record->values.count && error == PROFILE_OK; i += RECORD_HOLDINGS_WIDTH) {
     error = set_site(run, heap, record->values.values + i);

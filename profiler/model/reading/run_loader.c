@@ -111,9 +111,11 @@ static enum profile_error add_handover(struct run_loader *loader,
 }
 
 static enum profile_error add_pause(struct run_loader *loader, const struct record_pause *record) {
-  return time_window_set_paused(&loader->samples.window,
-                                loaded_run(loader)->start_unix_us + record->time_us,
-                                record->is_paused != 0)
+  uint64_t unix_us = loaded_run(loader)->start_unix_us + record->time_us;
+  if (record->wants_flush != 0) {
+    loader->memory.flushed_unix_us = unix_us;
+  }
+  return time_window_set_paused(&loader->samples.window, unix_us, record->is_paused != 0)
              ? note_time(loader, record->time_us)
              : PROFILE_NO_MEMORY;
 }
