@@ -39,7 +39,8 @@ def test_workers_are_named_and_lead_to_the_users_lines(runner, scenario, role, c
     assert f"{count} \N{MULTIPLICATION SIGN} {role}" in summary
     assert "\nHottest lines" in summary
     # How much room findings take, and how imports rank beside one line, depend on the machine.
-    first_function = view(runner, "--view=lines").split("\n\n")[2]
+    functions = view(runner, "--view=lines").split("\n\n")[2:]
+    first_function = next(text for text in functions if " <module> " not in text)
     assert re.search(r"% +spin +_truth", first_function)
     assert re.search(r"% +\d+ +(for _ in|pass)", first_function)
 
