@@ -20,8 +20,9 @@ static _Atomic uint64_t flushed_us;
 static struct record_bytes ask(const struct record *request, char *buffer, size_t capacity) {
   const struct run_settings *settings = runtime_settings();
   struct record_reply reply = {.text = record_text("")};
-  run_pipe_t pipe = settings == NULL || run_link_is_stopped(settings) ? RUN_PIPE_FAILED
-                                                                      : run_link_connect(settings, true);
+  run_pipe_t pipe = settings == NULL || run_link_is_stopped(settings)
+                        ? RUN_PIPE_FAILED
+                        : run_link_connect(settings, true);
   if (pipe >= 0) {
     (void)run_request(pipe, request, REPLY_TIMEOUT_US, buffer, capacity, &reply);
     run_pipe_close(pipe);

@@ -11,7 +11,8 @@ void farewell_ask(struct farewell *farewell, const struct run_settings *settings
                  .columns = farewell->columns,
                  .wants_color = console_wants_color()},
   };
-  run_pipe_t pipe = run_link_is_stopped(settings) ? RUN_PIPE_FAILED : run_link_connect(settings, true);
+  run_pipe_t pipe =
+      run_link_is_stopped(settings) ? RUN_PIPE_FAILED : run_link_connect(settings, true);
   if (pipe < 0 || !run_request(pipe, &request, FAREWELL_TIMEOUT_US, farewell->buffer,
                                sizeof(farewell->buffer), &farewell->reply)) {
     farewell->reply = (struct record_reply){

@@ -131,7 +131,7 @@ static void add_sample(struct pprof *writer, struct tally_key key, const uint64_
     struct profile_stack frame = export_frame(writer->source, stack);
     struct tally_key location = {frame.function, frame.line};
     buffer_add_varint(&writer->part,
-                        intern(writer, &writer->locations, &location, sizeof(location)));
+                      intern(writer, &writer->locations, &location, sizeof(location)));
     stack = frame.parent;
   }
   protobuf_move(&writer->message, FIELD_SAMPLE_LOCATIONS, &writer->part);

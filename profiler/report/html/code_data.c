@@ -104,8 +104,9 @@ static void write_folding(const struct call_tree *tree, unsigned context, struct
     buffer_add_varint(&numbers, tree->nodes_by_stack[context][id]);
     buffer_add_varint(&numbers, id - credit->owner);
     buffer_add_varint(&numbers, credit->call != 0 ? id - credit->call + 1 : 0);
-    buffer_add_varint(&numbers, (credit->is_idle ? FOLDING_IS_IDLE : 0U) |
-                             (credit->owner_kind == OWNER_PLUMBING ? FOLDING_IS_PLUMBING : 0U));
+    buffer_add_varint(&numbers,
+                      (credit->is_idle ? FOLDING_IS_IDLE : 0U) |
+                          (credit->owner_kind == OWNER_PLUMBING ? FOLDING_IS_PLUMBING : 0U));
   }
   json_separate(output);
   packed_finish(&numbers, output);

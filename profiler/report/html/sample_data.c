@@ -36,7 +36,7 @@ static void pack_time(struct packer *packer, uint64_t time_us, uint64_t *rounded
 static void pack_sample(struct packer *packer, struct stack_time sample) {
   bool has_new_label = sample.label != packer->label;
   buffer_add_varint(&packer->samples, (uint64_t)sample.stack * STACK_SCALE + sample.activity +
-                                   (has_new_label ? LABEL_FOLLOWS : 0U));
+                                          (has_new_label ? LABEL_FOLLOWS : 0U));
   if (has_new_label) {
     buffer_add_varint(&packer->samples, sample.label);
     packer->label = sample.label;

@@ -60,7 +60,8 @@ void console_remember(void) {
   unsigned long named_columns = is_set(columns) ? strtoul(columns, NULL, 10) : 0;
   console.destination = destination_of(handle);
   /* The mode is the program's to change, so there is colour only where it is understood anyway. */
-  console.wants_color = GetConsoleMode(handle, &mode) && (mode & ENABLE_VIRTUAL_TERMINAL_PROCESSING) != 0 &&
+  console.wants_color = GetConsoleMode(handle, &mode) &&
+                        (mode & ENABLE_VIRTUAL_TERMINAL_PROCESSING) != 0 &&
                         !is_set(getenv("NO_COLOR"));
   console.named_columns = named_columns <= MAX_COLUMNS ? (unsigned)named_columns : 0;
 }
@@ -78,7 +79,8 @@ unsigned console_columns(void) {
   if (console.named_columns > 0) {
     return console.named_columns;
   }
-  bool has_size = console_is_terminal() && GetConsoleScreenBufferInfo(GetStdHandle(STD_ERROR_HANDLE), &screen);
+  bool has_size =
+      console_is_terminal() && GetConsoleScreenBufferInfo(GetStdHandle(STD_ERROR_HANDLE), &screen);
   return has_size ? (unsigned)(screen.srWindow.Right - screen.srWindow.Left + 1) : USUAL_COLUMNS;
 }
 
@@ -102,7 +104,8 @@ void console_write(const char *text, size_t size) {
   if (!is_still_in_place(handle)) {
     return;
   }
-  for (size_t written; size > 0 && (written = write_part(handle, text, size)) > 0; size -= written) {
+  for (size_t written; size > 0 && (written = write_part(handle, text, size)) > 0;
+       size -= written) {
     text += written;
   }
 }
