@@ -51,14 +51,11 @@ static bool is_separator(char character) {
 }
 
 /* Packages have folders of that name too, but not straight under "python3.N" or "Lib". */
-bool task_reader_is_asyncio_file(uintptr_t file_name) {
+bool task_reader_is_asyncio_path(const char *path, size_t size) {
   static const char folder[] = "asyncio";
-  char path[MAX_PATH_BYTES];
-  size_t size = 0;
   const char *parts[3] = {NULL}; /* The last ones, backwards. */
   size_t count = 0;
-  for (bool is_read = code_reader_text(file_name, path, sizeof(path), &size);
-       is_read && size-- > 0 && count < 3;) {
+  while (size-- > 0 && count < 3) {
     if (is_separator(path[size])) {
       parts[count++] = &path[size + 1];
     }
@@ -67,6 +64,13 @@ bool task_reader_is_asyncio_file(uintptr_t file_name) {
          strncmp(parts[1], folder, strlen(folder)) == 0 &&
          (strncmp(parts[2], "python3", strlen("python3")) == 0 ||
           (parts[1] - parts[2] == sizeof("Lib") && strncmp(parts[2] + 1, "ib", 2) == 0));
+}
+
+bool task_reader_is_asyncio_file(uintptr_t file_name) {
+  char path[MAX_PATH_BYTES];
+  size_t size = 0;
+  return code_reader_text(file_name, path, sizeof(path), &size) &&
+         task_reader_is_asyncio_path(path, size);
 }
 
 static bool is_asyncio_code(struct object_reader *reader, uintptr_t code) {

@@ -11,6 +11,7 @@ bool task_reader_is_task(struct object_reader *reader, uintptr_t object);
 
 /* Takes a string that is alive. Any thread may call it. */
 bool task_reader_is_asyncio_file(uintptr_t file_name);
+bool task_reader_is_asyncio_path(const char *path, size_t size);
 
 /* Each gives an object's address, or 0. */
 uintptr_t task_reader_loop(struct object_reader *reader, uintptr_t task);

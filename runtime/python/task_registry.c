@@ -116,6 +116,13 @@ void task_registry_notice_code(uintptr_t code) {
   }
 }
 
+void task_registry_notice_path(const char *path, size_t size) {
+  /* On earlier versions, finding it needs the GIL. */
+  if (PYTHON_SINCE(14) && registry == 0 && task_reader_is_asyncio_path(path, size)) {
+    registry = find_registry();
+  }
+}
+
 bool task_registry_exists(void) {
   return registry != 0;
 }

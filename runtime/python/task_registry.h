@@ -8,6 +8,10 @@
  * imported, which is how this learns of asyncio without a hook on imports. */
 void task_registry_notice_code(uintptr_t code);
 
+/* Takes the file of each function that is sampled, without the GIL. A free-threaded build frees
+ * code only in a collection, which may never come. */
+void task_registry_notice_path(const char *path, size_t size);
+
 /* Whether asyncio has been imported. From here on, no function needs the GIL. */
 bool task_registry_exists(void);
 

@@ -1,6 +1,7 @@
 #include "runtime/stream/stack_table.h"
 
 #include "profiler/format/hash.h"
+#include "runtime/python/task_registry.h"
 
 enum {
   ENTRIES_PER_FRAME = 3, /* A file, a function and a stack. */
@@ -84,6 +85,7 @@ static uint32_t intern_function(struct stack_table *table, struct outbox *outbox
   if (id != 0 || !code_cache_read_names(&table->codes, code)) {
     return id;
   }
+  task_registry_notice_path(table->codes.file.data, table->codes.file.size);
   struct record record = {
       .type = RECORD_FUNCTION,
       .function = {.file = intern_file(table, outbox, table->codes.file, FILE_ORIGIN_USER),

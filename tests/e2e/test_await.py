@@ -54,3 +54,14 @@ def test_ten_thousand_sleeping_tasks_are_all_counted(runner):
 def test_a_forked_worker_does_not_count_its_parents_tasks(runner):
     suspended = runner.profiled(CASES, "forking").json()
     assert_awaits_match(runner.report(), suspended)
+
+
+def test_tasks_are_found_though_no_collection_frees_asyncios_code(runner):
+    script = runner.folder / "uncollected.py"
+    script.write_text(
+        "import gc\ngc.disable()\nimport asyncio\n"
+        "async def main():\n    await asyncio.sleep(0.6)\nasyncio.run(main())\n"
+    )
+    assert is_close(
+        runner.record(script).line_seconds(script, "sleep", "await_s"), 0.6, **TOLERANCE
+    )
