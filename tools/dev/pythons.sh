@@ -98,10 +98,12 @@ use_venv() {
     say "installing ${*:2} into .dev/venv/$name"
     "$python" -m venv --clear "$folder"
     python=$folder/bin/python
-    "$python" -m pip install --quiet --requirement "$required"
+    "$python" -m pip install --quiet --no-compile --requirement "$required"
     if [[ -n $optional ]]; then
       install_optional_requirements "$optional"
     fi
+    # pip would do this on one core. Some packages hold samples of wrong syntax.
+    "$python" -m compileall -qq -j 0 "$folder/lib" 2>/dev/null || true
     printf '%s\n' "$recipe" >"$folder/.recipe"
   fi
   python=$folder/bin/python
