@@ -3,6 +3,7 @@
 #ifndef PROFPYTHON_REPORT_BUFFER_H
 #define PROFPYTHON_REPORT_BUFFER_H
 
+#include <float.h>
 #include <stdbool.h>
 
 #include "profiler/format/record.h"
@@ -29,6 +30,12 @@ void buffer_add_text(struct buffer *buffer, const char *text);
 void buffer_add_repeated(struct buffer *buffer, char byte, size_t count);
 void buffer_add_varint(struct buffer *buffer, uint64_t value); /* Unsigned LEB128. */
 void buffer_format(struct buffer *buffer, const char *format, ...) PRINTF_LIKE(2);
+
+/* For a number that is printed rounded. C libraries differ on exact halves; this makes them go up.
+ */
+static inline double without_tie(double number) {
+  return number * (1 + DBL_EPSILON);
+}
 
 /* Valid until the next addition. Never NULL. */
 struct record_bytes buffer_bytes(const struct buffer *buffer);

@@ -15,8 +15,9 @@ static void add_totals(struct buffer *output, const struct analysis *analysis) {
   json_seconds_field(output, "profiler_cpu_s", totals->sampling.profiler_cpu_us);
   json_number_field(output, "lost_samples", totals->sampling.lost_samples);
   if (totals->profiled_cpu_us > 0) {
-    buffer_format(output, ", \"rate_hz\": %.1f",
-                  totals_rate_hz(totals->sampling.cpu_samples, totals->profiled_cpu_us));
+    buffer_format(
+        output, ", \"rate_hz\": %.1f",
+        without_tie(totals_rate_hz(totals->sampling.cpu_samples, totals->profiled_cpu_us)));
   }
   if (totals->paused_us > 0) {
     json_seconds_field(output, "paused_s", totals->paused_us);

@@ -59,8 +59,8 @@ static void describe(const struct tally *tally, struct finding *finding) {
   const struct study *study = tally->study;
   struct culprit task = blame_culprit(&tally->tasks);
   buffer_format(&finding->text, "For %.2f s only %.0f of %.0f workers had a task",
-                seconds_of(tally->time_us), tally->busy_us / tally->time_us,
-                tally->width_us / tally->time_us);
+                seconds_of(tally->time_us), without_tie(tally->busy_us / tally->time_us),
+                without_tie(tally->width_us / tally->time_us));
   if (task.function != 0 && !study->code.functions[task.function].is_module) {
     buffer_add_text(&finding->text, ", in ");
     buffer_add(&finding->text, profile_function_name(study->profile, task.function));

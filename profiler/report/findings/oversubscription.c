@@ -89,7 +89,7 @@ bool oversubscription_explain(const struct study *study, struct finding *finding
     return true;
   }
   buffer_format(&finding->text, "For %.2f s, %.0f threads competed for %g core%s",
-                seconds_of(time_us), threads_us / time_us, study->crew.cores,
+                seconds_of(time_us), without_tie(threads_us / time_us), study->crew.cores,
                 study->crew.cores > 1 ? "s" : "");
   struct blame blame = {.study = study};
   bool is_done = true;

@@ -128,7 +128,7 @@ static void add_parts(const struct lines_view *view, struct buffer *text, struct
       buffer_format(text, "%*s", width, parts.items[i].name);
     } else if (parts.items[i].amount > parts.sum / LEAST_PART_DIVISOR) {
       buffer_format(text, "%*.0f%%", width - 1,
-                    100 * (double)parts.items[i].amount / (double)parts.sum);
+                    without_tie(100 * (double)parts.items[i].amount / (double)parts.sum));
     } else {
       buffer_add_repeated(text, ' ', (size_t)width);
     }

@@ -35,9 +35,9 @@ uint64_t phrase_least_amount(const struct analysis *analysis, enum measure measu
 }
 
 void phrase_time(struct buffer *text, const struct analysis *analysis, uint64_t time_us) {
-  double seconds = (double)time_us / US_PER_S;
+  double seconds = without_tie((double)time_us / US_PER_S);
   if (is_short_run(analysis)) {
-    buffer_format(text, "%.0f ms", (double)time_us / US_PER_MS);
+    buffer_format(text, "%.0f ms", without_tie((double)time_us / US_PER_MS));
   } else if (seconds < 100) {
     buffer_format(text, "%.2f s", seconds);
   } else {
@@ -53,7 +53,8 @@ void phrase_bytes(struct buffer *text, uint64_t bytes) {
     size /= 1000;
   }
   int decimals = size < 9.995 ? 2 : 1;
-  buffer_format(text, "%.*f %s", unit > 0 && size < 99.95 ? decimals : 0, size, units[unit]);
+  buffer_format(text, "%.*f %s", unit > 0 && size < 99.95 ? decimals : 0, without_tie(size),
+                units[unit]);
 }
 
 void phrase_amount(struct buffer *text, const struct analysis *analysis, enum measure measure,
@@ -74,7 +75,7 @@ void phrase_share(struct buffer *text, uint64_t part, uint64_t whole) {
   if (part > 0 && percent < 1) {
     buffer_add_text(text, "<1%");
   } else {
-    buffer_format(text, "%.0f%%", percent);
+    buffer_format(text, "%.0f%%", without_tie(percent));
   }
 }
 
@@ -207,7 +208,7 @@ void phrase_call(struct buffer *text, const struct analysis *analysis,
   bool is_whole = percent >= WHOLE_CALL_PERCENT;
   if (!is_call_evident(analysis, spot, is_whole ? callee.data : NULL)) {
     if (!is_whole) {
-      buffer_format(text, "%.0f%% ", percent);
+      buffer_format(text, "%.0f%% ", without_tie(percent));
     }
     buffer_add_text(text, "in ");
     buffer_add(text, buffer_bytes(&callee));

@@ -191,7 +191,7 @@ static void write_sampling(const struct analysis *analysis, struct screen *scree
   }
   struct buffer text = {0};
   buffer_format(&text, "Sampled at %.0f Hz of CPU time (%" PRIu64 " asked for). Profiling took ",
-                totals_rate_hz(totals->sampling.cpu_samples, totals->profiled_cpu_us),
+                without_tie(totals_rate_hz(totals->sampling.cpu_samples, totals->profiled_cpu_us)),
                 analysis->profile->runs[0].rate_hz);
   phrase_time(&text, analysis, totals->sampling.profiler_cpu_us);
   buffer_add_text(&text, " of CPU.");

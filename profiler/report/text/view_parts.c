@@ -32,7 +32,7 @@ static void add_totals(struct buffer *text, const struct analysis *analysis,
   buffer_add_text(text, " CPU");
   if (analysis->recorded_us > 0) {
     double cores = (double)totals->time.cpu_us / (double)analysis->recorded_us;
-    buffer_format(text, ", %.*f cores", cores < 0.1 ? 2 : 1, cores);
+    buffer_format(text, ", %.*f cores", cores < 0.1 ? 2 : 1, without_tie(cores));
     add_last_word(text, screen, " busy");
   }
   if (totals->peak_resident_bytes > 0) {
