@@ -1,6 +1,6 @@
 """Measures profpython against its targets, beside stock python and other profilers.
 
-Prints Markdown tables, and writes the raw figures as JSON. A full run takes about 14 minutes on two
+Prints Markdown tables, and writes the raw figures as JSON. A full run takes about 40 minutes on two
 cores, and needs a quiet machine. The status is 1 if profpython could not be measured. A missed
 target is only shown.
 """
@@ -25,6 +25,7 @@ from harness.tools import PEERS, TOOLS
 from sections import (
     accuracy,
     allocations,
+    beside,
     cost,
     idle,
     labels,
@@ -43,6 +44,7 @@ SECTIONS = {
     module.__name__.removeprefix("sections."): module
     for module in (
         overhead,
+        beside,
         accuracy,
         cost,
         startup,
@@ -58,8 +60,8 @@ SECTIONS = {
         ray,
     )
 }
-TOOL_NAMES = [tool.name for tool in TOOLS]
-WORKLOAD_NAMES = [*WORKLOADS, *KNOWN_PROGRAMS]
+TOOL_NAMES = [tool.name for tool in (*TOOLS, *beside.MODES)]
+WORKLOAD_NAMES = [*WORKLOADS, allocations.ONLY_ALLOCATING, *KNOWN_PROGRAMS]
 TIMEOUT_S = 20
 
 
@@ -123,14 +125,14 @@ def make_parser() -> argparse.ArgumentParser:
         type=names_from(TOOL_NAMES),
         default=TOOL_NAMES,
         metavar="A,B",
-        help=f"for overhead, native and accuracy: {', '.join(TOOL_NAMES)}",
+        help=f"for overhead, beside, native and accuracy: {', '.join(TOOL_NAMES)}",
     )
     add(
         "--workloads",
         type=names_from(WORKLOAD_NAMES),
         default=WORKLOAD_NAMES,
         metavar="A,B",
-        help=f"for overhead, native, cost and size: {', '.join(WORKLOADS)}; "
+        help=f"for overhead, beside, native, cost and size: {', '.join(WORKLOADS)}; "
         f"for accuracy: {', '.join(KNOWN_PROGRAMS)}",
     )
     add(

@@ -18,7 +18,8 @@ from harness.tools import OUTPUT_STEM, Charges, Profpython, Scalene, Stock, Tool
 from sections.overhead import Pair, series_for, warm_up
 
 ORDINARY = ("calls", "allocations", "numpy", "joblib", "tests")
-ONLY_ALLOCATING = "only allocating"
+ONLY_ALLOCATING = "only-allocating"
+ONLY_ALLOCATING_WORKLOAD = {ONLY_ALLOCATING: BENCH_FOLDER / "workloads/only_allocations.py"}
 ORDINARY_TARGET = 1.05
 ONLY_ALLOCATING_TARGET = 1.15
 # Half the usual work, and few pairs for the slow peers, keep the section within five minutes.
@@ -111,8 +112,7 @@ def measure(settings: Settings) -> Findings:
         peer_pairs=min(settings.peer_pairs, MOST_PEER_PAIRS),
     )
     tools = [kind(brief) for kind in (Stock, ProfpythonMemory, Memray, ScaleneMemory)]
-    scripts = brief.select(WORKLOADS)
-    scripts[ONLY_ALLOCATING] = BENCH_FOLDER / "workloads/only_allocations.py"
+    scripts = brief.select(WORKLOADS) | ONLY_ALLOCATING_WORKLOAD
     warm_up(brief, tools)
     ratios = run_grid(scripts, tools, series_for)
     frees = run_series(

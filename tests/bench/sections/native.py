@@ -22,11 +22,14 @@ class NativeProfpython(Profpython):
         launcher, *rest = super().command(script, argument, cpu_mode)
         return [launcher, "--prof-native", *rest]
 
-    def check_output(self, run: Run, folder: Path) -> None:
-        super().check_output(run, folder)
-        functions = profiles.read_json_report(self.settings, folder)["functions"]
-        if not any(".so" in Path(function["file"] or "").name for function in functions):
-            raise run.error("its profile has no native frame")
+    def run(self, script: Path, scale: float, folder: Path, cpu_mode: bool = False) -> Run:
+        run = super().run(script, scale, folder, cpu_mode)
+        # The other workloads may well stay inside the interpreter, whose frames are hidden.
+        if script == WORKLOADS["numpy"]:
+            functions = profiles.read_json_report(self.settings, folder)["functions"]
+            if not any(".so" in Path(function["file"] or "").name for function in functions):
+                raise run.error("its profile has no native frame")
+        return run
 
 
 class NativePySpy(PySpy):
