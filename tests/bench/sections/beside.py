@@ -50,7 +50,9 @@ def measure(settings: Settings) -> Findings:
     tools = [tool for tool in tools if tool.name in settings.tools]
     warm_up(settings, tools)
     results = run_grid(
-        settings.select({**WORKLOADS, **ONLY_ALLOCATING_WORKLOAD}), tools, lambda tool, script: Series(partial(measure_pair, tool, script), pairs)
+        settings.select({**WORKLOADS, **ONLY_ALLOCATING_WORKLOAD}),
+        tools,
+        lambda tool, script: Series(partial(measure_pair, tool, script), pairs),
     )
     caption = (
         "CPU time of the whole process tree, over that of a stock python that runs at the same "
