@@ -5,6 +5,7 @@
 #include "runtime/hooks/windows/python_imports.h"
 #include "runtime/hooks/windows/spawn_function.h"
 #include "runtime/program_events.h"
+#include "runtime/system/hidden_thread.h"
 
 /* The process's own list. A DLL's atexit would run only once every other thread has been killed. */
 __declspec(dllimport) int __cdecl _crt_atexit(void(__cdecl *function)(void));
@@ -28,13 +29,19 @@ static int run_shell(const wchar_t *command) {
   return _wsystem(command);
 }
 
-static void exit_at_once(int status) {
+/* The exit would otherwise kill the sampler thread in the middle of its own. */
+static void before_exit(void) {
   runtime_before_exit();
+  hidden_thread_join();
+}
+
+static void exit_at_once(int status) {
+  before_exit();
   _exit(status);
 }
 
 static void WINAPI exit_process(UINT status) {
-  runtime_before_exit();
+  before_exit();
   ExitProcess(status);
 }
 
@@ -47,5 +54,5 @@ bool hooks_watch_process(void) {
    * sampler also stops for the C runtime's own exits, as in os.execv. */
   (void)import_table_replace(GetModuleHandleW(L"ucrtbase"), "ExitProcess",
                              (import_function *)exit_process);
-  return _crt_atexit(runtime_before_exit) == 0;
+  return _crt_atexit(before_exit) == 0;
 }
