@@ -1,6 +1,7 @@
 """Programs that still have work to do when their last line has run."""
 
 import atexit
+import sys
 import threading
 import time
 
@@ -23,7 +24,9 @@ def late_thread():
 
 
 def daemon_threads():
-    for job in (spin, spin, time.sleep):
+    # Python 3.10 itself may crash if a daemon thread wants the GIL while the interpreter is freed.
+    busy = spin if sys.version_info >= (3, 11) else time.sleep
+    for job in (busy, busy, time.sleep):
         threading.Thread(target=job, args=(1000,), daemon=True).start()
     hot_spot(0.1)
 
