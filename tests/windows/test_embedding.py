@@ -67,12 +67,16 @@ def test_summary_stays_out_of_a_file_that_took_the_place_of_standard_error(runne
     assert (runner.folder / "data").read_bytes() == b"mine"
 
 
-def test_ctrl_c_raises_keyboard_interrupt(runner):
-    command = runner.command(windows_path(CASES), "work_and_wait", quiet=False)
+def interrupt(runner, case):
+    command = runner.command(windows_path(CASES), case, quiet=False)
     with Terminal(runner, ["wine", *command]) as terminal:
         terminal.expect("worked")
         terminal.type(CTRL_C)
-        status, output = terminal.finish()
+        return terminal.finish()
+
+
+def test_ctrl_c_raises_keyboard_interrupt(runner):
+    status, output = interrupt(runner, "work_and_wait")
     assert status == 0xC000013A & 0xFF
     assert "KeyboardInterrupt" in output
     assert "profpython-report" in output
@@ -80,11 +84,7 @@ def test_ctrl_c_raises_keyboard_interrupt(runner):
 
 
 def test_ctrl_c_without_a_handler_ends_the_program_and_its_profile(runner):
-    command = runner.command(windows_path(CASES), "wait_without_handler", quiet=False)
-    with Terminal(runner, ["wine", *command]) as terminal:
-        terminal.expect("worked")
-        terminal.type(CTRL_C)
-        _, output = terminal.finish()
+    _, output = interrupt(runner, "wait_without_handler")
     assert "KeyboardInterrupt" not in output
     assert "profpython-report" in output
     assert runner.report()["complete"]

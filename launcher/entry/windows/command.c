@@ -7,6 +7,7 @@
 
 #include "launcher/entry/windows/redirect.h"
 #include "launcher/message.h"
+#include "launcher/plan/windows/path_search.h"
 #include "profiler/system/windows/command_line.h"
 #include "profiler/system/windows/native_api.h"
 #include "profiler/system/windows/wide_text.h"
@@ -27,11 +28,8 @@ static _Noreturn void fail(const char *name, int error) {
 static bool is_program(const wchar_t *folder, const wchar_t *name, const wchar_t *extension,
                        wchar_t found[WIDE_PATH_LENGTH]) {
   wchar_t file[WIDE_PATH_LENGTH];
-  if (swprintf(file, WIDE_PATH_LENGTH, L"%ls%ls", name, extension) < 0) {
-    return false;
-  }
-  DWORD length = SearchPathW(folder, file, NULL, WIDE_PATH_LENGTH, found, NULL);
-  return length > 0 && length < WIDE_PATH_LENGTH;
+  return swprintf(file, WIDE_PATH_LENGTH, L"%ls%ls", name, extension) >= 0 &&
+         path_search(folder, file, NULL, found);
 }
 
 static bool find_in(const wchar_t *folder, const wchar_t *name, wchar_t found[WIDE_PATH_LENGTH]) {

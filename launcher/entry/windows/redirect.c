@@ -6,6 +6,7 @@
 
 #include "launcher/entry/handoff.h"
 #include "launcher/plan/windows/installed_script.h"
+#include "launcher/plan/windows/path_search.h"
 #include "launcher/plan/windows/python_home.h"
 #include "profiler/system/windows/command_line.h"
 #include "profiler/system/windows/wide_text.h"
@@ -35,11 +36,13 @@ static wchar_t *make_line(const char *launcher, const wchar_t *script, const wch
 /* As CreateProcessW would. */
 static bool find_program(const wchar_t *program, const wchar_t *line,
                          wchar_t found[WIDE_PATH_LENGTH]) {
+  if (program != NULL) {
+    DWORD length = GetFullPathNameW(program, WIDE_PATH_LENGTH, found, NULL);
+    return length > 0 && length < WIDE_PATH_LENGTH;
+  }
   wchar_t name[WIDE_PATH_LENGTH];
   (void)command_line_take(line, name, WIDE_PATH_LENGTH);
-  DWORD length = program != NULL ? GetFullPathNameW(program, WIDE_PATH_LENGTH, found, NULL)
-                                 : SearchPathW(NULL, name, L".exe", WIDE_PATH_LENGTH, found, NULL);
-  return length > 0 && length < WIDE_PATH_LENGTH;
+  return path_search(NULL, name, L".exe", found);
 }
 
 /* By its folder too: two installations may share their files through hard links. */

@@ -7,12 +7,13 @@
 
 #include "launcher/embed/embed.h"
 #include "launcher/entry/windows/redirect.h"
+#include "launcher/plan/windows/path_search.h"
 #include "launcher/plan/windows/python_home.h"
 #include "profiler/system/windows/command_line.h"
 #include "profiler/system/windows/wide_text.h"
+#include "runtime/hooks/windows/process_hooks.h"
 #include "runtime/hooks/windows/python_imports.h"
 #include "runtime/hooks/windows/spawn_function.h"
-#include "runtime/program_events.h"
 #include "runtime/system/console.h"
 
 __declspec(dllexport) runtime_library_entry profpython_run;
@@ -26,13 +27,13 @@ static bool find_beside_interpreter(const wchar_t *line, wchar_t found[WIDE_PATH
   char home[PATH_SIZE];
   wchar_t folder[WIDE_PATH_LENGTH];
   wchar_t name[WIDE_PATH_LENGTH];
-  python_home_find(home, plan.interpreter.program);
   (void)command_line_take(line, name, WIDE_PATH_LENGTH);
-  if (wcspbrk(name, L"\\/:") != NULL || !wide_text_from_utf8(folder, WIDE_PATH_LENGTH, home)) {
+  if (wcspbrk(name, L"\\/:") != NULL) {
     return false;
   }
-  DWORD length = SearchPathW(folder, name, L".exe", WIDE_PATH_LENGTH, found, NULL);
-  return length > 0 && length < WIDE_PATH_LENGTH;
+  python_home_find(home, plan.interpreter.program);
+  return wide_text_from_utf8(folder, WIDE_PATH_LENGTH, home) &&
+         path_search(folder, name, L".exe", found);
 }
 
 static BOOL WINAPI spawn(const wchar_t *program, wchar_t *line, SECURITY_ATTRIBUTES *process_access,
@@ -60,7 +61,7 @@ static BOOL WINAPI spawn(const wchar_t *program, wchar_t *line, SECURITY_ATTRIBU
 /* What follows is the system's handler, which ends the process. */
 static BOOL WINAPI before_default_handler(DWORD event) {
   if (event == CTRL_C_EVENT || event == CTRL_BREAK_EVENT || event == CTRL_CLOSE_EVENT) {
-    runtime_before_exit();
+    process_hooks_before_exit();
   }
   return FALSE;
 }

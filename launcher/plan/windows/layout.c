@@ -5,6 +5,7 @@
 #include <windows.h>
 
 #include "launcher/build_settings.h"
+#include "launcher/plan/windows/path_search.h"
 #include "launcher/plan/windows/python_home.h"
 #include "profiler/system/windows/wide_text.h"
 
@@ -68,10 +69,8 @@ void layout_installed_program(char program[PATH_SIZE], const char *commands_fold
   wchar_t found[WIDE_PATH_LENGTH];
   path_parent(program, commands_folder);
   if (!holds_library(program)) {
-    DWORD length = SearchPathW(_wgetenv(L"PATH"), L"" BUILD_PYTHON_LIBRARY, NULL, WIDE_PATH_LENGTH,
-                               found, NULL);
-    (void)wide_text_to_utf8(program, PATH_SIZE,
-                            length > 0 && length < WIDE_PATH_LENGTH ? found : L"");
+    bool is_found = path_search(_wgetenv(L"PATH"), L"" BUILD_PYTHON_LIBRARY, NULL, found);
+    (void)wide_text_to_utf8(program, PATH_SIZE, is_found ? found : L"");
     path_parent(program, program);
   }
   path_join(program, program, "python.exe");

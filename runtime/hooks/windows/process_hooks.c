@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "runtime/hooks/hooks.h"
+#include "runtime/hooks/windows/process_hooks.h"
 #include "runtime/hooks/windows/python_imports.h"
 #include "runtime/hooks/windows/spawn_function.h"
 #include "runtime/program_events.h"
@@ -29,19 +30,18 @@ static int run_shell(const wchar_t *command) {
   return _wsystem(command);
 }
 
-/* The exit would otherwise kill the sampler thread in the middle of its own. */
-static void before_exit(void) {
+void process_hooks_before_exit(void) {
   runtime_before_exit();
   hidden_thread_join();
 }
 
 static void exit_at_once(int status) {
-  before_exit();
+  process_hooks_before_exit();
   _exit(status);
 }
 
 static void WINAPI exit_process(UINT status) {
-  before_exit();
+  process_hooks_before_exit();
   ExitProcess(status);
 }
 
@@ -54,5 +54,5 @@ bool hooks_watch_process(void) {
    * sampler also stops for the C runtime's own exits, as in os.execv. */
   (void)import_table_replace(GetModuleHandleW(L"ucrtbase"), "ExitProcess",
                              (import_function *)exit_process);
-  return _crt_atexit(before_exit) == 0;
+  return _crt_atexit(process_hooks_before_exit) == 0;
 }
