@@ -65,7 +65,7 @@ static void add_percent(struct buffer *text, struct growth growth) {
   } else if (growth.base == 0 || growth.current == 0) {
     buffer_add_text(text, growth.base == 0 ? "new" : "gone");
   } else if (percent > MOST_PERCENT) {
-    buffer_format(text, "×%.0f", (double)growth.current / (double)growth.base);
+    buffer_format(text, "×%.0f", without_tie((double)growth.current / (double)growth.base));
   } else {
     buffer_format(text, "%+.0f%%", percent);
   }

@@ -15,7 +15,7 @@ bool gil_explain(const struct study *study, struct finding *finding);
 bool oversubscription_explain(const struct study *study, struct finding *finding);
 
 static inline double seconds_of(double time_us) {
-  return time_us / 1e6;
+  return without_tie(time_us / 1e6);
 }
 
 static inline double sighting_time_us(const struct study *study, const struct sighting *sighting) {

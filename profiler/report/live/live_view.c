@@ -49,7 +49,8 @@ static void write_title(const struct live_view *view, uint64_t recent_cpu_us,
                         struct screen *screen) {
   const struct analysis *analysis = view->analysis;
   struct buffer text = {0};
-  buffer_format(&text, "profpython: %.1f cores busy now, ", per_span(view, recent_cpu_us));
+  buffer_format(&text, "profpython: %.1f cores busy now, ",
+                without_tie(per_span(view, recent_cpu_us)));
   phrase_time(&text, analysis, analysis->totals.elapsed_us);
   buffer_add_text(&text, " wall, ");
   phrase_time(&text, analysis, analysis->totals.time.cpu_us);
@@ -75,7 +76,7 @@ static void add_amounts(struct table *table, const struct live_view *view,
   bool is_in_bytes = measure_is_in_bytes(report_metric_measure(metric));
   struct buffer *rate = table_cell(table, row->recent > 0 ? STYLE_PLAIN : STYLE_FAINT);
   if (!is_in_bytes) {
-    buffer_format(rate, "%.0f%%", 100 * per_span(view, row->recent));
+    buffer_format(rate, "%.0f%%", without_tie(100 * per_span(view, row->recent)));
     phrase_time(table_cell(table, STYLE_PLAIN), view->analysis, row->total);
     return;
   }
@@ -146,7 +147,7 @@ static void write_processes(const struct live_view *view, const struct ranking *
     buffer_format(&note, "%zu of %zu, ", count, ranking->count);
   }
   buffer_format(&note, "CPU time; now is the last %.0f s",
-                (double)live_view_span_us(view) / US_PER_S);
+                without_tie((double)live_view_span_us(view) / US_PER_S));
   view_write_heading(screen, "Processes", buffer_bytes(&note).data);
   buffer_free(&note);
   struct table table = TABLE_OF(process_columns);
