@@ -7,6 +7,9 @@ enum {
   CHANGING_PERIOD_MS = 50,
   BUSY_PERIOD_MS = 100,
   IDLE_PERIOD_MS = 1000,
+  /* The kernel keeps the peak of a process, so while there is only one no look has to catch it. */
+  LONE_CHANGING_PERIOD_MS = 100,
+  LONE_BUSY_PERIOD_MS = 400,
   TIME_PER_COST = 250,
   /* A process sends within a tick of its sampler, and is read within a batch. */
   ROUND_DELAY_US = 2 * US_PER_S,
@@ -47,13 +50,29 @@ static void schedule(struct memory_watch *watch, uint64_t period_ms) {
                        period_ms > watch->rest_ms ? period_ms : watch->rest_ms, 0);
 }
 
+static uint64_t slow_down(uint64_t period_ms, uint64_t longest_ms) {
+  return 2 * period_ms < longest_ms ? 2 * period_ms : longest_ms;
+}
+
+static uint64_t choose_period_ms(const struct memory_watch *watch) {
+  bool is_lone = watch->resident.member_count == 1;
+  switch (watch->news) {
+    case RESIDENT_CHANGED:
+      return is_lone ? LONE_CHANGING_PERIOD_MS : CHANGING_PERIOD_MS;
+    case RESIDENT_BUSY:
+      return is_lone ? slow_down(watch->period_ms, LONE_BUSY_PERIOD_MS) : BUSY_PERIOD_MS;
+    default:
+      return slow_down(watch->period_ms, IDLE_PERIOD_MS);
+  }
+}
+
 static void on_look(uv_timer_t *timer) {
   struct family *family = timer->data;
   struct memory_watch *watch = &family->memory;
   uint64_t start_us = clock_thread_cpu_us();
   uint64_t survey_us = 0;
-  enum resident_news news =
-      resident_watch_look(&watch->resident, family, watch->writer, &survey_us);
+  watch->news = resident_watch_look(&watch->resident, family, watch->writer, &survey_us);
+  watch->process_count = watch->writer->counts[RECORD_PROCESS];
   watch->rest_ms = (clock_thread_cpu_us() - start_us - survey_us) * TIME_PER_COST / US_PER_MS;
 
   uint64_t now_us = clock_monotonic_us();
@@ -61,11 +80,7 @@ static void on_look(uv_timer_t *timer) {
     count_kills(watch, false);
   }
   tend_heaps(watch, now_us);
-  if (news == RESIDENT_IDLE) {
-    schedule(watch, 2 * watch->period_ms < IDLE_PERIOD_MS ? 2 * watch->period_ms : IDLE_PERIOD_MS);
-  } else {
-    schedule(watch, news == RESIDENT_CHANGED ? CHANGING_PERIOD_MS : BUSY_PERIOD_MS);
-  }
+  schedule(watch, choose_period_ms(watch));
 }
 
 void memory_watch_start(struct family *family, struct profile_writer *writer, uv_loop_t *loop) {
@@ -79,9 +94,14 @@ void memory_watch_start(struct family *family, struct profile_writer *writer, uv
 
 void memory_watch_hasten(struct family *family) {
   struct memory_watch *watch = &family->memory;
-  if (watch->writer != NULL && watch->period_ms > BUSY_PERIOD_MS &&
-      uv_timer_get_due_in(&watch->timer) > BUSY_PERIOD_MS + watch->rest_ms) {
-    (void)uv_timer_start(&watch->timer, on_look, BUSY_PERIOD_MS, 0);
+  if (watch->writer == NULL) {
+    return;
+  }
+  bool has_newcomer = watch->writer->counts[RECORD_PROCESS] != watch->process_count;
+  uint64_t wait_ms = has_newcomer ? CHANGING_PERIOD_MS : BUSY_PERIOD_MS;
+  if ((has_newcomer || watch->news == RESIDENT_IDLE) && watch->period_ms > wait_ms &&
+      uv_timer_get_due_in(&watch->timer) > wait_ms + watch->rest_ms) {
+    (void)uv_timer_start(&watch->timer, on_look, wait_ms, 0);
   }
 }
 

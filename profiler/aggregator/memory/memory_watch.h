@@ -18,7 +18,9 @@ struct memory_watch {
   struct profile_writer *writer; /* NULL unless it is running. */
   uv_timer_t timer;
   uint64_t period_ms;
-  uint64_t rest_ms; /* What the cost of the last look asks for. */
+  uint64_t rest_ms;        /* What the cost of the last look asks for. */
+  enum resident_news news; /* Of the last look, when the run had had this many processes: */
+  uint32_t process_count;
   struct resident_watch resident;
   struct heap_book heaps;
   uint64_t heaps_written_us;
