@@ -59,11 +59,10 @@ static size_t take_character(const char *data, size_t size, struct record_bytes 
   return 1;
 }
 
-/* Nearly all source is plain ASCII. With a fixed size and no branch, this compiles to vector code.
- */
-static bool is_plain_run(const char *data) {
+/* Nearly all source is plain ASCII. With no branch, this compiles to vector code. */
+static bool is_plain_run(const char *data, size_t size) {
   uint8_t odd_bits = 0;
-  for (size_t i = 0; i < RUN_BYTES; i++) {
+  for (size_t i = 0; i < size; i++) {
     odd_bits |= (uint8_t)data[i] | (data[i] == '\r' ? FIRST_TRAIL_BYTE : 0);
   }
   return odd_bits < FIRST_TRAIL_BYTE;
@@ -101,7 +100,7 @@ static size_t copy_lines(const char *data, size_t size, char *output) {
   for (size_t position = 0; position < size;) {
     size_t end = size - position > RUN_BYTES ? position + RUN_BYTES : size;
     if (end < size && copy.line_size + RUN_BYTES < SOURCE_TEXT_MAX_LINE_BYTES &&
-        is_plain_run(data + position)) {
+        is_plain_run(data + position, RUN_BYTES)) {
       copy_run(&copy, data + position);
       position = end;
     }
@@ -143,13 +142,38 @@ bool source_text_decode(struct source_text *text, const char *data, size_t size)
   return is_decoded;
 }
 
+/* Whether it would be stored just as it is, but for a last newline. */
+static bool is_plain_text(const char *data, size_t size) {
+  char encoding[SOURCE_ENCODING_NAME_SIZE];
+  for (size_t start = 0; start < size; start += RUN_BYTES) {
+    size_t run_size = size - start < RUN_BYTES ? size - start : RUN_BYTES;
+    if (!is_plain_run(data + start, run_size) ||
+        (run_size == RUN_BYTES && memchr(data + start, '\n', run_size) == NULL)) {
+      return false;
+    }
+  }
+  return size > 0 && !source_encoding_find(data, size, encoding);
+}
+
+/* Touching the fresh memory of a copy costs more than all the rest. Frees `data` or keeps it. */
+static bool take_over(struct source_text *text, char *data, size_t size) {
+  char *grown = is_plain_text(data, size) ? realloc(data, size + 1) : NULL;
+  if (grown == NULL) {
+    bool is_decoded = source_text_decode(text, data, size);
+    free(data);
+    return is_decoded;
+  }
+  grown[size] = '\n';
+  *text = (struct source_text){.data = grown, .size = size + (grown[size - 1] != '\n')};
+  return true;
+}
+
 bool source_text_read(struct source_text *text, const char *path, size_t wanted_bytes) {
   *text = (struct source_text){0};
   struct file_start start = {.wanted_size = wanted_bytes,
                              .max_file_size = SOURCE_TEXT_MAX_FILE_BYTES};
   char *data = files_read_start(path, &start);
-  bool is_read = data != NULL && source_text_decode(text, data, start.size);
-  free(data);
+  bool is_read = data != NULL && take_over(text, data, start.size);
   if (is_read) {
     text->is_partial = !start.is_whole;
     text->version = start.version;
