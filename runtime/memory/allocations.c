@@ -14,11 +14,15 @@ static struct byte_stream *stream_of(size_t size) {
   return size <= ALLOCATIONS_MEDIUM_BYTES ? &allocating_thread.medium : &allocating_thread.large;
 }
 
+static struct byte_stream_clocks read_clocks(void) {
+  return (struct byte_stream_clocks){clock_monotonic_us(), clock_thread_cpu_us()};
+}
+
 uint64_t allocations_weigh(size_t size) {
   struct byte_stream *stream = stream_of(size);
   if (!byte_stream_has_begun(stream)) {
-    uint64_t now_us = clock_monotonic_us();
-    byte_stream_begin(stream, hash_add(hash_add(0, now_us), (uintptr_t)stream), now_us);
+    struct byte_stream_clocks now = read_clocks();
+    byte_stream_begin(stream, hash_add(hash_add(0, now.time_us), (uintptr_t)stream), now);
   }
   return byte_stream_weigh(stream, size);
 }
@@ -53,7 +57,7 @@ static void record(void *pointer, const struct allocation *allocation) {
   }
   struct byte_stream *stream = stream_of(allocation->size);
   if (byte_stream_charge(stream, heap_leave(heap))) {
-    byte_stream_review(stream, clock_monotonic_us());
+    byte_stream_review(stream, read_clocks());
   }
 }
 

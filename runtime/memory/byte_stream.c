@@ -15,9 +15,9 @@ static void open_window(struct byte_stream *stream) {
   stream->behind_bytes = stream->window_bytes - position;
 }
 
-void byte_stream_begin(struct byte_stream *stream, uint64_t seed, uint64_t time_us) {
+void byte_stream_begin(struct byte_stream *stream, uint64_t seed, struct byte_stream_clocks now) {
   *stream = (struct byte_stream){
-      .next_window_bytes = BYTE_STREAM_LEAST_WINDOW_BYTES, .draw = seed, .reviewed_us = time_us};
+      .next_window_bytes = BYTE_STREAM_LEAST_WINDOW_BYTES, .draw = seed, .reviewed = now};
   open_window(stream);
 }
 
@@ -36,11 +36,20 @@ uint64_t byte_stream_weigh(struct byte_stream *stream, size_t size) {
 
 bool byte_stream_charge(struct byte_stream *stream, uint64_t cost_ns) {
   stream->cost_ns += cost_ns;
-  return ++stream->sample_count >= BYTE_STREAM_SAMPLES_PER_REVIEW;
+  stream->sample_count++;
+  return stream->sample_count >= BYTE_STREAM_SAMPLES_PER_REVIEW ||
+         stream->sample_count * stream->next_window_bytes >= BYTE_STREAM_MOST_BYTES_PER_REVIEW;
 }
 
-void byte_stream_review(struct byte_stream *stream, uint64_t time_us) {
-  uint64_t elapsed_ns = (time_us - stream->reviewed_us + 1) * NS_PER_US;
+/* A coarse CPU clock stands still, or steps by more than has passed. */
+static uint64_t running_us(struct byte_stream_clocks since, struct byte_stream_clocks now) {
+  uint64_t cpu_us = now.cpu_us - since.cpu_us;
+  uint64_t wall_us = now.time_us - since.time_us;
+  return cpu_us > 0 && cpu_us < wall_us ? cpu_us : wall_us;
+}
+
+void byte_stream_review(struct byte_stream *stream, struct byte_stream_clocks now) {
+  uint64_t elapsed_ns = (running_us(stream->reviewed, now) + 1) * NS_PER_US;
   uint64_t wanted_ns = stream->cost_ns * TIME_PER_COST;
   uint64_t bytes = wanted_ns < elapsed_ns * MOST_GROWTH_PER_REVIEW
                        ? stream->next_window_bytes * wanted_ns / elapsed_ns
@@ -50,5 +59,5 @@ void byte_stream_review(struct byte_stream *stream, uint64_t time_us) {
   stream->next_window_bytes = (size_t)bytes;
   stream->sample_count = 0;
   stream->cost_ns = 0;
-  stream->reviewed_us = time_us;
+  stream->reviewed = now;
 }

@@ -16,6 +16,13 @@ enum {
   BYTE_STREAM_LEAST_WINDOW_BYTES = 32 * 1024,
   BYTE_STREAM_MOST_WINDOW_BYTES = 1024 * 1024,
   BYTE_STREAM_SAMPLES_PER_REVIEW = 16,
+  /* So that wide windows do not outlast for long the costly stretch that led to them. */
+  BYTE_STREAM_MOST_BYTES_PER_REVIEW = 4 * BYTE_STREAM_MOST_WINDOW_BYTES,
+};
+
+struct byte_stream_clocks {
+  uint64_t time_us;
+  uint64_t cpu_us; /* The thread's. */
 };
 
 struct byte_stream {
@@ -26,7 +33,7 @@ struct byte_stream {
   uint64_t draw;
   unsigned sample_count; /* These two are since the last review. */
   uint64_t cost_ns;
-  uint64_t reviewed_us;
+  struct byte_stream_clocks reviewed;
 };
 
 /* The quick way past a block smaller than the least window. If it is false nothing has changed,
@@ -43,7 +50,7 @@ static inline bool byte_stream_has_begun(const struct byte_stream *stream) {
   return stream->window_bytes != 0;
 }
 
-void byte_stream_begin(struct byte_stream *stream, uint64_t seed, uint64_t time_us);
+void byte_stream_begin(struct byte_stream *stream, uint64_t seed, struct byte_stream_clocks now);
 
 /* The bytes that the block stands for, or 0. One as large as a window stands for just itself. */
 uint64_t byte_stream_weigh(struct byte_stream *stream, size_t size);
@@ -51,7 +58,7 @@ uint64_t byte_stream_weigh(struct byte_stream *stream, size_t size);
 /* Counts what a sample cost. True if a review is due. */
 bool byte_stream_charge(struct byte_stream *stream, uint64_t cost_ns);
 
-/* Sizes the coming windows so that samples take a small, fixed share of the thread's time. */
-void byte_stream_review(struct byte_stream *stream, uint64_t time_us);
+/* Sizes the coming windows so that samples take a small, fixed share of the thread's CPU time. */
+void byte_stream_review(struct byte_stream *stream, struct byte_stream_clocks now);
 
 #endif

@@ -19,6 +19,8 @@ enum {
   /* Reading the clock would cost as much as the usual visit does. */
   VISIT_COST_NS = 150,
   FRAME_COST_NS = 4,
+  /* The aggregator reads the source of a new function, and the summary goes through that again. */
+  FUNCTION_COST_NS = 60 * NS_PER_US,
 };
 
 const struct block_marks *heap_marks;
@@ -111,7 +113,9 @@ uint64_t heap_leave(struct heap *heap) {
   return cost_ns;
 }
 
-static uint32_t walk_to_site(struct heap *heap, uintptr_t thread_state, bool is_native) {
+/* Adds to `cost_ns` what it will cost outside the process. */
+static uint32_t walk_to_site(struct heap *heap, uintptr_t thread_state, bool is_native,
+                             uint64_t *cost_ns) {
   struct recording *recording = heap->sampler->recording;
   if (heap->pid != thread_identity_process_id()) {
     return site_index_unknown(is_native);
@@ -119,7 +123,11 @@ static uint32_t walk_to_site(struct heap *heap, uintptr_t thread_state, bool is_
   struct thread_state_hint hint = {.address = thread_state};
   lock_acquire(&recording->lock);
   frame_walker_walk(runtime_own_identity(), &hint, &heap->stack);
+  uint32_t known_count = recording->stacks.function_count;
   uint32_t site = site_index_intern(&heap->index, recording, &heap->stack, is_native);
+  if (recording->stacks.function_count > known_count) {
+    *cost_ns += (uint64_t)(recording->stacks.function_count - known_count) * FUNCTION_COST_NS;
+  }
   lock_release(&recording->lock);
   return site;
 }
@@ -139,7 +147,7 @@ uint32_t heap_find_site(struct heap *heap, bool is_native) {
   uint64_t cost_ns = heap->cost_ns;
   uint64_t start_us = clock_monotonic_us();
   lock_release(&heap->lock);
-  uint32_t site = walk_to_site(heap, stack.thread_state, is_native);
+  uint32_t site = walk_to_site(heap, stack.thread_state, is_native, &cost_ns);
   lock_acquire(&heap->lock);
   heap->cost_ns = cost_ns + ns_since(start_us);
   if (site != site_index_unknown(is_native)) {

@@ -6,6 +6,8 @@
 
 #define MB UINT64_C(1000000)
 
+static const struct byte_stream_clocks start = {0};
+
 static void assert_within_percent(uint64_t value, uint64_t truth, uint64_t percent) {
   assert_in_range(value, truth - truth * percent / 100, truth + truth * percent / 100);
 }
@@ -17,7 +19,7 @@ static void blocks_that_take_turns_weigh_what_they_are(void **state) {
   const uint64_t turns = 400000;
   uint64_t weights[3] = {0};
   struct byte_stream stream;
-  byte_stream_begin(&stream, 1, 0);
+  byte_stream_begin(&stream, 1, start);
   for (size_t i = 0; i < 3 * turns; i++) {
     weights[i % 3] += byte_stream_weigh(&stream, sizes[i % 3]);
   }
@@ -32,7 +34,7 @@ static void threads_that_allocate_little_are_not_biased(void **state) {
   uint64_t weight = 0;
   for (uint64_t thread = 0; thread < thread_count; thread++) {
     struct byte_stream stream;
-    byte_stream_begin(&stream, thread * 1000, 0);
+    byte_stream_begin(&stream, thread * 1000, start);
     weight += byte_stream_weigh(&stream, 500);
   }
   assert_within_percent(weight, thread_count * 500, 3);
@@ -41,16 +43,34 @@ static void threads_that_allocate_little_are_not_biased(void **state) {
 static void windows_follow_the_cost_and_large_blocks_stay_exact(void **state) {
   (void)state;
   struct byte_stream stream;
-  byte_stream_begin(&stream, 1, 0);
+  byte_stream_begin(&stream, 1, start);
   for (uint64_t time_us = 1; time_us <= 10; time_us++) {
     (void)byte_stream_charge(&stream, 1000);
-    byte_stream_review(&stream, time_us);
+    byte_stream_review(&stream, (struct byte_stream_clocks){time_us, time_us});
   }
   assert_int_equal(stream.next_window_bytes, BYTE_STREAM_MOST_WINDOW_BYTES);
   assert_int_equal(byte_stream_weigh(&stream, 1100000), 1100000);
-  (void)byte_stream_charge(&stream, 1000);
-  byte_stream_review(&stream, 1000000);
+  for (unsigned count = 1; !byte_stream_charge(&stream, 1000); count++) {
+    assert_in_range(count * stream.next_window_bytes, 0, BYTE_STREAM_MOST_BYTES_PER_REVIEW - 1);
+  }
+  byte_stream_review(&stream, (struct byte_stream_clocks){1000000, 1000000});
   assert_int_equal(stream.next_window_bytes, BYTE_STREAM_LEAST_WINDOW_BYTES);
+}
+
+static size_t window_after_costly_sample(struct byte_stream_clocks now) {
+  struct byte_stream stream;
+  byte_stream_begin(&stream, 1, start);
+  (void)byte_stream_charge(&stream, 100000);
+  byte_stream_review(&stream, now);
+  return stream.next_window_bytes;
+}
+
+static void time_off_the_core_pays_for_no_samples_unless_the_clock_is_too_coarse(void **state) {
+  (void)state;
+  assert_int_equal(window_after_costly_sample((struct byte_stream_clocks){1000000, 200}),
+                   2 * BYTE_STREAM_LEAST_WINDOW_BYTES);
+  assert_int_equal(window_after_costly_sample((struct byte_stream_clocks){1000000, 0}),
+                   BYTE_STREAM_LEAST_WINDOW_BYTES);
 }
 
 /* Every four share a mark. */
@@ -99,6 +119,7 @@ int main(void) {
       cmocka_unit_test(blocks_that_take_turns_weigh_what_they_are),
       cmocka_unit_test(threads_that_allocate_little_are_not_biased),
       cmocka_unit_test(windows_follow_the_cost_and_large_blocks_stay_exact),
+      cmocka_unit_test(time_off_the_core_pays_for_no_samples_unless_the_clock_is_too_coarse),
       cmocka_unit_test(blocks_are_found_until_removed_whatever_marks_they_share),
       cmocka_unit_test(a_round_tells_the_high_that_has_passed),
   };
