@@ -146,6 +146,10 @@ bool code_reader_text(uintptr_t string, char *text, size_t capacity, size_t *siz
   }
   uintptr_t characters = find_characters(string, &head);
   size_t length = smaller((size_t)head.length, capacity);
+  if (head.state.ascii) {
+    *size = length;
+    return safe_memory_read_steady(text, characters, length);
+  }
   Py_UCS4 piece[PIECE_BYTES / sizeof(Py_UCS4)];
   *size = 0;
   for (size_t done = 0; done < length; done += sizeof(piece) / width) {

@@ -3,6 +3,7 @@
 #include "runtime/python/gil_reader.h"
 
 static bool knows_gil;
+static const struct _gil_runtime_state *main_gil;
 static size_t collecting_offset; /* In an interpreter, or 0. */
 
 /* The main interpreter and its GIL are never unmapped. */
@@ -62,6 +63,7 @@ void gil_reader_start(const struct thread_state_hint *caller) {
   knows_gil = is_read && caller->is_attached; /* An extension may yet turn it on. */
 #else
   knows_gil = is_read && read_holder(&gil) == caller->found;
+  main_gil = knows_gil ? (const struct _gil_runtime_state *)find_gil(caller) : NULL;
 #endif
   collecting_offset = find_collecting_flag((const PyInterpreterState *)caller->interpreter);
   if (gil_reader_is_collecting(caller)) {
@@ -72,6 +74,10 @@ void gil_reader_start(const struct thread_state_hint *caller) {
 bool gil_reader_is_holder(const struct thread_state_hint *thread) {
   return !knows_gil ||
          (PYTHON_SINCE(13) ? thread->is_attached : find_holder(thread) == thread->found);
+}
+
+bool gil_reader_is_held_by(uintptr_t thread_state) {
+  return main_gil != NULL && thread_state != 0 && read_holder(main_gil) == thread_state;
 }
 
 bool gil_reader_is_collecting(const struct thread_state_hint *thread) {

@@ -1,5 +1,5 @@
 /* Who holds the GIL, who waits for it, and who is collecting garbage. But for the first, these need
- * no GIL and may run in a signal handler. They take a hint that has just found its thread.
+ * no GIL and may run in a signal handler. A hint must have just found its thread.
  *
  * Where a patch release has moved the fields, every thread seems to hold the GIL, and none to wait
  * for it or to collect. */
@@ -13,6 +13,9 @@ void gil_reader_start(const struct thread_state_hint *caller);
 
 /* Without a GIL: whether the thread may touch Python's objects. */
 bool gil_reader_is_holder(const struct thread_state_hint *thread);
+
+/* Whether this thread state holds the main interpreter's GIL. False without a GIL. */
+bool gil_reader_is_held_by(uintptr_t thread_state);
 
 bool gil_reader_is_collecting(const struct thread_state_hint *thread);
 

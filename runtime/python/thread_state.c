@@ -4,6 +4,8 @@
 
 #include "runtime/python/thread_state.h"
 
+#include "runtime/python/gil_reader.h"
+
 enum {
   MAX_LIST_LENGTH = 16384,
   /* A state is listed before it is bound to its thread, so a miss is not final. */
@@ -111,6 +113,18 @@ static bool find_in_main(const struct thread_identity *thread, uintptr_t main,
   return is_found;
 }
 
+/* 0 if it cannot be told. Until 3.15 this is a look at a pthread key, which a handler may take. */
+static uintptr_t state_of_caller(void) {
+  return PYTHON_SINCE(15) ? 0 : (uintptr_t)PyGILState_GetThisThreadState();
+}
+
+/* The main thread frees the others' states as it shuts down, for which it needs the GIL. Nobody
+ * frees its own. */
+static bool is_safe_from_shutdown(const struct thread_identity *caller, uintptr_t address) {
+  return caller->is_main ||
+         (address == state_of_caller() && gil_reader_is_held_by(address) && Py_IsInitialized());
+}
+
 static bool find_anywhere(const struct thread_identity *thread, struct thread_state_hint *hint,
                           struct thread_state *state) {
   uintptr_t main = (uintptr_t)PyInterpreterState_Main();
@@ -120,15 +134,12 @@ static bool find_anywhere(const struct thread_identity *thread, struct thread_st
   if (find_in_subinterpreters(thread, main, state)) {
     return true;
   }
-  /* The main thread frees the others' states as it shuts down, but nobody frees its own. */
-  bool is_steady = thread->is_main && thread_identity_is_caller(thread);
-  memory_reader *read = is_steady ? safe_memory_read_steady : safe_memory_read;
-#if !PYTHON_SINCE(15)
-  /* Until then this is a look at a pthread key, which a signal handler may take. */
-  if (hint->address == 0 && thread_identity_is_caller(thread)) {
-    hint->address = (uintptr_t)PyGILState_GetThisThreadState();
+  bool is_caller = thread_identity_is_caller(thread);
+  if (hint->address == 0 && is_caller) {
+    hint->address = state_of_caller();
   }
-#endif
+  bool is_steady = is_caller && is_safe_from_shutdown(thread, hint->address);
+  memory_reader *read = is_steady ? safe_memory_read_steady : safe_memory_read;
   PyThreadState copy;
   if (read(&copy, hint->address, sizeof(copy)) && copy.thread_id == thread->handle &&
       (uintptr_t)copy.interp == main) {

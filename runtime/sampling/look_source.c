@@ -28,7 +28,8 @@ enum {
   TIMER_GRACE_US = 40 * US_PER_MS,
   /* However many threads there are, an interval pays for one look that reads more than a clock. */
   CHEAP_LOOKS_PER_COSTLY = 32,
-  FRUITFUL_LOOKS_PER_COSTLY = 4, /* Those that find a new wait. */
+  /* Those that find a new wait. Not one for the GIL: a crowd of threads never runs out of these. */
+  FRUITFUL_LOOKS_PER_COSTLY = 4,
   SHORTEST_PRICE_US = 2 * US_PER_MS,
   BURST_LOOKS = 192,
   TAIL_STEPS_PER_INTERVAL = 8,
@@ -227,7 +228,7 @@ static void look(struct look_source *source, struct recording *recording,
    * would take the samples of the one that works. */
   bool stayed_idle = was_blocked && thread->account.is_blocked && ran_little;
   uint64_t divisor = is_costly && !stayed_idle ? 1 : CHEAP_LOOKS_PER_COSTLY;
-  if (thread->account.wait_stack != known_wait_stack) {
+  if (thread->account.wait_stack != known_wait_stack && !sighting->waits_for_gil) {
     divisor = FRUITFUL_LOOKS_PER_COSTLY;
   }
   source->paid_until_us += look_price_us(recording) / divisor;
