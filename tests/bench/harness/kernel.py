@@ -1,6 +1,8 @@
 """The kernel's own accounting, from /proc."""
 
+import contextlib
 import os
+import time
 from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
@@ -67,6 +69,15 @@ def process_cpu_s(pid: int) -> float:
     cpu_s = sum(thread_cpu_s(pid, thread_id) for thread_id in threads_of(pid))
     if cpu_s == 0:
         raise MeasurementError(f"process {pid} has gone, or the kernel keeps no schedstat")
+    return cpu_s
+
+
+def descendants_cpu_s() -> float:
+    """Of those that are alive, with their threads that have ended."""
+    cpu_s = 0.0
+    for pid in descendants():
+        with contextlib.suppress(OSError):
+            cpu_s += time.clock_gettime(~pid << 3 | 2)  # As clock_getcpuclockid makes it.
     return cpu_s
 
 

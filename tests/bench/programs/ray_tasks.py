@@ -1,17 +1,18 @@
-"""Prints how many empty Ray tasks finish in a second. Usage: ray_tasks.py SECONDS"""
+"""Runs empty Ray tasks until its input ends, and adds a byte to FILE for each.
+
+Usage: ray_tasks.py FILE
+"""
 
 import logging
 import os
-import statistics
+import select
 import sys
 import tempfile
-import time
 import warnings
 from pathlib import Path
 
 WORKERS = 2
-BATCH = 200
-WARM_UP_SHARE = 0.25
+BATCH = 100
 
 
 def stay_on_loopback(home: str) -> None:
@@ -31,7 +32,7 @@ def nothing() -> None:
     pass
 
 
-def tasks_per_second(seconds: float) -> float:
+def run_tasks(tally_path: str) -> None:
     import ray
 
     ray.init(
@@ -46,21 +47,12 @@ def tasks_per_second(seconds: float) -> float:
         log_to_driver=False,
     )
     task = ray.remote(nothing)
-
-    def median_batch_s(window_s: float) -> float:
-        """The median leaves out the batches during which Ray's daemons are still starting."""
-        times_s: list[float] = []
-        while sum(times_s) < window_s:
-            start_s = time.perf_counter()
+    with open(tally_path, "wb", buffering=0) as tally:
+        while not select.select([sys.stdin], [], [], 0)[0]:
             ray.get([task.remote() for _ in range(BATCH)])
-            times_s.append(time.perf_counter() - start_s)
-        return statistics.median(times_s)
-
-    ray.get([task.remote() for _ in range(BATCH)])
-    median_batch_s(seconds * WARM_UP_SHARE)
-    rate = BATCH / median_batch_s(seconds)
+            if tally.write(bytes(BATCH)) == tally.tell():
+                print("RESULT true", flush=True)
     ray.shutdown()
-    return rate
 
 
 if __name__ == "__main__":
@@ -68,4 +60,4 @@ if __name__ == "__main__":
     # A short path, since Ray puts sockets there.
     with tempfile.TemporaryDirectory(dir="/tmp", ignore_cleanup_errors=True) as home:
         stay_on_loopback(home)
-        print("RESULT", tasks_per_second(float(sys.argv[1])))
+        run_tasks(sys.argv[1])
