@@ -119,6 +119,18 @@ static bool can_afford_survey(const struct resident_watch *watch, uint64_t bytes
   return cost_us <= MAX_SURVEY_US && now_us - watch->surveyed_us >= rest_us * TIME_PER_SURVEY_COST;
 }
 
+/* Only a fork comes to share less without a change in size, by writing to its parent's pages. */
+static bool may_share_differently(const struct resident_watch *watch) {
+  bool has_changed = watch->member_count != watch->surveyed_count;
+  for (size_t i = 0; i < watch->member_count && !has_changed; i++) {
+    const struct member *member = watch->members[i];
+    has_changed =
+        member->program.origin == PROCESS_ORIGIN_FORK ||
+        differs(bytes_of(member), resident_reading_bytes(&member->residence.process.surveyed));
+  }
+  return has_changed;
+}
+
 /* The process runs on meanwhile, so its size is read again for the same moment. */
 static void survey(struct resident_watch *watch) {
   uint64_t shared_bytes = 0;
@@ -148,13 +160,15 @@ static uint64_t survey_if_due(struct resident_watch *watch, uint64_t now_us) {
     *process = (struct resident_process){.present = process->present};
     watch->shared_bytes = 0;
   }
-  if (watch->member_count < 2 || !can_afford_survey(watch, bytes, now_us)) {
+  if (watch->member_count < 2 || !can_afford_survey(watch, bytes, now_us) ||
+      !may_share_differently(watch)) {
     return 0;
   }
   uint64_t start_us = clock_thread_cpu_us();
   survey(watch);
   watch->survey_cost_us = clock_thread_cpu_us() - start_us;
   watch->surveyed_bytes = bytes;
+  watch->surveyed_count = watch->member_count;
   watch->surveyed_us = now_us;
   return watch->survey_cost_us;
 }

@@ -30,6 +30,7 @@ struct resident_watch {
   uint64_t surveyed_us;
   uint64_t survey_cost_us; /* Of the last, which had this much to go through: */
   uint64_t surveyed_bytes;
+  size_t surveyed_count;
 };
 
 enum resident_news {
