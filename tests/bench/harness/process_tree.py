@@ -26,6 +26,7 @@ Command = Sequence[str | Path]
 PR_SET_CHILD_SUBREAPER = 36
 RESULT_PREFIX = "RESULT "
 POLL_INTERVAL_S = 0.05
+ANSWER_POLL_INTERVAL_S = 0.005
 
 
 @dataclass(frozen=True)
@@ -136,13 +137,23 @@ class ProcessTree:
     def is_running(self) -> bool:
         return os.waitid(os.P_PID, self.pid, os.WEXITED | os.WNOHANG | os.WNOWAIT) is None
 
-    def wait_for_result(self) -> Any:
-        """The result of a program that prints it and then runs on."""
-        while (line := find_result_line(self._output_path.read_text(errors="replace"))) is None:
+    def wait_for_result(self, offset: int = 0, poll_interval_s: float = POLL_INTERVAL_S) -> Any:
+        """The result of a program that prints it, after `offset` bytes, and then runs on."""
+        while True:
+            output = self._output_path.read_bytes()[offset:].decode(errors="replace")
+            if (line := find_result_line(output)) is not None:
+                return json.loads(line)
             if not self.is_running():
                 raise self.finish().error("the program ended early")
-            time.sleep(POLL_INTERVAL_S)
-        return json.loads(line)
+            time.sleep(poll_interval_s)
+
+    def ask(self) -> Any:
+        """The result that the program prints in answer to a line of input."""
+        assert self._process.stdin is not None
+        offset = self._output_path.stat().st_size
+        with contextlib.suppress(BrokenPipeError):
+            os.write(self._process.stdin.fileno(), b"\n")
+        return self.wait_for_result(offset, ANSWER_POLL_INTERVAL_S)
 
     def finish(self) -> Run:
         """Ends the standard input, and waits for the last process."""

@@ -1,18 +1,14 @@
-"""Runs empty Ray tasks until its input ends, and adds a byte to FILE for each.
-
-Usage: ray_tasks.py FILE
-"""
+"""For each line of input, runs a batch of empty Ray tasks and prints its size."""
 
 import logging
 import os
-import select
 import sys
 import tempfile
 import warnings
 from pathlib import Path
 
 WORKERS = 2
-BATCH = 100
+BATCH = 200
 
 
 def stay_on_loopback(home: str) -> None:
@@ -32,7 +28,7 @@ def nothing() -> None:
     pass
 
 
-def run_tasks(tally_path: str) -> None:
+def run_tasks() -> None:
     import ray
 
     ray.init(
@@ -47,11 +43,8 @@ def run_tasks(tally_path: str) -> None:
         log_to_driver=False,
     )
     task = ray.remote(nothing)
-    with open(tally_path, "wb", buffering=0) as tally:
-        while not select.select([sys.stdin], [], [], 0)[0]:
-            ray.get([task.remote() for _ in range(BATCH)])
-            if tally.write(bytes(BATCH)) == tally.tell():
-                print("RESULT true", flush=True)
+    for _ in sys.stdin:
+        print("RESULT", len(ray.get([task.remote() for _ in range(BATCH)])), flush=True)
     ray.shutdown()
 
 
@@ -60,4 +53,4 @@ if __name__ == "__main__":
     # A short path, since Ray puts sockets there.
     with tempfile.TemporaryDirectory(dir="/tmp", ignore_cleanup_errors=True) as home:
         stay_on_loopback(home)
-        run_tasks(sys.argv[1])
+        run_tasks()

@@ -1,25 +1,28 @@
-"""Ray's rate of small tasks, against that of a stock python's cluster on the same core."""
+"""Ray's rate of small tasks, against that of a stock python's cluster.
+
+The two clusters take short turns at the whole machine, so that both suffer the same noise. Each is
+charged its own CPU time only, since the other's daemons go on in the meantime.
+"""
 
 import math
 import os
 import statistics
 import time
 from concurrent.futures import ProcessPoolExecutor
-from functools import partial
 from threading import Barrier
 
 from harness import kernel, machine, profiles
 from harness.estimates import estimate
-from harness.failures import Failure
+from harness.failures import Failure, attempt
 from harness.process_tree import Command, ProcessTree, scratch_folder
 from harness.settings import PROGRAMS, Settings
-from harness.streams import FORK, Series, in_turn, run_series
+from harness.streams import FORK
 from harness.tables import Findings, Table, verdict
 
 TARGET_PERCENT = 3.0
-WINDOW_S = 15.0
+TURNS = 40
 WARM_UP_S = 5.0  # Ray's daemons are still starting when the first tasks end.
-PAIRS_PER_PAIR = 4 / 7  # Each run starts a cluster.
+PAIRS_PER_PAIR = 3 / 7  # Each run starts a cluster.
 START_UP_ALLOWANCE_S = 120
 SUBJECT = "empty tasks"
 
@@ -38,34 +41,44 @@ def only_loopback() -> Command:
     return [] if machine.output_of([*prefix, "true"]) is None else prefix
 
 
+def take_turns(tree: ProcessTree, count: int, is_first: bool) -> float:
+    """Returns the tasks for each second of CPU time."""
+    task_count, cpu_s = 0, 0.0
+    for turn in range(2 * count):
+        Sides.barrier.wait()
+        if (turn % 2 == 0) == is_first:
+            start_cpu_s = kernel.descendants_cpu_s()
+            task_count += tree.ask()
+            cpu_s += kernel.descendants_cpu_s() - start_cpu_s
+    Sides.barrier.wait()
+    return task_count / cpu_s
+
+
 def tasks_per_cpu_second(settings: Settings, prefix: Command, is_profiled: bool) -> float:
     with scratch_folder() as folder:
-        tally = folder / "tally"
-        arguments: Command = [PROGRAMS / "ray_tasks.py", tally]
+        arguments: Command = [PROGRAMS / "ray_tasks.py"]
         profiled = profiles.profpython_command(settings, *arguments)
         command = [*prefix, *(profiled if is_profiled else [settings.python, *arguments])]
         with ProcessTree(settings, command, folder, START_UP_ALLOWANCE_S) as tree:
-            tree.wait_for_result()
+            tree.ask()
             Sides.barrier.wait()
             time.sleep(WARM_UP_S)
-            start_cpu_s, start_count = kernel.descendants_cpu_s(), tally.stat().st_size
-            time.sleep(WINDOW_S * settings.scale)
-            end_cpu_s, end_count = kernel.descendants_cpu_s(), tally.stat().st_size
-            Sides.barrier.wait()
+            take_turns(tree, 2, is_profiled)
+            rate = take_turns(tree, math.ceil(TURNS * settings.scale), is_profiled)
             run = tree.finish().checked()
         if is_profiled:
             processes = profiles.read_json_report(settings, folder)["processes"]
             if not any(row["role"].startswith(("Ray task", "Ray worker")) for row in processes):
                 raise run.error("no Ray worker was profiled")
-    return (end_count - start_count) / (end_cpu_s - start_cpu_s)
+    return rate
 
 
-def measure_pair(settings: Settings, prefix: Command, repeat: int) -> tuple[float, float]:
+def measure_pair(settings: Settings, prefix: Command) -> tuple[float, float]:
     """The rates under stock python and under profpython."""
     Sides.barrier = FORK.Barrier(2, timeout=START_UP_ALLOWANCE_S)
     with ProcessPoolExecutor(2, FORK) as pool:
-        start = partial(pool.submit, tasks_per_cpu_second, settings, prefix)
-        stock, profiled = in_turn(repeat, partial(start, False), partial(start, True))
+        stock = pool.submit(tasks_per_cpu_second, settings, prefix, False)
+        profiled = pool.submit(tasks_per_cpu_second, settings, prefix, True)
         return stock.result(), profiled.result()
 
 
@@ -73,8 +86,7 @@ def measure(settings: Settings) -> Findings:
     version = machine.package_version(settings.python, "ray")
     table = Table(
         "Tasks on Ray with two workers, for each second of CPU time of the driver, the workers, "
-        "Ray's daemons and the aggregator: the median of pairs, and its 95% interval. The two "
-        "clusters of a pair run at the same time on the same core.",
+        "Ray's daemons and the aggregator: the median of pairs, and its 95% interval.",
         ["workload", "stock", "profpython", "slower by, %", "target", "met"],
     )
     if version is None:
@@ -82,8 +94,8 @@ def measure(settings: Settings) -> Findings:
         return Findings([table], None)
     table.notes.append(f"Ray {version}")
     count = math.ceil(settings.pairs * PAIRS_PER_PAIR)
-    series = Series(partial(measure_pair, settings, only_loopback()), count)
-    pairs = run_series({SUBJECT: series})[SUBJECT]
+    prefix = only_loopback()
+    pairs = attempt(lambda: [measure_pair(settings, prefix) for _ in range(count)])
     if isinstance(pairs, Failure):
         table.add_failure(SUBJECT, pairs)
     else:
