@@ -83,6 +83,22 @@ static void only_regular_files_are_read(void **state) {
   source_text_free(&text);
 }
 
+static void assert_reads(struct scratch *scratch, const char *file, const char *expected) {
+  struct source_text text;
+  assert_true(
+      source_text_read(&text, scratch_write(scratch, "a.py", file), SOURCE_TEXT_MAX_FILE_BYTES));
+  assert_bytes_equal((struct record_bytes){text.data, text.size}, expected);
+  source_text_free(&text);
+}
+
+static void only_plain_files_are_kept_as_they_are(void **state) {
+  struct scratch *scratch = *state;
+  assert_reads(scratch, "a\nb\n", "a\nb\n");
+  assert_reads(scratch, "a\nb", "a\nb\n");
+  assert_reads(scratch, "a\r\nb\r", "a\nb\n");
+  assert_reads(scratch, "# coding: utf-7\n+AOk-\n", "# coding: utf-7\né\n");
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(every_line_ends_with_one_newline),
@@ -92,6 +108,7 @@ int main(void) {
       cmocka_unit_test(wrong_bytes_are_replaced),
       cmocka_unit_test(endless_line_is_cut_between_characters),
       SCRATCH_TEST(only_regular_files_are_read),
+      SCRATCH_TEST(only_plain_files_are_kept_as_they_are),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
