@@ -14,8 +14,12 @@ static struct byte_stream *stream_of(size_t size) {
   return size <= ALLOCATIONS_MEDIUM_BYTES ? &allocating_thread.medium : &allocating_thread.large;
 }
 
+/* The CPU clock is a system call, which a sandbox may refuse. */
 static struct byte_stream_clocks read_clocks(void) {
-  return (struct byte_stream_clocks){clock_monotonic_us(), clock_thread_cpu_us()};
+  int error = errno;
+  struct byte_stream_clocks clocks = {clock_monotonic_us(), clock_thread_cpu_us()};
+  errno = error;
+  return clocks;
 }
 
 uint64_t allocations_weigh(size_t size) {
