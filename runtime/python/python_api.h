@@ -66,6 +66,9 @@
 #pragma weak Py_IsInitialized
 #pragma weak Py_RunMain
 #pragma weak _Py_NoneStruct
+#if PY_MINOR_VERSION < 12
+#pragma weak _PyThreadState_UncheckedGet
+#endif
 #endif
 
 #endif

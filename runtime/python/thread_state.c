@@ -125,6 +125,17 @@ static bool is_safe_from_shutdown(const struct thread_identity *caller, uintptr_
          (address == state_of_caller() && gil_reader_is_held_by(address) && Py_IsInitialized());
 }
 
+/* The GIL's last holder also seems to hold it for the moment in which another thread takes it. */
+static bool is_current(uintptr_t address, const PyThreadState *copy) {
+#if PYTHON_SINCE(12)
+  (void)address;
+  return copy->_status.active;
+#else
+  (void)copy;
+  return (uintptr_t)_PyThreadState_UncheckedGet() == address;
+#endif
+}
+
 static bool find_anywhere(const struct thread_identity *thread, struct thread_state_hint *hint,
                           struct thread_state *state) {
   uintptr_t main = (uintptr_t)PyInterpreterState_Main();
@@ -143,6 +154,7 @@ static bool find_anywhere(const struct thread_identity *thread, struct thread_st
   PyThreadState copy;
   if (read(&copy, hint->address, sizeof(copy)) && copy.thread_id == thread->handle &&
       (uintptr_t)copy.interp == main) {
+    read = thread->is_main || is_current(hint->address, &copy) ? read : safe_memory_read;
     *state = describe(hint->address, &copy, read);
     hint->younger = (uintptr_t)copy.prev;
     if (state->frame != 0) {
