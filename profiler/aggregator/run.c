@@ -196,6 +196,7 @@ static void on_census(uv_timer_t *timer) {
   bool is_due_soon = census_take(&run->family, &run->catalog, false);
   if (run->writer.pending_size != pending_size) {
     server_schedule_batch(&run->server);
+    memory_watch_hasten(&run->family);
   }
   uint64_t rest_ms = (clock_thread_cpu_us() - cpu_before_us) * CENSUS_REST_FACTOR / US_PER_MS;
   uint64_t slower_ms = run->census_ms + run->census_ms / 2;

@@ -185,6 +185,14 @@ def test_pages_that_workers_share_are_resident_once(runner):
     assert all("live_bytes" not in row for row in report["lines"])
 
 
+def test_mapped_pages_that_workers_write_to_count_for_each(runner, tmp_path):
+    (tmp_path / "data").write_bytes(bytes(100 * MB))
+    process = runner.start(runner.command(CASES, "copying_workers", tmp_path / "data"))
+    process.read_line()
+    wait_until(lambda: runner.report().get("peak_resident_bytes", 0) > 300 * MB, "three copies")
+    process.finish().succeeded()
+
+
 def test_a_brief_spike_counts_for_the_resident_peak(runner):
     calm = runner.record(CASES, "tell")["peak_resident_bytes"]
     spike = runner.record(CASES, "spike")["peak_resident_bytes"]

@@ -7,9 +7,9 @@ enum {
   CHANGING_PERIOD_MS = 50,
   BUSY_PERIOD_MS = 100,
   IDLE_PERIOD_MS = 1000,
-  /* The kernel keeps the peak of a process, so while there is only one no look has to catch it. */
+  /* The kernel keeps the peak of a process while it lives, so a lone one needs fewer looks. */
   LONE_CHANGING_PERIOD_MS = 100,
-  LONE_BUSY_PERIOD_MS = 400,
+  LONE_BUSY_PERIOD_MS = 200,
   TIME_PER_COST = 250,
   /* A process sends within a tick of its sampler, and is read within a batch. */
   ROUND_DELAY_US = 2 * US_PER_S,

@@ -14,6 +14,7 @@ enum {
   NOTABLE_DIVISOR = 128,
   /* Surveys take one part in so many of a core, and none may hold up the pipes for long. */
   TIME_PER_SURVEY_COST = 250,
+  TIME_PER_UNPROMPTED_SURVEY_COST = 2000,
   MAX_SURVEY_US = 200 * US_PER_MS,
   FIRST_SURVEY_BYTES_PER_US = 128 * 1024,
 };
@@ -109,6 +110,19 @@ static struct resident_sum add_up(const struct resident_watch *watch) {
   return sum;
 }
 
+/* Without a change in size, it is mostly a fork that comes to share less: it writes to its parent's
+ * pages. A fork that is not profiled is not known as one, so this is no more than a prompt. */
+static bool may_share_differently(const struct resident_watch *watch) {
+  bool has_changed = watch->member_count != watch->surveyed_count;
+  for (size_t i = 0; i < watch->member_count && !has_changed; i++) {
+    const struct resident_process *process = &watch->members[i]->residence.process;
+    has_changed = watch->members[i]->program.origin == PROCESS_ORIGIN_FORK ||
+                  differs(process->present.anonymous_bytes, process->surveyed.anonymous_bytes) ||
+                  differs(process->present.mapped_bytes, process->surveyed.mapped_bytes);
+  }
+  return has_changed;
+}
+
 static bool can_afford_survey(const struct resident_watch *watch, uint64_t bytes, uint64_t now_us) {
   uint64_t bytes_per_us = watch->survey_cost_us > 0 ? watch->surveyed_bytes / watch->survey_cost_us
                                                     : FIRST_SURVEY_BYTES_PER_US;
@@ -116,19 +130,8 @@ static bool can_afford_survey(const struct resident_watch *watch, uint64_t bytes
   uint64_t cost_us =
       bytes / (bytes_per_us > FIRST_SURVEY_BYTES_PER_US ? bytes_per_us : FIRST_SURVEY_BYTES_PER_US);
   uint64_t rest_us = cost_us > watch->survey_cost_us ? cost_us : watch->survey_cost_us;
-  return cost_us <= MAX_SURVEY_US && now_us - watch->surveyed_us >= rest_us * TIME_PER_SURVEY_COST;
-}
-
-/* Only a fork comes to share less without a change in size, by writing to its parent's pages. */
-static bool may_share_differently(const struct resident_watch *watch) {
-  bool has_changed = watch->member_count != watch->surveyed_count;
-  for (size_t i = 0; i < watch->member_count && !has_changed; i++) {
-    const struct member *member = watch->members[i];
-    has_changed =
-        member->program.origin == PROCESS_ORIGIN_FORK ||
-        differs(bytes_of(member), resident_reading_bytes(&member->residence.process.surveyed));
-  }
-  return has_changed;
+  rest_us *= may_share_differently(watch) ? TIME_PER_SURVEY_COST : TIME_PER_UNPROMPTED_SURVEY_COST;
+  return cost_us <= MAX_SURVEY_US && now_us - watch->surveyed_us >= rest_us;
 }
 
 /* The process runs on meanwhile, so its size is read again for the same moment. */
@@ -160,8 +163,7 @@ static uint64_t survey_if_due(struct resident_watch *watch, uint64_t now_us) {
     *process = (struct resident_process){.present = process->present};
     watch->shared_bytes = 0;
   }
-  if (watch->member_count < 2 || !can_afford_survey(watch, bytes, now_us) ||
-      !may_share_differently(watch)) {
+  if (watch->member_count < 2 || !can_afford_survey(watch, bytes, now_us)) {
     return 0;
   }
   uint64_t start_us = clock_thread_cpu_us();

@@ -5,6 +5,7 @@ import json
 import mmap
 import multiprocessing
 import os
+import select
 import signal
 import sys
 import threading
@@ -212,6 +213,24 @@ def sharing_workers():
     for worker in workers:
         wait(worker)
     del shared
+
+
+def copy_in_place(path):
+    with open(path, "rb") as file:
+        mapping = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY)
+    end = time.monotonic() + 1
+    while time.monotonic() < end:
+        sum(mapping[:: mmap.PAGESIZE])
+        time.sleep(0.02)
+    touch(mapping, len(mapping))
+    while not select.select([sys.stdin], [], [], 0.02)[0]:
+        sum(mapping[:: mmap.PAGESIZE])
+
+
+def copying_workers(path):
+    print(flush=True)
+    for worker in [spawn("copy_in_place", path) for _ in range(3)]:
+        wait(worker)
 
 
 def spike():
