@@ -93,7 +93,11 @@ def on_gevent():
         return name
 
     print([job.value for job in gevent.joinall([gevent.spawn(green, name) for name in "ab"])])
-    print(wait(os.fork() or os._exit(3)))
+    # gevent waits for ever for a first child that has ended before its `fork` returns.
+    reader, writer = os.pipe()
+    child = os.fork() or os._exit(os.read(reader, 1)[0])
+    os.write(writer, bytes([3]))
+    print(wait(child))
 
 
 def with_new_title():
