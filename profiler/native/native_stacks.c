@@ -17,6 +17,7 @@ struct lane {
 struct native_stacks {
   struct address_space space;
   struct lane lanes[NATIVE_LANE_COUNT];
+  uint64_t entry_reach;
 };
 
 static bool prepare(struct translator *translator) {
@@ -97,7 +98,8 @@ bool native_stacks_add(struct translator *translator, const struct record_native
                               .space = &translator->native->space,
                               .words = lane->words,
                               .word_count = lane->count,
-                              .entries = record->entries};
+                              .entries = record->entries,
+                              .entry_reach = &translator->native->entry_reach};
   struct machine_frame frames[WEAVER_MAX_FRAMES];
   struct weaving weaving = {
       .translator = translator,

@@ -124,22 +124,53 @@ static struct cursor return_through(struct native_word word) {
   };
 }
 
-/* Gives up on the frames below the next call of the interpreter, and finds that call's caller. */
-static enum step step_past_entry(const struct unwinder *unwinder, struct cursor *cursor) {
+/* The place of the first call of the interpreter at or above the address, or 0. */
+static uint64_t find_entry(const struct unwinder *unwinder, uint64_t address) {
   const struct record_numbers *entries = &unwinder->entries;
-  size_t entry = 0;
-  while (entry < entries->count && entries->values[entry] < cursor->registers[FRAME_STACK]) {
-    entry += NATIVE_ENTRY_WIDTH;
+  for (size_t i = 0; i < entries->count; i += NATIVE_ENTRY_WIDTH) {
+    if (entries->values[i] >= address) {
+      return entries->values[i];
+    }
   }
-  size_t count = entry < entries->count ? count_words_from(unwinder, entries->values[entry]) : 0;
-  for (; count > 0; count--) {
-    *cursor = return_through(unwinder->words[count - 1]);
-    if (role_of(unwinder, cursor) == NATIVE_ROLE_INTERPRETER &&
-        leads_on(unwinder, *cursor, NATIVE_ROLE_INTERPRETER)) {
+  return 0;
+}
+
+static bool return_to_interpreter(const struct unwinder *unwinder, struct native_word word,
+                                  struct cursor *cursor) {
+  *cursor = return_through(word);
+  return role_of(unwinder, cursor) == NATIVE_ROLE_INTERPRETER &&
+         leads_on(unwinder, *cursor, NATIVE_ROLE_INTERPRETER);
+}
+
+/* Gives up on the frames below the next call of the interpreter, and finds that call's caller. Its
+ * frame holds leftovers that lead on just as well, so its size is used where that is known. */
+static enum step step_past_entry(const struct unwinder *unwinder, struct cursor *cursor) {
+  uint64_t entry = find_entry(unwinder, cursor->registers[FRAME_STACK]);
+  if (entry == 0) {
+    return STEP_AT_END;
+  }
+  uint64_t expected = entry + *unwinder->entry_reach - sizeof(uint64_t);
+  size_t count = *unwinder->entry_reach > 0 ? count_words_from(unwinder, expected) : 0;
+  if (count > 0 && unwinder->words[count - 1].address == expected &&
+      return_to_interpreter(unwinder, unwinder->words[count - 1], cursor)) {
+    return STEP_TAKEN;
+  }
+  for (count = count_words_from(unwinder, entry); count > 0; count--) {
+    if (return_to_interpreter(unwinder, unwinder->words[count - 1], cursor)) {
       return STEP_TAKEN;
     }
   }
   return STEP_AT_END;
+}
+
+/* By the outermost entry, a walk that was led astray has most likely found its way back. */
+static void learn_entry_reach(const struct unwinder *unwinder, struct machine_frame frame,
+                              const struct cursor *caller) {
+  const struct record_numbers *entries = &unwinder->entries;
+  uint64_t entry = entries->count > 0 ? entries->values[entries->count - NATIVE_ENTRY_WIDTH] : 0;
+  if (frame.stack_pointer <= entry && entry < caller->registers[FRAME_STACK]) {
+    *unwinder->entry_reach = caller->registers[FRAME_STACK] - entry;
+  }
 }
 
 static enum step step_by_search(const struct unwinder *unwinder, struct cursor *cursor) {
@@ -173,7 +204,9 @@ size_t unwinder_run(const struct unwinder *unwinder, const uint64_t registers[NA
     frames[count++] =
         (struct machine_frame){instruction_of(&cursor), cursor.registers[FRAME_STACK]};
     step = step_by_rule(unwinder, &cursor);
-    if (step == STEP_UNKNOWN || step == STEP_ASTRAY) {
+    if (step == STEP_TAKEN) {
+      learn_entry_reach(unwinder, frames[count - 1], &cursor);
+    } else if (step != STEP_AT_END) {
       step = step_by_search(unwinder, &cursor);
     }
   }

@@ -15,6 +15,9 @@ struct unwinder {
   const struct native_word *words; /* By falling address. */
   size_t word_count;
   struct record_numbers entries; /* As in the record. */
+  /* From an entry to the end of its frame, which is the same throughout a process. It starts as 0,
+   * and is learnt. */
+  uint64_t *entry_reach;
 };
 
 struct machine_frame {
