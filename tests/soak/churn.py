@@ -18,6 +18,9 @@ THREADS_PER_ROUND = 8
 FUNCTIONS_PER_THREAD = 20
 # Some versions never free a name, so new functions differ in their first line instead.
 NAMES = [f"made_{number}" for number in range(500)]
+# Stock 3.14t hands its own lock on new code to a thread that waits for it. If a fork comes before
+# that thread wakes, the child hangs at its first new code.
+making_code = threading.Lock()
 
 
 def template(depth: int) -> int:
@@ -36,12 +39,14 @@ def squares(count: int) -> Iterator[int]:
 def make_and_run_code(first_serial: int) -> None:
     for serial in range(first_serial, first_serial + FUNCTIONS_PER_THREAD):
         name = NAMES[serial % len(NAMES)]
-        code = template.__code__.replace(co_name=name, co_firstlineno=1 + serial % 1_000_000)
+        with making_code:
+            code = template.__code__.replace(co_name=name, co_firstlineno=1 + serial % 1_000_000)
         types.FunctionType(code, globals())(serial % 400)
 
 
 def fork_and_wait(serial: int) -> None:
-    pid = os.fork()
+    with making_code:
+        pid = os.fork()
     if pid == 0:
         thread = threading.Thread(target=make_and_run_code, args=(serial,))
         thread.start()
