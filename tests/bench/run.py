@@ -1,6 +1,6 @@
 """Measures profpython against its targets, beside stock python and other profilers.
 
-Prints Markdown tables, and writes the raw figures as JSON. A full run takes about 40 minutes on two
+Prints Markdown tables, and writes the raw figures as JSON. A full run takes about 35 minutes on two
 cores, and needs a quiet machine. The status is 1 if profpython could not be measured. A missed
 target is only shown.
 """
