@@ -41,8 +41,9 @@ const struct thread_identity *runtime_own_identity(void);
 /* In a forked child, before anything else. */
 void runtime_detach(void);
 
-/* These two send everything, in bounded time. They may run in a signal handler, and after vfork. */
+/* These send everything, in bounded time. They may run in a signal handler, and after vfork. */
 void runtime_before_exec(void);
+void runtime_after_failed_exec(void); /* Keeps errno. */
 void runtime_before_exit(void);
 
 /* Takes the sampler thread away, for a call that it would get in the way of. If it returns

@@ -1,6 +1,8 @@
 /* Ties the parts of the runtime to the life of a process and of its threads. */
 #include "runtime/runtime.h"
 
+#include <errno.h>
+
 #include "profiler/system/clock.h"
 #include "runtime/hooks/hooks.h"
 #include "runtime/memory/memory.h"
@@ -308,6 +310,15 @@ void runtime_before_exec(void) {
     /* A child of vfork, which stands on its parent's stack. */
     runtime_note_child(thread_identity_process_id());
   }
+}
+
+void runtime_after_failed_exec(void) {
+  int error = errno;
+  struct runtime_state *state = own_state();
+  if (state != NULL) {
+    request(state, SAMPLER_STAY);
+  }
+  errno = error;
 }
 
 void runtime_before_exit(void) {

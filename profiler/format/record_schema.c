@@ -78,6 +78,7 @@ static const struct record_schema schemas[] = {
                                    FIELD(native_stack.kept_count), FIELD(native_stack.words),
                                    FIELD(native_stack.registers), FIELD(native_stack.entries)),
     [RECORD_LEAVING] = SCHEMA(FIELD(leaving.time_us), FIELD(leaving.ending)),
+    [RECORD_STAYING] = {.is_defined = true},
     [RECORD_FINISH] =
         SCHEMA(FIELD(finish.wants_summary), FIELD(finish.columns), FIELD(finish.wants_color)),
     [RECORD_ASK] = {.is_defined = true},

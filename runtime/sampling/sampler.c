@@ -84,6 +84,9 @@ static bool add_last_records(struct sampler *sampler, enum sampler_request reque
     return false;
   }
   add_usage(sampler);
+  if (request == SAMPLER_STAY) {
+    return outbox_add(&sampler->recording->outbox, &(struct record){.type = RECORD_STAYING});
+  }
   return request == SAMPLER_SUSPEND || request == SAMPLER_FLUSH ||
          outbox_add(&sampler->recording->outbox, &leaving);
 }
@@ -121,7 +124,7 @@ static void answer(struct sampler *sampler, enum sampler_request outcome) {
 static bool serve(struct sampler *sampler, enum sampler_request request) {
   send_everything(sampler, request);
   thread_probe_close_files();
-  if (request == SAMPLER_EXEC || request == SAMPLER_FLUSH) {
+  if (request == SAMPLER_EXEC || request == SAMPLER_STAY || request == SAMPLER_FLUSH) {
     answer(sampler, SAMPLER_NO_REQUEST);
     return true;
   }

@@ -12,6 +12,7 @@ enum sampler_request {
   SAMPLER_NO_REQUEST = 0,
   SAMPLER_FLUSH,   /* Send everything, and carry on. */
   SAMPLER_EXEC,    /* Send everything, and carry on in case the exec fails. */
+  SAMPLER_STAY,    /* Say that the exec has failed, and carry on. */
   SAMPLER_SUSPEND, /* Send everything and end the thread, until it is started again. */
   SAMPLER_EXIT,    /* Send everything, take the root's leave, and end the thread. */
   SAMPLER_SUSPENDED,

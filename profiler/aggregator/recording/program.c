@@ -276,6 +276,13 @@ bool program_leave(struct program *program, const struct record_leaving *leaving
   return true;
 }
 
+void program_stay(struct program *program) {
+  if (program->ending == PROCESS_ENDING_EXEC) {
+    program->has_ended = false;
+    program->ending = PROCESS_ENDING_VANISHED;
+  }
+}
+
 static void write_usage(struct program *program) {
   struct record_usage usage = program->usage;
   usage.process = program->id;
@@ -304,7 +311,7 @@ void program_disconnect(struct program *program, uint64_t time_us) {
   }
   program_write(program, true);
   if (!program->has_ended) {
-    write_end(program, time_us, PROCESS_ENDING_VANISHED);
+    write_end(program, time_us, program->ending);
   }
 }
 

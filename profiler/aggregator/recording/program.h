@@ -30,9 +30,9 @@ struct program {
   uint64_t usage_written_us;
   bool has_usage;
   bool is_usage_written;
-  bool has_ended; /* The profile says so, which further samples take back. */
-  enum process_ending ending;
-  struct timeline *slots; /* A free one has id 0. */
+  bool has_ended;             /* The profile says so, which further samples take back. */
+  enum process_ending ending; /* As announced. Samples may come until an `exec` takes effect. */
+  struct timeline *slots;     /* A free one has id 0. */
   size_t slot_count;
   size_t slot_capacity;
 };
@@ -64,6 +64,9 @@ bool program_set_tail(struct program *program, uint64_t slot, struct sample tail
 bool program_end_thread(struct program *program, uint64_t slot);
 bool program_set_usage(struct program *program, const struct record_usage *usage);
 bool program_leave(struct program *program, const struct record_leaving *leaving);
+
+/* The `exec` that it was leaving by has failed. */
+void program_stay(struct program *program);
 
 /* Hands the samples to the writer. The usage follows now and then, or if `is_thorough`. */
 void program_write(struct program *program, bool is_thorough);

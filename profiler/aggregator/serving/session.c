@@ -203,6 +203,9 @@ bool session_take(struct session *session, const struct record *record) {
       return memory_watch_take(session, record);
     case RECORD_LEAVING:
       return program_leave(program, &record->leaving);
+    case RECORD_STAYING:
+      program_stay(program);
+      return true;
     default:
       return false;
   }

@@ -19,10 +19,13 @@ static int call_exec(void *context, char *const *environment) {
 
 static int execute(struct exec_call call, const char *path, char *const *environment) {
   /* Callers search for a program by trying each place. */
-  if (program_file_is_executable(path)) {
-    runtime_before_exec();
+  if (!program_file_is_executable(path)) {
+    return adoption_call_for(path, environment, call_exec, &call);
   }
-  return adoption_call_for(path, environment, call_exec, &call);
+  runtime_before_exec();
+  int result = adoption_call_for(path, environment, call_exec, &call);
+  runtime_after_failed_exec();
+  return result;
 }
 
 LIBC_HOOK int execve(const char *path, char *const arguments[], char *const environment[]) {
@@ -37,7 +40,9 @@ LIBC_HOOK int execvpe(const char *name, char *const arguments[], char *const env
 
 LIBC_HOOK int fexecve(int descriptor, char *const arguments[], char *const environment[]) {
   runtime_before_exec();
-  return libc_next()->fexecve(descriptor, arguments, environment);
+  int result = libc_next()->fexecve(descriptor, arguments, environment);
+  runtime_after_failed_exec();
+  return result;
 }
 
 LIBC_HOOK int execv(const char *path, char *const arguments[]) {

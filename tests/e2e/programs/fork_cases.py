@@ -60,6 +60,12 @@ def failed_exec():
             os.execvp("no-such-program", ["no-such-program"])
         except OSError as error:
             print(error)
+    # Nothing is wrong with this file, so only the kernel refuses.
+    for program in ("/bin/sh", os.open("/bin/sh", os.O_RDONLY)):
+        try:
+            os.execve(program, ["sh", "x" * 10_000_000], {})
+        except OSError as error:
+            print(error)
     hot_spot()
 
 

@@ -129,6 +129,28 @@ static void samples_after_a_failed_exec_take_the_end_back(void **state) {
   program_free(&program);
 }
 
+static void sample_on_the_way_into_exec_keeps_the_ending(void **state) {
+  struct scratch *scratch = *state;
+  struct program program = begin(scratch, 0);
+  assert_true(program_leave(&program, &(struct record_leaving){0, PROCESS_ENDING_EXEC}));
+  add(&program, WORK, 1, 1);
+  program_disconnect(&program, at(scratch, 700));
+  assert_int_equal(scratch_record(scratch, RECORD_PROCESS_END, 2)->process_end.ending,
+                   PROCESS_ENDING_EXEC);
+  program_free(&program);
+}
+
+static void kill_after_a_failed_exec_is_no_exec(void **state) {
+  struct scratch *scratch = *state;
+  struct program program = begin(scratch, 0);
+  assert_true(program_leave(&program, &(struct record_leaving){0, PROCESS_ENDING_EXEC}));
+  program_stay(&program);
+  program_disconnect(&program, at(scratch, 700));
+  assert_int_equal(scratch_record(scratch, RECORD_PROCESS_END, 2)->process_end.ending,
+                   PROCESS_ENDING_VANISHED);
+  program_free(&program);
+}
+
 static void impossible_records_are_refused(void **state) {
   struct program program = begin(*state, 0);
   assert_false(program_add_sample(&program, SLOT - 1, (struct sample){WORK, 1, 1}));
@@ -152,6 +174,8 @@ int main(void) {
       SCRATCH_TEST(tail_leaves_a_waiting_thread_where_it_waited),
       SCRATCH_TEST(time_before_exec_is_counted_once),
       SCRATCH_TEST(samples_after_a_failed_exec_take_the_end_back),
+      SCRATCH_TEST(sample_on_the_way_into_exec_keeps_the_ending),
+      SCRATCH_TEST(kill_after_a_failed_exec_is_no_exec),
       SCRATCH_TEST(impossible_records_are_refused),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
