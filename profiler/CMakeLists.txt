@@ -13,7 +13,8 @@ add_library(profpython_system STATIC
   system/${PROFPYTHON_PLATFORM}/process_info.c
   system/${PROFPYTHON_PLATFORM}/profile_file.c
   system/${PROFPYTHON_PLATFORM}/run_pipe.c
-  system/${PROFPYTHON_PLATFORM}/spool.c)
+  system/${PROFPYTHON_PLATFORM}/spool_sharing.c
+  system/spool.c)
 target_link_libraries(profpython_system PUBLIC profpython_format)
 
 # What a command that users type links, so that its `main` gets UTF-8 arguments on every system.

@@ -207,6 +207,12 @@ void sampler_nudge(struct sampler *sampler) {
   }
 }
 
+static bool spool_outbox(struct sampler *sampler) {
+  const struct outbox *outbox = &sampler->recording->outbox;
+  struct spool *spool = sampler->connection.spool;
+  return spool != NULL && spool_write(spool, outbox->offset, outbox->bytes, outbox->size);
+}
+
 static bool spool_samples(struct sampler *sampler, const struct sampled_thread *thread) {
   struct recording *recording = sampler->recording;
   if (lock_is_in_use_by_caller() || !lock_try_acquire(&recording->lock)) {
@@ -216,8 +222,7 @@ static bool spool_samples(struct sampler *sampler, const struct sampled_thread *
   if (sampler->connection.spool != NULL && !recording->outbox.is_congested) {
     recording_drain(recording);
     is_spooled = look_source_can_wait(recording, thread) &&
-                 ledger_flush(&recording->ledger, &recording->outbox) &&
-                 outbox_copy_to_spool(&recording->outbox, sampler->connection.spool);
+                 ledger_flush(&recording->ledger, &recording->outbox) && spool_outbox(sampler);
   }
   lock_release(&recording->lock);
   return is_spooled;
@@ -232,8 +237,7 @@ void sampler_secure_sample(struct sampler *sampler, const struct sampled_thread 
 }
 
 void sampler_secure_outbox(struct sampler *sampler) {
-  struct spool *spool = sampler->connection.spool;
-  if (spool == NULL || !outbox_copy_to_spool(&sampler->recording->outbox, spool)) {
+  if (!spool_outbox(sampler)) {
     wake(sampler);
   }
 }

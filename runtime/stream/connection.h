@@ -4,6 +4,7 @@
 #define PROFPYTHON_STREAM_CONNECTION_H
 
 #include "profiler/system/run_pipe.h"
+#include "profiler/system/spool.h"
 #include "runtime/run_settings.h"
 #include "runtime/stream/outbox.h"
 #include "runtime/system/hidden_descriptor.h"

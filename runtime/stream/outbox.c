@@ -20,18 +20,3 @@ void outbox_remove(struct outbox *outbox, size_t size) {
     memmove(outbox->bytes, outbox->bytes + size, outbox->size);
   }
 }
-
-bool outbox_copy_to_spool(const struct outbox *outbox, struct spool *spool) {
-  if (outbox->size > sizeof(spool->bytes)) {
-    return false;
-  }
-  size_t copied_size = spool->size;
-  if (spool->offset != outbox->offset || copied_size > outbox->size) {
-    copied_size = 0;
-    spool->size = 0;
-    spool->offset = outbox->offset;
-  }
-  memcpy(spool->bytes + copied_size, outbox->bytes + copied_size, outbox->size - copied_size);
-  spool->size = outbox->size;
-  return true;
-}

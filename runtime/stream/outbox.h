@@ -4,7 +4,7 @@
 
 #include <stdbool.h>
 
-#include "profiler/system/spool.h"
+#include "profiler/format/record.h"
 
 enum {
   OUTBOX_CAPACITY_BYTES = 256 * 1024
@@ -22,8 +22,5 @@ bool outbox_add(struct outbox *outbox, const struct record *record);
 
 /* Removes bytes from the front. */
 void outbox_remove(struct outbox *outbox, size_t size);
-
-/* Brings the spool up to date, such that it is whole at every instant. False if it is too small. */
-bool outbox_copy_to_spool(const struct outbox *outbox, struct spool *spool);
 
 #endif

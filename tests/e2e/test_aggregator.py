@@ -1,10 +1,12 @@
 """The aggregator serves its run's own processes, stores their source, and ends with the last."""
 
 import contextlib
+import mmap
 import os
 import select
 import signal
 import socket
+import struct
 import time
 
 import msgpack
@@ -217,6 +219,55 @@ def test_report_of_a_live_run_holds_all_that_was_sent(runner):
     report = runner.report()
     assert not report["complete"]
     assert is_close(report.seconds("spin"), 0.2)
+    assert_run_ends_unharmed(runner, process)
+
+
+@contextlib.contextmanager
+def guest_with_spool(runner):
+    """Yields a pipe on which a greeting was sent, its size, and a function that fills the spool."""
+    with connection(runner) as pipe:
+        sent = greeting()
+        pipe.sendall(sent)
+        _, (descriptor,), *_ = socket.recv_fds(pipe, len(SPOOL_OFFER), 1)
+        with open(descriptor, "r+b") as file, mmap.mmap(file.fileno(), 0) as memory:
+
+            def spool(offset, data, size=None):
+                content = struct.pack("QQ", offset, size or len(data)) + data
+                memory[: len(content)] = content
+
+            yield pipe, len(sent), spool
+
+
+def guest_ms(runner):
+    return round(runner.report().seconds("guest") * 1000)
+
+
+def test_report_of_a_live_run_holds_what_was_only_spooled_and_counts_it_once(runner):
+    process = start_waiting_program(runner)
+    two, four, eight, sixteen = (
+        pack([SAMPLES, 1, [1, ms * 1000, ms * 1000]]) for ms in (2, 4, 8, 16)
+    )
+    with guest_with_spool(runner) as (pipe, offset, spool):
+        spool(offset, two)
+        assert guest_ms(runner) == 3
+        spool(offset, two + four)
+        assert guest_ms(runner) == 7
+        pipe.sendall(two[:3])
+        assert guest_ms(runner) == 7
+        pipe.sendall(two[3:] + four + eight)
+        assert guest_ms(runner) == 15
+        spool(offset + len(two + four + eight), sixteen)
+    assert_run_ends_unharmed(runner, process)
+    assert guest_ms(runner) == 31
+
+
+def test_spool_that_does_not_continue_the_stream_is_ignored(runner):
+    process = start_waiting_program(runner)
+    sample = pack([SAMPLES, 1, [1, 1000, 1000]])
+    with guest_with_spool(runner) as (_, offset, spool):
+        for start, size in [(offset + 1, None), (0, None), (2**64 - 1, None), (offset, 2**63)]:
+            spool(start, sample, size)
+            assert guest_ms(runner) == 1
     assert_run_ends_unharmed(runner, process)
 
 

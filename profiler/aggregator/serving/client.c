@@ -173,6 +173,13 @@ size_t client_read(struct client *client) {
   return total_size;
 }
 
+size_t client_catch_up(struct client *client) {
+  size_t size = client_read(client);
+  size += connection_fetch_spooled(&client->connection);
+  /* Also finds what the process has sent, and so taken out of the spool, between those two. */
+  return size + client_read(client);
+}
+
 void client_close(struct client *client, const struct record_reply *reply) {
   if (client->state == CLIENT_CLOSED) {
     return;

@@ -40,6 +40,9 @@ bool client_greet(struct client *client, bool is_urgent);
 /* Reads what a recording client has sent, and closes it at its end. Returns the count of bytes. */
 size_t client_read(struct client *client);
 
+/* The same, and also reads what its process has only spooled. */
+size_t client_catch_up(struct client *client);
+
 /* `reply` may be NULL. The client stays in memory until a later turn of the loop. */
 void client_close(struct client *client, const struct record_reply *reply);
 

@@ -16,7 +16,6 @@ void connection_init(struct connection *connection, uv_loop_t *loop) {
   (void)uv_pipe_init(loop, &connection->pipe, 0);
   connection->pipe.data = connection;
   connection->write.data = connection;
-  connection->spool = SPOOL_NONE;
 }
 
 static bool start(struct connection *connection, struct hangup_watch *hangups) {
@@ -70,6 +69,16 @@ static void note_received(struct connection *connection, size_t size) {
   connection->received_size += size;
 }
 
+/* Of `size` new bytes from the pipe, drops those that the spool gave. Returns how many are left. */
+static size_t drop_repeated(struct connection *connection, char *bytes, size_t size) {
+  size_t repeated_size = connection->ahead_size < size ? connection->ahead_size : size;
+  if (repeated_size > 0) {
+    connection->ahead_size -= repeated_size;
+    memmove(bytes, bytes + repeated_size, size - repeated_size);
+  }
+  return size - repeated_size;
+}
+
 void connection_offer_spool(struct connection *connection) {
   if (!connection->has_offered_spool && !connection->has_ended) {
     connection->has_offered_spool = true;
@@ -77,18 +86,24 @@ void connection_offer_spool(struct connection *connection) {
   }
 }
 
-static void recover_spool(struct connection *connection) {
-  if (connection->spool != SPOOL_NONE &&
-      array_reserve(&connection->input, &connection->input_capacity,
-                    connection->input_end + SPOOL_CAPACITY_BYTES, 1)) {
-    note_received(connection,
-                  spool_recover(connection->spool, connection->received_size,
-                                connection->input + connection->input_end, SPOOL_CAPACITY_BYTES));
+size_t connection_fetch_spooled(struct connection *connection) {
+  if (connection->spool == NULL || connection->has_ended) {
+    return 0;
   }
+  char bytes[SPOOL_CAPACITY_BYTES];
+  size_t size = spool_read(connection->spool, connection->received_size, bytes);
+  if (size == 0 || !array_reserve(&connection->input, &connection->input_capacity,
+                                  connection->input_end + size, 1)) {
+    return 0;
+  }
+  memcpy(connection->input + connection->input_end, bytes, size);
+  note_received(connection, size);
+  connection->ahead_size += size;
+  return size;
 }
 
 static void note_end(struct connection *connection) {
-  recover_spool(connection);
+  (void)connection_fetch_spooled(connection);
   bool is_fresh = connection->is_listening || connection->hangups != NULL;
   if (is_fresh && !connection->has_ended) {
     connection->open_us = clock_monotonic_us();
@@ -155,7 +170,7 @@ size_t connection_fetch(struct connection *connection) {
     note_end(connection);
     return 0;
   }
-  note_received(connection, (size_t)size);
+  note_received(connection, drop_repeated(connection, room.base, (size_t)size));
   return (size_t)size;
 }
 
@@ -174,7 +189,7 @@ static void on_closed(uv_handle_t *handle) {
   struct connection *connection = handle->data;
   free(connection->input);
   free(connection->output);
-  spool_close(connection->spool);
+  spool_release(connection->spool);
   connection->on_closed(connection);
 }
 

@@ -21,8 +21,9 @@ struct connection {
   bool has_ended;
   uint64_t open_us; /* The last time at which the other end is known to have been open. */
   bool has_offered_spool;
-  intptr_t spool;
-  uint64_t received_size;
+  struct spool *spool;
+  uint64_t received_size; /* Of the stream, from the pipe or the spool. */
+  size_t ahead_size;      /* The end of that, which the pipe has yet to bring. */
   char *input;
   size_t input_start;
   size_t input_end;
@@ -55,6 +56,10 @@ void connection_offer_spool(struct connection *connection);
 
 /* Fetches some of what has come, without waiting. Returns the count of bytes. */
 size_t connection_fetch(struct connection *connection);
+
+/* The same for what the other end has spooled after all that was fetched. It does not come again.
+ */
+size_t connection_fetch_spooled(struct connection *connection);
 
 size_t connection_unread_bytes(const struct connection *connection);
 

@@ -203,7 +203,7 @@ bool server_start(struct server *server, uv_loop_t *loop, uint64_t rate_hz) {
 static bool read_all(struct server *server) {
   bool has_read = false;
   for (struct client *client = server->first; client != NULL; client = client->next) {
-    has_read = client_read(client) > 0 || has_read;
+    has_read = client_catch_up(client) > 0 || has_read;
   }
   return has_read;
 }

@@ -30,8 +30,8 @@ struct server {
  * returns, the server ends with `server_close`. */
 bool server_start(struct server *server, uv_loop_t *loop, uint64_t rate_hz);
 
-/* Reads all that has been sent, also on connections not yet accepted. If `is_urgent`, no process
- * waits for its parent. Returns whether any process had something to say. */
+/* Reads all that has been sent or spooled, also on connections not yet accepted. If `is_urgent`, no
+ * process waits for its parent. Returns whether any process had something to say. */
 bool server_drain(struct server *server, bool is_urgent);
 
 /* Sees to it that the profile's writer is flushed within a batch. */

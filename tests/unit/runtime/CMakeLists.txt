@@ -3,10 +3,13 @@ foreach(name await_account ledger line_table raw_stack thread_account)
     LIBRARIES profpython_runtime_logic)
 endforeach()
 
-# On Windows, waiting needs the rest of the runtime.
+# On Windows, waiting needs the rest of the runtime, and no spool is offered.
 if(NOT WIN32)
   set(system ${PROJECT_SOURCE_DIR}/runtime/system)
   profpython_add_unit_test(NAME test_lock
     SOURCES test_lock.c ${system}/lock.c ${system}/linux/wait_word.c
     LIBRARIES profpython_system)
+  find_package(Threads REQUIRED)
+  profpython_add_unit_test(NAME test_spool SOURCES test_spool.c
+    LIBRARIES profpython_system Threads::Threads)
 endif()

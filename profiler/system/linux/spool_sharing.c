@@ -23,44 +23,41 @@ static void parcel_init(struct parcel *parcel) {
   };
 }
 
-intptr_t spool_offer(run_pipe_t pipe) {
-  int memory = memfd_create("profpython", MFD_CLOEXEC | MFD_ALLOW_SEALING);
-  if (memory < 0) {
-    return SPOOL_NONE;
+static struct spool *map(int memory) {
+  void *spool = mmap(NULL, sizeof(struct spool), PROT_READ | PROT_WRITE, MAP_SHARED, memory, 0);
+  if (spool == MAP_FAILED) {
+    return NULL;
   }
+  (void)madvise(spool, sizeof(struct spool), MADV_DONTFORK);
+  return spool;
+}
+
+static bool send_descriptor(run_pipe_t pipe, int descriptor) {
   struct parcel parcel;
   parcel_init(&parcel);
   struct cmsghdr *header = CMSG_FIRSTHDR(&parcel.message);
   header->cmsg_level = SOL_SOCKET;
   header->cmsg_type = SCM_RIGHTS;
-  header->cmsg_len = CMSG_LEN(sizeof(memory));
-  memcpy(CMSG_DATA(header), &memory, sizeof(memory));
-  if (ftruncate(memory, sizeof(struct spool)) != 0 ||
-      fcntl(memory, F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_GROW) != 0 ||
-      sendmsg((int)pipe, &parcel.message, MSG_NOSIGNAL | MSG_DONTWAIT) != 1) {
-    close(memory);
-    return SPOOL_NONE;
-  }
-  return memory;
+  header->cmsg_len = CMSG_LEN(sizeof(descriptor));
+  memcpy(CMSG_DATA(header), &descriptor, sizeof(descriptor));
+  return sendmsg((int)pipe, &parcel.message, MSG_NOSIGNAL | MSG_DONTWAIT) == 1;
 }
 
-size_t spool_recover(intptr_t handle, uint64_t received_size, char *buffer, size_t capacity) {
-  struct spool copy;
-  if (pread((int)handle, &copy, sizeof(copy), 0) != (ssize_t)sizeof(copy) ||
-      copy.size > sizeof(copy.bytes) || copy.offset > received_size ||
-      received_size - copy.offset >= copy.size) {
-    return 0;
+struct spool *spool_offer(run_pipe_t pipe) {
+  int memory = memfd_create("profpython", MFD_CLOEXEC | MFD_ALLOW_SEALING);
+  if (memory < 0) {
+    return NULL;
   }
-  size_t start = received_size - copy.offset;
-  size_t size = copy.size - start < capacity ? copy.size - start : capacity;
-  memcpy(buffer, copy.bytes + start, size);
-  return size;
-}
-
-void spool_close(intptr_t handle) {
-  if (handle != SPOOL_NONE) {
-    close((int)handle);
+  /* To touch a page that is gone, or for which there is no memory, would raise SIGBUS. */
+  bool is_fixed = fallocate(memory, 0, 0, sizeof(struct spool)) == 0 &&
+                  fcntl(memory, F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_GROW | F_SEAL_SEAL) == 0;
+  struct spool *spool = is_fixed ? map(memory) : NULL;
+  if (spool != NULL && !send_descriptor(pipe, memory)) {
+    spool_release(spool);
+    spool = NULL;
   }
+  close(memory);
+  return spool;
 }
 
 struct spool *spool_accept(run_pipe_t pipe) {
@@ -73,12 +70,8 @@ struct spool *spool_accept(run_pipe_t pipe) {
   }
   int memory;
   memcpy(&memory, CMSG_DATA(header), sizeof(memory));
-  void *spool = mmap(NULL, sizeof(struct spool), PROT_READ | PROT_WRITE, MAP_SHARED, memory, 0);
+  struct spool *spool = map(memory);
   close(memory);
-  if (spool == MAP_FAILED) {
-    return NULL;
-  }
-  (void)madvise(spool, sizeof(struct spool), MADV_DONTFORK);
   return spool;
 }
 

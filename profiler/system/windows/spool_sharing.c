@@ -1,0 +1,17 @@
+/* No spool is offered. It serves samples that a thread takes of itself, and here the sampler thread
+ * takes them all, and sends each at once. */
+#include "profiler/system/spool.h"
+
+struct spool *spool_offer(run_pipe_t pipe) {
+  (void)pipe;
+  return NULL;
+}
+
+struct spool *spool_accept(run_pipe_t pipe) {
+  (void)pipe;
+  return NULL;
+}
+
+void spool_release(struct spool *spool) {
+  (void)spool;
+}
