@@ -20,7 +20,7 @@ bool spool_write(struct spool *spool, uint64_t offset, const char *bytes, size_t
 }
 
 size_t spool_read(const struct spool *spool, uint64_t known_size,
-                  char buffer[static SPOOL_CAPACITY_BYTES]) {
+                  char buffer[SPOOL_CAPACITY_BYTES]) {
   uint64_t offset = spool->offset;
   uint64_t size = spool->size;
   if (size > sizeof(spool->bytes) || offset > known_size || known_size - offset >= size) {

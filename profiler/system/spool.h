@@ -34,6 +34,6 @@ bool spool_write(struct spool *spool, uint64_t offset, const char *bytes, size_t
 /* Copies what follows the first `known_size` bytes of the stream, and returns its size. That is 0
  * if the process has sent more than those, or does so meanwhile. Trusts nothing in the spool. */
 size_t spool_read(const struct spool *spool, uint64_t known_size,
-                  char buffer[static SPOOL_CAPACITY_BYTES]);
+                  char buffer[SPOOL_CAPACITY_BYTES]);
 
 #endif

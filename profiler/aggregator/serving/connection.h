@@ -63,7 +63,7 @@ size_t connection_fetch_spooled(struct connection *connection);
 
 size_t connection_unread_bytes(const struct connection *connection);
 
-/* Decodes the next record, which holds until the next `connection_fetch` or turn of the loop. */
+/* Decodes the next record, which holds until the next fetch or turn of the loop. */
 enum record_status connection_peek(const struct connection *connection,
                                    struct decoded_record *decoded);
 void connection_consume(struct connection *connection, const struct decoded_record *decoded);

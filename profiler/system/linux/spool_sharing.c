@@ -48,8 +48,9 @@ struct spool *spool_offer(run_pipe_t pipe) {
   if (memory < 0) {
     return NULL;
   }
-  /* To touch a page that is gone, or for which there is no memory, would raise SIGBUS. */
-  bool is_fixed = fallocate(memory, 0, 0, sizeof(struct spool)) == 0 &&
+  /* Written and sealed, since to touch a page that is gone or cannot be had raises SIGBUS. */
+  static struct spool empty;
+  bool is_fixed = write(memory, &empty, sizeof(empty)) == (ssize_t)sizeof(empty) &&
                   fcntl(memory, F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_GROW | F_SEAL_SEAL) == 0;
   struct spool *spool = is_fixed ? map(memory) : NULL;
   if (spool != NULL && !send_descriptor(pipe, memory)) {
