@@ -16,9 +16,9 @@ SECONDS = 0.3
 kernel_shares = {}
 
 
-def repeat(function, *arguments):
+def repeat(function, *arguments, seconds=SECONDS):
     before = resource.getrusage(resource.RUSAGE_THREAD)
-    end = time.thread_time() + SECONDS
+    end = time.thread_time() + seconds
     while time.thread_time() < end:
         function(*arguments)
     after = resource.getrusage(resource.RUSAGE_THREAD)
@@ -103,7 +103,8 @@ def work():
 
     repeat(bytecode)
     repeat(fibonacci, 22)
-    repeat(instances)
+    # The call is known for Python's once a sample has found __init__, which can take dozens.
+    repeat(instances, seconds=1.5)
     repeat(matrix_product, numpy.ones((200, 200)))
     repeat(digest, bytes(2**22))
     repeat(regular_expression, re.compile(r"(\w+)\s(\w+)!"), "many words " * 20_000)
