@@ -19,6 +19,14 @@ enum {
   MAX_EXIT_POLLS = 10000,
 };
 
+/* ASan allocates as a thread starts, and a fork meanwhile leaves its allocator locked in the child.
+ */
+#ifdef __SANITIZE_ADDRESS__
+static const bool may_fork_during_start = false;
+#else
+static const bool may_fork_during_start = true;
+#endif
+
 /* The first version of the kernel's struct sched_attr, which libc declares only lately. */
 struct scheduling {
   uint32_t size;
@@ -96,7 +104,8 @@ bool hidden_thread_start(void (*prepare)(void *), void (*run)(void *), void *con
   hidden.exists = create_thread() == 0;
   libc_next()->pthread_sigmask(SIG_SETMASK, &before, NULL);
 
-  while (hidden.exists && (will_share || gift >= 0) && hidden.native_id == 0) {
+  bool must_wait = will_share || gift >= 0 || !may_fork_during_start;
+  while (hidden.exists && must_wait && hidden.native_id == 0) {
     wait_word_wait(&hidden.native_id, 0, WAIT_FOREVER);
   }
   if (gift >= 0 && (!hidden.exists || hidden.has_own_descriptors)) {
