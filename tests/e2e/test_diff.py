@@ -16,8 +16,8 @@ def steady():
 
 def changing():
     global held
-    held = bytearray(b"x") * {size}
     end = time.thread_time() + {seconds}
+    held = bytearray(b"x") * {size}
     while time.thread_time() < end:
         sum(range(9999))
 
