@@ -9,7 +9,7 @@ static void end_sample(struct recording *recording, struct sampled_thread *threa
     struct thread_state_hint hint = {0}; /* The thread's own is its handler's. */
     frame_walker_walk(&thread->identity, &hint, stack);
     stack->activity = ACTIVITY_PYTHON;
-    recording_add_cpu_sample(recording, thread, stack, now);
+    recording_add_cpu_sample(recording, thread, stack, now, 0);
   }
   thread_account_found_runnable(&thread->account, now);
   thread_account_settle(&thread->account, now);

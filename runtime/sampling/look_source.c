@@ -84,7 +84,7 @@ static void sample_in_place_of_timer(struct look_source *source, struct recordin
   remote_walk_running(thread, &source->stack);
   source->stack.activity =
       activity_reader_classify(&source->stack, &thread->sighting.hint, &position);
-  recording_add_cpu_sample(recording, thread, &source->stack, now);
+  recording_add_cpu_sample(recording, thread, &source->stack, now, 0);
 }
 
 static void see_runnable(struct look_source *source, struct recording *recording,

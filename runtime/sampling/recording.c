@@ -53,6 +53,7 @@ void recording_begin_thread(struct recording *recording, struct sampled_thread *
   thread->sighting = (struct thread_sighting){
       .time_us = now.time_us, .steady_since_us = now.time_us, .busy_since_us = now.time_us};
   thread->timing.due_cpu_us = now.cpu_us;
+  thread->timing.delay_us = 0;
   thread->timing.counted = now;
   thread->start_us = now.time_us;
   /* Without room for that, its CPU time shows as the process's remainder. */
@@ -117,7 +118,8 @@ uint32_t recording_intern(struct recording *recording, const struct raw_stack *s
 }
 
 void recording_add_cpu_sample(struct recording *recording, struct sampled_thread *thread,
-                              const struct raw_stack *stack, struct thread_moment moment) {
+                              const struct raw_stack *stack, struct thread_moment moment,
+                              uint64_t delay_us) {
   /* The time of a torn sample goes to the next one. */
   uint32_t id = recording_intern(recording, stack);
   if (id == STACK_NONE) {
@@ -130,8 +132,9 @@ void recording_add_cpu_sample(struct recording *recording, struct sampled_thread
     thread->sighting.time_us = moment.time_us;
     thread->sighting.period_us = recording->interval_us;
   }
-  thread_account_ran_at(&thread->account, id, moment,
-                        recording->interval_us / 2 + cpu_timer_resolution_us());
+  /* A sample that was put off because the last one was costly is not late. */
+  uint64_t gap_us = delay_us > recording->interval_us ? delay_us : recording->interval_us;
+  thread_account_ran_at(&thread->account, id, moment, gap_us / 2 + cpu_timer_resolution_us());
   thread->account.ran_python = stack->kind != RAW_STACK_NATIVE;
   recording->cpu_sample_count++;
 }
@@ -147,7 +150,8 @@ static void take_sample(struct recording *recording, const struct queued_sample 
       sighting->period_us = recording->interval_us;
     }
   }
-  recording_add_cpu_sample(recording, sample->thread, &sample->stack, sample->moment);
+  recording_add_cpu_sample(recording, sample->thread, &sample->stack, sample->moment,
+                           sample->delay_us);
 }
 
 static void take_child(struct recording *recording, const struct queued_sample *sample) {

@@ -46,8 +46,10 @@ void recording_end_thread(struct recording *recording, struct sampled_thread *th
 /* As stack_table_intern, making room if need be, and counting what is lost. */
 uint32_t recording_intern(struct recording *recording, const struct raw_stack *stack);
 
+/* `delay_us` is the CPU time by which a timer was set to follow the last sample, or else 0. */
 void recording_add_cpu_sample(struct recording *recording, struct sampled_thread *thread,
-                              const struct raw_stack *stack, struct thread_moment moment);
+                              const struct raw_stack *stack, struct thread_moment moment,
+                              uint64_t delay_us);
 
 /* Stands for the pid of a child that a fork server is being asked for. */
 #define RECORDING_HANDOVER UINT32_MAX

@@ -15,6 +15,7 @@ struct queued_sample {
   bool is_of_child; /* No CPU sample: the thread started this pid. */
   uint32_t child_pid;
   struct thread_moment moment;
+  uint64_t delay_us;  /* The CPU time after the last sample at which it was due. */
   uint64_t queued_us; /* Lately spent waiting for a core, if that is certain. */
   bool has_blocked;   /* Lately, and for a notable time. */
   struct raw_stack stack;

@@ -32,6 +32,7 @@ struct thread_launch {
 struct thread_timing {
   struct thread_state_hint hint;
   _Atomic uint64_t due_cpu_us; /* When the next sample should come. */
+  uint64_t delay_us;           /* How long that is after the last. */
   uint64_t block_count;        /* How often it had blocked by this moment: */
   struct thread_moment counted;
 };

@@ -45,6 +45,7 @@ struct thread_moment timer_source_sample(struct recording *recording, struct sam
     sample->thread = thread;
     sample->is_of_child = false;
     sample->moment = now;
+    sample->delay_us = thread->timing.delay_us;
     explain_waiting(&thread->timing, sample);
     frame_walker_walk(&thread->identity, &thread->timing.hint, &sample->stack);
     sample->stack.activity =
@@ -66,6 +67,7 @@ uint64_t timer_source_finish(struct recording *recording, struct sampled_thread 
   if (delay_us < cost_us * WORK_PER_WALK) {
     delay_us = cost_us * WORK_PER_WALK;
   }
+  thread->timing.delay_us = delay_us;
   thread->timing.due_cpu_us = start.cpu_us + cost_us + delay_us;
   return delay_us;
 }

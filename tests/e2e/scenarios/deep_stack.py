@@ -1,6 +1,7 @@
 """The work sits under 5,000 recursive frames and a function with a very large line table.
 
-Limits may shorten the stack, but must neither lose the samples nor count them repeatedly.
+Limits may shorten the stack, but must neither lose the samples nor count them repeatedly. Such a
+stack is sampled less often, under ASan every 0.1 s, so the work is long.
 """
 
 import sys
@@ -8,7 +9,7 @@ import sys
 from _truth import hot_spot
 
 space = {"hot_spot": hot_spot}
-exec("def huge(n):\n" + "    n = n + 1\n" * 8000 + "    hot_spot()\n    return n\n", space)
+exec("def huge(n):\n" + "    n = n + 1\n" * 8000 + "    hot_spot(1.5)\n    return n\n", space)
 huge = space["huge"]
 
 
