@@ -116,5 +116,6 @@ def test_json_parts_add_up_and_text_names_the_await(runner):
     for row in lines:
         parts = row["python_s"] + row["native_s"] + row["system_s"] + row["gc_s"]
         assert parts == pytest.approx(row["cpu_s"], abs=1e-6)
-    assert re.search(r"sleep\(0\.6\)\n.*waited .* in await", view(runner, "--view=lines"))
+    text = view(runner, "--view=lines")
+    assert re.search(r"sleep\(0\.6\).*\n.*waited .* in await", text), text
     assert "awaits.py:3" in first_row(view(runner, "--metric=await"), "Lines")

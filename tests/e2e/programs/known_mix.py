@@ -46,8 +46,9 @@ def instances():
         Point(number)
 
 
-def matrix_product(matrix):
-    return matrix @ matrix
+def matrix_product(wide, tall):
+    """The result is small, since a large one would be a mapping, and add page faults."""
+    return wide @ tall
 
 
 def digest(data):
@@ -105,7 +106,7 @@ def work():
     repeat(fibonacci, 22)
     # The call is known for Python's once a sample has found __init__, which can take dozens.
     repeat(instances, seconds=1.5)
-    repeat(matrix_product, numpy.ones((200, 200)))
+    repeat(matrix_product, numpy.ones((64, 4000)), numpy.ones((4000, 64)))
     repeat(digest, bytes(2**22))
     repeat(regular_expression, re.compile(r"(\w+)\s(\w+)!"), "many words " * 20_000)
     repeat(random_bytes, os.open("/dev/urandom", os.O_RDONLY), bytearray(2**20))

@@ -28,7 +28,7 @@ def daemon_threads():
     busy = spin if sys.version_info >= (3, 11) else time.sleep
     for job in (busy, busy, time.sleep):
         threading.Thread(target=job, args=(1000,), daemon=True).start()
-    hot_spot(0.1)
+    hot_spot(0.3)
 
 
 run_case(globals())
