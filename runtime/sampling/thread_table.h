@@ -6,6 +6,7 @@
 #include <stdatomic.h>
 
 #include "runtime/python/thread_state.h"
+#include "runtime/sampling/pace.h"
 #include "runtime/sampling/thread_account.h"
 #include "runtime/system/cpu_timer.h"
 
@@ -31,8 +32,8 @@ struct thread_launch {
 /* Written by the thread's own signal handler, without the lock. */
 struct thread_timing {
   struct thread_state_hint hint;
+  struct pace pace;
   _Atomic uint64_t due_cpu_us; /* When the next sample should come. */
-  uint64_t delay_us;           /* How long that is after the last. */
   uint64_t block_count;        /* How often it had blocked by this moment: */
   struct thread_moment counted;
 };

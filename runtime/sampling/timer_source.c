@@ -8,8 +8,6 @@
 #include "runtime/system/thread_probe.h"
 
 enum {
-  /* A stack so deep that walking it would take more than this share is sampled less often. */
-  WORK_PER_WALK = 50,
   /* A handler that took longer than this may have lost its core meanwhile. */
   USUAL_COST_US = 100,
 };
@@ -45,7 +43,7 @@ struct thread_moment timer_source_sample(struct recording *recording, struct sam
     sample->thread = thread;
     sample->is_of_child = false;
     sample->moment = now;
-    sample->delay_us = thread->timing.delay_us;
+    sample->delay_us = thread->timing.pace.delay_us;
     explain_waiting(&thread->timing, sample);
     frame_walker_walk(&thread->identity, &thread->timing.hint, &sample->stack);
     sample->stack.activity =
@@ -63,11 +61,8 @@ uint64_t timer_source_finish(struct recording *recording, struct sampled_thread 
     cost_us = clock_thread_cpu_us() - start.cpu_us;
   }
   recording->handler_cpu_us += cost_us;
-  uint64_t delay_us = choose_delay_us(recording->interval_us, start);
-  if (delay_us < cost_us * WORK_PER_WALK) {
-    delay_us = cost_us * WORK_PER_WALK;
-  }
-  thread->timing.delay_us = delay_us;
-  thread->timing.due_cpu_us = start.cpu_us + cost_us + delay_us;
-  return delay_us;
+  struct pace *pace = &thread->timing.pace;
+  pace_update(pace, cost_us, choose_delay_us(recording->interval_us, start));
+  thread->timing.due_cpu_us = start.cpu_us + cost_us + pace->delay_us;
+  return pace->delay_us;
 }

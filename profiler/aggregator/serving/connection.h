@@ -57,8 +57,7 @@ void connection_offer_spool(struct connection *connection);
 /* Fetches some of what has come, without waiting. Returns the count of bytes. */
 size_t connection_fetch(struct connection *connection);
 
-/* The same for what the other end has spooled after all that was fetched. It does not come again.
- */
+/* The same for what the other end has spooled beyond that. It does not come again. */
 size_t connection_fetch_spooled(struct connection *connection);
 
 size_t connection_unread_bytes(const struct connection *connection);

@@ -19,8 +19,7 @@ enum {
   MAX_EXIT_POLLS = 10000,
 };
 
-/* ASan allocates as a thread starts, and a fork meanwhile leaves its allocator locked in the child.
- */
+/* ASan allocates as a thread starts. A fork meanwhile leaves the child's allocator locked. */
 #ifdef __SANITIZE_ADDRESS__
 static const bool may_fork_during_start = false;
 #else
