@@ -5,19 +5,23 @@
 #include <stdint.h>
 
 enum {
-  PACE_WORK_PER_COST = 50
+  PACE_WORK_PER_COST = 50,
+  /* So many that one slow page fault does not leave the thread unseen. */
+  PACE_AVERAGED_SAMPLES = 16,
 };
 
 struct pace {
-  uint64_t cost_us;  /* Of the last sample. */
-  uint64_t delay_us; /* The CPU time from that to the next. */
+  uint64_t recent_cost_us; /* A sum that fades, as if of so many samples. */
+  uint64_t delay_us;       /* The CPU time from the last sample to the next. */
 };
 
-/* One costly sample alone may have met a slow page fault, and must not leave the thread unseen. */
+/* A sample's own cost has no part in the delay after it. It gets half of that time, so costly
+ * stacks would be favoured. */
 static inline void pace_update(struct pace *pace, uint64_t cost_us, uint64_t usual_delay_us) {
-  uint64_t least_us = (cost_us < pace->cost_us ? cost_us : pace->cost_us) * PACE_WORK_PER_COST;
-  pace->cost_us = cost_us;
+  uint64_t average_us = pace->recent_cost_us / PACE_AVERAGED_SAMPLES;
+  uint64_t least_us = average_us * PACE_WORK_PER_COST;
   pace->delay_us = usual_delay_us > least_us ? usual_delay_us : least_us;
+  pace->recent_cost_us = pace->recent_cost_us - average_us + cost_us;
 }
 
 #endif

@@ -132,7 +132,7 @@ void recording_add_cpu_sample(struct recording *recording, struct sampled_thread
     thread->sighting.time_us = moment.time_us;
     thread->sighting.period_us = recording->interval_us;
   }
-  /* A sample that was put off because the last one was costly is not late. */
+  /* A sample that was put off because samples are costly is not late. */
   uint64_t gap_us = delay_us > recording->interval_us ? delay_us : recording->interval_us;
   thread_account_ran_at(&thread->account, id, moment, gap_us / 2 + cpu_timer_resolution_us());
   thread->account.ran_python = stack->kind != RAW_STACK_NATIVE;

@@ -12,26 +12,43 @@ static uint64_t delay_after(struct pace *pace, uint64_t cost_us) {
   return pace->delay_us;
 }
 
-static void one_costly_sample_puts_off_nothing(void **state) {
+static void one_costly_sample_leaves_no_long_gap(void **state) {
   (void)state;
   struct pace pace = {0};
-  assert_int_equal(delay_after(&pace, COSTLY_US), USUAL_US);
-  assert_int_equal(delay_after(&pace, CHEAP_US), USUAL_US);
-  assert_int_equal(delay_after(&pace, COSTLY_US), USUAL_US);
+  for (unsigned i = 0; i < 100; i++) {
+    assert_in_range(delay_after(&pace, i == 50 ? COSTLY_US : CHEAP_US), USUAL_US, USUAL_US * 3 / 2);
+  }
 }
 
-static void samples_take_a_fiftieth_of_the_time_while_they_are_costly(void **state) {
+static void samples_take_a_fiftieth_of_the_time_whichever_are_costly(void **state) {
+  (void)state;
+  for (unsigned period = 1; period <= 4; period++) {
+    struct pace pace = {0};
+    uint64_t spent_us = 0;
+    uint64_t worked_us = 0;
+    for (unsigned i = 0; i < 1000; i++) {
+      uint64_t cost_us = i % period == 0 ? COSTLY_US : CHEAP_US;
+      spent_us += cost_us;
+      worked_us += delay_after(&pace, cost_us);
+    }
+    assert_in_range(worked_us / spent_us, 48, 50);
+  }
+}
+
+static void a_costly_sample_stands_for_no_more_time_than_a_cheap_one(void **state) {
   (void)state;
   struct pace pace = {0};
-  (void)delay_after(&pace, COSTLY_US);
-  assert_int_equal(delay_after(&pace, COSTLY_US), 50 * COSTLY_US);
-  assert_int_equal(delay_after(&pace, CHEAP_US), USUAL_US);
+  for (unsigned i = 0; i < 100; i++) {
+    struct pace other = pace;
+    assert_int_equal(delay_after(&pace, COSTLY_US), delay_after(&other, CHEAP_US));
+  }
 }
 
 int main(void) {
   const struct CMUnitTest tests[] = {
-      cmocka_unit_test(one_costly_sample_puts_off_nothing),
-      cmocka_unit_test(samples_take_a_fiftieth_of_the_time_while_they_are_costly),
+      cmocka_unit_test(one_costly_sample_leaves_no_long_gap),
+      cmocka_unit_test(samples_take_a_fiftieth_of_the_time_whichever_are_costly),
+      cmocka_unit_test(a_costly_sample_stands_for_no_more_time_than_a_cheap_one),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
