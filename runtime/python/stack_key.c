@@ -4,13 +4,12 @@
 
 #include "runtime/python/label_reader.h"
 #include "runtime/python/raw_stack.h"
-#include "runtime/system/thread_local.h"
 
 enum {
   MAX_DEPTH = 16 * RAW_STACK_MAX_FRAMES
 };
 
-static THREAD_LOCAL bool has_abandoned_frames;
+THREAD_LOCAL atomic_bool stack_key_are_frames_abandoned;
 
 /* One multiplication a frame, since each waits for the one before. */
 static void add_frame(struct stack_key *key, uintptr_t code, uintptr_t instruction) {
@@ -57,15 +56,11 @@ static bool read_directly(void *copy, uintptr_t address, size_t size) {
 struct stack_key stack_key_of_caller(void) {
   const PyThreadState *state = PyGILState_GetThisThreadState();
   struct stack_key key = {.thread_state = (uintptr_t)state};
-  if (state != NULL && !has_abandoned_frames) {
+  if (state != NULL && !stack_key_are_frames_abandoned) {
     key.hash = (uintptr_t)label_reader_of_thread(read_directly, key.thread_state);
     add_frames(&key, state);
   }
   return key;
-}
-
-void stack_key_abandon_frames(void) {
-  has_abandoned_frames = true;
 }
 
 bool stack_key_has_thread_state(void) {

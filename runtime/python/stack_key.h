@@ -4,9 +4,12 @@
 #ifndef PROFPYTHON_PYTHON_STACK_KEY_H
 #define PROFPYTHON_PYTHON_STACK_KEY_H
 
+#include <stdatomic.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+
+#include "runtime/system/thread_local.h"
 
 struct stack_key {
   uint64_t hash; /* Of addresses, so it holds only while the stack's code objects live. */
@@ -16,9 +19,8 @@ struct stack_key {
 
 struct stack_key stack_key_of_caller(void);
 
-/* The caller is about to end without leaving its frames, and its destructors will overwrite them.
- */
-void stack_key_abandon_frames(void);
+/* Set for a thread that may end without leaving its frames, which its destructors overwrite. */
+extern THREAD_LOCAL atomic_bool stack_key_are_frames_abandoned;
 
 /* Whether the interpreter knows the calling thread. Safe while it tears down, too. */
 bool stack_key_has_thread_state(void);

@@ -23,3 +23,9 @@ def build_unruly(folder):
     for command in commands:
         subprocess.run([*command, *FLAGS], cwd=folder, check=True)
     return folder
+
+
+def build_destructor(folder):
+    library = folder / "libdestructor.so"
+    subprocess.run(["gcc", SOURCES / "destructor.c", "-o", library, *FLAGS], check=True)
+    return library

@@ -47,7 +47,15 @@ LIBC_HOOK int pthread_create(pthread_t *handle, const pthread_attr_t *attributes
 }
 
 LIBC_HOOK void pthread_exit(void *result) {
-  stack_key_abandon_frames();
+  stack_key_are_frames_abandoned = true;
   libc_next()->pthread_exit(result);
   abort();
+}
+
+/* The C library ends a cancelled thread without a call to pthread_exit. In glibc an initial-exec
+ * variable lies at the same distance from every thread's handle, so this needs no lock. */
+LIBC_HOOK int pthread_cancel(pthread_t handle) {
+  uintptr_t distance = (uintptr_t)&stack_key_are_frames_abandoned - (uintptr_t)pthread_self();
+  *(atomic_bool *)((uintptr_t)handle + distance) = true;
+  return libc_next()->pthread_cancel(handle);
 }
