@@ -25,7 +25,8 @@ def build_unruly(folder):
     return folder
 
 
-def build_destructor(folder):
-    library = folder / "libdestructor.so"
-    subprocess.run(["gcc", SOURCES / "destructor.c", "-o", library, *FLAGS], check=True)
+def build_thread_ending(folder):
+    library = folder / "libthread_ending.so"
+    source = ["-D_GNU_SOURCE", "-pthread", SOURCES / "thread_ending.c"]
+    subprocess.run(["gcc", *source, "-o", library, *FLAGS], check=True)
     return library

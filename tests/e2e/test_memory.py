@@ -7,7 +7,6 @@ import signal
 import sysconfig
 
 import pytest
-from extension_builder import build_destructor
 from harness import Report, line_of, program, wait_until
 
 CASES = program("memory_cases")
@@ -139,11 +138,6 @@ def test_a_killed_worker_shows_what_it_held_and_how_it_died(runner):
     assert "death" not in root
     assert (killed["pid"], killed["death"]["signal"]) == (pid, signal.SIGKILL)
     assert crashed["death"]["signal"] == signal.SIGABRT
-
-
-@pytest.mark.parametrize("case", ["exiting_thread", "cancelled_thread"])
-def test_a_thread_may_end_from_under_its_python_frames(runner, case):
-    runner.same_as_stock(CASES, case, build_destructor(runner.folder), options=["--prof-memory"])
 
 
 def test_the_death_of_the_root_is_seen_from_outside(runner):

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "runtime/adoption/linux/program_file.h"
+#include "runtime/system/linux/cancellation.h"
 #include "runtime/system/linux/page_probe.h"
 
 enum {
@@ -89,8 +90,11 @@ static bool suits(const char *path, char *const *environment) {
     return false;
   }
   struct survey survey = survey_environment(environment);
-  return !survey.forbids_adoption && fits_on_stack(&survey) &&
-         program_file_takes_runtime(path, enabled.launcher) && is_runtime_in_reach();
+  int cancellation = cancellation_put_off();
+  bool is_suitable = !survey.forbids_adoption && fits_on_stack(&survey) &&
+                     program_file_takes_runtime(path, enabled.launcher) && is_runtime_in_reach();
+  cancellation_restore(cancellation);
+  return is_suitable;
 }
 
 int adoption_call_for(const char *path, char *const *environment, adoption_call *call,

@@ -6,6 +6,7 @@
 #include "runtime/program_events.h"
 #include "runtime/system/cpu_timer.h"
 #include "runtime/system/hidden_thread.h"
+#include "runtime/system/linux/cancellation.h"
 #include "runtime/system/linux/libc_next.h"
 #include "runtime/system/linux/sandbox.h"
 
@@ -13,10 +14,19 @@ enum {
   PRCTL_ARGUMENT_COUNT = 4
 };
 
+static bool suspend(void) {
+  int cancellation = cancellation_put_off();
+  bool is_suspended = runtime_suspend();
+  cancellation_restore(cancellation);
+  return is_suspended;
+}
+
 static int resume_after(bool is_suspended, int result) {
   int error = errno;
   if (is_suspended) {
+    int cancellation = cancellation_put_off();
     runtime_resume();
+    cancellation_restore(cancellation);
   }
   errno = error;
   return result;
@@ -25,7 +35,7 @@ static int resume_after(bool is_suspended, int result) {
 /* The kernel refuses some changes of namespace to a process with more than one thread. */
 static bool suspend_if_refused(int result) {
   int error = errno;
-  bool is_suspended = result != 0 && (error == EINVAL || error == EUSERS) && runtime_suspend();
+  bool is_suspended = result != 0 && (error == EINVAL || error == EUSERS) && suspend();
   errno = error;
   return is_suspended;
 }
@@ -44,7 +54,7 @@ LIBC_HOOK int setns(int descriptor, int kind) {
 /* The C library repeats these in every thread, and aborts unless all agree. Ours may have other
  * capabilities than the caller; started again, it has the same. */
 static bool suspend_if_rights_differ(void) {
-  return runtime_is_recording() && !hidden_thread_has_callers_rights() && runtime_suspend();
+  return runtime_is_recording() && !hidden_thread_has_callers_rights() && suspend();
 }
 
 #define CREDENTIAL_HOOK(name, parameters, arguments)                                               \

@@ -21,12 +21,22 @@ void hooks_watch_caller(void) {
   (void)pthread_setspecific(end_key, &end_key);
 }
 
+static void abandon_frames(void *unused) {
+  (void)unused;
+  stack_key_are_frames_abandoned = true;
+}
+
+/* The cleanup is for endings that go past the hooks below, as thrd_exit does. */
 static void *run_thread(void *context) {
   struct sampled_thread *thread = context;
   struct thread_launch launch = thread->launch;
   runtime_begin_thread(thread);
+  void *result;
+  pthread_cleanup_push(abandon_frames, NULL);
   errno = 0;
-  return launch.routine(launch.argument);
+  result = launch.routine(launch.argument);
+  pthread_cleanup_pop(0);
+  return result;
 }
 
 LIBC_HOOK int pthread_create(pthread_t *handle, const pthread_attr_t *attributes,
@@ -47,7 +57,7 @@ LIBC_HOOK int pthread_create(pthread_t *handle, const pthread_attr_t *attributes
 }
 
 LIBC_HOOK void pthread_exit(void *result) {
-  stack_key_are_frames_abandoned = true;
+  abandon_frames(NULL);
   libc_next()->pthread_exit(result);
   abort();
 }

@@ -10,6 +10,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "runtime/system/linux/cancellation.h"
+
 enum {
   USUAL_COLUMNS = 80,
   MAX_COLUMNS = 1000,
@@ -96,10 +98,12 @@ void console_write(const char *text, size_t size) {
   sigemptyset(&raised);
   sigaddset(&raised, SIGPIPE);
   sigaddset(&raised, SIGXFSZ);
+  int cancellation = cancellation_put_off();
   set_mask(SIG_BLOCK, &raised, &before);
   int error = write_whole(text, size);
   if (error == EPIPE || error == EFBIG) {
     (void)sigtimedwait(&raised, NULL, &(struct timespec){0});
   }
   set_mask(SIG_SETMASK, &before, NULL);
+  cancellation_restore(cancellation);
 }

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <stdatomic.h>
+#include <string.h>
 #include <time.h>
 
 #include "profiler/system/clock.h"
@@ -98,8 +99,9 @@ static void handle_signal(int number, siginfo_t *info, void *context) {
 static void take_signal(void) {
   /* Not on the alternate stack, which the program may have sized for a smaller handler. */
   struct sigaction ours = {.sa_sigaction = handle_signal, .sa_flags = SA_SIGINFO | SA_RESTART};
-  /* No handler of the program may cut in, and jump out of ours while that holds the lock. */
-  sigfillset(&ours.sa_mask);
+  /* No handler of the program may cut in, and jump out of ours while that holds the lock. Nor may
+   * pthread_cancel, whose signal sigfillset leaves out. */
+  memset(&ours.sa_mask, UINT8_MAX, sizeof(ours.sa_mask));
   timers.has_signal = libc_next()->sigaction(TIMER_SIGNAL, &ours, &timers.shown_action) == 0;
 }
 

@@ -7,6 +7,7 @@
 #include <sys/prctl.h>
 #include <sys/resource.h>
 
+#include "runtime/system/linux/cancellation.h"
 #include "runtime/system/linux/descriptor_table.h"
 #include "runtime/system/linux/libc_next.h"
 #include "runtime/system/linux/sandbox.h"
@@ -117,12 +118,14 @@ void hidden_thread_join(void) {
   if (!atomic_exchange(&hidden.exists, false)) {
     return;
   }
+  int cancellation = cancellation_put_off();
   pthread_join(hidden.handle, NULL);
   /* The join returns a little before the kernel has let go of the thread. */
   for (unsigned i = 0; i < MAX_EXIT_POLLS && !syscall(SYS_tgkill, getpid(), hidden.native_id, 0);
        i++) {
     usleep(1);
   }
+  cancellation_restore(cancellation);
 }
 
 bool hidden_thread_exists(void) {

@@ -7,7 +7,6 @@ import multiprocessing
 import os
 import select
 import signal
-import socket
 import sys
 import threading
 import time
@@ -16,7 +15,6 @@ from _cases import fork, run_case, spawn, wait
 
 MB = 1_000_000
 kept = []
-libc = ctypes.CDLL(None)
 
 
 def tell(**truth):
@@ -166,41 +164,6 @@ def doomed():
 
 def killed_workers():
     print(wait(spawn("doomed")), wait(spawn("crash")))
-
-
-def abandon_frames(library, leave, after_start=lambda thread: None):
-    """A destructor allocates after `leave` has ended its thread from under its frames."""
-
-    def run():
-        destructor = ctypes.CDLL(library).overwrite_and_allocate
-        libc["__cxa_thread_atexit_impl"](destructor, None, destructor)
-        leave()
-
-    thread = threading.Thread(target=run, daemon=True)
-    thread.start()
-    after_start(thread)
-    while os.path.exists(f"/proc/self/task/{thread.native_id}"):
-        time.sleep(0.01)
-
-
-def exiting_thread(library):
-    abandon_frames(library, lambda: libc.pthread_exit(None))
-
-
-def cancelled_thread(library):
-    """Once the thread has taken the first of two bytes, it is sure to be inside `recv`."""
-    sender, receiver = socket.socketpair()
-
-    def receive():
-        libc.recv(receiver.fileno(), ctypes.create_string_buffer(2), 2, int(socket.MSG_WAITALL))
-
-    def cancel(thread):
-        sender.send(b"x")
-        while select.select([receiver], [], [], 0)[0]:
-            time.sleep(0.01)
-        libc.pthread_cancel(ctypes.c_ulong(thread.ident))
-
-    abandon_frames(library, receive, cancel)
 
 
 def crash():
