@@ -271,6 +271,19 @@ def test_spool_that_does_not_continue_the_stream_is_ignored(runner):
     assert_run_ends_unharmed(runner, process)
 
 
+def test_live_run_is_asked_though_its_last_sample_looks_like_the_end(runner):
+    """A lone sample of stack 12 has the bytes of a `run_end`."""
+    process = runner.start(runner.command("--prof-run", "cat"))
+    wait_until(runner.profile.exists, "the profile")
+    with connection(runner) as pipe:
+        pipe.sendall(greeting())
+        for stack in range(2, RUN_END + 3):
+            pipe.sendall(pack([STACK, 0, 1, stack], [SAMPLES, 1, [stack, 1000, 1000]]))
+            assert guest_ms(runner) == stack
+    assert [RUN_END, 1000, 1000] in [values for _, values in records(runner, SAMPLES)]
+    process.finish("").succeeded()
+
+
 def test_signals_to_a_whole_job_do_not_end_the_aggregator(runner):
     process = start_waiting_program(runner)
     runner.report()

@@ -18,7 +18,8 @@ enum profile_error profile_check_beginning(const char *data, size_t size);
 /* Whether the first record, if these bytes show its type, is `joined`. */
 bool profile_is_joined(const char *data, size_t size);
 
-/* Whether the bytes finish as a complete profile does: with `run_end` and a checkpoint. */
+/* Whether the bytes finish as a complete profile does: with `run_end` and a checkpoint. That is
+ * no proof of one, since the array at the end of another record can look like a `run_end`. */
 bool profile_has_ending(const char *data, size_t size);
 
 #endif

@@ -15,20 +15,14 @@ enum {
   REPLY_SIZE_BYTES = 1024,
 };
 
-static size_t read_at(int descriptor, uint64_t offset_bytes, char *buffer, size_t capacity) {
-  struct descriptor_input input = {.descriptor = descriptor, .offset_bytes = (int64_t)offset_bytes};
-  ptrdiff_t size = descriptor_input_read(&input, buffer, capacity);
-  return size > 0 ? (size_t)size : 0;
-}
-
-static bool may_still_grow(int descriptor) {
+static size_t read_beginning(int descriptor, char *buffer, size_t capacity) {
   uv_stat_t status;
   if (files_descriptor_status(descriptor, &status) != 0 || !files_is_regular(&status)) {
-    return false;
+    return 0;
   }
-  char ending[PROFILE_ENDING_MAX_SIZE_BYTES];
-  uint64_t offset = status.st_size > sizeof(ending) ? status.st_size - sizeof(ending) : 0;
-  return !profile_has_ending(ending, read_at(descriptor, offset, ending, sizeof(ending)));
+  struct descriptor_input input = {.descriptor = descriptor, .offset_bytes = 0};
+  ptrdiff_t size = descriptor_input_read(&input, buffer, capacity);
+  return size > 0 ? (size_t)size : 0;
 }
 
 static bool is_this_host(struct record_bytes host) {
@@ -64,12 +58,11 @@ static bool request_flush(const struct record_header *header) {
   return is_answered;
 }
 
+/* The last bytes cannot show that a run has ended, since a sample can look like a `run_end`. So
+ * every run is asked. The pipe of one that has ended is gone, and refuses at once. */
 bool flush_profile(int descriptor) {
-  if (!may_still_grow(descriptor)) {
-    return false;
-  }
   char beginning[HEADER_READ_BYTES];
-  size_t size = read_at(descriptor, 0, beginning, sizeof(beginning));
+  size_t size = read_beginning(descriptor, beginning, sizeof(beginning));
   struct decoded_record first;
   return profile_check_beginning(beginning, size) == PROFILE_OK &&
          !profile_is_joined(beginning, size) &&

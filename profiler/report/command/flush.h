@@ -4,8 +4,8 @@
 
 #include <stdbool.h>
 
-/* If the open profile is incomplete and was recorded on this host, has its aggregator write out all
- * that it was sent. Waits a few seconds at most. True if the aggregator answered. */
+/* If the open profile's run is still recording on this host, has its aggregator write out all that
+ * it was sent. Waits a few seconds at most. True if the aggregator answered. */
 bool flush_profile(int descriptor);
 
 #endif
