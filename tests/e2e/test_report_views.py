@@ -99,8 +99,9 @@ def test_summary_names_the_slow_test_and_its_name_selects_it(runner):
     options = ["-q", "-p", "no:cacheprovider", "-p", "no:xdist", "test_some.py"]
     summary = runner.profiled("-m", "pytest", *options, quiet=False).succeeded().stderr
     assert len(summary.splitlines()) <= 24
-    row = first_row(summary, "Slowest tests")
-    assert re.search(r"test_some\.py::test_slow +test_some\.py:5 +time\.sleep\(1\)", row)
+    assert "test_some.py::test_slow" in first_row(summary, "Slowest tests")
+    # A sample in another test's setup adds a longer name, which moves the source to the next line.
+    assert re.search(r"::test_slow +test_some\.py:5( +|\n +└ )time\.sleep\(1\)", summary)
     narrowed = view(runner, "--view=labels", "--label=test_slow")
     assert "test_some.py::test_slow" in narrowed
     assert "collection" not in narrowed

@@ -7,23 +7,28 @@ import mmap
 import multiprocessing
 import os
 import re
-import resource
 import sys
 import threading
 import time
 
 SECONDS = 0.3
+# Linux's CPUCLOCK_PROF and CPUCLOCK_VIRT, for the calling thread.
+THREAD_TICKS_CLOCK, THREAD_USER_TICKS_CLOCK = -4, -3
 kernel_shares = {}
 
 
+def ticks_s():
+    """In all, and outside the kernel. getrusage would rescale them over the thread's whole life."""
+    return time.clock_gettime(THREAD_TICKS_CLOCK), time.clock_gettime(THREAD_USER_TICKS_CLOCK)
+
+
 def repeat(function, *arguments, seconds=SECONDS):
-    before = resource.getrusage(resource.RUSAGE_THREAD)
+    all_before, user_before = ticks_s()
     end = time.thread_time() + seconds
     while time.thread_time() < end:
         function(*arguments)
-    after = resource.getrusage(resource.RUSAGE_THREAD)
-    system_s = after.ru_stime - before.ru_stime
-    kernel_shares[function.__name__] = system_s / (system_s + after.ru_utime - before.ru_utime)
+    all_after, user_after = ticks_s()
+    kernel_shares[function.__name__] = 1 - (user_after - user_before) / (all_after - all_before)
 
 
 def bytecode():
@@ -103,7 +108,8 @@ def work():
     import numpy
 
     repeat(bytecode)
-    repeat(fibonacci, 22)
+    # On 3.10 a few samples are native, and on a crowded machine one may stand for 50 ms.
+    repeat(fibonacci, 22, seconds=1)
     # The call is known for Python's once a sample has found __init__, which can take dozens.
     repeat(instances, seconds=1.5)
     repeat(matrix_product, numpy.ones((64, 4000)), numpy.ones((4000, 64)))
