@@ -67,8 +67,8 @@ static void account_for_queueing(struct sampled_thread *thread, struct thread_mo
   sighting->owed_queued_us = sighting->waits_for_gil ? sighting->owed_queued_us - paid_us : 0;
 }
 
-/* An armed timer is late mostly because its thread is in one long system call. The first position
- * after that would be estimated from the time before it. */
+/* An armed timer is late because its thread is in one long system call, or runs only between ticks.
+ * The first position would be estimated from the time before that, so it only tells which it is. */
 static void sample_in_place_of_timer(struct look_source *source, struct recording *recording,
                                      struct sampled_thread *thread, struct thread_moment now) {
   struct thread_sighting *sighting = &thread->sighting;
@@ -77,10 +77,11 @@ static void sample_in_place_of_timer(struct look_source *source, struct recordin
   bool is_first =
       cpu_timer_is_armed(thread->slot) && sighting->probed_cpu_us < thread->timing.due_cpu_us;
   sighting->probed_cpu_us = now.cpu_us;
-  sighting->was_in_kernel = is_first || position.was_in_kernel;
   if (is_first) {
+    sighting->was_in_kernel = position.kernel_us > thread->timing.kernel_us;
     return;
   }
+  sighting->was_in_kernel = position.was_in_kernel;
   remote_walk_running(thread, &source->stack);
   source->stack.activity =
       activity_reader_classify(&source->stack, &thread->sighting.hint, &position);

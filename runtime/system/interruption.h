@@ -8,7 +8,8 @@
 struct interruption {
   uintptr_t instruction; /* The next one in the program's own code; 0 if that is unknown. */
   bool was_in_kernel;
-  void *registers; /* In the system's own form, or NULL. */
+  uint64_t kernel_us; /* How long ticks have found the thread in the kernel; 0 if unknown. */
+  void *registers;    /* In the system's own form, or NULL. */
 };
 
 #endif

@@ -48,6 +48,11 @@ def test_page_faults_are_the_kernels_time(mix):
     assert abs(share(mix, "page_faults", "system_s") - truth) <= 2 * POINTS
 
 
+def test_work_that_no_tick_sees_is_not_the_kernels(runner):
+    report = runner.record("--prof-rate=1000", program("between_ticks"))
+    assert share(report, "bytecode", "python_s") > 0.5
+
+
 def test_calling_a_python_class_is_mostly_pythons_time(mix):
     assert share(mix, "instances", "python_s") > 0.5
 

@@ -102,9 +102,11 @@ static bool was_in_kernel(struct tick_counts *counts, bool is_in_call) {
 }
 
 struct interruption interruption_describe(void *context) {
+  bool is_kernels = was_in_kernel(&own_counts, is_at_system_call(context));
   return (struct interruption){
       .instruction = instruction_of(context),
-      .was_in_kernel = was_in_kernel(&own_counts, is_at_system_call(context)),
+      .was_in_kernel = is_kernels,
+      .kernel_us = own_counts.kernel_us,
       .registers = context,
   };
 }

@@ -82,11 +82,13 @@ struct interruption thread_probe_position(uint32_t native_id, bool guess) {
   kept->native_id = native_id;
   kept->user_ns = read_clock_ns(native_id, CLOCK_OF_THREAD_USER_TICKS);
   kept->all_ns = read_clock_ns(native_id, CLOCK_OF_THREAD_TICKS);
-  if (kept->all_ns <= earlier.all_ns) {
-    return (struct interruption){.was_in_kernel = guess};
+  struct interruption position = {
+      .was_in_kernel = guess, .kernel_us = kept->all_ns / NS_PER_US - kept->user_ns / NS_PER_US};
+  if (kept->all_ns > earlier.all_ns) {
+    uint64_t chosen_ns = hash_add(0, kept->all_ns) % (kept->all_ns - earlier.all_ns);
+    position.was_in_kernel = chosen_ns >= kept->user_ns - earlier.user_ns;
   }
-  uint64_t chosen_ns = hash_add(0, kept->all_ns) % (kept->all_ns - earlier.all_ns);
-  return (struct interruption){.was_in_kernel = chosen_ns >= kept->user_ns - earlier.user_ns};
+  return position;
 }
 
 static void open_thread_file(struct kept_file *file, uint32_t native_id, enum thread_file kind) {
