@@ -78,7 +78,7 @@ static void sample_in_place_of_timer(struct look_source *source, struct recordin
       cpu_timer_is_armed(thread->slot) && sighting->probed_cpu_us < thread->timing.due_cpu_us;
   sighting->probed_cpu_us = now.cpu_us;
   if (is_first) {
-    sighting->was_in_kernel = position.kernel_us > thread->timing.kernel_us;
+    sighting->was_in_kernel = position.kernel_ns > thread->timing.kernel_ns;
     return;
   }
   sighting->was_in_kernel = position.was_in_kernel;

@@ -53,7 +53,7 @@ void recording_begin_thread(struct recording *recording, struct sampled_thread *
   thread->sighting = (struct thread_sighting){
       .time_us = now.time_us, .steady_since_us = now.time_us, .busy_since_us = now.time_us};
   thread->timing.due_cpu_us = now.cpu_us;
-  thread->timing.kernel_us = 0;
+  thread->timing.kernel_ns = 0;
   thread->timing.pace = (struct pace){0};
   thread->timing.counted = now;
   thread->start_us = now.time_us;

@@ -34,7 +34,7 @@ struct thread_timing {
   struct thread_state_hint hint;
   struct pace pace;
   _Atomic uint64_t due_cpu_us; /* When the next sample should come. */
-  _Atomic uint64_t kernel_us;  /* As its last interruption told. */
+  _Atomic uint64_t kernel_ns;  /* As its last interruption told. */
   uint64_t block_count;        /* How often it had blocked by this moment: */
   struct thread_moment counted;
 };

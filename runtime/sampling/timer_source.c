@@ -37,7 +37,7 @@ static void explain_waiting(struct thread_timing *timing, struct queued_sample *
 struct thread_moment timer_source_sample(struct recording *recording, struct sampled_thread *thread,
                                          const struct interruption *interruption) {
   struct thread_moment now = {.cpu_us = clock_thread_cpu_us(), .time_us = clock_monotonic_us()};
-  thread->timing.kernel_us = interruption->kernel_us;
+  thread->timing.kernel_ns = interruption->kernel_ns;
   /* With the queue full, the time goes to the next sample. */
   struct queued_sample *sample = sample_queue_claim(&recording->queue);
   if (sample != NULL) {

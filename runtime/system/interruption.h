@@ -8,7 +8,7 @@
 struct interruption {
   uintptr_t instruction; /* The next one in the program's own code; 0 if that is unknown. */
   bool was_in_kernel;
-  uint64_t kernel_us; /* How long ticks have found the thread in the kernel; 0 if unknown. */
+  uint64_t kernel_ns; /* How long ticks have found the thread in the kernel; 0 if unknown. */
   void *registers;    /* In the system's own form, or NULL. */
 };
 

@@ -19,8 +19,8 @@ enum {
 
 /* At the thread's previous sample. */
 struct tick_counts {
-  uint64_t user_us;
-  uint64_t kernel_us;
+  uint64_t user_ns;
+  uint64_t kernel_ns;
   long fault_count;
   bool was_in_call;
 };
@@ -67,10 +67,10 @@ static bool is_at_system_call(const ucontext_t *context) {
 
 #endif
 
-static uint64_t read_clock_us(clockid_t clock) {
+static uint64_t read_clock_ns(clockid_t clock) {
   struct timespec time = {0};
   (void)clock_gettime(clock, &time);
-  return (uint64_t)time.tv_sec * US_PER_S + (uint64_t)time.tv_nsec / NS_PER_US;
+  return (uint64_t)time.tv_sec * US_PER_S * NS_PER_US + (uint64_t)time.tv_nsec;
 }
 
 static bool has_faulted(struct tick_counts *counts) {
@@ -85,20 +85,20 @@ static bool has_faulted(struct tick_counts *counts) {
  * ticks since the last sample, this one is the kernel's as often as those were. */
 static bool was_in_kernel(struct tick_counts *counts, bool is_in_call) {
   struct tick_counts earlier = *counts;
-  counts->user_us = read_clock_us(CLOCK_OF_USER_TICKS);
-  counts->kernel_us = read_clock_us(CLOCK_OF_ALL_TICKS) - counts->user_us;
+  counts->user_ns = read_clock_ns(CLOCK_OF_USER_TICKS);
+  counts->kernel_ns = read_clock_ns(CLOCK_OF_ALL_TICKS) - counts->user_ns;
   counts->was_in_call = is_in_call;
   /* The clocks of a forked child start again. */
-  if (counts->kernel_us <= earlier.kernel_us || counts->user_us < earlier.user_us) {
+  if (counts->kernel_ns <= earlier.kernel_ns || counts->user_ns < earlier.user_ns) {
     return is_in_call;
   }
-  uint64_t kernel_us = counts->kernel_us - earlier.kernel_us;
-  uint64_t user_us = counts->user_us - earlier.user_us;
-  if (is_in_call || user_us == 0) {
+  uint64_t kernel_ns = counts->kernel_ns - earlier.kernel_ns;
+  uint64_t user_ns = counts->user_ns - earlier.user_ns;
+  if (is_in_call || user_ns == 0) {
     return true;
   }
   return has_faulted(counts) && !earlier.was_in_call &&
-         hash_add(counts->user_us, counts->kernel_us) % (kernel_us + user_us) < kernel_us;
+         hash_add(counts->user_ns, counts->kernel_ns) % (kernel_ns + user_ns) < kernel_ns;
 }
 
 struct interruption interruption_describe(void *context) {
@@ -106,7 +106,7 @@ struct interruption interruption_describe(void *context) {
   return (struct interruption){
       .instruction = instruction_of(context),
       .was_in_kernel = is_kernels,
-      .kernel_us = own_counts.kernel_us,
+      .kernel_ns = own_counts.kernel_ns,
       .registers = context,
   };
 }
