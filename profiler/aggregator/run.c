@@ -66,7 +66,6 @@ static void write_out(struct run *run) {
 static void stop_serving(struct run *run) {
   run->has_ended = true;
   server_close(&run->server);
-  memory_watch_stop(&run->family);
   uv_close((uv_handle_t *)&run->probe_timer, NULL);
   uv_close((uv_handle_t *)&run->poll_timer, NULL);
   uv_close((uv_handle_t *)&run->census_timer, NULL);
@@ -87,12 +86,15 @@ static void end(struct run *run) {
     return;
   }
   settle_probe(run, false);
-  stop_serving(run);
+  server_close_processes(&run->server);
+  memory_watch_stop(&run->family);
   (void)census_take(&run->family, &run->catalog, true);
   struct record record = {.type = RECORD_RUN_END,
                           .run_end = {profile_writer_time(&run->writer, clock_monotonic_us())}};
   profile_writer_add(&run->writer, &record);
   profile_writer_flush(&run->writer);
+  /* Only now, since a report that finds the pipe closed reads the profile at once. */
+  stop_serving(run);
 }
 
 static void answer_ask(struct run *run, struct client *client) {

@@ -284,6 +284,21 @@ def test_live_run_is_asked_though_its_last_sample_looks_like_the_end(runner):
     process.finish("").succeeded()
 
 
+def test_profile_is_written_before_the_pipe_closes(runner):
+    """A report that is turned away reads at once. The gap would be brief, so this tries often."""
+    for _ in range(20):
+        process = runner.start(runner.command("-c", "print(flush=True); input()"))
+        process.read_line()
+        with connection(runner) as pipe, open(runner.profile, "rb") as file:
+            process.kill()
+            with contextlib.suppress(ConnectionError):
+                pipe.recv(1)
+            size = os.fstat(file.fileno()).st_size
+        process.finish()
+        assert runner.final_report()["complete"]
+        assert size == runner.profile.stat().st_size
+
+
 def test_signals_to_a_whole_job_do_not_end_the_aggregator(runner):
     process = start_waiting_program(runner)
     runner.report()

@@ -245,6 +245,14 @@ struct client *server_find(const struct server *server, enum client_state state)
   return client;
 }
 
+void server_close_processes(struct server *server) {
+  for (struct client *client = server->first; client != NULL; client = client->next) {
+    if (client->state == CLIENT_WAITING || client->state == CLIENT_RECORDING) {
+      client_close(client, NULL);
+    }
+  }
+}
+
 void server_close(struct server *server) {
   server->is_closed = true;
   pipe_server_close(&server->listener);

@@ -46,6 +46,9 @@ bool server_has_processes(const struct server *server);
 /* The first client in this state, or NULL. */
 struct client *server_find(const struct server *server, enum client_state state);
 
+/* Closes the connections of processes, which hands their last records to the profile's writer. */
+void server_close_processes(struct server *server);
+
 /* Stops accepting, and closes all clients but those that are owed a reply. */
 void server_close(struct server *server);
 
