@@ -16,4 +16,5 @@ target_sources(profpython_runtime PRIVATE
   hooks/linux/spawn_hooks.c
   hooks/linux/wait_hooks.c
   system/linux/interruption.c
-  system/linux/libc_next.c)
+  system/linux/libc_next.c
+  system/linux/thread_clock.c)

@@ -9,16 +9,13 @@
 #include "runtime/system/linux/interruption.h"
 #include "runtime/system/linux/libc_next.h"
 #include "runtime/system/linux/sandbox.h"
+#include "runtime/system/linux/thread_clock.h"
 #include "runtime/system/linux/timer_signal.h"
 #include "runtime/system/thread_local.h"
 
 enum {
   /* The kernel looks at CPU timers once a tick, so this means: at the next one. */
   SHORTEST_DELAY_US = 50,
-  /* The caller's CPUCLOCK_PROF, which counts the ticks that found it running. On the exact clock a
-   * timer takes the first tick after its expiry, which favours long bursts over short ones by as
-   * much as two fifths. This way every tick has the same chance. */
-  CLOCK_OF_OWN_TICKS = -4,
 };
 
 struct cpu_timer {
@@ -131,9 +128,11 @@ void cpu_timer_start(uint32_t slot) {
   struct sigevent event = {
       .sigev_notify = SIGEV_THREAD_ID, .sigev_signo = TIMER_SIGNAL, .sigev_value.sival_ptr = timer};
   event._sigev_un._tid = (pid_t)syscall(SYS_gettid);
+  /* On the exact clock a timer takes the first tick after its expiry, which favours long bursts
+   * over short ones by as much as two fifths. On this one every tick has the same chance. */
+  clockid_t clock = thread_clock_id(THREAD_CLOCK_CALLER, THREAD_CLOCK_TICKS);
   int id;
-  if (!sandbox_allows(SANDBOX_TIMERS) ||
-      syscall(SYS_timer_create, CLOCK_OF_OWN_TICKS, &event, &id) != 0) {
+  if (!sandbox_allows(SANDBOX_TIMERS) || syscall(SYS_timer_create, clock, &event, &id) != 0) {
     return;
   }
   timer->id = id;

@@ -3,19 +3,12 @@
 #include "runtime/system/linux/interruption.h"
 
 #include <sys/resource.h>
-#include <time.h>
 #include <ucontext.h>
 
 #include "profiler/format/hash.h"
-#include "profiler/system/clock.h"
+#include "runtime/system/linux/thread_clock.h"
 #include "runtime/system/safe_memory.h"
 #include "runtime/system/thread_local.h"
-
-enum {
-  /* The caller's CPUCLOCK_PROF and CPUCLOCK_VIRT. */
-  CLOCK_OF_ALL_TICKS = -4,
-  CLOCK_OF_USER_TICKS = -3,
-};
 
 /* At the thread's previous sample. */
 struct tick_counts {
@@ -67,12 +60,6 @@ static bool is_at_system_call(const ucontext_t *context) {
 
 #endif
 
-static uint64_t read_clock_ns(clockid_t clock) {
-  struct timespec time = {0};
-  (void)clock_gettime(clock, &time);
-  return (uint64_t)time.tv_sec * US_PER_S * NS_PER_US + (uint64_t)time.tv_nsec;
-}
-
 static bool has_faulted(struct tick_counts *counts) {
   struct rusage usage = {0};
   (void)getrusage(RUSAGE_THREAD, &usage);
@@ -85,8 +72,9 @@ static bool has_faulted(struct tick_counts *counts) {
  * ticks since the last sample, this one is the kernel's as often as those were. */
 static bool was_in_kernel(struct tick_counts *counts, bool is_in_call) {
   struct tick_counts earlier = *counts;
-  counts->user_ns = read_clock_ns(CLOCK_OF_USER_TICKS);
-  counts->kernel_ns = read_clock_ns(CLOCK_OF_ALL_TICKS) - counts->user_ns;
+  counts->user_ns = thread_clock_read_ns(THREAD_CLOCK_CALLER, THREAD_CLOCK_USER_TICKS);
+  counts->kernel_ns =
+      thread_clock_read_ns(THREAD_CLOCK_CALLER, THREAD_CLOCK_TICKS) - counts->user_ns;
   counts->was_in_call = is_in_call;
   /* The clocks of a forked child start again. */
   if (counts->kernel_ns <= earlier.kernel_ns || counts->user_ns < earlier.user_ns) {

@@ -8,7 +8,6 @@
 #include <string.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "profiler/format/hash.h"
@@ -17,16 +16,12 @@
 #include "runtime/system/hidden_descriptor.h"
 #include "runtime/system/hidden_thread.h"
 #include "runtime/system/linux/sandbox.h"
+#include "runtime/system/linux/thread_clock.h"
 
 enum {
   PATH_SIZE = 64,
   TEXT_SIZE = THREAD_PROBE_TEXT_SIZE,
   KEPT_THREADS = 128,
-  /* How the kernel makes a clock id from a thread's id. */
-  CLOCK_ID_SHIFT = 3,
-  CLOCK_OF_THREAD_TICKS = 4,
-  CLOCK_OF_THREAD_USER_TICKS = 5,
-  CLOCK_OF_THREAD_SCHEDULED = 6,
 };
 
 enum thread_file {
@@ -55,16 +50,8 @@ static struct kept_ticks kept_ticks[KEPT_THREADS];
 static cpu_set_t usual_cores;
 static bool has_taken_core;
 
-static uint64_t read_clock_ns(uint32_t native_id, uint32_t kind) {
-  /* pthread_getcpuclockid would read the memory of a thread that may have ended. */
-  clockid_t clock = (clockid_t)(~native_id << CLOCK_ID_SHIFT | kind);
-  struct timespec used = {0};
-  (void)clock_gettime(clock, &used);
-  return (uint64_t)used.tv_sec * US_PER_S * NS_PER_US + (uint64_t)used.tv_nsec;
-}
-
 uint64_t thread_probe_cpu_ns(uint32_t native_id) {
-  return read_clock_ns(native_id, CLOCK_OF_THREAD_SCHEDULED);
+  return thread_clock_read_ns(native_id, THREAD_CLOCK_EXACT);
 }
 
 void thread_probe_hold(uint32_t native_id) {
@@ -80,8 +67,8 @@ struct interruption thread_probe_position(uint32_t native_id, bool guess) {
   struct kept_ticks *kept = &kept_ticks[native_id % KEPT_THREADS];
   struct kept_ticks earlier = kept->native_id == native_id ? *kept : (struct kept_ticks){0};
   kept->native_id = native_id;
-  kept->user_ns = read_clock_ns(native_id, CLOCK_OF_THREAD_USER_TICKS);
-  kept->all_ns = read_clock_ns(native_id, CLOCK_OF_THREAD_TICKS);
+  kept->user_ns = thread_clock_read_ns(native_id, THREAD_CLOCK_USER_TICKS);
+  kept->all_ns = thread_clock_read_ns(native_id, THREAD_CLOCK_TICKS);
   struct interruption position = {.was_in_kernel = guess,
                                   .kernel_ns = kept->all_ns - kept->user_ns};
   if (kept->all_ns > earlier.all_ns) {
