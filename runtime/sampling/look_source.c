@@ -67,13 +67,28 @@ static void account_for_queueing(struct sampled_thread *thread, struct thread_mo
   sighting->owed_queued_us = sighting->waits_for_gil ? sighting->owed_queued_us - paid_us : 0;
 }
 
+/* Until the next tick, a thread is taken to be where the last one found it. But one that sleeps
+ * whenever a tick comes gets no next one, and must not stay in the kernel for ever. Missed ticks
+ * alone show nothing: on a crowded core, a long system call misses many. */
+static struct interruption probe_position(struct sampled_thread *thread, struct thread_moment now) {
+  struct thread_sighting *sighting = &thread->sighting;
+  bool has_left = sighting->busy_since_us > sighting->kernel_moment.time_us &&
+                  now.cpu_us > sighting->kernel_moment.cpu_us + TIMER_GRACE_US;
+  struct interruption position =
+      thread_probe_position(thread->identity.native_id, sighting->was_in_kernel && !has_left);
+  if (position.kernel_ns > sighting->kernel_ns) {
+    sighting->kernel_moment = now;
+  }
+  sighting->kernel_ns = position.kernel_ns;
+  return position;
+}
+
 /* An armed timer is late because its thread is in one long system call, or runs only between ticks.
  * The first position would be estimated from the time before that, so it only tells which it is. */
 static void sample_in_place_of_timer(struct look_source *source, struct recording *recording,
                                      struct sampled_thread *thread, struct thread_moment now) {
   struct thread_sighting *sighting = &thread->sighting;
-  struct interruption position =
-      thread_probe_position(thread->identity.native_id, sighting->was_in_kernel);
+  struct interruption position = probe_position(thread, now);
   bool is_first =
       cpu_timer_is_armed(thread->slot) && sighting->probed_cpu_us < thread->timing.due_cpu_us;
   sighting->probed_cpu_us = now.cpu_us;

@@ -45,15 +45,17 @@ struct thread_sighting {
   uint64_t time_us;
   uint64_t cpu_ns;
   uint64_t queued_us;
-  uint64_t owed_queued_us;  /* The part of that which has not been charged as such. */
-  bool waits_for_gil;       /* When it was last found blocked. */
-  uint64_t steady_since_us; /* Since when it has been running, or blocked in one place. */
-  uint64_t busy_since_us;   /* Since when it has not been known to block. */
-  bool is_busy;             /* It had not blocked before its last sample. */
-  uint64_t period_us;       /* Until the next look. */
-  uint64_t probed_cpu_us;   /* The CPU clock, when its position was last asked for. */
-  bool was_in_kernel;       /* By that position. */
-  uint64_t tail_cpu_us;     /* The CPU clock, when it was last sent. */
+  uint64_t owed_queued_us;            /* The part of that which has not been charged as such. */
+  bool waits_for_gil;                 /* When it was last found blocked. */
+  uint64_t steady_since_us;           /* Since when it has been running, or blocked in one place. */
+  uint64_t busy_since_us;             /* Since when it has not been known to block. */
+  bool is_busy;                       /* It had not blocked before its last sample. */
+  uint64_t period_us;                 /* Until the next look. */
+  uint64_t probed_cpu_us;             /* The CPU clock, when its position was last asked for. */
+  bool was_in_kernel;                 /* By that position. */
+  uint64_t kernel_ns;                 /* As that position told. */
+  struct thread_moment kernel_moment; /* When that was last seen to grow. */
+  uint64_t tail_cpu_us;               /* The CPU clock, when it was last sent. */
 };
 
 struct sampled_thread {

@@ -48,8 +48,9 @@ def test_page_faults_are_the_kernels_time(mix):
     assert abs(share(mix, "page_faults", "system_s") - truth) <= 2 * POINTS
 
 
-def test_work_that_no_tick_sees_is_not_the_kernels(runner):
-    report = runner.record("--prof-rate=1000", program("between_ticks"))
+@pytest.mark.parametrize("start", ["plain", "after_kernel"])
+def test_work_that_no_tick_sees_is_not_the_kernels(runner, start):
+    report = runner.record("--prof-rate=1000", program("between_ticks"), start)
     assert share(report, "bytecode", "python_s") > 0.5
 
 
