@@ -1,5 +1,6 @@
 #include "profiler/aggregator/census.h"
 
+#include "profiler/aggregator/bytes.h"
 #include "profiler/aggregator/system/process_view.h"
 #include "profiler/format/checksum.h"
 #include "profiler/model/profile_error.h"
@@ -34,6 +35,15 @@ static uint64_t unrecorded_since_us(const struct member *member, const struct pr
   return member->program.id != 0 ? member->program.last_seen_us : process_view_birth_us(info);
 }
 
+static uint32_t checksum_of(struct record_bytes argv) {
+  argv = bytes_clip(argv, MAX_ARGV_BYTES - 1); /* As much as a view gives. */
+  return checksum_add(CHECKSUM_START, argv.data, argv.size);
+}
+
+bool census_saw_arguments(const struct member *member, struct record_bytes argv) {
+  return checksum_of(argv) == member->argv_checksum;
+}
+
 static void observe(struct member *member, const struct process_info *info, uint64_t time_us) {
   program_observe(&member->program, time_us, member->seen_cpu_us,
                   process_view_children_cpu_us(info));
@@ -63,7 +73,7 @@ static bool enter(struct family *family, struct catalog *catalog, struct member 
       .argv = argv,
   };
   member->previous_id = member->program.id;
-  member->argv_checksum = checksum_add(CHECKSUM_START, argv.data, argv.size);
+  member->argv_checksum = checksum_of(argv);
   program_begin_unprofiled(&member->program, catalog, process);
   if (member->previous_id == 0) {
     start_site_enter(family, member, info->parent_pid);
@@ -117,9 +127,8 @@ static void follow_name(struct member *member) {
   }
   char text[MAX_ARGV_BYTES];
   struct record_bytes argv = {text, process_view_arguments(member->pid, text, sizeof(text))};
-  uint32_t checksum = checksum_add(CHECKSUM_START, argv.data, argv.size);
-  if (argv.size > 0 && checksum != member->argv_checksum) {
-    member->argv_checksum = checksum;
+  if (argv.size > 0 && !census_saw_arguments(member, argv)) {
+    member->argv_checksum = checksum_of(argv);
     member->rename_count++;
     program_rename(&member->program, argv);
   }

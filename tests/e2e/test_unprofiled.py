@@ -80,6 +80,11 @@ def test_process_that_is_seen_before_its_hello_appears_once(runner):
     assert python["started_at"] == place("The shell starts here")
 
 
+def test_process_that_works_long_before_its_hello_appears_once(runner):
+    _root, python = seen(record_held(runner, PROGRAM, "slow_start", "slow.py"))
+    assert (python["profiled"], python["argv"][-1]) == (True, "slow.py")
+
+
 def test_program_that_python_executes_follows_it(runner):
     python, shell = seen(record_held(runner, PROGRAM, "python_becomes_shell"))
     assert (shell["pid"], shell["parent_id"]) == (python["pid"], python["id"])

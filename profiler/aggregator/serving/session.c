@@ -13,7 +13,7 @@
 
 enum {
   MAX_TICKET_BYTES = 32 * 1024,
-  /* What has used more before its `hello` was another program, and not an interpreter starting. */
+  /* What has used more before its `hello`, under another command line, was another program. */
   MAX_STARTUP_CPU_US = 100 * US_PER_MS,
 };
 
@@ -51,10 +51,11 @@ static bool begin_program(struct session *session, struct catalog *catalog,
   return true;
 }
 
-static bool was_only_starting(const struct program *program, const struct record_hello *hello) {
+static bool was_only_starting(const struct member *member, const struct record_hello *hello) {
+  const struct program *program = &member->program;
   return program->kind == PROCESS_KIND_UNPROFILED &&
          (hello->origin == PROCESS_ORIGIN_FORK || !process_view_can_change_program() ||
-          program->last_seen_us >= hello->start_us ||
+          program->last_seen_us >= hello->start_us || census_saw_arguments(member, hello->argv) ||
           program_used_cpu_us(program) < MAX_STARTUP_CPU_US);
 }
 
@@ -63,7 +64,7 @@ static bool enter_program(struct session *session, struct catalog *catalog,
                           const struct record_hello *hello, bool must_start) {
   struct member *member = session->member;
   struct program *program = &member->program;
-  if (was_only_starting(program, hello)) {
+  if (was_only_starting(member, hello)) {
     program_reveal(program, hello);
     return true;
   }

@@ -6,6 +6,7 @@ import resource
 import shlex
 import subprocess
 import sys
+from pathlib import Path
 
 from _cases import fork, run_case, spawn, wait
 from _truth import spin
@@ -90,6 +91,14 @@ def below_shell():
 
 def shell_becomes_python():
     shell(f"{HELD}; exec {again('work')}")
+
+
+def slow_start(script):
+    """A shell stands in for a slow loader: it has Python's command line, and then becomes it."""
+    work_in_shell = "i=0; while [ $i -lt 300000 ]; do i=$((i + 1)); done"
+    becoming = shlex.join(["exec", sys.executable, script])
+    Path(script).write_text(f"''':'\n{work_in_shell}; {HELD}; {becoming}\n'''\n")
+    subprocess.run([sys.executable, script], executable="sh", check=True)
 
 
 def python_becomes_shell():
