@@ -88,9 +88,9 @@ static struct interruption probe_position(struct sampled_thread *thread, struct 
 static void sample_in_place_of_timer(struct look_source *source, struct recording *recording,
                                      struct sampled_thread *thread, struct thread_moment now) {
   struct thread_sighting *sighting = &thread->sighting;
+  uint64_t due_cpu_us = thread->timing.due_cpu_us;
   struct interruption position = probe_position(thread, now);
-  bool is_first =
-      cpu_timer_is_armed(thread->slot) && sighting->probed_cpu_us < thread->timing.due_cpu_us;
+  bool is_first = cpu_timer_is_armed(thread->slot) && sighting->probed_cpu_us < due_cpu_us;
   sighting->probed_cpu_us = now.cpu_us;
   if (is_first) {
     sighting->was_in_kernel = position.kernel_ns > thread->timing.kernel_ns;
@@ -98,6 +98,10 @@ static void sample_in_place_of_timer(struct look_source *source, struct recordin
   }
   sighting->was_in_kernel = position.was_in_kernel;
   remote_walk_running(thread, &source->stack);
+  /* If the walk had to wait for a stalled core, the timer has told where the thread was then. */
+  if (thread->timing.due_cpu_us != due_cpu_us) {
+    return;
+  }
   source->stack.activity =
       activity_reader_classify(&source->stack, &thread->sighting.hint, &position);
   recording_add_cpu_sample(recording, thread, &source->stack, now, 0);

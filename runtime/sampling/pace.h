@@ -8,6 +8,9 @@ enum {
   PACE_WORK_PER_COST = 50,
   /* So many that one slow page fault does not leave the thread unseen. */
   PACE_AVERAGED_SAMPLES = 16,
+  /* Well above the deepest walk. More than this is a stalled core, and tells nothing of the next.
+   */
+  PACE_GREATEST_COST_US = 4000,
 };
 
 struct pace {
@@ -21,7 +24,8 @@ static inline void pace_update(struct pace *pace, uint64_t cost_us, uint64_t usu
   uint64_t average_us = pace->recent_cost_us / PACE_AVERAGED_SAMPLES;
   uint64_t least_us = average_us * PACE_WORK_PER_COST;
   pace->delay_us = usual_delay_us > least_us ? usual_delay_us : least_us;
-  pace->recent_cost_us = pace->recent_cost_us - average_us + cost_us;
+  pace->recent_cost_us -= average_us;
+  pace->recent_cost_us += cost_us < PACE_GREATEST_COST_US ? cost_us : PACE_GREATEST_COST_US;
 }
 
 #endif

@@ -27,6 +27,11 @@ def test_caller_sees_the_fatal_signal_and_the_work_is_kept(runner, name):
     runner.assert_cpu_matches_truth()
 
 
+@pytest.mark.skipif(not os.path.exists("/proc/self/timers"), reason="the kernel lists no timers")
+def test_thread_whose_clock_runs_on_without_ticks_is_interrupted(runner):
+    assert runner.profiled(CASES, "miss_the_ticks") == (0, "0 True\n", "")
+
+
 def test_killing_the_whole_process_group_spares_the_profile(runner):
     root = runner.start(runner.command(program("two_acts")))
     root.read_line()

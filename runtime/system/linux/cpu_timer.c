@@ -16,10 +16,18 @@
 enum {
   /* The kernel looks at CPU timers once a tick, so this means: at the next one. */
   SHORTEST_DELAY_US = 50,
+  /* More than the ticks lag by chance, so that the backstop seldom chooses a sample. */
+  BACKSTOP_MARGIN_US = 20 * US_PER_MS,
+  NO_TIMER = -1,
 };
 
+/* While a hypervisor holds a core back, the thread on it gets no ticks, yet its exact clock may
+ * gain all that time. The backstop, on the exact clock, interrupts it where it stood still. Without
+ * that, the time would go to whatever it does next. If both expire at once, a kernel before 6.13
+ * delivers both, and the second sample finds no time to take. */
 struct cpu_timer {
   atomic_int id;
+  atomic_int backstop_id; /* Or NO_TIMER. */
   atomic_bool is_armed;
   bool is_blocked;
   uint64_t remaining_us; /* While it is blocked. */
@@ -43,8 +51,17 @@ static struct timespec timespec_from_us(uint64_t us) {
                            .tv_nsec = (long)(us % US_PER_S * NS_PER_US)};
 }
 
-/* Returns the time that was left. */
+static void set_backstop(const struct cpu_timer *timer, uint64_t delay_us) {
+  int id = timer->backstop_id;
+  if (id != NO_TIMER) {
+    struct itimerspec setting = {.it_value = timespec_from_us(delay_us)};
+    (void)syscall(SYS_timer_settime, id, 0, &setting, NULL);
+  }
+}
+
+/* A delay of 0 disarms it. Returns the time that was left. */
 static uint64_t set_timer(const struct cpu_timer *timer, uint64_t delay_us) {
+  set_backstop(timer, delay_us > 0 ? delay_us + BACKSTOP_MARGIN_US : 0);
   struct itimerspec setting = {.it_value = timespec_from_us(delay_us),
                                .it_interval = timespec_from_us(timers.interval_us)};
   struct itimerspec before = {0};
@@ -117,6 +134,23 @@ void cpu_timers_install(uint64_t (*on_expiry)(const struct interruption *), uint
   }
 }
 
+static int create_timer(struct cpu_timer *timer, enum thread_clock clock) {
+  struct sigevent event = {
+      .sigev_notify = SIGEV_THREAD_ID, .sigev_signo = TIMER_SIGNAL, .sigev_value.sival_ptr = timer};
+  event._sigev_un._tid = (pid_t)syscall(SYS_gettid);
+  int id;
+  bool is_created =
+      sandbox_allows(SANDBOX_TIMERS) &&
+      syscall(SYS_timer_create, thread_clock_id(THREAD_CLOCK_CALLER, clock), &event, &id) == 0;
+  return is_created ? id : NO_TIMER;
+}
+
+static void delete_timer(int id) {
+  if (id != NO_TIMER && sandbox_allows(SANDBOX_TIMERS)) {
+    (void)syscall(SYS_timer_delete, id);
+  }
+}
+
 void cpu_timer_start(uint32_t slot) {
   struct cpu_timer *timer = &timers.slots[slot];
   sigset_t blocked;
@@ -125,17 +159,14 @@ void cpu_timer_start(uint32_t slot) {
   timer->is_blocked = sigismember(&blocked, TIMER_SIGNAL) == 1;
   timer->remaining_us = 0;
 
-  struct sigevent event = {
-      .sigev_notify = SIGEV_THREAD_ID, .sigev_signo = TIMER_SIGNAL, .sigev_value.sival_ptr = timer};
-  event._sigev_un._tid = (pid_t)syscall(SYS_gettid);
   /* On the exact clock a timer takes the first tick after its expiry, which favours long bursts
    * over short ones by as much as two fifths. On this one every tick has the same chance. */
-  clockid_t clock = thread_clock_id(THREAD_CLOCK_CALLER, THREAD_CLOCK_TICKS);
-  int id;
-  if (!sandbox_allows(SANDBOX_TIMERS) || syscall(SYS_timer_create, clock, &event, &id) != 0) {
+  int id = create_timer(timer, THREAD_CLOCK_TICKS);
+  if (id == NO_TIMER) {
     return;
   }
   timer->id = id;
+  timer->backstop_id = create_timer(timer, THREAD_CLOCK_EXACT);
   unsigned count = timers.slot_count;
   while (count <= slot && !atomic_compare_exchange_weak(&timers.slot_count, &count, slot + 1)) {
   }
@@ -148,9 +179,8 @@ void cpu_timer_stop(void) {
   if (timer != NULL) {
     own_timer = NULL;
     timer->is_armed = false;
-    if (sandbox_allows(SANDBOX_TIMERS)) {
-      (void)syscall(SYS_timer_delete, timer->id);
-    }
+    delete_timer(timer->id);
+    delete_timer(timer->backstop_id);
   }
 }
 

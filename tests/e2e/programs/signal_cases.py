@@ -2,10 +2,12 @@
 
 import ctypes
 import os
+import re
 import signal
 import subprocess
 import threading
 import time
+from pathlib import Path
 
 from _cases import run_case
 from _truth import hot_spot, spin
@@ -80,6 +82,18 @@ def wait_natively():
         results |= {libc.poll(None, 0, 1), libc.usleep(200)}
     busy.join()
     print(results)
+
+
+def miss_the_ticks():
+    """Stops the timer that counts ticks, as a stalled core does. A sample would start it again."""
+    libc = ctypes.CDLL(None)
+    listing = Path("/proc/self/timers").read_text()
+    timers = re.findall(r"ID: (\d+)\n.*\n.*\nClockID: (-?\d+)", listing)
+    (timer,) = [ctypes.c_void_p(int(number)) for number, clock in timers if int(clock) % 4 == 0]
+    never, left = (ctypes.c_long * 4)(), (ctypes.c_long * 4)()
+    libc.timer_settime(timer, 0, never, None)
+    spin(0.2)
+    print(libc.timer_gettime(timer, left), any(left))
 
 
 def show_inheritance():

@@ -5,6 +5,7 @@ enum {
   USUAL_US = 10000,
   CHEAP_US = 20,
   COSTLY_US = 4000,
+  STALLED_US = 100000,
 };
 
 static uint64_t delay_after(struct pace *pace, uint64_t cost_us) {
@@ -18,6 +19,13 @@ static void one_costly_sample_leaves_no_long_gap(void **state) {
   for (unsigned i = 0; i < 100; i++) {
     assert_in_range(delay_after(&pace, i == 50 ? COSTLY_US : CHEAP_US), USUAL_US, USUAL_US * 3 / 2);
   }
+}
+
+static void a_core_that_stalls_during_a_sample_leaves_no_long_gap(void **state) {
+  (void)state;
+  struct pace pace = {0};
+  delay_after(&pace, STALLED_US);
+  assert_in_range(delay_after(&pace, CHEAP_US), USUAL_US, USUAL_US * 3 / 2);
 }
 
 static void samples_take_a_fiftieth_of_the_time_whichever_are_costly(void **state) {
@@ -47,6 +55,7 @@ static void a_costly_sample_stands_for_no_more_time_than_a_cheap_one(void **stat
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(one_costly_sample_leaves_no_long_gap),
+      cmocka_unit_test(a_core_that_stalls_during_a_sample_leaves_no_long_gap),
       cmocka_unit_test(samples_take_a_fiftieth_of_the_time_whichever_are_costly),
       cmocka_unit_test(a_costly_sample_stands_for_no_more_time_than_a_cheap_one),
   };
