@@ -232,12 +232,19 @@ class Runner:
         wait_until(lambda: not aggregator_of(profile or self.profile), "the run to end")
         return self.report(profile)
 
+    def truth_text(self):
+        return self.truth_log.read_text()
+
+    def truth_entries(self):
+        """Names and seconds, as the last profiled program measured them itself (see _truth.py)."""
+        lines = self.truth_text().splitlines()
+        return [(name, float(value)) for name, value in map(str.split, lines)]
+
     def truth(self):
-        """Seconds by name, as the last profiled program measured them itself (see _truth.py)."""
+        """The sum of those seconds, by name."""
         seconds = Counter()
-        for line in self.truth_log.read_text().splitlines():
-            name, value = line.split()
-            seconds[name] += float(value)
+        for name, value in self.truth_entries():
+            seconds[name] += value
         return seconds
 
     def assert_cpu_matches_truth(self, report=None, **tolerance):

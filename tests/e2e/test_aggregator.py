@@ -20,18 +20,20 @@ HELLO, FINISH, ASK, FLUSH, REPLY = 65, 70, 71, 72, 73
 SPAWNED = 1
 
 SPIN = """\
-import time
-def spin(seconds):
-    end = time.thread_time() + seconds
-    while time.thread_time() < end:
+import os, time
+def spin(seconds, name="spin"):
+    start = time.thread_time()
+    while (used := time.thread_time() - start) < seconds:
         sum(range(2000))
+    with open(os.environ["TRUTH_FILE"], "a") as log:
+        print(name, used, file=log)
 """
 WORK_THEN_WAIT = f"""{SPIN}
 spin(0.2)
 print("ready", flush=True)
 input()
 def afterwards():
-    spin(0.2)
+    spin(0.2, "afterwards")
 afterwards()
 """
 SPOOL_OFFER = b"\0"
@@ -60,7 +62,7 @@ def assert_run_ends_unharmed(runner, process):
     assert process.finish("\n") == (0, "", "")
     report = runner.report()
     assert report["complete"]
-    assert is_close(report.seconds("afterwards"), 0.2)
+    assert is_close(report.seconds("afterwards"), runner.truth()["afterwards"])
     return report
 
 
@@ -211,14 +213,14 @@ def test_code_that_names_a_fifo_does_not_stall_the_run(runner):
     os.mkfifo(runner.folder / "fifo.py")
     report = runner.record("-c", f"exec(compile({SPIN!r}, 'fifo.py', 'exec')); spin(0.2)")
     assert report["complete"]
-    assert is_close(report.seconds("spin"), 0.2)
+    runner.assert_cpu_matches_truth(report)
 
 
 def test_report_of_a_live_run_holds_all_that_was_sent(runner):
     process = start_waiting_program(runner)
     report = runner.report()
     assert not report["complete"]
-    assert is_close(report.seconds("spin"), 0.2)
+    runner.assert_cpu_matches_truth(report)
     assert_run_ends_unharmed(runner, process)
 
 
@@ -342,11 +344,11 @@ def test_python_that_a_shell_starts_after_the_root_has_ended_joins_the_run(runne
     report = runner.final_report()
     root, shell, late = (row for row in report["processes"] if row["pid"] != 0)
     assert (shell["parent_id"], late["parent_id"]) == (root["id"], shell["id"])
-    assert is_close(report.seconds("spin"), 0.2)
+    runner.assert_cpu_matches_truth(report)
 
 
 def test_run_ends_when_its_root_is_killed(runner):
     process = start_waiting_program(runner)
     process.kill()
     wait_until(lambda: records(runner, RUN_END), "the run to end")
-    assert is_close(runner.final_report().seconds("spin"), 0.2)
+    runner.assert_cpu_matches_truth(runner.final_report())

@@ -42,13 +42,13 @@ def test_a_librarys_threads_are_charged_to_the_line_that_calls_it(runner, case):
 def test_a_thread_that_nobody_waits_for_stays_under_its_librarys_name(runner):
     runner.record(CASES, "nobody_waits")
     stacks = read_stacks(runner).having("[unruly threads]")
-    assert is_close(stacks.total(), 0.3)
+    assert is_close(stacks.total(), runner.truth()["left_running"])
     stacks.assert_mostly(stacks.matching(r"^\[unruly threads\]$"))
 
 
 def test_there_are_no_native_frames_without_the_option(runner):
     report = runner.record(CASES, "in_native")
-    assert is_close(report.seconds("in_native", "self_cpu_s"), 0.3)
+    assert is_close(report.seconds("in_native", "self_cpu_s"), runner.truth()["in_native"])
     assert not read_stacks(runner).matching("unruly::")
 
 
@@ -60,7 +60,7 @@ def test_there_are_no_native_frames_without_the_option(runner):
 def test_native_frames_stand_between_the_right_python_frames(runner, case):
     stacks = native_stacks(runner, *case)
     in_python, in_native = stacks.having("in_python"), stacks.having("in_native")
-    assert is_close(in_native.total(), 0.3)
+    assert is_close(in_native.total(), runner.truth()["in_native"])
     in_python.assert_mostly(in_python.having(*OUTER, CALL, "in_python", "burn", "spin"), 0.5)
     whole = in_native.having(*OUTER, "<lambda>", CALL, "in_native").having(*KERNEL)
     in_native.assert_mostly(whole)

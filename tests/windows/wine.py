@@ -1,7 +1,6 @@
 """The end-to-end tests' runner, for Windows programs under Wine. pytest itself runs on Linux."""
 
 import shutil
-from collections import Counter
 from pathlib import Path
 
 from harness import Build, Report, Runner
@@ -57,12 +56,8 @@ class WineRunner(Runner):
                 row["file"] = row["file"][2:].replace("\\", "/")
         return Report(report)
 
-    def truth(self):
-        seconds = Counter()
-        for log in self.truth_folder.iterdir():
-            for name, value in map(str.split, log.read_text().splitlines()):
-                seconds[name] += float(value)
-        return seconds
+    def truth_text(self):
+        return "".join(log.read_text() for log in self.truth_folder.iterdir())
 
     def assert_cpu_matches_truth(self, report=None, **tolerance):
         super().assert_cpu_matches_truth(report, **{**COARSE_CLOCK, **tolerance})

@@ -25,7 +25,9 @@ def in_python():
 
 
 def in_native():
+    start = time.thread_time()
     unruly.compute(SECONDS)
+    record("in_native", time.thread_time() - start)
 
 
 def middle():
@@ -128,6 +130,7 @@ def nobody_waits():
     unruly.leave_running(SECONDS)
     while time.process_time() - start < SECONDS:
         time.sleep(0.2)
+    record("left_running", time.process_time() - start)
 
 
 if __name__ == "__main__":

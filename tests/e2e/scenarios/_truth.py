@@ -4,6 +4,9 @@ import os
 import sys
 import time
 
+# Longer than a sampling interval, and than a step of Windows' clock.
+LEAP_S = 0.025
+
 
 def emptied_environment():
     """No variable but those that the tests themselves rely on."""
@@ -20,12 +23,20 @@ def record(name, seconds):
 
 
 def spin(seconds):
-    """Uses at least this much of the thread's CPU time, and returns how much."""
-    start = time.thread_time()
-    while (used := time.thread_time() - start) < seconds:
+    """Uses at least this much of the thread's CPU time, and returns how much.
+
+    On a virtual machine the clock leaps when the host stalls the core. To stop at once would put
+    each such leap after the last sample, where a sampler without timers cannot place it.
+    """
+    start = now = time.thread_time()
+    end = start + seconds
+    while now < end:
         for _ in range(5000):
             pass
-    return used
+        before, now = now, time.thread_time()
+        if now - before > LEAP_S:
+            end = max(end, now + LEAP_S)
+    return now - start
 
 
 def burn(seconds):
