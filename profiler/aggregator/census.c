@@ -40,8 +40,9 @@ static uint32_t checksum_of(struct record_bytes argv) {
   return checksum_add(CHECKSUM_START, argv.data, argv.size);
 }
 
-bool census_saw_arguments(const struct member *member, struct record_bytes argv) {
-  return checksum_of(argv) == member->argv_checksum;
+uint64_t census_cpu_before_us(const struct member *member, struct record_bytes argv) {
+  return checksum_of(argv) == member->argv_checksum ? member->renamed_cpu_us
+                                                    : program_used_cpu_us(&member->program);
 }
 
 static void observe(struct member *member, const struct process_info *info, uint64_t time_us) {
@@ -74,6 +75,7 @@ static bool enter(struct family *family, struct catalog *catalog, struct member 
   };
   member->previous_id = member->program.id;
   member->argv_checksum = checksum_of(argv);
+  member->renamed_cpu_us = 0;
   program_begin_unprofiled(&member->program, catalog, process);
   if (member->previous_id == 0) {
     start_site_enter(family, member, info->parent_pid);
@@ -127,8 +129,10 @@ static void follow_name(struct member *member) {
   }
   char text[MAX_ARGV_BYTES];
   struct record_bytes argv = {text, process_view_arguments(member->pid, text, sizeof(text))};
-  if (argv.size > 0 && !census_saw_arguments(member, argv)) {
-    member->argv_checksum = checksum_of(argv);
+  uint32_t checksum = checksum_of(argv);
+  if (argv.size > 0 && checksum != member->argv_checksum) {
+    member->argv_checksum = checksum;
+    member->renamed_cpu_us = program_used_cpu_us(&member->program);
     member->rename_count++;
     program_rename(&member->program, argv);
   }
@@ -154,8 +158,8 @@ static bool look_closely(struct census *census, struct member *member, uint64_t 
     return false;
   }
   if (program_is_observed(&member->program)) {
-    observe(member, &info, time_us);
     follow_name(member);
+    observe(member, &info, time_us);
     census->is_due_soon = true;
   } else if (is_unrecorded(member) && info.state != PROCESS_STATE_DEAD) {
     enter_if_grown(census, member, &info);

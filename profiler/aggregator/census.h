@@ -14,7 +14,7 @@ bool census_take(struct family *family, struct catalog *catalog, bool is_thoroug
  * nothing if there is no such program. */
 void census_enter_ancestors(struct family *family, struct catalog *catalog, uint32_t pid);
 
-/* Whether this is the command line that it last saw of an unprofiled member. */
-bool census_saw_arguments(const struct member *member, struct record_bytes argv);
+/* The CPU time that an unprofiled member was seen to use before `argv` was its command line. */
+uint64_t census_cpu_before_us(const struct member *member, struct record_bytes argv);
 
 #endif

@@ -28,6 +28,7 @@ struct member {
   uint64_t earlier_children_cpu_us; /* What its children used before the run. */
   uint64_t seen_cpu_us;             /* Its CPU clock at the census's last look. */
   uint32_t argv_checksum;           /* Of what an unprofiled program was last called. */
+  uint64_t renamed_cpu_us; /* What that program had been seen to use before it was called so. */
   unsigned rename_count;
   bool is_orphan;
   char *ticket;          /* From that program's `hello`, or NULL. */

@@ -23,12 +23,14 @@ def seen(report):
     return [row for row in report["processes"] if row["role"] != UNSEEN]
 
 
-def record_held(runner, *arguments):
+def record_held(runner, *arguments, holds=1):
     """Asking for a report makes the aggregator look, while the program waits for a line."""
     root = runner.start(runner.command(*arguments))
-    root.read_line()
-    runner.report()
-    root.finish("\n").succeeded()
+    for _ in range(holds):
+        root.read_line()
+        runner.report()
+        root.write_line()
+    root.finish().succeeded()
     return runner.final_report()
 
 
@@ -83,6 +85,11 @@ def test_process_that_is_seen_before_its_hello_appears_once(runner):
 def test_process_that_works_long_before_its_hello_appears_once(runner):
     _root, python = seen(record_held(runner, PROGRAM, "slow_start", "slow.py"))
     assert (python["profiled"], python["argv"][-1]) == (True, "slow.py")
+
+
+def test_work_of_a_wrapper_is_not_taken_for_a_slow_start(runner):
+    report = record_held(runner, PROGRAM, "slow_start_after_work", "slow.py", holds=2)
+    assert [row["profiled"] for row in seen(report)] == [True, False, True]
 
 
 def test_program_that_python_executes_follows_it(runner):

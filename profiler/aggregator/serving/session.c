@@ -55,8 +55,8 @@ static bool was_only_starting(const struct member *member, const struct record_h
   const struct program *program = &member->program;
   return program->kind == PROCESS_KIND_UNPROFILED &&
          (hello->origin == PROCESS_ORIGIN_FORK || !process_view_can_change_program() ||
-          program->last_seen_us >= hello->start_us || census_saw_arguments(member, hello->argv) ||
-          program_used_cpu_us(program) < MAX_STARTUP_CPU_US);
+          program->last_seen_us >= hello->start_us ||
+          census_cpu_before_us(member, hello->argv) < MAX_STARTUP_CPU_US);
 }
 
 /* False if it has to wait for its parent. */

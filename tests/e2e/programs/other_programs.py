@@ -14,6 +14,7 @@ from _truth import spin
 BRIEF = "awk 'BEGIN { for (i = 0; i < 100000; i++); }'"
 LONG = "awk 'BEGIN { for (i = 0; i < 30000000; i++); }'"
 LOOP = f"for i in $(seq 150); do {BRIEF}; done"
+OWN_WORK = "i=0; while [ $i -lt 200000 ]; do i=$((i + 1)); done"
 # Says that it runs, and ends once it has read a line.
 HELD = "echo; read line"
 
@@ -93,12 +94,15 @@ def shell_becomes_python():
     shell(f"{HELD}; exec {again('work')}")
 
 
-def slow_start(script):
+def slow_start(script, wrapper=":"):
     """A shell stands in for a slow loader: it has Python's command line, and then becomes it."""
-    work_in_shell = "i=0; while [ $i -lt 300000 ]; do i=$((i + 1)); done"
-    becoming = shlex.join(["exec", sys.executable, script])
-    Path(script).write_text(f"''':'\n{work_in_shell}; {HELD}; {becoming}\n'''\n")
-    subprocess.run([sys.executable, script], executable="sh", check=True)
+    python = shlex.quote(sys.executable)
+    Path(script).write_text(f"''':'\n{OWN_WORK}; {HELD}; exec {python} {script}\n'''\n")
+    subprocess.run(["bash", "-c", f"{wrapper}; exec -a {python} sh {script}"], check=True)
+
+
+def slow_start_after_work(script):
+    slow_start(script, f"{OWN_WORK}; {HELD}")
 
 
 def python_becomes_shell():
