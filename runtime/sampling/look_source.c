@@ -83,8 +83,9 @@ static struct interruption probe_position(struct sampled_thread *thread, struct 
   return position;
 }
 
-/* An armed timer is late because its thread is in one long system call, or runs only between ticks.
- * The first position would be estimated from the time before that, so it only tells which it is. */
+/* An armed timer is late because its thread is in one long system call, runs only between ticks, or
+ * is on a stalled core. The first position would be estimated from the time before that, so it only
+ * tells whether the thread is in the kernel. */
 static void sample_in_place_of_timer(struct look_source *source, struct recording *recording,
                                      struct sampled_thread *thread, struct thread_moment now) {
   struct thread_sighting *sighting = &thread->sighting;
@@ -93,7 +94,9 @@ static void sample_in_place_of_timer(struct look_source *source, struct recordin
   bool is_first = cpu_timer_is_armed(thread->slot) && sighting->probed_cpu_us < due_cpu_us;
   sighting->probed_cpu_us = now.cpu_us;
   if (is_first) {
-    sighting->was_in_kernel = position.kernel_ns > thread->timing.kernel_ns;
+    sighting->was_in_kernel = position.tick_ns == thread->timing.tick_ns
+                                  ? thread->timing.was_in_kernel
+                                  : position.kernel_ns > thread->timing.kernel_ns;
     return;
   }
   sighting->was_in_kernel = position.was_in_kernel;
@@ -301,6 +304,7 @@ void look_source_settle(struct look_source *source, struct recording *recording)
     if (thread_account_unexplained_us(&thread->account, now) > recording->interval_us &&
         !thread->is_leaving) {
       look(source, recording, thread);
+      recording_drain(recording);
     }
     thread_account_settle(&thread->account, now);
   }

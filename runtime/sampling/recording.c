@@ -54,6 +54,7 @@ void recording_begin_thread(struct recording *recording, struct sampled_thread *
       .time_us = now.time_us, .steady_since_us = now.time_us, .busy_since_us = now.time_us};
   thread->timing.due_cpu_us = now.cpu_us;
   thread->timing.kernel_ns = 0;
+  thread->timing.was_in_kernel = false;
   thread->timing.pace = (struct pace){0};
   thread->timing.counted = now;
   thread->start_us = now.time_us;

@@ -34,8 +34,10 @@ struct thread_timing {
   struct thread_state_hint hint;
   struct pace pace;
   _Atomic uint64_t due_cpu_us; /* When the next sample should come. */
-  _Atomic uint64_t kernel_ns;  /* As its last interruption told. */
-  uint64_t block_count;        /* How often it had blocked by this moment: */
+  _Atomic uint64_t tick_ns;    /* These three as its last interruption told. */
+  _Atomic uint64_t kernel_ns;
+  atomic_bool was_in_kernel;
+  uint64_t block_count; /* How often it had blocked by this moment: */
   struct thread_moment counted;
 };
 

@@ -10,6 +10,8 @@
 enum {
   /* A handler that took longer than this may have lost its core meanwhile. */
   USUAL_COST_US = 100,
+  /* No sample costs this much. The core has stalled, and the clock has counted that. */
+  LEAP_US = 20 * US_PER_MS,
 };
 
 /* The kernel rounds a delay up to whole ticks. Taking a random part of one off keeps the rate. */
@@ -37,7 +39,9 @@ static void explain_waiting(struct thread_timing *timing, struct queued_sample *
 struct thread_moment timer_source_sample(struct recording *recording, struct sampled_thread *thread,
                                          const struct interruption *interruption) {
   struct thread_moment now = {.cpu_us = clock_thread_cpu_us(), .time_us = clock_monotonic_us()};
+  thread->timing.tick_ns = interruption->tick_ns;
   thread->timing.kernel_ns = interruption->kernel_ns;
+  thread->timing.was_in_kernel = interruption->was_in_kernel;
   /* With the queue full, the time goes to the next sample. */
   struct queued_sample *sample = sample_queue_claim(&recording->queue);
   if (sample != NULL) {
@@ -56,10 +60,14 @@ struct thread_moment timer_source_sample(struct recording *recording, struct sam
 }
 
 uint64_t timer_source_finish(struct recording *recording, struct sampled_thread *thread,
-                             struct thread_moment start) {
+                             const struct interruption *interruption, struct thread_moment start) {
   uint64_t cost_us = clock_monotonic_us() - start.time_us;
   if (cost_us > USUAL_COST_US) {
     cost_us = clock_thread_cpu_us() - start.cpu_us;
+  }
+  if (cost_us > LEAP_US) {
+    start = timer_source_sample(recording, thread, interruption);
+    cost_us = USUAL_COST_US;
   }
   recording->handler_cpu_us += cost_us;
   struct pace *pace = &thread->timing.pace;

@@ -16,15 +16,14 @@
 enum {
   /* The kernel looks at CPU timers once a tick, so this means: at the next one. */
   SHORTEST_DELAY_US = 50,
-  /* More than the ticks lag by chance, so that the backstop seldom chooses a sample. */
-  BACKSTOP_MARGIN_US = 20 * US_PER_MS,
+  LEAST_BACKSTOP_MARGIN_US = 20 * US_PER_MS,
   NO_TIMER = -1,
 };
 
 /* While a hypervisor holds a core back, the thread on it gets no ticks, yet its exact clock may
  * gain all that time. The backstop, on the exact clock, interrupts it where it stood still. Without
  * that, the time would go to whatever it does next. If both expire at once, a kernel before 6.13
- * delivers both, and the second sample finds no time to take. */
+ * delivers both, and the thread is sampled twice in one place. */
 struct cpu_timer {
   atomic_int id;
   atomic_int backstop_id; /* Or NO_TIMER. */
@@ -51,17 +50,20 @@ static struct timespec timespec_from_us(uint64_t us) {
                            .tv_nsec = (long)(us % US_PER_S * NS_PER_US)};
 }
 
+/* Its margin is more than the ticks lag by chance, so that it seldom chooses a sample. */
 static void set_backstop(const struct cpu_timer *timer, uint64_t delay_us) {
   int id = timer->backstop_id;
+  uint64_t margin_us = delay_us > LEAST_BACKSTOP_MARGIN_US ? delay_us : LEAST_BACKSTOP_MARGIN_US;
   if (id != NO_TIMER) {
-    struct itimerspec setting = {.it_value = timespec_from_us(delay_us)};
+    struct itimerspec setting = {.it_value =
+                                     timespec_from_us(delay_us > 0 ? delay_us + margin_us : 0)};
     (void)syscall(SYS_timer_settime, id, 0, &setting, NULL);
   }
 }
 
 /* A delay of 0 disarms it. Returns the time that was left. */
 static uint64_t set_timer(const struct cpu_timer *timer, uint64_t delay_us) {
-  set_backstop(timer, delay_us > 0 ? delay_us + BACKSTOP_MARGIN_US : 0);
+  set_backstop(timer, delay_us);
   struct itimerspec setting = {.it_value = timespec_from_us(delay_us),
                                .it_interval = timespec_from_us(timers.interval_us)};
   struct itimerspec before = {0};

@@ -16,6 +16,7 @@ struct tick_counts {
   uint64_t kernel_ns;
   long fault_count;
   bool was_in_call;
+  bool was_in_kernel;
 };
 
 static THREAD_LOCAL struct tick_counts own_counts;
@@ -76,6 +77,10 @@ static bool was_in_kernel(struct tick_counts *counts, bool is_in_call) {
   counts->kernel_ns =
       thread_clock_read_ns(THREAD_CLOCK_CALLER, THREAD_CLOCK_TICKS) - counts->user_ns;
   counts->was_in_call = is_in_call;
+  /* No tick has come, as on a stalled core. Faults that go on are taken to cost as they did. */
+  if (counts->kernel_ns == earlier.kernel_ns && counts->user_ns == earlier.user_ns) {
+    return is_in_call || (earlier.was_in_kernel && has_faulted(counts));
+  }
   /* The clocks of a forked child start again. */
   if (counts->kernel_ns <= earlier.kernel_ns || counts->user_ns < earlier.user_ns) {
     return is_in_call;
@@ -90,10 +95,11 @@ static bool was_in_kernel(struct tick_counts *counts, bool is_in_call) {
 }
 
 struct interruption interruption_describe(void *context) {
-  bool is_kernels = was_in_kernel(&own_counts, is_at_system_call(context));
+  own_counts.was_in_kernel = was_in_kernel(&own_counts, is_at_system_call(context));
   return (struct interruption){
       .instruction = instruction_of(context),
-      .was_in_kernel = is_kernels,
+      .was_in_kernel = own_counts.was_in_kernel,
+      .tick_ns = own_counts.user_ns + own_counts.kernel_ns,
       .kernel_ns = own_counts.kernel_ns,
       .registers = context,
   };

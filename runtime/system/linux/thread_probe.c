@@ -69,8 +69,8 @@ struct interruption thread_probe_position(uint32_t native_id, bool guess) {
   kept->native_id = native_id;
   kept->user_ns = thread_clock_read_ns(native_id, THREAD_CLOCK_USER_TICKS);
   kept->all_ns = thread_clock_read_ns(native_id, THREAD_CLOCK_TICKS);
-  struct interruption position = {.was_in_kernel = guess,
-                                  .kernel_ns = kept->all_ns - kept->user_ns};
+  struct interruption position = {
+      .was_in_kernel = guess, .tick_ns = kept->all_ns, .kernel_ns = kept->all_ns - kept->user_ns};
   if (kept->all_ns > earlier.all_ns) {
     uint64_t chosen_ns = hash_add(0, kept->all_ns) % (kept->all_ns - earlier.all_ns);
     position.was_in_kernel = chosen_ns >= kept->user_ns - earlier.user_ns;

@@ -115,9 +115,10 @@ def work():
     repeat(matrix_product, numpy.ones((64, 4000)), numpy.ones((4000, 64)))
     repeat(digest, bytes(2**22))
     repeat(regular_expression, re.compile(r"(\w+)\s(\w+)!"), "many words " * 20_000)
-    repeat(random_bytes, os.open("/dev/urandom", os.O_RDONLY), bytearray(2**20))
+    # Where the host stalls the core, one sample stands for 0.1 s, and no tick says what it was.
+    repeat(random_bytes, os.open("/dev/urandom", os.O_RDONLY), bytearray(2**20), seconds=1)
     repeat(long_read)
-    repeat(page_faults)
+    repeat(page_faults, seconds=1)
     cycles = [[] for _ in range(300_000)]
     for cycle in cycles:
         cycle.append(cycle)
