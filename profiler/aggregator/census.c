@@ -40,9 +40,10 @@ static uint32_t checksum_of(struct record_bytes argv) {
   return checksum_add(CHECKSUM_START, argv.data, argv.size);
 }
 
-uint64_t census_cpu_before_us(const struct member *member, struct record_bytes argv) {
-  return checksum_of(argv) == member->argv_checksum ? member->renamed_cpu_us
-                                                    : program_used_cpu_us(&member->program);
+uint64_t census_cpu_before_us(const struct member *member, const struct record_hello *hello) {
+  bool has_seen_it = member->program.last_seen_us >= hello->start_us ||
+                     checksum_of(hello->argv) == member->argv_checksum;
+  return has_seen_it ? member->renamed_cpu_us : program_used_cpu_us(&member->program);
 }
 
 static void observe(struct member *member, const struct process_info *info, uint64_t time_us) {

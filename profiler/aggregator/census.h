@@ -14,7 +14,8 @@ bool census_take(struct family *family, struct catalog *catalog, bool is_thoroug
  * nothing if there is no such program. */
 void census_enter_ancestors(struct family *family, struct catalog *catalog, uint32_t pid);
 
-/* The CPU time that an unprofiled member was seen to use before `argv` was its command line. */
-uint64_t census_cpu_before_us(const struct member *member, struct record_bytes argv);
+/* The CPU time that an unprofiled member was seen to use before it became the program of `hello`.
+ */
+uint64_t census_cpu_before_us(const struct member *member, const struct record_hello *hello);
 
 #endif

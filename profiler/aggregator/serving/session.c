@@ -52,11 +52,9 @@ static bool begin_program(struct session *session, struct catalog *catalog,
 }
 
 static bool was_only_starting(const struct member *member, const struct record_hello *hello) {
-  const struct program *program = &member->program;
-  return program->kind == PROCESS_KIND_UNPROFILED &&
+  return member->program.kind == PROCESS_KIND_UNPROFILED &&
          (hello->origin == PROCESS_ORIGIN_FORK || !process_view_can_change_program() ||
-          program->last_seen_us >= hello->start_us ||
-          census_cpu_before_us(member, hello->argv) < MAX_STARTUP_CPU_US);
+          census_cpu_before_us(member, hello) < MAX_STARTUP_CPU_US);
 }
 
 /* False if it has to wait for its parent. */

@@ -119,6 +119,20 @@ static void time_before_exec_is_counted_once(void **state) {
   program_free(&program);
 }
 
+static void time_seen_from_outside_after_exec_is_counted_once(void **state) {
+  struct scratch *scratch = *state;
+  struct program program = {0};
+  program_begin_unprofiled(&program, &scratch->catalog, (struct record_process){.pid = PID});
+  program_observe(&program, at(scratch, 900), 1400, 0);
+  program_exec(&program, &(struct record_hello){.start_us = at(scratch, 500), .start_cpu_us = 1000},
+               PID);
+  assert_true(program_set_usage(&program, &(struct record_usage){.cpu_us = 1500}));
+  program_write(&program, true);
+  assert_int_equal(scratch_record(scratch, RECORD_USAGE, 1)->usage.cpu_us, 1000);
+  assert_int_equal(scratch_record(scratch, RECORD_USAGE, 2)->usage.cpu_us, 500);
+  program_free(&program);
+}
+
 static void samples_after_a_failed_exec_take_the_end_back(void **state) {
   struct scratch *scratch = *state;
   struct program program = begin(scratch, 0);
@@ -173,6 +187,7 @@ int main(void) {
       SCRATCH_TEST(sample_with_cpu_time_replaces_the_tail),
       SCRATCH_TEST(tail_leaves_a_waiting_thread_where_it_waited),
       SCRATCH_TEST(time_before_exec_is_counted_once),
+      SCRATCH_TEST(time_seen_from_outside_after_exec_is_counted_once),
       SCRATCH_TEST(samples_after_a_failed_exec_take_the_end_back),
       SCRATCH_TEST(sample_on_the_way_into_exec_keeps_the_ending),
       SCRATCH_TEST(kill_after_a_failed_exec_is_no_exec),
