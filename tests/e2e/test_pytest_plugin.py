@@ -1,6 +1,7 @@
 """A test suite under profpython, with nothing installed."""
 
 import sys
+from itertools import takewhile
 
 import pytest
 from harness import PROGRAMS, Report, is_close, line_of
@@ -17,14 +18,15 @@ NAP = "check_sample.py::test_nap"
 def test_each_part_of_a_suite_has_its_label(runner, workers):
     runner.profiled(*PYTEST, *OPTIONS, *workers, "-k", "not nap", env=ENVIRONMENT).succeeded()
     truth = runner.truth()
-    set_up, torn_down = (used for name, used in runner.truth_entries() if name == "database")
+    before = takewhile(lambda entry: entry[0] != "test_query", runner.truth_entries())
+    set_up = sum(used for name, used in before if name == "database")
     held = ["database", "test_query", "hot_spot"]
     held += ["in_thread"] if getattr(sys.flags, "thread_inherit_context", False) else []
     expected = {
         "pytest collection": {"on_import": truth["on_import"]},
         QUERY: {"test_query": truth["test_query"]},
         f"{QUERY} (setup)": {"database": set_up},
-        f"{QUERY} (teardown)": {"database": torn_down},
+        f"{QUERY} (teardown)": {"database": truth["database"] - set_up},
         "fixture database": {"database": truth["database"]},
         "check_sample.py::test_child[a b]": {"hot_spot": truth["hot_spot"]},
         "check_sample.py::test_thread": {"in_thread": truth["in_thread"]},

@@ -16,9 +16,7 @@ PIECE_S = 0.15
 
 
 def work(*names, seconds=PIECE_S):
-    used = _truth.spin(float(seconds))
-    for name in names:
-        _truth.record(name, used)
+    _truth.burn(float(seconds), names)
 
 
 def nested():

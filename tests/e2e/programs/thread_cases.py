@@ -7,7 +7,7 @@ import threading
 import time
 
 from _cases import run_case
-from _truth import hot_spot, record, spin
+from _truth import burn, hot_spot
 
 
 def run_threads(count, target, *arguments):
@@ -88,7 +88,7 @@ def subinterpreter():
 
 def in_parallel():
     def work():
-        record("work", spin(0.15))
+        burn(0.15)
 
     run_threads(3, work)
     print(sys._is_gil_enabled())

@@ -4,7 +4,8 @@ import os
 import sys
 import time
 
-# Longer than a sampling interval, and than a step of Windows' clock.
+# Longer than a sampling interval, and than a step of Windows' clock. A leap must not change which
+# lines and branches run, since a test compares their coverage.
 LEAP_S = 0.025
 
 
@@ -34,14 +35,22 @@ def spin(seconds):
         for _ in range(5000):
             pass
         before, now = now, time.thread_time()
-        if now - before > LEAP_S:
-            end = max(end, now + LEAP_S)
+        end = max(end, now + LEAP_S) if now - before > LEAP_S else end
     return now - start
 
 
-def burn(seconds):
-    """Spins, and logs the CPU time under the name of the calling function."""
-    record(sys._getframe(1).f_code.co_name, spin(seconds))
+def burn(seconds, names=None):
+    """Spins, and logs the CPU time under each name, by default that of the calling function.
+
+    The logging is the caller's time too, and is itself logged if the clock leaps during it.
+    """
+    names = [sys._getframe(1).f_code.co_name] if names is None else names
+    logged = start = time.thread_time()
+    spin(seconds)
+    while (now := time.thread_time()) - logged > LEAP_S or logged == start:
+        for name in names:
+            record(name, now - logged)
+        logged = now
 
 
 def hot_spot(seconds=0.2):
