@@ -12,6 +12,11 @@
 /* A program whose busiest thread works for less than this share of the run is made of waiting. */
 #define WAITING_PROGRAM_SHARE 0.1
 
+enum {
+  /* The start of a process that was first seen from outside is rounded down by up to this much. */
+  START_ERROR_US = 10000
+};
+
 static void add_span(struct habits *habits, const struct history_span *span, struct place place,
                      double time_us) {
   double cpu_us = time_us * span->cpu_share;
@@ -120,7 +125,8 @@ static void spread_widths(struct study *study, const int64_t *changes) {
   }
 }
 
-static bool measure_widths(struct study *study) {
+/* Leaves out the first `margin_us` of each process. */
+static bool measure_widths(struct study *study, uint64_t margin_us) {
   const struct profile *profile = study->profile;
   int64_t *changes = calloc((size_t)study->moment_count + 1, sizeof(*changes));
   if (changes == NULL) {
@@ -129,7 +135,7 @@ static bool measure_widths(struct study *study) {
   for (uint32_t id = 1; id <= profile->process_count; id++) {
     const struct profile_process *process = profile_process(profile, id);
     if (study->crew.processes[id].part == PART_WORKER) {
-      add_life(study, changes, process->start_unix_us, process->end_unix_us);
+      add_life(study, changes, process->start_unix_us + margin_us, process->end_unix_us);
     }
   }
   for (uint32_t id = 1; study->crew.is_of_threads && id <= profile->thread_count; id++) {
@@ -200,10 +206,10 @@ bool crew_find(struct study *study) {
     crew->processes[id].part = part_of_process(study, id, busiest_us);
   }
   find_parents(study);
-  if (!measure_widths(study)) {
+  if (!measure_widths(study, START_ERROR_US)) {
     return false;
   }
   count_children(study);
   assign_threads(study, busiest_us);
-  return measure_widths(study);
+  return measure_widths(study, 0);
 }

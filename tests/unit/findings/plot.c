@@ -15,9 +15,9 @@ static uint64_t add_thread(struct plot *plot, uint64_t process, double start) {
   return thread;
 }
 
-static uint64_t add_process(struct plot *plot, uint64_t parent, double start) {
+static uint64_t add_process(struct plot *plot, enum process_origin origin, double start) {
   static const char argv[] = "python\0app.py";
-  enum process_origin origin = parent != 0 ? PROCESS_ORIGIN_FORK : PROCESS_ORIGIN_ROOT;
+  uint64_t parent = origin != PROCESS_ORIGIN_ROOT ? PLOT_MAIN : 0;
   uint64_t pid = 1001 + plot->draft.counts[RECORD_PROCESS];
   return DRAFT_ADD(&plot->draft, RECORD_PROCESS,
                    .process = {parent, pid, microseconds(start), origin, {argv, sizeof(argv)}});
@@ -26,15 +26,19 @@ static uint64_t add_process(struct plot *plot, uint64_t parent, double start) {
 struct plot plot_begin(unsigned core_count) {
   struct plot plot = {
       .draft = draft_begin("host", 1000 * SECOND), .core_count = core_count, .slowdown = 1};
-  add_thread(&plot, add_process(&plot, 0, 0), 0);
+  add_thread(&plot, add_process(&plot, PROCESS_ORIGIN_ROOT, 0), 0);
   return plot;
 }
 
 uint64_t plot_worker(struct plot *plot, double start) {
-  uint64_t process = add_process(plot, PLOT_MAIN, start);
+  uint64_t process = add_process(plot, PROCESS_ORIGIN_FORK, start);
   uint64_t site = draft_stack(&plot->draft, 0, STARTING_POOL);
   DRAFT_ADD(&plot->draft, RECORD_START_SITE, .start_site = {process, site});
   return add_thread(plot, process, start);
+}
+
+uint64_t plot_script(struct plot *plot, double start) {
+  return add_thread(plot, add_process(plot, PROCESS_ORIGIN_SPAWN, start), start);
 }
 
 uint64_t plot_thread(struct plot *plot, uint64_t sibling, double start) {

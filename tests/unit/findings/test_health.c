@@ -91,6 +91,17 @@ static void a_serial_program_that_once_uses_a_pool(void **state) {
   assert_no_finding(&plot);
 }
 
+static void scripts_in_turn_whose_starts_are_known_roughly(void **state) {
+  (void)state;
+  struct plot plot = plot_begin(2);
+  plot_wait(&plot, PLOT_MAIN, APP("<module>:18") STDLIB("subprocess.py:run:550"), 2.4);
+  for (unsigned i = 0; i < 12; i++) {
+    plot_run(&plot, plot_script(&plot, 0.2 * i),
+             APP("<module>:1") STDLIB("asyncio/__init__.py:<module>:8"), 0.208);
+  }
+  assert_no_finding(&plot);
+}
+
 static void a_servers_workers_that_wait_for_requests(void **state) {
   (void)state;
   struct plot plot = plot_begin(8);
@@ -115,6 +126,7 @@ int main(void) {
       cmocka_unit_test(a_library_that_uses_every_core_between_maps),
       cmocka_unit_test(a_heartbeat_beside_a_serial_program),
       cmocka_unit_test(a_serial_program_that_once_uses_a_pool),
+      cmocka_unit_test(scripts_in_turn_whose_starts_are_known_roughly),
       cmocka_unit_test(a_servers_workers_that_wait_for_requests),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
