@@ -11,7 +11,8 @@ import sys
 import threading
 import time
 
-SECONDS = 0.3
+# One sample may stand for 50 ms on a crowded machine, or 100 ms where the host stalls the core.
+SECONDS = 1
 # Linux's CPUCLOCK_PROF and CPUCLOCK_VIRT, for the calling thread.
 THREAD_TICKS_CLOCK, THREAD_USER_TICKS_CLOCK = -4, -3
 kernel_shares = {}
@@ -108,17 +109,15 @@ def work():
     import numpy
 
     repeat(bytecode)
-    # On 3.10 a few samples are native, and on a crowded machine one may stand for 50 ms.
-    repeat(fibonacci, 22, seconds=1)
+    repeat(fibonacci, 22)
     # The call is known for Python's once a sample has found __init__, which can take dozens.
     repeat(instances, seconds=1.5)
     repeat(matrix_product, numpy.ones((64, 4000)), numpy.ones((4000, 64)))
     repeat(digest, bytes(2**22))
     repeat(regular_expression, re.compile(r"(\w+)\s(\w+)!"), "many words " * 20_000)
-    # Where the host stalls the core, one sample stands for 0.1 s, and no tick says what it was.
-    repeat(random_bytes, os.open("/dev/urandom", os.O_RDONLY), bytearray(2**20), seconds=1)
+    repeat(random_bytes, os.open("/dev/urandom", os.O_RDONLY), bytearray(2**20))
     repeat(long_read)
-    repeat(page_faults, seconds=1)
+    repeat(page_faults)
     cycles = [[] for _ in range(300_000)]
     for cycle in cycles:
         cycle.append(cycle)

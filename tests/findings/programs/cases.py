@@ -120,7 +120,7 @@ def pool_per_batch(pool):
 
 def big_arguments(pool):
     rows = [(float(number), str(number)) for number in range(100_000)]
-    run(pool, len, [rows] * 20)
+    run(pool, len, [rows] * 40)
 
 
 def tiny_tasks(pool):
