@@ -22,6 +22,7 @@ struct process_info {
   uint64_t birth;        /* In the kernel's own unit. With the pid it names one process for good. */
   uint64_t children_cpu; /* Of the descendants that it has waited for, in that same unit. */
   enum process_state state;
+  bool is_fork; /* It has executed no program since it was forked. */
 };
 
 /* False if there is no such process, or it cannot be seen. */

@@ -181,6 +181,21 @@ def test_pages_that_workers_share_are_resident_once(runner):
     assert all("live_bytes" not in row for row in report["lines"])
 
 
+def test_pages_of_a_fork_that_has_not_said_hello_are_resident_once(runner):
+    script = '$| = 1; $x = "x"; $x x= 3e8; if (fork) { wait } else { print "\\n"; <STDIN> }'
+    code = f"import subprocess; subprocess.run(['perl', '-e', {script!r}], check=True)"
+    process = runner.start(runner.command("-c", code))
+    process.read_line()
+
+    def are_both_seen():
+        rows = runner.report()["processes"]
+        return sum(row.get("peak_resident_bytes", 0) > 300 * MB for row in rows) == 2
+
+    wait_until(are_both_seen, "the size of the fork")
+    process.finish("\n").succeeded()
+    assert runner.report()["peak_resident_bytes"] < 450 * MB
+
+
 def test_mapped_pages_that_workers_write_to_count_for_each(runner, tmp_path):
     (tmp_path / "data").write_bytes(bytes(100 * MB))
     process = runner.start(runner.command(CASES, "copying_workers", tmp_path / "data"))

@@ -39,14 +39,19 @@ static bool is_present(const struct family *family, const struct member *member)
          (!program->has_ended || (member == family->root && program_has_exited(program)));
 }
 
+/* A profiled fork may be seen before its `hello`, and any spawn is a fork until its `exec`. */
+static bool is_fork(const struct member *member) {
+  struct process_info info;
+  return member->program.kind == PROCESS_KIND_UNPROFILED
+             ? process_info_read(member->pid, &info) && info.is_fork
+             : member->program.origin == PROCESS_ORIGIN_FORK;
+}
+
 /* What a fork has at first sight is its parent's, as far as that goes. */
 static void assume_inherited(const struct family *family, struct member *member) {
   struct resident_process *process = &member->residence.process;
   const struct member *parent = family_find(family, process->present.parent_pid);
   struct resident_reading reading;
-  if (member->program.origin != PROCESS_ORIGIN_FORK) {
-    return;
-  }
   process->surveyed = process->present;
   if (parent != NULL && memory_view_resident(parent->pid, &reading)) {
     process->surveyed.anonymous_bytes =
@@ -76,8 +81,12 @@ static bool read_member(const struct family *family, struct member *member) {
       high_bytes > earlier_high_bytes) {
     residence->spike_bytes = high_bytes;
   }
-  if (is_new) {
+  if (is_new && is_fork(member)) {
+    residence->is_fork = true;
     assume_inherited(family, member);
+  } else if (residence->is_fork && !is_fork(member)) {
+    residence->is_fork = false;
+    residence->process = (struct resident_process){.present = residence->process.present};
   }
   return true;
 }
@@ -111,12 +120,12 @@ static struct resident_sum add_up(const struct resident_watch *watch) {
 }
 
 /* Without a change in size, it is mostly a fork that comes to share less: it writes to its parent's
- * pages. A fork that is not profiled is not known as one, so this is no more than a prompt. */
+ * pages. So may any process with pages that it has mapped, so this is no more than a prompt. */
 static bool may_share_differently(const struct resident_watch *watch) {
   bool has_changed = watch->member_count != watch->surveyed_count;
   for (size_t i = 0; i < watch->member_count && !has_changed; i++) {
     const struct resident_process *process = &watch->members[i]->residence.process;
-    has_changed = watch->members[i]->program.origin == PROCESS_ORIGIN_FORK ||
+    has_changed = watch->members[i]->residence.is_fork ||
                   differs(process->present.anonymous_bytes, process->surveyed.anonymous_bytes) ||
                   differs(process->present.mapped_bytes, process->surveyed.mapped_bytes);
   }

@@ -12,6 +12,7 @@ struct member;
 struct member_residence {
   uint32_t program; /* The one that the rest is about. */
   bool is_gone;
+  bool is_fork;
   uint64_t cpu_us; /* At the last reading. */
   uint64_t earlier_bytes;
   uint64_t spike_bytes; /* A high that fell between this look and the last, or 0. */

@@ -9,6 +9,7 @@
 enum {
   PATH_SIZE = 64,
   STAT_SIZE = 512,
+  FLAG_FORKED = 0x40, /* PF_FORKNOEXEC */
 };
 
 static enum process_state state_from_letter(char letter) {
@@ -42,6 +43,7 @@ static bool read_stat(const char *path, struct process_info *info) {
       .children_cpu = strtoull(proc_stat_field(text, PROC_STAT_CHILDREN_USER_TIME), NULL, 10) +
                       strtoull(proc_stat_field(text, PROC_STAT_CHILDREN_SYSTEM_TIME), NULL, 10),
       .state = state_from_letter(*proc_stat_field(text, PROC_STAT_STATE)),
+      .is_fork = (strtoul(proc_stat_field(text, PROC_STAT_FLAGS), NULL, 10) & FLAG_FORKED) != 0,
   };
   return true;
 }
