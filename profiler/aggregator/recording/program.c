@@ -118,6 +118,7 @@ void program_exec(struct program *program, const struct record_hello *hello, uin
   /* A look that came after the next program's start has counted some of that one's time. */
   if (program->kind == PROCESS_KIND_UNPROFILED && program->usage.cpu_us > hello->start_cpu_us) {
     program_observe(program, hello->start_us, hello->start_cpu_us, program->usage.children_cpu_us);
+    program->last_seen_us = hello->start_us;
   }
   hand_over(program);
   define(program, hello, process);

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "profiler/containers/array.h"
+#include "profiler/system/clock.h"
 
 enum {
   VALUE_STACK,
@@ -10,12 +11,22 @@ enum {
   VALUE_WALL,
 };
 
-/* The values that a sample of `stack` is added to. NULL if memory ran out. */
+enum {
+  LONG_WAIT_US = 20 * US_PER_MS
+};
+
+/* Readers spread CPU time evenly over a sample. Merged, that of its neighbours would move into this
+ * one's wait for a core, and so across a pause. */
+static bool has_long_wait(struct sample sample) {
+  return sample.cpu_us > 0 && sample.wall_us > sample.cpu_us + LONG_WAIT_US;
+}
+
+/* The values that a sample is added to. NULL if memory ran out. */
 static uint64_t *values_for(struct timeline *timeline, struct profile_writer *writer,
-                            uint32_t stack) {
-  if (timeline->value_count > 0) {
+                            struct sample sample) {
+  if (timeline->value_count > 0 && !has_long_wait(sample) && !has_long_wait(timeline->last)) {
     uint64_t *last = timeline->values + timeline->value_count - RECORD_SAMPLE_WIDTH;
-    if (last[VALUE_STACK] == stack) {
+    if (last[VALUE_STACK] == sample.stack) {
       return last;
     }
   }
@@ -28,7 +39,7 @@ static uint64_t *values_for(struct timeline *timeline, struct profile_writer *wr
   }
   uint64_t *values = timeline->values + timeline->value_count;
   timeline->value_count += RECORD_SAMPLE_WIDTH;
-  values[VALUE_STACK] = stack;
+  values[VALUE_STACK] = sample.stack;
   values[VALUE_CPU] = 0;
   values[VALUE_WALL] = 0;
   return values;
@@ -38,7 +49,7 @@ void timeline_add(struct timeline *timeline, struct profile_writer *writer, stru
   if (sample.cpu_us == 0 && sample.wall_us == 0) {
     return;
   }
-  uint64_t *values = values_for(timeline, writer, sample.stack);
+  uint64_t *values = values_for(timeline, writer, sample);
   if (values == NULL) {
     profile_writer_stop(writer, UV_ENOMEM);
     return;

@@ -54,6 +54,19 @@ static void neighbours_merge_and_order_is_kept(void **state) {
   program_free(&program);
 }
 
+static void long_wait_for_a_core_is_not_spread_over_neighbours(void **state) {
+  struct program program = begin(*state, 0);
+  add(&program, WORK, 5, 5);
+  add(&program, WORK, 10, 100000);
+  add(&program, WORK, 2, 3);
+  add(&program, WORK, 1, 1);
+  add(&program, WAIT, 0, 100000);
+  add(&program, WAIT, 0, 100000);
+  program_write(&program, false);
+  ASSERT_SAMPLES(*state, 1, WORK, 5, 5, WORK, 10, 100000, WORK, 3, 4, WAIT, 0, 200000);
+  program_free(&program);
+}
+
 static void long_batch_is_split_into_records_that_a_reader_takes(void **state) {
   struct program program = begin(*state, 0);
   for (uint32_t i = 0; i < RECORD_MAX_NUMBERS / RECORD_SAMPLE_WIDTH; i++) {
@@ -130,6 +143,7 @@ static void time_seen_from_outside_after_exec_is_counted_once(void **state) {
   program_write(&program, true);
   assert_int_equal(scratch_record(scratch, RECORD_USAGE, 1)->usage.cpu_us, 1000);
   assert_int_equal(scratch_record(scratch, RECORD_USAGE, 2)->usage.cpu_us, 500);
+  assert_int_equal(scratch_record(scratch, RECORD_PROCESS_END, 1)->process_end.time_us, 500);
   program_free(&program);
 }
 
@@ -182,6 +196,7 @@ static void impossible_records_are_refused(void **state) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       SCRATCH_TEST(neighbours_merge_and_order_is_kept),
+      SCRATCH_TEST(long_wait_for_a_core_is_not_spread_over_neighbours),
       SCRATCH_TEST(long_batch_is_split_into_records_that_a_reader_takes),
       SCRATCH_TEST(last_tail_of_a_vanished_process_becomes_a_sample),
       SCRATCH_TEST(sample_with_cpu_time_replaces_the_tail),
