@@ -75,17 +75,18 @@ static bool read_member(const struct family *family, struct member *member) {
   }
   uint64_t earlier_high_bytes = residence->process.present.high_bytes;
   residence->cpu_us = cpu_us;
+  /* Before the size, lest that of a fork be taken for that of the program that it executes. */
+  bool was_fork = residence->is_fork;
+  residence->is_fork = (is_new || was_fork) && is_fork(member);
   residence->is_gone = !memory_view_resident(member->pid, &residence->process.present);
   uint64_t high_bytes = residence->process.present.high_bytes;
   if (high_bytes > bytes_of(member) && differs(high_bytes, bytes_of(member)) &&
       high_bytes > earlier_high_bytes) {
     residence->spike_bytes = high_bytes;
   }
-  if (is_new && is_fork(member)) {
-    residence->is_fork = true;
+  if (is_new && residence->is_fork) {
     assume_inherited(family, member);
-  } else if (residence->is_fork && !is_fork(member)) {
-    residence->is_fork = false;
+  } else if (was_fork && !residence->is_fork) {
     residence->process = (struct resident_process){.present = residence->process.present};
   }
   return true;
