@@ -77,7 +77,7 @@ static uint64_t sample_caller(const struct interruption *interruption) {
   struct thread_moment start = timer_source_sample(&state->recording, thread, interruption);
   native_hooks_note_activity();
   sampler_secure_sample(&state->sampler, thread);
-  return timer_source_finish(&state->recording, thread, interruption, start);
+  return timer_source_finish(&state->recording, thread, start);
 }
 
 static void forget_code(uintptr_t code) {

@@ -2,21 +2,27 @@
 #ifndef PROFPYTHON_SAMPLING_PACE_H
 #define PROFPYTHON_SAMPLING_PACE_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 enum {
   PACE_WORK_PER_COST = 50,
   /* So many that one slow page fault does not leave the thread unseen. */
   PACE_AVERAGED_SAMPLES = 16,
-  /* Well above the deepest walk. More than this is a stalled core, and tells nothing of the next.
-   */
-  PACE_GREATEST_COST_US = 4000,
+  PACE_LEAST_LEAP_US = 8000,
+  PACE_LEAP_PER_HIGH = 4,
 };
 
 struct pace {
   uint64_t recent_cost_us; /* A sum that fades, as if of so many samples. */
+  uint64_t high_cost_us;   /* The greatest, which fades as fast. */
   uint64_t delay_us;       /* The CPU time from the last sample to the next. */
 };
+
+/* A cost far above all recent ones is that of a stalled core. If it comes again, it is real. */
+static inline bool pace_is_leap(const struct pace *pace, uint64_t cost_us) {
+  return cost_us > PACE_LEAST_LEAP_US && cost_us > PACE_LEAP_PER_HIGH * pace->high_cost_us;
+}
 
 /* A sample's own cost has no part in the delay after it. It gets half of that time, so costly
  * stacks would be favoured. */
@@ -25,7 +31,9 @@ static inline void pace_update(struct pace *pace, uint64_t cost_us, uint64_t usu
   uint64_t least_us = average_us * PACE_WORK_PER_COST;
   pace->delay_us = usual_delay_us > least_us ? usual_delay_us : least_us;
   pace->recent_cost_us -= average_us;
-  pace->recent_cost_us += cost_us < PACE_GREATEST_COST_US ? cost_us : PACE_GREATEST_COST_US;
+  pace->recent_cost_us += pace_is_leap(pace, cost_us) ? average_us : cost_us;
+  uint64_t faded_us = pace->high_cost_us - pace->high_cost_us / PACE_AVERAGED_SAMPLES;
+  pace->high_cost_us = cost_us > faded_us ? cost_us : faded_us;
 }
 
 #endif

@@ -10,8 +10,6 @@
 enum {
   /* A handler that took longer than this may have lost its core meanwhile. */
   USUAL_COST_US = 100,
-  /* No sample costs this much. The core has stalled, and the clock has counted that. */
-  LEAP_US = 20 * US_PER_MS,
 };
 
 /* The kernel rounds a delay up to whole ticks. Taking a random part of one off keeps the rate. */
@@ -60,18 +58,16 @@ struct thread_moment timer_source_sample(struct recording *recording, struct sam
 }
 
 uint64_t timer_source_finish(struct recording *recording, struct sampled_thread *thread,
-                             const struct interruption *interruption, struct thread_moment start) {
+                             struct thread_moment start) {
   uint64_t cost_us = clock_monotonic_us() - start.time_us;
   if (cost_us > USUAL_COST_US) {
     cost_us = clock_thread_cpu_us() - start.cpu_us;
   }
-  if (cost_us > LEAP_US) {
-    start = timer_source_sample(recording, thread, interruption);
-    cost_us = USUAL_COST_US;
-  }
-  recording->handler_cpu_us += cost_us;
   struct pace *pace = &thread->timing.pace;
-  pace_update(pace, cost_us, choose_delay_us(recording->interval_us, start));
+  /* A leap of the clock is no cost. The next tick takes it, before the thread has moved far. */
+  bool has_leapt = pace_is_leap(pace, cost_us);
+  recording->handler_cpu_us += has_leapt ? USUAL_COST_US : cost_us;
+  pace_update(pace, cost_us, has_leapt ? 0 : choose_delay_us(recording->interval_us, start));
   thread->timing.due_cpu_us = start.cpu_us + cost_us + pace->delay_us;
   return pace->delay_us;
 }

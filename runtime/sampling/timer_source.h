@@ -9,9 +9,8 @@
 struct thread_moment timer_source_sample(struct recording *recording, struct sampled_thread *thread,
                                          const struct interruption *interruption);
 
-/* Counts the handler's cost since `start`, or samples again if the clock has leapt since. Returns
- * the CPU time until the next sample. */
+/* Counts the handler's cost since `start`. Returns the CPU time until the next sample. */
 uint64_t timer_source_finish(struct recording *recording, struct sampled_thread *thread,
-                             const struct interruption *interruption, struct thread_moment start);
+                             struct thread_moment start);
 
 #endif

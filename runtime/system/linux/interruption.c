@@ -77,9 +77,9 @@ static bool was_in_kernel(struct tick_counts *counts, bool is_in_call) {
   counts->kernel_ns =
       thread_clock_read_ns(THREAD_CLOCK_CALLER, THREAD_CLOCK_TICKS) - counts->user_ns;
   counts->was_in_call = is_in_call;
-  /* No tick has come, as on a stalled core. Faults that go on are taken to cost as they did. */
+  /* No tick has come, as on a stalled core. Page faults are taken to have gone on. */
   if (counts->kernel_ns == earlier.kernel_ns && counts->user_ns == earlier.user_ns) {
-    return is_in_call || (earlier.was_in_kernel && has_faulted(counts));
+    return is_in_call || (earlier.was_in_kernel && !earlier.was_in_call);
   }
   /* The clocks of a forked child start again. */
   if (counts->kernel_ns <= earlier.kernel_ns || counts->user_ns < earlier.user_ns) {

@@ -28,6 +28,16 @@ static void a_core_that_stalls_during_a_sample_leaves_no_long_gap(void **state) 
   assert_in_range(delay_after(&pace, CHEAP_US), USUAL_US, USUAL_US * 3 / 2);
 }
 
+static void samples_that_stay_as_costly_as_a_stall_are_put_off(void **state) {
+  (void)state;
+  struct pace pace = {0};
+  for (unsigned i = 0; i < 100; i++) {
+    delay_after(&pace, i % 2 == 0 ? STALLED_US : CHEAP_US);
+  }
+  assert_false(pace_is_leap(&pace, STALLED_US));
+  assert_in_range(delay_after(&pace, CHEAP_US) / (STALLED_US / 2), 45, 55);
+}
+
 static void samples_take_a_fiftieth_of_the_time_whichever_are_costly(void **state) {
   (void)state;
   for (unsigned period = 1; period <= 4; period++) {
@@ -56,6 +66,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(one_costly_sample_leaves_no_long_gap),
       cmocka_unit_test(a_core_that_stalls_during_a_sample_leaves_no_long_gap),
+      cmocka_unit_test(samples_that_stay_as_costly_as_a_stall_are_put_off),
       cmocka_unit_test(samples_take_a_fiftieth_of_the_time_whichever_are_costly),
       cmocka_unit_test(a_costly_sample_stands_for_no_more_time_than_a_cheap_one),
   };
