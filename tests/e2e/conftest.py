@@ -24,7 +24,12 @@ def pytest_addoption(parser):
     parser.addoption("--repeat", type=int, default=1, help="run each test this many times")
 
 
-def pytest_configure():
+def pytest_configure(config):
+    for marker in (
+        "short: a cross-section of the end-to-end tests, for what depends on the Python version",
+        "ci: an accuracy test with a chance of a false alarm under 1 in 10,000 on a shared host",
+    ):
+        config.addinivalue_line("markers", marker)
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     # Background jobs and nohup ignore these. Children would inherit that, but not a handler.
     for name in ("SIGHUP", "SIGINT", "SIGQUIT", "SIGTSTP", "SIGTTIN", "SIGTTOU"):
