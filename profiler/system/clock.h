@@ -1,4 +1,5 @@
-/* Clocks, in microseconds. All may be read in a signal handler. */
+/* Clocks, in microseconds. They are the system's own, even where a library such as libfaketime
+ * fakes the program's. All may be read in a signal handler and in a forked child. */
 #ifndef PROFPYTHON_SYSTEM_CLOCK_H
 #define PROFPYTHON_SYSTEM_CLOCK_H
 
@@ -10,7 +11,7 @@ enum {
   US_PER_S = 1000000,
 };
 
-/* Has the same origin in every process of a machine. */
+/* Has the same origin in every process of a machine. Usually needs no system call. */
 uint64_t clock_monotonic_us(void);
 uint64_t clock_unix_us(void);
 uint64_t clock_process_cpu_us(void);
@@ -18,5 +19,8 @@ uint64_t clock_thread_cpu_us(void);
 
 /* Of the descendants that have ended and been waited for. */
 uint64_t clock_children_cpu_us(void);
+
+/* A signal may end it early. */
+void clock_sleep_us(uint64_t duration_us);
 
 #endif

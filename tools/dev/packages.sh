@@ -66,7 +66,7 @@ need_build_tools() {
 
 need_test_tools() {
   need_build_tools
-  need_packages libcmocka-dev libjemalloc2 git g++ ccache
+  need_packages libcmocka-dev libjemalloc2 faketime git g++ ccache
 }
 
 need_browser() {

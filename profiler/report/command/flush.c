@@ -10,7 +10,7 @@
 enum {
   REPLY_TIMEOUT_US = 3 * US_PER_S,
   CONNECT_ATTEMPTS = 50,
-  CONNECT_PAUSE_MS = 10,
+  CONNECT_PAUSE_US = 10 * US_PER_MS,
   HEADER_READ_BYTES = 16 * 1024,
   REPLY_SIZE_BYTES = 1024,
 };
@@ -39,7 +39,7 @@ static run_pipe_t connect_to_run(struct record_bytes address) {
   memcpy(terminated, address.data, address.size);
   run_pipe_t pipe = run_pipe_connect(terminated, false);
   for (unsigned attempt = 1; pipe == RUN_PIPE_BUSY && attempt < CONNECT_ATTEMPTS; attempt++) {
-    uv_sleep(CONNECT_PAUSE_MS);
+    clock_sleep_us(CONNECT_PAUSE_US);
     pipe = run_pipe_connect(terminated, false);
   }
   return pipe;

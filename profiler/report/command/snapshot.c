@@ -1,12 +1,12 @@
 #include "profiler/report/command/snapshot.h"
 
 #include <stdlib.h>
-#include <time.h>
 
 #include "profiler/model/reading/joined_reader.h"
 #include "profiler/report/command/files.h"
 #include "profiler/report/command/flush.h"
 #include "profiler/report/descriptor_input.h"
+#include "profiler/system/clock.h"
 
 enum {
   MOST_QUIET_S = 10 /* For a run that cannot be asked, such as one on another host. */
@@ -25,7 +25,8 @@ static bool read_file(struct profile *profile, const char *path, bool *is_runnin
   struct profile_outcome outcome =
       joined_read(profile, (struct profile_input){descriptor_input_read, &file});
   files_close(file.descriptor);
-  bool is_fresh = llabs((long long)time(NULL) - status.st_mtim.tv_sec) < MOST_QUIET_S;
+  bool is_fresh =
+      llabs((long long)(clock_unix_us() / US_PER_S) - status.st_mtim.tv_sec) < MOST_QUIET_S;
   *is_running |= !outcome.is_complete && (has_answered || is_fresh);
   return outcome.error == PROFILE_OK;
 }

@@ -1,11 +1,12 @@
 #include "profiler/system/clock.h"
 
 #include <sys/resource.h>
-#include <time.h>
+
+#include "profiler/system/linux/kernel.h"
 
 static uint64_t read_us(clockid_t clock) {
   struct timespec now = {0};
-  clock_gettime(clock, &now);
+  (void)kernel_read_clock(clock, &now);
   return (uint64_t)now.tv_sec * US_PER_S + (uint64_t)now.tv_nsec / NS_PER_US;
 }
 
@@ -30,4 +31,9 @@ uint64_t clock_children_cpu_us(void) {
   (void)getrusage(RUSAGE_CHILDREN, &usage);
   return (uint64_t)(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) * US_PER_S +
          (uint64_t)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec);
+}
+
+void clock_sleep_us(uint64_t duration_us) {
+  struct timespec duration = kernel_timespec(duration_us);
+  (void)kernel_call(SYS_clock_nanosleep, CLOCK_MONOTONIC, 0, &duration, NULL);
 }

@@ -5,14 +5,13 @@
 
 #include <errno.h>
 #include <inttypes.h>
-#include <poll.h>
 #include <stdio.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/un.h>
 #include <unistd.h>
 
-#include "profiler/system/clock.h"
+#include "profiler/system/linux/kernel.h"
 
 enum {
   BACKLOG = 4096,
@@ -98,7 +97,7 @@ intptr_t run_pipe_receive(run_pipe_t pipe, char *buffer, size_t capacity) {
 
 bool run_pipe_wait(run_pipe_t pipe, bool to_send, uint64_t timeout_us) {
   struct pollfd wanted = {.fd = (int)pipe, .events = to_send ? POLLOUT : POLLIN};
-  return poll(&wanted, 1, (int)((timeout_us + US_PER_MS - 1) / US_PER_MS)) != 0;
+  return kernel_poll(&wanted, timeout_us) != 0;
 }
 
 void run_pipe_close(run_pipe_t pipe) {

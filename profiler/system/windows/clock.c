@@ -31,3 +31,7 @@ uint64_t clock_thread_cpu_us(void) {
 uint64_t clock_children_cpu_us(void) {
   return 0;
 }
+
+void clock_sleep_us(uint64_t duration_us) {
+  Sleep((DWORD)((duration_us + US_PER_MS - 1) / US_PER_MS));
+}

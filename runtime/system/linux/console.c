@@ -1,7 +1,6 @@
 #include "runtime/system/console.h"
 
 #include <errno.h>
-#include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -10,12 +9,14 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "profiler/system/clock.h"
+#include "profiler/system/linux/kernel.h"
 #include "runtime/system/linux/cancellation.h"
 
 enum {
   USUAL_COLUMNS = 80,
   MAX_COLUMNS = 1000,
-  FULL_PIPE_WAIT_MS = 1000,
+  FULL_PIPE_WAIT_US = 1000 * US_PER_MS,
 };
 
 static struct {
@@ -77,7 +78,7 @@ static int write_whole(const char *text, size_t size) {
     if (written >= 0) {
       text += written;
       size -= (size_t)written;
-    } else if (error != EINTR && (error != EAGAIN || poll(&room, 1, FULL_PIPE_WAIT_MS) == 0)) {
+    } else if (error != EINTR && (error != EAGAIN || kernel_poll(&room, FULL_PIPE_WAIT_US) == 0)) {
       return error;
     }
   }

@@ -6,6 +6,7 @@
 #include <time.h>
 
 #include "profiler/system/clock.h"
+#include "profiler/system/linux/kernel.h"
 #include "runtime/system/linux/interruption.h"
 #include "runtime/system/linux/libc_next.h"
 #include "runtime/system/linux/sandbox.h"
@@ -45,29 +46,24 @@ static struct {
 
 static THREAD_LOCAL struct cpu_timer *volatile own_timer;
 
-static struct timespec timespec_from_us(uint64_t us) {
-  return (struct timespec){.tv_sec = (time_t)(us / US_PER_S),
-                           .tv_nsec = (long)(us % US_PER_S * NS_PER_US)};
-}
-
 /* Its margin is more than the ticks lag by chance, so that it seldom chooses a sample. */
 static void set_backstop(const struct cpu_timer *timer, uint64_t delay_us) {
   int id = timer->backstop_id;
   uint64_t margin_us = delay_us > LEAST_BACKSTOP_MARGIN_US ? delay_us : LEAST_BACKSTOP_MARGIN_US;
   if (id != NO_TIMER) {
     struct itimerspec setting = {.it_value =
-                                     timespec_from_us(delay_us > 0 ? delay_us + margin_us : 0)};
-    (void)syscall(SYS_timer_settime, id, 0, &setting, NULL);
+                                     kernel_timespec(delay_us > 0 ? delay_us + margin_us : 0)};
+    (void)kernel_call(SYS_timer_settime, id, 0, &setting, NULL);
   }
 }
 
 /* A delay of 0 disarms it. Returns the time that was left. */
 static uint64_t set_timer(const struct cpu_timer *timer, uint64_t delay_us) {
   set_backstop(timer, delay_us);
-  struct itimerspec setting = {.it_value = timespec_from_us(delay_us),
-                               .it_interval = timespec_from_us(timers.interval_us)};
+  struct itimerspec setting = {.it_value = kernel_timespec(delay_us),
+                               .it_interval = kernel_timespec(timers.interval_us)};
   struct itimerspec before = {0};
-  (void)syscall(SYS_timer_settime, timer->id, 0, &setting, &before);
+  (void)kernel_call(SYS_timer_settime, timer->id, 0, &setting, &before);
   return (uint64_t)before.it_value.tv_sec * US_PER_S +
          (uint64_t)before.it_value.tv_nsec / NS_PER_US;
 }
@@ -143,13 +139,13 @@ static int create_timer(struct cpu_timer *timer, enum thread_clock clock) {
   int id;
   bool is_created =
       sandbox_allows(SANDBOX_TIMERS) &&
-      syscall(SYS_timer_create, thread_clock_id(THREAD_CLOCK_CALLER, clock), &event, &id) == 0;
+      kernel_call(SYS_timer_create, thread_clock_id(THREAD_CLOCK_CALLER, clock), &event, &id) == 0;
   return is_created ? id : NO_TIMER;
 }
 
 static void delete_timer(int id) {
   if (id != NO_TIMER && sandbox_allows(SANDBOX_TIMERS)) {
-    (void)syscall(SYS_timer_delete, id);
+    (void)kernel_call(SYS_timer_delete, id);
   }
 }
 

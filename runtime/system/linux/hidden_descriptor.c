@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "profiler/system/linux/kernel.h"
 #include "runtime/system/hidden_thread.h"
 
 enum {
@@ -27,7 +28,10 @@ static int move_high(int descriptor) {
 
 static uint64_t socket_inode(intptr_t handle) {
   struct stat status;
-  return fstat((int)handle, &status) == 0 && S_ISSOCK(status.st_mode) ? status.st_ino : 0;
+  /* A signal handler may come here, and libfaketime's fstat takes a lock. */
+  bool is_socket = kernel_call(SYS_newfstatat, handle, "", &status, AT_EMPTY_PATH) == 0 &&
+                   S_ISSOCK(status.st_mode);
+  return is_socket ? status.st_ino : 0;
 }
 
 void hidden_descriptor_adopt(struct hidden_descriptor *descriptor, intptr_t handle) {

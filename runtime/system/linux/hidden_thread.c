@@ -7,6 +7,7 @@
 #include <sys/prctl.h>
 #include <sys/resource.h>
 
+#include "profiler/system/clock.h"
 #include "runtime/system/linux/cancellation.h"
 #include "runtime/system/linux/descriptor_table.h"
 #include "runtime/system/linux/libc_next.h"
@@ -123,7 +124,7 @@ void hidden_thread_join(void) {
   /* The join returns a little before the kernel has let go of the thread. */
   for (unsigned i = 0; i < MAX_EXIT_POLLS && !syscall(SYS_tgkill, getpid(), hidden.native_id, 0);
        i++) {
-    usleep(1);
+    clock_sleep_us(1);
   }
   cancellation_restore(cancellation);
 }

@@ -1,8 +1,9 @@
 #include "runtime/system/thread_identity.h"
 
 #include <pthread.h>
-#include <sys/syscall.h>
 #include <unistd.h>
+
+#include "profiler/system/linux/kernel.h"
 
 enum {
   USUAL_STACK_BYTES = 8 * 1024 * 1024,
@@ -26,8 +27,9 @@ bool thread_identity_is_caller(const struct thread_identity *thread) {
   return thread->handle == (uintptr_t)pthread_self();
 }
 
+/* libfaketime can fake getpid too. */
 uint32_t thread_identity_process_id(void) {
-  return (uint32_t)getpid();
+  return (uint32_t)kernel_call(SYS_getpid);
 }
 
 uint32_t thread_identity_parent_process_id(void) {
