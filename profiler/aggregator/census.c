@@ -148,8 +148,9 @@ static void note_if_orphan(const struct census *census, struct member *member,
     return;
   }
   member->is_orphan = true;
-  struct record record = {.type = RECORD_ORPHAN, .orphan = {member->program.id}};
-  profile_writer_add(census->catalog->writer, &record);
+  struct record_event event = {
+      .kind = EVENT_ORPHANED, .time_us = clock_monotonic_us(), .process = member->program.id};
+  profile_writer_add_event(census->catalog->writer, event);
 }
 
 /* False if the member is gone. */

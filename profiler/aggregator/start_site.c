@@ -7,11 +7,14 @@ enum {
   BIRTH_SLACK_US = 20 * US_PER_MS
 };
 
-static void write_site(struct member *child, uint32_t stack) {
-  child->sites.stack = stack;
-  if (child->sites.process != 0 && stack != 0) {
-    struct record record = {.type = RECORD_START_SITE, .start_site = {child->sites.process, stack}};
-    profile_writer_add(child->program.catalog->writer, &record);
+static void write_site(struct member *child, uint32_t context) {
+  child->sites.context = context;
+  if (child->sites.process != 0 && context != 0) {
+    struct record_event event = {.kind = EVENT_STARTED,
+                                 .time_us = child->program.start_us,
+                                 .process = child->sites.process,
+                                 .context = context};
+    profile_writer_add_event(child->program.catalog->writer, event);
   }
 }
 
@@ -25,17 +28,17 @@ static struct member *find_unnamed(const struct family *family, const struct mem
     return NULL;
   }
   bool is_recent = parent->program.last_seen_us <= child->program.start_us + BIRTH_SLACK_US;
-  return child->sites.stack == 0 || is_recent ? child : NULL;
+  return child->sites.context == 0 || is_recent ? child : NULL;
 }
 
-static void take_unnamed(struct family *family, struct member *parent, uint32_t stack) {
+static void take_unnamed(struct family *family, struct member *parent, uint32_t context) {
   struct member *child = find_unnamed(family, parent);
-  if (child != NULL && (child->sites.stack == 0 ||
+  if (child != NULL && (child->sites.context == 0 ||
                         (!program_has_exited(&child->program) && !family_member_is_gone(child)))) {
-    write_site(child, stack);
+    write_site(child, context);
     return;
   }
-  parent->sites.spare_stack = stack;
+  parent->sites.spare_context = context;
   parent->sites.is_spare_undated = child != NULL;
   parent->program.catalog->writer->unseen_children++;
 }
@@ -44,14 +47,14 @@ void start_site_date(struct family *family, struct member *parent, uint64_t time
   struct member *child = parent->sites.is_spare_undated ? find_unnamed(family, parent) : NULL;
   parent->sites.is_spare_undated = false;
   if (child != NULL && time_us <= child->program.last_seen_us) {
-    write_site(child, parent->sites.spare_stack);
-    parent->sites.spare_stack = 0;
+    write_site(child, parent->sites.spare_context);
+    parent->sites.spare_context = 0;
   }
 }
 
-void start_site_take(struct family *family, struct member *parent, uint32_t pid, uint32_t stack) {
+void start_site_take(struct family *family, struct member *parent, uint32_t pid, uint32_t context) {
   if (pid == 0) {
-    take_unnamed(family, parent, stack);
+    take_unnamed(family, parent, context);
     return;
   }
   struct member *child = family_identify(family, pid, 0);
@@ -63,8 +66,8 @@ void start_site_take(struct family *family, struct member *parent, uint32_t pid,
     parent->program.catalog->writer->unseen_children++;
   }
   child->starter_id = parent->program.id;
-  if (stack != 0 && stack != child->sites.stack) {
-    write_site(child, stack);
+  if (context != 0 && context != child->sites.context) {
+    write_site(child, context);
   }
 }
 
@@ -77,11 +80,11 @@ void start_site_enter(struct family *family, struct member *child, uint32_t pare
     writer->unseen_children--;
   }
   if (child->starter_id == 0 && parent != NULL) {
-    writer->unseen_children -= parent->sites.spare_stack != 0 ? 1 : 0;
-    child->sites.stack = parent->sites.spare_stack;
-    parent->sites.spare_stack = 0;
+    writer->unseen_children -= parent->sites.spare_context != 0 ? 1 : 0;
+    child->sites.context = parent->sites.spare_context;
+    parent->sites.spare_context = 0;
     parent->sites.is_spare_undated = false;
     parent->sites.unnamed_pid = child->pid;
   }
-  write_site(child, child->sites.stack);
+  write_site(child, child->sites.context);
 }

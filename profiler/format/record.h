@@ -16,14 +16,18 @@
 #define RECORD_MAX_ALLOCATED_BYTES (UINT64_C(1) << 56)
 
 enum {
-  RECORD_FORMAT_VERSION = 1,
+  RECORD_FORMAT_VERSION = 2,
   RECORD_MAX_SIZE_BYTES = 2 * 1024 * 1024,
   RECORD_MAX_FIELDS = 64,
-  RECORD_SAMPLE_WIDTH = 3,   /* stack, cpu_us, wall_us */
-  RECORD_AWAIT_WIDTH = 2,    /* stack, await_us */
+  RECORD_SAMPLE_WIDTH = 3,   /* context, cpu_us, wall_us */
+  RECORD_AWAIT_WIDTH = 2,    /* context, await_us */
   RECORD_RESIDENT_WIDTH = 2, /* process, bytes */
-  RECORD_HOLDINGS_WIDTH = 6, /* site, stack, is_native, allocated_bytes, peak_bytes, held_bytes */
+  RECORD_HOLDINGS_WIDTH = 6, /* site, context, is_native, bytes allocated, at the peak, held */
   RECORD_HEAP_WIDTH = 4,     /* site, allocated_bytes, high_bytes, held_bytes */
+  /* On the pipe, a sample or an await holds the fields of its context in place of a number. */
+  RECORD_CONTEXT_WIDTH = 4,
+  RECORD_PIPE_SAMPLE_WIDTH = RECORD_CONTEXT_WIDTH + 2,
+  RECORD_PIPE_AWAIT_WIDTH = RECORD_CONTEXT_WIDTH + 1,
   RECORD_MAX_GROWTH_POINTS = 64,
   RECORD_MAX_SITES = 128 * 1024,
   /* Two sites need no definition. They take what has no known stack. */
@@ -44,8 +48,7 @@ enum {
 
 /* The numbers are part of the format. */
 enum record_type {
-  /* In a profile. Those from `file` to `usage`, but for `source` and `process`, also on the pipe.
-   */
+  /* In a profile, and some of them on the pipe too. 14, 15, 25, 26 and 34 were format 1's. */
   RECORD_HEADER = 0,
   RECORD_FILE = 1,
   RECORD_SOURCE = 2,
@@ -60,16 +63,13 @@ enum record_type {
   RECORD_CHECKPOINT = 11,
   RECORD_RUN_END = 12,
   RECORD_REVISION = 13,
-  RECORD_START_SITE = 14,
-  RECORD_ORPHAN = 15,
   RECORD_AWAITS = 16,
-  RECORD_PAUSE = 25,
-  RECORD_HANDOVER = 26,
+  RECORD_CONTEXT = 17,
+  RECORD_EVENT = 18,
   RECORD_RESIDENT = 30,
   RECORD_HOLDINGS = 31,
   RECORD_HELD_PEAK = 32,
   RECORD_GROWTH = 33,
-  RECORD_DEATH = 34,
   RECORD_CORES = 50,
 
   /* In a joined profile only. */
@@ -91,6 +91,8 @@ enum record_type {
   RECORD_FLUSH = 72,
   RECORD_REPLY = 73,
   RECORD_STAYING = 74,
+  RECORD_PAUSE = 75,
+  RECORD_HANDOVER = 76,
   RECORD_MARK = 95,
   RECORD_GIVEN_SOURCE = 96,
   RECORD_LIBRARY = 90,
@@ -121,7 +123,20 @@ enum activity {
   /* Waiting. */
   ACTIVITY_BLOCKED = 5,
   ACTIVITY_GIL = 6,
+  ACTIVITY_STOPPED = 7, /* Its process was stopped by a signal. */
   ACTIVITY_COUNT,
+};
+
+enum event_kind {
+  /* Of a process. */
+  EVENT_STARTED = 1,  /* By its parent, in `context`. */
+  EVENT_ORPHANED = 2, /* No process of the run will wait for it. */
+  EVENT_HANDOVER = 3, /* It asked its fork server for a child, in `context`. */
+  EVENT_KILLED = 4,   /* `value` is the signal, for both of these. */
+  EVENT_KILLED_FOR_MEMORY = 5,
+  /* Of the run. If `value` is 1, the next `holdings` of each process stand for this time. */
+  EVENT_PAUSED = 6,
+  EVENT_RESUMED = 7,
 };
 
 enum process_origin {
@@ -187,8 +202,26 @@ struct record_stack {
   uint64_t parent;
   uint64_t function;
   uint64_t line;
-  uint64_t activity;
+};
+
+/* All that is known about where and how some time was spent, or some memory allocated. */
+struct record_context {
+  uint64_t stack;
   uint64_t label; /* A stack, whose functions are named after the nested labels. */
+  uint64_t activity;
+  uint64_t is_estimate; /* The stack was not seen at that time, and is a guess. */
+};
+
+/* Something that happened at one time. Its kind says which of the other fields it uses. */
+struct record_event {
+  uint64_t kind;
+  uint64_t time_us;
+  uint64_t process;
+  uint64_t thread;
+  uint64_t context;
+  uint64_t value;
+  uint64_t id;        /* Shared by the events that concern one thing, such as a task. */
+  uint64_t parent_id; /* The `id` of the thing that led to this one. */
 };
 
 struct record_process {
@@ -205,15 +238,6 @@ struct record_revision {
   uint64_t origin;
   struct record_bytes argv;
   uint64_t kind;
-};
-
-struct record_start_site {
-  uint64_t process;
-  uint64_t stack;
-};
-
-struct record_orphan {
-  uint64_t process;
 };
 
 struct record_thread {
@@ -243,13 +267,12 @@ struct record_cores {
 struct record_pause {
   uint64_t time_us;
   uint64_t is_paused;
-  uint64_t wants_flush; /* The next `holdings` of each process then stand for this moment. */
+  uint64_t wants_flush; /* The next `holdings` of each process then stand for this time. */
 };
 
 struct record_handover {
-  uint64_t process;
   uint64_t time_us;
-  uint64_t stack;
+  struct record_context context;
 };
 
 struct record_thread_end {
@@ -308,15 +331,9 @@ struct record_growth {
   struct record_numbers held_kib;
 };
 
-struct record_death {
-  uint64_t process;
-  uint64_t signal;
-  uint64_t is_out_of_memory;
-};
-
 struct record_site {
   uint64_t site;
-  uint64_t stack;
+  struct record_context context;
   uint64_t is_native;
 };
 
@@ -384,14 +401,14 @@ struct record_hello {
 
 struct record_tail {
   uint64_t thread;
-  uint64_t stack;
+  struct record_context context;
   uint64_t cpu_us;
   uint64_t time_us;
 };
 
 struct record_child {
   uint64_t pid;
-  uint64_t stack;
+  struct record_context context;
 };
 
 struct record_library {
@@ -451,6 +468,8 @@ struct record {
     struct record_source source;
     struct record_function function;
     struct record_stack stack;
+    struct record_context context;
+    struct record_event event;
     struct record_process process;
     struct record_thread thread;
     struct record_samples samples;
@@ -467,7 +486,6 @@ struct record {
     struct record_holdings holdings;
     struct record_held_peak held_peak;
     struct record_growth growth;
-    struct record_death death;
     struct record_site site;
     struct record_heap heap;
     struct record_reaped reaped;
@@ -477,8 +495,6 @@ struct record {
     struct record_missing missing;
     struct record_joined_end joined_end;
     struct record_revision revision;
-    struct record_start_site start_site;
-    struct record_orphan orphan;
     struct record_setup setup;
     struct record_hello hello;
     struct record_tail tail;
@@ -496,6 +512,20 @@ struct record {
 
 static inline struct record_bytes record_text(const char *text) {
   return (struct record_bytes){.data = text, .size = strlen(text)};
+}
+
+/* These two convert a context to and from the start of a sample or an await on the pipe. */
+static inline void record_context_pack(struct record_context context,
+                                       uint64_t values[RECORD_CONTEXT_WIDTH]) {
+  values[0] = context.stack;
+  values[1] = context.label;
+  values[2] = context.activity;
+  values[3] = context.is_estimate;
+}
+
+static inline struct record_context
+record_context_unpack(const uint64_t values[RECORD_CONTEXT_WIDTH]) {
+  return (struct record_context){values[0], values[1], values[2], values[3]};
 }
 
 #endif

@@ -148,3 +148,12 @@ enum record_status record_decode(const char *data, size_t size, struct decoded_r
   decoded->size_bytes = cursor.position;
   return cursor.status;
 }
+
+bool record_decode_numbers(struct record_bytes encoded, uint64_t *numbers, size_t count) {
+  struct cursor cursor = {.data = (const uint8_t *)encoded.data, .size = encoded.size};
+  uint64_t length = read_head_of_kind(&cursor, RECORD_FIELD_NUMBERS);
+  for (size_t i = 0; i < count; i++) {
+    numbers[i] = i < length ? read_head_of_kind(&cursor, RECORD_FIELD_NUMBER) : 0;
+  }
+  return cursor.status == RECORD_OK;
+}

@@ -5,6 +5,8 @@
 #ifndef PROFPYTHON_FORMAT_RECORD_DECODER_H
 #define PROFPYTHON_FORMAT_RECORD_DECODER_H
 
+#include <stdbool.h>
+
 #include "profiler/format/record.h"
 
 enum record_status {
@@ -24,5 +26,9 @@ struct decoded_record {
 /* Decodes the record at the start of `data`. Fields that it lacks are zero; further fields are
  * skipped; an unknown type gives RECORD_UNKNOWN. */
 enum record_status record_decode(const char *data, size_t size, struct decoded_record *decoded);
+
+/* For a record that has no schema in this release: its type and its first fields, `count` numbers
+ * in all. Those that it lacks are zero. False if one of them is no number. */
+bool record_decode_numbers(struct record_bytes encoded, uint64_t *numbers, size_t count);
 
 #endif

@@ -7,6 +7,8 @@
             struct record_bytes: RECORD_FIELD_BYTES,                                               \
             struct record_numbers: RECORD_FIELD_NUMBERS),                                          \
    offsetof(struct record, member)}
+#define CONTEXT_FIELDS(context)                                                                    \
+  FIELD(context.stack), FIELD(context.label), FIELD(context.activity), FIELD(context.is_estimate)
 #define SCHEMA(...) {true, {__VA_ARGS__}}
 /* clang-format on */
 
@@ -19,8 +21,11 @@ static const struct record_schema schemas[] = {
     [RECORD_FILE] = SCHEMA(FIELD(file.path), FIELD(file.origin)),
     [RECORD_SOURCE] = SCHEMA(FIELD(source.file), FIELD(source.first_line), FIELD(source.text)),
     [RECORD_FUNCTION] = SCHEMA(FIELD(function.file), FIELD(function.line), FIELD(function.name)),
-    [RECORD_STACK] = SCHEMA(FIELD(stack.parent), FIELD(stack.function), FIELD(stack.line),
-                            FIELD(stack.activity), FIELD(stack.label)),
+    [RECORD_STACK] = SCHEMA(FIELD(stack.parent), FIELD(stack.function), FIELD(stack.line)),
+    [RECORD_CONTEXT] = SCHEMA(CONTEXT_FIELDS(context)),
+    [RECORD_EVENT] =
+        SCHEMA(FIELD(event.kind), FIELD(event.time_us), FIELD(event.process), FIELD(event.thread),
+               FIELD(event.context), FIELD(event.value), FIELD(event.id), FIELD(event.parent_id)),
     [RECORD_PROCESS] = SCHEMA(FIELD(process.parent), FIELD(process.pid), FIELD(process.start_us),
                               FIELD(process.origin), FIELD(process.argv), FIELD(process.kind)),
     [RECORD_THREAD] = SCHEMA(FIELD(thread.owner), FIELD(thread.native_id), FIELD(thread.start_us)),
@@ -37,12 +42,7 @@ static const struct record_schema schemas[] = {
     [RECORD_RUN_END] = SCHEMA(FIELD(run_end.time_us)),
     [RECORD_REVISION] = SCHEMA(FIELD(revision.process), FIELD(revision.origin),
                                FIELD(revision.argv), FIELD(revision.kind)),
-    [RECORD_START_SITE] = SCHEMA(FIELD(start_site.process), FIELD(start_site.stack)),
     [RECORD_CORES] = SCHEMA(FIELD(cores.process), FIELD(cores.mask), FIELD(cores.quota_millicores)),
-    [RECORD_PAUSE] = SCHEMA(FIELD(pause.time_us), FIELD(pause.is_paused), FIELD(pause.wants_flush)),
-    [RECORD_HANDOVER] =
-        SCHEMA(FIELD(handover.process), FIELD(handover.time_us), FIELD(handover.stack)),
-    [RECORD_ORPHAN] = SCHEMA(FIELD(orphan.process)),
     [RECORD_AWAITS] = SCHEMA(FIELD(awaits.process), FIELD(awaits.time_us), FIELD(awaits.values),
                              FIELD(awaits.since_us)),
     [RECORD_RESIDENT] =
@@ -52,8 +52,6 @@ static const struct record_schema schemas[] = {
     [RECORD_HELD_PEAK] = SCHEMA(FIELD(held_peak.time_us), FIELD(held_peak.bytes)),
     [RECORD_GROWTH] = SCHEMA(FIELD(growth.process), FIELD(growth.site), FIELD(growth.step_us),
                              FIELD(growth.held_kib)),
-    [RECORD_DEATH] =
-        SCHEMA(FIELD(death.process), FIELD(death.signal), FIELD(death.is_out_of_memory)),
 
     [RECORD_JOINED] = SCHEMA(FIELD(joined.magic), FIELD(joined.version)),
     [RECORD_PART] = SCHEMA(FIELD(part.clock_ahead_us), FIELD(part.clock_behind_us),
@@ -69,9 +67,9 @@ static const struct record_schema schemas[] = {
         FIELD(hello.origin), FIELD(hello.start_us), FIELD(hello.start_cpu_us), FIELD(hello.argv),
         FIELD(hello.working_folder), FIELD(hello.ticket), FIELD(hello.is_supervisor)),
     [RECORD_FORGET] = {.is_defined = true},
-    [RECORD_TAIL] =
-        SCHEMA(FIELD(tail.thread), FIELD(tail.stack), FIELD(tail.cpu_us), FIELD(tail.time_us)),
-    [RECORD_CHILD] = SCHEMA(FIELD(child.pid), FIELD(child.stack)),
+    [RECORD_TAIL] = SCHEMA(FIELD(tail.thread), CONTEXT_FIELDS(tail.context), FIELD(tail.cpu_us),
+                           FIELD(tail.time_us)),
+    [RECORD_CHILD] = SCHEMA(FIELD(child.pid), CONTEXT_FIELDS(child.context)),
     [RECORD_LIBRARY] = SCHEMA(FIELD(library.path), FIELD(library.start), FIELD(library.end),
                               FIELD(library.bias), FIELD(library.fingerprint), FIELD(library.role)),
     [RECORD_NATIVE_STACK] = SCHEMA(FIELD(native_stack.stack), FIELD(native_stack.lane),
@@ -82,12 +80,14 @@ static const struct record_schema schemas[] = {
     [RECORD_FINISH] =
         SCHEMA(FIELD(finish.wants_summary), FIELD(finish.columns), FIELD(finish.wants_color)),
     [RECORD_ASK] = {.is_defined = true},
+    [RECORD_PAUSE] = SCHEMA(FIELD(pause.time_us), FIELD(pause.is_paused), FIELD(pause.wants_flush)),
+    [RECORD_HANDOVER] = SCHEMA(FIELD(handover.time_us), CONTEXT_FIELDS(handover.context)),
     [RECORD_MARK] = SCHEMA(FIELD(mark.time_us)),
     [RECORD_GIVEN_SOURCE] =
         SCHEMA(FIELD(given_source.path), FIELD(given_source.first_line), FIELD(given_source.text)),
     [RECORD_FLUSH] = SCHEMA(FIELD(flush.started_unix_us)),
     [RECORD_REPLY] = SCHEMA(FIELD(reply.text), FIELD(reply.warning)),
-    [RECORD_SITE] = SCHEMA(FIELD(site.site), FIELD(site.stack), FIELD(site.is_native)),
+    [RECORD_SITE] = SCHEMA(FIELD(site.site), CONTEXT_FIELDS(site.context), FIELD(site.is_native)),
     [RECORD_HEAP] = SCHEMA(FIELD(heap.high_us), FIELD(heap.time_us), FIELD(heap.has_more),
                            FIELD(heap.is_final), FIELD(heap.values)),
     [RECORD_REAPED] = SCHEMA(FIELD(reaped.pid), FIELD(reaped.signal), FIELD(reaped.time_us)),

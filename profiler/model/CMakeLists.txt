@@ -9,6 +9,8 @@ add_library(profpython_model STATIC
   profile.c
   profile_error.c
   reading/code_loader.c
+  reading/event_loader.c
+  reading/format_1.c
   reading/joined_reader.c
   reading/label_loader.c
   reading/loaded_run.c

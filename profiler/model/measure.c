@@ -12,6 +12,7 @@ static const struct {
     [ACTIVITY_GC] = {MEASURE_GC, MEASURE_CORE_WAIT},
     [ACTIVITY_BLOCKED] = {MEASURE_SYSTEM, MEASURE_BLOCKED},
     [ACTIVITY_GIL] = {MEASURE_SYSTEM, MEASURE_GIL_WAIT},
+    [ACTIVITY_STOPPED] = {MEASURE_SYSTEM, MEASURE_BLOCKED},
 };
 
 uint64_t measure_of_time(enum measure measure, struct stack_time item) {

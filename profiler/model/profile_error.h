@@ -5,7 +5,7 @@
 /* docs/profile-format.md states these. That on definitions holds for each file, the
  * others for the merged profile. */
 enum {
-  PROFILE_MAX_DEFINITIONS = 32000000, /* Of files, functions or stacks in one file, with repeats. */
+  PROFILE_MAX_DEFINITIONS = 32000000, /* Of each numbered type of record, with repeats. */
   PROFILE_MAX_FILES = 250000,
   PROFILE_MAX_FUNCTIONS = 2000000,
   PROFILE_MAX_STACKS = 8000000,

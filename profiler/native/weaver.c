@@ -99,12 +99,11 @@ uint32_t weaver_run(const struct weaving *weaving) {
   if (native_count == 0) {
     return whole->id;
   }
-  /* Python frames outside all native ones keep their numbers, but for the last, which has tags. */
+  /* Python frames outside all native ones keep their numbers. */
   const struct translator_stack *python[RECORD_MAX_STACK_DEPTH];
   size_t python_count = 0;
   uint32_t outer = weaving->stack;
-  while (outer != 0 &&
-         (python_count == 0 || stacks[outer - 1].depth > chosen[native_count - 1].position)) {
+  while (outer != 0 && stacks[outer - 1].depth > chosen[native_count - 1].position) {
     python[python_count++] = &stacks[outer - 1];
     outer = stacks[outer - 1].parent;
   }
@@ -115,9 +114,7 @@ uint32_t weaver_run(const struct weaving *weaving) {
     struct translator_stack next =
         is_native ? (struct translator_stack){.function = chosen[--native_count].function}
                   : *python[--python_count];
-    bool is_last = native_count + python_count == 0;
-    id = catalog_tagged_stack(weaving->translator->catalog, id, next.function, next.line,
-                              is_last ? whole->tags : (struct catalog_tags){0});
+    id = catalog_stack(weaving->translator->catalog, id, next.function, next.line);
   } while (id != 0 && native_count + python_count > 0);
   return id;
 }

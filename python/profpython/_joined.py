@@ -7,7 +7,7 @@ from typing import IO
 
 MAGIC = b"profpy"
 
-_FORMAT_VERSION = 1
+_FORMAT_VERSION = 2
 _MOST_DATA_BYTES = 1 << 20
 _FNV_START = 2166136261
 _FNV_PRIME = 16777619

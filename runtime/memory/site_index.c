@@ -30,36 +30,36 @@ void site_index_forget_code(struct site_index *index, uintptr_t code) {
 
 /* The stack's number holds only for one generation of the table, and a key for good. */
 static uint64_t key_of(const struct stack_table *table, const struct raw_stack *stack,
-                       uint32_t id) {
-  if (id <= STACK_NATIVE_THREAD) {
-    return hash_add(0, id);
+                       struct context context) {
+  if (context.stack <= STACK_NATIVE_THREAD) {
+    return hash_add(0, context.stack);
   }
   if (stack->depth == 0) {
-    return hash_add(hash_add(0, table->generation), id);
+    return hash_add(hash_add(hash_add(0, table->generation), context.stack), context.label);
   }
   return hash_add(table->steps[table->step_count - 1].key,
                   stack->label != NULL ? stack->label->key : 0);
 }
 
 /* A library's own thread allocates for the line that it works for. */
-static uint32_t intern_stack(struct recording *recording, const struct raw_stack *stack) {
-  uint32_t id = recording_intern(recording, stack);
+static struct context intern_stack(struct recording *recording, const struct raw_stack *stack) {
+  struct context context = recording_intern(recording, stack);
   struct sampled_thread *thread = runtime_own_thread();
-  bool has_no_frames = id == STACK_NATIVE_THREAD || id == STACK_INTERPRETER;
+  bool has_no_frames = context.stack == STACK_NATIVE_THREAD || context.stack == STACK_INTERPRETER;
   if (has_no_frames && thread != NULL && thread->phase == THREAD_LIVE) {
-    id = native_sampling_refine_run(recording, thread, stack, id, clock_monotonic_us());
+    context = native_sampling_refine_run(recording, thread, stack, context, clock_monotonic_us());
   }
-  return id;
+  return context;
 }
 
 /* 0 if it is new and there are `most` already, or if it cannot be defined. */
 static uint32_t find_or_define(struct site_index *index, struct recording *recording,
                                const struct raw_stack *stack, bool is_native, uint32_t most) {
-  uint32_t id = intern_stack(recording, stack);
-  if (id == STACK_NONE || id == STACK_NOT_SAMPLED) {
+  struct context context = intern_stack(recording, stack);
+  if (context.stack == STACK_NONE || context.stack == STACK_NOT_SAMPLED) {
     return 0;
   }
-  uint64_t key = hash_add(key_of(&recording->stacks, stack, id), is_native);
+  uint64_t key = hash_add(key_of(&recording->stacks, stack, context), is_native);
   uint32_t *bucket = &index->buckets[key % SITE_INDEX_BUCKET_COUNT];
   for (uint32_t site = *bucket; site != 0; site = index->sites[site].next) {
     if (index->sites[site].key == key) {
@@ -67,7 +67,8 @@ static uint32_t find_or_define(struct site_index *index, struct recording *recor
     }
   }
   uint32_t site = RECORD_SITE_UNKNOWN_NATIVE + index->count + 1;
-  struct record record = {.type = RECORD_SITE, .site = {site, id, is_native}};
+  struct record record = {.type = RECORD_SITE,
+                          .site = {site, context_to_record(context), is_native}};
   if (site >= most || !outbox_add(&recording->outbox, &record)) {
     return 0;
   }

@@ -5,7 +5,7 @@
 static void end_sample(struct recording *recording, struct sampled_thread *thread,
                        struct thread_moment now, struct raw_stack *stack) {
   recording_drain(recording);
-  if (thread->account.cpu_stack == STACK_NONE) {
+  if (thread->account.cpu_context.stack == STACK_NONE) {
     struct thread_state_hint hint = {0}; /* The thread's own is its handler's. */
     frame_walker_walk(&thread->identity, &hint, stack);
     stack->activity = ACTIVITY_PYTHON;
@@ -23,14 +23,14 @@ void boundary_draw(struct recording *recording, struct sampled_thread *thread,
   }
   end_sample(recording, thread, now, stack);
   if (boundary == BOUNDARY_MARK) {
-    account->cpu_stack = STACK_NONE;
+    account->cpu_context = context_of_stack(STACK_NONE);
   } else if (boundary == BOUNDARY_RESUME) {
     /* A stretch between two pauses may be too short to meet a sample. Those that did meet one are
      * a fair sample of the others. */
-    account->cpu_stack = account->unpaused_stack;
+    account->cpu_context = account->unpaused_context;
   } else if (!account->is_paused) {
-    account->unpaused_stack = account->cpu_stack;
+    account->unpaused_context = account->cpu_context;
   }
-  account->wait_stack = STACK_NONE;
+  account->wait_context = context_of_stack(STACK_NONE);
   account->is_paused = boundary == BOUNDARY_MARK ? account->is_paused : boundary == BOUNDARY_PAUSE;
 }

@@ -12,10 +12,10 @@ enum {
   POOL_NAME_SIZE = 128
 };
 
-/* A stack's number without and with its native frames. */
+/* A context, and the number of its stack with the native frames. */
 struct woven_stack {
   uint32_t generation;
-  uint32_t plain;
+  struct context plain;
   uint32_t woven;
 };
 
@@ -81,12 +81,13 @@ static struct record_bytes name_pool(const struct library *library, char name[PO
   return record_text(name);
 }
 
-/* 0 if the thread belongs to no library. */
-static uint32_t intern_pool(struct recording *recording, struct sampled_thread *thread,
-                            enum activity activity, uint64_t time_us) {
+/* Moves the context to the thread's pool, under the pool's caller. False if the thread belongs to
+ * no library. */
+static bool move_to_pool(struct recording *recording, struct sampled_thread *thread,
+                         struct context *context, uint64_t time_us) {
   struct thread_pool *pool = thread_pools_join(&recording->pools, thread);
   if (pool == NULL) {
-    return 0;
+    return false;
   }
   struct pool_caller caller =
       thread_pools_find_caller(&recording->pools, pool, &recording->threads, thread, time_us);
@@ -94,80 +95,93 @@ static uint32_t intern_pool(struct recording *recording, struct sampled_thread *
     caller = (struct pool_caller){0};
   }
   char name[POOL_NAME_SIZE];
-  struct record_stack place = {.parent = caller.stack, .activity = activity, .label = caller.label};
-  return stack_table_intern_native(&recording->stacks, &recording->outbox, place,
-                                   record_text(pool->library->loaded.path),
-                                   name_pool(pool->library, name));
+  uint32_t stack = stack_table_intern_native(&recording->stacks, &recording->outbox, caller.stack,
+                                             record_text(pool->library->loaded.path),
+                                             name_pool(pool->library, name));
+  if (stack != 0) {
+    context->stack = stack;
+    context->label = caller.label;
+  }
+  return stack != 0;
 }
 
-static bool has_python_frames(uint32_t id) {
-  return id > STACK_NATIVE_THREAD && id != STACK_NONE;
+static bool has_python_frames(struct context context) {
+  return context.stack > STACK_NATIVE_THREAD && context.stack != STACK_NONE;
 }
 
-static struct pool_caller caller_of(const struct stack_table *table, uint32_t id) {
-  return (struct pool_caller){.generation = table->generation, .stack = id, .label = table->label};
+static struct pool_caller caller_of(const struct stack_table *table, struct context context) {
+  return (struct pool_caller){
+      .generation = table->generation, .stack = context.stack, .label = context.label};
 }
 
-static uint32_t add_frames(struct recording *recording, const struct sampled_thread *thread,
-                           const struct raw_stack *stack, uint32_t id) {
-  return capture_sender_intern(&frames->sender, &recording->stacks, &recording->outbox,
-                               stack->capture, stack, id, thread->slot);
+static struct context add_frames(struct recording *recording, const struct sampled_thread *thread,
+                                 const struct raw_stack *stack, struct context context) {
+  context.stack = capture_sender_intern(&frames->sender, &recording->stacks, &recording->outbox,
+                                        stack->capture, stack, context.stack, thread->slot);
+  return context;
 }
 
 /* A timer that is late on a crowded machine leaves a sample to the hidden thread, which cannot see
  * the registers of a running thread. If Python has not moved, the last frames still stand. */
-static uint32_t add_frames_to_run(struct recording *recording, const struct sampled_thread *thread,
-                                  const struct raw_stack *stack, uint32_t id) {
+static struct context add_frames_to_run(struct recording *recording,
+                                        const struct sampled_thread *thread,
+                                        const struct raw_stack *stack, struct context context) {
   if (frames == NULL) {
-    return id;
+    return context;
   }
   struct woven_stack *latest = &frames->latest[thread->slot];
   uint32_t generation = recording->stacks.generation;
   if (stack->capture != NULL) {
-    *latest = (struct woven_stack){generation, id, add_frames(recording, thread, stack, id)};
-    return latest->woven;
+    struct context woven = add_frames(recording, thread, stack, context);
+    *latest = (struct woven_stack){generation, context, woven.stack};
+    return woven;
   }
-  bool stands =
-      latest->generation == generation && latest->plain == id && cpu_timer_is_armed(thread->slot);
-  return stands ? latest->woven : id;
+  if (latest->generation == generation && context_equals(latest->plain, context) &&
+      cpu_timer_is_armed(thread->slot)) {
+    context.stack = latest->woven;
+  }
+  return context;
 }
 
-uint32_t native_sampling_refine_run(struct recording *recording, struct sampled_thread *thread,
-                                    const struct raw_stack *stack, uint32_t id, uint64_t time_us) {
-  if (id == STACK_UNCOUNTED || id == STACK_NOT_SAMPLED) {
-    return id;
+struct context native_sampling_refine_run(struct recording *recording,
+                                          struct sampled_thread *thread,
+                                          const struct raw_stack *stack, struct context context,
+                                          uint64_t time_us) {
+  if (context.stack == STACK_UNCOUNTED || context.stack == STACK_NOT_SAMPLED) {
+    return context;
   }
   if (stack->depth == 0) {
-    uint32_t pool =
-        thread->identity.is_main ? 0 : intern_pool(recording, thread, stack->activity, time_us);
-    bool is_native = pool != 0 || stack->kind == RAW_STACK_NATIVE;
-    return is_native ? add_frames_to_run(recording, thread, stack, pool != 0 ? pool : id) : id;
+    bool is_in_pool =
+        !thread->identity.is_main && move_to_pool(recording, thread, &context, time_us);
+    bool is_native = is_in_pool || stack->kind == RAW_STACK_NATIVE;
+    return is_native ? add_frames_to_run(recording, thread, stack, context) : context;
   }
-  if (!has_python_frames(id)) {
-    return id;
+  if (!has_python_frames(context)) {
+    return context;
   }
   thread_pools_note_caller(&recording->pools, stack->called_pools,
-                           caller_of(&recording->stacks, id), time_us);
-  return add_frames_to_run(recording, thread, stack, id);
+                           caller_of(&recording->stacks, context), time_us);
+  return add_frames_to_run(recording, thread, stack, context);
 }
 
-uint32_t native_sampling_refine_wait(struct recording *recording, struct sampled_thread *thread,
-                                     struct raw_stack *stack, uint32_t id) {
+struct context native_sampling_refine_wait(struct recording *recording,
+                                           struct sampled_thread *thread, struct raw_stack *stack,
+                                           struct context context) {
   uint32_t native_id = thread->identity.native_id;
-  if (stack->depth == 0 || !has_python_frames(id) || stack->activity == ACTIVITY_GIL) {
-    return id;
+  if (stack->depth == 0 || !has_python_frames(context) || stack->activity == ACTIVITY_GIL) {
+    return context;
   }
   recording->pools.waiters[thread->slot] = (struct pool_waiter){
-      .caller = caller_of(&recording->stacks, id),
+      .caller = caller_of(&recording->stacks, context),
       .cpu_ns = thread->sighting.cpu_ns,
       .entry_address = find_innermost_entry(stack),
   };
   if (frames == NULL || !machine_state_of_blocked(native_id, &frames->of_blocked.machine)) {
-    return id;
+    return context;
   }
   take_capture(&frames->of_blocked, thread, stack);
   bool is_still = thread_probe_cpu_ns(native_id) == thread->sighting.cpu_ns;
-  return is_still ? add_frames(recording, thread, stack, id) : id;
+  return is_still ? add_frames(recording, thread, stack, context) : context;
 }
 
 void native_sampling_tick(struct recording *recording, struct raw_stack *scratch) {

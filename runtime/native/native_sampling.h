@@ -14,12 +14,15 @@ void native_sampling_start(bool wants_frames);
 void native_sampling_capture(struct recording *recording, struct queued_sample *sample,
                              const struct interruption *interruption);
 
-/* These two take the number that `stack` has just been given, and return the one to charge. The
+/* These two take the context that `stack` has just been given, and return the one to charge. The
  * second is for the hidden thread, which has found the thread blocked. */
-uint32_t native_sampling_refine_run(struct recording *recording, struct sampled_thread *thread,
-                                    const struct raw_stack *stack, uint32_t id, uint64_t time_us);
-uint32_t native_sampling_refine_wait(struct recording *recording, struct sampled_thread *thread,
-                                     struct raw_stack *stack, uint32_t id);
+struct context native_sampling_refine_run(struct recording *recording,
+                                          struct sampled_thread *thread,
+                                          const struct raw_stack *stack, struct context context,
+                                          uint64_t time_us);
+struct context native_sampling_refine_wait(struct recording *recording,
+                                           struct sampled_thread *thread, struct raw_stack *stack,
+                                           struct context context);
 
 /* For the hidden thread, after a round of looks. It borrows the stack's window. */
 void native_sampling_tick(struct recording *recording, struct raw_stack *scratch);

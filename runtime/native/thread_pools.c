@@ -97,7 +97,7 @@ static const struct library *find_library(const struct thread_launch *launch) {
 struct thread_pool *thread_pools_join(struct thread_pools *pools,
                                       const struct sampled_thread *thread) {
   const struct library *library = find_library(&thread->launch);
-  if (library == NULL || thread->account.cpu_stack == STACK_NONE) {
+  if (library == NULL || thread->account.cpu_context.stack == STACK_NONE) {
     library_table_refresh();
     library = find_library(&thread->launch);
   }

@@ -23,13 +23,13 @@ void await_account_begin_census(struct await_account *account, uint64_t time_us)
   account->is_void = false;
 }
 
-void await_account_add(struct await_account *account, uint32_t stack, uint64_t weight) {
+void await_account_add(struct await_account *account, struct context context, uint64_t weight) {
   size_t i = 0;
-  while (i < account->count && account->entries[i].stack != stack) {
+  while (i < account->count && !context_equals(account->entries[i].context, context)) {
     i++;
   }
   if (i == account->count && i < AWAIT_ACCOUNT_CAPACITY) {
-    account->entries[account->count++] = (struct await_entry){.stack = stack};
+    account->entries[account->count++] = (struct await_entry){.context = context};
   }
   if (i < account->count) {
     account->entries[i].weight += weight;
@@ -38,14 +38,16 @@ void await_account_add(struct await_account *account, uint32_t stack, uint64_t w
 
 static void send_entries(const struct await_account *account, struct await_entry *entries,
                          size_t count, struct outbox *outbox) {
-  uint64_t values[AWAITS_PER_RECORD * RECORD_AWAIT_WIDTH];
+  uint64_t values[AWAITS_PER_RECORD * RECORD_PIPE_AWAIT_WIDTH];
   struct record record = {.type = RECORD_AWAITS,
                           .awaits = {.since_us = account->sent_us,
                                      .time_us = account->charged_us,
                                      .values.values = values}};
   for (size_t i = 0; i < count; i++) {
     if (entries[i].await_us > 0) {
-      values[record.awaits.values.count++] = entries[i].stack;
+      record_context_pack(context_to_record(entries[i].context),
+                          values + record.awaits.values.count);
+      record.awaits.values.count += RECORD_CONTEXT_WIDTH;
       values[record.awaits.values.count++] = entries[i].await_us;
     }
   }

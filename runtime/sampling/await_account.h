@@ -5,6 +5,7 @@
 #ifndef PROFPYTHON_SAMPLING_AWAIT_ACCOUNT_H
 #define PROFPYTHON_SAMPLING_AWAIT_ACCOUNT_H
 
+#include "runtime/accounting/context.h"
 #include "runtime/stream/outbox.h"
 
 enum {
@@ -13,7 +14,7 @@ enum {
 };
 
 struct await_entry {
-  uint32_t stack;
+  struct context context;
   uint64_t weight;
   uint64_t await_us; /* Not yet sent. */
 };
@@ -31,7 +32,7 @@ void await_account_charge(struct await_account *account, uint64_t time_us);
 
 /* Forgets where the tasks were. Those added next have been there since halfway to `time_us`. */
 void await_account_begin_census(struct await_account *account, uint64_t time_us);
-void await_account_add(struct await_account *account, uint32_t stack, uint64_t weight);
+void await_account_add(struct await_account *account, struct context context, uint64_t weight);
 
 /* Leaves room for at least as many new stacks as have no task at present. */
 void await_account_send(struct await_account *account, struct outbox *outbox);

@@ -121,9 +121,9 @@ static void count_task(struct await_source *source, struct recording *recording,
        depth++) {
     (void)task_reader_add_frames(reader, task, stack);
   }
-  uint32_t id = recording_intern(recording, stack);
-  if (id != STACK_NONE) {
-    await_account_add(&recording->awaits, id, weight);
+  struct context context = recording_intern(recording, stack);
+  if (context.stack != STACK_NONE) {
+    await_account_add(&recording->awaits, context, weight);
   }
 }
 

@@ -130,8 +130,8 @@ static bool waits_for_gil(const struct sampled_thread *thread, const struct raw_
 
 /* STACK_NONE if the thread has run meanwhile. Its time then stays unexplained until the next look.
  */
-static uint32_t find_wait_stack(struct look_source *source, struct recording *recording,
-                                struct sampled_thread *thread) {
+static struct context find_wait_context(struct look_source *source, struct recording *recording,
+                                        struct sampled_thread *thread) {
   struct thread_state_hint *hint = &thread->sighting.hint;
   if (hint->address == 0) {
     hint->address = source->likely_state;
@@ -139,31 +139,31 @@ static uint32_t find_wait_stack(struct look_source *source, struct recording *re
   bool is_still = remote_walk_still(thread, thread->sighting.cpu_ns, &source->stack);
   source->likely_state = hint->younger;
   if (!is_still) {
-    return STACK_NONE;
+    return context_of_stack(STACK_NONE);
   }
   /* Pools of idle native threads would swamp the wall time. */
   if (source->stack.kind == RAW_STACK_NATIVE) {
-    return STACK_UNCOUNTED;
+    return context_of_stack(STACK_UNCOUNTED);
   }
   source->stack.label = label_reader_for_waiting(source->stack.label, source->stack.thread_state);
   thread->sighting.waits_for_gil = waits_for_gil(thread, &source->stack);
   source->stack.activity = thread->sighting.waits_for_gil ? ACTIVITY_GIL : ACTIVITY_BLOCKED;
-  uint32_t id = recording_intern(recording, &source->stack);
-  return native_sampling_refine_wait(recording, thread, &source->stack, id);
+  struct context context = recording_intern(recording, &source->stack);
+  return native_sampling_refine_wait(recording, thread, &source->stack, context);
 }
 
 static void see_blocked(struct look_source *source, struct recording *recording,
                         struct sampled_thread *thread, struct thread_moment now) {
-  uint32_t stack = find_wait_stack(source, recording, thread);
-  if (stack == STACK_NONE) {
+  struct context context = find_wait_context(source, recording, thread);
+  if (context.stack == STACK_NONE) {
     return;
   }
-  if (stack != thread->account.wait_stack) {
+  if (!context_equals(context, thread->account.wait_context)) {
     thread->sighting.steady_since_us = now.time_us;
   }
   thread->sighting.is_busy = false;
   thread->sighting.busy_since_us = now.time_us;
-  thread_account_found_blocked(&thread->account, stack, now);
+  thread_account_found_blocked(&thread->account, context, now);
 }
 
 /* For a thread that has run since the last look, or was runnable then. True if that was costly. */
@@ -232,11 +232,11 @@ static void look(struct look_source *source, struct recording *recording,
       (cpu_ns - sighting->cpu_ns) / NS_PER_US * BUSY_FRACTION > now.time_us - sighting->time_us;
   bool ran_little = now.cpu_us == sighting->cpu_ns / NS_PER_US;
   bool was_blocked = thread->account.is_blocked;
-  uint32_t known_wait_stack = thread->account.wait_stack;
+  struct context known_wait_context = thread->account.wait_context;
   bool is_costly = false;
   sighting->time_us = now.time_us;
   if (was_blocked && !has_run) {
-    thread_account_found_blocked(&thread->account, thread->account.wait_stack, now);
+    thread_account_found_blocked(&thread->account, thread->account.wait_context, now);
   } else {
     sighting->cpu_ns = cpu_ns;
     is_costly = examine(source, recording, thread, now, ran_much);
@@ -251,7 +251,8 @@ static void look(struct look_source *source, struct recording *recording,
    * would take the samples of the one that works. */
   bool stayed_idle = was_blocked && thread->account.is_blocked && ran_little;
   uint64_t divisor = is_costly && !stayed_idle ? 1 : CHEAP_LOOKS_PER_COSTLY;
-  if (thread->account.wait_stack != known_wait_stack && !sighting->waits_for_gil) {
+  if (!context_equals(thread->account.wait_context, known_wait_context) &&
+      !sighting->waits_for_gil) {
     divisor = FRUITFUL_LOOKS_PER_COSTLY;
   }
   source->paid_until_us += look_price_us(recording) / divisor;
@@ -316,7 +317,7 @@ void look_source_send_tails(struct recording *recording) {
     struct thread_sighting *sighting = &thread->sighting;
     uint64_t step_us = recording->interval_us / TAIL_STEPS_PER_INTERVAL;
     uint64_t cpu_us = sighting->cpu_ns / NS_PER_US;
-    if (thread->phase != THREAD_LIVE || thread->account.cpu_stack == STACK_NONE ||
+    if (thread->phase != THREAD_LIVE || thread->account.cpu_context.stack == STACK_NONE ||
         cpu_us < sighting->tail_cpu_us + step_us ||
         cpu_us < thread->account.charged.cpu_us + step_us) {
       continue;
@@ -324,7 +325,7 @@ void look_source_send_tails(struct recording *recording) {
     struct record record = {
         .type = RECORD_TAIL,
         .tail = {.thread = slot,
-                 .stack = thread->account.cpu_stack,
+                 .context = context_to_record(thread->account.cpu_context),
                  .cpu_us = cpu_us - thread->account.charged.cpu_us,
                  .time_us = sighting->time_us},
     };

@@ -27,7 +27,8 @@ static void drop_stacks(struct recording *recording) {
     }
   }
   await_account_drop_stacks(&recording->awaits);
-  recording->brief = (struct brief_stacks){.cpu_stack = STACK_NONE, .wait_stack = STACK_NONE};
+  recording->brief = (struct brief_stacks){.cpu_context = context_of_stack(STACK_NONE),
+                                           .wait_context = context_of_stack(STACK_NONE)};
 }
 
 void recording_start_stream(struct recording *recording, const struct record *hello) {
@@ -64,11 +65,12 @@ void recording_begin_thread(struct recording *recording, struct sampled_thread *
   }
 }
 
-static void lend_or_borrow(uint32_t *own, uint32_t *shared) {
-  if (*own == STACK_NONE) {
-    *own = *shared != STACK_NONE ? *shared : STACK_NOT_SAMPLED;
+static void lend_or_borrow(struct context *own, struct context *shared) {
+  if (own->stack == STACK_NONE) {
+    *own = shared->stack != STACK_NONE ? *shared : context_of_stack(STACK_NOT_SAMPLED);
   } else {
     *shared = *own;
+    shared->is_estimate = own->stack != STACK_NOT_SAMPLED;
   }
 }
 
@@ -76,10 +78,11 @@ static void lend_or_borrow(uint32_t *own, uint32_t *shared) {
  * sample of where it was. */
 static void pool_brief_thread(struct brief_stacks *brief, struct sampled_thread *thread) {
   if (brief->routine != thread->launch.routine) {
-    *brief = (struct brief_stacks){thread->launch.routine, STACK_NONE, STACK_NONE};
+    *brief =
+        (struct brief_stacks){thread->launch.routine, {.stack = STACK_NONE}, {.stack = STACK_NONE}};
   }
-  lend_or_borrow(&thread->account.cpu_stack, &brief->cpu_stack);
-  lend_or_borrow(&thread->account.wait_stack, &brief->wait_stack);
+  lend_or_borrow(&thread->account.cpu_context, &brief->cpu_context);
+  lend_or_borrow(&thread->account.wait_context, &brief->wait_context);
 }
 
 void recording_end_thread(struct recording *recording, struct sampled_thread *thread,
@@ -108,26 +111,26 @@ static bool make_room(struct recording *recording, const struct raw_stack *stack
          stack_table_start(&recording->stacks, &recording->outbox, stack);
 }
 
-uint32_t recording_intern(struct recording *recording, const struct raw_stack *stack) {
-  uint32_t id = STACK_NOT_SAMPLED;
+struct context recording_intern(struct recording *recording, const struct raw_stack *stack) {
+  struct context context = context_of_stack(STACK_NOT_SAMPLED);
   if (stack_table_has_room(&recording->stacks, stack) || make_room(recording, stack)) {
-    id = stack_table_intern(&recording->stacks, &recording->outbox, stack);
+    context = stack_table_intern(&recording->stacks, &recording->outbox, stack);
   }
-  if (id == STACK_NONE || id == STACK_NOT_SAMPLED) {
+  if (context.stack == STACK_NONE || context.stack == STACK_NOT_SAMPLED) {
     recording->lost_sample_count++;
   }
-  return id;
+  return context;
 }
 
 void recording_add_cpu_sample(struct recording *recording, struct sampled_thread *thread,
                               const struct raw_stack *stack, struct thread_moment moment,
                               uint64_t delay_us) {
   /* The time of a torn sample goes to the next one. */
-  uint32_t id = recording_intern(recording, stack);
-  if (id == STACK_NONE) {
+  struct context context = recording_intern(recording, stack);
+  if (context.stack == STACK_NONE) {
     return;
   }
-  id = native_sampling_refine_run(recording, thread, stack, id, moment.time_us);
+  context = native_sampling_refine_run(recording, thread, stack, context, moment.time_us);
   bool stays_native = stack->kind == RAW_STACK_NATIVE && thread_account_is_native(&thread->account);
   if (!stays_native && (thread->account.is_blocked || thread_account_is_native(&thread->account))) {
     thread->sighting.steady_since_us = moment.time_us;
@@ -136,7 +139,7 @@ void recording_add_cpu_sample(struct recording *recording, struct sampled_thread
   }
   /* A sample that was put off because samples are costly is not late. */
   uint64_t gap_us = delay_us > recording->interval_us ? delay_us : recording->interval_us;
-  thread_account_ran_at(&thread->account, id, moment, gap_us / 2 + cpu_timer_resolution_us());
+  thread_account_ran_at(&thread->account, context, moment, gap_us / 2 + cpu_timer_resolution_us());
   thread->account.ran_python = stack->kind != RAW_STACK_NATIVE;
   recording->cpu_sample_count++;
 }
@@ -157,14 +160,16 @@ static void take_sample(struct recording *recording, const struct queued_sample 
 }
 
 static void take_child(struct recording *recording, const struct queued_sample *sample) {
-  uint32_t stack = recording_intern(recording, &sample->stack);
-  bool is_python = stack > STACK_NATIVE_THREAD && stack != STACK_NONE;
-  struct record record = {.type = RECORD_CHILD,
-                          .child = {.pid = sample->child_pid, .stack = is_python ? stack : 0}};
+  struct context context = recording_intern(recording, &sample->stack);
+  bool is_python = context.stack > STACK_NATIVE_THREAD && context.stack != STACK_NONE;
+  struct record record = {
+      .type = RECORD_CHILD,
+      .child = {.pid = sample->child_pid,
+                .context = context_to_record(is_python ? context : (struct context){0})}};
   if (sample->child_pid == RECORDING_HANDOVER) {
     record = (struct record){
         .type = RECORD_HANDOVER,
-        .handover = {.time_us = sample->moment.time_us, .stack = record.child.stack}};
+        .handover = {.time_us = sample->moment.time_us, .context = record.child.context}};
   }
   outbox_add(&recording->outbox, &record);
 }

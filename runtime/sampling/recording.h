@@ -14,8 +14,8 @@
 /* Where short-lived threads with one start routine were last seen. */
 struct brief_stacks {
   void *(*routine)(void *);
-  uint32_t cpu_stack;
-  uint32_t wait_stack;
+  struct context cpu_context;
+  struct context wait_context;
 };
 
 struct recording {
@@ -44,7 +44,7 @@ void recording_end_thread(struct recording *recording, struct sampled_thread *th
                           struct thread_moment now);
 
 /* As stack_table_intern, making room if need be, and counting what is lost. */
-uint32_t recording_intern(struct recording *recording, const struct raw_stack *stack);
+struct context recording_intern(struct recording *recording, const struct raw_stack *stack);
 
 /* `delay_us` is the CPU time by which a timer was set to follow the last sample, or else 0. */
 void recording_add_cpu_sample(struct recording *recording, struct sampled_thread *thread,

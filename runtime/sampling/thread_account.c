@@ -4,18 +4,19 @@ static uint64_t excess(uint64_t value, uint64_t limit) {
   return value > limit ? value - limit : 0;
 }
 
-static void charge(struct thread_account *account, uint32_t stack, uint64_t cpu_us,
+static void charge(struct thread_account *account, struct context context, uint64_t cpu_us,
                    uint64_t wall_us) {
   if (cpu_us == 0 && wall_us == 0) {
     return;
   }
   account->charged.cpu_us += cpu_us;
   account->charged.time_us += wall_us;
-  struct ledger_entry entry = {.thread = account->thread,
-                               .stack = stack != STACK_NONE ? stack : STACK_NOT_SAMPLED,
-                               .cpu_us = cpu_us,
-                               .wall_us = wall_us};
-  if (!ledger_add(account->ledger, account->outbox, entry) && stack != STACK_UNCOUNTED) {
+  struct ledger_entry entry = {
+      .thread = account->thread,
+      .context = context.stack != STACK_NONE ? context : context_of_stack(STACK_NOT_SAMPLED),
+      .cpu_us = cpu_us,
+      .wall_us = wall_us};
+  if (!ledger_add(account->ledger, account->outbox, entry) && context.stack != STACK_UNCOUNTED) {
     account->dropped_cpu_us += cpu_us;
     account->dropped_wall_us += wall_us;
     account->dropped_count++;
@@ -23,13 +24,13 @@ static void charge(struct thread_account *account, uint32_t stack, uint64_t cpu_
 }
 
 static void release_held(struct thread_account *account) {
-  charge(account, account->wait_stack, 0, account->held_us);
+  charge(account, account->wait_context, 0, account->held_us);
   account->held_us = 0;
 }
 
 static void charge_cpu(struct thread_account *account, struct thread_moment now) {
   uint64_t cpu_us = thread_account_uncharged_cpu_us(account, now);
-  charge(account, account->cpu_stack, cpu_us, cpu_us + account->queued_us);
+  charge(account, account->cpu_context, cpu_us, cpu_us + account->queued_us);
   account->queued_us = 0;
 }
 
@@ -39,9 +40,9 @@ void thread_account_open(struct thread_account *account, struct ledger *ledger,
                                      .outbox = outbox,
                                      .thread = thread,
                                      .charged = start,
-                                     .cpu_stack = STACK_NONE,
-                                     .unpaused_stack = STACK_NONE,
-                                     .wait_stack = STACK_NONE};
+                                     .cpu_context = context_of_stack(STACK_NONE),
+                                     .unpaused_context = context_of_stack(STACK_NONE),
+                                     .wait_context = context_of_stack(STACK_NONE)};
 }
 
 uint64_t thread_account_uncharged_cpu_us(const struct thread_account *account,
@@ -50,7 +51,7 @@ uint64_t thread_account_uncharged_cpu_us(const struct thread_account *account,
 }
 
 bool thread_account_is_native(const struct thread_account *account) {
-  return account->wait_stack == STACK_UNCOUNTED && !account->ran_python;
+  return account->wait_context.stack == STACK_UNCOUNTED && !account->ran_python;
 }
 
 uint64_t thread_account_unexplained_us(const struct thread_account *account,
@@ -59,15 +60,15 @@ uint64_t thread_account_unexplained_us(const struct thread_account *account,
                                  thread_account_uncharged_cpu_us(account, now));
 }
 
-void thread_account_ran_at(struct thread_account *account, uint32_t stack, struct thread_moment now,
-                           uint64_t reach_us) {
+void thread_account_ran_at(struct thread_account *account, struct context context,
+                           struct thread_moment now, uint64_t reach_us) {
   thread_account_found_runnable(account, now);
-  if (account->cpu_stack != STACK_NONE && account->cpu_stack != stack) {
+  if (account->cpu_context.stack != STACK_NONE && !context_equals(account->cpu_context, context)) {
     uint64_t half_us = thread_account_uncharged_cpu_us(account, now) / 2;
     uint64_t earlier_us = half_us < reach_us ? half_us : reach_us;
-    charge(account, account->cpu_stack, earlier_us, earlier_us);
+    charge(account, account->cpu_context, earlier_us, earlier_us);
   }
-  account->cpu_stack = stack;
+  account->cpu_context = context;
   charge_cpu(account, now);
 }
 
@@ -85,10 +86,10 @@ void thread_account_was_queued(struct thread_account *account, uint64_t queued_u
   account->queued_us += queued_us < unexplained_us ? queued_us : unexplained_us;
 }
 
-void thread_account_found_blocked(struct thread_account *account, uint32_t stack,
+void thread_account_found_blocked(struct thread_account *account, struct context context,
                                   struct thread_moment now) {
   uint64_t unexplained_us = thread_account_unexplained_us(account, now);
-  if (account->is_blocked && stack == account->wait_stack) {
+  if (account->is_blocked && context_equals(context, account->wait_context)) {
     account->held_us += unexplained_us;
     return;
   }
@@ -96,15 +97,15 @@ void thread_account_found_blocked(struct thread_account *account, uint32_t stack
   uint64_t earlier_us = account->is_blocked ? unexplained_us / 2 : 0;
   account->held_us += earlier_us;
   release_held(account);
-  account->wait_stack = stack;
+  account->wait_context = context;
   account->is_blocked = true;
   /* Never nothing: should the process be killed, readers extend this sample. */
-  charge(account, stack, 0, unexplained_us > 0 ? unexplained_us - earlier_us : 1);
+  charge(account, context, 0, unexplained_us > 0 ? unexplained_us - earlier_us : 1);
 }
 
 void thread_account_settle(struct thread_account *account, struct thread_moment now) {
   uint64_t unexplained_us = thread_account_unexplained_us(account, now);
-  if (account->wait_stack != STACK_NONE) {
+  if (account->wait_context.stack != STACK_NONE) {
     account->held_us += unexplained_us;
   } else {
     account->queued_us += unexplained_us;
@@ -122,9 +123,9 @@ void thread_account_drop_stacks(struct thread_account *account) {
   release_held(account);
   account->is_blocked = false;
   account->ran_python = false;
-  account->cpu_stack = STACK_NONE;
-  account->unpaused_stack = STACK_NONE;
-  account->wait_stack = STACK_NONE;
+  account->cpu_context = context_of_stack(STACK_NONE);
+  account->unpaused_context = context_of_stack(STACK_NONE);
+  account->wait_context = context_of_stack(STACK_NONE);
 }
 
 bool thread_account_send_dropped(struct thread_account *account) {
@@ -132,7 +133,7 @@ bool thread_account_send_dropped(struct thread_account *account) {
     return true;
   }
   struct ledger_entry entry = {.thread = account->thread,
-                               .stack = STACK_NOT_SAMPLED,
+                               .context.stack = STACK_NOT_SAMPLED,
                                .cpu_us = account->dropped_cpu_us,
                                .wall_us = account->dropped_wall_us};
   if (!ledger_add(account->ledger, account->outbox, entry)) {

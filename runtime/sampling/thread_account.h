@@ -23,14 +23,15 @@ struct thread_account {
   struct outbox *outbox;
   uint32_t thread;
   struct thread_moment charged; /* Up to where samples have been made. */
-  uint32_t cpu_stack;           /* The latest of each, or STACK_NONE. */
-  uint32_t wait_stack;
-  uint32_t unpaused_stack; /* The `cpu_stack` at which it last paused the run, or STACK_NONE. */
-  bool is_paused;          /* By its own last call. */
-  bool ran_python;         /* At `cpu_stack`. Its user sets this. */
-  bool is_blocked;         /* At `wait_stack`, when last seen. */
-  uint64_t held_us;        /* Belongs to `wait_stack`, and is sent when the wait ends. */
-  uint64_t queued_us;      /* Belongs to the next CPU sample. */
+  struct context cpu_context;   /* The latest of each, or STACK_NONE. */
+  struct context wait_context;
+  struct context
+      unpaused_context; /* The `cpu_context` at which it last paused the run, or STACK_NONE. */
+  bool is_paused;       /* By its own last call. */
+  bool ran_python;      /* At `cpu_context`. Its user sets this. */
+  bool is_blocked;      /* At `wait_context`, when last seen. */
+  uint64_t held_us;     /* Belongs to `wait_context`, and is sent when the wait ends. */
+  uint64_t queued_us;   /* Belongs to the next CPU sample. */
   /* What the ledger had no room for. */
   uint64_t dropped_cpu_us;
   uint64_t dropped_wall_us;
@@ -52,8 +53,8 @@ uint64_t thread_account_unexplained_us(const struct thread_account *account,
 
 /* A CPU sample. The one before gets at most `reach_us`: a sample that comes late was held up by the
  * very call that it finds. */
-void thread_account_ran_at(struct thread_account *account, uint32_t stack, struct thread_moment now,
-                           uint64_t reach_us);
+void thread_account_ran_at(struct thread_account *account, struct context context,
+                           struct thread_moment now, uint64_t reach_us);
 
 /* The thread is running, or could be. */
 void thread_account_found_runnable(struct thread_account *account, struct thread_moment now);
@@ -62,7 +63,7 @@ void thread_account_found_runnable(struct thread_account *account, struct thread
 void thread_account_was_queued(struct thread_account *account, uint64_t queued_us,
                                struct thread_moment now);
 
-void thread_account_found_blocked(struct thread_account *account, uint32_t stack,
+void thread_account_found_blocked(struct thread_account *account, struct context context,
                                   struct thread_moment now);
 
 /* Charges all the time up to now, to the latest stacks. */

@@ -7,7 +7,8 @@ enum {
 
 static struct ledger_entry *find_twin(struct ledger *ledger, const struct ledger_entry *entry) {
   for (size_t i = ledger->count; i-- > 0;) {
-    if (ledger->entries[i].thread == entry->thread && ledger->entries[i].stack == entry->stack) {
+    if (ledger->entries[i].thread == entry->thread &&
+        context_equals(ledger->entries[i].context, entry->context)) {
       return &ledger->entries[i];
     }
   }
@@ -33,18 +34,18 @@ bool ledger_add(struct ledger *ledger, struct outbox *outbox, struct ledger_entr
 
 /* Sends the first entries, as long as they are of one thread. Returns how many that were. */
 static size_t send_run(const struct ledger_entry *entries, size_t count, struct outbox *outbox) {
-  uint64_t values[SAMPLES_PER_RECORD][RECORD_SAMPLE_WIDTH];
+  uint64_t values[SAMPLES_PER_RECORD][RECORD_PIPE_SAMPLE_WIDTH];
   size_t taken = 0;
   for (; taken < count && taken < SAMPLES_PER_RECORD && entries[taken].thread == entries->thread;
        taken++) {
-    values[taken][0] = entries[taken].stack;
-    values[taken][1] = entries[taken].cpu_us;
-    values[taken][2] = entries[taken].wall_us;
+    record_context_pack(context_to_record(entries[taken].context), values[taken]);
+    values[taken][RECORD_CONTEXT_WIDTH] = entries[taken].cpu_us;
+    values[taken][RECORD_CONTEXT_WIDTH + 1] = entries[taken].wall_us;
   }
   struct record record = {
       .type = RECORD_SAMPLES,
       .samples = {.thread = entries->thread,
-                  .values = {(const uint64_t *)values, taken * RECORD_SAMPLE_WIDTH}},
+                  .values = {(const uint64_t *)values, taken * RECORD_PIPE_SAMPLE_WIDTH}},
   };
   return outbox_add(outbox, &record) ? taken : 0;
 }

@@ -1,8 +1,9 @@
 /* Samples on their way to the outbox. While that is congested they stay here, summed by thread and
- * stack. Starts zeroed. Its user serialises access. */
+ * context. Starts zeroed. Its user serialises access. */
 #ifndef PROFPYTHON_STREAM_LEDGER_H
 #define PROFPYTHON_STREAM_LEDGER_H
 
+#include "runtime/accounting/context.h"
 #include "runtime/stream/outbox.h"
 
 enum {
@@ -11,7 +12,7 @@ enum {
 
 struct ledger_entry {
   uint32_t thread;
-  uint32_t stack;
+  struct context context;
   uint64_t cpu_us;
   uint64_t wall_us;
 };

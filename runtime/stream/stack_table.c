@@ -163,13 +163,9 @@ static uint32_t intern_label(struct stack_table *table, struct outbox *outbox,
   return id;
 }
 
-/* Defines the steps that are new. Only the last one carries the activity and the label. */
-static uint32_t intern_steps(struct stack_table *table, struct outbox *outbox, size_t count,
-                             struct record_stack tags) {
-  struct stack_step *last = &table->steps[count - 1];
-  if (tags.activity != ACTIVITY_UNKNOWN || tags.label != 0) {
-    last->key = hash_add(hash_add(last->key, tags.activity), tags.label);
-  }
+/* Defines the steps that are new. */
+static uint32_t intern_steps(struct stack_table *table, struct outbox *outbox, size_t count) {
+  const struct stack_step *last = &table->steps[count - 1];
   size_t known_count = count;
   uint32_t id = 0;
   while (known_count > 0 &&
@@ -178,10 +174,9 @@ static uint32_t intern_steps(struct stack_table *table, struct outbox *outbox, s
   }
   for (const struct stack_step *step = table->steps + known_count; step <= last; step++) {
     struct record record = {.type = RECORD_STACK,
-                            .stack = step == last ? tags : (struct record_stack){0}};
-    record.stack.parent = id;
-    record.stack.function = intern_function(table, outbox, step->code);
-    record.stack.line = (uint64_t)step->line;
+                            .stack = {.parent = id,
+                                      .function = intern_function(table, outbox, step->code),
+                                      .line = (uint64_t)step->line}};
     id = record.stack.function ? define(table, outbox, step->key, &record, &table->stack_count) : 0;
     if (id == 0) {
       return STACK_NOT_SAMPLED;
@@ -190,28 +185,30 @@ static uint32_t intern_steps(struct stack_table *table, struct outbox *outbox, s
   return id;
 }
 
-uint32_t stack_table_intern(struct stack_table *table, struct outbox *outbox,
-                            const struct raw_stack *stack) {
+struct context stack_table_intern(struct stack_table *table, struct outbox *outbox,
+                                  const struct raw_stack *stack) {
+  struct context context = {.stack = STACK_NATIVE_THREAD, .activity = (uint8_t)stack->activity};
   size_t count;
   if (stack->kind == RAW_STACK_NATIVE) {
-    return STACK_NATIVE_THREAD;
+    return context;
   }
   if (stack->kind == RAW_STACK_TORN || !find_steps(table, stack, &count)) {
-    return STACK_NONE;
+    return context_of_stack(STACK_NONE);
   }
   if (count == 0) {
-    return STACK_INTERPRETER;
+    context.stack = STACK_INTERPRETER;
+    return context;
   }
-  struct record_stack tags = {.activity = stack->activity,
-                              .label = intern_label(table, outbox, stack->label)};
-  table->label = (uint32_t)tags.label;
   table->step_count = count;
-  return intern_steps(table, outbox, count, tags);
+  context.label = intern_label(table, outbox, stack->label);
+  context.stack = intern_steps(table, outbox, count);
+  return context.stack != STACK_NOT_SAMPLED ? context : context_of_stack(STACK_NOT_SAMPLED);
 }
 
 uint32_t stack_table_intern_native(struct stack_table *table, struct outbox *outbox,
-                                   struct record_stack place, struct record_bytes path,
+                                   uint32_t parent, struct record_bytes path,
                                    struct record_bytes name) {
+  struct record_stack place = {.parent = parent};
   uint32_t file = intern_file(table, outbox, path, FILE_ORIGIN_NATIVE);
   uint64_t key = hash_bytes(hash_add(SEED_FILE, file), name.data, name.size);
   place.function = sent_index_find(&table->sent, key);

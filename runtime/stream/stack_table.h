@@ -3,6 +3,7 @@
 #ifndef PROFPYTHON_STREAM_STACK_TABLE_H
 #define PROFPYTHON_STREAM_STACK_TABLE_H
 
+#include "runtime/accounting/context.h"
 #include "runtime/stream/code_cache.h"
 #include "runtime/stream/outbox.h"
 #include "runtime/stream/sent_index.h"
@@ -30,7 +31,6 @@ struct stack_table {
   uint32_t stack_count;
   uint32_t generation; /* Counts the starts. */
   /* Of the stack last interned. */
-  uint32_t label;
   size_t step_count;
   struct stack_step steps[RAW_STACK_MAX_FRAMES + 1];
   struct code_cache codes;
@@ -44,16 +44,16 @@ bool stack_table_has_room(const struct stack_table *table, const struct raw_stac
 bool stack_table_start(struct stack_table *table, struct outbox *outbox,
                        const struct raw_stack *stack);
 
-/* The table must have room, and the stack's code objects must be alive. STACK_NONE if the stack is
- * torn, and STACK_NOT_SAMPLED if the outbox has no room for it. */
-uint32_t stack_table_intern(struct stack_table *table, struct outbox *outbox,
-                            const struct raw_stack *stack);
+/* The table must have room, and the stack's code objects must be alive. The context has STACK_NONE
+ * if the stack is torn, and STACK_NOT_SAMPLED if the outbox has no room for it. */
+struct context stack_table_intern(struct stack_table *table, struct outbox *outbox,
+                                  const struct raw_stack *stack);
 
 /* After each stack_table_intern there is room for one of each of these. Both return 0 if the outbox
- * has none. The first adds to `place` a frame in a library. The second numbers a stack that a
+ * has none. The first adds to `parent` a frame in a library. The second numbers a stack that a
  * record of another type defines. */
 uint32_t stack_table_intern_native(struct stack_table *table, struct outbox *outbox,
-                                   struct record_stack place, struct record_bytes path,
+                                   uint32_t parent, struct record_bytes path,
                                    struct record_bytes name);
 uint32_t stack_table_define(struct stack_table *table, struct outbox *outbox, uint64_t key,
                             const struct record *record);

@@ -4,7 +4,7 @@ from collections import Counter
 
 import msgpack
 
-HEADER, FUNCTION, STACK, PROCESS, THREAD, SAMPLES, USAGE = 0, 3, 4, 5, 6, 7, 9
+HEADER, FUNCTION, STACK, PROCESS, THREAD, SAMPLES, USAGE, CONTEXT = 0, 3, 4, 5, 6, 7, 9, 17
 US_PER_S = 1e6
 
 
@@ -14,7 +14,7 @@ class RawProfile:
     def __init__(self, path):
         with open(path, "rb") as file:
             self._records = list(msgpack.Unpacker(file, raw=True))
-        _magic, _version, _started, self.rate_hz, _host, _python, _folder, address, *_ = (
+        _magic, version, _started, self.rate_hz, _host, _python, _folder, address, *_ = (
             self._fields(HEADER)[0]
         )
         self.pipe_address = address.decode()
@@ -22,9 +22,11 @@ class RawProfile:
         self._pids = [None, *(pid for _parent, pid, *_ in self._fields(PROCESS))]
         self._thread_pids = [None, *(self._pids[process] for process, *_ in self._fields(THREAD))]
         names = [None, *(fields[2].decode(errors="replace") for fields in self._fields(FUNCTION))]
-        self._stacks = [()]
+        stacks = [()]
         for parent, function, *_ in self._fields(STACK):
-            self._stacks.append((*self._stacks[parent], names[function]))
+            stacks.append((*stacks[parent], names[function]))
+        contexts = [(), *(stacks[stack] for stack, *_ in self._fields(CONTEXT))]
+        self._context_stacks = stacks if version == 1 else contexts
 
     def _fields(self, wanted_type):
         return [fields for record_type, *fields in self._records if record_type == wanted_type]
@@ -34,8 +36,8 @@ class RawProfile:
         seconds = Counter()
         for thread, values, *_ in self._fields(SAMPLES):
             if pid in (None, self._thread_pids[thread]):
-                for stack, cpu_us in zip(values[0::3], values[1::3], strict=True):
-                    seconds[self._stacks[stack]] += cpu_us / US_PER_S
+                for context, cpu_us in zip(values[0::3], values[1::3], strict=True):
+                    seconds[self._context_stacks[context]] += cpu_us / US_PER_S
         return seconds
 
     def sampled_cpu_s(self, pid=None):

@@ -95,15 +95,20 @@ def exchange(runner, data, user=None):
     return received
 
 
+def pipe_sample(slot, stack, cpu_us, wall_us):
+    """On the pipe a sample holds its context: a stack, and here no label, activity or guess."""
+    return [SAMPLES, slot, [stack, 0, 0, 0, cpu_us, wall_us]]
+
+
 def greeting(token=b""):
     """A process with a thread in slot 1, that has spent a millisecond in stack 1."""
     now_us = time.monotonic_ns() // 1000
     return pack(
-        [HELLO, 1, token, os.getpid(), os.getppid(), SPAWNED, now_us, 0, b"guest\0", b"/", b""],
+        [HELLO, 2, token, os.getpid(), os.getppid(), SPAWNED, now_us, 0, b"guest\0", b"/", b""],
         [FUNCTION, 0, 0, b"guest"],
         [STACK, 0, 1, 0],
         [THREAD, 1, os.getpid(), now_us],
-        [SAMPLES, 1, [1, 1000, 1000]],
+        pipe_sample(1, 1, 1000, 1000),
     )
 
 
@@ -125,10 +130,10 @@ def test_peers_that_send_nonsense_are_dropped_and_the_run_goes_on(runner):
         pack([FUNCTION, 5, 1, b"of an unknown file"]),
         pack([STACK, 2, 1, 1]),
         pack(*([STACK, parent, 1, 1] for parent in range(1, 5000))),
-        pack([SAMPLES, 1, [2, 1, 1]]),
-        pack([SAMPLES, 2, [1, 1, 1]]),
+        pack(pipe_sample(1, 2, 1, 1)),
+        pack(pipe_sample(2, 1, 1, 1)),
         pack([SAMPLES, 1, [1, 1]]),
-        pack([SAMPLES, 1, [1, 2**64 - 1, 1]]),
+        pack(pipe_sample(1, 1, 2**64 - 1, 1)),
         pack([USAGE, 0, 0, 2**63]),
     ]
     for nonsense in anywhere:
@@ -247,7 +252,7 @@ def guest_ms(runner):
 def test_report_of_a_live_run_holds_what_was_only_spooled_and_counts_it_once(runner):
     process = start_waiting_program(runner)
     two, four, eight, sixteen = (
-        pack([SAMPLES, 1, [1, ms * 1000, ms * 1000]]) for ms in (2, 4, 8, 16)
+        pack(pipe_sample(1, 1, ms * 1000, ms * 1000)) for ms in (2, 4, 8, 16)
     )
     with guest_with_spool(runner) as (pipe, offset, spool):
         spool(offset, two)
@@ -265,7 +270,7 @@ def test_report_of_a_live_run_holds_what_was_only_spooled_and_counts_it_once(run
 
 def test_spool_that_does_not_continue_the_stream_is_ignored(runner):
     process = start_waiting_program(runner)
-    sample = pack([SAMPLES, 1, [1, 1000, 1000]])
+    sample = pack(pipe_sample(1, 1, 1000, 1000))
     with guest_with_spool(runner) as (_, offset, spool):
         for start, size in [(offset + 1, None), (0, None), (2**64 - 1, None), (offset, 2**63)]:
             spool(start, sample, size)
@@ -274,13 +279,13 @@ def test_spool_that_does_not_continue_the_stream_is_ignored(runner):
 
 
 def test_live_run_is_asked_though_its_last_sample_looks_like_the_end(runner):
-    """A lone sample of stack 12 has the bytes of a `run_end`."""
+    """A lone sample of context 12 has the bytes of a `run_end`."""
     process = runner.start(runner.command("--prof-run", "cat"))
     wait_until(runner.profile.exists, "the profile")
     with connection(runner) as pipe:
         pipe.sendall(greeting())
         for stack in range(2, RUN_END + 3):
-            pipe.sendall(pack([STACK, 0, 1, stack], [SAMPLES, 1, [stack, 1000, 1000]]))
+            pipe.sendall(pack([STACK, 0, 1, stack], pipe_sample(1, stack, 1000, 1000)))
             assert guest_ms(runner) == stack
     assert [RUN_END, 1000, 1000] in [values for _, values in records(runner, SAMPLES)]
     process.finish("").succeeded()

@@ -170,7 +170,7 @@ def test_a_joined_profile_opens_at_any_length(runner, ranks):
         (lambda data: data.replace(b"was lost", b"was Lost"), "checksum"),
         (lambda data: data.replace(b"hot_spot", b"hot_spat"), "checksum"),
         (lambda data: data + b"\x01", "out of place"),
-        (lambda data: data.replace(b"profpy\x01", b"profpy\x02", 1), "newer"),
+        (lambda data: data.replace(b"profpy\x02", b"profpy\x03", 1), "newer"),
     ],
 )
 def test_damage_is_refused(runner, ranks, damage, cause):

@@ -144,7 +144,7 @@ def test_every_option_in_the_help_is_documented(runner):
 @pytest.mark.parametrize(
     ("old", "new", "cause"),
     [
-        (b"profpy\x01", b"profpy\x02", "newer version"),
+        (b"profpy\x01", b"profpy\x03", "newer version"),
         (b"profpy\x01", b"pickle\x01", "not a profpython profile"),
         (b"total += number", b"total -= number", "checksum"),
     ],

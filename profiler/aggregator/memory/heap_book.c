@@ -58,9 +58,9 @@ static struct process_heap *open_heap(struct heap_book *book, const struct progr
 }
 
 bool heap_book_add_site(struct heap_book *book, const struct program *program, uint64_t site,
-                        uint32_t stack, bool is_native) {
+                        uint32_t context, bool is_native) {
   struct process_heap *heap = open_heap(book, program);
-  return heap != NULL && process_heap_define(heap, site, stack, is_native);
+  return heap != NULL && process_heap_define(heap, site, context, is_native);
 }
 
 static bool queue(struct heap_book *book, struct process_heap *heap, uint64_t time_us,

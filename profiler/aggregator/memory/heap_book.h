@@ -28,9 +28,9 @@ struct heap_book {
   uint64_t written_peak_serial;
 };
 
-/* `stack` is a number in the profile. */
+/* `context` is a number in the profile. */
 bool heap_book_add_site(struct heap_book *book, const struct program *program, uint64_t site,
-                        uint32_t stack, bool is_native);
+                        uint32_t context, bool is_native);
 bool heap_book_add_round(struct heap_book *book, const struct program *program,
                          const struct record_heap *round);
 

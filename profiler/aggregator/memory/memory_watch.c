@@ -114,14 +114,19 @@ static void write_death(struct memory_watch *watch, struct member *member) {
       member->death.written_program == program->id) {
     return;
   }
-  struct record_death death = {.process = program->id, .signal = member->death.signal};
-  if (death.signal == SIGNAL_KILL) {
+  struct record_event death = {.kind = EVENT_KILLED,
+                               .time_us = program->last_seen_us,
+                               .process = program->id,
+                               .value = member->death.signal};
+  if (member->death.signal == SIGNAL_KILL) {
     count_kills(watch, true);
-    death.is_out_of_memory = watch->unclaimed_kills > 0;
-    watch->unclaimed_kills -= death.is_out_of_memory;
+    if (watch->unclaimed_kills > 0) {
+      watch->unclaimed_kills--;
+      death.kind = EVENT_KILLED_FOR_MEMORY;
+    }
   }
   member->death.written_program = program->id;
-  profile_writer_add(watch->writer, &(struct record){.type = RECORD_DEATH, .death = death});
+  profile_writer_add_event(watch->writer, death);
 }
 
 static bool take_reaped(struct session *session, const struct record_reaped *reaped) {
@@ -141,11 +146,11 @@ static bool take_reaped(struct session *session, const struct record_reaped *rea
 bool memory_watch_take(struct session *session, const struct record *record) {
   struct heap_book *heaps = &session->family->memory.heaps;
   const struct program *program = &session->member->program;
-  uint32_t stack = 0;
+  uint32_t context = 0;
   switch (record->type) {
     case RECORD_SITE:
-      return translator_find_stack(&session->translator, record->site.stack, &stack) &&
-             heap_book_add_site(heaps, program, record->site.site, stack,
+      return translator_intern_context(&session->translator, record->site.context, &context) &&
+             heap_book_add_site(heaps, program, record->site.site, context,
                                 record->site.is_native != 0);
     case RECORD_HEAP:
       return heap_book_add_round(heaps, program, &record->heap);

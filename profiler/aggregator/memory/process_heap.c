@@ -19,7 +19,7 @@ struct figures {
 };
 
 struct holding {
-  uint32_t stack;
+  uint32_t context;
   bool is_native;
   struct figures present; /* Its peak holds only for this serial: */
   uint64_t peak_serial;
@@ -36,21 +36,19 @@ static bool reach(struct process_heap *heap, uint64_t site) {
   while (heap->holding_count < site) {
     bool is_native = heap->holding_count + 1 == RECORD_SITE_UNKNOWN_NATIVE;
     heap->holdings[heap->holding_count++] =
-        (struct holding){.stack = heap->unknown_stack, .is_native = is_native};
+        (struct holding){.context = heap->unknown_context, .is_native = is_native};
   }
   return true;
 }
 
 struct process_heap *process_heap_new(uint32_t process, uint64_t start_us,
                                       struct catalog *catalog) {
-  struct catalog_code function =
-      catalog_function(catalog, (struct catalog_code){0}, 0, record_text(RECORD_NAME_NOT_SAMPLED));
-  uint32_t stack = function.id != 0 ? catalog_stack(catalog, 0, function, 0) : 0;
-  struct process_heap *heap = stack != 0 ? malloc(sizeof(*heap)) : NULL;
+  uint32_t context = catalog_placeholder_context(catalog, RECORD_NAME_NOT_SAMPLED);
+  struct process_heap *heap = context != 0 ? malloc(sizeof(*heap)) : NULL;
   if (heap != NULL) {
     start_us = catalog->writer->start_us + profile_writer_time(catalog->writer, start_us);
     *heap = (struct process_heap){.process = process,
-                                  .unknown_stack = stack,
+                                  .unknown_context = context,
                                   .start_us = start_us,
                                   .latest_us = start_us,
                                   .step_us = FIRST_STEP_US};
@@ -58,11 +56,12 @@ struct process_heap *process_heap_new(uint32_t process, uint64_t start_us,
   return heap;
 }
 
-bool process_heap_define(struct process_heap *heap, uint64_t site, uint32_t stack, bool is_native) {
-  if (stack == 0 || site <= heap->holding_count || !reach(heap, site)) {
+bool process_heap_define(struct process_heap *heap, uint64_t site, uint32_t context,
+                         bool is_native) {
+  if (context == 0 || site <= heap->holding_count || !reach(heap, site)) {
     return false;
   }
-  heap->holdings[site - 1].stack = stack;
+  heap->holdings[site - 1].context = context;
   heap->holdings[site - 1].is_native = is_native;
   return true;
 }
@@ -184,7 +183,7 @@ void process_heap_write_holdings(struct process_heap *heap, struct profile_write
       *count = 0;
     }
     const uint64_t row[RECORD_HOLDINGS_WIDTH] = {i + 1,
-                                                 holding->stack,
+                                                 holding->context,
                                                  holding->is_native,
                                                  figures.allocated_bytes,
                                                  figures.peak_bytes,

@@ -20,7 +20,7 @@ struct site_amounts {
 
 struct process_heap {
   uint32_t process;
-  uint32_t unknown_stack;
+  uint32_t unknown_context;
   uint64_t start_us;
   struct holding *holdings; /* By site, less 1. */
   size_t holding_count;
@@ -48,7 +48,8 @@ struct process_heap {
 struct process_heap *process_heap_new(uint32_t process, uint64_t start_us, struct catalog *catalog);
 
 /* These two are false for nonsense, or if memory ran out. */
-bool process_heap_define(struct process_heap *heap, uint64_t site, uint32_t stack, bool is_native);
+bool process_heap_define(struct process_heap *heap, uint64_t site, uint32_t context,
+                         bool is_native);
 bool process_heap_gather(struct process_heap *heap, const struct record_heap *round);
 
 /* From that time on the sites hold these amounts. It takes back an end. */

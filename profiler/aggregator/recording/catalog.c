@@ -84,38 +84,46 @@ struct catalog_code catalog_function(struct catalog *catalog, struct catalog_cod
 }
 
 static uint32_t add_stack(struct catalog *catalog, uint32_t parent, uint32_t function,
-                          uint32_t line, struct catalog_tags tags) {
-  const uint32_t key[] = {parent, function, line, tags.activity, tags.label};
-  struct record record = {.type = RECORD_STACK,
-                          .stack = {parent, function, line, tags.activity, tags.label}};
+                          uint32_t line) {
+  const uint32_t key[] = {parent, function, line};
+  struct record record = {.type = RECORD_STACK, .stack = {parent, function, line}};
   return find_or_define(catalog, &catalog->stacks, key, sizeof(key), &record);
+}
+
+static uint32_t add_placeholder(struct catalog *catalog, const char *name) {
+  struct catalog_code function =
+      catalog_function(catalog, (struct catalog_code){0}, 0, record_text(name));
+  return function.id != 0 ? add_stack(catalog, 0, function.id, 0) : 0;
 }
 
 static uint32_t omitted_callers(struct catalog *catalog) {
   if (catalog->omitted_stack == 0) {
-    struct catalog_code function = catalog_function(catalog, (struct catalog_code){0}, 0,
-                                                    record_text(RECORD_NAME_FRAMES_OMITTED));
-    catalog->omitted_stack =
-        function.id != 0 ? add_stack(catalog, 0, function.id, 0, (struct catalog_tags){0}) : 0;
+    catalog->omitted_stack = add_placeholder(catalog, RECORD_NAME_FRAMES_OMITTED);
   }
   return catalog->omitted_stack;
 }
 
 uint32_t catalog_stack(struct catalog *catalog, uint32_t parent, struct catalog_code function,
                        uint32_t line) {
-  return catalog_tagged_stack(catalog, parent, function, line, (struct catalog_tags){0});
-}
-
-uint32_t catalog_tagged_stack(struct catalog *catalog, uint32_t parent,
-                              struct catalog_code function, uint32_t line,
-                              struct catalog_tags tags) {
   source_store_cover(&catalog->sources, function.source, line);
-  const uint32_t key[] = {parent, function.id, line, tags.activity, tags.label};
+  const uint32_t key[] = {parent, function.id, line};
   if (parent != 0 && catalog->writer->counts[RECORD_STACK] >= catalog->max_whole_stacks &&
       intern_table_find(&catalog->stacks.keys, key, sizeof(key)) == 0) {
     parent = omitted_callers(catalog);
   }
-  return add_stack(catalog, parent, function.id, line, tags);
+  return add_stack(catalog, parent, function.id, line);
+}
+
+uint32_t catalog_context(struct catalog *catalog, struct record_context context) {
+  const uint32_t key[] = {(uint32_t)context.stack, (uint32_t)context.label,
+                          (uint32_t)context.activity, (uint32_t)context.is_estimate};
+  struct record record = {.type = RECORD_CONTEXT, .context = context};
+  return find_or_define(catalog, &catalog->contexts, key, sizeof(key), &record);
+}
+
+uint32_t catalog_placeholder_context(struct catalog *catalog, const char *name) {
+  uint32_t stack = add_placeholder(catalog, name);
+  return stack != 0 ? catalog_context(catalog, (struct record_context){.stack = stack}) : 0;
 }
 
 static void free_index(struct catalog_index *index) {
@@ -129,5 +137,6 @@ void catalog_free(struct catalog *catalog) {
   free_index(&catalog->files);
   free_index(&catalog->functions);
   free_index(&catalog->stacks);
+  free_index(&catalog->contexts);
   *catalog = (struct catalog){0};
 }

@@ -1,6 +1,6 @@
-/* The files, functions and stacks of a whole run. Each is defined in the profile once, however many
- * processes name it. To stay within bounded memory, an index that is full is forgotten; numbers
- * that were given out stay good, and what comes up again is defined again. */
+/* The files, functions, stacks and contexts of a whole run. Each is defined in the profile once,
+ * however many processes name it. To stay within bounded memory, an index that is full is
+ * forgotten; numbers that were given out stay good, and what comes up again is defined again. */
 #ifndef PROFPYTHON_AGGREGATOR_RECORDING_CATALOG_H
 #define PROFPYTHON_AGGREGATOR_RECORDING_CATALOG_H
 
@@ -25,6 +25,7 @@ struct catalog {
   struct catalog_index files;      /* Those that `sources` does not hold. */
   struct catalog_index functions;
   struct catalog_index stacks;
+  struct catalog_index contexts;
   /* Branching recursion makes new stacks without end. Past this many, a new one keeps only its
    * innermost frame, so that the profile never reaches a reader's limit and stops. */
   uint32_t max_whole_stacks;
@@ -37,12 +38,6 @@ struct catalog_code {
   uint32_t source;
 };
 
-/* What a stack's record says beside its frames. */
-struct catalog_tags {
-  uint32_t activity;
-  uint32_t label;
-};
-
 void catalog_init(struct catalog *catalog, struct profile_writer *writer);
 
 /* These give numbers in the profile, or 0 if memory ran out. */
@@ -53,9 +48,10 @@ struct catalog_code catalog_function(struct catalog *catalog, struct catalog_cod
                                      uint32_t line, struct record_bytes name);
 uint32_t catalog_stack(struct catalog *catalog, uint32_t parent, struct catalog_code function,
                        uint32_t line);
-uint32_t catalog_tagged_stack(struct catalog *catalog, uint32_t parent,
-                              struct catalog_code function, uint32_t line,
-                              struct catalog_tags tags);
+/* Its stack and label are numbers in the profile. */
+uint32_t catalog_context(struct catalog *catalog, struct record_context context);
+/* The context of a lone frame that has no file, such as RECORD_NAME_INTERPRETER. */
+uint32_t catalog_placeholder_context(struct catalog *catalog, const char *name);
 
 void catalog_free(struct catalog *catalog);
 

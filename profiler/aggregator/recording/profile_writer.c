@@ -22,7 +22,7 @@ enum {
 static const uint32_t count_limits[] = {
     [RECORD_FILE] = PROFILE_MAX_FILES,     [RECORD_FUNCTION] = PROFILE_MAX_FUNCTIONS,
     [RECORD_STACK] = PROFILE_MAX_STACKS,   [RECORD_PROCESS] = PROFILE_MAX_PROCESSES,
-    [RECORD_THREAD] = PROFILE_MAX_THREADS,
+    [RECORD_THREAD] = PROFILE_MAX_THREADS, [RECORD_CONTEXT] = PROFILE_MAX_DEFINITIONS,
 };
 
 void profile_writer_init(struct profile_writer *writer, uv_file file, struct record_bytes header,
@@ -68,6 +68,11 @@ void profile_writer_add(struct profile_writer *writer, const struct record *reco
     profile_writer_flush(writer);
   }
   append(writer, record);
+}
+
+void profile_writer_add_event(struct profile_writer *writer, struct record_event event) {
+  event.time_us = profile_writer_time(writer, event.time_us);
+  profile_writer_add(writer, &(struct record){.type = RECORD_EVENT, .event = event});
 }
 
 uint32_t profile_writer_define(struct profile_writer *writer, const struct record *record) {

@@ -20,7 +20,7 @@ struct profile_writer {
   int error; /* The libuv error that stopped it, or 0. */
   uint64_t file_size_bytes;
   uint32_t checksum; /* Of what is in the file since its last checkpoint. */
-  uint32_t counts[RECORD_THREAD + 1];
+  uint32_t counts[RECORD_CONTEXT + 1];
   uint64_t claimed_total;
   uint64_t unseen_children; /* For the checkpoints. */
   char *pending;
@@ -38,7 +38,10 @@ void profile_writer_create_file(struct profile_writer *writer, const char *path,
 
 void profile_writer_add(struct profile_writer *writer, const struct record *record);
 
-/* Adds a file, function, stack, process or thread, and returns its number. */
+/* The event's time is on the monotonic clock. */
+void profile_writer_add_event(struct profile_writer *writer, struct record_event event);
+
+/* Adds a file, function, stack, context, process or thread, and returns its number. */
 uint32_t profile_writer_define(struct profile_writer *writer, const struct record *record);
 
 /* Counts a time or a count that is about to be added. False if a reader, which sums them all, could

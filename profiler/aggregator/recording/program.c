@@ -177,14 +177,12 @@ static bool add_startup(struct program *program, struct timeline *timeline) {
   if (program->startup_cpu_us == 0) {
     return true;
   }
-  struct catalog_code function = catalog_function(program->catalog, (struct catalog_code){0}, 0,
-                                                  record_text(RECORD_NAME_INTERPRETER));
-  uint32_t stack = function.id != 0 ? catalog_stack(program->catalog, 0, function, 0) : 0;
-  if (stack == 0) {
+  uint32_t context = catalog_placeholder_context(program->catalog, RECORD_NAME_INTERPRETER);
+  if (context == 0) {
     return false;
   }
   timeline_add(timeline, program->catalog->writer,
-               (struct sample){.stack = stack, .cpu_us = program->startup_cpu_us});
+               (struct sample){.context = context, .cpu_us = program->startup_cpu_us});
   program->sampled_cpu_us += program->startup_cpu_us;
   program->startup_cpu_us = 0;
   return true;

@@ -6,7 +6,7 @@
 #include "profiler/system/clock.h"
 
 enum {
-  VALUE_STACK,
+  VALUE_CONTEXT,
   VALUE_CPU,
   VALUE_WALL,
 };
@@ -26,7 +26,7 @@ static uint64_t *values_for(struct timeline *timeline, struct profile_writer *wr
                             struct sample sample) {
   if (timeline->value_count > 0 && !has_long_wait(sample) && !has_long_wait(timeline->last)) {
     uint64_t *last = timeline->values + timeline->value_count - RECORD_SAMPLE_WIDTH;
-    if (last[VALUE_STACK] == sample.stack) {
+    if (last[VALUE_CONTEXT] == sample.context) {
       return last;
     }
   }
@@ -39,7 +39,7 @@ static uint64_t *values_for(struct timeline *timeline, struct profile_writer *wr
   }
   uint64_t *values = timeline->values + timeline->value_count;
   timeline->value_count += RECORD_SAMPLE_WIDTH;
-  values[VALUE_STACK] = sample.stack;
+  values[VALUE_CONTEXT] = sample.context;
   values[VALUE_CPU] = 0;
   values[VALUE_WALL] = 0;
   return values;
@@ -78,7 +78,7 @@ void timeline_write(struct timeline *timeline, struct profile_writer *writer) {
  * waiting gives the last microsecond of its tail to the place where it waited. */
 static void add_tail(struct timeline *timeline, struct profile_writer *writer) {
   struct sample tail = timeline->tail;
-  struct sample wait = {.stack = timeline->last.stack};
+  struct sample wait = {.context = timeline->last.context};
   if (timeline->last.wall_us > 0 && timeline->last.cpu_us == 0) {
     wait.wall_us = 1;
   }

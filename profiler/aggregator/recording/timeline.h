@@ -1,12 +1,12 @@
 /* The samples of one thread on their way to the profile. They keep their order, neighbours with the
- * same stack become one, and a batch shares one record. */
+ * same context become one, and a batch shares one record. */
 #ifndef PROFPYTHON_AGGREGATOR_RECORDING_TIMELINE_H
 #define PROFPYTHON_AGGREGATOR_RECORDING_TIMELINE_H
 
 #include "profiler/aggregator/recording/profile_writer.h"
 
 struct sample {
-  uint32_t stack;
+  uint32_t context;
   uint64_t cpu_us;
   uint64_t wall_us;
 };

@@ -56,17 +56,14 @@ bool translator_add_stack(struct translator *translator, const struct record_sta
   }
   struct translator_stack parent =
       stack->parent != 0 ? translator->stacks[stack->parent - 1] : (struct translator_stack){0};
-  struct catalog_tags tags = {.activity = (uint32_t)stack->activity};
-  if (parent.depth >= RECORD_MAX_STACK_DEPTH || stack->activity >= ACTIVITY_COUNT ||
-      !translator_find_stack(translator, stack->label, &tags.label)) {
+  if (parent.depth >= RECORD_MAX_STACK_DEPTH) {
     return false;
   }
   struct translator_stack added = {.depth = parent.depth + 1,
                                    .parent = (uint32_t)stack->parent,
                                    .line = checked_line(stack->line),
-                                   .function = translator->functions.items[stack->function - 1],
-                                   .tags = tags};
-  added.id = catalog_tagged_stack(translator->catalog, parent.id, added.function, added.line, tags);
+                                   .function = translator->functions.items[stack->function - 1]};
+  added.id = catalog_stack(translator->catalog, parent.id, added.function, added.line);
   return translator_number_stack(translator, added);
 }
 
@@ -92,6 +89,21 @@ bool translator_find_stack(const struct translator *translator, uint64_t stack, 
   }
   *id = stack != 0 ? translator->stacks[stack - 1].id : 0;
   return true;
+}
+
+bool translator_intern_context(struct translator *translator, struct record_context context,
+                               uint32_t *id) {
+  uint32_t stack = 0;
+  uint32_t label = 0;
+  if (!translator_find_stack(translator, context.stack, &stack) ||
+      !translator_find_stack(translator, context.label, &label) ||
+      context.activity >= ACTIVITY_COUNT || context.is_estimate > 1) {
+    return false;
+  }
+  context.stack = stack;
+  context.label = label;
+  *id = stack != 0 ? catalog_context(translator->catalog, context) : 0;
+  return *id != 0 || stack == 0;
 }
 
 void translator_free(struct translator *translator) {

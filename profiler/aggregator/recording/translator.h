@@ -18,7 +18,6 @@ struct translator_stack {
   uint32_t parent;
   uint32_t line;
   struct catalog_code function;
-  struct catalog_tags tags;
 };
 
 struct translator {
@@ -44,6 +43,10 @@ void translator_forget(struct translator *translator);
 
 /* Stack 0 stays 0. */
 bool translator_find_stack(const struct translator *translator, uint64_t stack, uint32_t *id);
+
+/* Gives the profile's number for a context that came by value. One with stack 0 has number 0. */
+bool translator_intern_context(struct translator *translator, struct record_context context,
+                               uint32_t *id);
 
 void translator_free(struct translator *translator);
 

@@ -12,13 +12,10 @@ bool program_request_is_one(enum record_type type) {
 }
 
 static void add_pause(struct profile_writer *writer, const struct record_pause *pause) {
-  struct record record = {
-      .type = RECORD_PAUSE,
-      .pause = {.time_us = profile_writer_time(writer, pause->time_us),
-                .is_paused = pause->is_paused != 0,
-                .wants_flush = pause->wants_flush != 0},
-  };
-  profile_writer_add(writer, &record);
+  struct record_event event = {.kind = pause->is_paused != 0 ? EVENT_PAUSED : EVENT_RESUMED,
+                               .time_us = pause->time_us,
+                               .value = pause->wants_flush != 0};
+  profile_writer_add_event(writer, event);
 }
 
 static void add_source(struct catalog *catalog, const struct record_given_source *given) {

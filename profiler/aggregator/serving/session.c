@@ -94,13 +94,15 @@ enum session_start session_start(struct session *session, struct catalog *catalo
 }
 
 static bool take_samples(struct session *session, const struct record_samples *samples) {
-  if (samples->values.count % RECORD_SAMPLE_WIDTH != 0) {
+  if (samples->values.count % RECORD_PIPE_SAMPLE_WIDTH != 0) {
     return false;
   }
-  for (size_t i = 0; i < samples->values.count; i += RECORD_SAMPLE_WIDTH) {
+  for (size_t i = 0; i < samples->values.count; i += RECORD_PIPE_SAMPLE_WIDTH) {
     const uint64_t *values = samples->values.values + i;
-    struct sample sample = {.cpu_us = values[1], .wall_us = values[2]};
-    if (!translator_find_stack(&session->translator, values[0], &sample.stack) ||
+    struct sample sample = {.cpu_us = values[RECORD_CONTEXT_WIDTH],
+                            .wall_us = values[RECORD_CONTEXT_WIDTH + 1]};
+    if (!translator_intern_context(&session->translator, record_context_unpack(values),
+                                   &sample.context) ||
         !program_add_sample(&session->member->program, samples->thread, sample)) {
       return false;
     }
@@ -110,24 +112,26 @@ static bool take_samples(struct session *session, const struct record_samples *s
 
 static bool take_awaits(struct session *session, const struct record_awaits *awaits) {
   struct profile_writer *writer = session->member->program.catalog->writer;
-  uint64_t values[RECORD_MAX_NUMBERS];
-  if (awaits->values.count % RECORD_AWAIT_WIDTH != 0) {
+  uint64_t rows[RECORD_MAX_NUMBERS];
+  size_t count = 0;
+  if (awaits->values.count % RECORD_PIPE_AWAIT_WIDTH != 0) {
     return false;
   }
-  for (size_t i = 0; i < awaits->values.count; i += RECORD_AWAIT_WIDTH) {
-    uint32_t stack = 0;
-    values[i + 1] = awaits->values.values[i + 1];
-    if (!translator_find_stack(&session->translator, awaits->values.values[i], &stack) ||
-        stack == 0 || values[i + 1] > MAX_AWAIT_US ||
-        !profile_writer_claim(writer, values[i + 1])) {
+  for (size_t i = 0; i < awaits->values.count; i += RECORD_PIPE_AWAIT_WIDTH) {
+    const uint64_t *values = awaits->values.values + i;
+    uint64_t await_us = values[RECORD_CONTEXT_WIDTH];
+    uint32_t context = 0;
+    if (!translator_intern_context(&session->translator, record_context_unpack(values), &context) ||
+        context == 0 || await_us > MAX_AWAIT_US || !profile_writer_claim(writer, await_us)) {
       return false;
     }
-    values[i] = stack;
+    rows[count++] = context;
+    rows[count++] = await_us;
   }
   struct record record = {.type = RECORD_AWAITS,
                           .awaits = {.process = session->member->program.id,
                                      .time_us = profile_writer_time(writer, awaits->time_us),
-                                     .values = {values, awaits->values.count},
+                                     .values = {rows, count},
                                      .since_us = profile_writer_time(writer, awaits->since_us)}};
   profile_writer_add(writer, &record);
   return true;
@@ -135,31 +139,33 @@ static bool take_awaits(struct session *session, const struct record_awaits *awa
 
 static bool take_tail(struct session *session, const struct record_tail *tail) {
   struct sample sample = {.cpu_us = tail->cpu_us};
-  return translator_find_stack(&session->translator, tail->stack, &sample.stack) &&
+  return translator_intern_context(&session->translator, tail->context, &sample.context) &&
          program_set_tail(&session->member->program, tail->thread, sample, tail->time_us);
 }
 
 static bool take_child(struct session *session, const struct record_child *child) {
-  uint32_t stack = 0;
+  uint32_t context = 0;
   if (child->pid > UINT32_MAX ||
-      !translator_find_stack(&session->translator, child->stack, &stack)) {
+      !translator_intern_context(&session->translator, child->context, &context)) {
     return false;
   }
   if (session->shares_pids) {
-    start_site_take(session->family, session->member, (uint32_t)child->pid, stack);
+    start_site_take(session->family, session->member, (uint32_t)child->pid, context);
   }
   return true;
 }
 
 static bool take_handover(struct session *session, const struct record_handover *handover) {
   struct program *program = &session->member->program;
-  uint32_t stack = 0;
-  if (!translator_find_stack(&session->translator, handover->stack, &stack)) {
+  uint32_t context = 0;
+  if (!translator_intern_context(&session->translator, handover->context, &context)) {
     return false;
   }
-  uint64_t time_us = profile_writer_time(program->catalog->writer, handover->time_us);
-  struct record record = {.type = RECORD_HANDOVER, .handover = {program->id, time_us, stack}};
-  profile_writer_add(program->catalog->writer, &record);
+  struct record_event event = {.kind = EVENT_HANDOVER,
+                               .time_us = handover->time_us,
+                               .process = program->id,
+                               .context = context};
+  profile_writer_add_event(program->catalog->writer, event);
   return true;
 }
 

@@ -131,22 +131,6 @@ enum profile_error code_loader_add_function(struct code_loader *loader, struct p
   return error == PROFILE_OK ? id_map_append(&loader->functions, id) : error;
 }
 
-static enum profile_error append_stack(struct code_loader *loader, uint32_t id,
-                                       const struct record_stack *record) {
-  uint32_t label = 0;
-  if (!id_map_find(&loader->stacks, record->label, &label)) {
-    return PROFILE_BAD_REFERENCE;
-  }
-  if (!array_reserve(&loader->tagged_stacks, &loader->tagged_stack_capacity,
-                     loader->stacks.count + 1, sizeof(*loader->tagged_stacks))) {
-    return PROFILE_NO_MEMORY;
-  }
-  uint32_t activity =
-      record->activity < ACTIVITY_COUNT ? (uint32_t)record->activity : ACTIVITY_UNKNOWN;
-  loader->tagged_stacks[loader->stacks.count] = stack_time_of(id, label, activity);
-  return id_map_append(&loader->stacks, id);
-}
-
 enum profile_error code_loader_add_stack(struct code_loader *loader, struct profile *profile,
                                          const struct record_stack *record) {
   struct profile_stack stack = {.line = (uint32_t)record->line};
@@ -171,7 +155,30 @@ enum profile_error code_loader_add_stack(struct code_loader *loader, struct prof
     return PROFILE_NO_MEMORY;
   }
   loader->depths[id] = (uint16_t)depth;
-  return append_stack(loader, id, record);
+  return id_map_append(&loader->stacks, id);
+}
+
+enum profile_error code_loader_add_context(struct code_loader *loader,
+                                           const struct record_context *record) {
+  uint32_t stack = 0;
+  uint32_t label = 0;
+  if (!id_map_find(&loader->stacks, record->stack, &stack) ||
+      !id_map_find(&loader->stacks, record->label, &label)) {
+    return PROFILE_BAD_REFERENCE;
+  }
+  if (loader->context_count == PROFILE_MAX_DEFINITIONS) {
+    return PROFILE_TOO_MANY_DEFINITIONS;
+  }
+  if (!array_reserve(&loader->contexts, &loader->context_capacity, loader->context_count + 1,
+                     sizeof(*loader->contexts))) {
+    return PROFILE_NO_MEMORY;
+  }
+  /* An activity that a later release adds is unknown to this one. */
+  uint32_t activity =
+      record->activity < ACTIVITY_COUNT ? (uint32_t)record->activity : ACTIVITY_UNKNOWN;
+  loader->contexts[loader->context_count++] =
+      stack != 0 ? stack_time_of(stack, label, activity) : (struct stack_time){0};
+  return PROFILE_OK;
 }
 
 enum profile_error code_loader_add_placeholder(struct profile *profile, const char *name,
@@ -189,7 +196,7 @@ void code_loader_free(struct code_loader *loader) {
   free(loader->files.ids);
   free(loader->functions.ids);
   free(loader->stacks.ids);
-  free(loader->tagged_stacks);
+  free(loader->contexts);
   free(loader->depths);
   *loader = (struct code_loader){0};
 }

@@ -25,3 +25,14 @@ enum profile_error loaded_run_reserve_process(struct run_loader *loader) {
                                 loader->process_count + 1, sizeof(*loader->processes));
   return has_room ? PROFILE_OK : PROFILE_NO_MEMORY;
 }
+
+bool loaded_run_has_process(const struct run_loader *loader, uint64_t number) {
+  return number >= 1 && number <= loader->process_count;
+}
+
+enum profile_error loaded_run_note_time(struct run_loader *loader, uint64_t time_us) {
+  if (time_us > loader->latest_us) {
+    loader->latest_us = time_us;
+  }
+  return time_us <= PROFILE_MAX_NUMBER ? PROFILE_OK : PROFILE_BAD_NUMBER;
+}

@@ -18,8 +18,12 @@ struct loaded_process {
 };
 
 struct profile_run *loaded_run(const struct run_loader *loader);
+bool loaded_run_has_process(const struct run_loader *loader, uint64_t number);
 struct profile_process *loaded_run_process(const struct run_loader *loader, uint64_t number);
 uint32_t loaded_run_process_id(const struct run_loader *loader, uint64_t number);
 enum profile_error loaded_run_reserve_process(struct run_loader *loader);
+
+/* Notes that the run lasted at least until this time. */
+enum profile_error loaded_run_note_time(struct run_loader *loader, uint64_t time_us);
 
 #endif

@@ -115,7 +115,7 @@ static enum profile_error set_site(struct run_loader *run, struct loaded_heap *h
   uint64_t allocated_bytes = values[3];
   struct stack_time stack;
   if (number == 0 || number > heap->site_count + 1 ||
-      !code_loader_find_stack(&run->code, values[1], &stack) || stack.stack == 0) {
+      !code_loader_find_context(&run->code, values[1], &stack) || stack.stack == 0) {
     return PROFILE_BAD_REFERENCE;
   }
   if (allocated_bytes > RECORD_MAX_ALLOCATED_BYTES || values[4] > RECORD_MAX_HELD_BYTES ||
@@ -195,16 +195,6 @@ static enum profile_error add_growth(struct run_loader *run, const struct record
                           record);
 }
 
-static enum profile_error add_death(struct run_loader *run, const struct record_death *record) {
-  struct profile_process *process = find_process(run, record->process);
-  if (process == NULL) {
-    return PROFILE_BAD_REFERENCE;
-  }
-  process->memory.death =
-      (struct process_death){(uint32_t)record->signal, record->is_out_of_memory != 0};
-  return record->signal <= UINT32_MAX ? PROFILE_OK : PROFILE_BAD_NUMBER;
-}
-
 enum profile_error memory_loader_add(struct run_loader *run, const struct record *record) {
   switch (record->type) {
     case RECORD_RESIDENT:
@@ -215,8 +205,6 @@ enum profile_error memory_loader_add(struct run_loader *run, const struct record
       return add_held_peak(run, &record->held_peak);
     case RECORD_GROWTH:
       return add_growth(run, &record->growth);
-    case RECORD_DEATH:
-      return add_death(run, &record->death);
     default:
       return PROFILE_OK;
   }

@@ -4,6 +4,7 @@
 
 #include "profiler/format/checksum.h"
 #include "profiler/format/record_decoder.h"
+#include "profiler/model/reading/format_1.h"
 #include "profiler/model/reading/part.h"
 #include "profiler/model/reading/profile_edges.h"
 #include "profiler/model/reading/run_loader.h"
@@ -24,6 +25,8 @@ struct reader {
   struct run_loader loader;
   struct record_part part;
   enum reader_stage stage;
+  uint64_t version;
+  struct format_1_upgrader upgrader;
   uint32_t checksum;
   uint64_t offset_bytes;
   char *buffer;
@@ -47,6 +50,19 @@ static enum profile_error advance_stage(struct reader *reader, enum record_type 
   }
 }
 
+static enum profile_error load_format_1(struct reader *reader, struct record_bytes encoded,
+                                        const struct record *record) {
+  struct upgraded_records upgraded;
+  if (!format_1_upgrade(&reader->upgrader, encoded, record, &upgraded)) {
+    return PROFILE_BAD_RECORD;
+  }
+  enum profile_error error = PROFILE_OK;
+  for (size_t i = 0; i < upgraded.count && error == PROFILE_OK; i++) {
+    error = part_add_record(&reader->part, &reader->loader, &upgraded.records[i]);
+  }
+  return error;
+}
+
 static enum profile_error take_record(struct reader *reader, const char *data,
                                       const struct decoded_record *decoded) {
   const struct record *record = &decoded->record;
@@ -61,7 +77,12 @@ static enum profile_error take_record(struct reader *reader, const char *data,
   } else {
     return PROFILE_BAD_CHECKSUM;
   }
-  return part_add_record(&reader->part, &reader->loader, record);
+  if (record->type == RECORD_HEADER) {
+    reader->version = record->header.version;
+  }
+  return reader->version == 1
+             ? load_format_1(reader, (struct record_bytes){data, decoded->size_bytes}, record)
+             : part_add_record(&reader->part, &reader->loader, record);
 }
 
 /* Leaves what is not yet a whole record at the start of the buffer. */

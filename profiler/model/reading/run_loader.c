@@ -3,18 +3,8 @@
 #include <stdlib.h>
 
 #include "profiler/containers/array.h"
+#include "profiler/model/reading/event_loader.h"
 #include "profiler/model/reading/loaded_run.h"
-
-static bool has_process(const struct run_loader *loader, uint64_t number) {
-  return number >= 1 && number <= loader->process_count;
-}
-
-static enum profile_error note_time(struct run_loader *loader, uint64_t time_us) {
-  if (time_us > loader->latest_us) {
-    loader->latest_us = time_us;
-  }
-  return time_us <= PROFILE_MAX_NUMBER ? PROFILE_OK : PROFILE_BAD_NUMBER;
-}
 
 static enum profile_error add_header(struct run_loader *loader,
                                      const struct record_header *header) {
@@ -46,7 +36,7 @@ static enum profile_error add_header(struct run_loader *loader,
 
 static enum profile_error describe_process(struct run_loader *loader,
                                            const struct record_revision *record) {
-  if (!has_process(loader, record->process)) {
+  if (!loaded_run_has_process(loader, record->process)) {
     return PROFILE_BAD_REFERENCE;
   }
   struct profile_process *process = loaded_run_process(loader, record->process);
@@ -64,7 +54,7 @@ static enum profile_error add_process(struct run_loader *loader,
   if (record->parent > loader->process_count) {
     return PROFILE_BAD_REFERENCE;
   }
-  if (record->pid > UINT32_MAX || note_time(loader, record->start_us) != PROFILE_OK) {
+  if (record->pid > UINT32_MAX || loaded_run_note_time(loader, record->start_us) != PROFILE_OK) {
     return PROFILE_BAD_NUMBER;
   }
   enum profile_error error = loaded_run_reserve_process(loader);
@@ -86,51 +76,8 @@ static enum profile_error add_process(struct run_loader *loader,
                                                             record->argv, record->kind});
 }
 
-static enum profile_error add_start_site(struct run_loader *loader,
-                                         const struct record_start_site *record) {
-  struct stack_time site;
-  if (!has_process(loader, record->process) ||
-      !code_loader_find_stack(&loader->code, record->stack, &site)) {
-    return PROFILE_BAD_REFERENCE;
-  }
-  loaded_run_process(loader, record->process)->start_stack = site.stack;
-  loaded_run_process(loader, record->process)->label = site.label;
-  return PROFILE_OK;
-}
-
-static enum profile_error add_handover(struct run_loader *loader,
-                                       const struct record_handover *record) {
-  struct stack_time site;
-  if (!has_process(loader, record->process) ||
-      !code_loader_find_stack(&loader->code, record->stack, &site)) {
-    return PROFILE_BAD_REFERENCE;
-  }
-  struct handover handover = {loaded_run(loader)->start_unix_us + record->time_us,
-                              loaded_run_process_id(loader, record->process), site.label};
-  return label_loader_add_handover(&loader->labels, handover) ? PROFILE_OK : PROFILE_NO_MEMORY;
-}
-
-static enum profile_error add_pause(struct run_loader *loader, const struct record_pause *record) {
-  uint64_t unix_us = loaded_run(loader)->start_unix_us + record->time_us;
-  if (record->wants_flush != 0) {
-    loader->memory.flushed_unix_us = unix_us;
-  }
-  return time_window_set_paused(&loader->samples.window, unix_us, record->is_paused != 0)
-             ? note_time(loader, record->time_us)
-             : PROFILE_NO_MEMORY;
-}
-
-static enum profile_error add_orphan(struct run_loader *loader,
-                                     const struct record_orphan *record) {
-  if (!has_process(loader, record->process)) {
-    return PROFILE_BAD_REFERENCE;
-  }
-  loader->processes[record->process - 1].is_orphan = true;
-  return PROFILE_OK;
-}
-
 static enum profile_error add_cores(struct run_loader *loader, const struct record_cores *record) {
-  if (!has_process(loader, record->process)) {
+  if (!loaded_run_has_process(loader, record->process)) {
     return PROFILE_BAD_REFERENCE;
   }
   if (record->quota_millicores > 0) {
@@ -142,10 +89,10 @@ static enum profile_error add_cores(struct run_loader *loader, const struct reco
 
 static enum profile_error add_thread(struct run_loader *loader,
                                      const struct record_thread *record) {
-  if (!has_process(loader, record->owner)) {
+  if (!loaded_run_has_process(loader, record->owner)) {
     return PROFILE_BAD_REFERENCE;
   }
-  if (note_time(loader, record->start_us) != PROFILE_OK) {
+  if (loaded_run_note_time(loader, record->start_us) != PROFILE_OK) {
     return PROFILE_BAD_NUMBER;
   }
   return sample_loader_add_thread(&loader->samples, loaded_run_process_id(loader, record->owner),
@@ -155,7 +102,7 @@ static enum profile_error add_thread(struct run_loader *loader,
 
 static enum profile_error add_awaits(struct run_loader *loader,
                                      const struct record_awaits *record) {
-  if (!has_process(loader, record->process)) {
+  if (!loaded_run_has_process(loader, record->process)) {
     return PROFILE_BAD_REFERENCE;
   }
   return sample_loader_add_awaits(&loader->samples, &loader->code,
@@ -163,7 +110,7 @@ static enum profile_error add_awaits(struct run_loader *loader,
 }
 
 static enum profile_error add_usage(struct run_loader *loader, const struct record_usage *usage) {
-  if (!has_process(loader, usage->process)) {
+  if (!loaded_run_has_process(loader, usage->process)) {
     return PROFILE_BAD_REFERENCE;
   }
   if (usage->sampler_cpu_us > PROFILE_MAX_NUMBER || usage->handler_cpu_us > PROFILE_MAX_NUMBER) {
@@ -184,19 +131,19 @@ static enum profile_error add_usage(struct run_loader *loader, const struct reco
       .cpu_samples = usage->cpu_samples,
       .lost_samples = usage->lost_samples,
   };
-  return note_time(loader, usage->time_us);
+  return loaded_run_note_time(loader, usage->time_us);
 }
 
 static enum profile_error end_process(struct run_loader *loader,
                                       const struct record_process_end *record) {
-  if (!has_process(loader, record->process)) {
+  if (!loaded_run_has_process(loader, record->process)) {
     return PROFILE_BAD_REFERENCE;
   }
   loaded_run_process(loader, record->process)->end_unix_us =
       loaded_run(loader)->start_unix_us + record->time_us;
   loader->processes[record->process - 1].has_executed = record->ending == PROCESS_ENDING_EXEC;
   loaded_run_process(loader, record->process)->has_ended = true;
-  return note_time(loader, record->time_us);
+  return loaded_run_note_time(loader, record->time_us);
 }
 
 static enum profile_error add_checkpoint(struct run_loader *loader,
@@ -204,12 +151,12 @@ static enum profile_error add_checkpoint(struct run_loader *loader,
   loader->checkpoint_us = record->time_us;
   loader->unseen_children = record->unseen_children;
   loaded_run(loader)->aggregator_cpu_us = record->aggregator_cpu_us;
-  return note_time(loader, record->time_us);
+  return loaded_run_note_time(loader, record->time_us);
 }
 
 static enum profile_error end_run(struct run_loader *loader, const struct record_run_end *record) {
   loader->run_end_us = record->time_us;
-  return note_time(loader, record->time_us);
+  return loaded_run_note_time(loader, record->time_us);
 }
 
 enum profile_error run_loader_add(struct run_loader *loader, const struct record *record) {
@@ -224,6 +171,8 @@ enum profile_error run_loader_add(struct run_loader *loader, const struct record
       return code_loader_add_function(&loader->code, loader->profile, &record->function);
     case RECORD_STACK:
       return code_loader_add_stack(&loader->code, loader->profile, &record->stack);
+    case RECORD_CONTEXT:
+      return code_loader_add_context(&loader->code, &record->context);
     case RECORD_PROCESS:
       return add_process(loader, &record->process);
     case RECORD_THREAD:
@@ -244,16 +193,10 @@ enum profile_error run_loader_add(struct run_loader *loader, const struct record
       return end_run(loader, &record->run_end);
     case RECORD_REVISION:
       return describe_process(loader, &record->revision);
-    case RECORD_START_SITE:
-      return add_start_site(loader, &record->start_site);
+    case RECORD_EVENT:
+      return event_loader_add(loader, &record->event);
     case RECORD_CORES:
       return add_cores(loader, &record->cores);
-    case RECORD_HANDOVER:
-      return add_handover(loader, &record->handover);
-    case RECORD_PAUSE:
-      return add_pause(loader, &record->pause);
-    case RECORD_ORPHAN:
-      return add_orphan(loader, &record->orphan);
     default:
       return memory_loader_add(loader, record);
   }

@@ -145,7 +145,7 @@ enum profile_error sample_loader_add_samples(struct sample_loader *loader,
   for (size_t i = 0; i < record->values.count; i += RECORD_SAMPLE_WIDTH) {
     const uint64_t *values = &record->values.values[i];
     struct stack_time sample;
-    if (!code_loader_find_stack(code, values[0], &sample)) {
+    if (!code_loader_find_context(code, values[0], &sample)) {
       return PROFILE_BAD_REFERENCE;
     }
     sample.time = (struct time_spent){.cpu_us = values[1], .wall_us = values[2]};
@@ -196,7 +196,7 @@ enum profile_error sample_loader_add_awaits(struct sample_loader *loader,
       record->values.count % RECORD_AWAIT_WIDTH == 0 ? PROFILE_OK : PROFILE_BAD_RECORD;
   for (size_t i = 0; i < record->values.count && error == PROFILE_OK; i += RECORD_AWAIT_WIDTH) {
     struct stack_time item;
-    if (!code_loader_find_stack(code, record->values.values[i], &item) || item.stack == 0) {
+    if (!code_loader_find_context(code, record->values.values[i], &item) || item.stack == 0) {
       return PROFILE_BAD_REFERENCE;
     }
     item.time.wall_us = record->values.values[i + 1];

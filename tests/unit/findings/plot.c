@@ -33,7 +33,7 @@ struct plot plot_begin(unsigned core_count) {
 uint64_t plot_worker(struct plot *plot, double start) {
   uint64_t process = add_process(plot, PROCESS_ORIGIN_FORK, start);
   uint64_t site = draft_stack(&plot->draft, 0, STARTING_POOL);
-  DRAFT_ADD(&plot->draft, RECORD_START_SITE, .start_site = {process, site});
+  draft_start_site(&plot->draft, process, draft_plain_context(&plot->draft, site));
   return add_thread(plot, process, start);
 }
 
@@ -47,18 +47,12 @@ uint64_t plot_thread(struct plot *plot, uint64_t sibling, double start) {
 
 void plot_add(struct plot *plot, uint64_t thread, const char *frames, enum activity activity,
               double seconds) {
-  /* The last frame is drafted without an activity, so it is added once more in its place. */
-  const char *last_line = strrchr(frames, ':') + 1;
-  uint64_t plain = draft_stack(&plot->draft, 0, frames);
-  bool has_callers = strchr(frames, ';') < last_line;
-  uint64_t stack = DRAFT_ADD(&plot->draft, RECORD_STACK,
-                             .stack = {.parent = has_callers ? plain - 1 : 0,
-                                       .function = plot->draft.counts[RECORD_FUNCTION],
-                                       .line = strtoull(last_line, NULL, 10),
-                                       .activity = activity});
+  struct record_context context = {.stack = draft_stack(&plot->draft, 0, frames),
+                                   .activity = activity};
   bool is_running = activity < ACTIVITY_BLOCKED;
   uint64_t wall_us = microseconds(is_running ? seconds * plot->slowdown : seconds);
-  draft_sample(&plot->draft, thread, stack, is_running ? microseconds(seconds) : 0, wall_us);
+  draft_sample_in(&plot->draft, thread, draft_context(&plot->draft, context),
+                  is_running ? microseconds(seconds) : 0, wall_us);
   plot->ends_us[thread] += wall_us;
 }
 

@@ -13,7 +13,8 @@ static struct draft begin(void) {
 }
 
 static void add_holding(struct draft *draft, uint64_t site, uint64_t stack, uint64_t bytes) {
-  const uint64_t values[RECORD_HOLDINGS_WIDTH] = {site, stack, 0, bytes, bytes, bytes};
+  const uint64_t values[RECORD_HOLDINGS_WIDTH] = {
+      site, draft_plain_context(draft, stack), 0, bytes, bytes, bytes};
   DRAFT_ADD(draft, RECORD_HOLDINGS, .holdings = {1, 1, {values, RECORD_HOLDINGS_WIDTH}});
 }
 

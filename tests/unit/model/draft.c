@@ -101,10 +101,28 @@ void draft_source(struct draft *draft, const char *path, uint64_t first_line, co
   DRAFT_ADD(draft, RECORD_SOURCE, .source = {file, first_line, record_text(text)});
 }
 
+uint64_t draft_context(struct draft *draft, struct record_context context) {
+  return DRAFT_ADD(draft, RECORD_CONTEXT, .context = context);
+}
+
+uint64_t draft_plain_context(struct draft *draft, uint64_t stack) {
+  return draft_context(draft, (struct record_context){.stack = stack});
+}
+
+void draft_sample_in(struct draft *draft, uint64_t thread, uint64_t context, uint64_t cpu_us,
+                     uint64_t wall_us) {
+  uint64_t values[] = {context, cpu_us, wall_us};
+  DRAFT_ADD(draft, RECORD_SAMPLES, .samples = {thread, {values, COUNT_OF(values)}});
+}
+
 void draft_sample(struct draft *draft, uint64_t thread, uint64_t stack, uint64_t cpu_us,
                   uint64_t wall_us) {
-  uint64_t values[] = {stack, cpu_us, wall_us};
-  DRAFT_ADD(draft, RECORD_SAMPLES, .samples = {thread, {values, COUNT_OF(values)}});
+  draft_sample_in(draft, thread, draft_plain_context(draft, stack), cpu_us, wall_us);
+}
+
+void draft_start_site(struct draft *draft, uint64_t process, uint64_t context) {
+  DRAFT_ADD(draft, RECORD_EVENT,
+            .event = {.kind = EVENT_STARTED, .process = process, .context = context});
 }
 
 void draft_end(struct draft *draft, uint64_t time_us) {

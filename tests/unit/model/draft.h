@@ -36,8 +36,19 @@ uint64_t draft_process(struct draft *draft, uint64_t parent, enum process_origin
 uint64_t draft_stack(struct draft *draft, uint64_t parent, const char *frames);
 
 void draft_source(struct draft *draft, const char *path, uint64_t first_line, const char *text);
+
+/* Each returns the number of a new context. The second has no label and no activity. */
+uint64_t draft_context(struct draft *draft, struct record_context context);
+uint64_t draft_plain_context(struct draft *draft, uint64_t stack);
+
+/* The first charges a context, and the second the plain context of a stack. */
+void draft_sample_in(struct draft *draft, uint64_t thread, uint64_t context, uint64_t cpu_us,
+                     uint64_t wall_us);
 void draft_sample(struct draft *draft, uint64_t thread, uint64_t stack, uint64_t cpu_us,
                   uint64_t wall_us);
+
+/* Says in which context its parent started the process. */
+void draft_start_site(struct draft *draft, uint64_t process, uint64_t context);
 
 /* Ends every thread and process, and the run. */
 void draft_end(struct draft *draft, uint64_t time_us);

@@ -14,7 +14,7 @@ enum {
 static struct draft begin(void) {
   struct draft draft = draft_begin("host", 1700000000000000);
   draft_process(&draft, 0, PROCESS_ORIGIN_ROOT, "python|app.py");
-  draft_stack(&draft, 0, "app.py:work:2");
+  draft_plain_context(&draft, draft_stack(&draft, 0, "app.py:work:2"));
   return draft;
 }
 
@@ -87,7 +87,7 @@ static void foreign_and_newer_files_are_named_as_such(void **state) {
       {{"{", 1}, PROFILE_FOREIGN},
       {{"\x1f\x8b\x08", 3}, PROFILE_FOREIGN},
       {{"\x93\x00\xc4\x06profit\x01", 11}, PROFILE_FOREIGN},
-      {{"\x94\x00\xc4\x06profpy\x02\x81", 12}, PROFILE_NEWER},
+      {{"\x94\x00\xc4\x06profpy\x03\x81", 12}, PROFILE_NEWER},
       {{"\xdc\x00\x20\x00\xc4\x06profpy\xcd", 13}, PROFILE_NEWER},
       {{"\x93\x00\xc4\x06profpy\x00", 11}, PROFILE_BAD_RECORD},
   };
@@ -100,7 +100,7 @@ static void foreign_and_newer_files_are_named_as_such(void **state) {
 
 static void records_that_make_no_sense_are_refused(void **state) {
   (void)state;
-  static const uint64_t missing_stack[] = {2, 1, 1};
+  static const uint64_t missing_context[] = {2, 1, 1};
   static const uint64_t huge_time[] = {1, UINT64_MAX, 1};
   static const uint64_t huge_sum[] = {1, UINT64_C(1) << 60, 0, 1, UINT64_C(1) << 60, 0};
   static const struct {
@@ -114,11 +114,18 @@ static void records_that_make_no_sense_are_refused(void **state) {
       {{RECORD_STACK, .stack = {.parent = 2, .function = 1}}, PROFILE_BAD_REFERENCE},
       {{RECORD_STACK, .stack = {.function = 0}}, PROFILE_BAD_REFERENCE},
       {{RECORD_STACK, .stack = {.function = 1, .line = UINT64_MAX}}, PROFILE_BAD_NUMBER},
+      {{RECORD_CONTEXT, .context = {.stack = 2}}, PROFILE_BAD_REFERENCE},
+      {{RECORD_CONTEXT, .context = {.stack = 1, .label = 2}}, PROFILE_BAD_REFERENCE},
+      {{RECORD_EVENT, .event = {.kind = EVENT_ORPHANED}}, PROFILE_BAD_REFERENCE},
+      {{RECORD_EVENT, .event = {.kind = EVENT_KILLED, .process = 2}}, PROFILE_BAD_REFERENCE},
+      {{RECORD_EVENT, .event = {.kind = EVENT_STARTED, .process = 1, .context = 2}},
+       PROFILE_BAD_REFERENCE},
+      {{RECORD_EVENT, .event = {.kind = EVENT_PAUSED, .time_us = UINT64_MAX}}, PROFILE_BAD_NUMBER},
       {{RECORD_PROCESS, .process = {.parent = 2}}, PROFILE_BAD_REFERENCE},
       {{RECORD_THREAD, .thread = {.owner = 2}}, PROFILE_BAD_REFERENCE},
       {{RECORD_SAMPLES, .samples = {.thread = 2}}, PROFILE_BAD_REFERENCE},
-      {{RECORD_SAMPLES, .samples = {1, {missing_stack, 3}}}, PROFILE_BAD_REFERENCE},
-      {{RECORD_SAMPLES, .samples = {1, {missing_stack, 2}}}, PROFILE_BAD_RECORD},
+      {{RECORD_SAMPLES, .samples = {1, {missing_context, 3}}}, PROFILE_BAD_REFERENCE},
+      {{RECORD_SAMPLES, .samples = {1, {missing_context, 2}}}, PROFILE_BAD_RECORD},
       {{RECORD_SAMPLES, .samples = {1, {huge_time, 3}}}, PROFILE_BAD_NUMBER},
       {{RECORD_SAMPLES, .samples = {1, {huge_sum, 6}}}, PROFILE_BAD_NUMBER},
       {{RECORD_THREAD_END, .thread_end = {0}}, PROFILE_BAD_REFERENCE},

@@ -170,7 +170,7 @@ static void unknown_records_and_fields_are_skipped(void **state) {
   static const char later_records[] = "\x92\x30\x01"
                                       "\x94\x07\x01\x93\x01\x05\x06\x2a";
   struct draft draft = begin_with_one_process("a", 0);
-  draft_stack(&draft, 0, "a.py:work:1");
+  draft_plain_context(&draft, draft_stack(&draft, 0, "a.py:work:1"));
   draft_add_bytes(&draft, later_records, sizeof(later_records) - 1);
   draft_end(&draft, 6);
   struct profile profile = {0};

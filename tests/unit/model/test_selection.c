@@ -13,9 +13,10 @@ static uint64_t add_label(struct draft *draft, uint64_t outer, const char *name)
   return DRAFT_ADD(draft, RECORD_STACK, .stack = {.parent = outer, .function = function});
 }
 
-static uint64_t add_labelled_stack(struct draft *draft, uint64_t label) {
+static uint64_t add_labelled_context(struct draft *draft, uint64_t label) {
   uint64_t function = DRAFT_ADD(draft, RECORD_FUNCTION, .function.name = record_text("f"));
-  return DRAFT_ADD(draft, RECORD_STACK, .stack = {.function = function, .label = label});
+  uint64_t stack = DRAFT_ADD(draft, RECORD_STACK, .stack = {.function = function});
+  return draft_context(draft, (struct record_context){.stack = stack, .label = label});
 }
 
 /* Returns how many microseconds are neither paused nor outside the selection, by counting them. */
@@ -26,7 +27,7 @@ static uint64_t add_random_pauses(struct draft *draft, struct profile_selection 
   for (uint64_t time_us = 0; time_us < RUN_US; time_us++) {
     if (random_next(seed) % 16 == 0) {
       is_paused = random_next(seed) % 2 == 0;
-      DRAFT_ADD(draft, RECORD_PAUSE, .pause = {time_us, is_paused});
+      DRAFT_ADD(draft, RECORD_EVENT, .event = {is_paused ? EVENT_PAUSED : EVENT_RESUMED, time_us});
     }
     counted_us += !is_paused && time_us >= selection.from_us &&
                   (selection.until_us == 0 || time_us < selection.until_us);
@@ -55,11 +56,11 @@ static void samples_are_cut_at_every_pause_and_at_the_span(void **state) {
     profile.selection.until_us = round % 3 == 0 ? RUN_US - random_next(&seed) % (RUN_US / 2) : 0;
     struct draft draft = draft_begin("a", START_US);
     uint64_t thread = draft_process(&draft, 0, PROCESS_ORIGIN_ROOT, "python");
-    uint64_t stack = add_labelled_stack(&draft, 0);
+    uint64_t context = add_labelled_context(&draft, 0);
     uint64_t counted_us = add_random_pauses(&draft, profile.selection, &seed);
     for (uint64_t left_us = RUN_US, wall_us; left_us > 0; left_us -= wall_us) {
       wall_us = 1 + random_next(&seed) % left_us;
-      draft_sample(&draft, thread, stack, 4 * wall_us, wall_us);
+      draft_sample_in(&draft, thread, context, 4 * wall_us, wall_us);
     }
     draft_end(&draft, RUN_US);
     assert_int_equal(draft_finish(&draft, &profile), PROFILE_OK);
@@ -78,16 +79,16 @@ static void read_family(struct profile *profile, const char *label) {
   uint64_t child = draft_process(&draft, root, PROCESS_ORIGIN_FORK, "python");
   uint64_t grandchild = draft_process(&draft, child, PROCESS_ORIGIN_SPAWN, "python");
   uint64_t job = add_label(&draft, 0, "job");
-  uint64_t plain = add_labelled_stack(&draft, 0);
-  uint64_t in_job = add_labelled_stack(&draft, job);
-  uint64_t in_step = add_labelled_stack(&draft, add_label(&draft, job, "step"));
-  draft_sample(&draft, root, plain, 1, 1);
-  draft_sample(&draft, root, in_job, 2, 2);
-  draft_sample(&draft, child, plain, 4, 4);
-  draft_sample(&draft, child, in_step, 8, 8);
-  draft_sample(&draft, grandchild, plain, 16, 16);
-  DRAFT_ADD(&draft, RECORD_START_SITE, .start_site = {grandchild, in_step});
-  DRAFT_ADD(&draft, RECORD_START_SITE, .start_site = {child, in_job});
+  uint64_t plain = add_labelled_context(&draft, 0);
+  uint64_t in_job = add_labelled_context(&draft, job);
+  uint64_t in_step = add_labelled_context(&draft, add_label(&draft, job, "step"));
+  draft_sample_in(&draft, root, plain, 1, 1);
+  draft_sample_in(&draft, root, in_job, 2, 2);
+  draft_sample_in(&draft, child, plain, 4, 4);
+  draft_sample_in(&draft, child, in_step, 8, 8);
+  draft_sample_in(&draft, grandchild, plain, 16, 16);
+  draft_start_site(&draft, grandchild, in_step);
+  draft_start_site(&draft, child, in_job);
   draft_end(&draft, RUN_US);
   *profile = (struct profile){.selection.label = label};
   assert_int_equal(draft_finish(&draft, profile), PROFILE_OK);

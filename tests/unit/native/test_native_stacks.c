@@ -22,7 +22,7 @@ static struct translator start_translator(struct scratch *scratch) {
   struct translator translator;
   assert_true(translator_init(&translator, &scratch->catalog, record_text("")));
   for (uint64_t i = 0; i < PYTHON_DEPTH; i++) {
-    struct record_stack stack = {.parent = i, .function = i + 1, .activity = ACTIVITY_NATIVE};
+    struct record_stack stack = {.parent = i, .function = i + 1};
     assert_true(translator_add_function(&translator,
                                         &(struct record_function){.name = record_text(names[i])}));
     assert_true(translator_add_stack(&translator, &stack));
@@ -32,7 +32,6 @@ static struct translator start_translator(struct scratch *scratch) {
 
 static void assert_stack(struct scratch *scratch, uint64_t id, const char *innermost_first) {
   char text[TEXT_SIZE] = "";
-  assert_int_equal(scratch_record(scratch, RECORD_STACK, id)->stack.activity, ACTIVITY_NATIVE);
   while (id != 0) {
     struct record_stack stack = scratch_record(scratch, RECORD_STACK, id)->stack;
     struct record_bytes name =

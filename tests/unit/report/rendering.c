@@ -12,17 +12,11 @@ void add_time(struct draft *draft, uint64_t thread, const char *frames, uint64_t
   draft_sample(draft, thread, draft_stack(draft, 0, frames), cpu_us, wall_us);
 }
 
-uint64_t add_marked_stack(struct draft *draft, const char *frames, enum activity activity,
-                          uint64_t label) {
-  size_t last = strlen(frames) - 1;
-  while (last > 0 && frames[last - 1] != ';') {
-    last--;
-  }
-  uint64_t stack = draft_stack(draft, 0, frames);
-  uint64_t line = strtoull(strrchr(frames, ':') + 1, NULL, 10);
-  return DRAFT_ADD(
-      draft, RECORD_STACK,
-      .stack = {last > 0 ? stack - 1 : 0, draft->counts[RECORD_FUNCTION], line, activity, label});
+uint64_t add_context(struct draft *draft, const char *frames, enum activity activity,
+                     uint64_t label) {
+  struct record_context context = {
+      .stack = draft_stack(draft, 0, frames), .label = label, .activity = activity};
+  return draft_context(draft, context);
 }
 
 uint64_t add_label(struct draft *draft, uint64_t outer, const char *name) {

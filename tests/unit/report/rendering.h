@@ -24,8 +24,8 @@ void add_time(struct draft *draft, uint64_t thread, const char *frames, uint64_t
               uint64_t wall_us);
 
 /* A stack whose samples have this activity, and this label: 0, or one from add_label. */
-uint64_t add_marked_stack(struct draft *draft, const char *frames, enum activity activity,
-                          uint64_t label);
+uint64_t add_context(struct draft *draft, const char *frames, enum activity activity,
+                     uint64_t label);
 uint64_t add_label(struct draft *draft, uint64_t outer, const char *name);
 
 /* The text report, valid until the next call of either. */

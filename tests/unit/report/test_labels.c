@@ -8,8 +8,8 @@
 static void add(struct draft *draft, uint64_t label, const char *frames, uint64_t cpu_s,
                 uint64_t wall_s) {
   enum activity activity = cpu_s > 0 ? ACTIVITY_PYTHON : ACTIVITY_BLOCKED;
-  draft_sample(draft, 1, add_marked_stack(draft, frames, activity, label), cpu_s * SECOND,
-               wall_s * SECOND);
+  draft_sample_in(draft, 1, add_context(draft, frames, activity, label), cpu_s * SECOND,
+                  wall_s * SECOND);
 }
 
 static struct draft suite_draft(void) {
@@ -92,9 +92,8 @@ static void a_test_that_runs_a_compiler_is_explained_by_its_wait(void **state) {
   uint64_t child = draft_process(&draft, 1, PROCESS_ORIGIN_SPAWN, "cc");
   DRAFT_ADD(&draft, RECORD_REVISION,
             .revision = {child, PROCESS_ORIGIN_SPAWN, {"cc", 3}, PROCESS_KIND_UNPROFILED});
-  DRAFT_ADD(&draft, RECORD_START_SITE,
-            .start_site = {
-                child, add_marked_stack(&draft, TEST("test_build:3"), ACTIVITY_UNKNOWN, label)});
+  draft_start_site(&draft, child,
+                   add_context(&draft, TEST("test_build:3"), ACTIVITY_UNKNOWN, label));
   DRAFT_ADD(&draft, RECORD_USAGE, .usage = {.process = child, .cpu_us = 8 * SECOND});
   draft_end(&draft, 9 * SECOND);
   assert_line(render(&draft, (struct report_options){0}),

@@ -132,7 +132,8 @@ static void a_daemons_worker_is_missed_only_if_killed_in_a_task(void **state) {
         draft_process(&draft, daemon, PROCESS_ORIGIN_FORK, "python|-m|pyspark.daemon");
     add_time(&draft, worker, PACKAGE("pyspark/daemon.py:worker:1") APP("work:2"), SECOND, SECOND);
     add_time(&draft, worker, PACKAGE("pyspark/daemon.py:worker:2"), 0, is_busy ? 0 : SECOND);
-    DRAFT_ADD(&draft, RECORD_DEATH, .death = {.process = worker, .signal = SIGNAL_KILL});
+    DRAFT_ADD(&draft, RECORD_EVENT,
+              .event = {.kind = EVENT_KILLED, .process = worker, .value = SIGNAL_KILL});
     draft_end(&draft, 2 * SECOND);
     const char *text = render(&draft, (struct report_options){0});
     assert_int_equal(strstr(text, "killed by SIGKILL") != NULL, is_busy);

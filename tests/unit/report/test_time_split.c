@@ -14,8 +14,8 @@ static struct draft begin(void) {
 
 static void add(struct draft *draft, const char *frames, enum activity activity, uint64_t cpu_s,
                 uint64_t wall_s) {
-  draft_sample(draft, 1, add_marked_stack(draft, frames, activity, 0), cpu_s * SECOND,
-               wall_s * SECOND);
+  draft_sample_in(draft, 1, add_context(draft, frames, activity, 0), cpu_s * SECOND,
+                  wall_s * SECOND);
 }
 
 static void each_line_says_what_its_cpu_time_was(void **state) {
@@ -64,7 +64,7 @@ static void awaits_stand_for_the_wait_of_their_event_loop(void **state) {
       ACTIVITY_BLOCKED, 0, 2);
   struct report_options by_await = {.view = REPORT_VIEW_TREE, .metric = REPORT_METRIC_AWAIT};
   assert_line(render(&draft, by_await), "No asyncio task was seen waiting.");
-  uint64_t values[] = {draft_stack(&draft, 0, APP("work:4")), 20 * SECOND};
+  uint64_t values[] = {add_context(&draft, APP("work:4"), ACTIVITY_UNKNOWN, 0), 20 * SECOND};
   DRAFT_ADD(&draft, RECORD_AWAITS,
             .awaits = {.process = 1, .time_us = 2 * SECOND, .values = {values, COUNT_OF(values)}});
   draft_end(&draft, 2 * SECOND);

@@ -26,8 +26,8 @@ static void send_and_sum(void) {
   await_account_send(&account, &outbox);
   for (size_t done = 0; done < outbox.size; done += decoded.size_bytes) {
     assert_int_equal(record_decode(outbox.bytes + done, outbox.size - done, &decoded), RECORD_OK);
-    for (size_t i = 0; i < decoded.record.awaits.values.count; i += RECORD_AWAIT_WIDTH) {
-      sent_us[decoded.numbers[i]] += decoded.numbers[i + 1];
+    for (size_t i = 0; i < decoded.record.awaits.values.count; i += RECORD_PIPE_AWAIT_WIDTH) {
+      sent_us[decoded.numbers[i]] += decoded.numbers[i + RECORD_CONTEXT_WIDTH];
     }
   }
   outbox_remove(&outbox, outbox.size);
@@ -35,7 +35,7 @@ static void send_and_sum(void) {
 
 static void find_tasks(uint64_t time_us, uint32_t stack, uint64_t count) {
   await_account_begin_census(&account, START_US + time_us);
-  await_account_add(&account, stack, count * AWAIT_WEIGHT_OF_TASK);
+  await_account_add(&account, context_of_stack(stack), count * AWAIT_WEIGHT_OF_TASK);
   await_account_charge(&account, START_US + time_us);
 }
 

@@ -28,7 +28,7 @@ static int open_account(void **state) {
 static void assert_charged(uint32_t stack, uint64_t cpu_us, uint64_t wall_us) {
   struct ledger_entry found = {0};
   for (size_t i = 0; i < ledger.count; i++) {
-    if (ledger.entries[i].stack == stack) {
+    if (ledger.entries[i].context.stack == stack) {
       found = ledger.entries[i];
     }
   }
@@ -38,9 +38,9 @@ static void assert_charged(uint32_t stack, uint64_t cpu_us, uint64_t wall_us) {
 
 static void cpu_time_never_goes_to_the_sleep_that_follows_it(void **state) {
   (void)state;
-  thread_account_ran_at(&account, WORK, at(1000, 1000), REACH_US);
-  thread_account_found_blocked(&account, SLEEP, at(10000, 3000));
-  thread_account_ran_at(&account, WORK, at(12000, 4000), REACH_US);
+  thread_account_ran_at(&account, context_of_stack(WORK), at(1000, 1000), REACH_US);
+  thread_account_found_blocked(&account, context_of_stack(SLEEP), at(10000, 3000));
+  thread_account_ran_at(&account, context_of_stack(WORK), at(12000, 4000), REACH_US);
   thread_account_settle(&account, at(12500, 4500));
   assert_charged(WORK, 4500, 4500);
   assert_charged(SLEEP, 0, 8000);
@@ -48,9 +48,9 @@ static void cpu_time_never_goes_to_the_sleep_that_follows_it(void **state) {
 
 static void two_cpu_samples_share_the_gap_unless_the_second_was_held_up(void **state) {
   (void)state;
-  thread_account_ran_at(&account, WORK, at(1000, 1000), REACH_US);
-  thread_account_ran_at(&account, PARSE, at(9000, 9000), REACH_US);
-  thread_account_ran_at(&account, READ, at(109000, 109000), REACH_US);
+  thread_account_ran_at(&account, context_of_stack(WORK), at(1000, 1000), REACH_US);
+  thread_account_ran_at(&account, context_of_stack(PARSE), at(9000, 9000), REACH_US);
+  thread_account_ran_at(&account, context_of_stack(READ), at(109000, 109000), REACH_US);
   assert_charged(WORK, 5000, 5000);
   assert_charged(PARSE, 9000, 9000);
   assert_charged(READ, 95000, 95000);
@@ -58,9 +58,9 @@ static void two_cpu_samples_share_the_gap_unless_the_second_was_held_up(void **s
 
 static void two_waits_share_the_gap_between_looks(void **state) {
   (void)state;
-  thread_account_found_blocked(&account, SLEEP, at(1000, 0));
-  thread_account_found_blocked(&account, SLEEP, at(2000, 0));
-  thread_account_found_blocked(&account, READ, at(3000, 0));
+  thread_account_found_blocked(&account, context_of_stack(SLEEP), at(1000, 0));
+  thread_account_found_blocked(&account, context_of_stack(SLEEP), at(2000, 0));
+  thread_account_found_blocked(&account, context_of_stack(READ), at(3000, 0));
   thread_account_settle(&account, at(4000, 0));
   assert_charged(SLEEP, 0, 2500);
   assert_charged(READ, 0, 1500);
@@ -69,8 +69,8 @@ static void two_waits_share_the_gap_between_looks(void **state) {
 static void waiting_for_a_core_goes_with_the_work(void **state) {
   (void)state;
   thread_account_was_queued(&account, 6000, at(10000, 3000));
-  thread_account_found_blocked(&account, READ, at(10000, 3000));
-  thread_account_ran_at(&account, WORK, at(11000, 4000), REACH_US);
+  thread_account_found_blocked(&account, context_of_stack(READ), at(10000, 3000));
+  thread_account_ran_at(&account, context_of_stack(WORK), at(11000, 4000), REACH_US);
   assert_charged(WORK, 4000, 10000);
   assert_charged(READ, 0, 1000);
 }
@@ -91,7 +91,7 @@ static void any_course_of_events_adds_up_to_the_clocks(void **state) {
       now = at(now.time_us + ran_us + 1 + random_next(&seed) % 5000, now.cpu_us + ran_us);
       switch (random_next(&seed) % 5) {
         case 0:
-          thread_account_ran_at(&account, WORK, now, REACH_US);
+          thread_account_ran_at(&account, context_of_stack(WORK), now, REACH_US);
           break;
         case 1:
           thread_account_found_runnable(&account, now);
@@ -103,7 +103,8 @@ static void any_course_of_events_adds_up_to_the_clocks(void **state) {
           thread_account_drop_stacks(&account);
           break;
         default:
-          thread_account_found_blocked(&account, SLEEP + random_next(&seed) % 2, now);
+          thread_account_found_blocked(&account, context_of_stack(SLEEP + random_next(&seed) % 2),
+                                       now);
           break;
       }
     }

@@ -1,0 +1,65 @@
+#include "profiler/model/reading/event_loader.h"
+
+#include "profiler/model/reading/loaded_run.h"
+
+static enum profile_error add_start(struct run_loader *loader, const struct record_event *event) {
+  struct stack_time site;
+  if (!code_loader_find_context(&loader->code, event->context, &site)) {
+    return PROFILE_BAD_REFERENCE;
+  }
+  loaded_run_process(loader, event->process)->start_stack = site.stack;
+  loaded_run_process(loader, event->process)->label = site.label;
+  return PROFILE_OK;
+}
+
+static enum profile_error add_orphan(struct run_loader *loader, const struct record_event *event) {
+  loader->processes[event->process - 1].is_orphan = true;
+  return PROFILE_OK;
+}
+
+static enum profile_error add_handover(struct run_loader *loader,
+                                       const struct record_event *event) {
+  struct stack_time site;
+  if (!code_loader_find_context(&loader->code, event->context, &site)) {
+    return PROFILE_BAD_REFERENCE;
+  }
+  struct handover handover = {loaded_run(loader)->start_unix_us + event->time_us,
+                              loaded_run_process_id(loader, event->process), site.label};
+  return label_loader_add_handover(&loader->labels, handover) ? PROFILE_OK : PROFILE_NO_MEMORY;
+}
+
+static enum profile_error add_death(struct run_loader *loader, const struct record_event *event) {
+  loaded_run_process(loader, event->process)->memory.death =
+      (struct process_death){(uint32_t)event->value, event->kind == EVENT_KILLED_FOR_MEMORY};
+  return event->value <= UINT32_MAX ? PROFILE_OK : PROFILE_BAD_NUMBER;
+}
+
+static enum profile_error add_pause(struct run_loader *loader, const struct record_event *event) {
+  uint64_t unix_us = loaded_run(loader)->start_unix_us + event->time_us;
+  if (event->value != 0) {
+    loader->memory.flushed_unix_us = unix_us;
+  }
+  return time_window_set_paused(&loader->samples.window, unix_us, event->kind == EVENT_PAUSED)
+             ? loaded_run_note_time(loader, event->time_us)
+             : PROFILE_NO_MEMORY;
+}
+
+static const struct {
+  enum profile_error (*add)(struct run_loader *loader, const struct record_event *event);
+  bool needs_process;
+} kinds[] = {
+    [EVENT_STARTED] = {add_start, true},           [EVENT_ORPHANED] = {add_orphan, true},
+    [EVENT_HANDOVER] = {add_handover, true},       [EVENT_KILLED] = {add_death, true},
+    [EVENT_KILLED_FOR_MEMORY] = {add_death, true}, [EVENT_PAUSED] = {add_pause, false},
+    [EVENT_RESUMED] = {add_pause, false},
+};
+
+enum profile_error event_loader_add(struct run_loader *loader, const struct record_event *event) {
+  if (event->kind >= sizeof(kinds) / sizeof(kinds[0]) || kinds[event->kind].add == NULL) {
+    return PROFILE_OK;
+  }
+  if (kinds[event->kind].needs_process && !loaded_run_has_process(loader, event->process)) {
+    return PROFILE_BAD_REFERENCE;
+  }
+  return kinds[event->kind].add(loader, event);
+}
