@@ -3,6 +3,9 @@
 
 source tools/dev/pythons.sh
 
+# With paths relative to the build folder, ccache finds a file that any other folder has compiled.
+export CCACHE_BASEDIR=$PWD
+
 # configure PRESET FOLDER [CMAKE_OPTION...]: for $python. In CI, warnings are errors.
 configure() {
   local preset=$1 folder=$2
@@ -10,7 +13,6 @@ configure() {
   if command -v ninja >/dev/null; then
     local -x CMAKE_GENERATOR=${CMAKE_GENERATOR:-Ninja}
   fi
-  # The suites build the same sources in many folders.
   if command -v ccache >/dev/null; then
     local -x CMAKE_C_COMPILER_LAUNCHER=ccache
   fi

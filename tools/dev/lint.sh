@@ -66,7 +66,7 @@ tidy() {
 
 # The files for Windows need its headers, so ./dev test windows checks those.
 lint_c() {
-  build test build-lint && on_sources '*.c' ':!*/windows/*' -- tidy
+  configure test build-lint && on_sources '*.c' ':!*/windows/*' -- tidy
 }
 
 lint_python_format() {

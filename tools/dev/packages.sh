@@ -2,8 +2,7 @@
 # The system's packages. They are installed on Debian and Ubuntu, and taken on trust elsewhere.
 
 source tools/dev/messages.sh
-
-package_lists_are_fresh=false
+source tools/dev/state.sh
 
 has_apt() {
   command -v apt-get >/dev/null
@@ -20,42 +19,63 @@ apt_as_root() {
     command -v sudo >/dev/null || die "there is no sudo; as root, run: apt-get $*"
     command=(sudo "${command[@]}")
   fi
-  # apt does not wait for its lock on the lists, so two ./dev at once take turns by this file.
-  quietly flock tools/dev/packages.sh "${command[@]}"
+  quietly "${command[@]}"
 }
 
+# Call it with the lock "apt". Lists that ./dev fetched within the last hour are kept.
 refresh_package_lists() {
-  if ! $package_lists_are_fresh; then
+  local stamp=$state_dir/package-lists-updated
+  if [[ -z $(find "$stamp" -mmin -60 2>/dev/null) ]]; then
     say "updating the lists of packages"
     # One unreachable third-party source is no reason to stop.
-    apt_as_root update || say "some lists could not be updated"
-    package_lists_are_fresh=true
+    if apt_as_root update; then
+      touch "$stamp"
+    else
+      say "some lists could not be updated"
+    fi
   fi
+}
+
+# has_package 'NAME|OTHER-NAME...'
+has_package() {
+  local name
+  for name in ${1//|/ }; do
+    if is_installed "$name"; then
+      return 0
+    fi
+  done
+  return 1
+}
+
+install_packages() {
+  local wanted name names=()
+  refresh_package_lists
+  for wanted in "$@"; do
+    name=$wanted
+    if [[ $wanted == *'|'* ]]; then
+      for name in ${wanted//|/ }; do
+        if [[ $(LC_ALL=C apt-cache policy "$name") == *'Candidate: '[0-9]* ]]; then
+          break
+        fi
+      done
+    fi
+    names+=("$name")
+  done
+  say "installing ${names[*]}"
+  apt_as_root install --yes --no-install-recommends "${names[@]}"
 }
 
 # Takes names, or alternatives as in 'new-name|old-name'. Of those, the first that the
 # distribution has is installed, unless any already is.
 need_packages() {
   has_apt || return 0
-  local wanted name alternatives missing=()
+  local wanted missing=()
   for wanted in "$@"; do
-    IFS='|' read -ra alternatives <<<"$wanted"
-    for name in "${alternatives[@]}"; do
-      if is_installed "$name"; then
-        continue 2
-      fi
-    done
-    refresh_package_lists
-    for name in "${alternatives[@]}"; do
-      if [[ $(LC_ALL=C apt-cache policy "$name") == *'Candidate: '[0-9]* ]]; then
-        break
-      fi
-    done
-    missing+=("$name")
+    has_package "$wanted" || missing+=("$wanted")
   done
   if ((${#missing[@]} > 0)); then
-    say "installing ${missing[*]}"
-    apt_as_root install --yes --no-install-recommends "${missing[@]}"
+    # apt does not wait for its own lock on the lists.
+    with_lock apt install_packages "${missing[@]}"
   fi
 }
 

@@ -3,10 +3,12 @@
 
 source tools/dev/packages.sh
 
-readonly state_dir=$PWD/.dev
 readonly chosen_python=${PYTHON:-python3}
 # Programs under test give PYTHON a meaning of their own.
 unset PYTHON
+# uv is several times faster than pip, but does not read pip's settings, such as a private index.
+readonly installer=${DEV_INSTALLER:-pip}
+[[ $installer == pip || $installer == uv ]] || die "DEV_INSTALLER is pip or uv, not '$installer'"
 export PIP_DISABLE_PIP_VERSION_CHECK=1
 
 python=
@@ -49,12 +51,6 @@ declare -rA conda_specs=(
   [3.15]='python=3.15.*=*_cp315'
 )
 
-# True if a folder was completed from this very recipe.
-is_made_from() {
-  local folder=$1 recipe=$2
-  [[ -f $folder/.recipe && $(<"$folder/.recipe") == "$recipe" ]]
-}
-
 use_conda_python() {
   local name=$1 specs
   local folder=$state_dir/conda/$name recipe="$state_dir ${conda_specs[$name]}"
@@ -75,37 +71,71 @@ is_young_python() {
   "$python" -c 'import sys; sys.exit(sys.version_info < (3, 15) and "t" not in sys.abiflags)'
 }
 
+make_uv() {
+  local folder=$state_dir/uv recipe
+  recipe=$(<tools/uv-requirements.txt)
+  if ! is_made_from "$folder" "$recipe"; then
+    say "installing uv into .dev/uv"
+    rm -rf "$folder"
+    "$python" -m venv "$folder"
+    "$folder/bin/python" -m pip install --quiet --requirement tools/uv-requirements.txt
+    printf '%s\n' "$recipe" >"$folder/.recipe"
+  fi
+}
+
+# pip_install ARGUMENT...: into the venv of $python. A module gets its bytecode when it is first
+# imported, which is cheaper, since the tests import a small part of each package.
+pip_install() {
+  if [[ $installer == uv ]]; then
+    "$state_dir/uv/bin/uv" pip install --quiet --python "$python" "$@"
+  else
+    "$python" -m pip install --quiet --no-compile "$@"
+  fi
+}
+
 # The newest interpreters get wheels late. Only there may an optional package be left out.
 install_optional_requirements() {
   local file=$1 requirement
   if ! is_young_python; then
-    "$python" -m pip install --quiet --requirement "$file"
+    pip_install --requirement "$file"
     return
   fi
   while read -r requirement; do
-    "$python" -m pip install --quiet --only-binary=:all: "$requirement" 2>/dev/null ||
+    pip_install --only-binary=:all: "$requirement" 2>/dev/null ||
       say "$requirement has no wheel for this Python; the tests that need it are skipped"
   done < <(grep '^[a-z]' "$file")
+}
+
+# make_venv FOLDER REQUIREMENTS [OPTIONAL_REQUIREMENTS]
+make_venv() {
+  local folder=$1 required=$2 optional=${3:-} recipe base=$python
+  recipe=$(echo "$folder $python" && "$python" -VV && cat "${@:2}")
+  if is_made_from "$folder" "$recipe"; then
+    return
+  fi
+  say "installing ${*:2} into ${folder#"$PWD/"}"
+  local python=$folder/bin/python
+  if [[ $installer == uv ]]; then
+    "$base" -m venv --clear --without-pip "$folder"
+    pip_install pip --requirement "$required"
+  else
+    "$base" -m venv --clear "$folder"
+    pip_install --requirement "$required"
+  fi
+  if [[ -n $optional ]]; then
+    install_optional_requirements "$optional"
+  fi
+  printf '%s\n' "$recipe" >"$folder/.recipe"
 }
 
 # use_venv NAME REQUIREMENTS [OPTIONAL_REQUIREMENTS]: a venv on $python, made anew if that or the
 # requirements have changed.
 use_venv() {
-  local name=$1 required=$2 optional=${3:-} recipe
-  local folder=$state_dir/venv/$name
-  recipe=$(echo "$folder $python" && "$python" -VV && cat "${@:2}")
-  if ! is_made_from "$folder" "$recipe"; then
-    say "installing ${*:2} into .dev/venv/$name"
-    "$python" -m venv --clear "$folder"
-    python=$folder/bin/python
-    "$python" -m pip install --quiet --no-compile --requirement "$required"
-    if [[ -n $optional ]]; then
-      install_optional_requirements "$optional"
-    fi
-    # pip would do this on one core. Some packages hold samples of wrong syntax.
-    "$python" -m compileall -qq -j 0 "$folder/lib" 2>/dev/null || true
-    printf '%s\n' "$recipe" >"$folder/.recipe"
+  local folder=$state_dir/venv/$1
+  if [[ $installer == uv ]]; then
+    with_lock uv make_uv
   fi
+  with_lock "venv-$1" make_venv "$folder" "${@:2}"
   python=$folder/bin/python
   # profpython prefers an activated venv to the one that it was built for.
   unset VIRTUAL_ENV

@@ -8,8 +8,8 @@ command_soak() {
   need_test_tools
   for name in 3.12 3.14t; do
     say "soaking $name"
-    build_matrix_entry "$name"
-    "$python" tests/soak/run.py --bin "$PWD/build-matrix/$name/bin" --python "$python" "$@"
+    build_matrix_entry "$name" default
+    "$python" tests/soak/run.py --bin "$PWD/build-matrix-$name/bin" --python "$python" "$@"
   done
 }
 
@@ -36,19 +36,26 @@ command_fuzz() {
   done
 }
 
+# Compiling a module at its first import would count against whichever tool ran first. Some
+# packages hold samples of wrong syntax.
+use_bench_venv() {
+  use_venv "$1" tests/bench/requirements.txt
+  "$python" -m compileall -qq -j 0 "${python%/bin/python}/lib" 2>/dev/null || true
+}
+
 command_bench() {
   local options=()
   need_build_tools
   need_browser
   if command -v micromamba >/dev/null; then
     use_conda_python 3.15
-    use_venv bench-3.15 tests/bench/requirements.txt
+    use_bench_venv bench-3.15
     options=(--python315 "$python")
   else
     say "without micromamba there is no Python 3.15, so its profiling.sampling is left out"
   fi
   use_chosen_python
-  use_venv bench tests/bench/requirements.txt
+  use_bench_venv bench
   build default build-bench
   "$python" tests/bench/run.py --bin "$PWD/build-bench/bin" --python "$python" "${options[@]}" "$@"
 }

@@ -3,36 +3,60 @@
 
 source tools/dev/build.sh
 
-readonly matrix_names=(3.10 3.11 3.12 3.13 3.14 3.14t 3.15 system-linked system-hosted)
+readonly supported_pythons=(3.10 3.11 3.12 3.13 3.14 3.14t 3.15)
+readonly matrix_names=("${supported_pythons[@]}" system-linked system-hosted)
+
+# For the suites in suites/, whose checks of accuracy are left to ./dev test accuracy.
+readonly suite_options=(-n 2 -m 'not accuracy')
 
 # run_unit_tests FOLDER
 run_unit_tests() {
   ctest --test-dir "$1" --output-on-failure --no-tests=error --parallel "$(nproc)"
 }
 
-# run_end_to_end_tests FOLDER [PYTEST_ARG...]
-run_end_to_end_tests() {
-  local folder=$1 argument paths=(tests/e2e)
+# run_pytest FOLDER [PYTEST_ARG...]: on that folder, unless an argument names tests of its own.
+run_pytest() {
+  local argument paths=("$1")
   shift
   for argument in "$@"; do
-    if [[ $argument == tests/e2e* ]]; then
+    if [[ $argument == tests/* ]]; then
       paths=()
     fi
   done
-  "$python" -m pytest "${paths[@]}" --bin="$PWD/$folder/bin" -n 3 "$@"
+  "$python" -m pytest "${paths[@]}" "$@"
+}
+
+# run_end_to_end_tests FOLDER [PYTEST_ARG...]: arguments pick among tests/e2e, or name other tests.
+run_end_to_end_tests() {
+  local options=(--bin="$PWD/$1/bin" -n 3)
+  shift
+  if (($# == 0)) && [[ -d tests/saved ]]; then
+    run_pytest tests/saved "${options[@]}" || return
+  fi
+  run_pytest tests/e2e "${options[@]}" "$@"
+}
+
+# run_all_tests FOLDER [PYTEST_ARG...]
+run_all_tests() {
+  run_unit_tests "$1" && run_end_to_end_tests "$@"
+}
+
+# run_suite NAME [PYTEST_ARG...]: tests/NAME, on a build for $python in build-NAME.
+run_suite() {
+  build default "build-$1" -DPROFPYTHON_NATIVE=ON
+  run_pytest "tests/$1" --bin="$PWD/build-$1/bin" "${suite_options[@]}" "${@:2}"
 }
 
 test_default() {
   use_chosen_python
   use_test_venv test
   build test build-test
-  run_unit_tests build-test
-  run_end_to_end_tests build-test "$@"
+  run_all_tests build-test "$@"
 }
 
-# build_matrix_entry NAME: into build-matrix/NAME.
+# build_matrix_entry NAME PRESET: into build-matrix-NAME.
 build_matrix_entry() {
-  local name=$1 embed=auto
+  local name=$1 preset=$2 embed=auto
   if [[ $name == system-* ]]; then
     embed=${name#system-}
     use_system_python
@@ -40,32 +64,52 @@ build_matrix_entry() {
     use_conda_python "$name"
   fi
   use_test_venv "${name%-*}"
-  build test "build-matrix/$name" -DPROFPYTHON_EMBED="$embed"
+  build "$preset" "build-matrix-$name" -DPROFPYTHON_EMBED="$embed"
 }
 
-test_matrix() {
-  local name folder names=() failed=()
+# choose_names 'KNOWN...' [NAME...] [-ARG...]: sets $names, to all if none is given, and $rest.
+choose_names() {
+  local known=$1
+  shift
+  names=()
   while (($# > 0)) && [[ $1 != -* ]]; do
-    [[ " ${matrix_names[*]} " == *" $1 "* ]] || die "'$1' is none of: ${matrix_names[*]}"
+    [[ " $known " == *" $1 "* ]] || die "'$1' is none of: $known"
     names+=("$1")
     shift
   done
   if ((${#names[@]} == 0)); then
-    names=("${matrix_names[@]}")
+    read -ra names <<<"$known"
   fi
+  rest=("$@")
+}
+
+# for_each_python PRESET TESTS: builds for each of $names, and calls TESTS with the folder and $rest.
+for_each_python() {
+  local preset=$1 tests=$2 name failed=()
   for name in "${names[@]}"; do
     say "testing on $name"
-    build_matrix_entry "$name"
-    folder=build-matrix/$name
-    if ! run_unit_tests "$folder" || ! run_end_to_end_tests "$folder" "$@"; then
-      failed+=("$name")
-    fi
+    build_matrix_entry "$name" "$preset"
+    "$tests" "build-matrix-$name" "${rest[@]}" || failed+=("$name")
   done
   if ((${#failed[@]} > 0)); then
     say "failed on ${failed[*]}"
     return 1
   fi
   say "passed on ${names[*]}"
+}
+
+test_matrix() {
+  local names rest
+  choose_names "${matrix_names[*]}" "$@"
+  for_each_python test run_all_tests
+}
+
+# No unit test includes Python's headers, so those give the same result on every version.
+test_short() {
+  local names rest
+  choose_names "${supported_pythons[*]}" "$@"
+  rest=(-m short "${rest[@]}")
+  for_each_python default run_end_to_end_tests
 }
 
 test_sanitize() {

@@ -56,7 +56,7 @@ need_windows_sources() {
   say "unpacking the source packages libuv1 and msgpack-c into .dev/windows/sources"
   rm -rf "$windows_sources"
   mkdir -p "$windows_sources/apt/lists/partial"
-  refresh_package_lists
+  with_lock apt refresh_package_lists
   distribution=$(sed -n 's/^VERSION_CODENAME=//p' /etc/os-release)
   # shellcheck disable=SC2016 # These are apt's variables.
   apt-get indextargets --format 'deb-src $(REPO_URI) $(RELEASE) $(COMPONENT)' \

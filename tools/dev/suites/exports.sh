@@ -17,7 +17,5 @@ test_exports() {
   fi
   use_chosen_python
   use_venv exports tests/requirements.txt tests/exports/requirements.txt
-  build default build-exports
-  "$python" -m pytest tests/exports --bin="$PWD/build-exports/bin" \
-    --node-modules="$readers/node_modules" "$@"
+  run_suite exports --node-modules="$readers/node_modules" "$@"
 }

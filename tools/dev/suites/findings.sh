@@ -6,6 +6,5 @@ source tools/dev/test.sh
 test_findings() {
   use_chosen_python
   use_test_venv test
-  build test build-test
-  "$python" -m pytest tests/findings --bin="$PWD/build-test/bin" -n 2 "$@"
+  run_suite findings "$@"
 }

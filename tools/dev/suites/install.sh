@@ -8,5 +8,5 @@ test_install() {
   need_packages mandoc zsh
   use_chosen_python
   use_venv install tests/install/requirements.txt
-  "$python" -m pytest tests/install "$@"
+  run_pytest tests/install "$@"
 }

@@ -4,18 +4,12 @@
 source tools/dev/test.sh
 
 test_systems() {
-  local argument paths=(tests/systems)
-  for argument in "$@"; do
-    if [[ $argument == tests/systems* ]]; then
-      paths=()
-    fi
-  done
   need_packages iproute2
   if ! command -v java >/dev/null; then
     need_packages 'openjdk-17-jre-headless|openjdk-21-jre-headless'
   fi
   use_chosen_python
   use_venv systems tests/requirements.txt tests/systems/requirements.txt
-  build default build-systems
-  "$python" -m pytest "${paths[@]}" --bin="$PWD/build-systems/bin" "$@"
+  # The tests of one file share a cluster.
+  run_suite systems --dist=loadfile "$@"
 }

@@ -8,7 +8,6 @@ readonly windows_versions=(3.11 3.12 3.13 3.14)
 
 prepare_for_windows() {
   need_packages gcc-mingw-w64-x86-64-win32 ccache
-  export CCACHE_DIR=${CCACHE_DIR:-$windows_dir/ccache}
   use_chosen_python
   use_test_venv test
   need_windows_sources
@@ -18,7 +17,7 @@ prepare_for_windows() {
 # build_windows_wheel VERSION: sets $windows_wheel. The build's backend runs on Linux, and would tag
 # the wheel for that.
 build_windows_wheel() {
-  local folder=$PWD/build-windows/$1-wheel tag=cp${1/./} python=$python name
+  local folder=$PWD/build-windows-$1-wheel tag=cp${1/./} python=$python name
   say "building the wheel for Python $1 on Windows"
   use_venv windows-wheel tests/windows/requirements-wheel.txt
   rm -rf "$folder/made"
@@ -45,27 +44,13 @@ lint_windows_sources() {
       -p "$1" --quiet --extra-arg=--target=x86_64-w64-mingw32
 }
 
-# choose_windows_versions [VERSION...] [-ARG...]: sets $versions, to all if none is named, and $rest.
-choose_windows_versions() {
-  versions=()
-  while (($# > 0)) && [[ $1 != -* ]]; do
-    [[ -v windows_specs[$1] ]] || die "'$1' is none of: ${windows_versions[*]}"
-    versions+=("$1")
-    shift
-  done
-  if ((${#versions[@]} == 0)); then
-    versions=("${windows_versions[@]}")
-  fi
-  rest=("$@")
-}
-
 command_windows-wheel() {
-  local version versions rest
-  choose_windows_versions "$@"
+  local version names rest
+  choose_names "${windows_versions[*]}" "$@"
   ((${#rest[@]} == 0)) || die "windows-wheel takes versions only, and not ${rest[0]}"
   need_build_tools
   prepare_for_windows
-  for version in "${versions[@]}"; do
+  for version in "${names[@]}"; do
     use_windows_python "$version"
     build_windows_wheel "$version"
   done
@@ -73,25 +58,24 @@ command_windows-wheel() {
 
 # test_windows [VERSION...] [-PYTEST_ARG...]
 test_windows() {
-  local version versions rest failed=()
-  choose_windows_versions "$@"
+  local version names rest failed=()
+  choose_names "${windows_versions[*]}" "$@"
   prepare_for_windows
-  build test build-test
-  for version in "${versions[@]}"; do
+  build default build-windows-linux
+  for version in "${names[@]}"; do
     use_windows_python "$version"
-    # Most files are the same for every version, and for the wheel.
-    python=$windows_python build windows "build-windows/$version" -DCMAKE_C_COMPILER_LAUNCHER=ccache
+    python=$windows_python build windows "build-windows-$version"
     build_windows_wheel "$version"
-    "$python" -m pytest tests/windows -n 2 --bin="build-windows/$version/bin" \
-      --python="$windows_python" --wheel="$windows_wheel" --linux-bin=build-test/bin "${rest[@]}" ||
-      failed+=("$version")
+    run_pytest tests/windows --bin="build-windows-$version/bin" --python="$windows_python" \
+      --wheel="$windows_wheel" --linux-bin=build-windows-linux/bin "${suite_options[@]}" \
+      "${rest[@]}" || failed+=("$version")
   done
   if ((${#rest[@]} == 0)); then
-    lint_windows_sources "build-windows/$version"
+    lint_windows_sources "build-windows-$version"
   fi
   if ((${#failed[@]} > 0)); then
     say "failed under Wine on ${failed[*]}"
     return 1
   fi
-  say "passed under Wine on ${versions[*]}"
+  say "passed under Wine on ${names[*]}"
 }
