@@ -32,7 +32,7 @@ enum {
 };
 
 void runtime_note_child(uint32_t pid);
-void runtime_note_death(uint32_t pid, uint32_t signal);
+void runtime_note_reaped(struct record_reaped child);
 
 /* NULL, and zeroed, for a thread that was never sampled. */
 struct sampled_thread *runtime_own_thread(void);

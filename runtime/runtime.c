@@ -237,14 +237,17 @@ void runtime_note_child(uint32_t pid) {
   }
 }
 
-void runtime_note_death(uint32_t pid, uint32_t signal) {
+void runtime_note_reaped(struct record_reaped child) {
   struct runtime_state *state = own_state() != NULL ? enter() : NULL;
-  if (state != NULL) {
-    struct record record = {.type = RECORD_REAPED, .reaped = {pid, signal, clock_monotonic_us()}};
-    outbox_add(&state->recording.outbox, &record);
-    sampler_secure_outbox(&state->sampler);
-    leave(state);
+  if (state == NULL) {
+    return;
   }
+  recording_drain(&state->recording); /* The `child` record has to come first. */
+  outbox_add(&state->recording.outbox, &(struct record){.type = RECORD_REAPED, .reaped = child});
+  if (child.signal != 0) {
+    sampler_secure_outbox(&state->sampler);
+  }
+  leave(state);
 }
 
 struct sampled_thread *runtime_own_thread(void) {

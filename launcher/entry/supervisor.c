@@ -50,10 +50,14 @@ _Noreturn void supervisor_run(struct plan *plan) {
                          .hello = run_link_hello(settings, PROCESS_ORIGIN_ROOT)};
   hello.hello.is_supervisor = true;
   uint32_t pid = command_start(plan->arguments);
+  uint64_t started_us = clock_monotonic_us();
   run_pipe_t pipe = run_link_connect(settings, true);
   send_record(pipe, hello);
-  send_record(pipe, (struct record){.type = RECORD_CHILD, .child.pid = pid});
-  int status = command_wait(pid);
+  send_record(pipe,
+              (struct record){.type = RECORD_CHILD, .child = {.pid = pid, .time_us = started_us}});
+  struct record reaped = {.type = RECORD_REAPED};
+  int status = command_wait(pid, &reaped.reaped);
+  send_record(pipe, reaped);
   take_leave(pipe, settings);
   command_end_alike(status);
 }

@@ -347,8 +347,9 @@ struct record_heap {
 
 struct record_reaped {
   uint64_t pid;
-  uint64_t signal;
+  uint64_t signal; /* The one that killed it, or 0. */
   uint64_t time_us;
+  uint64_t cpu_us; /* All that it used, with the children that it waited for. 0 if unknown. */
 };
 
 struct record_joined {
@@ -397,6 +398,7 @@ struct record_hello {
   struct record_bytes working_folder;
   struct record_bytes ticket;
   uint64_t is_supervisor;
+  uint64_t start_children_cpu_us;
 };
 
 struct record_tail {
@@ -409,6 +411,7 @@ struct record_tail {
 struct record_child {
   uint64_t pid;
   struct record_context context;
+  uint64_t time_us;
 };
 
 struct record_library {

@@ -62,14 +62,15 @@ static const struct record_schema schemas[] = {
 
     [RECORD_SETUP] = SCHEMA(FIELD(setup.root_pid), FIELD(setup.start_us), FIELD(setup.is_probe),
                             FIELD(setup.token), FIELD(setup.path), FIELD(setup.shown_path)),
-    [RECORD_HELLO] = SCHEMA(
-        FIELD(hello.version), FIELD(hello.token), FIELD(hello.pid), FIELD(hello.parent_pid),
-        FIELD(hello.origin), FIELD(hello.start_us), FIELD(hello.start_cpu_us), FIELD(hello.argv),
-        FIELD(hello.working_folder), FIELD(hello.ticket), FIELD(hello.is_supervisor)),
+    [RECORD_HELLO] =
+        SCHEMA(FIELD(hello.version), FIELD(hello.token), FIELD(hello.pid), FIELD(hello.parent_pid),
+               FIELD(hello.origin), FIELD(hello.start_us), FIELD(hello.start_cpu_us),
+               FIELD(hello.argv), FIELD(hello.working_folder), FIELD(hello.ticket),
+               FIELD(hello.is_supervisor), FIELD(hello.start_children_cpu_us)),
     [RECORD_FORGET] = {.is_defined = true},
     [RECORD_TAIL] = SCHEMA(FIELD(tail.thread), CONTEXT_FIELDS(tail.context), FIELD(tail.cpu_us),
                            FIELD(tail.time_us)),
-    [RECORD_CHILD] = SCHEMA(FIELD(child.pid), CONTEXT_FIELDS(child.context)),
+    [RECORD_CHILD] = SCHEMA(FIELD(child.pid), CONTEXT_FIELDS(child.context), FIELD(child.time_us)),
     [RECORD_LIBRARY] = SCHEMA(FIELD(library.path), FIELD(library.start), FIELD(library.end),
                               FIELD(library.bias), FIELD(library.fingerprint), FIELD(library.role)),
     [RECORD_NATIVE_STACK] = SCHEMA(FIELD(native_stack.stack), FIELD(native_stack.lane),
@@ -90,7 +91,8 @@ static const struct record_schema schemas[] = {
     [RECORD_SITE] = SCHEMA(FIELD(site.site), CONTEXT_FIELDS(site.context), FIELD(site.is_native)),
     [RECORD_HEAP] = SCHEMA(FIELD(heap.high_us), FIELD(heap.time_us), FIELD(heap.has_more),
                            FIELD(heap.is_final), FIELD(heap.values)),
-    [RECORD_REAPED] = SCHEMA(FIELD(reaped.pid), FIELD(reaped.signal), FIELD(reaped.time_us)),
+    [RECORD_REAPED] = SCHEMA(FIELD(reaped.pid), FIELD(reaped.signal), FIELD(reaped.time_us),
+                             FIELD(reaped.cpu_us)),
 };
 
 const struct record_schema *record_schema_find(uint64_t type) {

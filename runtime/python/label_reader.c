@@ -38,7 +38,7 @@ void label_reader_watch(uintptr_t variable) {
   watched_variable = variable;
 }
 
-bool label_reader_is_in_use(void) {
+static bool is_in_use(void) {
   return watched_variable != 0;
 }
 
@@ -108,7 +108,7 @@ const struct label *label_reader_of_context(memory_reader *read, uintptr_t conte
 }
 
 const struct label *label_reader_of_thread(memory_reader *read, uintptr_t thread_state) {
-  if (!label_reader_is_in_use()) {
+  if (!is_in_use()) {
     return NULL;
   }
   return label_reader_of_context(read,

@@ -15,7 +15,6 @@ struct label_mark {
 
 /* Names the contextvars.ContextVar, which must never be freed. */
 void label_reader_watch(uintptr_t variable);
-bool label_reader_is_in_use(void);
 
 /* A label for all that has none of its own, or NULL. It takes the running time of every thread, but
  * the waiting of `thread_state` alone: an idle thread is not read again, and would keep it. */

@@ -165,7 +165,8 @@ static void take_child(struct recording *recording, const struct queued_sample *
   struct record record = {
       .type = RECORD_CHILD,
       .child = {.pid = sample->child_pid,
-                .context = context_to_record(is_python ? context : (struct context){0})}};
+                .context = context_to_record(is_python ? context : (struct context){0}),
+                .time_us = sample->moment.time_us}};
   if (sample->child_pid == RECORDING_HANDOVER) {
     record = (struct record){
         .type = RECORD_HANDOVER,

@@ -10,6 +10,7 @@
 
 #include "launcher/entry/linux/group_witness.h"
 #include "launcher/message.h"
+#include "profiler/system/linux/child_end.h"
 #include "runtime/adoption/linux/adoption.h"
 #include "runtime/adoption/linux/program_file.h"
 
@@ -87,13 +88,15 @@ static bool has_reached(pid_t command, const siginfo_t *info) {
   return (group_witness_got(info->si_signo) && getpgid(command) == getpgrp()) || is_from_command;
 }
 
-int command_wait(uint32_t pid) {
+int command_wait(uint32_t pid, struct record_reaped *reaped) {
   sigset_t awaited = awaited_signals();
   for (;;) {
     /* As PID 1 this process is handed orphans too. */
     int status;
-    for (pid_t ended; (ended = waitpid(-1, &status, WNOHANG)) > 0;) {
+    struct rusage usage;
+    for (pid_t ended; (ended = wait4(-1, &status, WNOHANG, &usage)) > 0;) {
       if (ended == (pid_t)pid) {
+        *reaped = child_end_describe(ended, status, &usage);
         return status;
       }
     }

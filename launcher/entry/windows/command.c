@@ -8,6 +8,7 @@
 #include "launcher/entry/windows/redirect.h"
 #include "launcher/message.h"
 #include "launcher/plan/windows/path_search.h"
+#include "profiler/system/clock.h"
 #include "profiler/system/windows/command_line.h"
 #include "profiler/system/windows/native_api.h"
 #include "profiler/system/windows/wide_text.h"
@@ -137,11 +138,14 @@ uint32_t command_start(char *const *arguments) {
   return child.dwProcessId;
 }
 
-int command_wait(uint32_t pid) {
-  (void)pid;
+int command_wait(uint32_t pid, struct record_reaped *reaped) {
   DWORD status = STATUS_CANNOT_RUN;
   (void)WaitForSingleObject(command, INFINITE);
   (void)GetExitCodeProcess(command, &status);
+  *reaped =
+      (struct record_reaped){.pid = pid,
+                             .time_us = clock_monotonic_us(),
+                             .cpu_us = native_process_times(command).cpu / FILETIME_UNITS_PER_US};
   return (int)status;
 }
 
@@ -150,5 +154,6 @@ _Noreturn void command_end_alike(int status) {
 }
 
 _Noreturn void command_become(char *const *arguments) {
-  command_end_alike(command_wait(command_start(arguments)));
+  struct record_reaped reaped;
+  command_end_alike(command_wait(command_start(arguments), &reaped));
 }

@@ -2,6 +2,7 @@
 
 #include <sys/resource.h>
 
+#include "profiler/system/linux/child_end.h"
 #include "profiler/system/linux/kernel.h"
 
 static uint64_t read_us(clockid_t clock) {
@@ -29,8 +30,7 @@ uint64_t clock_thread_cpu_us(void) {
 uint64_t clock_children_cpu_us(void) {
   struct rusage usage = {0};
   (void)getrusage(RUSAGE_CHILDREN, &usage);
-  return (uint64_t)(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) * US_PER_S +
-         (uint64_t)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec);
+  return rusage_cpu_us(&usage);
 }
 
 void clock_sleep_us(uint64_t duration_us) {

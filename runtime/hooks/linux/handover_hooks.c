@@ -1,11 +1,11 @@
 /* A fork server forks on behalf of whichever thread has just sent it a child's descriptors. That
- * thread's label is the child's, and this is the only moment at which it can be seen. */
+ * thread's stack and label say what the child is for, and can be seen only during this call. */
 #include <errno.h>
 
 #include "runtime/program_events.h"
-#include "runtime/python/label_reader.h"
 #include "runtime/sampling/recording.h"
 #include "runtime/system/linux/libc_next.h"
+#include "runtime/system/safe_memory.h"
 
 enum {
   LEAST_DESCRIPTORS = 4 /* multiprocessing sends at least so many, and otherwise one at a time. */
@@ -20,7 +20,7 @@ static bool hands_over(const struct msghdr *message) {
 
 LIBC_HOOK ssize_t sendmsg(int socket, const struct msghdr *message, int flags) {
   int error = errno;
-  if (label_reader_is_in_use() && hands_over(message)) {
+  if (hands_over(message)) {
     runtime_note_child(RECORDING_HANDOVER);
   }
   errno = error;

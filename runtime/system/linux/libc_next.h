@@ -47,8 +47,7 @@
   X(system)                                                                                        \
   X(unshare)                                                                                       \
   X(wait4)                                                                                         \
-  X(waitid)                                                                                        \
-  X(waitpid)
+  X(waitid)
 
 struct libc_next {
 #define LIBC_NEXT_MEMBER(name) __typeof__(name) *(name);
