@@ -7,8 +7,11 @@
             struct record_bytes: RECORD_FIELD_BYTES,                                               \
             struct record_numbers: RECORD_FIELD_NUMBERS),                                          \
    offsetof(struct record, member)}
-#define CONTEXT_FIELDS(context)                                                                    \
-  FIELD(context.stack), FIELD(context.label), FIELD(context.activity), FIELD(context.is_estimate)
+#define CONTEXT_FIELD(member, field)                                                               \
+  {RECORD_FIELD_NUMBER, offsetof(struct record, member) + offsetof(struct record_context, field)}
+#define CONTEXT_FIELDS(member)                                                                     \
+  CONTEXT_FIELD(member, stack), CONTEXT_FIELD(member, label), CONTEXT_FIELD(member, activity),     \
+  CONTEXT_FIELD(member, is_estimate)
 #define SCHEMA(...) {true, {__VA_ARGS__}}
 /* clang-format on */
 

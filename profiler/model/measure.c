@@ -1,29 +1,39 @@
 #include "profiler/model/measure.h"
 
-/* CPU time without a Python frame, or without a sample, was not spent on bytecode. */
 static const struct {
   enum measure running;
   enum measure waiting;
 } parts[ACTIVITY_COUNT] = {
-    [ACTIVITY_UNKNOWN] = {MEASURE_NATIVE, MEASURE_BLOCKED},
+    [ACTIVITY_UNKNOWN] = {MEASURE_UNKNOWN, MEASURE_BLOCKED},
     [ACTIVITY_PYTHON] = {MEASURE_PYTHON, MEASURE_CORE_WAIT},
     [ACTIVITY_NATIVE] = {MEASURE_NATIVE, MEASURE_CORE_WAIT},
     [ACTIVITY_SYSTEM] = {MEASURE_SYSTEM, MEASURE_CORE_WAIT},
     [ACTIVITY_GC] = {MEASURE_GC, MEASURE_CORE_WAIT},
     [ACTIVITY_BLOCKED] = {MEASURE_SYSTEM, MEASURE_BLOCKED},
     [ACTIVITY_GIL] = {MEASURE_SYSTEM, MEASURE_GIL_WAIT},
-    [ACTIVITY_STOPPED] = {MEASURE_SYSTEM, MEASURE_BLOCKED},
+    [ACTIVITY_STOPPED] = {MEASURE_SYSTEM, MEASURE_STOPPED},
 };
+
+enum measure measure_of_running(enum activity activity) {
+  return parts[activity].running;
+}
+
+enum measure measure_of_waiting(enum activity activity) {
+  return parts[activity].waiting;
+}
 
 uint64_t measure_of_time(enum measure measure, struct stack_time item) {
   struct time_spent time = item.time;
-  if (measure == MEASURE_CPU || measure == parts[item.activity].running) {
+  if (measure == MEASURE_CPU || measure == parts[item.activity].running ||
+      (measure == MEASURE_GUESSED_CPU && item.is_estimate)) {
     return time.cpu_us;
   }
-  if (measure == parts[item.activity].waiting) {
+  if (measure == parts[item.activity].waiting ||
+      (measure == MEASURE_BLOCKED && item.activity == ACTIVITY_STOPPED)) {
     return time.wall_us > time.cpu_us ? time.wall_us - time.cpu_us : 0;
   }
-  return measure == MEASURE_WALL ? time.wall_us : 0;
+  bool is_wall = measure == MEASURE_WALL || (measure == MEASURE_GUESSED_WALL && item.is_estimate);
+  return is_wall ? time.wall_us : 0;
 }
 
 static uint64_t measure_of_memory(enum measure measure, const struct stack_memory *item) {
@@ -85,10 +95,20 @@ bool measure_is_recorded(const struct profile *profile, enum measure measure) {
   if (measure_is_in_bytes(measure)) {
     return has_allocations(profile);
   }
-  if (measure == MEASURE_AWAIT) {
-    return profile->has_awaits;
+  switch (measure) {
+    case MEASURE_CPU:
+    case MEASURE_WALL:
+      return true;
+    case MEASURE_STOPPED:
+      return profile->has_stops;
+    case MEASURE_GUESSED_CPU:
+    case MEASURE_GUESSED_WALL:
+      return profile->has_contexts;
+    case MEASURE_AWAIT:
+      return profile->has_awaits;
+    default:
+      return profile->has_contexts || profile->has_activities;
   }
-  return measure == MEASURE_CPU || measure == MEASURE_WALL || profile->has_activities;
 }
 
 const char *measure_name(enum measure measure) {
@@ -99,9 +119,13 @@ const char *measure_name(enum measure measure) {
       [MEASURE_NATIVE] = "native",
       [MEASURE_SYSTEM] = "system",
       [MEASURE_GC] = "gc",
+      [MEASURE_UNKNOWN] = "unknown",
       [MEASURE_GIL_WAIT] = "gil_wait",
       [MEASURE_CORE_WAIT] = "core_wait",
       [MEASURE_BLOCKED] = "blocked",
+      [MEASURE_STOPPED] = "stopped",
+      [MEASURE_GUESSED_CPU] = "guessed_cpu",
+      [MEASURE_GUESSED_WALL] = "guessed_wall",
       [MEASURE_AWAIT] = "await",
       [MEASURE_ALLOCATED] = "allocated",
       [MEASURE_PEAK] = "peak",

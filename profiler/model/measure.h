@@ -8,13 +8,17 @@ enum measure {
   /* In microseconds. */
   MEASURE_CPU,
   MEASURE_WALL,
-  MEASURE_PYTHON, /* These four add up to the CPU time. */
+  MEASURE_PYTHON, /* These five add up to the CPU time. */
   MEASURE_NATIVE,
   MEASURE_SYSTEM,
   MEASURE_GC,
+  MEASURE_UNKNOWN,
   MEASURE_GIL_WAIT, /* These three are the rest of the wall time. */
   MEASURE_CORE_WAIT,
   MEASURE_BLOCKED,
+  MEASURE_STOPPED, /* The part of the blocked time for which a signal had stopped the process. */
+  MEASURE_GUESSED_CPU, /* The parts of the CPU time and the wall time whose stack is a guess. */
+  MEASURE_GUESSED_WALL,
   MEASURE_AWAIT, /* Of tasks, and so no part of any thread's wall time. */
   /* In bytes. */
   MEASURE_ALLOCATED,
@@ -39,6 +43,10 @@ static inline bool measure_is_in_bytes(enum measure measure) {
 static inline bool measure_is_threads_time(enum measure measure) {
   return measure == MEASURE_CPU || measure == MEASURE_WALL;
 }
+
+/* The narrowest measures that an activity's CPU time, and the rest of its wall time, count for. */
+enum measure measure_of_running(enum activity activity);
+enum measure measure_of_waiting(enum activity activity);
 
 /* How much of a sample, or of an item of a process's `stacks`, counts for the measure. */
 uint64_t measure_of_time(enum measure measure, struct stack_time item);

@@ -141,6 +141,8 @@ struct profile {
   uint64_t grand_total;    /* Of all times and counts. It bounds every other sum. */
   bool is_cut_off;         /* Some file ends before its run does. */
   bool has_activities;     /* Some sample says what its CPU time was. */
+  bool has_contexts; /* Some run is newer than format 1, and so marks the stacks that it guessed. */
+  bool has_stops;    /* Some process was stopped by a signal. */
   bool has_awaits;
   struct profile_selection selection; /* Set before reading. */
   bool keeps_samples; /* Set before reading. Memory then grows with the count of samples. */

@@ -9,15 +9,15 @@ enum {
 };
 
 static uint64_t hash_of(struct stack_time item) {
-  return hash_add(0, (uint64_t)item.label << 36 | (uint64_t)item.activity << 32 | item.stack);
+  return hash_add(0, (uint64_t)stack_time_traits(item) << 32 | item.stack);
 }
 
 /* The slot that sums such items, or else the empty one where they belong. */
 static struct stack_time *find_slot(const struct stack_time_table *table, struct stack_time item) {
   for (uint64_t i = hash_of(item);; i++) {
     struct stack_time *slot = &table->items[i & (table->slot_count - 1)];
-    if (slot->stack == 0 || (slot->stack == item.stack && slot->label == item.label &&
-                             slot->activity == item.activity)) {
+    if (slot->stack == 0 ||
+        (slot->stack == item.stack && stack_time_traits(*slot) == stack_time_traits(item))) {
       return slot;
     }
   }

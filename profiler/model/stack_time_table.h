@@ -1,4 +1,4 @@
-/* The time that one process spent in each of its stacks, by label and activity, so that one stack
+/* The time that one process spent in each of its stacks, by context, so that one stack
  * may have several items. Every sample passes through here, so the sums lie in the hash table
  * itself, one memory access away. A zeroed table is an empty one. */
 #ifndef PROFPYTHON_MODEL_STACK_TIME_TABLE_H
@@ -13,9 +13,10 @@ struct time_spent {
 };
 
 struct stack_time {
-  uint32_t stack;        /* 0 in an empty slot. */
-  uint32_t label : 28;   /* A stack, or 0. There are never that many. */
-  uint32_t activity : 4; /* An enum activity. */
+  uint32_t stack;           /* 0 in an empty slot. */
+  uint32_t label : 27;      /* A stack, or 0. There are never that many. */
+  uint32_t activity : 4;    /* An enum activity. */
+  uint32_t is_estimate : 1; /* The stack is a guess. */
   struct time_spent time;
 };
 
@@ -26,9 +27,17 @@ struct stack_time_table {
 };
 
 /* An item without time. */
-static inline struct stack_time stack_time_of(uint32_t stack, uint32_t label, uint32_t activity) {
-  return (struct stack_time){
-      .stack = stack, .label = label & 0xfffffffU, .activity = activity & 0xfU};
+static inline struct stack_time stack_time_of(uint32_t stack, uint32_t label, uint32_t activity,
+                                              bool is_estimate) {
+  return (struct stack_time){.stack = stack,
+                             .label = label & 0x7ffffffU,
+                             .activity = activity & 0xfU,
+                             .is_estimate = is_estimate};
+}
+
+/* Equal for two items of one stack if their contexts are equal. */
+static inline uint32_t stack_time_traits(struct stack_time item) {
+  return (uint32_t)item.label << 5 | (uint32_t)item.activity << 1 | item.is_estimate;
 }
 
 static inline void time_spent_add(struct time_spent *sum, struct time_spent time) {

@@ -12,6 +12,12 @@ static void add_totals(struct buffer *output, const struct analysis *analysis) {
   const struct overall_totals *totals = &analysis->totals;
   json_seconds_field(output, "elapsed_s", totals->elapsed_us);
   json_seconds_field(output, "cpu_s", totals->time.cpu_us);
+  for (enum measure measure = MEASURE_GUESSED_CPU; measure <= MEASURE_GUESSED_WALL; measure++) {
+    if (measure_is_recorded(analysis->profile, measure)) {
+      json_amount_field(output, "", measure,
+                        totals_of_measure(analysis->profile, analysis->options->process, measure));
+    }
+  }
   json_seconds_field(output, "profiler_cpu_s", totals->sampling.profiler_cpu_us);
   json_number_field(output, "lost_samples", totals->sampling.lost_samples);
   if (totals->profiled_cpu_us > 0) {
@@ -57,7 +63,7 @@ static void add_finding(struct buffer *output, const struct profile *profile,
 
 static bool add_findings(struct buffer *output, const struct analysis *analysis) {
   struct findings findings;
-  bool is_done = analysis_find_findings(analysis, &findings);
+  bool is_done = findings_find_for_report(analysis, &findings);
   json_begin_list(output, "findings");
   for (size_t i = 0; i < findings.count; i++) {
     add_finding(output, analysis->profile, &findings.items[i]);

@@ -23,6 +23,8 @@ class Profile:
     cpu_s: float
     profiler_cpu_s: float
     lost_samples: int
+    guessed_cpu_s: float | None = field(repr=False)
+    guessed_wall_s: float | None = field(repr=False)
     processes: list[Process] = field(repr=False)
     functions: list[Function] = field(repr=False)
     lines: list[Line] = field(repr=False)
@@ -77,6 +79,8 @@ def load(
         cpu_s=report["cpu_s"],
         profiler_cpu_s=report["profiler_cpu_s"],
         lost_samples=report["lost_samples"],
+        guessed_cpu_s=report.get("guessed_cpu_s"),
+        guessed_wall_s=report.get("guessed_wall_s"),
         processes=_records(Process, [_flatten_process(row) for row in report["processes"]]),
         functions=_records(Function, [{"native": False, **row} for row in report["functions"]]),
         lines=_records(Line, report["lines"]),

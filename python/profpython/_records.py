@@ -47,6 +47,10 @@ class Function(NamedTuple):
     native_live_bytes: int | None
     leak_bytes_per_s: int | None
     native: bool
+    unknown_s: float | None
+    stopped_s: float | None
+    guessed_cpu_s: float | None
+    guessed_wall_s: float | None
 
 
 class Line(NamedTuple):
@@ -76,6 +80,10 @@ class Line(NamedTuple):
     native_peak_bytes: int | None
     native_live_bytes: int | None
     leak_bytes_per_s: int | None
+    unknown_s: float | None
+    stopped_s: float | None
+    guessed_cpu_s: float | None
+    guessed_wall_s: float | None
 
 
 class LabelTotal(NamedTuple):

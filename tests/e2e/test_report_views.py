@@ -115,7 +115,7 @@ def test_json_parts_add_up_and_text_names_the_await(runner):
     lines = runner.record(script)["lines"]
     assert sum(row["cpu_s"] for row in lines) > 0
     for row in lines:
-        parts = row["python_s"] + row["native_s"] + row["system_s"] + row["gc_s"]
+        parts = row["python_s"] + row["native_s"] + row["system_s"] + row["gc_s"] + row["unknown_s"]
         assert parts == pytest.approx(row["cpu_s"], abs=1e-6)
     text = view(runner, "--view=lines")
     assert re.search(r"sleep\(0\.6\).*\n.*waited .* in await", text), text

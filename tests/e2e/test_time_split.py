@@ -5,7 +5,7 @@ import sysconfig
 import pytest
 from harness import Report, program
 
-KINDS = ("python_s", "native_s", "system_s", "gc_s")
+KINDS = ("python_s", "native_s", "system_s", "gc_s", "unknown_s")
 POINTS = 0.10
 HAS_GIL = not sysconfig.get_config_var("Py_GIL_DISABLED")
 

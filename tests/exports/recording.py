@@ -10,7 +10,7 @@ import pytest
 TIME_METRICS = ["cpu", "wall", "await"]
 MEMORY_METRICS = ["allocated", "peak", "live"]
 METRICS = TIME_METRICS + MEMORY_METRICS
-RUNNING_PARTS = ["python", "native", "system", "gc"]
+RUNNING_PARTS = ["python", "native", "system", "gc", "unknown"]
 WAITING_PARTS = ["gil_wait", "core_wait", "blocked"]
 NOT_PROFILED = "[not profiled]"
 US_PER_S = 1_000_000

@@ -17,6 +17,7 @@ CATEGORIES = {
     "Native": "native",
     "System": "system",
     "Garbage collection": "gc",
+    "Unknown CPU time": "unknown",
 }
 
 

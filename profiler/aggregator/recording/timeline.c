@@ -15,18 +15,24 @@ enum {
   LONG_WAIT_US = 20 * US_PER_MS
 };
 
-/* Readers spread CPU time evenly over a sample. Merged, that of its neighbours would move into this
- * one's wait for a core, and so across a pause. */
 static bool has_long_wait(struct sample sample) {
-  return sample.cpu_us > 0 && sample.wall_us > sample.cpu_us + LONG_WAIT_US;
+  return sample.wall_us > sample.cpu_us + LONG_WAIT_US;
+}
+
+/* Readers spread CPU time evenly over a sample. If a long wait for a core were merged with its
+ * neighbours, their CPU time would move into the wait, and perhaps across a pause. */
+static bool can_merge(const struct timeline *timeline, const uint64_t *last, struct sample sample) {
+  bool has_no_cpu = last[VALUE_CPU] == 0 && sample.cpu_us == 0;
+  return last[VALUE_CONTEXT] == sample.context &&
+         (has_no_cpu || (!has_long_wait(sample) && !has_long_wait(timeline->last)));
 }
 
 /* The values that a sample is added to. NULL if memory ran out. */
 static uint64_t *values_for(struct timeline *timeline, struct profile_writer *writer,
                             struct sample sample) {
-  if (timeline->value_count > 0 && !has_long_wait(sample) && !has_long_wait(timeline->last)) {
+  if (timeline->value_count > 0) {
     uint64_t *last = timeline->values + timeline->value_count - RECORD_SAMPLE_WIDTH;
-    if (last[VALUE_CONTEXT] == sample.context) {
+    if (can_merge(timeline, last, sample)) {
       return last;
     }
   }

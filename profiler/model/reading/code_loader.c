@@ -177,7 +177,8 @@ enum profile_error code_loader_add_context(struct code_loader *loader,
   uint32_t activity =
       record->activity < ACTIVITY_COUNT ? (uint32_t)record->activity : ACTIVITY_UNKNOWN;
   loader->contexts[loader->context_count++] =
-      stack != 0 ? stack_time_of(stack, label, activity) : (struct stack_time){0};
+      stack != 0 ? stack_time_of(stack, label, activity, record->is_estimate != 0)
+                 : (struct stack_time){0};
   return PROFILE_OK;
 }
 

@@ -74,8 +74,8 @@ static bool relabel(struct relabelling *work, uint32_t outer, uint32_t inner) {
 static bool relabel_item(struct relabelling *work, uint32_t outer, struct stack_time *item) {
   struct time_spent time = item->time;
   bool is_kept = relabel(work, outer, item->label);
-  *item =
-      is_kept ? stack_time_of(item->stack, work->nested, item->activity) : (struct stack_time){0};
+  *item = is_kept ? stack_time_of(item->stack, work->nested, item->activity, item->is_estimate)
+                  : (struct stack_time){0};
   item->time = (struct time_spent){.cpu_us = is_kept ? time.cpu_us : 0, .wall_us = time.wall_us};
   return is_kept;
 }

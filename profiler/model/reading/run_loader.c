@@ -22,6 +22,7 @@ static enum profile_error add_header(struct run_loader *loader,
   }
   loader->earlier_process_count = profile->process_count;
   loader->samples.profile = profile;
+  profile->has_contexts |= header->version > 1;
   struct profile_run *run = &profile->runs[profile->run_count++];
   *run = (struct profile_run){.rate_hz = header->rate_hz, .start_unix_us = header->started_unix_us};
   enum profile_error error = code_loader_add_text(profile, header->host, &run->host);

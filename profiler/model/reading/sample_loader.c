@@ -46,6 +46,7 @@ static enum profile_error charge_process(struct sample_loader *loader, uint32_t 
   if (sample.time.cpu_us > 0 && sample.activity != ACTIVITY_UNKNOWN) {
     profile->has_activities = true;
   }
+  profile->has_stops |= sample.activity == ACTIVITY_STOPPED;
   time_spent_add(&process->time, sample.time);
   stack_time_table_prefetch(&process->stacks, sample);
   loader->queue[loader->queued_count++] = (struct queued_sample){id, sample};

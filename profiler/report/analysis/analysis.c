@@ -3,7 +3,6 @@
 #include <stdlib.h>
 
 #include "profiler/containers/array.h"
-#include "profiler/report/findings/findings.h"
 
 bool analysis_counts_process(const struct analysis *analysis, uint32_t process) {
   const struct report_options *options = analysis->options;
@@ -66,12 +65,6 @@ bool analysis_next(const struct analysis *analysis, uint32_t process, enum measu
     }
   }
   return false;
-}
-
-bool analysis_find_findings(const struct analysis *analysis, struct findings *findings) {
-  *findings = (struct findings){0};
-  return analysis->options->process != PROFILE_ALL_PROCESSES ||
-         findings_find(analysis->profile, findings);
 }
 
 void amounts_add(struct amounts *sum, const struct amounts *amounts) {

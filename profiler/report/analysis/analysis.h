@@ -7,8 +7,6 @@
 #include "profiler/report/analysis/launches.h"
 #include "profiler/report/report.h"
 
-struct findings;
-
 struct role_group {
   uint32_t role;
   uint32_t process_count; /* A process that keeps its role across an exec counts once. */
@@ -81,9 +79,6 @@ unsigned analysis_context(const struct analysis *analysis, uint32_t process);
 /* Like measure_next, but without idle waiting. The process is one that counts. */
 bool analysis_next(const struct analysis *analysis, uint32_t process, enum measure measure,
                    size_t *position, struct stack_amount *next);
-
-/* Findings are about the whole run, so one process has none. As findings_find otherwise. */
-bool analysis_find_findings(const struct analysis *analysis, struct findings *findings);
 
 void amounts_add(struct amounts *sum, const struct amounts *amounts);
 

@@ -14,7 +14,7 @@ struct slice {
   bool is_label;
   struct time_spent start; /* On the thread's two clocks. */
   struct time_spent end;
-  uint64_t own_us[MEASURE_BLOCKED + 1]; /* By measure. */
+  uint64_t own_us[MEASURE_GUESSED_WALL + 1]; /* By measure. */
 };
 
 struct chrome {
@@ -75,7 +75,7 @@ static void add_arguments(struct chrome *writer, const struct slice *slice,
     json_add_string(output, function->short_path);
     json_add_field(output, "line", function->line);
   }
-  for (enum measure part = MEASURE_PYTHON; part <= MEASURE_BLOCKED; part++) {
+  for (enum measure part = MEASURE_PYTHON; part <= MEASURE_GUESSED_WALL; part++) {
     if (slice->own_us[part] > 0) {
       json_separate(output);
       buffer_format(output, "\"%s_us\":%" PRIu64, measure_name(part), slice->own_us[part]);

@@ -29,6 +29,7 @@ static const struct {
     [FIREFOX_CORE_WAIT] = {"Waiting for a core", "purple"},
     [FIREFOX_BLOCKED] = {"Blocked", "transparent"},
     [FIREFOX_AWAIT] = {"Await", "lightblue"},
+    [FIREFOX_UNKNOWN] = {"Unknown CPU time", "brown"},
 };
 
 enum column {
@@ -69,6 +70,7 @@ static enum firefox_category category_of(enum measure measure) {
       [MEASURE_SYSTEM] = FIREFOX_SYSTEM,     [MEASURE_GC] = FIREFOX_GC,
       [MEASURE_GIL_WAIT] = FIREFOX_GIL_WAIT, [MEASURE_CORE_WAIT] = FIREFOX_CORE_WAIT,
       [MEASURE_BLOCKED] = FIREFOX_BLOCKED,   [MEASURE_AWAIT] = FIREFOX_AWAIT,
+      [MEASURE_UNKNOWN] = FIREFOX_UNKNOWN,   [MEASURE_STOPPED] = FIREFOX_BLOCKED,
   };
   return measure >= MEASURE_PYTHON && measure <= MEASURE_AWAIT ? parts[measure]
                                                                : FIREFOX_CATEGORY_OF_CODE;
@@ -142,7 +144,7 @@ static void add_thread_sample(struct thread_writer *writer, const struct export_
   add_stretch(writer,
               (struct stretch){item.stack, export_running_measure(writer->source, item), running_us,
                                item.time.cpu_us, weighs_cpu ? item.time.cpu_us : running_us});
-  add_stretch(writer, (struct stretch){item.stack, export_waiting_measure(item), waiting_us, 0,
+  add_stretch(writer, (struct stretch){item.stack, measure_of_waiting(item.activity), waiting_us, 0,
                                        weighs_cpu ? 0 : waiting_us});
 }
 

@@ -15,6 +15,7 @@ enum firefox_category {
   FIREFOX_CORE_WAIT,
   FIREFOX_BLOCKED,
   FIREFOX_AWAIT,
+  FIREFOX_UNKNOWN,
   FIREFOX_CATEGORY_COUNT,
   FIREFOX_CATEGORY_OF_CODE = FIREFOX_CATEGORY_COUNT, /* Python or native, as the frame is. */
 };

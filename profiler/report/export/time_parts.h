@@ -9,19 +9,17 @@
 /* Starts zeroed. */
 struct time_parts {
   uint32_t process;
-  struct tally unclaimed; /* That process's waiting, by stack, label and activity. */
+  struct tally unclaimed; /* That process's waiting, by context. */
 };
 
-/* Adds a thread's sample to `sums`, by measure, from MEASURE_PYTHON to MEASURE_BLOCKED. Each sample
- * comes once, and those of one process together. False if memory ran out. */
+/* Adds a thread's sample to `sums`, by measure, from MEASURE_PYTHON to MEASURE_GUESSED_WALL. Each
+ * sample comes once, and those of one process together. False if memory ran out. */
 bool time_parts_add(struct time_parts *parts, const struct export_source *source, uint32_t process,
                     struct stack_time sample, uint64_t *sums);
 
 void time_parts_free(struct time_parts *parts);
 
-/* The measures that a sample's CPU time and the rest of its wall time count for. The first is
- * MEASURE_CPU where that is all that is known. */
+/* The measure that a sample's CPU time counts for. MEASURE_CPU where the time is not split. */
 enum measure export_running_measure(const struct export_source *source, struct stack_time item);
-enum measure export_waiting_measure(struct stack_time item);
 
 #endif

@@ -80,8 +80,9 @@ bool export_next_sample(const struct export_source *source, struct export_track 
   struct stack_amount next;
   while (measure_next(process, track->measure, &track->position, &next)) {
     if (next.stack != 0) {
-      *sample = (struct export_sample){stack_time_of(next.stack, next.label, ACTIVITY_UNKNOWN),
-                                       next.amount, track->start_us};
+      *sample =
+          (struct export_sample){stack_time_of(next.stack, next.label, ACTIVITY_UNKNOWN, false),
+                                 next.amount, track->start_us};
       return true;
     }
   }

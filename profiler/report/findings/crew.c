@@ -22,7 +22,7 @@ static void add_span(struct habits *habits, const struct history_span *span, str
   double cpu_us = time_us * span->cpu_share;
   bool is_task = !place.is_in_plumbing && !place.is_booting && !place.is_importing &&
                  !place.is_in_library_thread && !place.is_unknown;
-  habits->seen_us += time_us;
+  habits->seen_us += span->activity != ACTIVITY_STOPPED ? time_us : 0;
   habits->cpu_us += cpu_us;
   habits->running_us += span_is_running(span) ? time_us : 0;
   habits->task_cpu_us += is_task ? cpu_us : 0;

@@ -80,6 +80,12 @@ bool findings_find(const struct profile *profile, struct findings *findings) {
   return is_done;
 }
 
+bool findings_find_for_report(const struct analysis *analysis, struct findings *findings) {
+  *findings = (struct findings){0};
+  return analysis->options->process != PROFILE_ALL_PROCESSES ||
+         findings_find(analysis->profile, findings);
+}
+
 const char *finding_kind_name(enum finding_kind kind) {
   return kinds[kind].name;
 }

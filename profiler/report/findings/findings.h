@@ -3,7 +3,7 @@
 #ifndef PROFPYTHON_REPORT_FINDINGS_FINDINGS_H
 #define PROFPYTHON_REPORT_FINDINGS_FINDINGS_H
 
-#include "profiler/model/profile.h"
+#include "profiler/report/analysis/analysis.h"
 #include "profiler/report/buffer.h"
 
 enum finding_kind {
@@ -34,6 +34,10 @@ struct findings {
 
 /* False if memory ran out. Free the findings even then. Touches no global state. */
 bool findings_find(const struct profile *profile, struct findings *findings);
+
+/* Those that a report shows. Findings are about the whole run, so a report of one process has none.
+ */
+bool findings_find_for_report(const struct analysis *analysis, struct findings *findings);
 
 /* As the JSON report has it, such as "serial_phase". */
 const char *finding_kind_name(enum finding_kind kind);

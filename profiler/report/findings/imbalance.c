@@ -13,9 +13,14 @@ struct tally {
 };
 
 /* On a busy machine equal tasks end at different times. A worker that was given less of a core than
- * the others first makes up for that, and only then is its task a long one. */
+ * the others first makes up for that, and only then is its task a long one. The same holds for a
+ * worker that was stopped while others went on. */
 static bool is_catching_up(double *lag_us, const struct study *study, const struct moment *moment,
                            const struct sighting *sighting, bool holds_others_up) {
+  if (sighting->doing == DOING_STOPPED) {
+    *lag_us += moment->busy_workers > 0 ? study->step_us : 0;
+    return false;
+  }
   if (sighting->doing < DOING_TASK) {
     return false;
   }

@@ -71,6 +71,9 @@ static void count(const struct census *census, const struct sighting *sighting, 
     case DOING_GIL_WAIT:
       moment->gil_waiters++;
       break;
+    case DOING_STOPPED:
+      moment->has_stop = true;
+      break;
     case DOING_TASK:
       count_task(census, sighting, i);
       break;
@@ -203,7 +206,7 @@ static void weigh(struct study *study) {
     } else if (is_stalled(moment)) {
       pace = usual_pace;
     }
-    moment->weight_us = moment->is_seen ? study->step_us * pace : 0;
+    moment->weight_us = moment->is_seen && !moment->has_stop ? study->step_us * pace : 0;
     study->elapsed_us += moment->weight_us;
     running += (moment->busy_workers - moment->blocked_tasks) * moment->weight_us;
     blocked += moment->blocked_tasks * moment->weight_us;

@@ -86,6 +86,9 @@ static enum doing doing_when_blocked(const struct subject *subject) {
 }
 
 static enum doing doing_of(const struct subject *subject, const struct history_span *span) {
+  if (span->activity == ACTIVITY_STOPPED) {
+    return DOING_STOPPED;
+  }
   if (span_is_running(span)) {
     return doing_when_running(subject);
   }

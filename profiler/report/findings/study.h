@@ -54,6 +54,7 @@ enum doing {
   DOING_BLOCKED_TASK, /* A worker's task sleeps, or waits for input. */
   DOING_BLOCKED_START,
   DOING_GIL_WAIT,
+  DOING_STOPPED,
   /* The rest runs, or waits for a core. */
   DOING_TASK, /* Also a leader's own work. */
   DOING_LIBRARY,
@@ -99,6 +100,8 @@ struct moment {
   uint32_t leader_stack; /* Where the leader's main thread is. */
   bool is_awaited;       /* A leader waits for workers. */
   bool has_background;
+  bool
+      has_stop; /* A signal has stopped a process, so the program is not to blame for idle cores. */
   bool is_seen;
 };
 

@@ -141,22 +141,12 @@ static struct packer pack_timeline(const struct profile_data *data) {
   }
 }
 
-/* Which of the parts of a thread's time, counted from Python's, this time belongs to. */
-static uint64_t find_part(uint32_t activity, struct time_spent time) {
-  struct stack_time item = stack_time_of(0, 0, activity);
-  item.time = time;
-  enum measure part = MEASURE_PYTHON;
-  while (part < MEASURE_BLOCKED && measure_of_time(part, item) == 0) {
-    part++;
-  }
-  return part - MEASURE_PYTHON;
-}
-
+/* Gives each activity's parts, by their index in the page's PARTS. */
 static void write_activities(struct buffer *output) {
   struct buffer numbers = {0};
   for (uint32_t activity = 0; activity < ACTIVITY_COUNT; activity++) {
-    buffer_add_varint(&numbers, find_part(activity, (struct time_spent){.cpu_us = 1}));
-    buffer_add_varint(&numbers, find_part(activity, (struct time_spent){.wall_us = 1}));
+    buffer_add_varint(&numbers, measure_of_running(activity) - MEASURE_PYTHON);
+    buffer_add_varint(&numbers, measure_of_waiting(activity) - MEASURE_PYTHON);
   }
   data_add_packed(output, "activities", &numbers);
 }

@@ -44,7 +44,7 @@ void findings_view_write_list(const struct analysis *analysis, const struct find
 
 bool findings_view_write(const struct analysis *analysis, struct screen *screen) {
   struct findings findings = {0};
-  bool is_done = analysis_find_findings(analysis, &findings);
+  bool is_done = findings_find_for_report(analysis, &findings);
   if (findings.count > 0) {
     findings_view_write_list(analysis, &findings, findings.count, screen);
   } else {

@@ -207,6 +207,8 @@ static void add_asides(const struct lines_view *view, struct table *table,
     parts_add_waits(table_aside(table, SOURCE_COLUMN, STYLE_FAINT), analysis, &line->amounts,
                     view->least_wait_us);
   }
+  parts_add_guess(table_aside(table, SOURCE_COLUMN, STYLE_FAINT), analysis->measure,
+                  &line->amounts);
   if (has_notable_memory(view, line)) {
     parts_add_memory(table_aside(table, SOURCE_COLUMN, STYLE_FAINT), &line->amounts);
   }

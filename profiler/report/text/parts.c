@@ -12,6 +12,18 @@ static void add_part(struct parts *parts, const char *name, uint64_t amount) {
   parts->sum += amount;
 }
 
+/* Text tells stopped time apart from other blocked time. */
+static uint64_t shown_amount(const struct amounts *amounts, enum measure measure) {
+  return amounts->of[measure] - (measure == MEASURE_BLOCKED ? amounts->of[MEASURE_STOPPED] : 0);
+}
+
+static void add_waits_of_threads(struct parts *parts, const struct amounts *amounts) {
+  add_part(parts, "blocked", shown_amount(amounts, MEASURE_BLOCKED));
+  add_part(parts, "stopped", amounts->of[MEASURE_STOPPED]);
+  add_part(parts, "GIL", amounts->of[MEASURE_GIL_WAIT]);
+  add_part(parts, "no core", amounts->of[MEASURE_CORE_WAIT]);
+}
+
 struct parts parts_of(enum measure measure, const struct amounts *amounts) {
   const uint64_t *of = amounts->of;
   struct parts parts = {0};
@@ -20,11 +32,10 @@ struct parts parts_of(enum measure measure, const struct amounts *amounts) {
     add_part(&parts, "native", of[MEASURE_NATIVE]);
     add_part(&parts, "system", of[MEASURE_SYSTEM]);
     add_part(&parts, "GC", of[MEASURE_GC]);
+    add_part(&parts, "unknown", of[MEASURE_UNKNOWN]);
   } else if (measure == MEASURE_WALL) {
     add_part(&parts, "CPU", parts_of(MEASURE_CPU, amounts).sum);
-    add_part(&parts, "blocked", of[MEASURE_BLOCKED]);
-    add_part(&parts, "GIL", of[MEASURE_GIL_WAIT]);
-    add_part(&parts, "no core", of[MEASURE_CORE_WAIT]);
+    add_waits_of_threads(&parts, amounts);
   } else if (measure_is_in_bytes(measure)) {
     uint64_t native = of[MEASURE_NATIVE_ALLOCATED + (measure - MEASURE_ALLOCATED)];
     add_part(&parts, "Python", of[measure] - native);
@@ -36,9 +47,7 @@ struct parts parts_of(enum measure measure, const struct amounts *amounts) {
 struct parts parts_of_waiting(const struct amounts *amounts) {
   struct parts parts = {0};
   add_part(&parts, "await", amounts->of[MEASURE_AWAIT]);
-  add_part(&parts, "blocked", amounts->of[MEASURE_BLOCKED]);
-  add_part(&parts, "GIL", amounts->of[MEASURE_GIL_WAIT]);
-  add_part(&parts, "no core", amounts->of[MEASURE_CORE_WAIT]);
+  add_waits_of_threads(&parts, amounts);
   return parts;
 }
 
@@ -84,21 +93,32 @@ struct clause {
 void parts_add_waits(struct buffer *text, const struct analysis *analysis,
                      const struct amounts *amounts, uint64_t least_us) {
   static const struct clause clauses[] = {
-      {MEASURE_AWAIT, " in await"},
-      {MEASURE_BLOCKED, " blocked"},
-      {MEASURE_GIL_WAIT, " for the GIL"},
+      {MEASURE_AWAIT, " in await"},       {MEASURE_BLOCKED, " blocked"},
+      {MEASURE_STOPPED, " stopped"},      {MEASURE_GIL_WAIT, " for the GIL"},
       {MEASURE_CORE_WAIT, " for a core"},
   };
   size_t count = 0;
   for (size_t i = 0; amounts->waited_us >= least_us && i < sizeof(clauses) / sizeof(*clauses);
        i++) {
-    if (amounts->of[clauses[i].measure] < least_us) {
+    uint64_t waited_us = shown_amount(amounts, clauses[i].measure);
+    if (waited_us < least_us) {
       continue;
     }
     buffer_add_text(text, count++ == 0 ? "waited " : ", ");
-    phrase_time(text, analysis, amounts->of[clauses[i].measure]);
+    phrase_time(text, analysis, waited_us);
     buffer_add_text(text, clauses[i].words);
   }
+}
+
+void parts_add_guess(struct buffer *text, enum measure measure, const struct amounts *amounts) {
+  uint64_t guessed_us =
+      amounts->of[measure == MEASURE_CPU ? MEASURE_GUESSED_CPU : MEASURE_GUESSED_WALL];
+  if (!measure_is_threads_time(measure) ||
+      guessed_us <= amounts->of[measure] / NEARLY_ALL_DIVISOR) {
+    return;
+  }
+  phrase_share(text, guessed_us, amounts->of[measure]);
+  buffer_format(text, " of its %s is a guess", phrase_measure(measure));
 }
 
 void parts_add_memory(struct buffer *text, const struct amounts *amounts) {

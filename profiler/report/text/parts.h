@@ -1,12 +1,12 @@
-/* How the text views say what an amount was made of: CPU time of Python, native, system and
- * collector time, waiting of its causes, and memory of Python's and native bytes. */
+/* How the text views say what an amount was made of: CPU time of Python, native, system,
+ * collector and unknown time, waiting of its causes, and memory of Python's and native bytes. */
 #ifndef PROFPYTHON_REPORT_TEXT_PARTS_H
 #define PROFPYTHON_REPORT_TEXT_PARTS_H
 
 #include "profiler/report/analysis/analysis.h"
 
 enum {
-  PARTS_MAX_COUNT = 4
+  PARTS_MAX_COUNT = 5
 };
 
 struct part {
@@ -36,6 +36,9 @@ void parts_add_split(struct buffer *text, enum measure measure, const struct amo
  * of waits of at least `least_us`. */
 void parts_add_waits(struct buffer *text, const struct analysis *analysis,
                      const struct amounts *amounts, uint64_t least_us);
+
+/* Such as "40% of its CPU time is a guess". */
+void parts_add_guess(struct buffer *text, enum measure measure, const struct amounts *amounts);
 
 /* Such as "allocated 90 MB (native); held 80 MB at the peak". */
 void parts_add_memory(struct buffer *text, const struct amounts *amounts);

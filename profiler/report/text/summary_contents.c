@@ -92,7 +92,7 @@ bool summary_gather(struct summary *summary, const struct analysis *analysis) {
   keep_wanted(summary, is_holder, &summary->holders);
   keep_wanted(summary, is_leak, &summary->leaks);
   return measure_is_in_bytes(analysis->measure) ||
-         analysis_find_findings(analysis, &summary->findings);
+         findings_find_for_report(analysis, &summary->findings);
 }
 
 void summary_free(struct summary *summary) {

@@ -7,10 +7,11 @@
 #include "profiler/report/text/views.h"
 #include "profiler/system/clock.h"
 
-/* Less unsampled time than either of these is what any start and exit leave. */
+/* Any start and exit leave some time that is not sampled, or is guessed. It is worth a warning only
+ * if it reaches both of these. */
 enum {
-  NOTABLE_NOT_SAMPLED_PERCENT = 5,
-  NOTABLE_NOT_SAMPLED_US = 50 * US_PER_MS,
+  NOTABLE_PERCENT = 5,
+  NOTABLE_US = 50 * US_PER_MS,
 };
 
 enum {
@@ -58,12 +59,15 @@ bool view_warns_of_lost_samples(const struct analysis *analysis) {
                  NOTABLE_LOST_DIVISOR;
 }
 
+static bool is_notable(uint64_t part_us, uint64_t whole_us) {
+  return part_us >= NOTABLE_US && part_us >= whole_us / 100 * NOTABLE_PERCENT;
+}
+
 static void warn_of_missing_samples(const struct analysis *analysis, struct screen *screen) {
   const struct overall_totals *totals = &analysis->totals;
   bool has_lost = view_warns_of_lost_samples(analysis);
   struct buffer text = {0};
-  if (totals->not_sampled_cpu_us >= NOTABLE_NOT_SAMPLED_US &&
-      totals->not_sampled_cpu_us >= totals->time.cpu_us / 100 * NOTABLE_NOT_SAMPLED_PERCENT) {
+  if (is_notable(totals->not_sampled_cpu_us, totals->time.cpu_us)) {
     phrase_share(&text, totals->not_sampled_cpu_us, totals->time.cpu_us);
     buffer_format(&text, " of the CPU time was not sampled.%s", has_lost ? " " : "");
   }
@@ -71,6 +75,27 @@ static void warn_of_missing_samples(const struct analysis *analysis, struct scre
     phrase_lost_samples(&text, analysis);
   }
   if (text.size > 0 || text.has_failed) {
+    screen_paragraph(screen, STYLE_WARNING, &text);
+  }
+}
+
+/* False if the guessed share of this kind of time is not notable. */
+static bool add_guessed_share(struct buffer *text, const struct analysis *analysis,
+                              enum measure guessed, enum measure whole) {
+  if (!is_notable(analysis->sums.of[guessed], analysis_whole(analysis, whole))) {
+    return false;
+  }
+  buffer_add_text(text, text->size > 0 ? " and " : "Stacks are guesses for ");
+  phrase_share(text, analysis->sums.of[guessed], analysis_whole(analysis, whole));
+  buffer_format(text, " of the %s", phrase_measure(whole));
+  return true;
+}
+
+static void warn_of_guesses(const struct analysis *analysis, struct screen *screen) {
+  struct buffer text = {0};
+  bool has_cpu = add_guessed_share(&text, analysis, MEASURE_GUESSED_CPU, MEASURE_CPU);
+  if (add_guessed_share(&text, analysis, MEASURE_GUESSED_WALL, MEASURE_WALL) || has_cpu) {
+    buffer_add_text(&text, ".");
     screen_paragraph(screen, STYLE_WARNING, &text);
   }
 }
@@ -91,4 +116,5 @@ void view_write_warnings(const struct analysis *analysis, struct screen *screen)
   hosts_warn_of_missing(analysis, screen);
   warn_of_outliving_processes(analysis, screen);
   warn_of_missing_samples(analysis, screen);
+  warn_of_guesses(analysis, screen);
 }

@@ -67,6 +67,16 @@ static void long_wait_for_a_core_is_not_spread_over_neighbours(void **state) {
   program_free(&program);
 }
 
+static void long_wait_for_a_core_without_cpu_time_keeps_apart_too(void **state) {
+  struct program program = begin(*state, 0);
+  add(&program, WORK, 5, 5);
+  add(&program, WORK, 0, 100000);
+  add(&program, WORK, 2, 2);
+  program_write(&program, false);
+  ASSERT_SAMPLES(*state, 1, WORK, 5, 5, WORK, 0, 100000, WORK, 2, 2);
+  program_free(&program);
+}
+
 static void long_batch_is_split_into_records_that_a_reader_takes(void **state) {
   struct program program = begin(*state, 0);
   for (uint32_t i = 0; i < RECORD_MAX_NUMBERS / RECORD_SAMPLE_WIDTH; i++) {
@@ -197,6 +207,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       SCRATCH_TEST(neighbours_merge_and_order_is_kept),
       SCRATCH_TEST(long_wait_for_a_core_is_not_spread_over_neighbours),
+      SCRATCH_TEST(long_wait_for_a_core_without_cpu_time_keeps_apart_too),
       SCRATCH_TEST(long_batch_is_split_into_records_that_a_reader_takes),
       SCRATCH_TEST(last_tail_of_a_vanished_process_becomes_a_sample),
       SCRATCH_TEST(sample_with_cpu_time_replaces_the_tail),

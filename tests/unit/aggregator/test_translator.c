@@ -57,6 +57,49 @@ static void reference_to_nothing_is_refused(void **state) {
   translator_free(&translator);
 }
 
+static uint32_t context_id(struct translator *translator, struct record_context context) {
+  uint32_t id = 0;
+  assert_true(translator_intern_context(translator, context, &id));
+  return id;
+}
+
+static void equal_contexts_are_defined_once_in_the_numbers_of_the_profile(void **state) {
+  struct translator first = connect_peer(*state);
+  struct translator second = connect_peer(*state);
+  assert_true(add_function(&first, 1, "f") && add_stack(&first, 0, 1) && add_stack(&first, 1, 1));
+  assert_true(add_function(&second, 1, "g") && add_stack(&second, 0, 1));
+  assert_true(add_function(&second, 1, "f") && add_stack(&second, 0, 2) &&
+              add_stack(&second, 2, 2));
+
+  assert_int_equal(context_id(&second, (struct record_context){3, 2, ACTIVITY_GC, 1}), 1);
+  assert_int_equal(context_id(&first, (struct record_context){2, 1, ACTIVITY_GC, 1}), 1);
+  assert_int_equal(context_id(&first, (struct record_context){2, 1, ACTIVITY_GC, 0}), 2);
+  assert_int_equal(context_id(&first, (struct record_context){2, 1, ACTIVITY_GIL, 1}), 3);
+  assert_int_equal(context_id(&first, (struct record_context){2, 0, ACTIVITY_GC, 1}), 4);
+  assert_int_equal(context_id(&first, (struct record_context){0, 1, ACTIVITY_GC, 1}), 0);
+  struct record_context written = scratch_record(*state, RECORD_CONTEXT, 1)->context;
+  assert_memory_equal(&written, (&(struct record_context){2, 1, ACTIVITY_GC, 1}), sizeof(written));
+  translator_free(&first);
+  translator_free(&second);
+}
+
+static void context_that_makes_no_sense_is_refused(void **state) {
+  static const struct record_context contexts[] = {
+      {.stack = 2},
+      {.stack = 1, .label = 2},
+      {.stack = 1, .activity = ACTIVITY_COUNT},
+      {.stack = 1, .is_estimate = 2},
+  };
+  struct translator translator = connect_peer(*state);
+  assert_true(add_function(&translator, 1, "f") && add_stack(&translator, 0, 1));
+  for (size_t i = 0; i < sizeof(contexts) / sizeof(*contexts); i++) {
+    uint32_t id = 0;
+    assert_false(translator_intern_context(&translator, contexts[i], &id));
+  }
+  assert_int_equal(scratch_count(*state, RECORD_CONTEXT), 0);
+  translator_free(&translator);
+}
+
 static void stack_may_be_as_deep_as_the_limit_and_no_deeper(void **state) {
   struct translator translator = connect_peer(*state);
   assert_true(add_function(&translator, 1, "f"));
@@ -118,6 +161,8 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       SCRATCH_TEST(peers_share_definitions_whatever_their_order),
       SCRATCH_TEST(reference_to_nothing_is_refused),
+      SCRATCH_TEST(equal_contexts_are_defined_once_in_the_numbers_of_the_profile),
+      SCRATCH_TEST(context_that_makes_no_sense_is_refused),
       SCRATCH_TEST(stack_may_be_as_deep_as_the_limit_and_no_deeper),
       SCRATCH_TEST(forgetting_makes_room_for_more_numbers),
       SCRATCH_TEST(past_the_budget_new_stacks_keep_their_innermost_frame),

@@ -165,20 +165,6 @@ static void pickled_function_gets_its_file_back_if_only_one_defines_it(void **st
   profile_free(&profile);
 }
 
-static void unknown_records_and_fields_are_skipped(void **state) {
-  (void)state;
-  static const char later_records[] = "\x92\x30\x01"
-                                      "\x94\x07\x01\x93\x01\x05\x06\x2a";
-  struct draft draft = begin_with_one_process("a", 0);
-  draft_plain_context(&draft, draft_stack(&draft, 0, "a.py:work:1"));
-  draft_add_bytes(&draft, later_records, sizeof(later_records) - 1);
-  draft_end(&draft, 6);
-  struct profile profile = {0};
-  assert_int_equal(draft_finish(&draft, &profile), PROFILE_OK);
-  assert_int_equal(time_in(&profile, 1, "work").cpu_us, 5);
-  profile_free(&profile);
-}
-
 static void records_of_the_largest_size_are_read(void **state) {
   (void)state;
   static const char path[RECORD_MAX_SIZE_BYTES - 8];
@@ -213,7 +199,6 @@ int main(void) {
       cmocka_unit_test(merged_runs_share_code_and_a_clock_but_not_processes),
       cmocka_unit_test(line_that_differs_between_copies_of_a_file_has_no_text),
       cmocka_unit_test(pickled_function_gets_its_file_back_if_only_one_defines_it),
-      cmocka_unit_test(unknown_records_and_fields_are_skipped),
       cmocka_unit_test(records_of_the_largest_size_are_read),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

@@ -36,7 +36,7 @@ static void add_by_walking(const struct profile *profile, struct stack_time samp
     const struct profile_stack *frame = profile_stack(profile, id);
     if (frame->function == expected->function &&
         (unit == TOTALS_BY_FUNCTION || frame->line == expected->line)) {
-      for (enum measure measure = MEASURE_CPU; measure <= MEASURE_WALL; measure++) {
+      for (enum measure measure = MEASURE_CPU; measure < MEASURE_AWAIT; measure++) {
         expected->total[measure] += measure_of_time(measure, sample);
         expected->self[measure] += id == sample.stack ? measure_of_time(measure, sample) : 0;
       }

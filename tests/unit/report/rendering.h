@@ -23,7 +23,7 @@
 void add_time(struct draft *draft, uint64_t thread, const char *frames, uint64_t cpu_us,
               uint64_t wall_us);
 
-/* A stack whose samples have this activity, and this label: 0, or one from add_label. */
+/* A context with this activity, and this label: 0, or one from add_label. */
 uint64_t add_context(struct draft *draft, const char *frames, enum activity activity,
                      uint64_t label);
 uint64_t add_label(struct draft *draft, uint64_t outer, const char *name);

@@ -1,14 +1,16 @@
 /* What can be counted, and the parts into which an amount splits. */
 
-/** The first eight are in the order of `enum measure`. Each has a colour of its name. */
+/** The first nine are in the order of `enum measure`. Each has a colour of its name. */
 export const PARTS = [
   { name: "python", title: "Python" },
   { name: "native", title: "Native" },
   { name: "system", title: "System" },
   { name: "gc", title: "Garbage collection" },
+  { name: "unknown", title: "Unknown CPU time" },
   { name: "gil", title: "Waiting for the GIL" },
   { name: "core", title: "Waiting for a core" },
   { name: "blocked", title: "Blocked" },
+  { name: "stopped", title: "Stopped" },
   { name: "await", title: "Await" },
   { name: "cpu", title: "CPU" },
   { name: "python-memory", title: "Python memory" },
