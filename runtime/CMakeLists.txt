@@ -9,8 +9,10 @@ target_link_libraries(profpython_runtime_base PUBLIC profpython_system)
 
 # What needs neither an interpreter nor the system, and so can be tested alone.
 add_library(profpython_runtime_logic STATIC
+  accounting/await_account.c
+  accounting/await_choice.c
+  accounting/await_policy.c
   python/line_table.c
-  sampling/await_account.c
   sampling/sample_queue.c
   sampling/thread_account.c
   sampling/thread_table.c
@@ -36,12 +38,12 @@ add_library(profpython_runtime OBJECT
   python/task_reader.c
   python/task_registry.c
   python/thread_state.c
-  sampling/await_source.c
   sampling/look_source.c
   sampling/recording.c
   sampling/remote_walk.c
   sampling/sampler.c
   sampling/timer_source.c
+  sources/task_scan.c
   stream/code_cache.c
   stream/connection.c
   stream/stack_table.c

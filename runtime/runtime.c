@@ -142,7 +142,7 @@ static void start_in_fork(void) {
   struct runtime_state *state = pages_allocate(sizeof(*state));
   if (state != NULL) {
     settings.is_root = false;
-    await_source_disown_tasks(&state->sampler.awaits);
+    task_scan_disown_tasks(&state->sampler.tasks);
     start_recording(state, PROCESS_ORIGIN_FORK);
   }
 }

@@ -15,9 +15,29 @@ void task_registry_notice_path(const char *path, size_t size);
 /* Whether asyncio has been imported. From here on, no function needs the GIL. */
 bool task_registry_exists(void);
 
-/* Calls `visit` with the entry of each task, done or not. It stops early at a list that changes. */
-void task_registry_visit(struct object_reader *reader,
-                         void (*visit)(void *context, uintptr_t entry), void *context);
+struct task_visitor {
+  void (*visit)(void *context, uintptr_t entry);
+  void *context;
+  size_t wanted_count;
+  uint64_t seed;
+};
+
+struct task_listing {
+  size_t task_count; /* Of all tasks, visited or not. Before 3.14 that includes finished ones. */
+  bool is_long;      /* Its cost grew with the registry, rather than with the count wanted. */
+  bool is_torn;      /* The registry changed under it, and tasks are missing. */
+  uint64_t stamp;    /* For task_registry_is_unchanged. */
+};
+
+/* Visits the entry of every task, or of a random part that has at least the count wanted. Its user
+ * serialises calls. */
+struct task_listing task_registry_list(struct object_reader *reader,
+                                       const struct task_visitor *visitor);
+
+/* Two cheap questions after a long listing: whether it is known that no task has been added since,
+ * and whether another listing is likely to be long too. */
+bool task_registry_is_unchanged(struct object_reader *reader, const struct task_listing *listing);
+bool task_registry_stays_long(struct object_reader *reader);
 
 /* The entry's task, or 0. */
 uintptr_t task_registry_task(struct object_reader *reader, uintptr_t entry);

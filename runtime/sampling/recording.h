@@ -6,8 +6,8 @@
 #ifndef PROFPYTHON_SAMPLING_RECORDING_H
 #define PROFPYTHON_SAMPLING_RECORDING_H
 
+#include "runtime/accounting/await_account.h"
 #include "runtime/native/thread_pools.h"
-#include "runtime/sampling/await_account.h"
 #include "runtime/sampling/sample_queue.h"
 #include "runtime/system/lock.h"
 

@@ -39,6 +39,18 @@ static void mend_stream(struct sampler *sampler) {
   }
 }
 
+static struct context intern_stack(void *recording, const struct raw_stack *stack) {
+  return recording_intern(recording, stack);
+}
+
+static struct task_scan_sink task_sink(struct sampler *sampler) {
+  return (struct task_scan_sink){.intern = intern_stack,
+                                 .owner = sampler->recording,
+                                 .account = &sampler->recording->awaits,
+                                 .outbox = &sampler->recording->outbox,
+                                 .scratch = &sampler->looks.stack};
+}
+
 /* Returns the time of the next tick. */
 static uint64_t tick(struct sampler *sampler) {
   struct recording *recording = sampler->recording;
@@ -48,8 +60,9 @@ static uint64_t tick(struct sampler *sampler) {
   bool may_relax = sampler->connection.spool != NULL && !recording->outbox.is_congested;
   uint64_t wait_us = look_source_run(&sampler->looks, recording, may_relax);
   native_sampling_tick(recording, &sampler->looks.stack);
-  uint64_t census_wait_us = await_source_run(&sampler->awaits, recording, &sampler->looks.stack);
-  wait_us = census_wait_us < wait_us ? census_wait_us : wait_us;
+  struct task_scan_sink sink = task_sink(sampler);
+  uint64_t scan_wait_us = task_scan_run(&sampler->tasks, &sink, recording->interval_us);
+  wait_us = scan_wait_us < wait_us ? scan_wait_us : wait_us;
   sampler->is_relaxed = may_relax && wait_us * 2 > recording->interval_us * 3;
 
   uint64_t now_us = clock_monotonic_us();
@@ -98,7 +111,8 @@ static void send_everything(struct sampler *sampler, enum sampler_request reques
   mend_stream(sampler);
   recording_drain(recording);
   look_source_settle(&sampler->looks, recording);
-  await_source_settle(&sampler->awaits, recording, &sampler->looks.stack);
+  struct task_scan_sink sink = task_sink(sampler);
+  task_scan_settle(&sampler->tasks, &sink);
 
   bool is_added = false;
   bool may_go_on = true;

@@ -3,8 +3,8 @@
 #ifndef PROFPYTHON_SAMPLING_SAMPLER_H
 #define PROFPYTHON_SAMPLING_SAMPLER_H
 
-#include "runtime/sampling/await_source.h"
 #include "runtime/sampling/look_source.h"
+#include "runtime/sources/task_scan.h"
 #include "runtime/stream/connection.h"
 #include "runtime/stream/farewell.h"
 
@@ -31,7 +31,7 @@ struct sampler {
   uint64_t earlier_cpu_us; /* Used before the thread was suspended. */
   struct connection connection;
   struct look_source looks;
-  struct await_source awaits;
+  struct task_scan tasks;
   struct farewell farewell;
 };
 

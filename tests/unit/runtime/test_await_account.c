@@ -1,5 +1,5 @@
 #include "profiler/format/record_decoder.h"
-#include "runtime/sampling/await_account.h"
+#include "runtime/accounting/await_account.h"
 #include "tests/unit/format/testing.h"
 
 enum {
@@ -34,12 +34,12 @@ static void send_and_sum(void) {
 }
 
 static void find_tasks(uint64_t time_us, uint32_t stack, uint64_t count) {
-  await_account_begin_census(&account, START_US + time_us);
+  await_account_begin_scan(&account, START_US + time_us);
   await_account_add(&account, context_of_stack(stack), count * AWAIT_WEIGHT_OF_TASK);
   await_account_charge(&account, START_US + time_us);
 }
 
-static void two_censuses_share_the_time_between_them(void **state) {
+static void two_scans_share_the_time_between_them(void **state) {
   (void)state;
   find_tasks(0, 1, 3);
   find_tasks(1000, 2, 1);
@@ -68,7 +68,7 @@ static void a_stack_that_has_been_left_and_sent_makes_room(void **state) {
 
 int main(void) {
   const struct CMUnitTest tests[] = {
-      cmocka_unit_test_setup(two_censuses_share_the_time_between_them, clear),
+      cmocka_unit_test_setup(two_scans_share_the_time_between_them, clear),
       cmocka_unit_test_setup(tasks_that_stay_are_charged_once_however_often_it_sends, clear),
       cmocka_unit_test_setup(a_stack_that_has_been_left_and_sent_makes_room, clear),
   };

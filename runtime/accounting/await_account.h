@@ -1,9 +1,9 @@
-/* Divides the time that tasks spend suspended among stacks. Each census says how many tasks are at
- * which stack, and two neighbouring ones share the time between them.
+/* Divides the time that tasks spend suspended among contexts. Each task scan says how many tasks
+ * are in which context, and two neighbouring scans share the time between them.
  *
  * This is arithmetic only. Starts zeroed. Its user serialises access. */
-#ifndef PROFPYTHON_SAMPLING_AWAIT_ACCOUNT_H
-#define PROFPYTHON_SAMPLING_AWAIT_ACCOUNT_H
+#ifndef PROFPYTHON_ACCOUNTING_AWAIT_ACCOUNT_H
+#define PROFPYTHON_ACCOUNTING_AWAIT_ACCOUNT_H
 
 #include "runtime/accounting/context.h"
 #include "runtime/stream/outbox.h"
@@ -20,21 +20,22 @@ struct await_entry {
 };
 
 struct await_account {
-  uint64_t charged_us; /* Up to when. */
-  uint64_t sent_us;    /* The same, of what has been sent. */
-  bool is_void;        /* Its stacks were dropped since the last census began. */
+  uint64_t charged_us; /* The time up to which the entries have been charged. */
+  uint64_t sent_us;    /* The time up to which they have been sent. */
+  bool is_void;        /* Its stacks were dropped. Whoever begins to read tasks clears this. */
   size_t count;
   struct await_entry entries[AWAIT_ACCOUNT_CAPACITY];
 };
 
-/* The tasks have stayed where they were. */
+/* Charges the time up to `time_us` to the tasks of the last scan. */
 void await_account_charge(struct await_account *account, uint64_t time_us);
 
-/* Forgets where the tasks were. Those added next have been there since halfway to `time_us`. */
-void await_account_begin_census(struct await_account *account, uint64_t time_us);
+/* Charges the last scan's tasks up to halfway to `time_us`, and forgets them. The rest of the time
+ * goes to the tasks that are added next. */
+void await_account_begin_scan(struct await_account *account, uint64_t time_us);
 void await_account_add(struct await_account *account, struct context context, uint64_t weight);
 
-/* Leaves room for at least as many new stacks as have no task at present. */
+/* Also frees the entries that have no task at present. */
 void await_account_send(struct await_account *account, struct outbox *outbox);
 
 /* Lets go of the stacks, whose numbers are about to be void. */

@@ -1,4 +1,4 @@
-#include "runtime/sampling/await_account.h"
+#include "runtime/accounting/await_account.h"
 
 enum {
   /* The program's own threads come here too, perhaps on small stacks. */
@@ -13,14 +13,13 @@ void await_account_charge(struct await_account *account, uint64_t time_us) {
   account->charged_us = time_us;
 }
 
-void await_account_begin_census(struct await_account *account, uint64_t time_us) {
+void await_account_begin_scan(struct await_account *account, uint64_t time_us) {
   uint64_t earlier_us = account->charged_us != 0 ? account->charged_us : time_us;
   account->sent_us = account->count == 0 ? earlier_us : account->sent_us;
-  await_account_charge(account, earlier_us + (time_us - earlier_us) / 2);
+  await_account_charge(account, time_us > earlier_us ? (earlier_us + time_us) / 2 : earlier_us);
   for (size_t i = 0; i < account->count; i++) {
     account->entries[i].weight = 0;
   }
-  account->is_void = false;
 }
 
 void await_account_add(struct await_account *account, struct context context, uint64_t weight) {

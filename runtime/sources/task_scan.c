@@ -1,0 +1,182 @@
+#include "runtime/sources/task_scan.h"
+
+#include "profiler/system/clock.h"
+#include "runtime/python/label_reader.h"
+#include "runtime/python/task_reader.h"
+#include "runtime/stream/stack_table.h"
+
+enum {
+  SEND_PERIOD_US = US_PER_S,
+  MAX_ANCESTORS = 32,
+  MAX_NEW_ENTRIES = AWAIT_CHOICE_MAX_CHOSEN + AWAIT_CHOICE_MAX_PARENTS, /* Of one scan. */
+};
+
+struct stopwatch {
+  uint64_t time_us;
+  uint64_t cpu_us;
+};
+
+static struct stopwatch stopwatch_start(void) {
+  return (struct stopwatch){.time_us = clock_monotonic_us(), .cpu_us = clock_thread_cpu_us()};
+}
+
+/* The CPU time since the start or the last lap. A coarse CPU clock, as on Windows, either stands
+ * still or steps by more than has passed, and the elapsed time is then the better guess. */
+static uint64_t stopwatch_lap_us(struct stopwatch *stopwatch) {
+  struct stopwatch start = *stopwatch;
+  *stopwatch = stopwatch_start();
+  uint64_t cpu_us = stopwatch->cpu_us - start.cpu_us;
+  uint64_t wall_us = stopwatch->time_us - start.time_us;
+  return cpu_us > 0 && cpu_us < wall_us ? cpu_us : wall_us;
+}
+
+static void list_entry(void *choice, uintptr_t entry) {
+  await_choice_list(choice, entry);
+}
+
+static void list_tasks(struct task_scan *scan, size_t wanted_count, uint64_t seed) {
+  struct task_visitor visitor = {
+      .visit = list_entry, .context = &scan->choice, .wanted_count = wanted_count, .seed = seed};
+  await_choice_begin_listing(&scan->choice, seed);
+  scan->listing = task_registry_list(&scan->reader, &visitor);
+  await_choice_end_listing(&scan->choice, scan->listing.task_count);
+}
+
+/* The listing holds the registry's entries. From here on, a chosen task is known by its address. */
+static void choose_tasks(struct task_scan *scan, size_t count) {
+  struct await_choice *choice = &scan->choice;
+  await_choice_choose(choice, count);
+  for (size_t i = 0; i < choice->chosen_count; i++) {
+    choice->chosen[i].id = task_registry_task(&scan->reader, choice->chosen[i].id);
+  }
+}
+
+static bool is_inherited(const struct task_scan *scan, uintptr_t loop) {
+  for (size_t i = 0; i < scan->inherited_loop_count; i++) {
+    if (scan->inherited_loops[i] == loop) {
+      return true;
+    }
+  }
+  return false;
+}
+
+void task_scan_disown_tasks(struct task_scan *scan) {
+  if (!task_registry_exists()) {
+    return;
+  }
+  list_tasks(scan, AWAIT_CHOICE_MAX_CHOSEN, 0);
+  choose_tasks(scan, AWAIT_CHOICE_MAX_CHOSEN);
+  for (size_t i = 0;
+       i < scan->choice.chosen_count && scan->inherited_loop_count < TASK_SCAN_MAX_LOOPS; i++) {
+    uintptr_t loop = task_reader_loop(&scan->reader, scan->choice.chosen[i].id);
+    if (!is_inherited(scan, loop)) {
+      scan->inherited_loops[scan->inherited_loop_count++] = loop;
+    }
+  }
+}
+
+static void read_task(struct task_scan *scan, const struct task_scan_sink *sink,
+                      struct await_task *task, bool notes_ancestors) {
+  struct object_reader *reader = &scan->reader;
+  struct raw_stack *stack = sink->scratch;
+  uintptr_t address = task->id;
+  raw_stack_clear(stack);
+  stack->kind = RAW_STACK_PYTHON;
+  if (!task_reader_is_task(reader, address) ||
+      is_inherited(scan, task_reader_loop(reader, address))) {
+    return;
+  }
+  bool is_suspended = task_reader_add_frames(reader, address, stack);
+  /* A task that has yet to begin leads to its parent too. */
+  for (size_t depth = 0;
+       depth < MAX_ANCESTORS && (address = task_reader_parent(reader, address)) != 0; depth++) {
+    if (is_suspended) {
+      (void)task_reader_add_frames(reader, address, stack);
+    }
+    if (notes_ancestors) {
+      await_choice_note_ancestor(&scan->choice, address);
+    }
+  }
+  if (is_suspended) {
+    stack->label = label_reader_of_context(safe_memory_read, task_reader_context(reader, task->id));
+    task->context = sink->intern(sink->owner, stack);
+    task->is_suspended = task->context.stack != STACK_NONE;
+  }
+}
+
+/* Returns the number of tasks that it has read. */
+static size_t read_tasks(struct task_scan *scan, const struct task_scan_sink *sink, size_t count) {
+  struct await_choice *choice = &scan->choice;
+  choose_tasks(scan, count);
+  for (size_t i = 0; i < choice->chosen_count; i++) {
+    read_task(scan, sink, &choice->chosen[i], true);
+  }
+  await_choice_select_parents(choice);
+  for (size_t i = 0; i < choice->parent_count; i++) {
+    read_task(scan, sink, &choice->parents[i], false);
+  }
+  return choice->chosen_count;
+}
+
+static void take_scan(struct task_scan *scan, const struct task_scan_sink *sink,
+                      struct await_plan plan) {
+  struct await_scan_result result = {0};
+  struct stopwatch stopwatch = stopwatch_start();
+  object_reader_reset(&scan->reader);
+  if (!plan.reuses_listing) {
+    list_tasks(scan, plan.read_count, stopwatch.time_us);
+    result.long_listing_cost_us = scan->listing.is_long ? stopwatch_lap_us(&stopwatch) : 0;
+  }
+  sink->account->is_void = false;
+  if (!scan->listing.is_torn) {
+    result.read_count = read_tasks(scan, sink, plan.read_count);
+  }
+  result.task_count = scan->listing.task_count;
+  result.is_torn = scan->listing.is_torn || sink->account->is_void;
+  result.reading_cost_us = stopwatch_lap_us(&stopwatch);
+  await_policy_finish_scan(&scan->policy, sink->account, &scan->choice, plan, &result);
+}
+
+static enum await_listing foresee_listing(struct task_scan *scan) {
+  if (!scan->listing.is_long) {
+    return AWAIT_LISTING_SHORT;
+  }
+  object_reader_reset(&scan->reader);
+  if (task_registry_is_unchanged(&scan->reader, &scan->listing)) {
+    return AWAIT_LISTING_UNCHANGED;
+  }
+  return task_registry_stays_long(&scan->reader) ? AWAIT_LISTING_LONG : AWAIT_LISTING_SHORT;
+}
+
+/* True if a scan is wanted. */
+static bool observe(struct task_scan *scan, const struct task_scan_sink *sink, uint64_t now_us) {
+  uint64_t program_cpu_us = clock_process_cpu_us() - clock_thread_cpu_us();
+  return await_policy_observe(&scan->policy, sink->account, now_us, program_cpu_us);
+}
+
+uint64_t task_scan_run(struct task_scan *scan, const struct task_scan_sink *sink,
+                       uint64_t interval_us) {
+  if (!task_registry_exists()) {
+    return UINT64_MAX;
+  }
+  uint64_t now_us = clock_monotonic_us();
+  if (await_policy_is_due(&scan->policy, now_us, interval_us) && observe(scan, sink, now_us)) {
+    struct await_plan plan = await_policy_plan(&scan->policy, foresee_listing(scan));
+    if (plan.read_count > 0) {
+      take_scan(scan, sink, plan);
+    }
+  }
+  if (now_us - scan->sent_us >= SEND_PERIOD_US ||
+      sink->account->count > AWAIT_ACCOUNT_CAPACITY - MAX_NEW_ENTRIES) {
+    await_account_send(sink->account, sink->outbox);
+    scan->sent_us = now_us;
+  }
+  return await_policy_delay_us(&scan->policy, interval_us);
+}
+
+void task_scan_settle(struct task_scan *scan, const struct task_scan_sink *sink) {
+  if (scan->policy.task_count > 0 && observe(scan, sink, clock_monotonic_us())) {
+    take_scan(scan, sink, (struct await_plan){.read_count = AWAIT_CHOICE_MAX_CHOSEN});
+  }
+  await_account_send(sink->account, sink->outbox);
+}

@@ -1,0 +1,47 @@
+/* The source of await time: the sampler thread scans the suspended asyncio tasks, when and as far
+ * as await_policy.h says. No code object may be freed while a function here runs. */
+#ifndef PROFPYTHON_SOURCES_TASK_SCAN_H
+#define PROFPYTHON_SOURCES_TASK_SCAN_H
+
+#include "runtime/accounting/await_policy.h"
+#include "runtime/python/raw_stack.h"
+#include "runtime/python/task_registry.h"
+
+enum {
+  TASK_SCAN_MAX_LOOPS = 8
+};
+
+/* Where a scan's results go. */
+struct task_scan_sink {
+  /* Gives STACK_NONE for a stack that cannot be named. If it drops the numbers of earlier stacks,
+   * it must call await_account_drop_stacks. */
+  struct context (*intern)(void *owner, const struct raw_stack *stack);
+  void *owner;
+  struct await_account *account;
+  struct outbox *outbox;
+  struct raw_stack *scratch; /* Is overwritten. */
+};
+
+/* Starts zeroed. Its user serialises access. */
+struct task_scan {
+  struct await_policy policy;
+  struct await_choice choice;
+  struct task_listing listing;
+  struct object_reader reader;
+  uint64_t sent_us;
+  size_t inherited_loop_count;
+  uintptr_t inherited_loops[TASK_SCAN_MAX_LOOPS];
+};
+
+/* In a forked child, whose copies of its parent's tasks will never run. */
+void task_scan_disown_tasks(struct task_scan *scan);
+
+/* For the sampler thread, at each of its ticks. Returns the time until it next wants one. That is
+ * UINT64_MAX while there is no task: the ticks that a running thread causes find the first. */
+uint64_t task_scan_run(struct task_scan *scan, const struct task_scan_sink *sink,
+                       uint64_t interval_us);
+
+/* For the sampler thread. Charges and sends all time up to now. */
+void task_scan_settle(struct task_scan *scan, const struct task_scan_sink *sink);
+
+#endif
