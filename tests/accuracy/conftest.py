@@ -14,7 +14,7 @@ import pytest
 TESTS = Path(__file__).parent.parent
 sys.path += [str(TESTS), str(TESTS / "e2e")]
 
-pytest.register_assert_rewrite("tolerance")
+pytest.register_assert_rewrite("measured_work", "tolerance")
 
 from e2e.conftest import (  # noqa: E402, F401
     build,
@@ -25,6 +25,12 @@ from e2e.conftest import (  # noqa: E402, F401
     runner,
     stock_python_on_path,
 )
+from measured_work import MeasuredWork  # noqa: E402
+
+
+@pytest.fixture
+def work(runner):  # noqa: F811
+    return MeasuredWork(runner)
 
 
 def pytest_sessionstart(session):

@@ -4,7 +4,8 @@ from fractions import Fraction
 from math import comb
 
 import pytest
-from tolerance import STALL_S, tolerance_s
+from harness import STALL_S
+from tolerance import tolerance_s
 
 pytestmark = pytest.mark.ci
 

@@ -7,12 +7,13 @@ code's figure follows the binomial distribution.
 
 import math
 
+from harness import INTERVAL_S, STALL_S
+
 # The chance that one comparison fails although the profiler is right. A hundred comparisons
 # together stay under 1 in 10,000.
 FALSE_ALARM = 1e-6
-# A hypervisor may hold a core back for this long. The kernel can count that as the thread's CPU
-# time, and all of it goes to one sample.
-STALL_S = 0.1
+# The most CPU time between two samples at the default rate, since timers fire at ticks.
+SAMPLE_GAP_S = 1.5 * INTERVAL_S
 
 
 def tolerance_s(samples, sample_s, share=0.5, stalls=0, false_alarm=FALSE_ALARM):
@@ -32,6 +33,20 @@ def tolerance_s(samples, sample_s, share=0.5, stalls=0, false_alarm=FALSE_ALARM)
         if chance >= false_alarm:
             break
     return abs(hits - expected) * sample_s + stalls * STALL_S
+
+
+def stretch_tolerance_s(stretches, gap_s=SAMPLE_GAP_S, stalls=0):
+    """The tolerance for code that runs or waits in stretches longer than the gap between samples.
+
+    Each start and each end may move by half a gap. A thread's first and last sample also take what
+    comes before and after them, which counts as one more stretch.
+    """
+    return tolerance_s(2 * (stretches + 1), gap_s, stalls=stalls)
+
+
+def poll_gap_s(waited_s):
+    """The most time between two polls of a thread that has waited in one place for so long."""
+    return max(5 * INTERVAL_S, waited_s / 10)
 
 
 def _chance_of(hits, samples, share):

@@ -13,9 +13,10 @@ from pathlib import Path
 
 import pytest
 
-pytest.register_assert_rewrite("harness")
+pytest.register_assert_rewrite("harness", "stacks", "work")
 
 from harness import STOCK, Build, Runner  # noqa: E402
+from work import Work  # noqa: E402
 
 
 def pytest_addoption(parser):
@@ -60,6 +61,12 @@ def runner(build, tmp_path, pytestconfig):
         if pytestconfig.getoption("memory"):
             runner.environment["PROFPYTHON_MEMORY"] = "1"
         yield runner
+
+
+@pytest.fixture
+def work(runner):
+    """Sets how long programs work, and checks that their profile has that work."""
+    return Work(runner)
 
 
 @pytest.fixture(scope="module")

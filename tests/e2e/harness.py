@@ -18,10 +18,13 @@ STOCK = sys.executable
 
 # Only a hang reaches this: no test asserts how long something takes.
 TIMEOUT_S = 120
+# Between two samples, at the default rate.
+INTERVAL_S = 0.01
+# A hypervisor may hold a core back for this long. The kernel can count that as the thread's CPU
+# time, and all of it goes to one sample.
+STALL_S = 0.1
 RELATIVE_ERROR = 0.10
 ABSOLUTE_ERROR_S = 0.03
-# Without its CPU timers, profpython sees a change only when the sampler thread next gets a core.
-WITHOUT_TIMERS = {"relative": 0.25, "absolute": 0.04}
 MESSAGE_PREFIX = "profpython: "
 
 _HIDDEN_PREFIXES = ("PROFPYTHON_", "PYTHON", "PYTEST_", "COVERAGE_", "CONDA_", "MAKE")
@@ -45,10 +48,11 @@ def is_close(measured, truth, relative=RELATIVE_ERROR, absolute=ABSOLUTE_ERROR_S
 
 def wait_until(condition, what):
     """Polls until `condition` returns something true, and returns that."""
-    deadline = time.monotonic() + TIMEOUT_S
+    deadline, pause_s = time.monotonic() + TIMEOUT_S, 0.005
     while not (result := condition()):
         assert time.monotonic() < deadline, f"gave up waiting for {what}"
-        time.sleep(0.02)
+        time.sleep(pause_s)
+        pause_s = min(2 * pause_s, 0.1)
     return result
 
 
@@ -199,8 +203,10 @@ class Runner:
 
     def stock(self, *arguments, under=(), env=None, **settings):
         """`under` is a command that prepares something, then executes the rest."""
-        unlogged = {"TRUTH_FILE": os.devnull, **(env or {})}
-        return self.run([*under, STOCK, *arguments], env=unlogged, **settings)
+        unmeasured = {"TRUTH_FILE": os.devnull}
+        if "WORK_PIECE_S" in self.environment:
+            unmeasured.update(WORK_PIECE_S=0.005, WORK_SCALE=0.05)
+        return self.run([*under, STOCK, *arguments], env={**unmeasured, **(env or {})}, **settings)
 
     def profiled(self, *arguments, under=(), quiet=True, **settings):
         self.truth_log.write_text("")
@@ -221,11 +227,27 @@ class Runner:
         self.profiled(*arguments, **settings).succeeded()
         return self.report()
 
+    def record_until(self, condition, what, *arguments, **settings):
+        """Profiles a program that prints a line and then goes on until its stdin is closed.
+
+        That happens once `condition` holds for a report of the run. Returns the final report.
+        """
+        process = self.start(self.command(*arguments), **settings)
+        process.read_line()
+        wait_until(lambda: condition(self.report()) or process.poll() is not None, what)
+        process.finish().succeeded()
+        report = self.report()
+        assert condition(report), f"the final report lacks {what}"
+        return report
+
     def run_reporter(self, *arguments, **settings):
         return self.run([self.build.reporter, *arguments], **settings)
 
     def report(self, profile=None):
         return Report(self.run_reporter(profile or self.profile, "--format=json").json())
+
+    def label_report(self, label):
+        return Report(self.run_reporter(self.profile, "--format=json", f"--label={label}").json())
 
     def final_report(self, profile=None):
         """The report once the run's last process, and so its aggregator, has gone."""
@@ -236,18 +258,19 @@ class Runner:
         return self.truth_log.read_text()
 
     def truth_entries(self):
-        """Names and seconds, as the last profiled program measured them itself (see _truth.py)."""
+        """Names, seconds and pids, as the last profiled program logged them (see _truth.py)."""
         lines = self.truth_text().splitlines()
-        return [(name, float(value)) for name, value in map(str.split, lines)]
+        return [(name, float(value), int(pid)) for name, value, pid in map(str.split, lines)]
 
     def truth(self):
         """The sum of those seconds, by name."""
         seconds = Counter()
-        for name, value in self.truth_entries():
+        for name, value, _pid in self.truth_entries():
             seconds[name] += value
         return seconds
 
     def assert_cpu_matches_truth(self, report=None, **tolerance):
+        """This judges samples against real time. The tests in this folder use `work` instead."""
         report = report or self.report()
         truth = self.truth()
         assert truth, "the program logged no CPU time"

@@ -13,42 +13,50 @@ WAYS = ["direct", "shell", "bash", "emptied", "system", "popen", "spawnp", "exec
 pytestmark = pytest.mark.usefixtures("stock_python_on_path")
 
 
+def assert_only_the_starter_is_profiled(runner):
+    report = runner.report()
+    assert runner.truth()["hot_spot"] > 0
+    assert report.seconds("hot_spot") == 0
+    assert [row["role"] for row in report["processes"] if row["profiled"]] == ["main"]
+
+
 @pytest.mark.parametrize("way", WAYS)
-def test_python_by_name_joins_and_keeps_its_own_world(runner, way):
+def test_python_by_name_joins_and_keeps_its_own_world(runner, work, way):
     runner.same_as_stock(STARTER, way, "python3", CHILD)
-    runner.assert_cpu_matches_truth()
+    work.assert_recorded()
 
 
 @pytest.mark.parametrize("flags", [["-I", "-S"], ["-X", "dev"]], ids=" ".join)
-def test_python_joins_whatever_its_flags(runner, flags):
+@pytest.mark.short
+def test_python_joins_whatever_its_flags(runner, work, flags):
     code = f"import sys; sys.path.append({str(CHILD.parent)!r}); import tells_its_world"
     runner.same_as_stock(STARTER, "direct", "python3", *flags, "-c", code)
-    runner.assert_cpu_matches_truth()
+    work.assert_recorded()
 
 
 @pytest.mark.parametrize("interpreter", [STOCK, "/usr/bin/env python3"], ids=["absolute", "env"])
-def test_script_joins_by_its_first_line(runner, interpreter):
+def test_script_joins_by_its_first_line(runner, work, interpreter):
     script = runner.folder / "tool"
     script.write_text(f"#!{interpreter}\nimport tells_its_world\n")
     script.chmod(0o755)
     runner.same_as_stock(STARTER, "direct", script, env={"PYTHONPATH": CHILD.parent})
-    runner.assert_cpu_matches_truth()
+    work.assert_recorded()
 
 
 @pytest.mark.parametrize("kind", ["--symlinks", "--copies"])
-def test_python_of_another_venv_joins_and_keeps_its_prefix(runner, kind):
+def test_python_of_another_venv_joins_and_keeps_its_prefix(runner, work, kind):
     venv = runner.folder / "an env"
     runner.profiled("-m", "venv", "--without-pip", kind, venv).succeeded()
     outcome = runner.same_as_stock(STARTER, "shell", venv / "bin" / "python", CHILD)
     assert f" {venv} " in outcome.stdout
-    runner.assert_cpu_matches_truth()
+    work.assert_recorded()
 
 
 @pytest.mark.parametrize("way", ["shell", "system"])
-def test_users_preload_reaches_the_child_unchanged(runner, way):
+def test_users_preload_reaches_the_child_unchanged(runner, work, way):
     outcome = runner.same_as_stock(STARTER, way, "python3", CHILD, env={"LD_PRELOAD": "libm.so.6"})
     assert " libm.so.6\n" in outcome.stdout
-    runner.assert_cpu_matches_truth()
+    work.assert_recorded()
 
 
 @pytest.mark.parametrize("way", ["direct", "bash", "system"])
@@ -74,21 +82,21 @@ def test_another_interpreter_is_left_alone(runner):
     with open(venv / "bin" / "python", "ab") as other:
         other.write(b"\0")
     runner.same_as_stock(STARTER, "direct", venv / "bin" / "python", CHILD)
-    assert runner.report().seconds("hot_spot") == 0
+    assert_only_the_starter_is_profiled(runner)
 
 
 def test_child_can_opt_out(runner):
     runner.same_as_stock(STARTER, "direct", "env", "PROFPYTHON_OFF=1", "python3", CHILD)
-    assert runner.report().seconds("hot_spot") == 0
+    assert_only_the_starter_is_profiled(runner)
 
 
-def test_installation_whose_path_has_spaces_adopts_too(runner):
+def test_installation_whose_path_has_spaces_adopts_too(runner, work):
     home = runner.base / "my tools"
     shutil.copytree(runner.build.folder.parent / "lib", home / "lib")
     shutil.copytree(runner.build.folder, home / "bin")
     runner.launcher = home / "bin" / "profpython"
     runner.same_as_stock(STARTER, "shell", "python3", CHILD)
-    runner.assert_cpu_matches_truth()
+    work.assert_recorded()
 
 
 def test_thread_with_a_small_stack_can_start_a_child_with_a_huge_environment(runner):

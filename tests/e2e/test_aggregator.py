@@ -12,7 +12,7 @@ import time
 import msgpack
 import pytest
 from confinement import NOBODY, needs_root
-from harness import TIMEOUT_S, aggregator_of, is_close, wait_until
+from harness import TIMEOUT_S, aggregator_of, wait_until
 from raw_profile import RawProfile
 
 HEADER, FILE, SOURCE, FUNCTION, STACK, THREAD, SAMPLES, USAGE, RUN_END = 0, 1, 2, 3, 4, 6, 7, 9, 12
@@ -21,19 +21,21 @@ SPAWNED = 1
 
 SPIN = """\
 import os, time
-def spin(seconds, name="spin"):
-    start = time.thread_time()
+def spin(name="spin"):
+    start, seconds = time.thread_time(), float(os.environ.get("WORK_PIECE_S", 0.05))
     while (used := time.thread_time() - start) < seconds:
         sum(range(2000))
     with open(os.environ["TRUTH_FILE"], "a") as log:
-        print(name, used, file=log)
+        print(name, used, os.getpid(), file=log)
 """
 WORK_THEN_WAIT = f"""{SPIN}
-spin(0.2)
+def beforehand():
+    spin("beforehand")
+beforehand()
 print("ready", flush=True)
 input()
 def afterwards():
-    spin(0.2, "afterwards")
+    spin("afterwards")
 afterwards()
 """
 SPOOL_OFFER = b"\0"
@@ -58,11 +60,12 @@ def start_waiting_program(runner):
     return process
 
 
-def assert_run_ends_unharmed(runner, process):
+def assert_run_ends_unharmed(runner, work, process):
     assert process.finish("\n") == (0, "", "")
     report = runner.report()
     assert report["complete"]
-    assert is_close(report.seconds("afterwards"), runner.truth()["afterwards"])
+    assert runner.truth().keys() == {"beforehand", "afterwards"}
+    work.assert_recorded()
     return report
 
 
@@ -116,7 +119,7 @@ def flush_request(runner):
     return pack([FLUSH, records(runner, HEADER)[0][2]])
 
 
-def test_peers_that_send_nonsense_are_dropped_and_the_run_goes_on(runner):
+def test_peers_that_send_nonsense_are_dropped_and_the_run_goes_on(runner, work):
     process = start_waiting_program(runner)
     anywhere = [
         b"GET / HTTP/1.1\r\n\r\n",
@@ -140,41 +143,41 @@ def test_peers_that_send_nonsense_are_dropped_and_the_run_goes_on(runner):
         assert exchange(runner, nonsense) == b""
     for nonsense in anywhere + after_hello:
         assert exchange(runner, greeting() + nonsense) in (b"", SPOOL_OFFER)
-    report = assert_run_ends_unharmed(runner, process)
+    report = assert_run_ends_unharmed(runner, work, process)
     assert report.seconds("guest") == pytest.approx(0.001 * len(anywhere + after_hello))
 
 
-def test_silent_peer_does_not_keep_the_run_open(runner):
+def test_silent_peer_does_not_keep_the_run_open(runner, work):
     process = start_waiting_program(runner)
     with connection(runner) as pipe:
         pipe.sendall(greeting()[:5])
-        assert_run_ends_unharmed(runner, process)
+        assert_run_ends_unharmed(runner, work, process)
 
 
-def test_peer_outside_the_run_is_given_no_ticket(runner):
+def test_peer_outside_the_run_is_given_no_ticket(runner, work):
     process = start_waiting_program(runner)
     assert exchange(runner, pack([ASK])) == pack([REPLY, b"", b""])
-    assert_run_ends_unharmed(runner, process)
+    assert_run_ends_unharmed(runner, work, process)
 
 
 @needs_root
-def test_other_user_without_the_token_is_refused(runner):
+def test_other_user_without_the_token_is_refused(runner, work):
     process = start_waiting_program(runner)
     for attempt in (greeting(), greeting(b"0" * 32), pack([ASK]), flush_request(runner)):
         assert exchange(runner, attempt, user=NOBODY) == b""
     assert exchange(runner, flush_request(runner)) == pack([REPLY, b"", b""])
-    assert len(assert_run_ends_unharmed(runner, process)["processes"]) == 1
+    assert len(assert_run_ends_unharmed(runner, work, process)["processes"]) == 1
 
 
 @needs_root
-def test_other_users_silent_connections_are_closed(runner):
+def test_other_users_silent_connections_are_closed(runner, work):
     process = start_waiting_program(runner)
     with contextlib.ExitStack() as stack:
         pipes = [stack.enter_context(connection(runner, NOBODY)) for _ in range(40)]
         assert exchange(runner, flush_request(runner)) == pack([REPLY, b"", b""])
         assert len(select.select(pipes, [], [], 0)[0]) >= len(pipes) - 16
         assert [pipe.recv(1) for pipe in pipes] == [b""] * len(pipes)
-    assert_run_ends_unharmed(runner, process)
+    assert_run_ends_unharmed(runner, work, process)
 
 
 @pytest.mark.parametrize(
@@ -188,7 +191,7 @@ def test_other_users_silent_connections_are_closed(runner):
     ids=["crlf", "cr", "bom", "latin-1"],
 )
 def test_source_is_stored_as_utf8_with_newlines(runner, first_line, encoding, newline):
-    text = f"{first_line}{SPIN}spin(0.1)  # café\n"
+    text = f"{first_line}{SPIN}spin()  # café\n"
     script = runner.folder / "app.py"
     script.write_text(text, encoding=encoding, newline=newline)
     runner.profiled(script).succeeded()
@@ -199,34 +202,33 @@ def test_library_source_is_stored_only_around_sampled_lines(runner):
     library = runner.folder / "site-packages" / "library.py"
     library.parent.mkdir()
     library.write_text(SPIN + "\n" * 100 + "# far from any code\n")
-    runner.profiled("-c", "import library; library.spin(0.1)", env={"PYTHONPATH": library.parent})
+    runner.profiled("-c", "import library; library.spin()", env={"PYTHONPATH": library.parent})
     source = stored_source(runner, library)
     assert SPIN in source
     assert "far from any code" not in source
 
 
-def test_source_survives_an_edit(runner):
+def test_source_survives_an_edit(runner, work):
     process = start_waiting_program(runner)
-    runner.report()
+    work.wait_until_recorded()
     script = runner.folder / "app.py"
     script.write_text("# edited\n" * 20)
-    assert_run_ends_unharmed(runner, process)
+    assert_run_ends_unharmed(runner, work, process)
     assert stored_source(runner, script) == WORK_THEN_WAIT
 
 
-def test_code_that_names_a_fifo_does_not_stall_the_run(runner):
+def test_code_that_names_a_fifo_does_not_stall_the_run(runner, work):
     os.mkfifo(runner.folder / "fifo.py")
-    report = runner.record("-c", f"exec(compile({SPIN!r}, 'fifo.py', 'exec')); spin(0.2)")
+    report = runner.record("-c", f"exec(compile({SPIN!r}, 'fifo.py', 'exec')); spin()")
     assert report["complete"]
-    runner.assert_cpu_matches_truth(report)
+    work.assert_recorded()
 
 
-def test_report_of_a_live_run_holds_all_that_was_sent(runner):
+def test_report_of_a_live_run_holds_all_that_was_sent(runner, work):
     process = start_waiting_program(runner)
-    report = runner.report()
-    assert not report["complete"]
-    runner.assert_cpu_matches_truth(report)
-    assert_run_ends_unharmed(runner, process)
+    work.wait_until_recorded()
+    assert not runner.report()["complete"]
+    assert_run_ends_unharmed(runner, work, process)
 
 
 @contextlib.contextmanager
@@ -249,7 +251,7 @@ def guest_ms(runner):
     return round(runner.report().seconds("guest") * 1000)
 
 
-def test_report_of_a_live_run_holds_what_was_only_spooled_and_counts_it_once(runner):
+def test_report_of_a_live_run_holds_what_was_only_spooled_and_counts_it_once(runner, work):
     process = start_waiting_program(runner)
     two, four, eight, sixteen = (
         pack(pipe_sample(1, 1, ms * 1000, ms * 1000)) for ms in (2, 4, 8, 16)
@@ -264,18 +266,18 @@ def test_report_of_a_live_run_holds_what_was_only_spooled_and_counts_it_once(run
         pipe.sendall(two[3:] + four + eight)
         assert guest_ms(runner) == 15
         spool(offset + len(two + four + eight), sixteen)
-    assert_run_ends_unharmed(runner, process)
+    assert_run_ends_unharmed(runner, work, process)
     assert guest_ms(runner) == 31
 
 
-def test_spool_that_does_not_continue_the_stream_is_ignored(runner):
+def test_spool_that_does_not_continue_the_stream_is_ignored(runner, work):
     process = start_waiting_program(runner)
     sample = pack(pipe_sample(1, 1, 1000, 1000))
     with guest_with_spool(runner) as (_, offset, spool):
         for start, size in [(offset + 1, None), (0, None), (2**64 - 1, None), (offset, 2**63)]:
             spool(start, sample, size)
             assert guest_ms(runner) == 1
-    assert_run_ends_unharmed(runner, process)
+    assert_run_ends_unharmed(runner, work, process)
 
 
 def test_live_run_is_asked_though_its_last_sample_looks_like_the_end(runner):
@@ -306,12 +308,12 @@ def test_profile_is_written_before_the_pipe_closes(runner):
         assert size == runner.profile.stat().st_size
 
 
-def test_signals_to_a_whole_job_do_not_end_the_aggregator(runner):
+def test_signals_to_a_whole_job_do_not_end_the_aggregator(runner, work):
     process = start_waiting_program(runner)
     runner.report()
     for number in (signal.SIGHUP, signal.SIGINT, signal.SIGTERM):
         os.kill(aggregator_of(runner.profile), number)
-    assert_run_ends_unharmed(runner, process)
+    assert_run_ends_unharmed(runner, work, process)
 
 
 def test_deleted_profile_is_one_warning(runner):
@@ -339,8 +341,8 @@ def test_unconnected_descendant_keeps_the_run_open(runner, start):
     assert runner.final_report()["complete"]
 
 
-def test_python_that_a_shell_starts_after_the_root_has_ended_joins_the_run(runner):
-    (runner.folder / "late.py").write_text(f"{SPIN}spin(0.2)")
+def test_python_that_a_shell_starts_after_the_root_has_ended_joins_the_run(runner, work):
+    (runner.folder / "late.py").write_text(f"{SPIN}spin()")
     shell = "['sh', '-c', 'read line; \"$0\" late.py; true', sys.executable]"
     code = f"import subprocess, sys; subprocess.Popen({shell})"
     process = runner.start(runner.command("-Wignore", "-c", code))
@@ -349,11 +351,13 @@ def test_python_that_a_shell_starts_after_the_root_has_ended_joins_the_run(runne
     report = runner.final_report()
     root, shell, late = (row for row in report["processes"] if row["pid"] != 0)
     assert (shell["parent_id"], late["parent_id"]) == (root["id"], shell["id"])
-    runner.assert_cpu_matches_truth(report)
+    work.assert_recorded()
 
 
-def test_run_ends_when_its_root_is_killed(runner):
+def test_run_ends_when_its_root_is_killed(runner, work):
     process = start_waiting_program(runner)
+    work.wait_until_recorded()
     process.kill()
     wait_until(lambda: records(runner, RUN_END), "the run to end")
-    runner.assert_cpu_matches_truth(runner.final_report())
+    assert runner.final_report()["complete"]
+    work.assert_recorded()

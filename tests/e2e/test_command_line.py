@@ -12,10 +12,12 @@ STATE = program("interpreter_state")
 PRINT_EXECUTABLE = "import sys; print(sys.executable)"
 
 
+@pytest.mark.short
 def test_script_starts_as_under_python(runner):
     runner.same_as_stock(STATE, "one", "", "two words")
 
 
+@pytest.mark.short
 def test_module_starts_as_under_python(runner):
     runner.same_as_stock("-m", STATE.stem, "one", cwd=PROGRAMS)
 
@@ -101,6 +103,7 @@ def test_huge_arguments_reach_the_program_and_leave_a_readable_profile(runner):
         ("import ctypes; ctypes.CDLL(None).exit(9)", 9),
     ],
 )
+@pytest.mark.short
 def test_errors_and_statuses_are_pythons_own(runner, code, status):
     runner.same_as_stock("-c", code, status=status)
     assert runner.report()["complete"]
@@ -115,6 +118,7 @@ def test_python_answers_by_itself_and_no_profile_is_left(runner, arguments):
     assert not list(runner.folder.iterdir())
 
 
+@pytest.mark.short
 def test_executable_is_the_launcher(runner):
     assert runner.profiled("-c", PRINT_EXECUTABLE).stdout == f"{runner.launcher}\n"
 
@@ -128,6 +132,7 @@ def test_executable_is_absolute_with_symlinks_unresolved(runner, spelling):
     assert runner.run(command, env={"PATH": link.parent}) == (0, f"{link}\n", "")
 
 
+@pytest.mark.short
 def test_orig_argv_names_the_launcher_without_its_options(runner):
     code = "import json, sys; print(json.dumps(sys.orig_argv))"
     outcome = runner.profiled("--prof-rate=50", "-B", "-c", code, "one")

@@ -4,7 +4,8 @@ import os
 
 import pytest
 from confinement import NOBODY, after_shell, as_nobody, needs_root, with_limit, with_seccomp
-from harness import WITHOUT_TIMERS, is_close, program
+from harness import Report, program
+from test_sampling import assert_churn_is_named_right
 
 CASES = program("limit_cases")
 OPTIONAL_CALLS = ["process_vm_readv", "close_range", "unshare", "timer_create"]
@@ -20,23 +21,36 @@ def assert_runs_with_one_warning_at_most(runner, *arguments, under=(), **setting
     return outcome
 
 
+def assert_spin_is_sampled_in_the_root(runner):
+    report = Report(runner.run_reporter("--format=json", "--process=1").json())
+    assert report["complete"]
+    assert report["cpu_s"] >= 0.05
+    assert report.seconds("spin") > 0
+
+
 @pytest.mark.parametrize("count", [5, 8, 32])
 def test_program_gets_every_descriptor_that_its_limit_allows(runner, count):
     limit = with_limit("NOFILE", count)
-    assert_runs_with_one_warning_at_most(runner, CASES, "use_every_descriptor", under=limit)
+    outcome = assert_runs_with_one_warning_at_most(
+        runner, CASES, "use_every_descriptor", under=limit
+    )
+    assert count < 32 or not outcome.messages
+    if not outcome.messages:
+        assert_spin_is_sampled_in_the_root(runner)
 
 
 def test_program_can_forbid_itself_new_descriptors(runner):
     assert_runs_with_one_warning_at_most(runner, CASES, "forbid_new_descriptors")
+    assert_spin_is_sampled_in_the_root(runner)
 
 
-def test_profiler_takes_little_of_a_limited_address_space(runner):
+def test_profiler_takes_little_of_a_limited_address_space(runner, work):
     if runner.build.is_sanitized:
         pytest.skip("ASan reserves terabytes of address space")
     limit = with_limit("AS", 256 << 20)
     stock_mib = runner.stock(CASES, "free_address_space", under=limit).json()
     assert runner.profiled(CASES, "free_address_space", under=limit).json() >= stock_mib - 24
-    assert runner.report().seconds("spin") > 0
+    work.assert_recorded()
 
 
 def test_program_runs_where_no_process_or_thread_can_be_started(runner):
@@ -50,14 +64,15 @@ def test_program_runs_where_no_file_may_grow(runner):
     assert assert_runs_with_one_warning_at_most(runner, "-B", CASES, "work", under=limit).messages
 
 
-def test_program_is_sampled_where_no_signal_can_be_queued(runner):
-    report = runner.record(program("one_hot_spot"), 0.3, under=with_limit("SIGPENDING", 0))
-    runner.assert_cpu_matches_truth(report, **WITHOUT_TIMERS)
+def test_program_is_sampled_where_no_signal_can_be_queued(runner, work):
+    work.lengthen()
+    runner.profiled(program("one_hot_spot"), 0.3, under=with_limit("SIGPENDING", 0)).succeeded()
+    work.assert_recorded()
 
 
-def test_program_is_sampled_on_a_small_stack(runner):
-    report = runner.record(program("one_hot_spot"), under=with_limit("STACK", 512 << 10))
-    runner.assert_cpu_matches_truth(report)
+def test_program_is_sampled_on_a_small_stack(runner, work):
+    runner.profiled(program("one_hot_spot"), under=with_limit("STACK", 512 << 10)).succeeded()
+    work.assert_recorded()
 
 
 def test_read_only_folder_is_one_warning(runner):
@@ -70,64 +85,68 @@ def test_deleted_folder_is_one_warning(runner):
 
 
 @pytest.mark.parametrize("exists", [True, False], ids=["existing", "missing"])
-def test_very_long_tmpdir_does_not_matter(runner, exists):
+def test_very_long_tmpdir_does_not_matter(runner, work, exists):
     folder = runner.base.joinpath(*["long" * 50] * 5)
     if exists:
         folder.mkdir(parents=True)
     outcome = runner.profiled(program("three_processes"), env={"TMPDIR": folder})
     assert outcome == (0, "0 0\n", "")
-    runner.assert_cpu_matches_truth()
+    work.assert_recorded()
 
 
 @needs_root
-def test_recording_goes_on_after_privileges_are_dropped(runner):
+def test_recording_goes_on_after_privileges_are_dropped(runner, work):
     outcome = runner.profiled(CASES, "drop_privileges", NOBODY).succeeded()
     assert outcome.stderr == ""
     report = runner.report()
     assert report["complete"]
+    assert [row["profiled"] for row in report["processes"]] == [True, True]
     for name, used_s in zip(("parent", "child"), outcome.stdout.split(), strict=True):
-        assert is_close(report.seconds(name), float(used_s)), name
+        work.assert_matches(report.seconds(name), float(used_s), what=name)
 
 
 @needs_root
-def test_child_started_as_another_user_joins_the_run(runner):
-    runner.assert_cpu_matches_truth(runner.record(CASES, "start_child_under", *as_nobody()))
+def test_child_started_as_another_user_joins_the_run(runner, work):
+    runner.profiled(CASES, "start_child_under", *as_nobody()).succeeded()
+    work.assert_recorded()
 
 
 @pytest.mark.parametrize("action", ["errno", "kill"])
 @pytest.mark.parametrize("calls", [*OPTIONAL_CALLS, "all"])
-def test_sandbox_that_forbids_a_system_call_is_still_profiled(runner, action, calls):
+def test_sandbox_that_forbids_a_system_call_is_still_profiled(runner, work, action, calls):
+    work.lengthen()
     sandbox = with_seccomp(action, OPTIONAL_CALLS if calls == "all" else [calls])
     assert runner.profiled(program("three_processes"), under=sandbox) == (0, "0 0\n", "")
-    report = runner.report()
-    assert report["complete"]
-    runner.assert_cpu_matches_truth(report, **WITHOUT_TIMERS)
+    assert runner.report()["complete"]
+    work.assert_recorded()
 
 
-def test_reused_descriptors_stay_the_programs_without_a_private_table(runner):
+def test_reused_descriptors_stay_the_programs_without_a_private_table(runner, work):
+    work.lengthen()
     sandbox = with_seccomp("errno", ["close_range", "unshare"])
     outcome = runner.profiled(program("descriptor_cases"), "reuse_all", under=sandbox)
     assert outcome == (0, "0 0\n", "")
-    runner.assert_cpu_matches_truth(**WITHOUT_TIMERS)
+    work.assert_recorded()
 
 
 def test_freed_code_is_harmless_without_process_vm_readv(runner):
     sandbox = with_seccomp("errno", OPTIONAL_CALLS)
     outcome = runner.profiled("--prof-rate=1000", program("code_churn"), 0, under=sandbox)
     assert outcome == (0, "done\n", "")
-    assert runner.report().seconds("churn") > 0
+    assert_churn_is_named_right(runner)
 
 
 @pytest.mark.parametrize(
     "case",
     [pytest.param("keep_a_capability", marks=needs_root), "small_signal_stack", "new_network"],
 )
-def test_program_that_confines_itself_is_unharmed_and_recorded(runner, case):
+def test_program_that_confines_itself_is_unharmed_and_recorded(runner, work, case):
     runner.same_as_stock(program("self_confinement"), case)
-    runner.assert_cpu_matches_truth()
+    work.assert_recorded()
 
 
-def test_program_that_installs_a_fatal_filter_is_unharmed_and_recorded(runner):
+def test_program_that_installs_a_fatal_filter_is_unharmed_and_recorded(runner, work):
+    work.lengthen()
     with_seccomp("kill", [])  # Skips where the numbers of the calls are not known.
     runner.same_as_stock(program("self_confinement"), "late_filter")
-    runner.assert_cpu_matches_truth(**WITHOUT_TIMERS)
+    work.assert_recorded()

@@ -31,12 +31,12 @@ def test_inherited_descriptors_keep_their_numbers(runner):
     ],
     ids=["closed by the program", "closed by the caller", "stderr closed by the caller"],
 )
-def test_files_that_reuse_standard_descriptors_get_no_summary(runner, commands, case):
+def test_files_that_reuse_standard_descriptors_get_no_summary(runner, work, commands, case):
     runner.stock(CASES, case, under=after_shell(commands)).succeeded()
     expected = files_in(runner.folder)
     runner.profiled(CASES, case, under=after_shell(commands), quiet=False).succeeded()
     assert files_in(runner.folder) == expected
-    runner.assert_cpu_matches_truth()
+    work.assert_recorded()
 
 
 def test_log_that_replaces_stderr_gets_no_summary(runner):

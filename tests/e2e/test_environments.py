@@ -41,6 +41,7 @@ def home(runner):
     return make_venv(runner.base / "an env")
 
 
+@pytest.mark.short
 def test_activated_venv_is_used(runner, home):
     expected = runner.run([home / "bin" / "python", program("interpreter_state")]).succeeded()
     assert runner.profiled(program("interpreter_state"), env=activated(home)) == expected
@@ -84,17 +85,18 @@ def test_venv_made_by_profpython_runs_the_stock_interpreter(runner):
     assert outcome == (0, f"{runner.folder / 'made'}\n", "")
 
 
-def test_sitecustomize_sees_the_launcher_and_is_profiled(runner):
+@pytest.mark.short
+def test_sitecustomize_sees_the_launcher_and_is_profiled(runner, work):
     shutil.copy(program("startup_hook"), runner.folder / "sitecustomize.py")
     outcome = runner.profiled("-c", "pass", env={"PYTHONPATH": f"{runner.folder}:{PROGRAMS}"})
     assert outcome == (0, f"{runner.launcher}\n", "")
-    runner.assert_cpu_matches_truth()
+    work.assert_recorded()
 
 
-def test_pth_file_sees_the_launcher_and_is_profiled(runner, home):
+def test_pth_file_sees_the_launcher_and_is_profiled(runner, work, home):
     (site_packages(home) / "hook.pth").write_text(f"{PROGRAMS}\nimport startup_hook\n")
     assert runner.profiled("-c", "pass", env=activated(home)) == (0, f"{runner.launcher}\n", "")
-    runner.assert_cpu_matches_truth()
+    work.assert_recorded()
 
 
 @pytest.mark.parametrize("preload", [None, "", "libm.so.6", "libm.so.6 libdl.so.2"], ids=repr)
@@ -161,14 +163,15 @@ def test_script_installed_by_pip_does_not_profile_itself(runner):
 
 
 @pytest.mark.skipif(not shutil.which("make"), reason="needs make")
-def test_make_profiles_each_recipe_and_no_probe(runner):
+def test_make_profiles_each_recipe_and_no_probe(runner, work):
     recipe = f"\t@$(PYTHON) {program('one_hot_spot')} $(SECONDS)\n"
     probe = "SECONDS := $(shell $(PYTHON) -V >/dev/null && echo 0.1)\n"
     (runner.folder / "Makefile").write_text(f"{probe}all:\n{recipe}{recipe}")
     outcome = runner.run(["make"], env={"PYTHON": runner.launcher}).succeeded()
     assert outcome.stdout == "done\ndone\n"
     profiles = list(runner.folder.glob(".profpython/*.profpy"))
-    assert [runner.report(profile).seconds("hot_spot") > 0 for profile in profiles] == [True, True]
+    assert [len(runner.report(profile)["processes"]) for profile in profiles] == [1, 1]
+    work.assert_recorded(*profiles)
 
 
 def test_removed_interpreter_works_or_says_to_reinstall(runner):
@@ -183,6 +186,7 @@ def test_removed_interpreter_works_or_says_to_reinstall(runner):
 
 
 @pytest.mark.skipif(not sysconfig.get_config_var("Py_GIL_DISABLED"), reason="needs free threading")
-def test_gil_stays_off(runner):
+@pytest.mark.short
+def test_gil_stays_off(runner, work):
     assert runner.profiled(program("thread_cases"), "in_parallel") == (0, "False\n", "")
-    runner.assert_cpu_matches_truth()
+    work.assert_recorded()

@@ -1,7 +1,7 @@
 """profpython.label, against the time that programs measure themselves."""
 
 import pytest
-from harness import Report, is_close, program
+from harness import program
 
 CASES = program("label_cases")
 
@@ -10,45 +10,60 @@ def labels_of(report):
     return {row["name"]: row for row in report["labels"]}
 
 
-def narrowed(runner, label):
-    return Report(runner.run_reporter(runner.profile, "--format=json", f"--label={label}").json())
+def pieces_in(report):
+    """The names of the program's functions that work. Each lists the labels that it runs under."""
+    return {row["name"] for row in report["functions"] if row["name"].startswith("under")}
 
 
-def assert_labels_match_truth(runner):
-    truth = runner.truth()
-    assert truth
-    for name, used in truth.items():
-        measured = narrowed(runner, name).seconds("work")
-        assert is_close(measured, used), f"{name} used {used:.3f} s, and has {measured:.3f} s"
+def assert_labels_match_truth(runner, work):
+    logged = [name for name, _seconds, _pid in runner.truth_entries()]
+    assert logged
+    pieces = pieces_in(runner.report())
+    for label, used_s in runner.truth().items():
+        report = runner.label_report(label)
+        assert pieces_in(report) == {name for name in pieces if label in name.split("_")}
+        work.assert_matches(report.seconds("work"), used_s, logged.count(label), label)
 
 
-def test_labels_nest_and_count_once(runner):
-    labels = labels_of(runner.record(CASES, "nested"))
-    assert set(labels) == {"outer", "inner", "nap"}
-    assert is_close(labels["outer"]["cpu_s"], runner.truth()["outer"])
-    assert labels["nap"]["cpu_s"] < 0.05
-    assert labels["nap"]["wall_s"] > 0.2
-    assert_labels_match_truth(runner)
-    assert is_close(narrowed(runner, "inner")["cpu_s"], runner.truth()["inner"])
+@pytest.mark.short
+def test_labels_nest_and_count_once(runner, work):
+    report = runner.record(CASES, "nested")
+    labels = labels_of(report)
+    assert set(labels) == {"outer", "inner"}
+    assert pieces_in(report) == {"under", "under_outer", "under_outer_inner"}
+    assert_labels_match_truth(runner, work)
+    for name, pieces in (("outer", 2), ("inner", 1)):
+        assert labels[name]["cpu_s"] == runner.label_report(name)["cpu_s"]
+        work.assert_matches(labels[name]["cpu_s"], runner.truth()[name], pieces, name)
 
 
-@pytest.mark.parametrize("case", ["threads", "decorators", "joblib_tasks"])
-def test_a_label_takes_only_the_work_inside_it(runner, case):
+@pytest.mark.short
+def test_a_label_has_the_waits_of_its_thread_and_the_awaits_of_its_task(runner):
+    def has_both(report):
+        labels = labels_of(report)
+        return labels.get("nap", {}).get("wall_s") and labels.get("napper", {}).get("await_s")
+
+    runner.record_until(has_both, "the time of both labels", CASES, "naps")
+    assert runner.label_report("napper").seconds("select", "total_wall_s") == 0, "the idle loop"
+
+
+@pytest.mark.parametrize(
+    "case",
+    [
+        *(pytest.param(case, marks=pytest.mark.short) for case in ("threads", "tasks")),
+        "decorators",
+        "joblib_tasks",
+    ],
+)
+def test_a_label_takes_only_the_work_inside_it(runner, work, case):
     runner.record(CASES, case)
-    assert_labels_match_truth(runner)
-
-
-def test_a_label_follows_its_task_running_and_suspended(runner):
-    labels = labels_of(runner.record(CASES, "tasks"))
-    assert_labels_match_truth(runner)
-    assert labels["napper"]["await_s"] > 0.2
-    assert labels["napper"]["wall_s"] < 0.1, "the idle event loop is not the task"
+    assert_labels_match_truth(runner, work)
 
 
 @pytest.mark.parametrize("method", ["fork", "forkserver", "subprocess"])
-def test_a_process_has_the_label_under_which_it_was_started(runner, method):
+def test_a_process_has_the_label_under_which_it_was_started(runner, work, method):
     runner.record(CASES, "children", method)
-    assert_labels_match_truth(runner)
+    assert_labels_match_truth(runner, work)
 
 
 def test_allocations_have_labels_and_are_paused(runner):
@@ -58,9 +73,10 @@ def test_allocations_have_labels_and_are_paused(runner):
     assert labels.get("paused", {}).get("allocated_bytes", 0) == 0
 
 
-def test_labels_beyond_the_limit_are_counted_together(runner):
+def test_labels_beyond_the_limit_are_counted_together(runner, work):
     runner.record(CASES, "endless_names")
-    assert is_close(narrowed(runner, "[too many labels]").seconds("work"), runner.truth()["beyond"])
+    measured_s = runner.label_report("[too many labels]").seconds("under_beyond")
+    work.assert_matches(measured_s, runner.truth()["beyond"])
 
 
 def test_an_unknown_label_is_an_error(runner):

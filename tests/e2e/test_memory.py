@@ -7,7 +7,7 @@ import signal
 import sysconfig
 
 import pytest
-from harness import Report, line_of, program, wait_until
+from harness import line_of, program, wait_until
 
 CASES = program("memory_cases")
 MB = 1_000_000
@@ -54,7 +54,9 @@ def assert_everything(report, output):
     assert bytes_at(report, "passing", "peak_bytes") == exactly(0)
 
 
-@pytest.mark.parametrize("case", ["in_a_worker", "in_a_thread"])
+@pytest.mark.parametrize(
+    "case", ["in_a_worker", pytest.param("in_a_thread", marks=pytest.mark.short)]
+)
 def test_lines_hold_what_they_allocated(runner, case):
     assert_everything(*record(runner, case))
 
@@ -73,6 +75,7 @@ def test_tracemalloc_works_and_is_not_charged_to_the_program(runner):
 
 
 @pytest.mark.parametrize("preloaded", [None, "jemalloc"])
+@pytest.mark.short
 def test_malloc_and_its_kin_are_followed(runner, preloaded):
     library = preloaded and ctypes.util.find_library(preloaded)
     assert library or not preloaded, "install libjemalloc2"
@@ -161,17 +164,17 @@ def test_code_at_a_reused_address_is_told_apart(runner):
     assert (held["even"], held["odd"]) == (exactly(40 * MB), exactly(80 * MB))
 
 
+@pytest.mark.short
 def test_one_line_is_divided_among_labels(runner):
     record(runner, "labelled")
-    outcome = runner.run_reporter(runner.profile, "--format=json", "--label=large")
-    assert bytes_at(Report(outcome.json()), "labelled") == exactly(30 * MB)
+    assert bytes_at(runner.label_report("large"), "labelled") == exactly(30 * MB)
 
 
 def test_pages_that_workers_share_are_resident_once(runner):
     process = runner.start(runner.command(CASES, "sharing_workers"))
     for _ in range(3):
         process.read_line()
-    runner.report()  # Has the aggregator look.
+    runner.report()  # Makes the aggregator read the sizes of the processes.
     process.finish().succeeded()
     report = runner.report()
     root, *workers = (row["peak_resident_bytes"] for row in report["processes"])

@@ -33,12 +33,14 @@ def test_it_is_active_in_an_adopted_interpreter(runner, stock_python_on_path):
     assert runner.profiled("--prof-run", "python3", "-c", IS_ACTIVE).succeeded().stdout == "True\n"
 
 
+@pytest.mark.short
 def test_it_behaves_as_under_stock_python(runner, with_package):
     runner.same_as_stock(program("module_behaviour"), env=with_package)
 
 
 def test_load_gives_the_rows_of_the_json_report(runner, with_package):
-    report = runner.record("--prof-memory", program("label_cases"), "children", "fork")
+    arguments = ["--prof-memory", program("label_cases"), "children", "fork"]
+    report = runner.record(*arguments, env={"WORK_PIECE_S": 0.05})
     loaded = runner.stock("-c", LOAD, "", runner.profile, env=with_package).json()
     assert (loaded["cpu_s"], loaded["complete"]) == (report["cpu_s"], True)
     for name in ("functions", "lines", "labels"):
@@ -50,7 +52,7 @@ def test_load_gives_the_rows_of_the_json_report(runner, with_package):
         assert row["started_at_line"] == (expected["started_at"] or {}).get("line")
 
     narrowed = json.loads(runner.stock("-c", LOAD, "own", runner.profile, env=with_package).stdout)
-    assert 0 < narrowed["cpu_s"] < report["cpu_s"] * 0.6
+    assert 0 < narrowed["cpu_s"] == runner.label_report("own")["cpu_s"] < report["cpu_s"]
 
 
 def test_load_names_the_cause_of_a_failure(runner, with_package):

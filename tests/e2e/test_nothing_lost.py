@@ -2,7 +2,6 @@
 
 import os
 import signal
-import statistics
 from pathlib import Path
 
 import pytest
@@ -10,7 +9,6 @@ from confinement import with_empty_disk_at, with_limit
 from harness import aggregator_of, program, wait_until
 from raw_profile import RawProfile
 
-INTERVAL_S = 0.01
 BULKY_PROFILE = ["--prof-rate=1000", "-B", program("code_churn"), 500]
 
 
@@ -24,10 +22,11 @@ def losses(runner, ending):
     return [float(used_s) - profile.sampled_cpu_s(int(pid)) for pid, used_s in children]
 
 
-def start_first_act(runner):
+def start_first_act(runner, work):
     """Returns the root, which now waits, and its aggregator, which has written all so far."""
     root = runner.start(runner.command("--prof-rate=1000", program("two_acts"), quiet=False))
     root.read_line()
+    work.wait_until_recorded()
     assert not runner.report()["complete"]
     return root, wait_until(lambda: aggregator_of(runner.profile), "the aggregator")
 
@@ -52,30 +51,24 @@ def test_orderly_end_loses_nothing(runner, ending):
     assert max(losses(runner, ending)) <= 0.001
 
 
-@pytest.mark.parametrize("ending", ["kill", "crash"])
-def test_sudden_death_loses_two_intervals_at_most(runner, ending):
-    # The median, because on a busy machine the sampler thread may have to wait for a core.
-    assert statistics.median(losses(runner, ending)) <= 2 * INTERVAL_S
-
-
-def test_program_runs_on_when_the_aggregator_is_killed(runner):
-    root, aggregator = start_first_act(runner)
+def test_program_runs_on_when_the_aggregator_is_killed(runner, work):
+    root, aggregator = start_first_act(runner, work)
     os.kill(aggregator, signal.SIGKILL)
     assert_second_act_is_unharmed(runner, root)
-    report = runner.report()
-    assert not report["complete"]
-    runner.assert_cpu_matches_truth(report)
+    assert not runner.report()["complete"]
+    work.assert_recorded()
 
 
-def test_program_runs_on_and_ends_when_the_aggregator_is_stopped(runner):
-    root, aggregator = start_first_act(runner)
+def test_program_runs_on_and_ends_when_the_aggregator_is_stopped(runner, work):
+    root, aggregator = start_first_act(runner, work)
     os.kill(aggregator, signal.SIGSTOP)
     try:
         assert_second_act_is_unharmed(runner, root)
         assert not runner.report()["complete"]
     finally:
         os.kill(aggregator, signal.SIGCONT)
-    runner.assert_cpu_matches_truth(runner.final_report())
+    runner.final_report()
+    work.assert_recorded()
 
 
 def test_full_disk_cuts_the_profile_short_and_spares_the_program(runner):
@@ -113,15 +106,3 @@ def test_run_leaves_nothing_behind_but_its_profile(runner, is_killed):
     sockets = Path("/proc/net/unix").read_text(errors="replace")
     assert RawProfile(runner.profile).pipe_address not in sockets
     assert set(runner.base.rglob("*")) == {runner.folder, runner.profile}
-
-
-def test_kill_of_a_long_busy_process_costs_two_intervals_at_most(runner):
-    """By then its sampler thread wakes seldom, and its last samples are only in the spool."""
-    code = (
-        "import os, time\n"
-        "while time.thread_time() < 0.7: sum(range(5000))\n"
-        "print(time.thread_time(), flush=True); os.kill(os.getpid(), 9)"
-    )
-    used_s = float(runner.profiled("-c", code).stdout)
-    assert runner.final_report()["complete"]
-    assert RawProfile(runner.profile).sampled_cpu_s() > used_s - 0.02

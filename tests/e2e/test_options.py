@@ -131,10 +131,10 @@ def test_relative_output_stays_put_when_the_program_changes_folder(runner):
     assert runner.report(runner.folder / "run.profpy")["complete"]
 
 
-def test_output_option_starts_a_new_run_inside_another(runner):
+def test_output_option_starts_a_new_run_inside_another(runner, work):
     inner = runner.folder / "inner.profpy"
     outer = runner.record("-c", RUN_ARGUMENTS, f"--prof-output={inner}", program("three_processes"))
-    runner.assert_cpu_matches_truth(runner.report(inner))
+    work.assert_recorded(inner)
     assert outer.seconds("burn") == 0
 
 

@@ -17,13 +17,14 @@ def test_hooks_see_the_same_events(runner, case):
 
 
 @pytest.mark.skipif(sys.version_info < (3, 12), reason="3.12+")
+@pytest.mark.short
 def test_no_monitoring_slot_is_taken(runner):
     runner.same_as_stock(CASES, "monitoring")
 
 
-def test_tracemalloc_runs_beside_the_sampler(runner):
+def test_tracemalloc_runs_beside_the_sampler(runner, work):
     runner.same_as_stock("-X", "tracemalloc=5", program("one_hot_spot"), options=FAST)
-    runner.assert_cpu_matches_truth()
+    work.assert_recorded()
 
 
 def test_faulthandler_shows_the_same_threads_and_frames(runner):
@@ -38,7 +39,7 @@ def test_faulthandler_shows_the_same_threads_and_frames(runner):
     assert python_part(outcome) == python_part(expected)
 
 
-def test_coverage_measures_the_same_lines(runner):
+def test_coverage_measures_the_same_lines(runner, work):
     coverage = pytest.importorskip("coverage")
 
     def measured_arcs(run):
@@ -49,7 +50,7 @@ def test_coverage_measures_the_same_lines(runner):
         return {file: sorted(data.arcs(file)) for file in data.measured_files()}
 
     assert measured_arcs(runner.stock) == measured_arcs(runner.profiled)
-    runner.assert_cpu_matches_truth()
+    work.assert_recorded()
 
 
 def test_pdb_steps_through_the_same_frames(runner):
@@ -61,8 +62,8 @@ def test_pdb_steps_through_the_same_frames(runner):
     ("package", "case"),
     [("uvloop", "on_uvloop"), ("gevent", "on_gevent"), ("setproctitle", "with_new_title")],
 )
-def test_package_that_takes_over_the_process_works_and_is_sampled(runner, package, case):
+def test_package_that_takes_over_the_process_works_and_is_sampled(runner, work, package, case):
     if runner.stock("-c", f"import {package}").status != 0:
         pytest.skip(f"needs {package}")
     runner.same_as_stock(CASES, case)
-    runner.assert_cpu_matches_truth()
+    work.assert_recorded()

@@ -58,16 +58,15 @@ def test_time_before_exec_is_not_counted_again_after_it(runner):
 
 
 @pytest.mark.parametrize("way", ["direct", "behind-shell"])
-def test_child_that_outlives_the_root_is_recorded_to_its_end(runner, way):
+def test_child_that_outlives_the_root_is_recorded_to_its_end(runner, work, way):
     read_end, write_end = os.pipe()
     with open(read_end) as held, open(write_end, "w"):
         outcome = runner.profiled(program("leaves_a_child"), way, stdin=held, quiet=False)
         assert "still" in outcome.succeeded().stderr
         assert aggregator_of(runner.profile)
         assert not runner.report()["complete"]
-    report = runner.final_report()
-    assert report["complete"]
-    runner.assert_cpu_matches_truth(report)
+    assert runner.final_report()["complete"]
+    work.assert_recorded()
 
 
 def test_two_runs_at_once_never_mix(runner):

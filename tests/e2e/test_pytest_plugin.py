@@ -4,7 +4,7 @@ import sys
 from itertools import takewhile
 
 import pytest
-from harness import PROGRAMS, Report, is_close, line_of
+from harness import PROGRAMS, line_of
 
 SUITE = PROGRAMS / "suite"
 PYTEST = ("-m", "pytest", "-c", "/dev/null", f"--rootdir={SUITE}", "--noconftest", "-q")
@@ -15,11 +15,11 @@ NAP = "check_sample.py::test_nap"
 
 
 @pytest.mark.parametrize("workers", [(), ("-p", "xdist.plugin", "-n", "1")], ids=["alone", "xdist"])
-def test_each_part_of_a_suite_has_its_label(runner, workers):
+def test_each_part_of_a_suite_has_its_label(runner, work, workers):
     runner.profiled(*PYTEST, *OPTIONS, *workers, "-k", "not nap", env=ENVIRONMENT).succeeded()
     truth = runner.truth()
     before = takewhile(lambda entry: entry[0] != "test_query", runner.truth_entries())
-    set_up = sum(used for name, used in before if name == "database")
+    set_up = sum(used for name, used, _pid in before if name == "database")
     held = ["database", "test_query", "hot_spot"]
     held += ["in_thread"] if getattr(sys.flags, "thread_inherit_context", False) else []
     expected = {
@@ -33,10 +33,11 @@ def test_each_part_of_a_suite_has_its_label(runner, workers):
         "held": {name: truth[name] for name in held},
     }
     for label, seconds in expected.items():
-        options = ("--format=json", f"--label={label}")
-        report = Report(runner.run_reporter(runner.profile, *options).json())
+        report = runner.label_report(label)
         for function in truth:
-            assert is_close(report.seconds(function), seconds.get(function, 0)), (label, function)
+            pieces = 2 if function == "database" else 1
+            measured_s, used_s = report.seconds(function), seconds.get(function, 0)
+            work.assert_matches(measured_s, used_s, pieces, f"{function} under {label}")
 
 
 def test_the_summary_names_a_slow_test_with_its_line(runner):
@@ -47,8 +48,11 @@ def test_the_summary_names_a_slow_test_with_its_line(runner):
     assert f"check_sample.py:{line_of(SUITE / 'check_sample.py', 'time.sleep')}" in listing
 
 
-def test_the_plugin_can_be_turned_off(runner):
-    report = runner.record(*PYTEST, *OPTIONS, "-k", "nap", "-p", "no:profpython", env=ENVIRONMENT)
+def test_the_plugin_can_be_turned_off(runner, work):
+    report = runner.record(
+        *PYTEST, *OPTIONS, "-k", "thread", "-p", "no:profpython", env=ENVIRONMENT
+    )
+    work.assert_recorded()
     assert report["labels"] == []
 
 

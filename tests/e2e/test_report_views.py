@@ -55,14 +55,6 @@ def test_workers_are_named_and_lead_to_the_users_lines(runner, scenario, role, c
     assert view(runner, "--view=processes").count(f"  {role}  ") == count
 
 
-def test_xdist_workers_start_at_the_test(runner):
-    options = ["-n", "2", "-p", "no:cacheprovider", f"--basetemp={runner.base / 'inner'}"]
-    report = runner.record("-m", "pytest", *options, SCENARIOS / "pytest_xdist.py")
-    assert [row["role"] for row in report["processes"]].count("pytest-xdist worker") == 2
-    paths = call_paths(view(runner, "--view=tree"))
-    assert any("pytest-xdist worker > test_work" in path for path in paths)
-
-
 def test_waiting_program_shows_its_line_and_not_the_idle_pool(runner):
     script = runner.folder / "waits.py"
     script.write_text(

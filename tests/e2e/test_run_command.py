@@ -17,7 +17,7 @@ def run_command(runner, *command, **settings):
     return runner.profiled("--prof-run", *command, **settings)
 
 
-def test_make_and_all_its_interpreters_are_one_run(runner):
+def test_make_and_all_its_interpreters_are_one_run(runner, work):
     recipes = f"test: a b\na:\n\t@$(PYTHON) {WORK}\nb:\n\t@python3 {WORK}\n"
     (runner.folder / "Makefile").write_text(recipes)
     outcome = run_command(runner, "make", "-j2", "test", quiet=False).succeeded()
@@ -25,14 +25,14 @@ def test_make_and_all_its_interpreters_are_one_run(runner):
     assert len(outcome.messages) == 1
     assert "hot_spot" in outcome.stderr
     assert runner.report()["complete"]
-    runner.assert_cpu_matches_truth()
+    work.assert_recorded()
     assert [path.name for path in runner.folder.iterdir()] == ["Makefile"]
 
 
-def test_pytest_and_its_workers_are_one_run(runner):
+def test_pytest_and_its_workers_are_one_run(runner, work):
     options = ["-n2", "--noconftest", "-p", "no:cacheprovider", "-c", "/dev/null"]
     run_command(runner, "pytest", *options, SCENARIOS / "pytest_xdist.py").succeeded()
-    runner.assert_cpu_matches_truth()
+    work.assert_recorded()
 
 
 @pytest.mark.parametrize(("script", "status"), [("exit 9", 9), ("kill $$", -signal.SIGTERM)])
@@ -61,11 +61,11 @@ def test_command_that_cannot_run_is_one_line(runner, command, status):
     assert not runner.profile.exists()
 
 
-def test_inside_a_run_the_command_joins_that(runner):
+def test_inside_a_run_the_command_joins_that(runner, work):
     code = "import subprocess, sys; subprocess.run([sys.executable, '--prof-run', *sys.argv[1:]])"
     outcome = runner.profiled("-c", code, "python3", program("one_hot_spot"))
     assert outcome == (0, "done\n", "")
-    runner.assert_cpu_matches_truth()
+    work.assert_recorded()
 
 
 def test_signal_to_the_whole_group_reaches_the_command_once(runner):

@@ -4,7 +4,7 @@ import re
 import signal
 
 import pytest
-from harness import Report, program
+from harness import program, wait_until
 from terminal import CTRL_C, Terminal
 from test_report_command import SAVED
 
@@ -21,6 +21,7 @@ def start_job(runner):
 def waiting(module_runner):
     """A runner whose job goes on until the last test has ended."""
     job = start_job(module_runner)
+    wait_until(lambda: module_runner.report().seconds("child_work"), "the child's work")
     yield module_runner
     job.finish().succeeded()
 
@@ -29,11 +30,14 @@ def live(runner, *options):
     return [runner.build.reporter, runner.profile, "--live", *options]
 
 
-def test_report_has_all_that_was_done_so_far(waiting):
-    outcome = waiting.run_reporter(waiting.profile, "--format=json")
+def test_report_has_all_that_was_done_so_far(runner, work):
+    job = start_job(runner)
+    work.wait_until_recorded()
+    outcome = runner.run_reporter(runner.profile, "--format=json")
     assert "still recording" in outcome.stderr
     assert outcome.json()["complete"] is False
-    waiting.assert_cpu_matches_truth(Report(outcome.json()))
+    work.assert_recorded()
+    job.finish().succeeded()
 
 
 @pytest.mark.parametrize("name", ["text", "html", "speedscope", "firefox", "chrome", "collapsed"])

@@ -6,7 +6,7 @@ import signal
 
 import pytest
 from confinement import after_shell
-from harness import WITHOUT_TIMERS, program
+from harness import program
 
 CASES = program("signal_cases")
 FAST = ["--prof-rate=1000"]
@@ -21,10 +21,11 @@ def pipe_without_reader():
 
 
 @pytest.mark.parametrize("name", ["SIGTERM", "SIGINT", "SIGABRT", "SIGSEGV", "SIGKILL"])
-def test_caller_sees_the_fatal_signal_and_the_work_is_kept(runner, name):
+def test_caller_sees_the_fatal_signal_and_the_work_is_kept(runner, work, name):
+    work.lengthen()
     outcome = runner.profiled(CASES, "die_by", name, env=runner.asan_option("handle_segv=0"))
     assert outcome == (-signal.Signals[name], "", "")
-    runner.assert_cpu_matches_truth()
+    work.assert_recorded()
 
 
 @pytest.mark.skipif(not os.path.exists("/proc/self/timers"), reason="the kernel lists no timers")
@@ -32,14 +33,14 @@ def test_thread_whose_clock_runs_on_without_ticks_is_interrupted(runner):
     assert runner.profiled(CASES, "miss_the_ticks") == (0, "0 True\n", "")
 
 
-def test_killing_the_whole_process_group_spares_the_profile(runner):
+def test_killing_the_whole_process_group_spares_the_profile(runner, work):
     root = runner.start(runner.command(program("two_acts")))
     root.read_line()
+    work.wait_until_recorded()
     os.killpg(root.pid, signal.SIGKILL)
     assert root.finish().status == -signal.SIGKILL
-    report = runner.final_report()
-    assert report["complete"]
-    runner.assert_cpu_matches_truth(report)
+    assert runner.final_report()["complete"]
+    work.assert_recorded()
 
 
 @pytest.mark.parametrize(
@@ -52,9 +53,10 @@ def test_killing_the_whole_process_group_spares_the_profile(runner):
         "block_everything_before_a_thread",
     ],
 )
-def test_program_sees_no_signal_of_the_profilers_and_is_still_sampled(runner, case):
+def test_program_sees_no_signal_of_the_profilers_and_is_still_sampled(runner, work, case):
+    work.lengthen()
     runner.same_as_stock(CASES, case, options=FAST)
-    runner.assert_cpu_matches_truth(**WITHOUT_TIMERS)
+    work.assert_recorded()
 
 
 def test_native_waits_are_never_interrupted(runner):
@@ -81,8 +83,8 @@ def test_summary_to_a_closed_pipe_does_not_change_the_status(runner):
 
 
 @pytest.mark.parametrize("case", ["exit_handler", "late_thread", "daemon_threads"])
-def test_shutdown_is_as_under_python_and_is_sampled(runner, case):
+@pytest.mark.short
+def test_shutdown_is_as_under_python_and_is_sampled(runner, work, case):
     runner.same_as_stock(program("shutdown_cases"), case, options=FAST)
-    report = runner.report()
-    assert report["complete"]
-    runner.assert_cpu_matches_truth(report)
+    assert runner.report()["complete"]
+    work.assert_recorded()

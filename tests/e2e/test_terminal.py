@@ -29,7 +29,7 @@ def test_short_command_on_a_terminal_is_no_probe(runner):
     assert list(runner.folder.glob(".profpython/*.profpy"))
 
 
-def test_ctrl_c_kills_by_signal_after_the_traceback_and_the_summary(runner):
+def test_ctrl_c_kills_by_signal_after_the_traceback_and_the_summary(runner, work):
     with Terminal(runner, runner.command(INTERRUPTIBLE, quiet=False)) as terminal:
         terminal.expect("waiting")
         terminal.type(CTRL_C)
@@ -37,28 +37,29 @@ def test_ctrl_c_kills_by_signal_after_the_traceback_and_the_summary(runner):
         status, output = terminal.finish()
     assert status == -signal.SIGINT
     assert "profpython-report" in output
-    runner.assert_cpu_matches_truth()
+    work.assert_recorded()
 
 
-def test_recording_goes_on_after_a_caught_ctrl_c(runner):
+def test_recording_goes_on_after_a_caught_ctrl_c(runner, work):
     with Terminal(runner, runner.command(INTERRUPTIBLE, "catch")) as terminal:
         terminal.expect("waiting")
         terminal.type(CTRL_C)
         assert terminal.finish()[0] == 0
     assert runner.truth().keys() == {"before", "after"}
-    runner.assert_cpu_matches_truth()
+    work.assert_recorded()
 
 
-def test_ctrl_z_stops_the_program_but_not_the_aggregator(runner):
+def test_ctrl_z_stops_the_program_but_not_the_aggregator(runner, work):
     command = [STOCK, program("job_control"), *runner.command(INTERRUPTIBLE)]
     with Terminal(runner, command) as terminal:
         terminal.expect("waiting")
+        work.wait_until_recorded()
         terminal.type(CTRL_Z)
         terminal.expect("stopped by SIGTSTP")
-        assert runner.report().seconds("before") > 0
+        work.assert_recorded()
         terminal.type("\n")
         terminal.expect("continued")
         terminal.type("\n")
         assert terminal.finish()[0] == 0
     assert runner.truth().keys() == {"before", "after"}
-    runner.assert_cpu_matches_truth()
+    work.assert_recorded()

@@ -17,6 +17,7 @@ def library(tmp_path_factory):
 def test_a_thread_may_end_from_under_its_python_frames(runner, library, ending, lookup):
     arguments = [CASES, "abandon_frames", library, ending, lookup]
     runner.same_as_stock(*arguments, options=["--prof-memory"])
+    assert runner.report()["complete"]
 
 
 @pytest.mark.parametrize("name", ["posix_spawn", "execv", "unshare"])

@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 from call_paths import call_paths
-from harness import is_close, line_of, program, wait_until
+from harness import line_of, program, wait_until
 
 PROGRAM = program("other_programs")
 UNSEEN = "short-lived processes"
@@ -24,7 +24,7 @@ def seen(report):
 
 
 def record_held(runner, *arguments, holds=1):
-    """Asking for a report makes the aggregator look, while the program waits for a line."""
+    """A report makes the aggregator scan for processes, while the program waits for a line."""
     root = runner.start(runner.command(*arguments))
     for _ in range(holds):
         root.read_line()
@@ -58,9 +58,10 @@ def test_run_of_profiled_processes_has_no_other_row(runner):
 
 
 def test_children_from_before_the_run_are_not_counted(runner):
-    earlier = ["sh", "-c", "awk 'BEGIN { for (i = 0; i < 30000000; i++); }'; exec \"$@\"", "sh"]
+    earlier = ["sh", "-c", "awk 'BEGIN { for (i = 0; i < 8000000; i++); }'; exec \"$@\"", "sh"]
     report = runner.record(PROGRAM, "shell", ":", under=earlier)
-    assert is_close(report["cpu_s"], report["processes"][0]["cpu_s"])
+    assert UNSEEN not in [row["role"] for row in report["processes"]]
+    assert report["cpu_s"] == pytest.approx(report["processes"][0]["cpu_s"], abs=0.03)
 
 
 def test_python_below_a_shell_has_that_parent_and_its_line(runner):

@@ -4,7 +4,7 @@ import sysconfig
 from pathlib import Path
 
 import pytest
-from native_stacks import read_stacks
+from stacks import read_stacks
 
 PROGRAMS = Path(__file__).parent / "programs"
 TWO_THREADS = dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "POLARS_MAX_THREADS"), 2)

@@ -3,7 +3,6 @@
 import pytest
 from harness import SCENARIOS, is_close, program, wait_until
 from terminal import Terminal
-from test_await import assert_awaits_match
 from wine import CASES, COARSE_CLOCK
 
 TIMED_LINES = program("timed_lines")
@@ -62,7 +61,8 @@ def test_workers_allocations_go_to_their_line(runner):
 def test_suspended_time_goes_to_the_await_line(runner):
     """Wine's server does each read of memory, so censuses are too far apart for brief awaits."""
     suspended = runner.profiled(program("await_cases"), "long_wait").json()
-    assert_awaits_match(runner.report(), suspended)
+    measured_s = runner.report().line_seconds(program("await_cases"), "# fetch", "await_s")
+    assert is_close(measured_s, suspended["fetch"], absolute=0.15)
 
 
 def test_running_job_is_reported_and_watched(runner):

@@ -1,4 +1,7 @@
-"""asyncio programs that print how long their tasks were suspended, by a line's comment."""
+"""asyncio programs that print how long their tasks were suspended, by a line's comment.
+
+In the `held` cases every sleep lasts until stdin is closed.
+"""
 
 import asyncio
 import collections
@@ -6,6 +9,7 @@ import concurrent.futures
 import contextlib
 import json
 import multiprocessing
+import select
 import sys
 import time
 
@@ -13,6 +17,7 @@ from _cases import run_case
 from _truth import burn
 
 suspended = collections.Counter()
+sleep = asyncio.sleep
 
 
 @contextlib.contextmanager
@@ -24,7 +29,7 @@ def timed(name):
 
 async def fetch(seconds):
     with timed("fetch"):
-        await asyncio.sleep(seconds)  # fetch
+        await sleep(seconds)  # fetch
 
 
 async def load(seconds):
@@ -33,7 +38,7 @@ async def load(seconds):
 
 async def stream():
     with timed("stream"):
-        await asyncio.sleep(0.4)  # stream
+        await sleep(0.4)  # stream
     yield
 
 
@@ -61,7 +66,7 @@ async def by_wait():
 
 
 async def by_wait_for():
-    await asyncio.wait_for(load(0.2), 60)
+    await asyncio.wait_for(load(0.2), 600)
 
 
 async def by_shield():
@@ -73,12 +78,17 @@ async def by_group():
         group.create_task(load(0.2))
 
 
+WAYS = [by_gather, by_task, by_wait, by_wait_for, by_shield]
+WAYS += [by_group] if sys.version_info >= (3, 11) else []
+
+
 async def main():
-    await by_gather()
-    for way in (by_task, by_wait, by_wait_for, by_shield):
+    for way in WAYS:
         await way()
-    if sys.version_info >= (3, 11):
-        await by_group()
+
+
+async def all_at_once():
+    await asyncio.gather(*(way() for way in WAYS))
 
 
 def run(coroutine, loop="asyncio"):
@@ -94,8 +104,8 @@ def long_wait():
     run(load(3))
 
 
-def in_worker(loop):
-    worker = multiprocessing.get_context("spawn").Process(target=chains, args=[loop])
+def in_worker(loop, case=chains):
+    worker = multiprocessing.get_context("spawn").Process(target=case, args=[loop])
     worker.start()
     worker.join()
 
@@ -109,18 +119,50 @@ def crowd():
     run(crowd_main())
 
 
-async def forking_main():
+async def forking_main(*task):
     context = multiprocessing.get_context("fork")
     with concurrent.futures.ProcessPoolExecutor(2, context) as pool, timed("pool"):
-        await asyncio.get_running_loop().run_in_executor(pool, time.sleep, 0.8)  # pool
+        await asyncio.get_running_loop().run_in_executor(pool, *task)  # pool
 
 
-async def forking_parent():
-    await asyncio.gather(load(0.8), forking_main())
+async def forking_parent(*task):
+    await asyncio.gather(load(0.8), forking_main(*task))
 
 
 def forking():
-    run(forking_parent())
+    run(forking_parent(time.sleep, 0.8))
+
+
+async def hold(coroutine):
+    global sleep
+    closed = asyncio.Event()
+
+    def release():
+        asyncio.get_running_loop().remove_reader(0)
+        closed.set()
+
+    def sleep(_seconds):
+        return closed.wait()
+
+    asyncio.get_running_loop().add_reader(0, release)
+    print(flush=True)
+    await asyncio.create_task(coroutine)
+
+
+def held(loop):
+    run(hold(all_at_once()), loop)
+
+
+def held_in_worker(loop):
+    in_worker(loop, held)
+
+
+def held_crowd():
+    run(hold(crowd_main()))
+
+
+def held_forking():
+    run(hold(forking_parent(select.select, [0], [], [])))
 
 
 if __name__ == "__main__":

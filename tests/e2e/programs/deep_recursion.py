@@ -3,7 +3,7 @@
 import sys
 import threading
 
-from _truth import record, spin
+from _truth import burn
 
 
 def outermost():
@@ -15,9 +15,8 @@ def descend(levels):
 
 
 def innermost():
-    used = spin(0.25)
-    for name in ("outermost", "descend", "innermost"):
-        record(name, used)
+    for _ in range(2):
+        burn(0.15, ["outermost", "descend", "innermost"])
 
 
 sys.setrecursionlimit(11_000)

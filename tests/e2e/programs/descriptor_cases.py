@@ -1,4 +1,4 @@
-"""Programs that look at, close and reuse descriptors."""
+"""Programs that list, close and reuse descriptors."""
 
 import os
 import sys

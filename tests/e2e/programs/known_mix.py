@@ -1,4 +1,8 @@
-"""Work whose kind is known. With "worker", a spawned process does it. Prints what it measured."""
+"""known_mix.py in_root|in_worker CASE [ARGUMENT]: work and waits whose kind is known.
+
+`work SECONDS` does that much work of each kind, and prints the kernel's share of each.
+`share_the_gil` prints how long two threads waited; with an argument it ends when stdin is closed.
+"""
 
 import gc
 import hashlib
@@ -11,8 +15,8 @@ import sys
 import threading
 import time
 
-# One sample may stand for 50 ms on a crowded machine, or 100 ms where the host stalls the core.
-SECONDS = 1
+from _cases import run_case
+
 # Linux's CPUCLOCK_PROF and CPUCLOCK_VIRT, for the calling thread.
 THREAD_TICKS_CLOCK, THREAD_USER_TICKS_CLOCK = -4, -3
 kernel_shares = {}
@@ -23,13 +27,15 @@ def ticks_s():
     return time.clock_gettime(THREAD_TICKS_CLOCK), time.clock_gettime(THREAD_USER_TICKS_CLOCK)
 
 
-def repeat(function, *arguments, seconds=SECONDS):
+def repeat(seconds, function, *arguments):
     all_before, user_before = ticks_s()
     end = time.thread_time() + seconds
     while time.thread_time() < end:
         function(*arguments)
     all_after, user_after = ticks_s()
-    kernel_shares[function.__name__] = 1 - (user_after - user_before) / (all_after - all_before)
+    kernel_shares[function.__name__] = 1 - (user_after - user_before) / max(
+        all_after - all_before, 1e-9
+    )
 
 
 def bytecode():
@@ -84,7 +90,7 @@ def collection():
 
 def contender():
     total = 0
-    for number in range(6_000_000):
+    for number in range(1_000_000):
         total += number
 
 
@@ -93,53 +99,62 @@ def queued_s():
         return int(file.read().split()[1]) / 1e9
 
 
-def contend(blocked):
+def contend(blocked, goes_on):
     """Adds the time that the thread neither ran nor waited for a core."""
     before = time.monotonic() - time.thread_time() - queued_s()
-    contender()
+    while goes_on():
+        contender()
     blocked.append(time.monotonic() - time.thread_time() - queued_s() - before)
 
 
-def sleeper():
-    time.sleep(1)
+def sleeper(is_held):
+    sys.stdin.read() if is_held else time.sleep(2)
 
 
-def work():
-    os.environ["OPENBLAS_NUM_THREADS"] = "1"
-    import numpy
-
-    repeat(bytecode)
-    repeat(fibonacci, 22)
-    # The call is known for Python's once a sample has found __init__, which can take dozens.
-    repeat(instances, seconds=1.5)
-    repeat(matrix_product, numpy.ones((64, 4000)), numpy.ones((4000, 64)))
-    repeat(digest, bytes(2**22))
-    repeat(regular_expression, re.compile(r"(\w+)\s(\w+)!"), "many words " * 20_000)
-    repeat(random_bytes, os.open("/dev/urandom", os.O_RDONLY), bytearray(2**20))
-    repeat(long_read)
-    repeat(page_faults)
-    cycles = [[] for _ in range(300_000)]
-    for cycle in cycles:
-        cycle.append(cycle)
-    repeat(collection)
-
+def share_the_gil(is_held=False):
     blocked = []
-    threads = [threading.Thread(target=contend, args=[blocked]) for _ in range(2)]
-    threads.append(threading.Thread(target=sleeper))
-    for thread in threads:
+    sleeping = threading.Thread(target=sleeper, args=[is_held])
+    threads = [threading.Thread(target=contend, args=[blocked, sleeping.is_alive]) for _ in "ab"]
+    if is_held:
+        print(flush=True)
+    for thread in (sleeping, *threads):
         thread.start()
     for thread in threads:
         thread.join()
-    print(
-        json.dumps({"kernel_shares": kernel_shares, "contenders_blocked_s": sum(blocked)}),
-        flush=True,
-    )
+    print(sum(blocked), flush=True)
+
+
+def work(seconds):
+    seconds = float(seconds)
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"
+    import numpy
+
+    repeat(seconds, bytecode)
+    repeat(seconds, fibonacci, 22)
+    # The call is known for Python's once a sample has found __init__, which can take dozens.
+    repeat(1.5 * seconds, instances)
+    repeat(seconds, matrix_product, numpy.ones((64, 4000)), numpy.ones((4000, 64)))
+    repeat(seconds, digest, bytes(2**22))
+    repeat(seconds, regular_expression, re.compile(r"(\w+)\s(\w+)!"), "many words " * 20_000)
+    repeat(seconds, random_bytes, os.open("/dev/urandom", os.O_RDONLY), bytearray(2**20))
+    repeat(seconds, long_read)
+    repeat(seconds, page_faults)
+    cycles = [[] for _ in range(300_000)]
+    for cycle in cycles:
+        cycle.append(cycle)
+    repeat(seconds, collection)
+    print(json.dumps(kernel_shares), flush=True)
+
+
+def in_worker(case, *arguments):
+    worker = multiprocessing.get_context("spawn").Process(target=globals()[case], args=arguments)
+    worker.start()
+    worker.join()
+
+
+def in_root(case, *arguments):
+    globals()[case](*arguments)
 
 
 if __name__ == "__main__":
-    if sys.argv[1] == "worker":
-        worker = multiprocessing.get_context("spawn").Process(target=work)
-        worker.start()
-        worker.join()
-    else:
-        work()
+    run_case(globals())

@@ -15,8 +15,10 @@ from profpython import label
 PIECE_S = 0.15
 
 
-def work(*names, seconds=PIECE_S):
-    _truth.burn(float(seconds), names)
+def work(*names):
+    """Runs in a function that is named after the labels, such as `under_outer_inner`."""
+    function = "_".join(["under", *names])
+    exec(f"def {function}():\n    burn({PIECE_S}, {names})\n{function}()", {"burn": _truth.burn})
 
 
 def nested():
@@ -24,9 +26,7 @@ def nested():
         work("outer")
         with label("inner"), label("outer"):
             work("outer", "inner")
-    _truth.spin(PIECE_S)
-    with label("nap"):
-        time.sleep(0.3)
+    work()
 
 
 def threads():
@@ -44,20 +44,33 @@ def threads():
 
 
 def tasks():
-    async def run(name, seconds):
+    async def run(name, turns):
         with label(name):
-            for _ in range(3):
-                work(name, seconds=seconds)
+            for _ in range(turns):
+                work(name)
                 await asyncio.sleep(0)
 
+    async def main():
+        await asyncio.gather(run("short", 2), run("long", 3))
+
+    asyncio.run(main())
+
+
+def naps(seconds=None):
+    """A thread and a task wait, for that long or else until stdin is closed."""
+
+    def nap():
+        with label("nap"):
+            time.sleep(float(seconds)) if seconds else sys.stdin.read()
+
     @label("napper")
-    async def nap():
-        await asyncio.sleep(0.3)
+    async def wait_for(future):
+        await future
 
     async def main():
-        await asyncio.gather(run("short", 0.05), run("long", 0.1))
-        await asyncio.create_task(nap())
+        await asyncio.create_task(wait_for(asyncio.get_running_loop().run_in_executor(None, nap)))
 
+    print(flush=True)
     asyncio.run(main())
 
 

@@ -8,7 +8,7 @@ import subprocess
 import sys
 
 from _cases import fork, run_case, wait
-from _truth import hot_spot, spin
+from _truth import hot_spot, piece_s, spin
 
 
 def work():
@@ -33,7 +33,7 @@ def forbid_new_descriptors():
 
 def free_address_space():
     """Prints how many mebibytes can still be mapped."""
-    spin(0.05)
+    hot_spot()
     blocks = []
     with contextlib.suppress(OSError, MemoryError):
         while True:
@@ -45,10 +45,10 @@ def free_address_space():
 
 def drop_privileges(user):
     def child():
-        print(spin(0.2))
+        print(spin(piece_s(0.2)))
 
     def parent():
-        print(spin(0.2))
+        print(spin(piece_s(0.2)))
 
     os.setgroups([])
     os.setgid(int(user))

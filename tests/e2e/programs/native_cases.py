@@ -8,12 +8,12 @@ import threading
 import time
 
 from _cases import fork, run_case, wait
-from _truth import burn, record
+from _truth import burn, piece_s, record
 
 sys.path.insert(0, os.environ["UNRULY_FOLDER"])
 import unruly
 
-SECONDS = 0.3
+SECONDS = piece_s(0.3)
 
 
 def plugin(name):
@@ -39,18 +39,18 @@ def steps():
     yield unruly.call_back(middle)
 
 
-def woven():
+def interleaved():
     unruly.call_back(lambda: list(steps()))
 
 
-def woven_in_thread():
-    thread = threading.Thread(target=woven)
+def interleaved_in_thread():
+    thread = threading.Thread(target=interleaved)
     thread.start()
     thread.join()
 
 
-def woven_in_worker(method):
-    worker = multiprocessing.get_context(method).Process(target=woven)
+def interleaved_in_worker(method):
+    worker = multiprocessing.get_context(method).Process(target=interleaved)
     worker.start()
     worker.join()
 
@@ -62,7 +62,7 @@ def deep(depth="400"):
 
 
 def nap():
-    unruly.nap(SECONDS)
+    unruly.nap(2 * SECONDS)
 
 
 def first_plugin():

@@ -12,7 +12,7 @@ from _cases import fork, run_case, spawn, wait
 from _truth import spin
 
 BRIEF = "awk 'BEGIN { for (i = 0; i < 100000; i++); }'"
-LONG = "awk 'BEGIN { for (i = 0; i < 30000000; i++); }'"
+LONG = "awk 'BEGIN { for (i = 0; i < 8000000; i++); }'"
 LOOP = f"for i in $(seq 150); do {BRIEF}; done"
 OWN_WORK = "i=0; while [ $i -lt 200000 ]; do i=$((i + 1)); done"
 # Says that it runs, and ends once it has read a line.
@@ -44,7 +44,7 @@ def shell_loop():
 
 
 def long_and_brief():
-    shell(f"sleep 1 & ({LONG}; {LOOP}) & {LONG}; wait")
+    shell(f"sleep 0.4 & ({LONG}; {LOOP}) & {LONG}; wait")
 
 
 def parallel_make():
@@ -66,7 +66,7 @@ def by_exec():
 
 
 def work():
-    spin(0.3)
+    spin(0.06)
 
 
 def hoard():

@@ -8,7 +8,7 @@ import time
 
 import profpython
 from _cases import run_case
-from _truth import burn, spin
+from _truth import burn, scaled, spin
 
 PIECE_S = 0.15
 
@@ -32,10 +32,12 @@ def workers():
         pool.apply(profpython.pause)
         unwanted()
         time.sleep(0.2)  # paused nap
+        pool.close()
+        pool.join()
 
 
 def flicker():
-    for _ in range(60):
+    for _ in range(scaled(60)):
         profpython.resume()
         wanted(0.005)
         profpython.pause()
@@ -50,12 +52,16 @@ def other_program():
     wanted()
 
 
-def awaiting():
+def awaiting(seconds=None):
+    """The recorded await lasts that long, or else until stdin is closed."""
+
     async def main():
         profpython.pause()
         await asyncio.sleep(0.5)  # paused await
         profpython.resume()
-        await asyncio.sleep(0.3)  # recorded await
+        print(flush=True)
+        wait = (time.sleep, float(seconds)) if seconds else (sys.stdin.read,)
+        await asyncio.get_running_loop().run_in_executor(None, *wait)  # recorded await
 
     asyncio.run(main())
 

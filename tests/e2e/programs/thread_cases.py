@@ -7,7 +7,7 @@ import threading
 import time
 
 from _cases import run_case
-from _truth import burn, hot_spot
+from _truth import burn, hot_spot, piece_s, scaled
 
 
 def run_threads(count, target, *arguments):
@@ -19,7 +19,7 @@ def run_threads(count, target, *arguments):
 
 
 def one_after_another(count, seconds):
-    for _ in range(int(count)):
+    for _ in range(scaled(int(count))):
         run_threads(1, hot_spot, float(seconds))
 
 
@@ -56,6 +56,18 @@ def hundred():
     print(sum(naps))
 
 
+def hundred_held():
+    def held_thread():
+        closed.wait()
+
+    closed = threading.Event()
+    for _ in range(100):
+        threading.Thread(target=held_thread).start()
+    print(flush=True)
+    sys.stdin.read()
+    closed.set()
+
+
 def native():
     """The thread runs no Python: it spins on a lock that is held."""
     libc = ctypes.CDLL(None)
@@ -64,7 +76,7 @@ def native():
     libc.pthread_spin_lock(ctypes.byref(lock))
     libc.pthread_create(ctypes.byref(thread), None, libc.pthread_spin_lock, ctypes.byref(lock))
     libc.pthread_getcpuclockid(thread, ctypes.byref(clock))
-    while (used := time.clock_gettime(clock.value)) < 0.3:
+    while (used := time.clock_gettime(clock.value)) < piece_s(0.3):
         time.sleep(0.01)
     libc.pthread_spin_unlock(ctypes.byref(lock))
     libc.pthread_join(thread, None)

@@ -2,7 +2,7 @@
 
 import time
 
-from _truth import record, spin
+from _truth import record, scaled, spin
 
 
 def work():
@@ -13,9 +13,10 @@ def rest():
     time.sleep(0.006)
 
 
-working = 0.0
-while working < 0.7:
-    working += work()
+lengths = []
+for _ in range(scaled(240)):
+    lengths.append(work())
     rest()
-record("work", working)
+for seconds in lengths:
+    record("work", seconds)
 print("done")

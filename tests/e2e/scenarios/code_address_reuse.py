@@ -5,7 +5,7 @@ The last one does the work, and must not be reported under an earlier name.
 
 import types
 
-from _truth import record, spin
+from _truth import piece_s, record, spin
 
 
 def template(seconds):
@@ -29,5 +29,5 @@ code = make("latecomer")
 while id(code) not in addresses and len(misses) < 5000:
     misses.append(code)
     code = make("latecomer")
-record("latecomer", types.FunctionType(code, globals())(0.2))
+record("latecomer", types.FunctionType(code, globals())(piece_s(0.2)))
 print("finished in", code.co_name)

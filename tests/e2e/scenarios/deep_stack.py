@@ -9,7 +9,10 @@ import sys
 from _truth import hot_spot
 
 space = {"hot_spot": hot_spot}
-exec("def huge(n):\n" + "    n = n + 1\n" * 8000 + "    hot_spot(1.5)\n    return n\n", space)
+exec(
+    "def huge(n):\n" + "    n = n + 1\n" * 8000 + "    hot_spot(0.5)\n" * 3 + "    return n\n",
+    space,
+)
 huge = space["huge"]
 
 

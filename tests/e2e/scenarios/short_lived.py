@@ -1,10 +1,10 @@
-"""Forty forked children that each live for 25 ms and leave through os._exit."""
+"""Many forked children that each live for 25 ms and leave through os._exit."""
 
 import os
 
-from _truth import hot_spot
+from _truth import hot_spot, scaled
 
-for _ in range(40):
+for _ in range(scaled(40)):
     pid = os.fork()
     if pid == 0:
         hot_spot(0.025)

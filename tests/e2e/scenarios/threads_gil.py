@@ -4,11 +4,12 @@ import hashlib
 import threading
 import time
 
-from _truth import burn, record
+from _truth import burn, piece_s, record
 
 
 def heavy():
-    burn(0.4)
+    burn(0.2)
+    burn(0.2)
 
 
 def light():
@@ -18,7 +19,7 @@ def light():
 def native():
     start = time.thread_time()
     block = bytes(4 << 20)
-    while time.thread_time() - start < 0.3:
+    while time.thread_time() - start < piece_s(0.3):
         hashlib.sha512(block).digest()
     record("native", time.thread_time() - start)
 
