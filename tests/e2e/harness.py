@@ -113,9 +113,13 @@ class Report(dict):
         )
 
     def line_seconds(self, path, marker, field="cpu_s"):
-        """The time of the line of a program that holds `marker`."""
+        """The time of the line of a program that holds `marker`.
+
+        A report has a field only once the run has measured it.
+        """
         place = (str(path), line_of(path, marker))
-        return sum(row[field] for row in self["lines"] if (row["file"], row["line"]) == place)
+        rows = [row for row in self["lines"] if (row["file"], row["line"]) == place]
+        return sum(row.get(field, 0) for row in rows)
 
 
 class Process(subprocess.Popen):

@@ -21,7 +21,7 @@ HAS_GIL = not sysconfig.get_config_var("Py_GIL_DISABLED")
 
 
 def total(report, function, field):
-    return sum(row[field] for row in report["lines"] if row["function"] == function)
+    return sum(row.get(field, 0) for row in report["lines"] if row["function"] == function)
 
 
 @pytest.mark.parametrize("place", [pytest.param("in_root", marks=pytest.mark.short), "in_worker"])
