@@ -12,7 +12,8 @@ enum {
   NATIVE_ENTRY_WIDTH = 2, /* address, count of Python frames outside it */
   /* Each lane remembers the last stack sent on it, so that the next sends only what differs. */
   NATIVE_LANE_COUNT = 32,
-  /* So many of a library's first bytes tell whether a file is the one that was loaded. */
+  /* A hash of this many bytes at the start of a library tells whether a file is the one that was
+   * loaded. */
   NATIVE_FINGERPRINT_BYTES = 1024,
 };
 

@@ -9,7 +9,7 @@
 #define LAMBDA "<lambda>"
 #define LOCALS ".<locals>."
 
-/* With this line a key holds the qualified name of a function that was found. */
+/* A key with this line number holds the qualified name of a function whose file was found. */
 #define FOUND_FUNCTION UINT64_MAX
 
 struct definition_key {

@@ -1,6 +1,8 @@
-/* What every thread was doing at evenly spaced moments, gathered as the profile loads and in
- * bounded memory: whenever there is too much, every other moment is dropped. Moment n is the Unix
- * time n * history_step_us(). A zeroed history is an empty one. */
+/* What every thread was doing over time, for the findings. Time is divided into equal bins, and
+ * each bin is represented by the samples that cover its start. Memory is bounded: whenever the
+ * history grows too large, its bins double in length. A zeroed history is an empty one.
+ *
+ * Bin n starts at the Unix time n * history_step_us(). */
 #ifndef PROFPYTHON_MODEL_HISTORY_H
 #define PROFPYTHON_MODEL_HISTORY_H
 
@@ -11,12 +13,13 @@
 
 enum {
   HISTORY_FINEST_SHIFT = 10, /* The step starts as about a millisecond. */
-  HISTORY_MAX_MOMENTS = 4096,
+  HISTORY_MAX_BINS = 4096,
   HISTORY_MAX_SPANS = 128 * 1024,
-  HISTORY_MAX_SIGHTINGS = 2 * 1024 * 1024, /* Pairs of a span and a moment in it. */
+  /* The sum, over all spans, of the bins that each covers. */
+  HISTORY_MAX_SPAN_BINS = 2 * 1024 * 1024,
 };
 
-/* A sample during which at least one moment fell. */
+/* A sample that covers the start of at least one time bin. */
 struct history_span {
   uint64_t start_unix_us;
   uint64_t end_unix_us;
@@ -30,7 +33,7 @@ struct history {
   struct history_span *spans; /* Those of one thread are in time order. */
   size_t span_count;
   size_t span_capacity;
-  uint64_t sighting_count;
+  uint64_t span_bin_count;
   uint64_t start_unix_us; /* These two enclose all spans. */
   uint64_t end_unix_us;
   unsigned halving_count;
@@ -44,9 +47,9 @@ static inline uint64_t history_step_us(const struct history *history) {
   return UINT64_C(1) << history_shift(history);
 }
 
-/* The first moment that is later than this time. A span has the moments from that after its start,
- * up to but without that after its end. */
-static inline uint64_t history_moment_after(const struct history *history, uint64_t unix_us) {
+/* The first bin that starts after this time. A span covers the bins from the one after its start,
+ * up to but without the one after its end. */
+static inline uint64_t history_bin_after(const struct history *history, uint64_t unix_us) {
   return (unix_us >> history_shift(history)) + 1;
 }
 

@@ -86,7 +86,7 @@ static double steady_rate(const struct growth_table *table, const struct line_gr
   return (double)growth_kib * BYTES_PER_KIB * US_PER_S / span_us;
 }
 
-/* Modules are kept by design, and what has no line cannot be told from many lines. */
+/* Imported modules are kept by design. Memory without a known line may come from many lines. */
 static bool can_leak(const struct profile *profile, uint32_t stack) {
   uint32_t file = profile_function(profile, profile_stack(profile, stack)->function)->file;
   return file != 0 &&

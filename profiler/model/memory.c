@@ -40,7 +40,7 @@ static uint64_t resident_at(const struct profile *profile, uint64_t unix_us) {
 /* Runs that overlap are summed at each one's own peak. */
 struct memory_point memory_resident_peak(const struct profile *profile) {
   enum {
-    MAX_SUMMED_RUNS = 4096 /* The work grows with their square. */
+    MAX_SUMMED_RUNS = 4096 /* The work grows with the square of the count of runs. */
   };
   struct memory_point peak = {0};
   for (size_t i = 0; i < profile->run_count; i++) {

@@ -27,11 +27,11 @@ struct memory_series {
   struct memory_point *points;
   size_t count;
   size_t capacity;
-  uint64_t spacing_us;      /* What thinning has come to, or 0. */
+  uint64_t spacing_us;      /* The spacing to which the points have been thinned, or 0. */
   struct memory_point peak; /* Of 0 bytes if nothing was measured. */
 };
 
-/* One stack may have several. */
+/* The allocations of one site. A stack may have several sites. */
 struct stack_memory {
   uint32_t stack;
   uint32_t label;
@@ -46,7 +46,7 @@ struct stack_memory {
 /* How a process was killed. One that exited, or whose end nobody saw, has none of this. */
 struct process_death {
   uint32_t signal;       /* By Linux's numbers, or 0. */
-  bool is_out_of_memory; /* The kernel killed for want of memory at that time. */
+  bool is_out_of_memory; /* The kernel's out-of-memory killer was active at that time. */
 };
 
 struct process_memory {

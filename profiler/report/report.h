@@ -56,9 +56,10 @@ struct report_format {
   const char *name;
   const char *extensions[REPORT_MAX_EXTENSIONS]; /* Of file names that pick it. */
   report_writer *write;
-  report_writer *compare;           /* For options with a base. NULL if it cannot show one. */
-  enum report_metric first_refused; /* It cannot carry the metrics from this on. 0 if it can. */
-  bool needs_samples;               /* The profile must have kept them. */
+  report_writer *compare; /* For options with a base. NULL if it cannot show one. */
+  enum report_metric
+      first_refused;  /* The format cannot show this metric or later ones. 0 if it shows all. */
+  bool needs_samples; /* The profile must have kept them. */
   bool is_binary;
 };
 

@@ -3,9 +3,10 @@
 import msgpack
 
 HEADER, FILE, SOURCE, FUNCTION, STACK, PROCESS, THREAD, SAMPLES, THREAD_END = range(9)
-USAGE, PROCESS_END, CHECKPOINT, RUN_END, START_SITE, AWAITS = 9, 10, 11, 12, 14, 16
+USAGE, PROCESS_END, CHECKPOINT, RUN_END, AWAITS, CONTEXT, EVENT = 9, 10, 11, 12, 16, 17, 18
+STARTED = 1
 USER, PACKAGE, STDLIB = range(3)
-PYTHON, NATIVE, SYSTEM, GC, BLOCKED, GIL = range(1, 7)
+PYTHON, NATIVE, SYSTEM, GC, BLOCKED, GIL, STOPPED = range(1, 8)
 US_PER_S = 1_000_000
 INTERVAL_US = 10_000
 VALUES_PER_RECORD = 3 * 100
@@ -37,7 +38,7 @@ def fnv1a(data):
 
 class Draft:
     def __init__(self):
-        self.records = [[HEADER, b"profpy", 1, 10**15, 100, b"host", b"3.14.0", b"/app", b""]]
+        self.records = [[HEADER, b"profpy", 2, 10**15, 100, b"host", b"3.14.0", b"/app", b""]]
         self.counts = {}
         self.end_us = 0
 
@@ -53,29 +54,32 @@ class Draft:
             self.add(SOURCE, file, 1, source)
         return file
 
-    def stack(self, frames, activity=0, label=0):
+    def stack(self, frames):
         """Frames are pairs of a function and a line, the outermost first."""
         stack = 0
         for function, line in frames:
-            stack = self.add(STACK, stack, function, line, activity, label)
+            stack = self.add(STACK, stack, function, line)
         return stack
+
+    def context(self, frames, activity=0, label=0, is_estimate=False):
+        return self.add(CONTEXT, self.stack(frames), label, activity, int(is_estimate))
 
     def label(self, *names):
         return self.stack([(self.add(FUNCTION, 0, 0, name), 0) for name in names])
 
     def process(self, argv, start_s, threads, start_site=0):
-        """Each thread is a list of a stack, its seconds, and whether they were on the CPU."""
+        """Each thread is a list of a context, its seconds, and whether they were on the CPU."""
         parent = 1 if PROCESS in self.counts else 0
         pid = 1000 + len(self.records)
         start_us = end_us = round(start_s * US_PER_S)
         process = self.add(PROCESS, parent, pid, start_us, parent, argv, 0)
         if start_site:
-            self.add(START_SITE, process, start_site)
+            self.add(EVENT, STARTED, start_us, process, 0, start_site)
         cpu_us = 0
         for number, stretches in enumerate(threads):
             values = []
-            for stack, seconds, is_running in stretches:
-                sample = [stack, INTERVAL_US if is_running else 0, INTERVAL_US]
+            for context, seconds, is_running in stretches:
+                sample = [context, INTERVAL_US if is_running else 0, INTERVAL_US]
                 values += sample * round(seconds * US_PER_S / INTERVAL_US)
             thread = self.add(THREAD, process, pid + number, start_us)
             for first in range(0, len(values), VALUES_PER_RECORD):
@@ -115,16 +119,16 @@ def pool_run(folder=b"/app", shift=0, load_s=1.0, python_s=0.5, native_s=1.5):
         (draft.add(FUNCTION, pool, 97, b"worker"), 125),
     ]
     library = [(draft.add(FUNCTION, solver, 1, name), 2) for name in (b"solve", b"factor")]
-    summing = draft.stack([*worker, frame(b"task", 6, 7)], PYTHON, draft.label(b"work"))
-    solving = draft.stack(
+    summing = draft.context([*worker, frame(b"task", 6, 7)], PYTHON, draft.label(b"work"))
+    solving = draft.context(
         [*worker, frame(b"task", 6, 8), *library], NATIVE, draft.label(b"work", b"solving")
     )
     main_thread = [
-        (draft.stack(loading, PYTHON, draft.label(b"loading")), load_s, True),
-        (draft.stack(mapping, BLOCKED), python_s + native_s, False),
+        (draft.context(loading, PYTHON, draft.label(b"loading")), load_s, True),
+        (draft.context(mapping, BLOCKED), python_s + native_s, False),
     ]
     draft.process(b"python\0app.py\0", 0, [main_thread])
     for _ in range(2):
         stretches = [(summing, python_s, True), (solving, native_s, True)]
-        draft.process(b"python\0-c\0pass\0", load_s, [stretches], draft.stack(mapping))
+        draft.process(b"python\0-c\0pass\0", load_s, [stretches], draft.context(mapping))
     return draft

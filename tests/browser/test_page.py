@@ -101,7 +101,7 @@ def test_markup_and_escapes_stay_text(visit, runner):
     shown = MARKUP + "\N{SYMBOL FOR ESCAPE}[31m\ufffd\ufffd!"
     draft = Draft()
     function = draft.add(FUNCTION, draft.file(b"/app/" + text, source=text + b"\n"), 1, text)
-    stack = draft.stack([(function, 1)], PYTHON, draft.label(text))
+    stack = draft.context([(function, 1)], PYTHON, draft.label(text))
     draft.process(b"python\0" + text + b"\0", 0, [[(stack, 1, True)]])
     report = visit(write_html(runner, draft.save(runner.profile)))
     texts = visit_every_view(report)
@@ -115,7 +115,7 @@ def test_very_deep_stack_can_be_followed_to_its_end(visit, runner):
     draft = Draft()
     file = draft.file(b"/app/app.py")
     frames = [(draft.add(FUNCTION, file, 1, b"level_%d" % depth), 2) for depth in range(2000)]
-    draft.process(b"python\0app.py\0", 0, [[(draft.stack(frames, PYTHON), 1, True)]])
+    draft.process(b"python\0app.py\0", 0, [[(draft.context(frames, PYTHON), 1, True)]])
     report = visit(write_html(runner, draft.save(runner.profile)), "view=flame")
     report.root.locator(".virtual").evaluate("graph => graph.scrollTop = graph.scrollHeight")
     bottom = report.area("Flame graph").bounding_box()["height"] - 5

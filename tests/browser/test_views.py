@@ -74,8 +74,8 @@ def test_timeline_tells_running_from_waiting_in_each_lane(visit, pool_html):
 def test_timeline_scrolls_through_many_threads(visit, runner):
     draft = Draft()
     frames = [(draft.add(FUNCTION, draft.file(b"/app/app.py"), 1, b"spin"), 2)]
-    busy = [(draft.stack(frames, PYTHON), 0.1, True)]
-    waiting = [(draft.stack(frames, GIL), 0.1, False)]
+    busy = [(draft.context(frames, PYTHON), 0.1, True)]
+    waiting = [(draft.context(frames, GIL), 0.1, False)]
     draft.process(b"python\0app.py\0", 0, [busy, *[waiting] * 300, busy])
     report = visit(write_html(runner, draft.save(runner.profile)), "view=timeline")
     assert report.has_color(LANES, 0.5, lane_y(1), "gil")
@@ -106,7 +106,7 @@ def test_chosen_time_narrows_await_time(visit, runner):
     draft = pool_run()
     function = draft.add(FUNCTION, draft.file(b"/app/tasks.py"), 1, b"fetch")
     for second, line in ((0, 2), (1, 3), (2, 3)):
-        values = [draft.stack([(function, line)]), 10_000_000]
+        values = [draft.context([(function, line)]), 10_000_000]
         draft.add(AWAITS, 1, (second + 1) * 1_000_000, values, second * 1_000_000)
     report = visit(write_html(runner, draft.save(runner.profile)), "metric=await&range=0_1500000")
     assert [row[::3] for row in report.rows("Hottest lines")] == [

@@ -69,12 +69,12 @@ static const struct report_format *choose_format(uint64_t choice) {
 
 static void check_live_view(const struct profile *profile, const struct report_options *options) {
   struct analysis analysis;
-  struct ledger ledger;
+  struct live_totals totals;
   struct buffer output = {0};
-  require(analysis_build(&analysis, profile, options) && ledger_build(&ledger, &analysis));
+  require(analysis_build(&analysis, profile, options) && live_totals_build(&totals, &analysis));
   struct live_view view = {.analysis = &analysis,
-                           .ledger = &ledger,
-                           .earlier = &(struct ledger){0},
+                           .totals = &totals,
+                           .earlier = &(struct live_totals){0},
                            .metric = options->metric,
                            .shows_lines = options->view == REPORT_VIEW_LINES,
                            .ranks_by_total = true,
@@ -83,7 +83,7 @@ static void check_live_view(const struct profile *profile, const struct report_o
   require(live_view_write(&view, &output));
   check_lines(buffer_bytes(&output), options->columns);
   buffer_free(&output);
-  ledger_free(&ledger);
+  live_totals_free(&totals);
   analysis_free(&analysis);
 }
 

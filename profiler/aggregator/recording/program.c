@@ -115,7 +115,7 @@ static void hand_over(struct program *program) {
 void program_exec(struct program *program, const struct record_hello *hello, uint32_t pid) {
   struct record_process process = {
       .parent = program->id, .pid = pid, .origin = PROCESS_ORIGIN_EXEC};
-  /* A look that came after the next program's start has counted some of that one's time. */
+  /* A poll that came after the next program's start has counted some of that one's time. */
   if (program->kind == PROCESS_KIND_UNPROFILED && program->usage.cpu_us > hello->start_cpu_us) {
     program_observe(program, hello->start_us, hello->start_cpu_us, program->usage.children_cpu_us);
     program->last_seen_us = hello->start_us;

@@ -14,7 +14,7 @@ struct relabelling {
   const struct label_loader *loader;
   struct profile *profile;
   enum profile_error error;
-  /* Neighbours mostly have the same label, so the last answer is kept. */
+  /* Neighbouring items mostly have the same label, so the last result of `relabel` is cached. */
   uint32_t outer;
   uint32_t inner;
   uint32_t nested;
@@ -57,7 +57,8 @@ static uint32_t nest(struct relabelling *work, uint32_t outer, uint32_t inner) {
   return outer;
 }
 
-/* Leaves the answer in `nested`. False if the selection leaves it out. */
+/* Sets `nested` to the label `inner` inside `outer`. False if the selection leaves that label out.
+ */
 static bool relabel(struct relabelling *work, uint32_t outer, uint32_t inner) {
   struct profile_selection *selection = &work->profile->selection;
   if (outer != work->outer || inner != work->inner) {

@@ -49,7 +49,7 @@ static enum profile_error open_heap(struct run_loader *run, uint64_t number,
   return PROFILE_OK;
 }
 
-/* What stood before the span is its first point. */
+/* A series starts with the size that was last recorded before the selected span. */
 static bool open_series(const struct time_window *window, struct memory_series *series,
                         uint64_t earlier_bytes) {
   return series->count > 0 || earlier_bytes == 0 ||
@@ -142,7 +142,8 @@ static enum profile_error set_site(struct run_loader *run, struct loaded_heap *h
   return PROFILE_OK;
 }
 
-/* What a pause had written out was allocated before it, though the writing came a little later. */
+/* Holdings that a pause asked for are written a little after it, so they get the time of the pause.
+ */
 static void date_holdings(const struct memory_loader *loader, struct loaded_heap *heap,
                           uint64_t unix_us) {
   if (unix_us <= heap->written_unix_us && heap->earlier_unix_us != 0) {

@@ -15,7 +15,7 @@ struct memory_loader {
   size_t heap_capacity;
   uint64_t peak_serial;
   uint64_t flushed_unix_us;     /* Of the last pause or resumption that had everything written. */
-  uint64_t earlier_total_bytes; /* The last before the selection's span. */
+  uint64_t earlier_total_bytes; /* The last total before the selected span. */
 };
 
 /* Passes over a record of any other type. */

@@ -5,7 +5,7 @@
 
 #include "profiler/model/reading/run_loader.h"
 
-/* Takes the place of run_loader_add. */
+/* Corrects the record for the part, and passes it to run_loader_add. */
 enum profile_error part_add_record(const struct record_part *part, struct run_loader *loader,
                                    const struct record *record);
 

@@ -4,7 +4,8 @@
 #include "profiler/model/reading/loaded_run.h"
 #include "profiler/model/reading/unseen_time.h"
 
-/* Less unseen time than either of these is what the exits of processes leave. */
+/* The exits of processes always leave a little unseen time. It is reported only if it reaches both
+ * of these. */
 enum {
   LEAST_UNSEEN_US = 20000,
   LEAST_UNSEEN_DIVISOR = 100,

@@ -22,7 +22,7 @@ struct run_loader {
   uint64_t checkpoint_us;
   uint64_t unseen_children;
   uint64_t run_end_us;
-  uint64_t latest_us; /* The latest moment at which anything is known to have happened. */
+  uint64_t latest_us; /* The latest time at which anything is known to have happened. */
 };
 
 /* The first record, and no other, is the header. */

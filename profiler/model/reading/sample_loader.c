@@ -224,7 +224,7 @@ enum profile_error sample_loader_extend_waits(struct sample_loader *loader, uint
     if (!loaded->has_ended && end_unix_us > thread->end_unix_us) {
       struct stack_time wait = loaded->last;
       wait.time = (struct time_spent){.wall_us = end_unix_us - thread->end_unix_us};
-      /* Where it last ran is all that is known. Whether it then waited for a core is not. */
+      /* The thread was last seen running. It is not known to have waited for a core since then. */
       if (wait.activity < ACTIVITY_BLOCKED) {
         wait.activity = ACTIVITY_UNKNOWN;
       }

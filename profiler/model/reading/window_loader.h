@@ -26,7 +26,7 @@ bool window_loader_begin(struct time_window *window, struct profile_selection *s
 void window_loader_cut(const struct time_window *window, uint64_t start_unix_us,
                        struct stack_time sample, struct stack_time pieces[WINDOW_LOADER_PIECES]);
 
-/* The total stood at `whole` at that time. The process is the one whose total it is. */
+/* Notes that this running total of the process had reached `whole` at that time. */
 void window_loader_count(const struct time_window *window, const struct profile_process *process,
                          struct windowed_total *total, uint64_t unix_us, uint64_t whole);
 

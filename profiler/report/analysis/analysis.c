@@ -36,11 +36,11 @@ enum measure analysis_group_measure(const struct analysis *analysis) {
   return analysis->measure == MEASURE_WALL ? MEASURE_CPU : analysis->measure;
 }
 
-unsigned analysis_context(const struct analysis *analysis, uint32_t process) {
+unsigned analysis_credit_mode(const struct analysis *analysis, uint32_t process) {
   bool is_forked = profile_process(analysis->profile, process)->origin == PROCESS_ORIGIN_FORK;
   bool runs_users_command = analysis->roles.processes[process].runs_users_command;
-  return (is_forked ? CREDIT_CONTEXT_FORKED : 0U) |
-         (runs_users_command ? CREDIT_CONTEXT_USERS_COMMAND : 0U);
+  return (is_forked ? CREDIT_MODE_FORKED : 0U) |
+         (runs_users_command ? CREDIT_MODE_USERS_COMMAND : 0U);
 }
 
 static struct stack_time without_idling(const struct credit *credits, struct stack_time item) {
@@ -56,7 +56,7 @@ bool analysis_next(const struct analysis *analysis, uint32_t process, enum measu
   if (measure == MEASURE_AWAIT || measure_is_in_bytes(measure)) {
     return measure_next(owner, measure, position, next);
   }
-  const struct credit *credits = analysis->contexts[analysis_context(analysis, process)].credits;
+  const struct credit *credits = analysis->by_mode[analysis_credit_mode(analysis, process)].credits;
   while (*position < owner->stacks.count) {
     struct stack_time item = without_idling(credits, owner->stacks.items[(*position)++]);
     *next = (struct stack_amount){item.stack, item.label, measure_of_time(measure, item)};
@@ -76,10 +76,10 @@ void amounts_add(struct amounts *sum, const struct amounts *amounts) {
 }
 
 /* NULL if memory ran out. */
-static struct credited_stacks *open_context(struct analysis *analysis, unsigned context) {
-  struct credited_stacks *stacks = &analysis->contexts[context];
+static struct credited_stacks *open_mode(struct analysis *analysis, unsigned mode) {
+  struct credited_stacks *stacks = &analysis->by_mode[mode];
   if (stacks->credits == NULL) {
-    stacks->credits = credit_assign(analysis->profile, &analysis->code, context,
+    stacks->credits = credit_assign(analysis->profile, &analysis->code, mode,
                                     analysis->options->shows_all_frames);
     stacks->positions =
         calloc((size_t)analysis->profile->stacks.count + 1, sizeof(*stacks->positions));
@@ -88,24 +88,24 @@ static struct credited_stacks *open_context(struct analysis *analysis, unsigned 
 }
 
 /* NULL if memory ran out. */
-static struct amounts *find_amounts(struct credited_stacks *context, uint32_t stack) {
-  if (context->positions[stack] == 0) {
-    if (!array_reserve(&context->items, &context->capacity, context->count + 1,
-                       sizeof(*context->items))) {
+static struct amounts *find_amounts(struct credited_stacks *credited, uint32_t stack) {
+  if (credited->positions[stack] == 0) {
+    if (!array_reserve(&credited->items, &credited->capacity, credited->count + 1,
+                       sizeof(*credited->items))) {
       return NULL;
     }
-    context->items[context->count++] = (struct stack_amounts){.stack = stack};
-    context->positions[stack] = (uint32_t)context->count;
+    credited->items[credited->count++] = (struct stack_amounts){.stack = stack};
+    credited->positions[stack] = (uint32_t)credited->count;
   }
-  return &context->items[context->positions[stack] - 1].amounts;
+  return &credited->items[credited->positions[stack] - 1].amounts;
 }
 
 static bool count_times(const struct analysis *analysis, const struct profile_process *process,
-                        struct credited_stacks *context, struct role_group *group) {
+                        struct credited_stacks *credited, struct role_group *group) {
   enum measure end = analysis->profile->has_activities ? MEASURE_AWAIT : MEASURE_PYTHON;
   for (uint32_t i = 0; i < process->stacks.count; i++) {
-    struct stack_time item = without_idling(context->credits, process->stacks.items[i]);
-    struct amounts *amounts = find_amounts(context, item.stack);
+    struct stack_time item = without_idling(credited->credits, process->stacks.items[i]);
+    struct amounts *amounts = find_amounts(credited, item.stack);
     if (amounts == NULL) {
       return false;
     }
@@ -114,7 +114,7 @@ static bool count_times(const struct analysis *analysis, const struct profile_pr
       amounts->of[measure] += amount;
       group->counted += measure == analysis->measure ? amount : 0;
     }
-    bool awaits_tell = process->awaits.count > 0 && context->credits[item.stack].is_in_event_loop;
+    bool awaits_tell = process->awaits.count > 0 && credited->credits[item.stack].is_in_event_loop;
     if (!awaits_tell && item.time.wall_us > item.time.cpu_us) {
       amounts->waited_us += item.time.wall_us - item.time.cpu_us;
     }
@@ -122,9 +122,9 @@ static bool count_times(const struct analysis *analysis, const struct profile_pr
   return true;
 }
 
-static bool count_leaks(const struct process_memory *memory, struct credited_stacks *context) {
+static bool count_leaks(const struct process_memory *memory, struct credited_stacks *credited) {
   for (size_t i = 0; i < memory->stack_count; i++) {
-    struct amounts *amounts = find_amounts(context, memory->stacks[i].stack);
+    struct amounts *amounts = find_amounts(credited, memory->stacks[i].stack);
     if (amounts == NULL) {
       return false;
     }
@@ -135,14 +135,14 @@ static bool count_leaks(const struct process_memory *memory, struct credited_sta
 
 static bool count_stacks(struct analysis *analysis, uint32_t id, struct role_group *group) {
   const struct profile_process *process = profile_process(analysis->profile, id);
-  struct credited_stacks *context = open_context(analysis, analysis_context(analysis, id));
-  if (context == NULL || !count_times(analysis, process, context, group)) {
+  struct credited_stacks *credited = open_mode(analysis, analysis_credit_mode(analysis, id));
+  if (credited == NULL || !count_times(analysis, process, credited, group)) {
     return false;
   }
   for (enum measure measure = MEASURE_AWAIT; measure < MEASURE_COUNT; measure++) {
     struct stack_amount next;
     for (size_t position = 0; measure_next(process, measure, &position, &next);) {
-      struct amounts *amounts = find_amounts(context, next.stack);
+      struct amounts *amounts = find_amounts(credited, next.stack);
       if (amounts == NULL) {
         return false;
       }
@@ -151,7 +151,7 @@ static bool count_stacks(struct analysis *analysis, uint32_t id, struct role_gro
       group->counted += measure == analysis->measure ? next.amount : 0;
     }
   }
-  return count_leaks(&process->memory, context);
+  return count_leaks(&process->memory, credited);
 }
 
 /* Until they are ranked, each role has two groups: one that is profiled, and one that is not. */
@@ -207,10 +207,10 @@ static void rank_groups(struct analysis *analysis) {
   qsort(analysis->groups, analysis->group_count, sizeof(*analysis->groups), compare_groups);
 }
 
-static void sum_contexts(struct analysis *analysis) {
-  for (unsigned i = 0; i < CREDIT_CONTEXT_COUNT; i++) {
-    for (size_t j = 0; j < analysis->contexts[i].count; j++) {
-      amounts_add(&analysis->sums, &analysis->contexts[i].items[j].amounts);
+static void sum_modes(struct analysis *analysis) {
+  for (unsigned i = 0; i < CREDIT_MODE_COUNT; i++) {
+    for (size_t j = 0; j < analysis->by_mode[i].count; j++) {
+      amounts_add(&analysis->sums, &analysis->by_mode[i].items[j].amounts);
     }
   }
   analysis->whole = analysis_whole(analysis, analysis->measure);
@@ -248,16 +248,16 @@ bool analysis_build(struct analysis *analysis, const struct profile *profile,
     }
   }
   rank_groups(analysis);
-  sum_contexts(analysis);
+  sum_modes(analysis);
   analysis->recorded_us = find_recorded_us(analysis);
   return true;
 }
 
 void analysis_free(struct analysis *analysis) {
-  for (unsigned i = 0; i < CREDIT_CONTEXT_COUNT; i++) {
-    free(analysis->contexts[i].credits);
-    free(analysis->contexts[i].positions);
-    free(analysis->contexts[i].items);
+  for (unsigned i = 0; i < CREDIT_MODE_COUNT; i++) {
+    free(analysis->by_mode[i].credits);
+    free(analysis->by_mode[i].positions);
+    free(analysis->by_mode[i].items);
   }
   free(analysis->groups);
   free(analysis->launches);

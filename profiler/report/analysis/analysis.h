@@ -29,9 +29,9 @@ struct stack_amounts {
   struct amounts amounts;
 };
 
-/* The stacks of the processes that share a context and are not set aside. */
+/* The stacks of the processes that share a credit mode and are not set aside. */
 struct credited_stacks {
-  struct credit *credits;      /* By stack. NULL if no process has this context. */
+  struct credit *credits;      /* By stack. NULL if no process has this credit mode. */
   uint32_t *positions;         /* By stack: 1 more than its index in `items`, or 0. */
   struct stack_amounts *items; /* Of the stacks that have any. */
   size_t count;
@@ -47,7 +47,7 @@ struct analysis {
   struct launch *launches;   /* By process. */
   struct role_group *groups; /* Largest first, but those set aside last. */
   size_t group_count;
-  struct credited_stacks contexts[CREDIT_CONTEXT_COUNT];
+  struct credited_stacks by_mode[CREDIT_MODE_COUNT];
   enum measure measure; /* That of the report's metric. */
   struct amounts sums;  /* Over the processes that count. */
   uint64_t recorded_us; /* The elapsed time that the report covers, at most. */
@@ -62,7 +62,7 @@ bool analysis_build(struct analysis *analysis, const struct profile *profile,
 /* Whether the process is chosen, and not set aside. */
 bool analysis_counts_process(const struct analysis *analysis, uint32_t process);
 
-/* Whether it also has stacks, and so a context. */
+/* Whether it also has stacks, and so a credit mode. */
 bool analysis_counts_stacks(const struct analysis *analysis, uint32_t process);
 
 /* Whether the process only carries on, after an exec, what its parent did in the same role. */
@@ -74,7 +74,7 @@ uint64_t analysis_whole(const struct analysis *analysis, enum measure measure);
 /* That of the report, but CPU time for wall time: how long a process lived says little. */
 enum measure analysis_group_measure(const struct analysis *analysis);
 
-unsigned analysis_context(const struct analysis *analysis, uint32_t process);
+unsigned analysis_credit_mode(const struct analysis *analysis, uint32_t process);
 
 /* Like measure_next, but without idle waiting. The process is one that counts. */
 bool analysis_next(const struct analysis *analysis, uint32_t process, enum measure measure,

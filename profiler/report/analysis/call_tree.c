@@ -28,7 +28,7 @@ static bool merges_into(const struct call_tree *tree, uint32_t caller, uint32_t 
          (kind == OWNER_LIBRARY && tree->analysis->code.functions[function].is_wrapper);
 }
 
-/* Native frames are there because they were asked for, so only imports and plumbing fold them. */
+/* The user asked for native frames, so they are folded away only under imports and plumbing. */
 static uint32_t find_native_node(struct call_tree *tree, const struct credit *credit,
                                  const uint32_t *nodes, uint32_t id) {
   const struct analysis *analysis = tree->analysis;
@@ -78,15 +78,15 @@ static uint32_t find_node(struct call_tree *tree, const struct credit *credits,
   return find_child(tree, caller, stack->function, credit->owner_kind);
 }
 
-static bool fold_stacks(struct call_tree *tree, unsigned context) {
+static bool fold_stacks(struct call_tree *tree, unsigned mode) {
   uint32_t stack_count = tree->analysis->profile->stacks.count;
   uint32_t *nodes = calloc((size_t)stack_count + 1, sizeof(*nodes));
-  tree->nodes_by_stack[context] = nodes;
+  tree->nodes_by_stack[mode] = nodes;
   if (nodes == NULL) {
     return false;
   }
   for (uint32_t id = 1; id <= stack_count; id++) {
-    nodes[id] = find_node(tree, tree->analysis->contexts[context].credits, nodes, id);
+    nodes[id] = find_node(tree, tree->analysis->by_mode[mode].credits, nodes, id);
     if (nodes[id] == 0) {
       return false;
     }
@@ -96,8 +96,8 @@ static bool fold_stacks(struct call_tree *tree, unsigned context) {
 
 bool call_tree_build(struct call_tree *tree, const struct analysis *analysis) {
   *tree = (struct call_tree){.analysis = analysis};
-  for (unsigned context = 0; context < CREDIT_CONTEXT_COUNT; context++) {
-    if (analysis->contexts[context].credits != NULL && !fold_stacks(tree, context)) {
+  for (unsigned mode = 0; mode < CREDIT_MODE_COUNT; mode++) {
+    if (analysis->by_mode[mode].credits != NULL && !fold_stacks(tree, mode)) {
       return false;
     }
   }
@@ -105,8 +105,8 @@ bool call_tree_build(struct call_tree *tree, const struct analysis *analysis) {
 }
 
 void call_tree_free(struct call_tree *tree) {
-  for (unsigned context = 0; context < CREDIT_CONTEXT_COUNT; context++) {
-    free(tree->nodes_by_stack[context]);
+  for (unsigned mode = 0; mode < CREDIT_MODE_COUNT; mode++) {
+    free(tree->nodes_by_stack[mode]);
   }
   intern_table_free(&tree->nodes);
   *tree = (struct call_tree){0};

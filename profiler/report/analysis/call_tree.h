@@ -13,8 +13,8 @@ struct call_node {
 
 struct call_tree {
   const struct analysis *analysis;
-  struct intern_table nodes;                      /* Node 0, the root, is not among them. */
-  uint32_t *nodes_by_stack[CREDIT_CONTEXT_COUNT]; /* Where each stack's time goes. */
+  struct intern_table nodes;                   /* Node 0, the root, is not among them. */
+  uint32_t *nodes_by_stack[CREDIT_MODE_COUNT]; /* Where each stack's time goes. */
 };
 
 /* False if memory ran out. The tree must be freed even then. */

@@ -25,7 +25,7 @@ static bool holds_modules(struct record_bytes folder, enum file_origin origin) {
 }
 
 /* The file's name, with its folder where the name alone says nothing. */
-static struct record_bytes telling_name(struct record_bytes path) {
+static struct record_bytes informative_name(struct record_bytes path) {
   struct record_bytes name = bytes_last_part(path, BYTES_PATH_SEPARATORS);
   if (name.size == path.size || !bytes_start_with(name, "__")) {
     return name;
@@ -35,7 +35,7 @@ static struct record_bytes telling_name(struct record_bytes path) {
 }
 
 static struct record_bytes short_library_path(struct record_bytes path, enum file_origin origin) {
-  struct record_bytes short_path = telling_name(path);
+  struct record_bytes short_path = informative_name(path);
   while (path.size > 0) {
     if (holds_modules(bytes_take_part(&path, BYTES_PATH_SEPARATORS), origin)) {
       short_path = path;
@@ -53,7 +53,7 @@ static struct record_bytes short_user_path(const struct profile *profile,
       return inside;
     }
   }
-  return telling_name(path);
+  return informative_name(path);
 }
 
 static void add_module_name(struct buffer *name, struct record_bytes path) {
@@ -70,14 +70,15 @@ static void add_module_name(struct buffer *name, struct record_bytes path) {
   }
 }
 
-/* Without the hash that a wheel's copy has, the version and the platform. */
+/* A shared library's name without its version, its platform, and the hash that a wheel adds. */
 static struct record_bytes library_name(struct record_bytes file_name) {
   struct record_bytes rest = file_name;
   struct record_bytes name = bytes_take_part(&rest, ".-");
   return name.size > 0 ? name : file_name;
 }
 
-/* Such as "<attrs generated init>". Prompts and notebooks name the user's own code alike. */
+/* Whether a library compiled the code, as for "<attrs generated init>". The user's own code from
+ * prompts and notebooks has names in angle brackets too. */
 static bool is_generated(struct record_bytes path) {
   static const char *const others[] = {
       FROZEN_PREFIX, DYNAMIC_CODE_PATH, "<string>", "<stdin",   "<python-input", "<ipython-input",
@@ -141,8 +142,8 @@ static bool names_native_thread(enum frame_kind kind, struct record_bytes name) 
 
 static bool is_private(struct record_bytes name) {
   struct record_bytes last = bytes_last_part(name, ".");
-  struct record_bytes telling = bytes_equal(last, "__call__") ? name : last;
-  return bytes_start_with(telling, "_") && !bytes_start_with(telling, "__");
+  struct record_bytes own_name = bytes_equal(last, "__call__") ? name : last;
+  return bytes_start_with(own_name, "_") && !bytes_start_with(own_name, "__");
 }
 
 static void index_function(struct code_index *index, const struct profile *profile, uint32_t id) {

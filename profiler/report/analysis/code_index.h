@@ -10,7 +10,7 @@ struct indexed_file {
   uint32_t module;                /* These two are ids in `names`, and 0 for file 0. */
   uint32_t package;
   bool is_generated;    /* By a library, as the wrappers and methods that decorators compile. */
-  enum frame_kind kind; /* Of those of its functions that known_code.h does not know. */
+  enum frame_kind kind; /* The default for the file's functions. known_code.h overrides it. */
 };
 
 struct indexed_function {
@@ -27,7 +27,7 @@ struct indexed_function {
 };
 
 struct code_index {
-  struct indexed_file *files; /* By id. So are the functions. */
+  struct indexed_file *files; /* Files and functions are both by id. */
   struct indexed_function *functions;
   struct intern_table names;
 };

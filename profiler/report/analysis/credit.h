@@ -7,13 +7,13 @@
 #include "profiler/report/analysis/code_index.h"
 
 /* The facts about a process that change what its stacks mean. They combine as bits. */
-enum credit_context {
-  CREDIT_CONTEXT_FORKED = 1,
-  CREDIT_CONTEXT_USERS_COMMAND = 2,
-  CREDIT_CONTEXT_COUNT = 4,
+enum credit_mode {
+  CREDIT_MODE_FORKED = 1,
+  CREDIT_MODE_USERS_COMMAND = 2,
+  CREDIT_MODE_COUNT = 4,
 };
 
-/* A frame further in takes the credit from a lesser owner. */
+/* In rising order of priority: an inner frame takes the credit from an owner of a lower kind. */
 enum owner_kind {
   OWNER_PLUMBING, /* No task is running. */
   OWNER_IMPORT,   /* The top level of a library's module, which plumbing imports. */
@@ -24,10 +24,10 @@ enum owner_kind {
 /* Frames are named by the stack that ends in them. */
 struct credit {
   uint32_t owner;
-  uint32_t call; /* The outermost telling frame of what the owner called, or 0. */
+  uint32_t call; /* The frame that names what the owner called, or 0. */
   enum owner_kind owner_kind;
   bool is_importing; /* Somewhere inside the owner. */
-  bool is_in_worker; /* Or in a thread: not on the path of the main program. */
+  bool is_in_worker; /* In a worker process or a thread, and so off the main program's path. */
   bool is_in_thread;
   bool is_idle; /* Waiting here holds nothing up. */
   bool is_in_native_thread;
@@ -36,6 +36,6 @@ struct credit {
 
 /* The credits by stack, which the caller frees, or NULL if memory ran out. */
 struct credit *credit_assign(const struct profile *profile, const struct code_index *code,
-                             unsigned context, bool keeps_all_frames);
+                             unsigned mode, bool keeps_all_frames);
 
 #endif

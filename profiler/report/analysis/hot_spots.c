@@ -34,7 +34,7 @@ static bool is_pythons(const struct analysis *analysis, const struct profile_sta
   return function->kind != FRAME_NATIVE && !function->starts_native_thread;
 }
 
-/* The search for a module has no frame that says which. All such spots have one name. */
+/* While the import system searches for a module, no frame says which. All such time is one spot. */
 static bool seeks_module(const struct credit *credit) {
   return credit->owner_kind == OWNER_PLUMBING && credit->is_importing;
 }
@@ -150,11 +150,11 @@ static bool collect(struct collector *collector) {
   struct hot_spots *spots = collector->spots;
   *spots = (struct hot_spots){0};
   bool is_done = true;
-  for (unsigned i = 0; i < CREDIT_CONTEXT_COUNT; i++) {
-    const struct credited_stacks *context = &collector->analysis->contexts[i];
-    for (size_t j = 0; is_done && j < context->count; j++) {
-      const struct stack_amounts *item = &context->items[j];
-      is_done = add_stack(collector, &context->credits[item->stack], &item->amounts);
+  for (unsigned i = 0; i < CREDIT_MODE_COUNT; i++) {
+    const struct credited_stacks *credited = &collector->analysis->by_mode[i];
+    for (size_t j = 0; is_done && j < credited->count; j++) {
+      const struct stack_amounts *item = &credited->items[j];
+      is_done = add_stack(collector, &credited->credits[item->stack], &item->amounts);
     }
   }
   if (is_done) {

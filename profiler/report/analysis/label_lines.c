@@ -95,7 +95,7 @@ static bool add_measure(struct finder *finder, uint32_t id, enum measure measure
                         enum account_kind kind) {
   const struct analysis *analysis = finder->analysis;
   const struct profile *profile = analysis->profile;
-  const struct credit *credits = analysis->contexts[analysis_context(analysis, id)].credits;
+  const struct credit *credits = analysis->by_mode[analysis_credit_mode(analysis, id)].credits;
   struct stack_amount next;
   for (size_t position = 0; analysis_next(analysis, id, measure, &position, &next);) {
     for (uint32_t label = next.label; label != 0; label = label_outer(profile, label)) {

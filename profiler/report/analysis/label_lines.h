@@ -1,5 +1,5 @@
-/* Finds the line that explains a label: its hottest. Where a test or fixture spreads its work thin,
- * that says little, and it is the line of the test or fixture itself that took most. */
+/* Finds the line that explains a label: its hottest. If no line stands out in a test or a fixture,
+ * it finds the line of the test or fixture itself that took most with its callees. */
 #ifndef PROFPYTHON_REPORT_ANALYSIS_LABEL_LINES_H
 #define PROFPYTHON_REPORT_ANALYSIS_LABEL_LINES_H
 

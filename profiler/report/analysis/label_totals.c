@@ -62,7 +62,7 @@ static void add_own_wall(struct collector *collector, uint32_t id) {
   const struct analysis *analysis = collector->analysis;
   const struct profile *profile = analysis->profile;
   uint32_t inherited = profile_process(profile, id)->label;
-  const struct credit *credits = analysis->contexts[analysis_context(analysis, id)].credits;
+  const struct credit *credits = analysis->by_mode[analysis_credit_mode(analysis, id)].credits;
   struct stack_amount next;
   for (size_t position = 0; analysis_next(analysis, id, MEASURE_WALL, &position, &next);) {
     for (uint32_t label = credits[next.stack].is_in_native_thread ? 0 : next.label;

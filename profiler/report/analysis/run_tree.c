@@ -5,9 +5,9 @@
 #include "profiler/containers/array.h"
 
 struct row_key {
-  uint32_t owner; /* The row of a call's group, or that above a group. */
+  uint32_t owner; /* For a call, its group's row. For a group, the row above it. */
   uint32_t node;
-  uint32_t role; /* The rest is for groups. */
+  uint32_t role; /* This and the following fields are only for groups. */
   uint32_t kind;
   uint32_t launch_function;
   uint32_t launch_line;
@@ -15,7 +15,7 @@ struct row_key {
 
 struct placed_process {
   uint32_t group;     /* Its row, or 0 if it has none. */
-  uint32_t fork_node; /* It inherited this node, and all that lead to it. */
+  uint32_t fork_node; /* A fork inherited this node and its callers. */
 };
 
 struct builder {
@@ -78,7 +78,7 @@ static uint32_t find_call_row(struct builder *builder, uint32_t process, uint32_
 /* The node of a stack as the process sees it, or 0 if no task runs there. */
 static uint32_t find_task_node(const struct builder *builder, uint32_t process, uint32_t stack) {
   const struct call_tree *calls = &builder->tree->calls;
-  uint32_t node = calls->nodes_by_stack[analysis_context(builder->analysis, process)][stack];
+  uint32_t node = calls->nodes_by_stack[analysis_credit_mode(builder->analysis, process)][stack];
   return node != 0 && call_tree_node(calls, node)->kind != OWNER_PLUMBING ? node : 0;
 }
 
@@ -135,7 +135,7 @@ static bool add_amounts(struct builder *builder, uint32_t id) {
         analysis->measure == MEASURE_CPU ? process->time.cpu_us : 0;
     return true;
   }
-  const uint32_t *nodes = tree->calls.nodes_by_stack[analysis_context(analysis, id)];
+  const uint32_t *nodes = tree->calls.nodes_by_stack[analysis_credit_mode(analysis, id)];
   struct stack_amount next;
   for (size_t position = 0; analysis_next(analysis, id, analysis->measure, &position, &next);) {
     uint32_t row = find_call_row(builder, id, nodes[next.stack]);

@@ -7,12 +7,14 @@
 #define CLASS_KEYWORD "class "
 
 enum {
-  SOLE_TASK_PERCENT = 80, /* With less of the time in tasks, the name admits that there are more. */
+  SOLE_TASK_PERCENT =
+      80, /* If the main task has less of the time, the role's name says that there are others. */
   MAX_CLASS_LINES = 5000,
   MAX_NAME_BYTES = 200,
 };
 
-/* Both are functions. `task` is 0 until the caller has reached one, and `caller` outside a call. */
+/* Two functions. `caller` is 0 outside a call of a task, and `task` is 0 until that call has
+ * reached the task's function. */
 struct task_call {
   uint32_t caller;
   uint32_t task;

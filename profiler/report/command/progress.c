@@ -12,7 +12,7 @@ static struct {
   bool is_started;
   uv_thread_t thread;
   uv_cond_t stopping;
-  uv_mutex_t lock; /* For the rest, and for standard error. */
+  uv_mutex_t lock; /* Guards the other fields, and standard error. */
   bool must_stop;
   const char *step;
   uint64_t size_bytes;

@@ -6,7 +6,7 @@
 
 #include <stdint.h>
 
-/* Outside these two, the others do nothing. */
+/* The other functions do nothing before the start or after the stop. */
 void progress_start(void);
 void progress_stop(void);
 

@@ -45,7 +45,7 @@ struct snapshot *snapshot_take(const struct input_files *files,
   }
   if (is_read && is_running && options->report.process <= snapshot->profile.process_count &&
       analysis_build(&snapshot->analysis, &snapshot->profile, &options->report) &&
-      ledger_build(&snapshot->ledger, &snapshot->analysis)) {
+      live_totals_build(&snapshot->totals, &snapshot->analysis)) {
     return snapshot;
   }
   snapshot_free(snapshot);
@@ -54,7 +54,7 @@ struct snapshot *snapshot_take(const struct input_files *files,
 
 void snapshot_free(struct snapshot *snapshot) {
   if (snapshot != NULL) {
-    ledger_free(&snapshot->ledger);
+    live_totals_free(&snapshot->totals);
     analysis_free(&snapshot->analysis);
     profile_free(&snapshot->profile);
     free(snapshot);

@@ -1,16 +1,16 @@
-/* A running job's profiles as they stood at one moment. Taking one prints nothing, and may happen
+/* A running job's profiles as they stood at one time. Taking one prints nothing, and may happen
  * on any thread. */
 #ifndef PROFPYTHON_REPORT_COMMAND_SNAPSHOT_H
 #define PROFPYTHON_REPORT_COMMAND_SNAPSHOT_H
 
 #include "profiler/report/command/input.h"
 #include "profiler/report/command/options.h"
-#include "profiler/report/live/ledger.h"
+#include "profiler/report/live/live_totals.h"
 
 struct snapshot {
   struct profile profile;
   struct analysis analysis;
-  struct ledger ledger;
+  struct live_totals totals;
 };
 
 /* NULL if all the runs have ended, or on any failure: an

@@ -12,7 +12,7 @@
 enum {
   REFRESH_MS = 1000,
   PAUSE_PER_READING = 4, /* So that a large profile takes at most a fifth of a core from its job. */
-  KEPT_LEDGERS = 2,      /* "Now" spans as many refreshes. */
+  KEPT_TOTALS = 2,       /* The "now" column covers this many refreshes. */
   NS_PER_MS = 1000000,
   KEY_INTERRUPT = 3,
 };
@@ -32,7 +32,7 @@ struct watch {
   struct display display;
   struct live_view view;
   struct snapshot *shown;
-  struct ledger earlier[KEPT_LEDGERS]; /* The oldest first. */
+  struct live_totals earlier[KEPT_TOTALS]; /* The oldest first. */
   bool is_frozen;
   bool is_ending;
   bool has_user_left;
@@ -77,9 +77,9 @@ static void draw(struct watch *watch) {
       display_measure(&watch->display, report_columns(&watch->options->report));
   struct live_view *view = &watch->view;
   view->analysis = &watch->shown->analysis;
-  view->ledger = &watch->shown->ledger;
+  view->totals = &watch->shown->totals;
   view->earlier = &watch->earlier[0];
-  while (view->earlier->elapsed_us == 0 && view->earlier < &watch->earlier[KEPT_LEDGERS - 1]) {
+  while (view->earlier->elapsed_us == 0 && view->earlier < &watch->earlier[KEPT_TOTALS - 1]) {
     view->earlier++;
   }
   view->columns = size.columns;
@@ -148,10 +148,10 @@ static void take_next(uv_work_t *work) {
 
 static void show_next(struct watch *watch) {
   if (watch->shown != NULL) {
-    ledger_free(&watch->earlier[0]);
+    live_totals_free(&watch->earlier[0]);
     memmove(watch->earlier, watch->earlier + 1, sizeof(watch->earlier) - sizeof(*watch->earlier));
-    watch->earlier[KEPT_LEDGERS - 1] = watch->shown->ledger;
-    watch->shown->ledger = (struct ledger){0};
+    watch->earlier[KEPT_TOTALS - 1] = watch->shown->totals;
+    watch->shown->totals = (struct live_totals){0};
   }
   snapshot_free(watch->shown);
   watch->shown = watch->next;
@@ -217,8 +217,8 @@ bool watch_run(const struct input_files *files, const struct command_options *op
   }
   run_loop(&watch);
   snapshot_free(watch.shown);
-  for (size_t i = 0; i < KEPT_LEDGERS; i++) {
-    ledger_free(&watch.earlier[i]);
+  for (size_t i = 0; i < KEPT_TOTALS; i++) {
+    live_totals_free(&watch.earlier[i]);
   }
   return !watch.has_user_left;
 }

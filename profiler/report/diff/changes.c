@@ -35,7 +35,7 @@ static bool is_adding_base(const struct collector *collector) {
   return collector->analysis == &collector->comparison->base;
 }
 
-/* The first to bring a key describes its change. */
+/* The first profile that has a key supplies the name and place of its change. */
 static bool add(struct collector *collector, uint64_t key, struct change change, uint64_t amount) {
   struct changes *changes = collector->changes;
   uint32_t id = intern_table_add(&collector->keys, &key, sizeof(key));

@@ -28,7 +28,7 @@ struct change {
   uint32_t function;
   uint32_t line;
   enum owner_kind kind;
-  uint32_t order; /* Of finding, which settles ties. */
+  uint32_t order; /* The order in which it was found, which settles ties. */
 };
 
 struct changes {

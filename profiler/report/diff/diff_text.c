@@ -21,7 +21,7 @@ enum {
 
 static const struct {
   enum change_subject subject;
-  enum report_view view; /* That shows this alone. */
+  enum report_view view; /* The view that shows only this table. */
   const char *heading;
 } sections[] = {
     {CHANGE_OF_ROLE, REPORT_VIEW_PROCESSES, "Processes"},
@@ -142,7 +142,7 @@ static void add_change(struct table *table, const struct writer *writer,
   }
 }
 
-/* A sample more or less is no change. */
+/* A difference of one sample is noise, and does not count as a change. */
 static uint64_t least_change(const struct writer *writer, unsigned divisor) {
   const struct comparison *comparison = &writer->comparison;
   uint64_t whole = comparison->base.whole > comparison->current.whole ? comparison->base.whole

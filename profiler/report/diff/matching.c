@@ -1,5 +1,5 @@
-/* Works in passes, from the surest evidence to the weakest. Each pass sorts the functions that are
- * still single by a key, and pairs those that share one. */
+/* Works in passes, from the surest evidence to the weakest. Each pass sorts the functions that have
+ * no partner yet by a key, and pairs those that share one. */
 #include "profiler/report/diff/matching.h"
 
 #include <stdlib.h>
@@ -152,8 +152,8 @@ static bool are_in_one_file(const struct candidate *group, size_t count) {
   return true;
 }
 
-/* Pairs in the order of their lines, which means nothing across files, and only if both sides have
- * equally many. */
+/* Pairs the functions that share a key, in the order of their lines, if both profiles have equally
+ * many. That order means nothing across files. */
 static void pair_group(struct matcher *matcher, const struct candidate *group, size_t count) {
   size_t half = count / 2;
   if (count % 2 != 0 || group[half - 1].side == group[half].side || !are_in_one_file(group, half) ||

@@ -133,8 +133,8 @@ static bool enter_path(struct chrome *writer, struct export_path path) {
   return true;
 }
 
-/* Where a slice without length belongs would be ambiguous. So a sample that has only CPU time
- * borrows a microsecond from the next one. */
+/* A viewer could not tell which slice encloses one that has no length. So a sample that has only
+ * CPU time borrows a microsecond from the next one. */
 static bool add_sample(struct chrome *writer, const struct export_track *track,
                        const struct export_sample *sample) {
   uint64_t end_us = track->thread != 0 ? track->position_us : track->end_us;

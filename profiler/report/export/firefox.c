@@ -93,7 +93,7 @@ static void add_stack_cell(struct thread_writer *writer, struct stretch stretch)
   }
 }
 
-/* The viewer takes a sample for a moment, so a long stretch becomes several. */
+/* The viewer treats a sample as a point in time, so a long stretch becomes several. */
 static void add_stretch(struct thread_writer *writer, struct stretch stretch) {
   if (stretch.length_us == 0 && stretch.cpu_us == 0 && stretch.weight == 0) {
     return;
@@ -148,7 +148,7 @@ static void add_thread_sample(struct thread_writer *writer, const struct export_
                                        weighs_cpu ? 0 : waiting_us});
 }
 
-/* What belongs to no thread has no time of its own. Unprofiled CPU time is spread evenly. */
+/* A sample that belongs to no thread has no place in time. Unprofiled CPU time is spread evenly. */
 static void add_process_sample(struct thread_writer *writer, const struct export_track *track,
                                const struct export_sample *sample) {
   uint64_t life_us = track->end_us > track->start_us ? track->end_us - track->start_us : 0;

@@ -176,7 +176,7 @@ static void add_tracks(struct pprof *writer, enum measure measure) {
   }
 }
 
-/* It says that all is resolved, so that pprof looks for no executable. */
+/* The mapping says that all names are resolved, so that pprof looks for no executable. */
 static void add_mapping(struct pprof *writer) {
   struct buffer *message = &writer->message;
   protobuf_add_number(message, FIELD_ID, ONLY_MAPPING);

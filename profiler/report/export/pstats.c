@@ -23,7 +23,7 @@
 enum {
   OWN_US,
   TOTAL_US,
-  LAST_STACK, /* That counted for the total, so that recursion counts once. */
+  LAST_STACK, /* The last stack that counted for the total, so that recursion counts once. */
   NEXT_ROW,   /* Of the same callee. */
   ROW_WIDTH,
 };

@@ -14,8 +14,8 @@ struct unique_ids {
   bool is_new_process;
 };
 
-/* The first to ask gets the system's own number, and later ones a number above any system's. False
- * if memory ran out. */
+/* The first track with a pid or thread id keeps it. Later ones get a number above any that a system
+ * gives out. False if memory ran out. */
 bool unique_ids_assign(struct unique_ids *ids, const struct profile *profile,
                        const struct export_track *track);
 

@@ -36,11 +36,11 @@ void blame_add(struct blame *blame, uint32_t frame, double time_us) {
 
 void blame_leader(struct blame *blame, enum finding_kind kind) {
   const struct study *study = blame->study;
-  for (uint32_t i = 0; i < study->moment_count; i++) {
-    const struct moment *moment = &study->moments[i];
-    double lost_us = loss_us(study, moment, kind);
+  for (uint32_t i = 0; i < study->bin_count; i++) {
+    const struct time_bin *bin = &study->bins[i];
+    double lost_us = loss_us(study, bin, kind);
     if (lost_us > 0) {
-      blame_add(blame, blame_frame_of(study, moment->leader_stack), lost_us);
+      blame_add(blame, blame_frame_of(study, bin->leader_stack), lost_us);
     }
   }
 }
@@ -49,7 +49,7 @@ void blame_launches(struct blame *blame) {
   const struct study *study = blame->study;
   for (uint32_t id = 1; id <= study->profile->process_count; id++) {
     uint32_t frame = study->launches[id].frame;
-    if (study->crew.processes[id].part == PART_WORKER && study->places[frame].is_users) {
+    if (study->workers.processes[id].role == ROLE_WORKER && study->places[frame].is_users) {
       blame_add(blame, frame, 1);
     }
   }

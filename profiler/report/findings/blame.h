@@ -24,7 +24,7 @@ struct culprit {
 /* `frame` is the stack that ends in the line, or 0 if there is none. */
 void blame_add(struct blame *blame, uint32_t frame, double time_us);
 
-/* Blames each moment's loss on the line at which the leader was. */
+/* Blames each time bin's loss on the line at which the leader was. */
 void blame_leader(struct blame *blame, enum finding_kind kind);
 
 /* Blames the lines that started the worker processes, each by the number that it started. */

@@ -18,13 +18,13 @@ struct host {
 };
 
 /* Workers are often pinned to fewer cores than their leader may use. */
-static bool workers_decide(const struct profile *profile, const struct member *members) {
+static bool workers_decide(const struct profile *profile, const struct participant *participants) {
   double workers_us = 0;
   double others_us = 0;
-  for (uint32_t id = 1; members != NULL && id <= profile->process_count; id++) {
-    const struct member *member = &members[id];
-    workers_us += member->part == PART_WORKER ? member->habits.cpu_us : 0;
-    others_us += member->part == PART_LEADER ? member->habits.cpu_us : 0;
+  for (uint32_t id = 1; participants != NULL && id <= profile->process_count; id++) {
+    const struct participant *participant = &participants[id];
+    workers_us += participant->role == ROLE_WORKER ? participant->statistics.cpu_us : 0;
+    others_us += participant->role == ROLE_LEADER ? participant->statistics.cpu_us : 0;
   }
   return workers_us > others_us;
 }
@@ -41,9 +41,9 @@ static uint32_t find_host(const struct intern_table *names, const struct profile
   return intern_table_find(names, &run->host, sizeof(run->host));
 }
 
-static double count_on_hosts(const struct profile *profile, const struct member *members,
+static double count_on_hosts(const struct profile *profile, const struct participant *participants,
                              const struct intern_table *names, struct host *hosts) {
-  bool takes_only_workers = workers_decide(profile, members);
+  bool takes_only_workers = workers_decide(profile, participants);
   for (size_t i = 0; i < profile->run_count; i++) {
     struct host *host = &hosts[find_host(names, &profile->runs[i])];
     host->quota =
@@ -51,7 +51,7 @@ static double count_on_hosts(const struct profile *profile, const struct member 
   }
   for (uint32_t id = 1; id <= profile->process_count; id++) {
     const struct profile_process *process = profile_process(profile, id);
-    if (takes_only_workers && members[id].part != PART_WORKER) {
+    if (takes_only_workers && participants[id].role != ROLE_WORKER) {
       continue;
     }
     struct host *host = &hosts[find_host(names, &profile->runs[process->run])];
@@ -67,7 +67,8 @@ static double count_on_hosts(const struct profile *profile, const struct member 
   return count > 0 ? greater(count, 1) : INFINITY;
 }
 
-bool cores_count(const struct profile *profile, const struct member *members, double *cores) {
+bool cores_count(const struct profile *profile, const struct participant *participants,
+                 double *cores) {
   struct intern_table names = {0};
   bool is_done = true;
   for (size_t i = 0; is_done && i < profile->run_count; i++) {
@@ -78,7 +79,7 @@ bool cores_count(const struct profile *profile, const struct member *members, do
     struct host *hosts = calloc((size_t)names.count + 1, sizeof(*hosts));
     is_done = hosts != NULL;
     if (is_done) {
-      *cores = count_on_hosts(profile, members, &names, hosts);
+      *cores = count_on_hosts(profile, participants, &names, hosts);
     }
     free(hosts);
   }

@@ -33,8 +33,8 @@ static void insert(struct findings *findings, struct finding finding) {
 static bool add_kind(const struct study *study, enum finding_kind kind, struct findings *findings) {
   double least_us = LEAST_COST_US + kinds[kind].least_share * study->elapsed_us;
   double cost_us = 0;
-  for (uint32_t i = 0; i < study->moment_count; i++) {
-    cost_us += loss_us(study, &study->moments[i], kind);
+  for (uint32_t i = 0; i < study->bin_count; i++) {
+    cost_us += loss_us(study, &study->bins[i], kind);
   }
   if (cost_us < least_us) {
     return true;
@@ -61,7 +61,7 @@ static bool add_kinds(const struct profile *profile, struct findings *findings) 
   for (unsigned kind = 0; is_done && kind < FINDING_KIND_COUNT; kind++) {
     is_done = add_kind(&study, (enum finding_kind)kind, findings);
   }
-  findings->cores = study.crew.cores;
+  findings->cores = study.workers.cores;
   study_free(&study);
   return is_done;
 }

@@ -9,12 +9,12 @@ bool gil_explain(const struct study *study, struct finding *finding) {
   }
   struct blame blame = {.study = study};
   unsigned count = 0;
-  for (size_t i = 0; i < study->sighting_count; i++) {
-    const struct sighting *sighting = &study->sightings[i];
-    if (sighting->doing == DOING_GIL_WAIT) {
-      blame_add(&blame, blame_frame_of(study, sighting->stack), sighting_time_us(study, sighting));
-      count += has_waited[sighting->thread] ? 0 : 1;
-      has_waited[sighting->thread] = true;
+  for (size_t i = 0; i < study->interval_count; i++) {
+    const struct thread_interval *interval = &study->intervals[i];
+    if (interval->state == WORK_GIL_WAIT) {
+      blame_add(&blame, blame_frame_of(study, interval->stack), interval_time_us(study, interval));
+      count += has_waited[interval->thread] ? 0 : 1;
+      has_waited[interval->thread] = true;
     }
   }
   free(has_waited);

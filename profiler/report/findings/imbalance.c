@@ -15,49 +15,48 @@ struct tally {
 /* On a busy machine equal tasks end at different times. A worker that was given less of a core than
  * the others first makes up for that, and only then is its task a long one. The same holds for a
  * worker that was stopped while others went on. */
-static bool is_catching_up(double *lag_us, const struct study *study, const struct moment *moment,
-                           const struct sighting *sighting, bool holds_others_up) {
-  if (sighting->doing == DOING_STOPPED) {
-    *lag_us += moment->busy_workers > 0 ? study->step_us : 0;
+static bool is_catching_up(double *lag_us, const struct study *study, const struct time_bin *bin,
+                           const struct thread_interval *interval, bool holds_others_up) {
+  if (interval->state == WORK_STOPPED) {
+    *lag_us += bin->busy_workers > 0 ? study->step_us : 0;
     return false;
   }
-  if (sighting->doing < DOING_TASK) {
+  if (interval->state < WORK_TASK) {
     return false;
   }
   if (holds_others_up && *lag_us > 0) {
-    *lag_us -= sighting->cpu_share * study->step_us;
+    *lag_us -= interval->cpu_share * study->step_us;
     return true;
   }
-  if (!holds_others_up && moment->running_workers > 1) {
+  if (!holds_others_up && bin->running_workers > 1) {
     double others_share =
-        (moment->running_workers_cpu - sighting->cpu_share) / (moment->running_workers - 1);
-    *lag_us += (others_share - sighting->cpu_share) * study->step_us;
+        (bin->running_workers_cpu - interval->cpu_share) / (bin->running_workers - 1);
+    *lag_us += (others_share - interval->cpu_share) * study->step_us;
   }
   return false;
 }
 
-static void add_sighting(struct tally *tally, const struct sighting *sighting) {
+static void add_interval(struct tally *tally, const struct thread_interval *interval) {
   const struct study *study = tally->study;
-  bool is_in_task = sighting->doing == DOING_TASK || sighting->doing == DOING_BLOCKED_TASK;
+  bool is_in_task = interval->state == WORK_TASK || interval->state == WORK_BLOCKED_TASK;
   double sum_us = 0;
-  for (uint32_t i = sighting->first; i < sighting->end; i++) {
-    const struct moment *moment = &study->moments[i];
+  for (uint32_t i = interval->first; i < interval->end; i++) {
+    const struct time_bin *bin = &study->bins[i];
     /* Threads that nobody waits for, such as a server's, are idle for lack of demand. */
-    bool counts = is_in_task && (moment->is_awaited || !study->crew.is_of_threads);
-    double lost_us = counts ? loss_us(study, moment, FINDING_IMBALANCE) : 0;
-    if (is_catching_up(&tally->lags_us[sighting->thread], study, moment, sighting, lost_us > 0) ||
+    bool counts = is_in_task && (bin->is_awaited || !study->workers.is_of_threads);
+    double lost_us = counts ? loss_us(study, bin, FINDING_IMBALANCE) : 0;
+    if (is_catching_up(&tally->lags_us[interval->thread], study, bin, interval, lost_us > 0) ||
         lost_us <= 0) {
       continue;
     }
-    double own_us = moment->weight_us / moment->busy_workers;
-    sum_us += lost_us / moment->busy_workers;
+    double own_us = bin->weight_us / bin->busy_workers;
+    sum_us += lost_us / bin->busy_workers;
     tally->time_us += own_us;
-    tally->busy_us += moment->weight_us;
-    tally->width_us += own_us * moment->width;
-    blame_add(&tally->waits, blame_frame_of(study, moment->leader_stack),
-              lost_us / moment->busy_workers);
+    tally->busy_us += bin->weight_us;
+    tally->width_us += own_us * bin->width;
+    blame_add(&tally->waits, blame_frame_of(study, bin->leader_stack), lost_us / bin->busy_workers);
   }
-  blame_add(&tally->tasks, study->places[sighting->stack].outer_frame, sum_us);
+  blame_add(&tally->tasks, study->places[interval->stack].outer_frame, sum_us);
 }
 
 static void describe(const struct tally *tally, struct finding *finding) {
@@ -84,11 +83,11 @@ bool imbalance_explain(const struct study *study, struct finding *finding) {
   if (tally.lags_us == NULL) {
     return false;
   }
-  for (size_t i = 0; i < study->sighting_count; i++) {
-    const struct sighting *sighting = &study->sightings[i];
-    if (sighting->part == PART_WORKER && sighting->doing != DOING_NOTHING &&
-        sighting->doing != DOING_LIBRARY && !sighting->is_background) {
-      add_sighting(&tally, sighting);
+  for (size_t i = 0; i < study->interval_count; i++) {
+    const struct thread_interval *interval = &study->intervals[i];
+    if (interval->role == ROLE_WORKER && interval->state != WORK_NOTHING &&
+        interval->state != WORK_LIBRARY && !interval->is_background) {
+      add_interval(&tally, interval);
     }
   }
   free(tally.lags_us);

@@ -18,8 +18,9 @@ static inline double seconds_of(double time_us) {
   return without_tie(time_us / 1e6);
 }
 
-static inline double sighting_time_us(const struct study *study, const struct sighting *sighting) {
-  return study->step_us * (sighting->end - sighting->first);
+static inline double interval_time_us(const struct study *study,
+                                      const struct thread_interval *interval) {
+  return study->step_us * (interval->end - interval->first);
 }
 
 #endif

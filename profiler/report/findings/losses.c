@@ -1,67 +1,69 @@
 #include "profiler/report/findings/losses.h"
 
 double loss_usable_width(const struct study *study, uint32_t width) {
-  return greater(study->crew.mostly_waits ? width : lesser(width, study->crew.cores), 1);
+  return greater(study->workers.mostly_waits ? width : lesser(width, study->workers.cores), 1);
 }
 
-static double share_of_gil(const struct study *study, const struct moment *moment) {
-  double running = greater(moment->running, 1);
-  double possible = lesser(moment->running + moment->gil_waiters, study->crew.cores);
-  return moment->gil_waiters > 0 && possible > running ? 1 - running / possible : 0;
+static double share_of_gil(const struct study *study, const struct time_bin *bin) {
+  double running = greater(bin->running, 1);
+  double possible = lesser(bin->running + bin->gil_waiters, study->workers.cores);
+  return bin->gil_waiters > 0 && possible > running ? 1 - running / possible : 0;
 }
 
 /* The share of the workers' capacity that did not go into tasks. */
-static double share_of_overhead(const struct study *study, const struct moment *moment) {
-  double pace = lesser(study->crew.cores / greater(moment->running, 1), 1);
-  double useful = moment->tasks * pace + moment->blocked_tasks + moment->unprofiled_cpu;
-  return greater(1 - useful / loss_usable_width(study, moment->width), 0);
+static double share_of_overhead(const struct study *study, const struct time_bin *bin) {
+  double pace = lesser(study->workers.cores / greater(bin->running, 1), 1);
+  double useful = bin->tasks * pace + bin->blocked_tasks + bin->unprofiled_cpu;
+  return greater(1 - useful / loss_usable_width(study, bin->width), 0);
 }
 
-/* Idle workers wait for what is being started or sent, but never longer than that takes. */
-static double overhead_us(const struct study *study, const struct moment *moment, double count,
+/* The time lost to starting or sending is at most the CPU time that the starting or sending took.
+ */
+static double overhead_us(const struct study *study, const struct time_bin *bin, double count,
                           double cpu) {
   if (count == 0) {
     return 0;
   }
-  double share = share_of_overhead(study, moment) * count / (moment->starting + moment->sending);
-  return lesser(share * moment->weight_us, cpu * study->step_us);
+  double share = share_of_overhead(study, bin) * count / (bin->starting + bin->sending);
+  return lesser(share * bin->weight_us, cpu * study->step_us);
 }
 
-static double idle_us(const struct study *study, const struct moment *moment, double width) {
-  if (moment->starting + moment->sending >= 1) {
+static double idle_us(const struct study *study, const struct time_bin *bin, double width) {
+  if (bin->starting + bin->sending >= 1) {
     return 0;
   }
-  double busy = moment->running + moment->blocked_tasks + moment->unprofiled_cpu;
-  return greater((1 - busy / width) * moment->weight_us - moment->sending_cpu * study->step_us, 0);
+  double busy = bin->running + bin->blocked_tasks + bin->unprofiled_cpu;
+  return greater((1 - busy / width) * bin->weight_us - bin->sending_cpu * study->step_us, 0);
 }
 
-static double crowding_us(const struct study *study, const struct moment *moment) {
-  if (moment->tasks <= study->crew.cores) {
+static double crowding_us(const struct study *study, const struct time_bin *bin) {
+  if (bin->tasks <= study->workers.cores) {
     return 0;
   }
-  return (1 - study->crew.cores / moment->tasks) * (1 - share_of_overhead(study, moment)) *
-         moment->weight_us;
+  return (1 - study->workers.cores / bin->tasks) * (1 - share_of_overhead(study, bin)) *
+         bin->weight_us;
 }
 
-double loss_us(const struct study *study, const struct moment *moment, enum finding_kind kind) {
-  double gil_share = share_of_gil(study, moment);
+double loss_us(const struct study *study, const struct time_bin *bin, enum finding_kind kind) {
+  double gil_share = share_of_gil(study, bin);
   if (gil_share > 0 || kind == FINDING_GIL) {
-    return kind == FINDING_GIL ? gil_share * moment->weight_us : 0;
+    return kind == FINDING_GIL ? gil_share * bin->weight_us : 0;
   }
   switch (kind) {
     case FINDING_WORKER_STARTUP:
-      return overhead_us(study, moment, moment->starting, moment->starting_cpu);
+      return overhead_us(study, bin, bin->starting, bin->starting_cpu);
     case FINDING_SERIALIZATION:
-      return overhead_us(study, moment, moment->sending, moment->sending_cpu);
+      return overhead_us(study, bin, bin->sending, bin->sending_cpu);
     case FINDING_IMBALANCE:
-      return moment->leaders == 0 && moment->busy_workers > 0
-                 ? idle_us(study, moment, loss_usable_width(study, moment->width))
+      return bin->leaders == 0 && bin->busy_workers > 0
+                 ? idle_us(study, bin, loss_usable_width(study, bin->width))
                  : 0;
     case FINDING_SERIAL_PHASE:
-      return moment->leaders > 0
-                 ? idle_us(study, moment, lesser(greater(study->crew.width, 1), study->crew.cores))
+      return bin->leaders > 0
+                 ? idle_us(study, bin,
+                           lesser(greater(study->workers.width, 1), study->workers.cores))
                  : 0;
     default:
-      return crowding_us(study, moment);
+      return crowding_us(study, bin);
   }
 }

@@ -3,7 +3,8 @@
 
 /* A few threads more than cores keep the cores busy while others wait. */
 #define TOLERATED_THREADS_PER_CORE 1.6
-/* With this share of the runnable threads, a library's are the first to cut. */
+/* If a library has this share of the runnable threads, the advice is to limit the library's
+ * threads. */
 #define LEAST_LIBRARY_SHARE 0.25
 
 enum {
@@ -40,22 +41,22 @@ static uint32_t find_pool_frame(const struct study *study, uint32_t stack) {
   return 0;
 }
 
-static void blame_crowd(struct blame *blame, enum doing doing) {
+static void blame_competing_threads(struct blame *blame, enum work_state state) {
   const struct study *study = blame->study;
-  for (size_t i = 0; i < study->sighting_count; i++) {
-    const struct sighting *sighting = &study->sightings[i];
-    if (sighting->doing == doing &&
-        loss_us(study, &study->moments[sighting->first], FINDING_OVERSUBSCRIPTION) > 0) {
-      uint32_t frame = doing == DOING_LIBRARY ? find_pool_frame(study, sighting->stack)
-                                              : blame_frame_of(study, sighting->stack);
-      blame_add(blame, frame, sighting_time_us(study, sighting));
+  for (size_t i = 0; i < study->interval_count; i++) {
+    const struct thread_interval *interval = &study->intervals[i];
+    if (interval->state == state &&
+        loss_us(study, &study->bins[interval->first], FINDING_OVERSUBSCRIPTION) > 0) {
+      uint32_t frame = state == WORK_LIBRARY ? find_pool_frame(study, interval->stack)
+                                             : blame_frame_of(study, interval->stack);
+      blame_add(blame, frame, interval_time_us(study, interval));
     }
   }
 }
 
 static bool advise_on_library(const struct study *study, double count, struct buffer *text) {
   struct blame pools = {.study = study};
-  blame_crowd(&pools, DOING_LIBRARY);
+  blame_competing_threads(&pools, WORK_LIBRARY);
   uint32_t pool = blame_culprit(&pools).function;
   struct record_bytes name =
       pool != 0 ? profile_function_name(study->profile, pool) : record_text("");
@@ -76,21 +77,21 @@ bool oversubscription_explain(const struct study *study, struct finding *finding
   double time_us = 0;
   double threads_us = 0;
   double library_us = 0;
-  for (uint32_t i = 0; i < study->moment_count; i++) {
-    const struct moment *moment = &study->moments[i];
-    if (loss_us(study, moment, FINDING_OVERSUBSCRIPTION) > 0) {
-      time_us += moment->weight_us;
-      threads_us += moment->weight_us * moment->tasks;
-      library_us += moment->weight_us * moment->library;
+  for (uint32_t i = 0; i < study->bin_count; i++) {
+    const struct time_bin *bin = &study->bins[i];
+    if (loss_us(study, bin, FINDING_OVERSUBSCRIPTION) > 0) {
+      time_us += bin->weight_us;
+      threads_us += bin->weight_us * bin->tasks;
+      library_us += bin->weight_us * bin->library;
     }
   }
-  if (threads_us <= TOLERATED_THREADS_PER_CORE * study->crew.cores * time_us) {
+  if (threads_us <= TOLERATED_THREADS_PER_CORE * study->workers.cores * time_us) {
     finding->cost_us = 0;
     return true;
   }
   buffer_format(&finding->text, "For %.2f s, %.0f threads competed for %g core%s",
-                seconds_of(time_us), without_tie(threads_us / time_us), study->crew.cores,
-                study->crew.cores > 1 ? "s" : "");
+                seconds_of(time_us), without_tie(threads_us / time_us), study->workers.cores,
+                study->workers.cores > 1 ? "s" : "");
   struct blame blame = {.study = study};
   bool is_done = true;
   if (library_us >= LEAST_LIBRARY_SHARE * threads_us) {
@@ -100,6 +101,6 @@ bool oversubscription_explain(const struct study *study, struct finding *finding
     blame_launches(&blame);
     is_done = blame_finish(&blame, finding);
   }
-  blame_crowd(&blame, DOING_TASK);
+  blame_competing_threads(&blame, WORK_TASK);
   return blame_finish(&blame, finding) && is_done;
 }

@@ -5,7 +5,7 @@
 #include "profiler/model/bytes.h"
 #include "profiler/report/findings/known_steps.h"
 
-struct survey {
+struct place_finder {
   const struct profile *profile;
   const struct code_index *code;
   enum step *steps; /* By function. */
@@ -62,9 +62,9 @@ static bool calls_initializer(const struct profile *profile, const struct profil
   return bytes_contain(profile_source_line(profile, file, frame->line), "initializer(");
 }
 
-static struct place enter_step(const struct survey *survey, struct place place,
+static struct place enter_step(const struct place_finder *finder, struct place place,
                                const struct profile_stack *frame) {
-  switch (survey->steps[frame->function]) {
+  switch (finder->steps[frame->function]) {
     case STEP_LAUNCH:
       place.is_launching = true;
       place.is_passing = false;
@@ -82,7 +82,7 @@ static struct place enter_step(const struct survey *survey, struct place place,
       break;
     case STEP_POOL:
       place.is_in_pool = true;
-      place.is_booting = calls_initializer(survey->profile, frame);
+      place.is_booting = calls_initializer(finder->profile, frame);
       break;
     case STEP_SERVICE:
       place.is_in_service = true;
@@ -93,58 +93,58 @@ static struct place enter_step(const struct survey *survey, struct place place,
   return place;
 }
 
-static struct place enter_placeholder(const struct survey *survey, struct place place,
+static struct place enter_placeholder(const struct place_finder *finder, struct place place,
                                       const struct profile_stack *frame) {
-  struct record_bytes name = profile_function_name(survey->profile, frame->function);
+  struct record_bytes name = profile_function_name(finder->profile, frame->function);
   place.is_importing = place.is_importing || bytes_equal(name, RECORD_NAME_INTERPRETER);
   place.is_unknown = bytes_equal(name, RECORD_NAME_NOT_SAMPLED);
   return place;
 }
 
-static struct place enter(const struct survey *survey, struct place place, uint32_t stack) {
-  const struct profile_stack *frame = profile_stack(survey->profile, stack);
-  const struct indexed_function *function = &survey->code->functions[frame->function];
+static struct place enter(const struct place_finder *finder, struct place place, uint32_t stack) {
+  const struct profile_stack *frame = profile_stack(finder->profile, stack);
+  const struct indexed_function *function = &finder->code->functions[frame->function];
   place.is_users = false;
   if (function->starts_native_thread || function->kind == FRAME_NATIVE) {
     place.is_in_library_thread = place.is_in_library_thread || function->starts_native_thread;
     return place;
   }
-  if (profile_function(survey->profile, frame->function)->file == 0) {
-    return enter_placeholder(survey, place, frame);
+  if (profile_function(finder->profile, frame->function)->file == 0) {
+    return enter_placeholder(finder, place, frame);
   }
   place.is_in_library_thread = false;
   place.is_in_worker_loop = false;
   if (function->kind == FRAME_USER ||
-      (function->kind == FRAME_COMMAND && survey->runs_users_command)) {
+      (function->kind == FRAME_COMMAND && finder->runs_users_command)) {
     return enter_users_frame(place, stack);
   }
   place = enter_kind(place, function->kind);
   place.is_in_event_loop = place.is_in_event_loop || function->event_loop_part == EVENT_LOOP_RUNS;
-  return enter_step(survey, place, frame);
+  return enter_step(finder, place, frame);
 }
 
 struct place *places_find(const struct profile *profile, const struct code_index *code,
                           bool runs_users_command) {
-  struct survey survey = {
+  struct place_finder finder = {
       .profile = profile,
       .code = code,
-      .steps = calloc((size_t)profile->functions.count + 1, sizeof(*survey.steps)),
+      .steps = calloc((size_t)profile->functions.count + 1, sizeof(*finder.steps)),
       .runs_users_command = runs_users_command,
   };
-  if (survey.steps == NULL) {
+  if (finder.steps == NULL) {
     return NULL;
   }
   for (uint32_t id = 1; id <= profile->functions.count; id++) {
     if (code->functions[id].kind != FRAME_USER) {
-      survey.steps[id] =
+      finder.steps[id] =
           known_step_find(code_index_module(code, profile_function(profile, id)->file),
                           profile_function_name(profile, id));
     }
   }
   struct place *places = calloc((size_t)profile->stacks.count + 1, sizeof(*places));
   for (uint32_t id = 1; places != NULL && id <= profile->stacks.count; id++) {
-    places[id] = enter(&survey, places[profile_stack(profile, id)->parent], id);
+    places[id] = enter(&finder, places[profile_stack(profile, id)->parent], id);
   }
-  free(survey.steps);
+  free(finder.steps);
   return places;
 }

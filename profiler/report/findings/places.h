@@ -1,4 +1,4 @@
-/* What each stack says about the part that its thread plays in parallel work. A stack's place
+/* What each stack says about the role of its thread in parallel work. A stack's place
  * follows from its parent's. Frames are named by the stack that ends in them, and 0 is none. */
 #ifndef PROFPYTHON_REPORT_FINDINGS_PLACES_H
 #define PROFPYTHON_REPORT_FINDINGS_PLACES_H
@@ -10,7 +10,7 @@ struct place {
   uint32_t outer_frame; /* The user's outermost frame. */
   uint32_t inner_frame; /* The user's innermost. */
   uint32_t step_frame;  /* The user's line that starts, imports or sends. */
-  bool is_users : 1;    /* The stack's own last frame. */
+  bool is_users : 1;    /* The stack's innermost frame is the user's. */
   bool is_in_child : 1; /* Of multiprocessing, or of the like. */
   bool is_in_pool : 1;
   bool is_in_service : 1;

@@ -15,8 +15,8 @@ bool study_build(struct study *study, const struct profile *profile) {
   const struct history *history = &profile->history;
   *study = (struct study){
       .profile = profile,
-      .moment_count = (uint32_t)(history_moment_after(history, history->end_unix_us) -
-                                 history_moment_after(history, history->start_unix_us)),
+      .bin_count = (uint32_t)(history_bin_after(history, history->end_unix_us) -
+                              history_bin_after(history, history->start_unix_us)),
       .step_us = (double)history_step_us(history),
   };
   if (!code_index_build(&study->code, profile) ||
@@ -25,20 +25,21 @@ bool study_build(struct study *study, const struct profile *profile) {
   }
   study->launches = launches_find(profile, &study->code, &study->roles);
   study->places = places_find(profile, &study->code, runs_users_command(study));
-  study->moments = calloc((size_t)study->moment_count + 1, sizeof(*study->moments));
-  return study->launches != NULL && study->places != NULL && study->moments != NULL &&
-         crew_find(study) && cores_count(profile, study->crew.processes, &study->crew.cores) &&
-         sightings_find(study) && moments_count(study);
+  study->bins = calloc((size_t)study->bin_count + 1, sizeof(*study->bins));
+  return study->launches != NULL && study->places != NULL && study->bins != NULL &&
+         workers_find(study) &&
+         cores_count(profile, study->workers.processes, &study->workers.cores) &&
+         thread_intervals_find(study) && time_bins_count(study);
 }
 
-uint32_t study_moment_after(const struct study *study, uint64_t unix_us) {
+uint32_t study_bin_after(const struct study *study, uint64_t unix_us) {
   const struct history *history = &study->profile->history;
   if (unix_us <= history->start_unix_us) {
     return 0;
   }
-  uint64_t moment = history_moment_after(history, unix_us) -
-                    history_moment_after(history, history->start_unix_us);
-  return moment < study->moment_count ? (uint32_t)moment : study->moment_count;
+  uint64_t bin =
+      history_bin_after(history, unix_us) - history_bin_after(history, history->start_unix_us);
+  return bin < study->bin_count ? (uint32_t)bin : study->bin_count;
 }
 
 void study_free(struct study *study) {
@@ -46,9 +47,9 @@ void study_free(struct study *study) {
   roles_free(&study->roles);
   free(study->launches);
   free(study->places);
-  free(study->crew.processes);
-  free(study->crew.threads);
-  free(study->sightings);
-  free(study->moments);
+  free(study->workers.processes);
+  free(study->workers.threads);
+  free(study->intervals);
+  free(study->bins);
   *study = (struct study){0};
 }

@@ -1,6 +1,7 @@
 #include "profiler/report/findings/kinds.h"
 
-/* With this many starts for each place in the crew, the fault is that workers are not kept. */
+/* If this many workers were started for each one alive at a time, the fault is that they are not
+ * kept. */
 enum {
   STARTS_PER_PLACE = 3
 };
@@ -10,19 +11,19 @@ enum {
 
 static void blame_startup(struct blame *blame) {
   const struct study *study = blame->study;
-  for (size_t i = 0; i < study->sighting_count; i++) {
-    const struct sighting *sighting = &study->sightings[i];
-    if (sighting->doing == DOING_START || sighting->doing == DOING_BLOCKED_START) {
-      double share = sighting->doing == DOING_START ? sighting->cpu_share : 1;
-      blame_add(blame, study->places[sighting->stack].step_frame,
-                share * sighting_time_us(study, sighting));
+  for (size_t i = 0; i < study->interval_count; i++) {
+    const struct thread_interval *interval = &study->intervals[i];
+    if (interval->state == WORK_START || interval->state == WORK_BLOCKED_START) {
+      double share = interval->state == WORK_START ? interval->cpu_share : 1;
+      blame_add(blame, study->places[interval->stack].step_frame,
+                share * interval_time_us(study, interval));
     }
   }
 }
 
 bool worker_startup_explain(const struct study *study, struct finding *finding) {
-  const struct crew *crew = &study->crew;
-  if (crew->started_count < 2) {
+  const struct worker_set *workers = &study->workers;
+  if (workers->started_count < 2) {
     finding->cost_us = 0;
     return true;
   }
@@ -30,9 +31,9 @@ bool worker_startup_explain(const struct study *study, struct finding *finding) 
   blame_startup(&blame);
   struct culprit culprit = blame_culprit(&blame);
   bool has_failed = blame.has_failed;
-  bool are_replaced = crew->started_count >= STARTS_PER_PLACE * greater(crew->width, 1);
+  bool are_replaced = workers->started_count >= STARTS_PER_PLACE * greater(workers->width, 1);
   buffer_format(&finding->text, "Starting %u workers, with their imports, took %.2f s in all. ",
-                (unsigned)crew->started_count, seconds_of(blame.total_us));
+                (unsigned)workers->started_count, seconds_of(blame.total_us));
   if (are_replaced) {
     buffer_add_text(&finding->text, "Start one pool, and keep its workers for all tasks.");
   } else if (culprit.time_us >= LEAST_LINE_SHARE * blame.total_us) {

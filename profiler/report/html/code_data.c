@@ -96,12 +96,12 @@ static void write_nodes(const struct call_tree *tree, struct buffer *output) {
   data_add_packed(output, "nodes", &numbers);
 }
 
-static void write_folding(const struct call_tree *tree, unsigned context, struct buffer *output) {
-  const struct credit *credits = tree->analysis->contexts[context].credits;
+static void write_folding(const struct call_tree *tree, unsigned mode, struct buffer *output) {
+  const struct credit *credits = tree->analysis->by_mode[mode].credits;
   struct buffer numbers = {0};
   for (uint32_t id = 1; credits != NULL && id <= tree->analysis->profile->stacks.count; id++) {
     const struct credit *credit = &credits[id];
-    buffer_add_varint(&numbers, tree->nodes_by_stack[context][id]);
+    buffer_add_varint(&numbers, tree->nodes_by_stack[mode][id]);
     buffer_add_varint(&numbers, id - credit->owner);
     buffer_add_varint(&numbers, credit->call != 0 ? id - credit->call + 1 : 0);
     buffer_add_varint(&numbers,
@@ -118,8 +118,8 @@ static void write_foldings(const struct analysis *analysis, struct buffer *outpu
     write_nodes(&tree, output);
     data_add_key(output, "foldings");
     buffer_add_text(output, "[");
-    for (unsigned context = 0; context < CREDIT_CONTEXT_COUNT; context++) {
-      write_folding(&tree, context, output);
+    for (unsigned mode = 0; mode < CREDIT_MODE_COUNT; mode++) {
+      write_folding(&tree, mode, output);
     }
     buffer_add_text(output, "]");
   } else {

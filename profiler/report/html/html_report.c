@@ -25,7 +25,7 @@ static struct record_bytes name_program(const struct profile *profile) {
              : program_name_unprofiled(profile, root);
 }
 
-/* Those of the text views, one on each line. */
+/* The text views' warnings, one on each line. */
 static void write_warnings(const struct analysis *analysis, struct buffer *output) {
   struct buffer text = {0};
   struct screen screen = {.output = &text, .columns = SHRT_MAX};

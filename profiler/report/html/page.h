@@ -6,7 +6,7 @@
 
 #define HTML_PAGE_PAYLOAD_MARK "@PAYLOAD@"
 
-/* It holds that mark once. */
+/* The page holds HTML_PAGE_PAYLOAD_MARK once. */
 struct record_bytes html_page(void);
 
 #endif

@@ -56,7 +56,7 @@ static void write_process(const struct profile_data *data, uint32_t id, struct b
   data_add_string(output, "kind", record_text(kind_names[process->kind]));
   data_add_flag(output, "isChosen", profile_data_includes(data, id));
   data_add_flag(output, "isHelper", role->is_helper);
-  data_add_number(output, "context", analysis_context(analysis, id));
+  data_add_number(output, "creditMode", analysis_credit_mode(analysis, id));
   write_ancestry(analysis, id, output);
   data_add_number(output, "startUs", profile_data_time_us(data, process->start_unix_us));
   data_add_number(output, "endUs", profile_data_time_us(data, process->end_unix_us));

@@ -47,10 +47,10 @@ bool profile_data_includes(const struct profile_data *data, uint32_t process) {
 /* The analysis sets helpers aside, but the page can show them. */
 static bool credit_helpers(struct analysis *analysis) {
   for (uint32_t id = 1; id <= analysis->profile->process_count; id++) {
-    unsigned context = analysis_context(analysis, id);
-    struct credit **credits = &analysis->contexts[context].credits;
+    unsigned mode = analysis_credit_mode(analysis, id);
+    struct credit **credits = &analysis->by_mode[mode].credits;
     if (*credits == NULL) {
-      *credits = credit_assign(analysis->profile, &analysis->code, context, false);
+      *credits = credit_assign(analysis->profile, &analysis->code, mode, false);
     }
     if (*credits == NULL) {
       return false;

@@ -7,7 +7,7 @@
 
 struct profile_data {
   struct report_options options; /* For all processes, folded: the page does its own narrowing. */
-  struct analysis analysis;      /* With credits for the context of every process. */
+  struct analysis analysis;      /* With credits for the credit mode of every process. */
   uint32_t chosen_process;
   bool has_timeline; /* Otherwise each process has one thread, which holds its sums. */
   uint64_t start_unix_us;

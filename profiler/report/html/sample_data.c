@@ -52,7 +52,7 @@ static void pack_table(struct packer *packer, const struct stack_time_table *tab
   }
 }
 
-/* A gap, and time that was never sampled, keep their places. */
+/* Gaps, and samples without wall time, are not summed with others. */
 static bool fits_window(const struct packer *packer, struct stack_time sample, uint64_t used_us) {
   return sample.stack != 0 && sample.time.wall_us > 0 &&
          used_us + sample.time.wall_us <= packer->window_us;

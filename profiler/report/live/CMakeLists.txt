@@ -1,4 +1,4 @@
 target_sources(profpython_report PRIVATE
-  ledger.c
+  live_totals.c
   live_view.c
   ranking.c)

@@ -89,7 +89,7 @@ static void add_amounts(struct table *table, const struct live_view *view,
 }
 
 static void add_code(struct table *table, const struct analysis *analysis,
-                     const struct ledger_entry *entry, uint32_t line) {
+                     const struct live_totals_entry *entry, uint32_t line) {
   phrase_function(table_cell(table, phrase_function_style(entry->kind)), analysis, entry->function,
                   entry->kind);
   struct buffer *place = table_cell(table, STYLE_PLACE);
@@ -98,7 +98,7 @@ static void add_code(struct table *table, const struct analysis *analysis,
   }
 }
 
-/* NULL if the process's place says what it does. */
+/* A word for the state of the process, or NULL if its current line is shown instead. */
 static const char *state_of(const struct analysis *analysis, const struct ranked_row *row) {
   const struct profile_process *process = profile_process(analysis->profile, row->entry->process);
   if (process->kind != PROCESS_KIND_PROFILED) {
@@ -169,7 +169,7 @@ static void write_code(const struct live_view *view, const struct ranking *ranki
              (const char *[]){metric_accumulates(view->metric) ? "now" : "", "total", "", ""});
   for (size_t i = 0; i < count; i++) {
     add_amounts(&table, view, view->metric, &ranking->rows[i]);
-    const struct ledger_entry *entry = ranking->rows[i].entry;
+    const struct live_totals_entry *entry = ranking->rows[i].entry;
     if (view->shows_lines && entry->line != 0) {
       phrase_source(table_cell(&table, STYLE_PLAIN), view->analysis, entry->function, entry->line);
       phrase_place(table_cell(&table, STYLE_PLACE), view->analysis, entry->function, entry->line);

@@ -2,12 +2,12 @@
 #ifndef PROFPYTHON_REPORT_LIVE_LIVE_VIEW_H
 #define PROFPYTHON_REPORT_LIVE_LIVE_VIEW_H
 
-#include "profiler/report/live/ledger.h"
+#include "profiler/report/live/live_totals.h"
 
 struct live_view {
   const struct analysis *analysis;
-  const struct ledger *ledger;  /* Of that analysis. */
-  const struct ledger *earlier; /* "Now" is all that came since. */
+  const struct live_totals *totals;  /* Of that analysis. */
+  const struct live_totals *earlier; /* "Now" is all that came since. */
   enum report_metric metric;
   bool shows_lines; /* In place of functions. */
   bool ranks_by_total;
@@ -20,7 +20,7 @@ struct live_view {
 bool live_view_write(const struct live_view *view, struct buffer *output);
 
 static inline uint64_t live_view_span_us(const struct live_view *view) {
-  uint64_t end_us = view->ledger->elapsed_us;
+  uint64_t end_us = view->totals->elapsed_us;
   return end_us > view->earlier->elapsed_us ? end_us - view->earlier->elapsed_us : 1;
 }
 

@@ -7,7 +7,7 @@ enum {
 };
 
 static uint64_t gain_at(const struct live_view *view, size_t index, enum report_metric metric) {
-  return ledger_gain(view->ledger, index, view->earlier, metric);
+  return live_totals_gain(view->totals, index, view->earlier, metric);
 }
 
 static int compare_rows(const void *left, const void *right) {
@@ -31,28 +31,28 @@ static void sort(struct ranking *ranking, bool by_total) {
 
 static bool start(const struct live_view *view, struct ranking *ranking) {
   *ranking = (struct ranking){
-      .rows = calloc((size_t)view->ledger->keys.count + 1, sizeof(*ranking->rows))};
+      .rows = calloc((size_t)view->totals->keys.count + 1, sizeof(*ranking->rows))};
   return ranking->rows != NULL;
 }
 
-/* Many threads may wait all the time. The one that waits in the user's code tells most. */
-static unsigned interest_of_wait(const struct ledger_entry *entry) {
+/* Many threads may wait all the time. A wait in the user's code is the most useful one to show. */
+static unsigned interest_of_wait(const struct live_totals_entry *entry) {
   return entry->is_idle ? 0 : (unsigned)entry->kind + 1;
 }
 
 /* The line on which the process at `first` ran most, or else the one on which it waited. */
-static const struct ledger_entry *find_place(const struct live_view *view, size_t first) {
-  const struct ledger *ledger = view->ledger;
+static const struct live_totals_entry *find_place(const struct live_view *view, size_t first) {
+  const struct live_totals *totals = view->totals;
   bool is_busy = gain_at(view, first, REPORT_METRIC_CPU) > live_view_span_us(view) / BUSY_DIVISOR;
-  const struct ledger_entry *best = NULL;
+  const struct live_totals_entry *best = NULL;
   uint64_t best_us = 0;
   unsigned best_interest = 0;
-  for (size_t i = first + 1; i < ledger->keys.count && ledger->entries[i].function != 0; i++) {
+  for (size_t i = first + 1; i < totals->keys.count && totals->entries[i].function != 0; i++) {
     uint64_t time_us = gain_at(view, i, is_busy ? REPORT_METRIC_CPU : REPORT_METRIC_WALL);
     bool is_long_wait = !is_busy && time_us > live_view_span_us(view) / 2;
-    unsigned interest = is_long_wait ? interest_of_wait(&ledger->entries[i]) : 0;
+    unsigned interest = is_long_wait ? interest_of_wait(&totals->entries[i]) : 0;
     if (interest > best_interest || (interest == best_interest && time_us > best_us)) {
-      best = &ledger->entries[i];
+      best = &totals->entries[i];
       best_us = time_us;
       best_interest = interest;
     }
@@ -64,8 +64,8 @@ bool ranking_of_processes(const struct live_view *view, struct ranking *ranking)
   if (!start(view, ranking)) {
     return false;
   }
-  for (size_t i = 0; i < view->ledger->keys.count; i++) {
-    const struct ledger_entry *entry = &view->ledger->entries[i];
+  for (size_t i = 0; i < view->totals->keys.count; i++) {
+    const struct live_totals_entry *entry = &view->totals->entries[i];
     if (entry->function != 0) {
       continue;
     }
@@ -87,7 +87,7 @@ bool ranking_of_processes(const struct live_view *view, struct ranking *ranking)
 
 static bool add_code(const struct live_view *view, size_t index, struct intern_table *keys,
                      struct ranking *ranking) {
-  const struct ledger_entry *entry = &view->ledger->entries[index];
+  const struct live_totals_entry *entry = &view->totals->entries[index];
   bool is_idle_time = entry->is_idle && view->metric == REPORT_METRIC_WALL;
   enum report_metric metric = is_idle_time ? REPORT_METRIC_CPU : view->metric;
   if (entry->function == 0 || entry->amounts[metric] == 0) {
@@ -111,7 +111,7 @@ static bool add_code(const struct live_view *view, size_t index, struct intern_t
 bool ranking_of_code(const struct live_view *view, struct ranking *ranking) {
   struct intern_table keys = {0};
   bool is_done = start(view, ranking);
-  for (size_t i = 0; is_done && i < view->ledger->keys.count; i++) {
+  for (size_t i = 0; is_done && i < view->totals->keys.count; i++) {
     is_done = add_code(view, i, &keys, ranking);
   }
   intern_table_free(&keys);

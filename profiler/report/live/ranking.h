@@ -5,8 +5,8 @@
 #include "profiler/report/live/live_view.h"
 
 struct ranked_row {
-  const struct ledger_entry *entry;
-  const struct ledger_entry *place; /* Where a process has lately been, or NULL. */
+  const struct live_totals_entry *entry;
+  const struct live_totals_entry *place; /* Where a process has lately been, or NULL. */
   uint64_t recent;
   uint64_t total;
   uint64_t rank;
@@ -24,7 +24,7 @@ bool ranking_of_processes(const struct live_view *view, struct ranking *ranking)
 /* Functions or lines, by the view's metric. */
 bool ranking_of_code(const struct live_view *view, struct ranking *ranking);
 
-/* What is held at one moment has no rate. */
+/* False for the metrics of memory held at one time, which have no rate. */
 static inline bool metric_accumulates(enum report_metric metric) {
   return metric != REPORT_METRIC_PEAK && metric != REPORT_METRIC_LIVE;
 }

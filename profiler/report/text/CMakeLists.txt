@@ -17,5 +17,5 @@ target_sources(profpython_report PRIVATE
   table.c
   text_report.c
   tree_view.c
-  view_parts.c
+  view_headings.c
   warnings.c)

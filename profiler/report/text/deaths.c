@@ -14,14 +14,14 @@ enum {
   SIGNAL_TERMINATE = 15,
 };
 
-/* By the last that the run's history saw of its main thread. */
+/* Judged by the last sample of the process's main thread in the run's history. */
 static bool died_in_task(const struct analysis *analysis, uint32_t id) {
   const struct profile *profile = analysis->profile;
   const struct history *history = &profile->history;
   for (size_t i = history->span_count; i-- > 0;) {
     if (history->spans[i].thread == profile_process(profile, id)->first_thread) {
       const struct credit *credit =
-          &analysis->contexts[analysis_context(analysis, id)].credits[history->spans[i].stack];
+          &analysis->by_mode[analysis_credit_mode(analysis, id)].credits[history->spans[i].stack];
       uint32_t function = credit->owner != 0 ? profile_stack(profile, credit->owner)->function : 0;
       return credit->owner_kind >= OWNER_LIBRARY &&
              profile_function(profile, function)->file != 0 &&
@@ -33,7 +33,7 @@ static bool died_in_task(const struct analysis *analysis, uint32_t id) {
 
 /* A pool ends its workers with SIGTERM, a pipeline its stages with SIGPIPE, and a daemon such as
  * Ray's its idle workers with SIGKILL. */
-bool deaths_is_mishap(const struct analysis *analysis, uint32_t id) {
+bool deaths_is_unexpected(const struct analysis *analysis, uint32_t id) {
   const struct profile_process *process = profile_process(analysis->profile, id);
   struct process_death death = process->memory.death;
   if (death.is_out_of_memory) {
@@ -54,7 +54,8 @@ bool deaths_is_mishap(const struct analysis *analysis, uint32_t id) {
 }
 
 /* When a pool loses one worker it kills the others, so the largest is the likely cause. */
-static bool tells_more(const struct process_memory *memory, const struct process_memory *other) {
+static bool is_likelier_cause(const struct process_memory *memory,
+                              const struct process_memory *other) {
   if (memory->death.is_out_of_memory != other->death.is_out_of_memory) {
     return memory->death.is_out_of_memory;
   }
@@ -115,8 +116,8 @@ void deaths_warn(const struct analysis *analysis, struct screen *screen) {
   uint32_t count = 0;
   for (uint32_t id = 1; id <= profile->process_count; id++) {
     const struct process_memory *memory = &profile_process(profile, id)->memory;
-    if (process_is_chosen(id, analysis->options->process) && deaths_is_mishap(analysis, id) &&
-        (count++ == 0 || tells_more(memory, &profile_process(profile, chosen)->memory))) {
+    if (process_is_chosen(id, analysis->options->process) && deaths_is_unexpected(analysis, id) &&
+        (count++ == 0 || is_likelier_cause(memory, &profile_process(profile, chosen)->memory))) {
       chosen = id;
     }
   }

@@ -6,9 +6,9 @@
 #include "profiler/report/text/screen.h"
 
 /* Whether the process was killed, and not in an orderly shutdown. */
-bool deaths_is_mishap(const struct analysis *analysis, uint32_t id);
+bool deaths_is_unexpected(const struct analysis *analysis, uint32_t id);
 
-/* Describes the most telling mishap, and counts the others. */
+/* Describes the unexpected death that most likely caused the others, and counts those. */
 void deaths_warn(const struct analysis *analysis, struct screen *screen);
 
 #endif

@@ -3,7 +3,8 @@
 #include "profiler/model/bytes.h"
 
 enum {
-  MAX_ACCENTS = 2 /* Any more take a column each, so that a line's size in bytes is bounded. */
+  MAX_ACCENTS =
+      2 /* Further accents take a column each, so that a line's size in bytes is bounded. */
 };
 
 struct range {

@@ -15,8 +15,8 @@ enum {
   NOTABLE_DIVISOR = 50,   /* Of the elapsed time for a wait, and of the whole for memory. */
   MOST_BRIDGED_LINES = 3, /* A gap of up to this many cold lines is shown, for context. */
   MOST_INDENTATION = 16,
-  LEAST_PART_DIVISOR = 100, /* Of its row. */
-  WIDTH_BESIDE_PARTS = 52,  /* With enough of the source to know it by. */
+  LEAST_PART_DIVISOR = 100, /* A part under its row's amount over this is left blank. */
+  WIDTH_BESIDE_PARTS = 52,  /* The other columns, with enough source text to recognise a line. */
   SOURCE_COLUMN = 4,
 };
 
@@ -66,7 +66,8 @@ static bool has_notable_memory(const struct lines_view *view, const struct hot_s
   return false;
 }
 
-/* The default metric shows everything that matters about a line, and the others just themselves. */
+/* With the default metric a line is also shown for its waits or its memory. With any other metric,
+ * only for its amount. */
 static bool is_shown(const struct lines_view *view, const struct hot_spot *line) {
   if (line->line == 0 || line->kind == OWNER_IMPORT) {
     return false;
@@ -113,7 +114,7 @@ static void choose_parts(struct lines_view *view) {
   view->is_narrow = width > view->screen->columns;
 }
 
-/* Their shares, or else their names. */
+/* Adds the shares of the parts, or with `gives_names` their names. */
 static void add_parts(const struct lines_view *view, struct buffer *text, struct parts parts,
                       bool gives_names) {
   const char *separator = "";

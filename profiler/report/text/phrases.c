@@ -184,7 +184,7 @@ static void add_callee(struct buffer *text, const struct analysis *analysis, uin
   add_name(text, name);
 }
 
-/* An import statement says for itself what it calls, and so does a line that spells the name. */
+/* The callee need not be named if the line is an import statement, or has the name in its text. */
 static bool is_call_evident(const struct analysis *analysis, const struct hot_spot *spot,
                             const char *whole_callee) {
   uint32_t file = profile_function(analysis->profile, spot->function)->file;

@@ -67,7 +67,7 @@ void phrase_amount_cells(struct table *table, const struct analysis *analysis, e
 void phrase_function_cells(struct table *table, const struct analysis *analysis, uint32_t function,
                            enum owner_kind kind, enum style style);
 
-/* The remark of a line's row. One on a library's threads is never left out. */
+/* The remark of a line's row. A remark about a library's threads is never left out. */
 void phrase_call_cell(struct table *table, const struct analysis *analysis,
                       const struct hot_spot *spot);
 

@@ -24,7 +24,7 @@ static const struct column columns[] = {
 static const char *const headings[] = {"id",     "host", "pid",  "CPU",  "wall",     "start",
                                        "memory", "",     "role", "from", "arguments"};
 
-/* The others have a column in any case. */
+/* For the metrics that add a column. CPU time and wall time always have one. */
 static const char *const metric_headings[MEASURE_COUNT] = {
     [MEASURE_AWAIT] = "await",
     [MEASURE_ALLOCATED] = "allocated",
@@ -82,8 +82,8 @@ static void add_arguments(struct buffer *text, struct record_bytes argv, bool sk
   }
 }
 
-/* A fork that does nothing but exec is just how its successor was started. This takes
- * one that does exec. */
+/* A fork that does nothing but exec is just how its successor was started. The process passed here
+ * is one that called exec. */
 static bool is_prelude(const struct analysis *analysis, uint32_t id) {
   const struct profile_process *process = id != 0 ? profile_process(analysis->profile, id) : NULL;
   return process != NULL && !analysis->options->shows_all_frames &&
@@ -141,9 +141,9 @@ static void add_row(struct processes_view *view, uint32_t id, size_t depth) {
   add_arguments(table_cell(table, STYLE_FAINT), profile_text(profile, process->argv),
                 !role_hides_command);
   char death[MEMORY_DEATH_TEXT_BYTES];
-  bool is_mishap = deaths_is_mishap(analysis, id);
-  if (process_death_describe(process->memory.death, death) && (is_mishap || !role->is_helper)) {
-    buffer_add_text(table_aside(table, ROLE_COLUMN, is_mishap ? STYLE_WARNING : STYLE_FAINT),
+  bool is_unexpected = deaths_is_unexpected(analysis, id);
+  if (process_death_describe(process->memory.death, death) && (is_unexpected || !role->is_helper)) {
+    buffer_add_text(table_aside(table, ROLE_COLUMN, is_unexpected ? STYLE_WARNING : STYLE_FAINT),
                     death);
   }
 }

@@ -26,8 +26,9 @@ static bool is_hot_line(const struct summary *summary, const struct hot_spot *sp
   return has_line(spot) && is_hot(summary, spot);
 }
 
-/* On a busy machine every line waits for a core. Only lines that wait for the GIL or do little else
- * belong here, though a library call, such as a download, may mix some work with its waiting. */
+/* On a busy machine every line waits for a core. A line is listed as waiting only if it waits for
+ * the GIL, or does little but wait, though a library call, such as a download, may mix some work
+ * with its waiting. */
 static bool is_long_wait(const struct summary *summary, const struct hot_spot *spot) {
   uint64_t least_us = summary->analysis->recorded_us / (summary->mostly_waits ? 20 : 5);
   bool may_also_work = summary->mostly_waits && spot->call_amount > spot->amount / 2;

@@ -33,7 +33,7 @@ static void write_selection(const struct analysis *analysis, struct screen *scre
   }
 }
 
-static enum report_metric telling_metric(const struct summary *summary) {
+static enum report_metric suggested_metric(const struct summary *summary) {
   if (!summary->mostly_waits || summary->waits.count == 0) {
     return summary->analysis->options->metric;
   }
@@ -47,9 +47,9 @@ static void write_next_command(const struct summary *summary, bool lacks_finding
   screen_write(screen, STYLE_FAINT, "More:");
   screen_write_argument(screen, record_text(REPORT_COMMAND_NAME));
   screen_write_argument(screen, record_text(lacks_findings ? "--view=findings" : "--view=tree"));
-  if (!lacks_findings && telling_metric(summary) != REPORT_METRIC_CPU) {
+  if (!lacks_findings && suggested_metric(summary) != REPORT_METRIC_CPU) {
     struct buffer option = {0};
-    buffer_format(&option, "--metric=%s", report_metric_name(telling_metric(summary)));
+    buffer_format(&option, "--metric=%s", report_metric_name(suggested_metric(summary)));
     write_option(screen, &option);
   }
   write_selection(summary->analysis, screen);

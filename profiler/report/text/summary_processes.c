@@ -42,7 +42,8 @@ static void add_groups_row(struct table *table, const struct analysis *analysis,
   }
 }
 
-/* Without this, a machine that other programs keep busy looks like a program that idles. */
+/* Whether to mention the wait for a core. Without that remark, a machine that other programs keep
+ * busy looks like a program that idles. */
 static bool tells_of_core_wait(const struct summary *summary) {
   const struct analysis *analysis = summary->analysis;
   for (size_t i = 0; i < summary->findings.count; i++) {

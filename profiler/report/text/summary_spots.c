@@ -28,7 +28,8 @@ static const struct column line_columns[] = {
 typedef void row_adder(struct table *table, const struct analysis *analysis,
                        const struct hot_spot *spot);
 
-/* The user's code leads each list. Where the next row is hotter, a line has to say why. */
+/* The user's code leads each list. Where a hotter row follows, a note says that it is not the
+ * user's code. */
 static void write_rows(const struct analysis *analysis, const struct hot_spots *all,
                        size_t row_count, struct table table, row_adder *add_row,
                        struct screen *screen) {

@@ -1,6 +1,6 @@
 /* The one screen that most users will ever see. Its sections share the lines that are left when the
  * title and the footer have theirs. A few sections of some rows each read better than many of one,
- * so the less telling ones give way. */
+ * so the less important ones give way. */
 #include "profiler/report/text/findings_view.h"
 #include "profiler/report/text/labels_view.h"
 #include "profiler/report/text/summary.h"
@@ -29,8 +29,8 @@ enum section {
   SECTION_COUNT,
 };
 
-/* Each in turn gets this many rows in all, as far as they fit. What is then left is dealt out among
- * the sections that have any. */
+/* In this order, each section grows to this many rows, as far as they fit. The lines that are then
+ * left are dealt out among the sections that have rows. */
 static const struct {
   enum section section;
   size_t row_count;
@@ -55,7 +55,7 @@ static size_t at_most(size_t count, size_t most) {
   return count < most ? count : most;
 }
 
-/* A row of the findings is one that is explained. */
+/* For the findings, this counts those that get their explanation. */
 static size_t count_wanted_rows(const struct summary *summary, enum section section) {
   const struct analysis *analysis = summary->analysis;
   bool is_lone = summary->working_group_count == 1 && analysis->groups[0].process_count == 1;

@@ -1,4 +1,4 @@
-/* The views of the text report, and the parts that they share. Private to this folder. */
+/* The views of the text report, and the headings that they share. Private to this folder. */
 #ifndef PROFPYTHON_REPORT_TEXT_VIEWS_H
 #define PROFPYTHON_REPORT_TEXT_VIEWS_H
 

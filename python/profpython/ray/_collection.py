@@ -33,7 +33,7 @@ def _explain(error: Exception) -> str:
 
 
 class _Node:
-    """Starts its survey at once, so that all nodes work at the same time."""
+    """Starts listing its profiles at once, so that all nodes work at the same time."""
 
     def __init__(self, collector_class: Any, node_id: str, host: str, timeout_s: float) -> None:
         self.host = host
@@ -48,11 +48,11 @@ class _Node:
             scheduling_strategy=NodeAffinitySchedulingStrategy(node_id, soft=False),
             runtime_env={"env_vars": {"PROFPYTHON_OFF": "1"}},
         ).remote()
-        self.survey = self._collector.survey.remote()
+        self.listing = self._collector.list_profiles.remote()
 
     def add_to(self, writer: JoinedWriter) -> None:
-        survey: _node.Survey = ray.get(self.survey, timeout=0)
-        profiles, problem = survey
+        listing: _node.Listing = ray.get(self.listing, timeout=0)
+        profiles, problem = listing
         clock_ahead_us = self._measure_clock_us() if profiles else 0
         for path, size, state in profiles:
             if state != "unreadable":
@@ -109,7 +109,7 @@ def add_nodes(writer: JoinedWriter, dead_before: set[str], timeout_s: float) -> 
 
     responsive = list(nodes)
     try:
-        _wait_for_all([node.survey for node in nodes], timeout_s)
+        _wait_for_all([node.listing for node in nodes], timeout_s)
         for node in nodes:
             try:
                 node.add_to(writer)

@@ -11,7 +11,7 @@ from typing import Literal
 
 State = Literal["complete", "recording", "cut off", "unreadable"]
 # The profiles (path, size in bytes, state), and why they may not be all.
-Survey = tuple[list[tuple[str, int, State]], str | None]
+Listing = tuple[list[tuple[str, int, State]], str | None]
 
 # A run that is just ending, or is short of CPU time, can seem cut off.
 _FLUSH_ATTEMPTS = 3
@@ -51,7 +51,7 @@ class Collector:
         folder = os.environ.get("PROFPYTHON_RAY_FOLDER")
         self._folder = Path(folder) if folder else None
 
-    def survey(self) -> Survey:
+    def list_profiles(self) -> Listing:
         if self._folder is None:
             return [], "Ray starts its workers in another way, such as a container or uv run"
         folder = self._folder

@@ -31,7 +31,7 @@ for name in CONDA_PREFIX VIRTUAL_ENV; do
   fi
 done
 
-# The collector has this set.
+# Only the actor that collects the profiles has this variable set.
 if [[ $PROFPYTHON_OFF == 1 ]]; then
   PROFPYTHON_RAY_FOLDER=$folder exec "$python" "$@"
 fi

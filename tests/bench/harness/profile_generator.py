@@ -20,7 +20,7 @@ RATE_HZ = 100
 DISTINCT_BLOCKS = 50  # Each is one second of the run.
 SECOND_US = 1_000_000
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 USER_CODE, INSTALLED_PACKAGE = 0, 1
 ROOT, SPAWNED = 0, 1
 EXITED = 1
@@ -59,6 +59,7 @@ def opening(generator: random.Random, processes: int) -> Block:
         parent = generator.randrange(stack // 2, stack)
         function = generator.randint(1, FUNCTIONS)
         records.append([Record.STACK, parent, function, function + generator.randrange(10)])
+        records.append([Record.CONTEXT, stack])
     for process in range(1, processes + 1):
         parent, origin = (0, ROOT) if process == 1 else (1, SPAWNED)
         records.append([Record.PROCESS, parent, 1000 + process, 0, origin, b"python\0app.py\0"])

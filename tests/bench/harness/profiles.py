@@ -28,6 +28,7 @@ class Record(enum.IntEnum):
     PROCESS_END = 10
     CHECKPOINT = 11
     RUN_END = 12
+    CONTEXT = 17
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@
 struct reading {
   struct profile profile;
   struct analysis analysis;
-  struct ledger ledger;
+  struct live_totals totals;
 };
 
 static void read_first(const struct draft *draft, size_t size, struct reading *reading) {
@@ -16,16 +16,16 @@ static void read_first(const struct draft *draft, size_t size, struct reading *r
   *reading = (struct reading){0};
   assert_int_equal(draft_read_first(draft, size, SIZE_MAX, &reading->profile).error, PROFILE_OK);
   assert_true(analysis_build(&reading->analysis, &reading->profile, &options));
-  assert_true(ledger_build(&reading->ledger, &reading->analysis));
+  assert_true(live_totals_build(&reading->totals, &reading->analysis));
 }
 
 static void free_reading(struct reading *reading) {
-  ledger_free(&reading->ledger);
+  live_totals_free(&reading->totals);
   analysis_free(&reading->analysis);
   profile_free(&reading->profile);
 }
 
-/* Returns the size of the profile at that moment. */
+/* Returns the size of the profile at that time. */
 static size_t reach(struct draft *draft, uint64_t time_us) {
   DRAFT_ADD(draft, RECORD_CHECKPOINT, .checkpoint = {.time_us = time_us});
   return draft->size;
@@ -39,8 +39,8 @@ static const char *show(const struct draft *draft, size_t earlier_size, struct l
   read_first(draft, earlier_size, &earlier);
   read_first(draft, draft->size, &now);
   view.analysis = &now.analysis;
-  view.ledger = &now.ledger;
-  view.earlier = &earlier.ledger;
+  view.totals = &now.totals;
+  view.earlier = &earlier.totals;
   view.columns = view.columns > 0 ? view.columns : 120;
   view.rows = view.rows > 0 ? view.rows : 40;
   buffer_free(&text);

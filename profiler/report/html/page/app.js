@@ -55,7 +55,7 @@ export class App {
   }
 
   /**
-   * One of many small steps, such as typing.
+   * A small change, such as a typed letter, which the Back button skips.
    * @param {Partial<State>} changes
    */
   adjust(changes) {

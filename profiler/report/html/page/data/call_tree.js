@@ -87,7 +87,7 @@ export class CallTree {
   }
 
   /**
-   * Gives the node of each stack, by context.
+   * Gives the node of each stack, by credit mode.
    * @param {Profile} profile
    * @param {boolean} showsAllFrames
    */

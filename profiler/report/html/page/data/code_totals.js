@@ -22,7 +22,11 @@ import { Split, findOrAdd } from "./measures.js";
 function forEachStack({ profile, filter, place, stack }, visit) {
   for (let i = 0; i < stack.length; i++) {
     if (stack[i] !== 0) {
-      const { frames, owner } = profile.framesOf(place[i].context, stack[i], filter.showsAllFrames);
+      const { frames, owner } = profile.framesOf(
+        place[i].creditMode,
+        stack[i],
+        filter.showsAllFrames,
+      );
       visit(frames, owner, i);
     }
   }

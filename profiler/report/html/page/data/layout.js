@@ -17,7 +17,7 @@ import { findOrAdd } from "./measures.js";
  * @property {Group} group
  * @property {number} forkNode It inherited this path.
  * @property {Int32Array} nodes By stack.
- * @property {number} context
+ * @property {number} creditMode
  */
 
 export class Layout {
@@ -50,18 +50,18 @@ export class Layout {
 
   /** @param {Profile} profile */
   #placeAll(profile) {
-    const nodesByContext = this.tree.addProfile(profile, this.showsAllFrames);
+    const nodesByMode = this.tree.addProfile(profile, this.showsAllFrames);
     /** @type {Place[]} */
     const places = [];
     /** @type {Map<string, Place>} */
     const shared = new Map();
     for (const process of profile.shownProcesses) {
-      const { context } = process;
-      const nodes = nodesByContext[context];
+      const { creditMode } = process;
+      const nodes = nodesByMode[creditMode];
       const group = this.#findGroup(profile, process, places);
       const forkNode = this.#taskNode(nodes, process.forkStack);
-      const key = [group.path.at(-1), context, forkNode].join();
-      places[process.id] = findOrAdd(shared, key, () => ({ group, forkNode, nodes, context }));
+      const key = [group.path.at(-1), creditMode, forkNode].join();
+      places[process.id] = findOrAdd(shared, key, () => ({ group, forkNode, nodes, creditMode }));
     }
     return places;
   }

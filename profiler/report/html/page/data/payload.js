@@ -21,7 +21,7 @@
  * @property {boolean} isChosen By --process. The others are here only as ancestors.
  * @property {boolean} isHelper
  * @property {boolean} continuesParent It is the same process after an exec.
- * @property {number} context An index into `foldings`.
+ * @property {number} creditMode An index into `foldings`.
  * @property {number} starter The process that started it.
  * @property {number} launchStack Ends in the starter's line.
  * @property {number} forkStack The frames that it inherited.

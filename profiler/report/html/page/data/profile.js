@@ -155,13 +155,13 @@ export class Profile {
   /**
    * The frames that are shown of a stack, innermost first, and the one credited with its time.
    * Each is named by the stack that ends in it. Native frames at the end are never folded.
-   * @param {number} context
+   * @param {number} creditMode
    * @param {number} stack
    * @param {boolean} showsAllFrames
    */
-  framesOf(context, stack, showsAllFrames) {
+  framesOf(creditMode, stack, showsAllFrames) {
     const { parent } = this.stacks;
-    const { owner, call, flags } = this.foldings[context];
+    const { owner, call, flags } = this.foldings[creditMode];
     const frames = [];
     let frame = stack;
     for (; frame !== 0 && (showsAllFrames || this.isNative(frame)); frame = parent[frame]) {

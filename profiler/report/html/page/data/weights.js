@@ -32,7 +32,7 @@ function timeReader({ samples, foldings }, { metric, range, showsAllFrames }) {
       const share = range ? shareInRange(process.startUs, process.endUs + 1, range) : 1;
       charge(0, 0, UNSPLIT, process.cpuUs * share);
     }
-    const { flags } = foldings[process.context];
+    const { flags } = foldings[process.creditMode];
     for (const { first, last } of process.threads) {
       for (let i = first; i < last; i++) {
         const share = range ? shareInRange(samples.startUs[i], samples.endUs[i], range) : 1;

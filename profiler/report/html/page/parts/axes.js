@@ -1,6 +1,6 @@
 /* The scales of a plot over time. */
 import { roundStep } from "./canvas.js";
-import { formatMoment } from "./format.js";
+import { formatRunTime } from "./format.js";
 
 /** @import { Surface } from "./canvas.js" */
 
@@ -28,7 +28,7 @@ export function drawTimeAxis(surface, [startUs, endUs]) {
     if (x < width - TICK_DISTANCE / 2) {
       surface.fill("border", { x, y, width: 1, height: AXIS_HEIGHT / 2 });
       const place = { x: x + TEXT_GAP, y: y + AXIS_HEIGHT / 2 + 1, room: TICK_DISTANCE };
-      surface.write(formatMoment(timeUs, stepUs), "faint", place);
+      surface.write(formatRunTime(timeUs, stepUs), "faint", place);
     }
   }
 }

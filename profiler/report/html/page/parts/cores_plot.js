@@ -4,7 +4,7 @@ import { TimeBins, sumSeries } from "../data/time_bins.js";
 import { ValueAxis, drawTimeAxis } from "./axes.js";
 import { Surface } from "./canvas.js";
 import { h } from "./dom.js";
-import { formatCount, formatMoment } from "./format.js";
+import { formatCount, formatRunTime } from "./format.js";
 import { swatch } from "./splits.js";
 import { TimeArea } from "./time_area.js";
 import { addTooltip } from "./tooltip.js";
@@ -97,7 +97,7 @@ export class CoresPlot {
       h("span"),
     ]);
     return [
-      h("strong", {}, `${cores.toFixed(1)} cores busy at ${formatMoment(timeUs, binUs)}`),
+      h("strong", {}, `${cores.toFixed(1)} cores busy at ${formatRunTime(timeUs, binUs)}`),
       h("div", { class: "split-list" }, cells),
     ];
   }

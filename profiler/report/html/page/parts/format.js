@@ -29,11 +29,11 @@ export function formatTime(timeUs) {
 }
 
 /**
- * A moment of the run, exact enough to tell it from one that is `stepUs` away.
+ * A time in the run, exact enough to tell it from one that is `stepUs` away.
  * @param {number} timeUs
  * @param {number} stepUs
  */
-export function formatMoment(timeUs, stepUs) {
+export function formatRunTime(timeUs, stepUs) {
   const decimals = Math.ceil(Math.log10(US_PER_S / stepUs) - 1e-9);
   return `${(timeUs / US_PER_S).toFixed(Math.min(Math.max(decimals, 0), MOST_DECIMALS))} s`;
 }
@@ -41,7 +41,7 @@ export function formatMoment(timeUs, stepUs) {
 /** @param {number[]} range */
 export function formatRange([startUs, endUs]) {
   const stepUs = (endUs - startUs) / 20;
-  return `${formatMoment(startUs, stepUs)} to ${formatMoment(endUs, stepUs)}`;
+  return `${formatRunTime(startUs, stepUs)} to ${formatRunTime(endUs, stepUs)}`;
 }
 
 /** @param {number} bytes */

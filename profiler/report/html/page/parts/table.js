@@ -93,7 +93,7 @@ export function functionCell(code, act) {
 }
 
 /**
- * The lines that have the most of their own. Those at which a library was imported tell nothing.
+ * The lines with the largest amounts of their own, without those inside a library's import.
  * @param {App} app
  * @param {Weights} weights
  * @param {number} count

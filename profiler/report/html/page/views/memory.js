@@ -5,7 +5,7 @@ import { sumSeries } from "../data/time_bins.js";
 import { ValueAxis, drawTimeAxis } from "../parts/axes.js";
 import { Surface } from "../parts/canvas.js";
 import { button, card, fill, h, link, note } from "../parts/dom.js";
-import { formatBytes, formatMoment, formatProcess } from "../parts/format.js";
+import { formatBytes, formatRunTime, formatProcess } from "../parts/format.js";
 import { legend, splitLegend, swatch } from "../parts/splits.js";
 import { cell, hottestLines, row, table } from "../parts/table.js";
 import { TimeArea } from "../parts/time_area.js";
@@ -145,10 +145,10 @@ class MemoryView {
 
   /** @param {number} timeUs */
   #describe(timeUs) {
-    const moment = [timeUs, timeUs];
-    const total = this.#runs.reduce((sum, run) => sum + run.peakIn(moment), 0);
+    const instant = [timeUs, timeUs];
+    const total = this.#runs.reduce((sum, run) => sum + run.peakIn(instant), 0);
     const cells = this.#curves
-      .map((curve) => ({ ...curve, bytes: curve.series.peakIn(moment) }))
+      .map((curve) => ({ ...curve, bytes: curve.series.peakIn(instant) }))
       .filter(({ bytes }) => bytes > 0)
       .sort((a, b) => b.bytes - a.bytes)
       .slice(0, ROWS)
@@ -157,7 +157,7 @@ class MemoryView {
         h("span", { class: "number" }, formatBytes(bytes)),
         h("span"),
       ]);
-    const when = formatMoment(timeUs, this.#area.span[1] / this.#surface.width);
+    const when = formatRunTime(timeUs, this.#area.span[1] / this.#surface.width);
     return [
       h("strong", {}, `${formatBytes(total)} at ${when}`),
       h("div", { class: "split-list" }, cells),

@@ -7,7 +7,7 @@ import { CoresPlot, coloredSeries } from "../parts/cores_plot.js";
 import { button, checkbox, fill, h, keepFocus } from "../parts/dom.js";
 import {
   formatLaunch,
-  formatMoment,
+  formatRunTime,
   formatPlace,
   formatProcess,
   formatTime,
@@ -57,7 +57,7 @@ function nameLane(profile, { process, thread, isFirst }) {
   if (isFirst || !thread) {
     return formatProcess(process);
   }
-  const { frames } = profile.framesOf(process.context, thread.typicalStack, true);
+  const { frames } = profile.framesOf(process.creditMode, thread.typicalStack, true);
   const codes = frames.map((frame) => profile.codeAt(frame));
   const library = codes.findLast(({ kind }) => kind === "thread");
   const task = codes.findLast(({ file }) => file?.origin === "user");
@@ -208,7 +208,7 @@ class Timeline {
     const timeUs = this.#area.timeAt(clientX);
     const sample = lane?.thread ? samples.at(lane.thread, timeUs) : -1;
     const stack = sample >= 0 ? samples.stack[sample] : 0;
-    const shown = report.profile.framesOf(lane?.process.context ?? 0, stack, state.allFrames);
+    const shown = report.profile.framesOf(lane?.process.creditMode ?? 0, stack, state.allFrames);
     return { lane, timeUs, sample, ...shown };
   }
 
@@ -233,14 +233,14 @@ class Timeline {
     const { cpuUs, wallUs, runningPart, waitingPart, label } = profile.samples;
     const part = PARTS[(2 * cpuUs[sample] >= wallUs[sample] ? runningPart : waitingPart)[sample]];
     const [startUs, endUs] = this.#area.span;
-    const moment = formatMoment(timeUs, (endUs - startUs) / this.#surface.width);
+    const when = formatRunTime(timeUs, (endUs - startUs) / this.#surface.width);
     const stack = frames.slice(0, TOOLTIP_FRAMES).map((frame) => {
       const code = profile.codeAt(frame);
       const place = h("span", { class: "faint" }, formatPlace(code, profile.stacks.line[frame]));
       return h("div", { class: "name" }, h("span", {}, code.name), place);
     });
     return [
-      h("strong", {}, swatch(part.name), `${part.title} at ${moment}`),
+      h("strong", {}, swatch(part.name), `${part.title} at ${when}`),
       h("div", { class: "faint" }, describeLane(profile, lane)),
       label[sample] !== 0 && h("div", {}, profile.labelNames(label[sample]).reverse().join(" › ")),
       h("div", { class: "stack" }, stack, frames.length > TOOLTIP_FRAMES && "…"),

@@ -52,7 +52,7 @@ function fillParts(surface, { split }, area) {
 /**
  * @param {Surface} surface
  * @param {Area} area
- * @param {{box: Box, caption: Caption, coloring: Coloring}} look
+ * @param {{box: Box, caption: Caption, coloring: Coloring}} style
  */
 function fillBox(surface, area, { box, caption, coloring }) {
   const { context } = surface;
@@ -83,20 +83,20 @@ function fillBox(surface, area, { box, caption, coloring }) {
 /**
  * @param {Surface} surface
  * @param {Area} area
- * @param {{box: Box, caption: Caption, coloring: Coloring, metric: string, isFaded: boolean}} look
+ * @param {{box: Box, caption: Caption, coloring: Coloring, metric: string, isFaded: boolean}} style
  */
-export function paintBox(surface, area, look) {
-  const { box, caption, coloring, metric } = look;
+export function paintBox(surface, area, style) {
+  const { box, caption, coloring, metric } = style;
   const { context } = surface;
-  context.globalAlpha = look.isFaded ? FADED_OPACITY : 1;
-  fillBox(surface, area, look);
+  context.globalAlpha = style.isFaded ? FADED_OPACITY : 1;
+  fillBox(surface, area, style);
   if (area.width >= LEAST_TEXT_WIDTH) {
-    const isInverse = !look.isFaded && coloring === "owner" && caption.kind === "process-frame";
+    const isInverse = !style.isFaded && coloring === "owner" && caption.kind === "process-frame";
     const color = isInverse ? "process-text" : "text";
     const y = area.y + area.height / 2 + 0.5;
     const end = area.x + area.width - PADDING;
     let x = area.x + PADDING;
-    context.globalAlpha = look.isFaded ? 2 * FADED_OPACITY : 1;
+    context.globalAlpha = style.isFaded ? 2 * FADED_OPACITY : 1;
     x += surface.write(caption.name, color, { x, y, room: end - x }) + 2 * PADDING;
     context.globalAlpha *= 0.7;
     const amount =

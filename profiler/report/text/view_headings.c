@@ -5,13 +5,13 @@
 #include "profiler/report/text/phrases.h"
 #include "profiler/report/text/views.h"
 
-/* A narrow screen does without the last word, rather than give it a line. */
+/* On a narrow screen the last word is dropped, so that it does not take a line of its own. */
 static void add_last_word(struct buffer *text, const struct screen *screen, const char *word) {
   bool would_wrap = text->size <= screen->columns && text->size + strlen(word) > screen->columns;
   buffer_add_text(text, would_wrap ? "" : word);
 }
 
-/* The run's time and memory are not the label's. */
+/* With --label the title gives the label's totals, not the time and memory of the whole run. */
 static void add_label_totals(struct buffer *text, const struct analysis *analysis) {
   phrase_time(text, analysis, analysis->totals.time.cpu_us);
   buffer_format(text, " CPU under the label %s", analysis->profile->selection.label);
