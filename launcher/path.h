@@ -9,7 +9,7 @@ enum {
   PATH_SIZE = 4096
 };
 
-/* `result` may be `folder`. An absolute `name` stands alone. */
+/* `result` may be `folder`. If `name` is absolute, `folder` is ignored. */
 void path_join(char result[PATH_SIZE], const char *folder, const char *name);
 
 /* `result` may be `path`. */
@@ -24,7 +24,7 @@ void path_working_folder(char result[PATH_SIZE]);
 
 bool path_exists(const char *path);
 
-/* Whether it exists, or leads through a file, as that of a script inside a zip file does. */
+/* Whether the path exists, or leads through a file, as that of a script inside a zip file does. */
 bool path_may_name_script(const char *path);
 
 bool path_is_folder(const char *path);

@@ -27,8 +27,8 @@ static void fill_config(PyConfig *config, const struct plan *plan) {
                            plan->arguments));
 }
 
-/* CPython parses its own command line, and answers -h and -V here. The configuration is then thrown
- * away: read a second time, it would lose -X warn_default_encoding. */
+/* Lets CPython parse its own command line, and answer -h and -V. This configuration is thrown away
+ * afterwards, since reading one twice loses -X warn_default_encoding. */
 static struct run_program describe_program(const struct plan *plan) {
   PyConfig config;
   fill_config(&config, plan);

@@ -1,4 +1,4 @@
-/* Runs CPython in this process, whether it was linked or is the host. */
+/* Runs CPython in this process, whether profpython links it or is hosted by the stock `python`. */
 #ifndef PROFPYTHON_LAUNCHER_EMBED_H
 #define PROFPYTHON_LAUNCHER_EMBED_H
 

@@ -1,10 +1,12 @@
-/* Tells CPython its arguments, and which interpreter it is to take itself for. */
+/* Tells CPython its arguments, and the path of the stock interpreter from which it is to find its
+ * files. */
 #ifndef PROFPYTHON_LAUNCHER_PROGRAM_CONFIG_H
 #define PROFPYTHON_LAUNCHER_PROGRAM_CONFIG_H
 
 #include "runtime/python/python_api.h"
 
-/* Call it before any other string is set: that would be decoded before -X utf8 is known. */
+/* Call it before setting any other string in `config`, which would be decoded before -X utf8 is
+ * known. */
 PyStatus program_config_set(PyConfig *config, const char *program, Py_ssize_t count,
                             char *const *arguments);
 

@@ -27,7 +27,7 @@ static void start_sampling(void) {
 
 static void set_executable(void) {
   PyObject *launcher = PyUnicode_DecodeFSDefault(pending.launcher);
-  /* sys._base_executable stays, or `-m venv` would link to the launcher. */
+  /* sys._base_executable is left alone, or `-m venv` would link to the launcher. */
   if (launcher == NULL || PySys_SetObject("executable", launcher) != 0) {
     PyErr_Clear();
   }
@@ -57,7 +57,7 @@ static bool leads_to_user_code(const char *event, PyObject *arguments) {
   if (!is_open && strcmp(event, "import") != 0) {
     return false;
   }
-  /* The last few characters are enough, and can be read before there is any codec. */
+  /* The name's last few characters are enough, and can be read before any codec exists. */
   char tail[sizeof("sitecustomize")];
   PyObject *name = PyTuple_GetItem(arguments, 0);
   if (name == NULL || !PyUnicode_Check(name)) {

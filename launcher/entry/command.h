@@ -1,16 +1,16 @@
-/* Runs the command of --prof-run, so that its caller can hardly tell that something stands between.
- * `arguments` starts with the command's name. */
+/* Runs the command of --prof-run, so that its caller can hardly tell that profpython stands in
+ * between. `arguments` starts with the command's name. */
 #ifndef PROFPYTHON_LAUNCHER_COMMAND_H
 #define PROFPYTHON_LAUNCHER_COMMAND_H
 
 #include "profiler/format/record.h"
 
-/* Exits as a shell would, unless there is such a command. */
+/* If there is no such command, exits with the status that a shell would give. */
 void command_check(char *const *arguments);
 
 _Noreturn void command_become(char *const *arguments);
 
-/* Returns the pid. From here on, signals are kept for command_wait. */
+/* Returns the command's pid. From here on, signals are blocked until command_wait takes them. */
 uint32_t command_start(char *const *arguments);
 
 /* Passes signals on until the command has ended. Returns a status for command_end_alike, and fills

@@ -1,5 +1,6 @@
-/* profpython, where it holds no interpreter itself. It goes on in the runtime library: on Linux in
- * preload_main.c, inside the stock `python`, and on Windows in runtime_library.c. */
+/* The `main` of a hosted profpython, which holds no interpreter itself. Execution continues in the
+ * runtime library: on Linux in preload_main.c, inside the stock `python`, and on Windows in
+ * runtime_library.c. */
 #include "launcher/build_settings.h"
 #include "launcher/entry/handoff.h"
 #include "launcher/entry/supervisor.h"

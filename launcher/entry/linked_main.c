@@ -1,4 +1,4 @@
-/* profpython, where it links libpython. */
+/* The `main` of a profpython that links libpython. */
 #include "launcher/embed/embed.h"
 #include "launcher/entry/handoff.h"
 #include "launcher/entry/supervisor.h"
@@ -14,7 +14,8 @@ int main(int count, char **arguments) {
   console_remember();
   plan_make(&plan, arguments);
 
-  /* Another build of this version has a standard library that only its own code fits. */
+  /* The standard library of another build of this Python version fits only that build's own
+   * interpreter, which must then host the run. */
   bool is_linked = python_build_matches() && interpreter_is_of_build(&plan.interpreter);
   if (plan.options.wants_version) {
     plan_print_version(&plan, is_linked);

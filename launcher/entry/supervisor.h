@@ -4,7 +4,7 @@
 
 #include "launcher/plan/plan.h"
 
-/* Ends as the command does. */
+/* Runs the command, and exits with its status or by its signal. */
 _Noreturn void supervisor_run(struct plan *plan);
 
 #endif

@@ -31,7 +31,8 @@ const char *path_last_part(const char *path) {
 
 void path_absolute(char result[PATH_SIZE], const char *path) {
   path_working_folder(result);
-  /* The working folder's path holds no links, so these can be taken at their word. */
+  /* The working folder's path holds no links, so a leading "./" or "../" can be resolved as
+   * text. */
   while (strncmp(path, "./", strlen("./")) == 0 || strncmp(path, "../", strlen("../")) == 0) {
     if (path[1] == '.') {
       path_parent(result, result);

@@ -8,8 +8,8 @@ struct installation {
   char launcher[PATH_SIZE]; /* As invoked: absolute, with links unresolved. */
   char real_folder[PATH_SIZE];
   char private_folder[PATH_SIZE]; /* Holds the aggregator and the runtime. */
-  /* Started by the first line of a script that names the launcher's path, as installers write it.
-   */
+  /* Whether it was started by a script whose first line names the launcher's full path, as
+   * installers write it. */
   bool is_for_installed_script;
 };
 

@@ -41,7 +41,7 @@ static bool find_activated_venv(char venv[PATH_SIZE], const char *parents_venv) 
     return false;
   }
   path_absolute(venv, named);
-  /* The parent may be another installation, for another version. */
+  /* The parent may be another installation of profpython, whose venv is for another version. */
   return is_venv(venv) && (parents_venv == NULL || layout_venv_fits(venv));
 }
 

@@ -9,8 +9,8 @@ bool layout_venv_fits(const char *venv);
 
 void layout_venv_program(char program[PATH_SIZE], const char *venv);
 
-/* The interpreter of that version for which a wheel's commands went to `commands_folder`, if it is
- * no venv. There may be no such file. */
+/* The interpreter that a wheel was installed for, outside a venv, if its commands went to
+ * `commands_folder`. There may be no such file. */
 void layout_installed_program(char program[PATH_SIZE], const char *commands_folder);
 
 #endif

@@ -37,7 +37,7 @@ struct option {
   const char *value_name;
   enum option_kind kind;
   enum variable_scope scope;
-  size_t offset; /* Or a feature's bit. */
+  size_t offset; /* In struct options. For OPTION_FEATURE, the feature's bit instead. */
   const char *help;
 };
 

@@ -1,5 +1,5 @@
 /* profpython's own options: one table gives their parsing, their variables and their help. A wrong
- * one ends the process with one line. */
+ * option ends the process with a one-line message. */
 #ifndef PROFPYTHON_LAUNCHER_OPTIONS_H
 #define PROFPYTHON_LAUNCHER_OPTIONS_H
 
@@ -19,17 +19,17 @@ struct options {
   bool runs_command;
   bool wants_help;
   bool wants_version;
-  unsigned given_mask; /* By position in the table. */
+  unsigned given_mask; /* A bit for each option on the command line, by its row in the table. */
 };
 
 /* Reads the options at the start of `arguments`, which ends with NULL. Returns how many. */
 int options_parse(struct options *options, char *const *arguments);
 
-/* Fills in what the command line left open. A child has most settings from its root, so it reads
- * only those that concern itself. */
+/* Takes from the environment what the command line left open. A child has most settings from its
+ * root, so it reads only those that concern itself. */
 void options_read_variables(struct options *options, bool is_root);
 
-/* Whether the variable of --prof-off is set, where a wrong value must not be fatal. */
+/* Whether PROFPYTHON_OFF is set to a yes. Here a wrong value is not fatal, and counts as a no. */
 bool options_variable_says_off(void);
 
 void options_print_help(void);

@@ -13,7 +13,8 @@ static enum plan_role choose_role(const struct plan *plan, bool is_root) {
   if (!is_root) {
     return ticket_admits(&plan->ticket) ? PLAN_JOIN_RUN : PLAN_RECORD_NOTHING;
   }
-  /* Otherwise whatever `profpython -m pip` installs would profile itself for ever. */
+  /* A script that `profpython -m pip` installs names profpython in its first line, and would
+   * otherwise profile itself for ever. */
   if (plan->installation.is_for_installed_script && plan->options.output == NULL &&
       !plan->options.runs_command) {
     return PLAN_STAND_ASIDE;

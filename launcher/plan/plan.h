@@ -23,7 +23,7 @@ struct plan {
   char **arguments;     /* For Python, from the program's name on. */
 };
 
-/* Does not return on wrong use, or after the help. Reuses the array `arguments`. */
+/* Exits on wrong use, or after printing the help. Reuses the array `arguments`. */
 void plan_make(struct plan *plan, char **arguments);
 
 /* Answers --prof-version, and exits. */

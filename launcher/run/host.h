@@ -9,7 +9,7 @@ struct detached_start {
   const char *folder;
   struct record_bytes input;
   run_pipe_t listener;
-  int profile; /* Negative for none. It is closed in any case. */
+  int profile; /* The profile's descriptor, or negative for none. It is closed even on failure. */
 };
 
 /* Starts the aggregator so that the program cannot wait for it, the terminal does not signal it,

@@ -21,7 +21,7 @@ static unsigned days_in_month(unsigned year, unsigned month) {
   return days[month] + (month == 1 && is_leap_year);
 }
 
-/* Not gmtime: that would fix the time zone before the program has had its say. */
+/* Avoids gmtime, which would load the time zone before the program has had a chance to set TZ. */
 static void format_utc(char text[PART_SIZE], uint64_t unix_s) {
   unsigned day = (unsigned)(unix_s / S_PER_DAY);
   unsigned second = (unsigned)(unix_s % S_PER_DAY);

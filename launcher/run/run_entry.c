@@ -4,7 +4,7 @@
 #include "launcher/run/host.h"
 #include "launcher/run/run_lookup.h"
 
-/* A copy, as a program may write over its arguments to change its title. */
+/* Makes a copy, as a program may write over its arguments to change its title. */
 static struct record_bytes join_arguments(char *const *arguments) {
   static char joined[RUN_SETTINGS_MAX_ARGV_BYTES];
   size_t size = 0;
@@ -48,7 +48,8 @@ const struct run_settings *run_enter(struct plan *plan, const struct run_program
   memcpy(plan->ticket.activated_venv, plan->interpreter.activated_venv, PATH_SIZE);
   ticket_format(&plan->ticket, ticket_text);
 
-  /* An environment that was emptied stays so: the children can ask, as this process did. */
+  /* An environment that was emptied stays so: children find the run by their ancestors, as this
+   * process did. */
   if (plan->role != PLAN_JOIN_RUN || host_variable(RUN_TICKET_VARIABLE) != NULL) {
     host_set_variable(RUN_TICKET_VARIABLE, ticket_text);
   }

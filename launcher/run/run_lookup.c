@@ -32,11 +32,12 @@ static bool find_run_of(const struct process_info *root, struct ticket *ticket) 
   if (pipe < 0) {
     return false;
   }
-  /* Anybody can listen at such an address, but the kernel says who does. */
+  /* Anybody can listen at such an address, so the listener's user is checked. */
   struct run_pipe_peer peer;
   bool is_run =
       run_pipe_peer(pipe, &peer) && (peer.user == run_pipe_own_user() || peer.user == SUPERUSER);
-  /* Inside a run that does not answer, a child must not start one of its own. */
+  /* If the run does not answer, an empty ticket keeps this process from starting a run of its
+   * own. */
   if (is_run && !ask_for_ticket(pipe, ticket)) {
     *ticket = (struct ticket){0};
   }
@@ -69,7 +70,7 @@ bool run_lookup_is_root(const struct ticket *ticket) {
       !process_info_read(PROCESS_INFO_SELF, &self)) {
     return false;
   }
-  /* The pid may have been used again. */
+  /* Another process may have taken the root's pid. The address holds the root's start time too. */
   run_pipe_address(&self, address);
   return strncmp(ticket->address, address, strlen(address)) == 0;
 }

@@ -4,7 +4,8 @@
 
 #include "launcher/run/ticket.h"
 
-/* From the environment or, where a parent has emptied that, by ancestor. */
+/* Takes the ticket from the environment. Where a parent has emptied that, tries the address that
+ * each ancestor would have as a root. */
 bool run_lookup(struct ticket *ticket);
 
 /* Whether this process is the run's root, having come here by exec. */

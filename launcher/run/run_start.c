@@ -22,8 +22,8 @@ enum {
   ADDRESS_SUFFIX_LENGTH = 8,
 };
 
-/* The header, and after it the setup: what the aggregator reads first. */
-struct opening {
+/* The two records that the aggregator reads first: the header, then the setup. */
+struct first_records {
   struct output_path path;
   bool is_probe;
   size_t header_size;
@@ -45,7 +45,8 @@ static run_pipe_t listen_for_run(char address[RUN_PIPE_ADDRESS_SIZE]) {
   run_pipe_address(&self, address);
   run_pipe_t listener = run_pipe_listen(address);
   if (listener == RUN_PIPE_BUSY) {
-    /* An earlier program of this pid began a run too. Children find this one by ticket only. */
+    /* This process began another run before an exec. Children can find the new run only by its
+     * ticket. */
     char suffix[TICKET_TOKEN_SIZE];
     size_t length = strlen(address);
     make_token(suffix);
@@ -56,8 +57,8 @@ static run_pipe_t listen_for_run(char address[RUN_PIPE_ADDRESS_SIZE]) {
   return listener;
 }
 
-static void write_opening(struct opening *opening, const struct plan *plan,
-                          const struct run_program *program) {
+static void write_first_records(struct first_records *records, const struct plan *plan,
+                                const struct run_program *program) {
   char host[HOST_NAME_SIZE];
   char folder[PATH_SIZE];
   host_name(host, sizeof(host));
@@ -75,28 +76,28 @@ static void write_opening(struct opening *opening, const struct plan *plan,
                  .pipe_address = record_text(plan->ticket.address),
                  .is_paused = (plan->ticket.features & RUN_FEATURE_PAUSED) != 0},
   };
-  output_path_choose(&opening->path, plan->options.output, program->name, &header.header,
+  output_path_choose(&records->path, plan->options.output, program->name, &header.header,
                      plan->ticket.root_pid);
   struct record setup = {
       .type = RECORD_SETUP,
       .setup = {.root_pid = plan->ticket.root_pid,
                 .start_us = start_us,
-                .is_probe = opening->is_probe,
+                .is_probe = records->is_probe,
                 .token = record_text(plan->ticket.token),
-                .path = record_text(opening->path.absolute),
-                .shown_path = record_text(opening->path.shown)},
+                .path = record_text(records->path.absolute),
+                .shown_path = record_text(records->path.shown)},
   };
-  opening->header_size = record_encode(&header, opening->bytes, sizeof(opening->bytes));
-  opening->size =
-      opening->header_size + record_encode(&setup, opening->bytes + opening->header_size,
-                                           SETUP_SIZE - opening->header_size);
+  records->header_size = record_encode(&header, records->bytes, sizeof(records->bytes));
+  records->size =
+      records->header_size + record_encode(&setup, records->bytes + records->header_size,
+                                           SETUP_SIZE - records->header_size);
 }
 
-/* A descriptor, or a negative number once it has warned. */
-static int create_profile(const struct opening *opening, const char *output) {
+/* Returns the profile's descriptor, or warns and returns a negative number. */
+static int create_profile(const struct first_records *records, const char *output) {
   int profile =
-      opening->path.absolute[0] != '\0'
-          ? profile_file_create(opening->path.absolute, opening->bytes, opening->header_size)
+      records->path.absolute[0] != '\0'
+          ? profile_file_create(records->path.absolute, records->bytes, records->header_size)
           : -ENOENT;
   if (profile < 0 && output != NULL) {
     message_fail("cannot write the profile %s: %s", output, strerror(-profile));
@@ -109,23 +110,23 @@ static int create_profile(const struct opening *opening, const char *output) {
   return profile;
 }
 
-static bool start_aggregator(struct plan *plan, const struct opening *opening,
+static bool start_aggregator(struct plan *plan, const struct first_records *records,
                              run_pipe_t listener) {
   char path[PATH_SIZE];
   path_join(path, plan->installation.private_folder, BUILD_AGGREGATOR_FILE);
   struct detached_start start = {.program = path,
                                  .folder = plan->installation.private_folder,
-                                 .input = {opening->bytes, opening->size},
+                                 .input = {records->bytes, records->size},
                                  .listener = listener,
                                  .profile = -1};
-  if (!opening->is_probe) {
-    start.profile = create_profile(opening, plan->options.output);
+  if (!records->is_probe) {
+    start.profile = create_profile(records, plan->options.output);
     if (start.profile < 0) {
       return false;
     }
   }
   int error = host_start_detached(&start, &plan->ticket.aggregator_pid);
-  if (error != 0 && !opening->is_probe) {
+  if (error != 0 && !records->is_probe) {
     message_warn("cannot start %s: %s" RUNNING_ON, path, strerror(error));
   }
   return error == 0;
@@ -140,18 +141,19 @@ bool run_start(struct plan *plan, const struct run_program *program) {
                             .is_quiet = plan->options.is_quiet};
   make_token(ticket->token);
 
-  /* Tools ask an interpreter about itself in this way. It is a real run only if it lasts. */
-  struct opening opening;
-  opening.is_probe = program->is_command && plan->options.output == NULL && !console_is_terminal();
+  /* Tools ask an interpreter about itself with a brief `-c` command. Such a probe gets a profile
+   * only if it lasts. */
+  struct first_records records;
+  records.is_probe = program->is_command && plan->options.output == NULL && !console_is_terminal();
   run_pipe_t listener = listen_for_run(ticket->address);
   if (listener < 0) {
-    if (!opening.is_probe) {
+    if (!records.is_probe) {
       message_warn("cannot open the run's pipe: %s" RUNNING_ON, strerror(errno));
     }
     return false;
   }
-  write_opening(&opening, plan, program);
-  bool is_started = start_aggregator(plan, &opening, listener);
+  write_first_records(&records, plan, program);
+  bool is_started = start_aggregator(plan, &records, listener);
   run_pipe_close(listener);
   return is_started;
 }

@@ -5,7 +5,7 @@
 
 #include "launcher/plan/options.h"
 
-/* The pipe's protocol is private to a release. */
+/* A ticket names its release, since the pipe's protocol may change between releases. */
 #define TICKET_PREFIX PROFPYTHON_VERSION ":"
 
 void ticket_format(const struct ticket *ticket, char text[TICKET_TEXT_SIZE]) {

@@ -17,7 +17,7 @@ uint64_t clock_unix_us(void);
 uint64_t clock_process_cpu_us(void);
 uint64_t clock_thread_cpu_us(void);
 
-/* Of the descendants that have ended and been waited for. */
+/* The CPU time of the descendants that have ended and been waited for. */
 uint64_t clock_children_cpu_us(void);
 
 /* A signal may end it early. */

@@ -19,8 +19,10 @@ enum process_state {
 struct process_info {
   uint32_t pid;
   uint32_t parent_pid;
-  uint64_t birth;        /* In the kernel's own unit. With the pid it names one process for good. */
-  uint64_t children_cpu; /* Of the descendants that it has waited for, in that same unit. */
+  /* Its start time, in the kernel's own unit. With the pid it names one process for good. */
+  uint64_t birth;
+  /* The CPU time of the descendants that it has waited for, in that same unit. */
+  uint64_t children_cpu;
   enum process_state state;
   bool is_fork; /* It has executed no program since it was forked. */
 };

@@ -17,7 +17,7 @@ enum {
   RUN_PIPE_ADDRESS_SIZE = 96,
   RUN_PIPE_FAILED = -1,
   RUN_PIPE_BUSY = -2, /* Try again later. */
-  /* What the aggregator finds open when it starts, beside its setup on standard input. */
+  /* The descriptors that the aggregator inherits. Its setup comes on standard input. */
   RUN_PIPE_LISTENER_DESCRIPTOR = 3,
   RUN_PROFILE_DESCRIPTOR = 4,
 };
@@ -25,17 +25,18 @@ enum {
 typedef intptr_t run_pipe_t;
 
 struct run_pipe_peer {
-  uint32_t pid; /* 0 if it lies outside this process's view. */
+  uint32_t pid; /* 0 if the peer is outside this process's pid namespace. */
   uint32_t user;
 };
 
 /* The address at which a run is found, if `root` is the root of one. */
 void run_pipe_address(const struct process_info *root, char address[RUN_PIPE_ADDRESS_SIZE]);
 
-/* These two return a handle that never blocks, RUN_PIPE_FAILED or RUN_PIPE_BUSY. They refuse an
- * address that is not a run's. */
+/* This and run_pipe_connect return a handle that never blocks, RUN_PIPE_FAILED or RUN_PIPE_BUSY.
+ * They refuse an address that is not a run's. */
 run_pipe_t run_pipe_listen(const char *address);
-/* Where the system keeps no queue of connections, `may_wait` allows a few seconds for one. */
+/* On Windows, which keeps no queue of connections, `may_wait` allows a few seconds for the
+ * aggregator to become free. */
 run_pipe_t run_pipe_connect(const char *address, bool may_wait);
 
 bool run_pipe_peer(run_pipe_t pipe, struct run_pipe_peer *peer);

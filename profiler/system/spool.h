@@ -14,7 +14,7 @@ enum {
 
 /* While `offset` stays the same, `size` only grows, and the bytes below it do not change. */
 struct spool {
-  _Atomic uint64_t offset; /* Of `bytes` in the stream. */
+  _Atomic uint64_t offset; /* The position of `bytes` in the stream. */
   _Atomic uint64_t size;
   char bytes[SPOOL_CAPACITY_BYTES];
 };
@@ -27,12 +27,13 @@ struct spool *spool_accept(run_pipe_t pipe);
 
 void spool_release(struct spool *spool);
 
-/* Brings the spool up to date with all that is unsent, which begins at `offset` in the stream, such
- * that it is whole at every instant. False if it is too small. */
+/* Copies all unsent bytes, which begin at `offset` in the stream, into the spool. The spool is
+ * valid at every instant meanwhile. False if it is too small. */
 bool spool_write(struct spool *spool, uint64_t offset, const char *bytes, size_t size);
 
 /* Copies what follows the first `known_size` bytes of the stream, and returns its size. That is 0
- * if the process has sent more than those, or does so meanwhile. Trusts nothing in the spool. */
+ * if the spool starts after those bytes, or moves on during the copy. Trusts nothing in the
+ * spool. */
 size_t spool_read(const struct spool *spool, uint64_t known_size,
                   char buffer[SPOOL_CAPACITY_BYTES]);
 

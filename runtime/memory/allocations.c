@@ -14,7 +14,7 @@ static struct byte_stream *stream_of(size_t size) {
   return size <= ALLOCATIONS_MEDIUM_BYTES ? &allocating_thread.medium : &allocating_thread.large;
 }
 
-/* The CPU clock is a system call, which a sandbox may refuse. */
+/* Keeps errno: reading the CPU clock is a system call, which a sandbox may refuse. */
 static struct byte_stream_clocks read_clocks(void) {
   int error = errno;
   struct byte_stream_clocks clocks = {clock_monotonic_us(), clock_thread_cpu_us()};
@@ -40,7 +40,7 @@ static struct block release(struct heap *heap, uintptr_t address) {
 }
 
 static void hold(struct heap *heap, struct block block, uint64_t allocated_bytes) {
-  /* If it is there already, it was freed in a way that no hook saw. */
+  /* A block that is recorded at this address already was freed in a way that no hook saw. */
   (void)release(heap, block.address);
   bool is_added = block_table_add(&heap->blocks, block);
   site_account_hold(&heap->account, block.site, is_added ? block.bytes : 0, allocated_bytes);

@@ -1,5 +1,5 @@
-/* What every hook does around the allocator that it stands before. The inline functions are all
- * that most calls run. None changes errno. */
+/* What every allocation hook does before and after it calls the real allocator. Most calls run only
+ * the inline functions. None changes errno. */
 #ifndef PROFPYTHON_MEMORY_ALLOCATIONS_H
 #define PROFPYTHON_MEMORY_ALLOCATIONS_H
 
@@ -16,14 +16,15 @@
 #define ALLOCATIONS_USUALLY(condition) (condition)
 #endif
 
-/* Each range of sizes has a stream, so a flood of buffers does not coarsen the small objects. */
+/* Each range of sizes has its own byte stream, so that a flood of large buffers does not make the
+ * samples of small objects rarer. */
 enum {
   ALLOCATIONS_SMALL_BYTES = 512,
   ALLOCATIONS_MEDIUM_BYTES = BYTE_STREAM_LEAST_WINDOW_BYTES / 2,
 };
 
 struct allocating_thread {
-  bool is_inside; /* An outer hook counts this call. */
+  bool is_inside; /* The thread is inside another hook, which counts this allocation. */
   struct byte_stream small;
   struct byte_stream medium;
   struct byte_stream large;
@@ -39,24 +40,26 @@ static inline bool allocations_pass(size_t size) {
   return size <= ALLOCATIONS_MEDIUM_BYTES && byte_stream_pass(&allocating_thread.medium, size);
 }
 
-/* The bytes that the next block stands for, or 0. */
+/* The bytes that the next block stands for, or 0 if it is not sampled. */
 uint64_t allocations_weigh(size_t size);
 
 struct allocation {
   size_t size;
   uint64_t weight;
   bool is_native;
-  struct block replaced; /* By a realloc. Only what it adds counts as allocated. */
+  /* The block that a realloc replaces. Only the growth counts as allocated. */
+  struct block replaced;
 };
 
-/* After the allocator has returned `pointer`, which may be NULL. Returns it. */
+/* Call it after the allocator has returned `pointer`, which may be NULL. Returns `pointer`. */
 void *allocations_record(void *pointer, const struct allocation *allocation);
 
 static inline bool allocations_may_have(const void *pointer) {
   return block_marks_have(heap_marks, (uintptr_t)pointer);
 }
 
-/* Before the block is freed: after that, another thread may be given its address. */
+/* Call it before the block is freed: after that, another thread may be given its address. Returns
+ * the block's record, which is zeroed if it has none. */
 struct block allocations_forget(const void *pointer);
 
 /* SIZE_MAX if it overflows, which the allocator will refuse. */
@@ -65,7 +68,8 @@ static inline size_t allocations_product(size_t count, size_t size) {
   return may_overflow && size != 0 && count > SIZE_MAX / size ? SIZE_MAX : count * size;
 }
 
-/* In a forked child, which would otherwise choose the same bytes as its siblings. */
+/* Gives a forked child new random choices. It would otherwise sample the same bytes as its
+ * siblings. */
 void allocations_restart_thread(void);
 
 #endif

@@ -64,7 +64,7 @@ bool block_table_add(struct block_table *table, struct block block) {
   return true;
 }
 
-/* Moves up the blocks that could no longer be found. */
+/* After a removal, moves up the blocks that a search would no longer reach across the gap. */
 static void close_gap(struct block_table *table, size_t gap) {
   size_t mask = table->capacity - 1;
   for (size_t slot = after(table, gap); table->blocks[slot].address != 0;

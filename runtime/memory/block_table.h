@@ -11,18 +11,20 @@
 
 enum {
   BLOCK_MARK_COUNT = 1 << 26,
-  BLOCK_MARK_BYTES = 16, /* Of address space. So the marks repeat after a gigabyte. */
+  /* The address space that one mark covers. Marks repeat after a gigabyte. */
+  BLOCK_MARK_BYTES = 16,
 };
 
-/* A bit for each address, by which a free learns in constant time and without a lock that its block
- * was not recorded. Neighbouring blocks have neighbouring bits, so few pages are touched. */
+/* A mark is a bit that is set if a recorded block may start at its addresses. So a free learns in
+ * constant time, and without a lock, that its block was not recorded. Neighbouring blocks have
+ * neighbouring bits, so few pages are touched. */
 struct block_marks {
   _Atomic unsigned char bits[BLOCK_MARK_COUNT / CHAR_BIT];
 };
 
 struct block {
   uintptr_t address; /* 0 for none. */
-  uint64_t bytes;    /* What it stands for. */
+  uint64_t bytes;    /* The allocated bytes that this sample stands for. */
   uint32_t site;
 };
 
@@ -48,7 +50,7 @@ static inline bool block_marks_have(const struct block_marks *marks, uintptr_t a
 /* The address must not be there yet. False if memory ran out. */
 bool block_table_add(struct block_table *table, struct block block);
 
-/* Zeroed if it is not there. */
+/* Returns the block, which is zeroed if the address was not there. */
 struct block block_table_remove(struct block_table *table, uintptr_t address);
 
 #endif

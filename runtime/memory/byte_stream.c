@@ -41,7 +41,8 @@ bool byte_stream_charge(struct byte_stream *stream, uint64_t cost_ns) {
          stream->sample_count * stream->next_window_bytes >= BYTE_STREAM_MOST_BYTES_PER_REVIEW;
 }
 
-/* A coarse CPU clock stands still, or steps by more than has passed. */
+/* The thread's CPU time between two readings. A coarse CPU clock stands still, or steps by more
+ * than has passed, and the elapsed time is then the better guess. */
 static uint64_t running_us(struct byte_stream_clocks since, struct byte_stream_clocks now) {
   uint64_t cpu_us = now.cpu_us - since.cpu_us;
   uint64_t wall_us = now.time_us - since.time_us;

@@ -1,8 +1,9 @@
 /* Chooses which of a thread's allocations to record.
  *
- * The bytes that it asks for are laid end to end and cut into windows. One byte of each window,
- * chosen at random, stands for all of it, so every block's expected weight is its size. That has
- * less variance than independent draws, and none to speak of while one line does the allocating.
+ * The bytes that the thread asks for are laid end to end and cut into windows. One byte of each
+ * window, chosen at random, stands for the whole window, so every block's expected weight is its
+ * size. That has less variance than independent draws, and next to none while one line does the
+ * allocating. Every few samples, a review adapts the windows' size to what samples cost.
  *
  * This is arithmetic only. A stream starts zeroed, and belongs to one thread. */
 #ifndef PROFPYTHON_MEMORY_BYTE_STREAM_H
@@ -16,7 +17,8 @@ enum {
   BYTE_STREAM_LEAST_WINDOW_BYTES = 32 * 1024,
   BYTE_STREAM_MOST_WINDOW_BYTES = 1024 * 1024,
   BYTE_STREAM_SAMPLES_PER_REVIEW = 16,
-  /* So that wide windows do not outlast for long the costly stretch that led to them. */
+  /* Wide windows are reviewed after fewer samples, so that they narrow soon after samples have
+   * become cheap again. */
   BYTE_STREAM_MOST_BYTES_PER_REVIEW = 4 * BYTE_STREAM_MOST_WINDOW_BYTES,
 };
 
@@ -31,13 +33,13 @@ struct byte_stream {
   size_t window_bytes; /* Of that window. */
   size_t next_window_bytes;
   uint64_t draw;
-  unsigned sample_count; /* These two are since the last review. */
+  unsigned sample_count; /* This and `cost_ns` count from the last review. */
   uint64_t cost_ns;
   struct byte_stream_clocks reviewed;
 };
 
-/* The quick way past a block smaller than the least window. If it is false nothing has changed,
- * and byte_stream_weigh must follow. */
+/* The fast path, for a block smaller than the least window: true if the block is not sampled. If it
+ * is false nothing has changed, and byte_stream_weigh must follow. */
 static inline bool byte_stream_pass(struct byte_stream *stream, size_t size) {
   if (size > stream->ahead_bytes) {
     return false;
@@ -52,7 +54,8 @@ static inline bool byte_stream_has_begun(const struct byte_stream *stream) {
 
 void byte_stream_begin(struct byte_stream *stream, uint64_t seed, struct byte_stream_clocks now);
 
-/* The bytes that the block stands for, or 0. One as large as a window stands for just itself. */
+/* The bytes that the block stands for, or 0 if it is not sampled. A block as large as a window is
+ * always sampled, and stands for itself alone. */
 uint64_t byte_stream_weigh(struct byte_stream *stream, size_t size);
 
 /* Counts what a sample cost. True if a review is due. */

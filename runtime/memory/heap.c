@@ -11,15 +11,17 @@
 
 enum {
   ROUND_PERIOD_US = 50 * US_PER_MS,
-  /* A process that is killed as it grows loses no more than this of its figures. */
+  /* A process sends its figures at once when it has grown by this fraction and by so many bytes.
+   * That is the most that it can lose if it is killed. */
   UNSECURED_DIVISOR = 32,
   UNSECURED_BYTES = 1024 * 1024,
-  /* For so long a thread without Python frames is taken to work for the same line. */
-  ERRAND_US = 2 * US_PER_MS,
-  /* Reading the clock would cost as much as the usual visit does. */
+  /* A thread without Python frames is taken to work for the same line for this long. */
+  SAME_SITE_US = 2 * US_PER_MS,
+  /* Estimates of the time spent under the heap's lock. Measuring it would double it. */
   VISIT_COST_NS = 150,
   FRAME_COST_NS = 4,
-  /* The aggregator reads the source of a new function, and the summary goes through that again. */
+  /* The cost of a new function outside the process: the aggregator reads its source, and the
+   * summary goes through that again. */
   FUNCTION_COST_NS = 60 * NS_PER_US,
 };
 
@@ -35,7 +37,8 @@ bool heap_start(struct sampler *sampler) {
   heap->pid = thread_identity_process_id();
   heap->sampler = sampler;
   heap_marks = &heap->blocks.marks;
-  /* Its array of blocks stays: another thread may have been replacing that. */
+  /* The parent's array of blocks is not freed: another thread may have been replacing it at the
+   * fork. */
   if (inherited != NULL) {
     pages_free(inherited, sizeof(*inherited));
     inherited = NULL;
@@ -69,7 +72,7 @@ struct heap *heap_enter(void) {
   }
   uint64_t waited_ns = 0;
   if (!lock_try_acquire(&heap->lock)) {
-    /* A child that has not been told of its fork may have inherited the lock held. */
+    /* After a fork that bypassed the runtime, the child may have inherited the lock held. */
     if (heap->pid != thread_identity_process_id()) {
       return NULL;
     }
@@ -113,7 +116,8 @@ uint64_t heap_leave(struct heap *heap) {
   return cost_ns;
 }
 
-/* Adds to `cost_ns` what it will cost outside the process. */
+/* Finds the site by a full walk. Adds to `cost_ns` what its new functions will cost outside the
+ * process. */
 static uint32_t walk_to_site(struct heap *heap, uintptr_t thread_state, bool is_native,
                              uint64_t *cost_ns) {
   struct recording *recording = heap->sampler->recording;
@@ -135,7 +139,7 @@ static uint32_t walk_to_site(struct heap *heap, uintptr_t thread_state, bool is_
 uint32_t heap_find_site(struct heap *heap, bool is_native) {
   struct stack_key stack = stack_key_of_caller();
   if (stack.depth == 0) {
-    stack.hash = hash_add((uintptr_t)runtime_own_identity(), clock_monotonic_us() / ERRAND_US);
+    stack.hash = hash_add((uintptr_t)runtime_own_identity(), clock_monotonic_us() / SAME_SITE_US);
   }
   uint64_t key = hash_add(stack.hash, heap->index.code_serial * 2 + is_native);
   struct cached_site *cached = &heap->cache[key % HEAP_SITE_CACHE_SIZE];
@@ -177,7 +181,8 @@ bool heap_send(bool is_last) {
   if (!heap->account.is_final) {
     native_hooks_measure(heap, is_last);
   }
-  /* It sinks slowly, so that a loop which takes and frees the same is not secured each time. */
+  /* The threshold sinks slowly, so that a loop which allocates and frees the same amount does not
+   * send at each turn. */
   uint64_t sunk_bytes = heap->secured_bytes / 2;
   heap->secured_bytes =
       heap->account.high_bytes > sunk_bytes ? heap->account.high_bytes : sunk_bytes;

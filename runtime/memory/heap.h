@@ -15,7 +15,7 @@ enum {
 };
 
 struct cached_site {
-  uint64_t key; /* Of the stack's addresses. */
+  uint64_t key; /* A hash of the stack's addresses. */
   uint32_t site;
 };
 
@@ -24,8 +24,8 @@ struct heap {
   uint32_t pid;
   struct sampler *sampler;
   uint64_t sent_us;
-  uint64_t secured_bytes; /* Well above this, a round is sent at once. */
-  uint64_t cost_ns;       /* Of the present holder's visit, roughly. */
+  uint64_t secured_bytes; /* When the heap grows well past this, its figures are sent at once. */
+  uint64_t cost_ns;       /* Roughly what the lock's holder has spent since heap_enter. */
   struct cached_site cache[HEAP_SITE_CACHE_SIZE];
   struct site_account account;
   struct block_table blocks;
@@ -34,22 +34,22 @@ struct heap {
   struct raw_stack stack;
 };
 
-/* Those of the present heap or, in a forked child that has none yet, of its parent's. */
+/* The marks of the present heap or, in a forked child that has none yet, of its parent's. */
 extern const struct block_marks *heap_marks;
 
 /* Begins an empty heap, while the program has one thread. False if memory ran out. */
 bool heap_start(struct sampler *sampler);
 
-/* In a forked child. What it inherits is not its own. */
+/* For a forked child: stops using the parent's heap, since inherited blocks are not the child's. */
 void heap_detach(void);
 
 /* The heap with its lock held, or NULL if nothing is to be recorded. */
 struct heap *heap_enter(void);
 
-/* Returns what the visit cost, roughly. */
+/* Releases the lock. Returns roughly the nanoseconds spent since heap_enter. */
 uint64_t heap_leave(struct heap *heap);
 
-/* The site of the calling thread. It may let go of the lock meanwhile. */
+/* The site of the calling thread. May release the heap's lock and take it again. */
 uint32_t heap_find_site(struct heap *heap, bool is_native);
 
 /* These two are for whoever holds the recording's lock, and do nothing if there is no heap. The

@@ -5,8 +5,8 @@
 #include "runtime/memory/heap.h"
 #include "runtime/memory/native_hooks.h"
 
-/* Once recording has started, with the GIL, and again in each forked child. Does nothing unless the
- * run has the option. */
+/* Call it with the GIL once recording has started, and again in each forked child. Does nothing
+ * unless the run has the option. */
 void memory_start(struct sampler *sampler, const struct run_settings *settings);
 
 #endif

@@ -1,4 +1,4 @@
-/* Stands before the system's allocators, where it has any that can be followed. */
+/* Hooks for the system's own allocators, on a system where they can be followed. */
 #ifndef PROFPYTHON_MEMORY_NATIVE_HOOKS_H
 #define PROFPYTHON_MEMORY_NATIVE_HOOKS_H
 
@@ -9,14 +9,15 @@ struct heap;
 /* Call it once, when there is a heap. False if the system forbids it. */
 bool native_hooks_install(void);
 
-/* In a forked child, before its heap begins. */
+/* Call it in a forked child, before its heap begins. */
 void native_hooks_restart(void);
 
 /* With the heap's lock: charges the pages of mappings that have been touched. Unless `is_last`, it
  * keeps to a budget. */
 void native_hooks_measure(struct heap *heap, bool is_last);
 
-/* The calling thread is running. May run in a signal handler. */
+/* Notes that the calling thread is running, and so may be touching pages. May run in a signal
+ * handler. */
 void native_hooks_note_activity(void);
 
 #endif

@@ -1,4 +1,4 @@
-/* The context of each hook is the allocator under it. */
+/* The `context` of each hook is the allocator that it wraps. */
 #include "runtime/python/python_api.h"
 
 #include "runtime/memory/python_hooks.h"
@@ -75,7 +75,7 @@ ALLOCATIONS_RARE static void forgetting_free(void *context, void *pointer) {
   inner->free(inner->ctx, pointer);
 }
 
-/* These four suit any allocator, also one that calls another which is hooked. */
+/* These four hooks suit any allocator, even one that calls another hooked allocator. */
 
 static void *any_malloc(void *context, size_t size) {
   const PyMemAllocatorEx *inner = context;
@@ -119,8 +119,8 @@ static void any_free(void *context, void *pointer) {
   }
 }
 
-/* The rest only count and jump on, to allocators that ignore their context. pymalloc hands large
- * blocks to the raw allocator, whose hook counts them. */
+/* Faster hooks for pymalloc and mimalloc, which ignore their context: they only count, and pass the
+ * call on. pymalloc hands large blocks to the raw allocator, whose hook counts them. */
 
 static void *pymalloc_malloc(void *context, size_t size) {
   if (!ALLOCATIONS_USUALLY(size <= PYMALLOC_MOST_BYTES) || allocations_pass(size)) {
@@ -130,7 +130,7 @@ static void *pymalloc_malloc(void *context, size_t size) {
 }
 
 static void *pymalloc_calloc(void *context, size_t count, size_t size) {
-  size_t total = count * size; /* The interpreter has checked it. */
+  size_t total = count * size; /* The interpreter has checked for overflow. */
   if (total > PYMALLOC_MOST_BYTES || allocations_pass(total)) {
     return ((const PyMemAllocatorEx *)context)->calloc(context, count, size);
   }

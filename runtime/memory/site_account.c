@@ -4,7 +4,7 @@
 
 enum {
   NOTABLE_BYTES = 1024 * 1024,
-  /* The program's own threads send too, perhaps on small stacks. */
+  /* Few, since the program's own threads send records too, perhaps on small stacks. */
   SITES_PER_RECORD = 32,
 };
 
@@ -53,7 +53,8 @@ void site_account_release(struct site_account *account, uint32_t site, uint64_t 
 }
 
 void site_account_finish(struct site_account *account) {
-  (void)open_site(account, RECORD_SITE_UNKNOWN); /* So that there is a round to say so. */
+  /* Marks a site as changed, so that one more round is sent, with `is_final`. */
+  (void)open_site(account, RECORD_SITE_UNKNOWN);
   account->changed_us = clock_monotonic_us();
   account->is_final = true;
 }

@@ -1,8 +1,8 @@
 /* What each site has allocated and holds. A site is a stack with a kind of allocator.
  *
- * Changes are sent in rounds. Each also says what the sites held when their sum was at its highest
- * since the round before, so no peak falls between two. Starts zeroed. Its user serialises access.
- */
+ * Changes are sent in rounds. A round also says what each site held at the high: the point since
+ * the last round at which the sum over all sites was greatest. So no peak is lost between two
+ * rounds. Starts zeroed. Its user serialises access. */
 #ifndef PROFPYTHON_MEMORY_SITE_ACCOUNT_H
 #define PROFPYTHON_MEMORY_SITE_ACCOUNT_H
 
@@ -11,7 +11,8 @@
 struct site_figures {
   uint64_t allocated_bytes;
   uint64_t held_bytes;
-  /* What it held at the high, if it has changed since. So a new high costs no copying. */
+  /* What the site held at the high numbered `high_serial`. It is noted only when the site next
+   * changes, so a new high costs no copying. */
   uint64_t high_bytes;
   uint64_t high_serial;
   uint32_t next_changed;
@@ -23,11 +24,12 @@ struct site_account {
   uint64_t high_bytes;
   uint64_t high_serial;
   uint64_t high_us;
-  /* The clock is read only when the sum has moved notably. */
+  /* When the sum last changed, and the sum then. To spare the clock, small changes are not
+   * timed. */
   uint64_t changed_us;
   uint64_t timed_bytes;
   bool is_final; /* The interpreter has begun to tear down, and the figures stay as they are. */
-  uint32_t first_changed;                      /* Or 0. */
+  uint32_t first_changed;                      /* The head of the list of changed sites, or 0. */
   struct site_figures sites[RECORD_MAX_SITES]; /* Site 0 is none. */
 };
 
@@ -37,7 +39,7 @@ void site_account_release(struct site_account *account, uint32_t site, uint64_t 
 
 void site_account_finish(struct site_account *account);
 
-/* True if nothing is left. */
+/* True if all changes have been sent. */
 bool site_account_send(struct site_account *account, struct outbox *outbox);
 
 #endif

@@ -18,7 +18,7 @@ struct indexed_site {
 };
 
 struct site_index {
-  uint32_t count; /* Not counting the two that need no definition. */
+  uint32_t count; /* Without the two unknown sites, which need no definition. */
   /* Changes when the code of some site may have been freed. Anybody may read it. */
   _Atomic uint64_t code_serial;
   unsigned char seen_code[SITE_INDEX_CODE_BITS / CHAR_BIT];

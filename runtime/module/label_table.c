@@ -46,7 +46,8 @@ static bool includes(const struct label *label, struct label_name name) {
   return label != NULL;
 }
 
-/* Two threads may add the same label. Its key is then the same, and so is its meaning. */
+/* Two threads may add the same label at once. That is harmless, since both copies have the same
+ * key. */
 static const struct label *add(struct label label, bool is_counted) {
   bool has_room = !is_counted || entry_count < LABEL_MAX_COUNT;
   struct entry *entry = has_room ? malloc(sizeof(*entry) + label.name.size) : NULL;

@@ -20,11 +20,12 @@ struct label_name {
 
 struct label_name label_table_name(struct record_bytes text);
 
-/* The label of this name inside `outer`, which may be NULL. That is `outer` itself if it has the
- * name already, as in recursion, or is as deep as a label can be. */
+/* The label of this name inside `outer`, which may be NULL. The result is `outer` itself if that
+ * includes the name already, as in recursion, or is as deep as a label can be. */
 const struct label *label_table_nest(const struct label *outer, struct label_name name);
 
-/* The same beyond LABEL_MAX_COUNT, for names that are bounded otherwise, as those of tests are. */
+/* As label_table_nest, but not limited by LABEL_MAX_COUNT. It is for names whose number is bounded
+ * anyway, as those of tests are. */
 const struct label *label_table_nest_always(const struct label *outer, struct label_name name);
 
 /* The label with `outer` in place of its outermost `depth` names. */

@@ -3,20 +3,21 @@
 #include "runtime/module/label_table.h"
 #include "runtime/python/label_reader.h"
 
-/* It has no state beyond its name, so any number of threads and tasks may be inside one. */
+/* A profpython.label. It has no state beyond its name, so any number of threads and tasks may be
+ * inside one. */
 struct label_object {
   PyObject head;
   PyObject *given_name;
-  PyObject *encoded_name; /* Or NULL, where the string holds the bytes itself. */
+  PyObject *encoded_name; /* The bytes of a name that is not valid Unicode. Otherwise NULL. */
   struct label_name name;
 };
 
-/* One entry into a label: the value of the context variable. It never changes. */
+/* The value of the context variable, made each time that a label is entered. It never changes. */
 struct scope {
   PyObject head;
   struct label_mark mark;
   uint64_t name_hash;
-  const struct label *ambient; /* The one that its label lies in, or NULL. */
+  const struct label *ambient; /* The ambient label when the scope began, or NULL. */
   struct scope *outer;         /* Or NULL. */
 };
 
@@ -31,7 +32,8 @@ static void free_object(PyObject *object) {
   Py_DecRef((PyObject *)type);
 }
 
-/* In a loop, since labels that were entered and never left can make a very long chain. */
+/* Frees outer scopes in a loop, not by recursion: labels that were entered and never left can make
+ * a very long chain. */
 static void free_scope(PyObject *object) {
   struct scope *outer = ((struct scope *)object)->outer;
   free_object(object);
@@ -63,7 +65,8 @@ static bool set_scope(struct scope *scope) {
   return token != NULL;
 }
 
-/* The label of the scope, inside the ambient one of this moment. */
+/* The scope's label, moved inside `ambient` if the ambient label has changed since the scope
+ * began. */
 static const struct label *present_label(const struct scope *scope, const struct label *ambient) {
   return scope->ambient == ambient
              ? scope->mark.label
@@ -98,7 +101,8 @@ static PyObject *enter_label(PyObject *self, PyObject *unused) {
   return is_entered ? module_new_reference(&_Py_NoneStruct) : NULL;
 }
 
-/* A generator may leave its label out of turn, or in a context that never entered it. */
+/* Leaves the innermost scope of this name, if there is one. A generator may leave its label out of
+ * turn, or in a context that never entered it. */
 static PyObject *exit_label(PyObject *self, PyObject *const *arguments, Py_ssize_t count) {
   (void)arguments;
   (void)count;
@@ -213,7 +217,8 @@ PyObject *label_type_set_ambient(PyObject *module, PyObject *names) {
     }
   }
   label_reader_set_ambient(label, (uintptr_t)PyThreadState_Get());
-  /* A fixture may hold a label of its own open from one test to the next. */
+  /* A pytest fixture may hold a label of its own open from one test to the next. That label moves
+   * inside the new ambient one. */
   struct scope *scope = current_scope();
   bool is_moved = scope == no_scope ||
                   (scope != NULL &&

@@ -7,8 +7,8 @@
 /* A new reference to the type, or NULL with an exception set. */
 PyObject *label_type_make(void);
 
-/* The module's set_ambient(*names): nests the names, and makes that the label of all in this
- * process that has none of its own. */
+/* The module's set_ambient(*names). It nests the names, and makes the result the ambient label:
+ * that of all work in this process that has no label of its own. */
 PyObject *label_type_set_ambient(PyObject *module, PyObject *names);
 
 #endif

@@ -1,5 +1,5 @@
-/* The part of the `profpython` module that lies in the runtime, and the way to the rest. Nothing is
- * imported, and nothing shows, until the program asks. */
+/* Offers the built-in module `_profpython`, and makes the Python package `profpython` importable.
+ * Neither is imported, or visible, until the program imports it. */
 #ifndef PROFPYTHON_MODULE_MODULE_H
 #define PROFPYTHON_MODULE_MODULE_H
 

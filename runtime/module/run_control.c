@@ -9,8 +9,8 @@
 
 enum {
   REPLY_TIMEOUT_US = 5 * US_PER_S,
-  /* Writing everything out makes a pause exact for processes that are only seen from outside. It
-   * costs too much for a program that pauses in a loop. */
+  /* A pause asks the aggregator for a flush at most this often. A flush makes the pause exact for
+   * unprofiled processes too, but costs too much for a program that pauses in a loop. */
   FLUSH_PERIOD_US = 50 * US_PER_MS,
   PAUSE_BUFFER_BYTES = 64,
 };

@@ -9,17 +9,17 @@
 
 enum {
   RUN_CONTROL_BUFFER_BYTES = 20 * 1024,
-  RUN_CONTROL_MAX_SOURCE_BYTES = 16 * 1024, /* With the path. */
+  RUN_CONTROL_MAX_SOURCE_BYTES = 16 * 1024, /* Including the path. */
 };
 
 void run_control_set_paused(bool is_paused);
 
-/* Has all that was recorded so far written out, and keeps later work apart from it. The answer is
- * the run's age in microseconds, a space, and the profile's path. It lies in `buffer`, and is empty
- * on failure. */
+/* Has everything recorded so far written to the profile, and keeps later work out of those samples.
+ * Returns text in `buffer`: the run's age in microseconds, a space, and the profile's path. It is
+ * empty on failure. */
 struct record_bytes run_control_mark(char buffer[RUN_CONTROL_BUFFER_BYTES]);
 
-/* Puts lines in the profile that no file holds. */
+/* Adds source text that no file holds, such as a notebook's cell, to the profile. */
 void run_control_add_source(const struct record_given_source *source);
 
 #endif

@@ -12,16 +12,17 @@
 
 enum {
   SITE_COUNT = 1024,
-  /* Setting up a call takes no longer than twice the shortest function does. */
+  /* Setting up a call takes at most twice as long as the shortest function runs. */
   CREDIT_PER_CALLEE = 2,
   /* Making an instance can take many times as long as its __init__. */
   CREDIT_PER_INITIALISER = 16,
   MOST_CALLEES = 3,
 };
 
-/* A call whose instruction does not say what it calls. Each sample that finds a Python function
- * under it earns credit, which pays for samples in the call itself to count as Python's. So the
- * time that sorted() spends after its calls of the key function is still native. */
+/* A call instruction whose opcode does not say whether it calls Python or C. Each sample that finds
+ * a Python function under it earns the site credit. A sample in the call itself counts as Python's
+ * while the site has credit to spend, and as native otherwise. So the time that sorted() spends
+ * after its calls of the key function is still native. */
 struct call_site {
   _Atomic uint32_t key;
   atomic_int credit;
@@ -30,7 +31,7 @@ struct call_site {
 static struct code_range interpreter_code;
 static struct code_range system_code[LOADED_CODE_MAX_SYSTEM_RANGES];
 static struct call_site sites[SITE_COUNT];
-static uintptr_t initialiser_name; /* Only ever compared. */
+static uintptr_t initialiser_name; /* The address of "__init__". It is compared, never read. */
 
 void activity_reader_start(void) {
   struct thread_identity thread;

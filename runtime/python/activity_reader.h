@@ -9,8 +9,8 @@
 /* Call once, with the GIL. */
 void activity_reader_start(void);
 
-/* For a stack that has just been walked with this hint. Needs no GIL, and may run in a signal
- * handler. A thread that is seen from outside has a zeroed interruption. */
+/* `stack` must just have been walked with `hint`. `interruption` is zeroed if the thread was
+ * sampled by another thread. Needs no GIL, and may run in a signal handler. */
 enum activity activity_reader_classify(const struct raw_stack *stack,
                                        const struct thread_state_hint *hint,
                                        const struct interruption *interruption);

@@ -30,7 +30,7 @@ _Static_assert(SMALL_REQUEST_THRESHOLD == PYMALLOC_MOST_BYTES, "pymalloc has cha
 #endif
 
 enum {
-  TRACE_BYTES = 2 * sizeof(void *) /* A size and a traceback. */
+  TRACE_BYTES = 2 * sizeof(void *) /* tracemalloc's trace: a size and a traceback. */
 };
 
 enum python_allocator allocator_facts_find_allocator(void) {

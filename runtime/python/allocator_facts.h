@@ -8,7 +8,7 @@
 #include <stdint.h>
 
 enum {
-  PYMALLOC_MOST_BYTES = 512 /* It leaves larger blocks to the raw allocator. */
+  PYMALLOC_MOST_BYTES = 512 /* pymalloc leaves larger blocks to the raw allocator. */
 };
 
 enum python_allocator {
@@ -19,10 +19,11 @@ enum python_allocator {
 
 enum python_allocator allocator_facts_find_allocator(void);
 
-/* From just after the program's exit functions have run. */
+/* True from just after the program's exit functions have run. */
 bool allocator_facts_is_tearing_down(void);
 
-/* tracemalloc keeps its tables with malloc, and a trace of each block with the raw allocator. */
+/* These tell tracemalloc's own allocations from the program's. It keeps its tables with malloc, and
+ * a trace of each block with the raw allocator. */
 bool allocator_facts_is_tracing(void);
 bool allocator_facts_may_be_trace(size_t size);
 

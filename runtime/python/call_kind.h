@@ -6,7 +6,8 @@
 #include "runtime/python/raw_stack.h"
 
 enum call_kind {
-  CALL_KIND_NONE = 0, /* Or a Python function, or one that the interpreter does in line. */
+  /* No call, a call of a Python function, or one that the interpreter inlines. */
+  CALL_KIND_NONE = 0,
   CALL_KIND_C,
   CALL_KIND_ANY,
 };

@@ -55,7 +55,8 @@ static bool is_in_bytecode(const struct code_info *code, uintptr_t start, uintpt
 }
 
 #ifdef Py_GIL_DISABLED
-/* Each thread runs a copy of its own. */
+/* In a free-threaded build each thread runs its own copy of the bytecode. Finds the copy that holds
+ * `instruction`. */
 static uintptr_t find_bytecode(const struct code_info *code, uintptr_t instruction) {
   uintptr_t array = safe_memory_read_word(code->address + offsetof(PyCodeObject, co_tlbc));
   size_t count = safe_memory_read_word(array + offsetof(_PyCodeArray, size));

@@ -9,7 +9,7 @@
 
 struct code_info {
   uintptr_t address;
-  uintptr_t name; /* Strings, for code_reader_text. */
+  uintptr_t name; /* This and `file` are string objects, for code_reader_text. */
   uintptr_t file;
   uintptr_t line_table;
   uint32_t line_table_size;

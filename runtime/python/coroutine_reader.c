@@ -10,7 +10,7 @@
 #define FRAME_STATE_SUSPENDED(state) ((state) == FRAME_SUSPENDED)
 #endif
 
-/* The three kinds have one layout. */
+/* Coroutines, generators and asynchronous generators have the same layout. */
 static bool is_generator(struct object_reader *reader, uintptr_t object) {
   uintptr_t type = object_reader_type(reader, object);
   return type == (uintptr_t)&PyCoro_Type || type == (uintptr_t)&PyGen_Type ||
@@ -30,7 +30,8 @@ static uintptr_t unwrap(struct object_reader *reader, uintptr_t object) {
 
 #if PYTHON_SINCE(11)
 
-/* A suspended frame has what it awaits on top of its stack; since 3.15, under an index. */
+/* The address of the slot that holds what a suspended frame awaits. That is the top of its value
+ * stack, or since 3.15 the slot below. */
 static uintptr_t find_awaited(uintptr_t address, const _PyInterpreterFrame *frame) {
 #if PYTHON_SINCE(14)
   (void)address;

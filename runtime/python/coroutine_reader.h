@@ -7,8 +7,8 @@
 
 struct coroutine {
   struct raw_frame frame;
-  bool is_suspended; /* Or else it is running. */
-  uintptr_t awaited; /* An object, or 0. */
+  bool is_suspended; /* False if it is running. */
+  uintptr_t awaited; /* The object that it awaits, or 0. */
 };
 
 /* Takes a coroutine, a generator of either kind, or what wraps one to be awaited. False for

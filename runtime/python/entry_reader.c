@@ -5,13 +5,15 @@
 #include "runtime/system/safe_memory.h"
 
 uintptr_t entry_reader_interpreter_address(void) {
-  /* A function named here could be a stub in the executable. */
+  /* Taken from a type, since the address of a named function could be that of a stub in the
+   * executable. */
   return (uintptr_t)PyFrame_Type.tp_repr;
 }
 
 #if PYTHON_SINCE(12)
 
-/* The walk has met them: each is a frame that lies on the machine stack. */
+/* Nothing is left to do. Since 3.12 each entry is a frame on the machine stack, and the walk has
+ * noted its address. */
 void entry_reader_locate(struct raw_stack *stack, size_t count) {
   (void)stack;
   (void)count;
@@ -27,7 +29,8 @@ enum {
   PAGE_BYTES = 4096
 };
 
-/* Neighbours share a page, which `window` holds if `page` says so. */
+/* Follows a link to the next outer one. Links often share a page, so `window` keeps a copy of the
+ * page whose address is in `page`. */
 static uintptr_t read_outer_link(uintptr_t link, uintptr_t *page, char *window) {
   uintptr_t address = link + offsetof(_PyCFrame, previous);
   uintptr_t offset = address % PAGE_BYTES;
@@ -40,7 +43,8 @@ static uintptr_t read_outer_link(uintptr_t link, uintptr_t *page, char *window) 
   return outer;
 }
 
-/* Each call of the interpreter keeps a link on the machine stack. The last link is the thread's. */
+/* Before 3.12 each entry into the interpreter keeps a _PyCFrame on the machine stack, linked to the
+ * next outer one. The chain ends at the thread state's own. */
 void entry_reader_locate(struct raw_stack *stack, size_t count) {
   uintptr_t link = safe_memory_read_word(stack->thread_state + offsetof(PyThreadState, cframe));
   uintptr_t last = stack->thread_state + offsetof(PyThreadState, root_cframe);
@@ -51,7 +55,8 @@ void entry_reader_locate(struct raw_stack *stack, size_t count) {
     stack->entries[found_count].address = link;
     link = found_count + 1 < count ? read_outer_link(link, &page, stack->window) : 0;
   }
-  /* A call that is returning takes its link away before its frame. */
+  /* A returning call unlinks its _PyCFrame before its Python frame. The innermost entry then has no
+   * address. */
   size_t shift = link == last && found_count + 1 == count;
   for (size_t i = count; i-- > 0;) {
     stack->entries[i].address = i - shift < found_count ? stack->entries[i - shift].address : 0;

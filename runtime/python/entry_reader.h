@@ -5,11 +5,11 @@
 
 #include "runtime/python/raw_stack.h"
 
-/* Completes the innermost `count` entries of a stack that has just been walked. One that cannot be
- * found gets the address 0. It uses the stack's window. */
+/* Fills in the addresses of the innermost `count` entries of a stack that has just been walked. An
+ * entry that cannot be found gets 0. Overwrites the stack's `window`. */
 void entry_reader_locate(struct raw_stack *stack, size_t count);
 
-/* Of some code in the file that holds the interpreter. */
+/* An address in the code of the executable or library that holds the interpreter. */
 uintptr_t entry_reader_interpreter_address(void);
 
 #endif

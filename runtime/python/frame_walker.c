@@ -8,7 +8,7 @@ enum {
   MAX_WALK_STEPS = 4 * 1024 * 1024
 };
 
-/* Ends a walk that stale links lead in a circle, by Brent's method. */
+/* Stale links can lead a walk in a circle. This detects that, by Brent's method. */
 struct walk_guard {
   uintptr_t mark;
   size_t steps;
@@ -31,7 +31,8 @@ enum {
   REFERENCE_TAG_BITS = 3, /* Set in code references since 3.14. */
 };
 
-/* Callers lie below their callees in a chunk, so one copy serves for all the frames in it. */
+/* A copy of one chunk of the interpreter's frame stack. Callers lie below their callees in a chunk,
+ * so one copy serves for all the frames in it. */
 struct chunk_window {
   memory_reader *read;
   char *bytes;
@@ -45,7 +46,7 @@ static bool read_frame(struct chunk_window *window, uintptr_t address, _PyInterp
   if (address < window->start || end - window->start > window->size) {
     uintptr_t chunk = window->next_chunk;
     if (chunk == 0 || address < chunk || end - chunk > RAW_STACK_WINDOW_BYTES) {
-      /* It is in a generator, or on the C stack. */
+      /* The frame is in a generator, or on the C stack. */
       return window->read(frame, address, FRAME_HEAD_BYTES);
     }
     window->start = chunk;
@@ -69,7 +70,7 @@ static bool is_entry(const _PyInterpreterFrame *frame) {
 #if PYTHON_SINCE(12)
   return frame->owner > FRAME_OWNED_BY_FRAME_OBJECT;
 #else
-  /* In a stale frame it is any byte, which may not be read as a bool. */
+  /* A stale frame may have any byte here, and reading that as a bool is undefined. */
   return *(const unsigned char *)&frame->is_entry == 1 && runs_code(frame);
 #endif
 }
@@ -89,8 +90,8 @@ static bool is_popped(const struct thread_state *state, uintptr_t address) {
   return address >= state->chunk_top && address < state->chunk_limit;
 }
 
-/* For a few instructions of each call the links are stale, and lead to a frame that has returned or
- * to a generator that is suspended. */
+/* False if the stack is torn. For a few instructions of each call its links are stale, and lead to
+ * a frame that has returned or to a generator that is suspended. */
 static bool walk_frames(const struct thread_state *state, bool is_own, struct raw_stack *stack) {
   (void)is_own;
   struct chunk_window window = {
@@ -124,8 +125,9 @@ enum {
   FRAME_HEAD_BYTES = offsetof(PyFrameObject, f_blockstack)
 };
 
-/* Frames are scattered objects here, but whole before they are linked. So once the first has proved
- * to be one, a thread may read its own without a system call for each. */
+/* On 3.10 frames are objects on the heap, and each is complete before it is linked. So once the
+ * first has proved to be a frame, a thread may read the rest of its own stack without a system call
+ * for each. */
 static bool walk_frames(const struct thread_state *state, bool is_own, struct raw_stack *stack) {
   struct walk_guard guard = {0};
   PyFrameObject frame;
@@ -158,7 +160,8 @@ void frame_walker_walk(const struct thread_identity *thread, struct thread_state
   stack->thread_state = state.address;
   stack->label = label_reader_of_thread(state.read, state.address);
   bool is_whole = walk_frames(&state, thread_identity_is_caller(thread), stack);
-  /* While C code enters the interpreter, the innermost link is not yet set. */
+  /* While C code enters the interpreter, the innermost frame pointer is not yet set. The stack is
+   * then that of the frame which called the C code. */
   if (!is_whole && state.read(&state.frame, state.outer_frame_address, sizeof(state.frame)) &&
       state.frame != 0) {
     stack->depth = 0;

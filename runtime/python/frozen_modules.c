@@ -7,7 +7,7 @@
 #endif
 
 enum {
-  MAX_MODULES = 16 /* Until 3.11 the table also holds the interpreter's own few. */
+  MAX_MODULES = 16 /* Before 3.11 the table also holds the interpreter's own frozen modules. */
 };
 
 static struct _frozen describe(const struct frozen_module *module) {

@@ -12,7 +12,8 @@ struct frozen_module {
   bool is_package;
 };
 
-/* Call it once, before the interpreter is initialised. Names and code must last. */
+/* Call it once, before the interpreter is initialised. Names and code must last as long as the
+ * process. */
 void frozen_modules_add(const struct frozen_module *modules, size_t count);
 
 #endif

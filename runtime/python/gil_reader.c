@@ -4,9 +4,11 @@
 
 static bool knows_gil;
 static const struct _gil_runtime_state *main_gil;
-static size_t collecting_offset; /* In an interpreter, or 0. */
+/* Of the collector's flag in an interpreter's state. 0 if unknown. */
+static size_t collecting_offset;
 
-/* The main interpreter and its GIL are never unmapped. */
+/* Reads an interpreter's state or its GIL. The main interpreter's are never unmapped, and so can be
+ * read directly. */
 static bool read_shared(const struct thread_state_hint *thread, void *copy, uintptr_t address,
                         size_t size) {
   if (!PYTHON_SINCE(11) || thread->interpreter != (uintptr_t)PyInterpreterState_Main()) {
@@ -28,7 +30,7 @@ static uintptr_t find_gil(const struct thread_state_hint *thread) {
 #endif
 }
 
-/* The thread state that holds it, or 0. */
+/* The thread state that holds the GIL, or 0. */
 static uintptr_t read_holder(const struct _gil_runtime_state *gil) {
   uintptr_t holder;
   int is_locked;
@@ -60,7 +62,7 @@ void gil_reader_start(const struct thread_state_hint *caller) {
   struct _gil_runtime_state gil;
   bool is_read = safe_memory_read(&gil, find_gil(caller), sizeof(gil));
 #ifdef Py_GIL_DISABLED
-  knows_gil = is_read && caller->is_attached; /* An extension may yet turn it on. */
+  knows_gil = is_read && caller->is_attached; /* Importing an extension may yet turn the GIL on. */
 #else
   knows_gil = is_read && read_holder(&gil) == caller->found;
   main_gil = knows_gil ? (const struct _gil_runtime_state *)find_gil(caller) : NULL;

@@ -1,5 +1,6 @@
-/* Who holds the GIL, who waits for it, and who is collecting garbage. But for the first, these need
- * no GIL and may run in a signal handler. A hint must have just found its thread.
+/* Who holds the GIL, who waits for it, and who is collecting garbage. All functions except
+ * gil_reader_start need no GIL and may run in a signal handler. Each takes a hint with which
+ * thread_state_find has just succeeded.
  *
  * Where a patch release has moved the fields, every thread seems to hold the GIL, and none to wait
  * for it or to collect. */
@@ -11,10 +12,10 @@
 /* Call once, with the GIL. */
 void gil_reader_start(const struct thread_state_hint *caller);
 
-/* Without a GIL: whether the thread may touch Python's objects. */
+/* In a free-threaded build: whether the thread may touch Python's objects. */
 bool gil_reader_is_holder(const struct thread_state_hint *thread);
 
-/* Whether this thread state holds the main interpreter's GIL. False without a GIL. */
+/* Whether this thread state holds the main interpreter's GIL. False in a free-threaded build. */
 bool gil_reader_is_held_by(uintptr_t thread_state);
 
 bool gil_reader_is_collecting(const struct thread_state_hint *thread);

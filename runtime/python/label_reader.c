@@ -11,10 +11,11 @@ enum {
   HASH_BITS = 32,
 };
 
-/* A context is a hash array mapped trie, whose nodes are private to CPython's hamt.c. A sparse one
- * has a key and a value for each bit that is set, or no key and a deeper node. A full one is the
- * object's head and 32 nodes. A third kind, for equal hashes, is too rare to be worth reading. It
- * passes for a sparse one, with the hash in the place of the bitmap. */
+/* A context is a hash array mapped trie, whose three kinds of node are private to CPython's hamt.c.
+ * A sparse node has an entry for each bit that is set in its bitmap: a key and a value, or no key
+ * and a deeper node. A full node is the object's head and 32 deeper nodes. The third kind, for keys
+ * with equal hashes, is too rare to be worth handling. It is read as a sparse node, with its hash
+ * in place of the bitmap. */
 struct sparse_node {
   PyVarObject head;
   uint32_t bitmap;

@@ -3,13 +3,13 @@
 enum {
   PAIR_WITHOUT_LINE = 0x80,
 
-  /* Only a location's first byte has the top bit. It goes on with four bits of form, and three of
-   * length. */
+  /* Only the first byte of a location entry has the top bit set. The rest of that byte is four bits
+   * of form, and three of length. */
   LOCATION_START_BIT = 0x80,
   LOCATION_FORM_SHIFT = 3,
   LOCATION_FORM_MASK = 15,
   LOCATION_LENGTH_MASK = 7,
-  FORM_SAME_LINE = 10, /* The next two forms are one and two lines further. */
+  FORM_SAME_LINE = 10, /* Forms 11 and 12 advance by one line and by two. */
   FORM_WITHOUT_COLUMNS = 13,
   FORM_LONG = 14,
 
@@ -42,7 +42,8 @@ static void start_location(struct line_search *search, uint8_t byte) {
   }
 }
 
-/* The lowest bit of the whole number is its sign. */
+/* Takes one byte of a variable-length line delta. The lowest bit of the whole number is its
+ * sign. */
 static void continue_delta(struct line_search *search, uint8_t byte) {
   search->delta |= (uint64_t)(byte & (VARINT_MORE_BIT - 1)) << search->delta_shift;
   search->is_in_delta = (byte & VARINT_MORE_BIT) != 0 && search->delta_shift < VARINT_MAX_SHIFT;

@@ -12,7 +12,7 @@ enum line_table_format {
   LINE_TABLE_LOCATIONS, /* Since 3.11 */
 };
 
-/* Set the first three fields, with `line` as the code's first, and zero the rest. */
+/* Set `format`, `wanted_offset`, and `line` to the code object's first line. Zero the rest. */
 struct line_search {
   enum line_table_format format;
   size_t wanted_offset; /* In bytes. */

@@ -79,11 +79,12 @@ uintptr_t object_reader_item(struct object_reader *reader, uintptr_t sequence, s
 
 static uintptr_t find_attributes(struct object_reader *reader, uintptr_t object) {
 #if PYTHON_SINCE(13)
-  /* In line, after a word of counts. */
+  /* The values lie in the object itself, after a word of counts. */
   (void)reader;
   return object + sizeof(PyObject) + sizeof(void *);
 #elif PYTHON_SINCE(12)
-  /* A pointer before the object, less one to mark it as no dictionary. */
+  /* A pointer to the values lies before the object. It is stored less one, which tells it from a
+   * pointer to a dictionary. */
   return object_reader_word(reader, object - 3 * sizeof(void *)) + 1;
 #elif PYTHON_SINCE(11)
   return object_reader_word(reader, object - 4 * sizeof(void *));

@@ -1,6 +1,6 @@
-/* Reads many small objects that other threads may be changing or freeing. Neighbours share one
- * copy, so what it gives is as old as the last reset, and any of it may be nonsense. Needs no GIL.
- * Starts zeroed. Its user serialises access. */
+/* Reads many small objects that other threads may be changing or freeing. It copies memory in
+ * blocks and keeps them, so a value may be as old as the last reset, and any value may be nonsense.
+ * Needs no GIL. Starts zeroed. Its user serialises access. */
 #ifndef PROFPYTHON_PYTHON_OBJECT_READER_H
 #define PROFPYTHON_PYTHON_OBJECT_READER_H
 
@@ -20,7 +20,7 @@ struct object_reader {
 
 void object_reader_reset(struct object_reader *reader);
 
-/* These give 0 or false where there is no memory. */
+/* These give 0 or false where no memory is mapped. */
 bool object_reader_copy(struct object_reader *reader, void *copy, uintptr_t address, size_t size);
 uintptr_t object_reader_word(struct object_reader *reader, uintptr_t address);
 uintptr_t object_reader_type(struct object_reader *reader, uintptr_t object);
@@ -28,11 +28,11 @@ uintptr_t object_reader_type(struct object_reader *reader, uintptr_t object);
 /* Whether the object's type, or one of that type's first bases, has this short name. */
 bool object_reader_is_a(struct object_reader *reader, uintptr_t object, const char *type_name);
 
-/* Of a tuple or a list. 0 past its end. */
+/* An item of a tuple or a list, or 0 past its end. */
 uintptr_t object_reader_item(struct object_reader *reader, uintptr_t sequence, size_t index);
 
-/* Of an instance of a plain Python class, in the order in which its __init__ sets them. There is no
- * telling where they end. */
+/* An attribute of an instance of a plain Python class, counted in the order in which its __init__
+ * sets them. The count is unknown, so too high an index gives nonsense. */
 uintptr_t object_reader_attribute(struct object_reader *reader, uintptr_t object, size_t index);
 
 #endif

@@ -31,8 +31,9 @@ bool python_build_has_shut_down(void) {
 }
 
 #if PYTHON_SINCE(13)
-/* The table itself grows in patch releases, so only the release that it was compiled for can be
- * compared field by field. Any other stands or falls by the walk. */
+/* Compares the offsets that the interpreter publishes with those of this build. Their table grows
+ * in patch releases, so only the release that this was compiled for can be compared field by field.
+ * Any other is judged by the walk of the caller's stack alone. */
 static bool matches_debug_offsets(void) {
   const _Py_DebugOffsets *offsets = &_PyRuntime.debug_offsets;
   if (offsets->free_threaded != is_free_threaded) {
@@ -100,7 +101,7 @@ bool python_build_passes_self_test(struct raw_stack *scratch) {
   PyFrameObject *frame = PyEval_GetFrame();
   while (frame != NULL && level < scratch->depth && matches_frame(scratch->frames[level], frame)) {
     frame = PyFrame_GetBack(frame);
-    Py_DecRef((PyObject *)frame); /* It is running, which keeps it alive. */
+    Py_DecRef((PyObject *)frame); /* The frame is running, which keeps it alive. */
     level++;
   }
   return level > 0 && level == scratch->depth && frame == NULL;

@@ -6,8 +6,8 @@
 
 #include "runtime/python/raw_stack.h"
 
-/* There is an interpreter, of the right minor version and threading model: its public API may be
- * used. Needs no initialised interpreter. */
+/* Whether there is an interpreter of the right minor version and threading model, so that its
+ * public API may be used. It need not be initialised. */
 bool python_build_matches(void);
 
 /* Whether the interpreter, which has been running, has been finalised. */

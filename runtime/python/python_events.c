@@ -13,7 +13,8 @@ static void announce_and_free_code(PyObject *code) {
   free_code(code);
 }
 
-/* Code watchers would do from 3.12 on, but are few, and belong to one interpreter. */
+/* Wraps the code type's destructor. From 3.12 on a code watcher would do, but an interpreter allows
+ * only a few, and each watches that interpreter alone. */
 void python_events_on_code_free(void (*callback)(uintptr_t code)) {
   code_free_callback = callback;
   free_code = PyCode_Type.tp_dealloc;

@@ -13,8 +13,8 @@ void python_events_on_code_free(void (*callback)(uintptr_t code));
  * exec. Call once, when `posix` can be imported. */
 bool python_events_on_fork(void (*callback)(void));
 
-/* Removes the audit hook that was added first, with `context`. No API does that, and while any hook
- * exists each audited call pays to build its arguments. */
+/* Removes the first audit hook, if it was added with `context`. No API does that, and while any
+ * hook exists each audited call pays to build its arguments. */
 void python_events_remove_audit_hook(const void *context);
 
 #endif

@@ -19,7 +19,7 @@ enum {
 enum raw_stack_kind {
   RAW_STACK_PYTHON, /* Perhaps without frames: the interpreter is starting or ending. */
   RAW_STACK_NATIVE, /* The interpreter does not know this thread. */
-  RAW_STACK_TORN,   /* Caught half written. */
+  RAW_STACK_TORN,   /* The thread was in the middle of changing its stack. */
 };
 
 struct raw_frame {
@@ -30,7 +30,7 @@ struct raw_frame {
 /* A place where C code called the interpreter. */
 struct raw_entry {
   uintptr_t address; /* On the machine stack, in that call's frame. See entry_reader.h. */
-  size_t depth;      /* Of the frames inside it. */
+  size_t depth;      /* The number of Python frames inside that call. */
 };
 
 struct raw_stack {
@@ -42,9 +42,9 @@ struct raw_stack {
   size_t entry_count;
   struct raw_entry entries[RAW_STACK_MAX_ENTRIES]; /* The innermost, and those first. */
   const struct label *label;                       /* Or NULL. */
-  uintptr_t thread_state;                          /* The interpreter's, or 0. */
-  size_t depth;                                    /* Counts the frames that were not kept, too. */
-  struct raw_frame frames[RAW_STACK_MAX_FRAMES];   /* Innermost first; the outer half is a ring. */
+  uintptr_t thread_state; /* The address of the thread's PyThreadState, or 0. */
+  size_t depth;           /* Counts the frames that were not kept, too. */
+  struct raw_frame frames[RAW_STACK_MAX_FRAMES]; /* Innermost first; the outer half is a ring. */
   char window[RAW_STACK_WINDOW_BYTES]; /* Room for the walk, too much for a handler's stack. */
 };
 
@@ -77,7 +77,7 @@ static inline size_t raw_stack_kept_count(const struct raw_stack *stack) {
   return stack->depth < RAW_STACK_MAX_FRAMES ? stack->depth : RAW_STACK_MAX_FRAMES;
 }
 
-/* How many frames lie inside a kept one. */
+/* How many frames, kept or not, lie inside the kept frame at `index`. */
 static inline size_t raw_stack_kept_level(const struct raw_stack *stack, size_t index) {
   return (index < RAW_STACK_END_FRAMES ? stack->depth : raw_stack_kept_count(stack)) - 1 - index;
 }

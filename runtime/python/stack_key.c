@@ -11,7 +11,7 @@ enum {
 
 THREAD_LOCAL atomic_bool stack_key_are_frames_abandoned;
 
-/* One multiplication a frame, since each waits for the one before. */
+/* Cheaper than hash_add: only one multiplication for each frame depends on the frame before. */
 static void add_frame(struct stack_key *key, uintptr_t code, uintptr_t instruction) {
   const uint64_t multiplier = UINT64_C(0x9e3779b97f4a7c15);
   uint64_t hash = (key->hash ^ (code * multiplier + instruction)) * multiplier;

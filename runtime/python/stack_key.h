@@ -1,6 +1,6 @@
-/* Tells the calling thread's stack from others, in a few nanoseconds a frame. It reads the frames
- * directly, so it is only for a thread that the interpreter has called out of, and not for a signal
- * handler. Needs no GIL, but the interpreter must not be tearing down. */
+/* Hashes the calling thread's stack, in a few nanoseconds a frame. It reads the frames directly, so
+ * it is only for C code that the interpreter has called, and not for a signal handler. Needs no
+ * GIL, but the interpreter must not be tearing down. */
 #ifndef PROFPYTHON_PYTHON_STACK_KEY_H
 #define PROFPYTHON_PYTHON_STACK_KEY_H
 
@@ -12,17 +12,18 @@
 #include "runtime/system/thread_local.h"
 
 struct stack_key {
-  uint64_t hash; /* Of addresses, so it holds only while the stack's code objects live. */
+  uint64_t hash; /* Made from addresses, so it is valid only while the stack's code objects live. */
   size_t depth;
   uintptr_t thread_state; /* Or 0. */
 };
 
 struct stack_key stack_key_of_caller(void);
 
-/* Set for a thread that may end without leaving its frames, which its destructors overwrite. */
+/* Set for a thread that may end without returning from its Python frames, as by pthread_exit. Its
+ * destructors then overwrite those frames, which must not be read. */
 extern THREAD_LOCAL atomic_bool stack_key_are_frames_abandoned;
 
-/* Whether the interpreter knows the calling thread. Safe while it tears down, too. */
+/* Whether the interpreter knows the calling thread. Safe even while the interpreter tears down. */
 bool stack_key_has_thread_state(void);
 
 #endif

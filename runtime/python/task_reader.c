@@ -1,5 +1,5 @@
-/* No header declares a future's or a task's fields. The first ones have kept their places, and the
- * coroutine's is found by trying. */
+/* No header declares the fields of a future or a task. The first few have kept their places in all
+ * versions, and the field that holds the coroutine is found by trying each. */
 #include "runtime/python/python_internals.h"
 
 #include "runtime/python/task_reader.h"
@@ -12,13 +12,13 @@ enum future_field {
   FUTURE_LOOP,
   FUTURE_FIRST_CALLBACK,
   FUTURE_FIRST_CONTEXT,
-  FUTURE_CALLBACKS, /* The others, as a list of pairs. */
+  FUTURE_CALLBACKS, /* The other callbacks, as a list of pairs with their contexts. */
   FUTURE_MOST_FIELDS = 24,
 };
 
 enum {
   CONTEXT_AFTER_COROUTINE = 2,
-  PARTIAL_ARGUMENTS = 1, /* The field of a functools.partial. */
+  PARTIAL_ARGUMENTS = 1, /* The field of a functools.partial that holds its arguments. */
   MAX_CALLBACKS = 4,
   MAX_CANDIDATES = 8,
   MAX_FUTURES_BETWEEN = 4,
@@ -28,7 +28,8 @@ enum {
 
 static size_t coroutine_field;
 
-/* asyncio's own names are never freed, and it is imported before any task exists. */
+/* Remembers which file names are asyncio's, by address. Those cannot go stale: asyncio is imported
+ * before any task exists, and its names are never freed. */
 static struct {
   uintptr_t name;
   bool is_asyncio;
@@ -50,10 +51,10 @@ static bool is_separator(char character) {
   return character == '/' || character == '\\';
 }
 
-/* Packages have folders of that name too, but not straight under "python3.N" or "Lib". */
+/* Other packages have folders named asyncio too, but not straight under "python3.N" or "Lib". */
 bool task_reader_is_asyncio_path(const char *path, size_t size) {
   static const char folder[] = "asyncio";
-  const char *parts[3] = {NULL}; /* The last ones, backwards. */
+  const char *parts[3] = {NULL}; /* The path's last three parts, the file's name first. */
   size_t count = 0;
   while (size-- > 0 && count < 3) {
     if (is_separator(path[size])) {
@@ -105,7 +106,8 @@ uintptr_t task_reader_context(struct object_reader *reader, uintptr_t task) {
                               : 0;
 }
 
-/* The objects that a callback of asyncio's may wake or complete, one by one. */
+/* The candidate at `index`, or 0: one of the objects that a callback of asyncio's may wake or
+ * complete. */
 static uintptr_t find_candidate(struct object_reader *reader, uintptr_t callback, size_t index) {
   uintptr_t type = object_reader_type(reader, callback);
   if (type == (uintptr_t)&PyCFunction_Type) { /* A plain await. */
@@ -140,7 +142,8 @@ static uintptr_t find_callback(struct object_reader *reader, uintptr_t future, s
   return object_reader_item(reader, pair, 0);
 }
 
-/* The future or task that goes on when this one is done. `earlier` is the one before it. */
+/* The future or task that goes on when `future` is done. `earlier` is the one that led to `future`,
+ * and is never the answer. */
 static uintptr_t find_successor(struct object_reader *reader, uintptr_t future, uintptr_t earlier) {
   for (size_t i = 0; i < MAX_CALLBACKS; i++) {
     uintptr_t callback = find_callback(reader, future, i);

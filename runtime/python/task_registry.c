@@ -135,7 +135,8 @@ bool task_registry_stays_long(struct object_reader *reader) {
   return true;
 }
 
-/* No header declares a task's fields, so the link's place in it is found by trying. */
+/* An entry is the link inside a task. No header declares a task's fields, so the link's offset is
+ * found by trying each. */
 uintptr_t task_registry_task(struct object_reader *reader, uintptr_t entry) {
   static size_t link_offset;
   for (size_t offset = sizeof(PyObject); link_offset == 0 && offset < MAX_TASK_BYTES;
@@ -153,12 +154,14 @@ enum {
   GOLDEN_PERMILLE = 618, /* Steps of this share of the table spread evenly over it. */
 };
 
-/* The set inside a WeakSet. Nothing here runs Python code. */
+/* The registry is the plain set inside asyncio's WeakSet of tasks. Nothing here runs Python
+ * code. */
 static uintptr_t find_registry(void) {
   PyObject *module = PyDict_GetItemString(PyImport_GetModuleDict(), "asyncio.tasks");
   PyObject *names =
       module != NULL && Py_TYPE(module) == &PyModule_Type ? PyModule_GetDict(module) : NULL;
-  /* The module ends by putting its C accelerator's set in the place of its own. */
+  /* Wait until asyncio.tasks has run to its end, where it replaces its set with that of its C
+   * accelerator. */
   if (names == NULL || PyDict_GetItemString(names, "_c_register_task") == NULL) {
     return 0;
   }
@@ -260,7 +263,7 @@ void task_registry_notice_code(uintptr_t code) {
 }
 
 void task_registry_notice_path(const char *path, size_t size) {
-  /* On earlier versions, finding it needs the GIL. */
+  /* Before 3.14, finding the registry needs the GIL. */
   if (PYTHON_SINCE(14) && registry == 0 && task_reader_is_asyncio_path(path, size)) {
     registry = find_registry();
   }

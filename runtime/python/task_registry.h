@@ -4,15 +4,16 @@
 
 #include "runtime/python/object_reader.h"
 
-/* Takes each code object before it is freed, with the GIL. That of a module goes once it has been
- * imported, which is how this learns of asyncio without a hook on imports. */
+/* Call it with the GIL for each code object that is about to be freed. A module's code is freed
+ * once the module has been imported, which is how this learns of asyncio without a hook on
+ * imports. */
 void task_registry_notice_code(uintptr_t code);
 
-/* Takes the file of each function that is sampled, without the GIL. A free-threaded build frees
- * code only in a collection, which may never come. */
+/* Call it with the file of each function that is sampled. Needs no GIL. This is the second way to
+ * learn of asyncio: a free-threaded build frees code only in a collection, which may never come. */
 void task_registry_notice_path(const char *path, size_t size);
 
-/* Whether asyncio has been imported. From here on, no function needs the GIL. */
+/* Whether asyncio has been imported. This function and those below need no GIL. */
 bool task_registry_exists(void);
 
 struct task_visitor {

@@ -1,5 +1,6 @@
 /* The interpreter's own thread-local pointer serves only the thread itself, and only for one
- * interpreter. So the lists are searched, while other threads change and free them. */
+ * interpreter. So the interpreters' lists of thread states are searched, while other threads change
+ * and free them. */
 #include "runtime/python/python_internals.h"
 
 #include "runtime/python/thread_state.h"
@@ -8,7 +9,8 @@
 
 enum {
   MAX_LIST_LENGTH = 16384,
-  /* A state is listed before it is bound to its thread, so a miss is not final. */
+  /* A thread state is listed before it is bound to its thread, so one failed search proves
+   * nothing. */
   MISSES_BEFORE_TRUST = 3,
   MISSES_PER_SEARCH = 16,
 };
@@ -55,7 +57,8 @@ static bool runs_in_subinterpreter(const struct thread_identity *thread,
 #if PYTHON_SINCE(13)
   return copy->thread_id == thread->handle;
 #else
-  /* Here any thread may borrow a subinterpreter's state, which keeps its creator's id. */
+  /* Before 3.13 any thread may borrow a subinterpreter's state, which keeps its creator's id. So
+   * the state is taken to belong to the thread on whose machine stack it runs. */
   return thread->stack_top - (uintptr_t)copy->cframe < thread->stack_size;
 #endif
 }
@@ -113,19 +116,21 @@ static bool find_in_main(const struct thread_identity *thread, uintptr_t main,
   return is_found;
 }
 
-/* 0 if it cannot be told. Until 3.15 this is a look at a pthread key, which a handler may take. */
+/* The calling thread's state, or 0 if that cannot be told. Before 3.15 this only reads a pthread
+ * key, which a signal handler may do. */
 static uintptr_t state_of_caller(void) {
   return PYTHON_SINCE(15) ? 0 : (uintptr_t)PyGILState_GetThisThreadState();
 }
 
-/* The main thread frees the others' states as it shuts down, for which it needs the GIL. Nobody
- * frees its own. */
+/* Whether the caller's state cannot be freed under it. At shutdown the main thread frees the other
+ * threads' states, for which it needs the GIL. The main thread's own is never freed by another. */
 static bool is_safe_from_shutdown(const struct thread_identity *caller, uintptr_t address) {
   return caller->is_main ||
          (address == state_of_caller() && gil_reader_is_held_by(address) && Py_IsInitialized());
 }
 
-/* The GIL's last holder also seems to hold it for the moment in which another thread takes it. */
+/* Whether the state is really running. While another thread takes the GIL, its last holder still
+ * seems to hold it. */
 static bool is_current(uintptr_t address, const PyThreadState *copy) {
 #if PYTHON_SINCE(12)
   (void)address;

@@ -12,11 +12,11 @@
 
 /* What earlier searches for one thread found. Starts zeroed, and is for one searcher at a time. */
 struct thread_state_hint {
-  uintptr_t address;  /* Only a guess: it is checked. */
-  uintptr_t younger;  /* A good guess for the next thread that was started. */
-  uint64_t newest_id; /* The newest thread state, when the last search found none. */
+  uintptr_t address; /* A guess at the thread's state, which is checked before use. */
+  uintptr_t younger; /* The next newer state: a good guess for the thread started after this one. */
+  uint64_t newest_id; /* The id of the newest state when the last search failed. */
   unsigned miss_count;
-  /* Of the state that the last search found, in any interpreter. */
+  /* These three describe the state that the last search found, in any interpreter. */
   uintptr_t found;
   uintptr_t interpreter;
   bool is_attached; /* Known since 3.13. */
@@ -26,9 +26,10 @@ struct thread_state {
   uintptr_t address;
   uintptr_t interpreter;
   bool is_attached;
-  memory_reader *read; /* The cheapest that is safe for its frames. */
-  uintptr_t frame;     /* The innermost, or 0. */
-  /* Where to find the frame that called into C, which called back; 0 if it is not kept apart. */
+  memory_reader *read; /* The cheapest way to read its frames that is safe. */
+  uintptr_t frame;     /* The innermost frame, or 0. */
+  /* On 3.11 and 3.12: where to read the frame that called the C code which last entered the
+   * interpreter. Otherwise 0. */
   uintptr_t outer_frame_address;
   /* The newest chunk of its frame stack, and the unused part of that. */
   uintptr_t chunk;
@@ -36,7 +37,7 @@ struct thread_state {
   uintptr_t chunk_limit;
 };
 
-/* False if the thread has none. */
+/* False if the thread has no state in any interpreter. */
 bool thread_state_find(const struct thread_identity *thread, struct thread_state_hint *hint,
                        struct thread_state *state);
 

@@ -24,8 +24,8 @@ static void find_base(char base[PATH_SIZE], const char *program) {
   path_join(base, base, "python.exe");
 }
 
-/* On Windows CPython goes by the running executable, and not by the program's name. It is told
- * otherwise as a venv's python.exe tells it, by a variable that it then removes. */
+/* On Windows CPython finds its files from the running executable, and not from the program's name.
+ * This overrides that as a venv's python.exe does, by a variable that CPython then removes. */
 PyStatus program_config_set(PyConfig *config, const char *program, Py_ssize_t count,
                             char *const *arguments) {
   char base[PATH_SIZE];
@@ -38,7 +38,8 @@ PyStatus program_config_set(PyConfig *config, const char *program, Py_ssize_t co
                                     : PyConfig_SetString(config, &config->executable, executable);
 }
 
-/* Newer versions take the running executable for the base, which `-m venv` would make the home. */
+/* Newer versions set sys._base_executable to the running executable, and `-m venv` would then make
+ * profpython's folder the venv's home. */
 void program_config_finish(const char *program) {
   char base[PATH_SIZE];
   find_base(base, program);

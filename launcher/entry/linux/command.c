@@ -14,7 +14,7 @@
 #include "runtime/adoption/linux/adoption.h"
 #include "runtime/adoption/linux/program_file.h"
 
-/* A shell's. */
+/* The exit statuses that a shell gives. */
 enum {
   STATUS_CANNOT_RUN = 126,
   STATUS_NOT_FOUND = 127,
@@ -49,7 +49,8 @@ _Noreturn void command_become(char *const *arguments) {
   fail(arguments[0], errno);
 }
 
-/* All but those of job control, which stop and continue this process along with the command. */
+/* All signals except those of job control, which stop and continue this process along with the
+ * command. */
 static sigset_t awaited_signals(void) {
   sigset_t signals;
   sigfillset(&signals);
@@ -70,13 +71,14 @@ uint32_t command_start(char *const *arguments) {
     fail(arguments[0], errno);
   }
   if (child == 0) {
-    /* The one signal that cannot be passed on. */
+    /* SIGKILL cannot be passed on, so the kernel is asked to end the command with this process. */
     (void)prctl(PR_SET_PDEATHSIG, SIGKILL);
     sigaction(SIGCHLD, &callers_action, NULL);
     sigprocmask(SIG_SETMASK, &callers_mask, NULL);
     command_become(arguments);
   }
-  /* Or the other end of a pipe would not see the command close it. */
+  /* If this process kept these open, the other end of a pipe would not see the command close
+   * them. */
   close(STDIN_FILENO);
   close(STDOUT_FILENO);
   group_witness_start();
@@ -91,7 +93,7 @@ static bool has_reached(pid_t command, const siginfo_t *info) {
 int command_wait(uint32_t pid, struct record_reaped *reaped) {
   sigset_t awaited = awaited_signals();
   for (;;) {
-    /* As PID 1 this process is handed orphans too. */
+    /* As PID 1 this process must reap orphans too. */
     int status;
     struct rusage usage;
     for (pid_t ended; (ended = wait4(-1, &status, WNOHANG, &usage)) > 0;) {

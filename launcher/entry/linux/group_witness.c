@@ -8,7 +8,8 @@
 #include "runtime/system/linux/quiet_fork.h"
 
 enum {
-  /* The kernel goes through a group one member at a time. */
+  /* The kernel signals a group one member at a time, so the witness may get its signal a little
+   * later. */
   DELIVERY_WAIT_NS = 2000000
 };
 
@@ -33,7 +34,7 @@ void group_witness_start(void) {
   if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) != 0) {
     return;
   }
-  /* As an orphan it is not taken for part of the run. */
+  /* The double fork makes the witness an orphan, which is not taken for part of the run. */
   pid_t child = quiet_fork();
   if (child == 0) {
     if (quiet_fork() == 0) {

@@ -1,5 +1,6 @@
 /* A signal does not say whether it was sent to one process or to its whole group. The witness is a
- * second member of the group, which nobody would aim at: what it got too, all got. */
+ * second process in the group, which nobody would signal by itself. If it got the signal too, so
+ * did the whole group. */
 #ifndef PROFPYTHON_LAUNCHER_LINUX_GROUP_WITNESS_H
 #define PROFPYTHON_LAUNCHER_LINUX_GROUP_WITNESS_H
 
@@ -8,7 +9,8 @@
 /* Call it with the signals in question blocked. The witness ends with this process. */
 void group_witness_start(void);
 
-/* Ask once for each signal received. False if there is no witness. */
+/* Whether the witness got this signal. Ask once for each signal received. False if there is no
+ * witness. */
 bool group_witness_got(int number);
 
 #endif

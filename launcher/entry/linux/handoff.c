@@ -13,7 +13,7 @@
 /* LD_PRELOAD has no way to quote these. */
 #define AWKWARD_CHARACTERS " :$"
 
-/* The plan is these texts, each as its length, a colon and its bytes. */
+/* The plan travels as these texts, each written as its length, a colon and its bytes. */
 enum {
   PART_NUMBERS,
   PART_TICKET,
@@ -74,7 +74,8 @@ static char *format_plan(const struct plan *plan, enum plan_role role, int descr
   return fclose(stream) == 0 ? entry : NULL;
 }
 
-/* An awkward path goes by descriptor. Returns that, or -1. */
+/* If LD_PRELOAD cannot hold the runtime's path, opens the file and replaces the path with one
+ * through /proc/self/fd. Returns that descriptor, or -1. */
 static int name_plainly(char runtime[PATH_SIZE]) {
   int descriptor = strpbrk(runtime, AWKWARD_CHARACTERS) != NULL ? open(runtime, O_RDONLY) : -1;
   if (descriptor >= 0) {
@@ -105,7 +106,8 @@ _Noreturn void handoff_send(const struct plan *plan) {
 void handoff_to_children(const struct plan *plan) {
   static char runtime[PATH_SIZE];
   path_join(runtime, plan->installation.private_folder, BUILD_RUNTIME_FILE);
-  /* No descriptor can be left open for this, but the aggregator works in that folder. */
+  /* Children cannot be left a descriptor of the runtime's file. But it lies in the aggregator's
+   * working folder, which /proc can name. */
   if (strpbrk(runtime, AWKWARD_CHARACTERS) != NULL) {
     (void)snprintf(runtime, sizeof(runtime), "/proc/%u/cwd/" BUILD_RUNTIME_FILE,
                    plan->ticket.aggregator_pid);
@@ -118,7 +120,7 @@ void handoff_to_children(const struct plan *plan) {
   }
 }
 
-/* The last entry with that start, or NULL. */
+/* The last entry of the environment that begins with `start`, or NULL. */
 static char **find_entry(const char *start) {
   char **found = NULL;
   for (char **entry = environ; *entry != NULL; entry++) {
@@ -129,7 +131,7 @@ static char **find_entry(const char *start) {
   return found;
 }
 
-/* Wipes the text too, which is what /proc/self/environ shows. */
+/* Also wipes the entry's text, since that is what /proc/self/environ shows. */
 static void remove_entry(char **entry) {
   if (entry != NULL) {
     memset(*entry, 0, strlen(*entry));
@@ -139,7 +141,8 @@ static void remove_entry(char **entry) {
   }
 }
 
-/* A shell in between keeps only the last entry, which then stands for the user's too. */
+/* Takes the runtime out of LD_PRELOAD. It usually has an entry of its own, after the user's. But a
+ * shell in between keeps only the last entry, and the user's part of that must then stay. */
 static void restore_preload(void) {
   char **entry = find_entry(ADOPTION_PRELOAD_ENTRY);
   char *ours = entry != NULL ? strrchr(*entry, ' ') : NULL;

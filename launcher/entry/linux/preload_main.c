@@ -1,5 +1,5 @@
-/* The preloaded runtime takes the place of its host's `main`, or goes before that of a program that
- * the run has started. */
+/* Where the preloaded runtime starts. In a `python` that hosts profpython, it replaces `main`. In
+ * any other program that the run has started, it runs just before `main`. */
 #include <dlfcn.h>
 #include <errno.h>
 
@@ -24,12 +24,14 @@ static main_function *host_main;
 static struct plan plan;
 static bool has_plan;
 
-/* Early, since not every program has a `main`, and none is to see the plan. */
+/* Runs in a constructor, since not every program has a `main`, and none may see the plan in its
+ * environment. */
 __attribute__((constructor)) static void receive_plan(void) {
   has_plan = handoff_receive(&plan);
 }
 
-/* The interpreter starts as it always does, and keeps its own sys.executable. */
+/* Joins the run if this program is the run's interpreter, which then starts as it always does, and
+ * keeps its own sys.executable. */
 static void adopt(char **arguments) {
   if (!python_build_matches() || !interpreter_is_running(&plan.interpreter)) {
     handoff_to_children(&plan);

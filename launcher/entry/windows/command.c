@@ -13,7 +13,7 @@
 #include "profiler/system/windows/native_api.h"
 #include "profiler/system/windows/wide_text.h"
 
-/* A POSIX shell's, as on other systems. */
+/* The exit statuses that a POSIX shell gives. */
 enum {
   STATUS_CANNOT_RUN = 126,
   STATUS_NOT_FOUND = 127,
@@ -45,7 +45,7 @@ static bool find_in(const wchar_t *folder, const wchar_t *name, wchar_t found[WI
   return false;
 }
 
-/* As a shell would: by PATH, folder by folder, and not first beside the launcher. */
+/* Searches as a shell would: through PATH, folder by folder, and not first beside the launcher. */
 static bool find_program(const char *name, wchar_t found[WIDE_PATH_LENGTH]) {
   wchar_t wide[WIDE_PATH_LENGTH];
   if (!wide_text_from_utf8(wide, WIDE_PATH_LENGTH, name)) {
@@ -82,7 +82,8 @@ static size_t count_in_line(const wchar_t *line) {
   return count;
 }
 
-/* The end of this process's own line, since programs differ in how they read quotes. */
+/* The command, as the end of this process's own command line. It is not quoted anew, since programs
+ * differ in how they read quotes. */
 static const wchar_t *find_own_line(char *const *arguments) {
   const wchar_t *line = GetCommandLineW();
   size_t count = 0;
@@ -95,12 +96,12 @@ static const wchar_t *find_own_line(char *const *arguments) {
   return line;
 }
 
-/* The command shares the console, and gets the same events. */
+/* Ignores Ctrl-C and Ctrl-Break: the command shares the console, and gets them itself. */
 static BOOL WINAPI leave_to_command(DWORD event) {
   return event == CTRL_C_EVENT || event == CTRL_BREAK_EVENT;
 }
 
-/* The command is ended if this process is. What the command starts is not. */
+/* Has the command killed when this process ends. The command's own children live on. */
 static void tie_to_caller(HANDLE process) {
   JOBOBJECT_EXTENDED_LIMIT_INFORMATION limits = {.BasicLimitInformation.LimitFlags =
                                                      JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE |

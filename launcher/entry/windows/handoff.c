@@ -1,6 +1,6 @@
-/* A program that imported python3X.dll would not start unless the system found that, and would end
- * without a word. So profpython.exe loads it by its path, and then the runtime, which imports it.
- */
+/* A program that imports python3X.dll fails to start, without a message, if the system cannot find
+ * that DLL. So profpython.exe loads it by its path, and then loads the runtime, which imports
+ * it. */
 #include "launcher/entry/handoff.h"
 
 #include <stdlib.h>
@@ -27,7 +27,8 @@ static HMODULE load(const char *folder, const char *name) {
   return library;
 }
 
-/* Extension modules count on the DLLs beside python.exe, as that is the program's own folder. */
+/* Extension modules expect to find the DLLs beside python.exe, which is usually the running
+ * program. */
 static void search_home(const char *home) {
   wchar_t wide[WIDE_PATH_LENGTH];
   if (wide_text_from_utf8(wide, WIDE_PATH_LENGTH, home)) {

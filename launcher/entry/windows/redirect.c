@@ -33,7 +33,7 @@ static wchar_t *make_line(const char *launcher, const wchar_t *script, const wch
   return made;
 }
 
-/* As CreateProcessW would. */
+/* Finds the program as CreateProcessW would. */
 static bool find_program(const wchar_t *program, const wchar_t *line,
                          wchar_t found[WIDE_PATH_LENGTH]) {
   if (program != NULL) {
@@ -45,7 +45,7 @@ static bool find_program(const wchar_t *program, const wchar_t *line,
   return path_search(NULL, name, L".exe", found);
 }
 
-/* By its folder too: two installations may share their files through hard links. */
+/* Compares the folders too: two installations may share their files through hard links. */
 static bool is_interpreter(const char *path, const char *interpreter) {
   char folders[2][PATH_SIZE];
   path_parent(folders[0], path);

@@ -1,4 +1,4 @@
-/* Where profpython.exe goes on, once it has loaded the interpreter. */
+/* Where profpython.exe continues, once it has loaded the interpreter. */
 #include "launcher/entry/windows/runtime_library.h"
 
 #include <stdlib.h>
@@ -21,8 +21,8 @@ __declspec(dllexport) runtime_library_entry profpython_run;
 static struct plan plan;
 static spawn_function *next_spawn;
 
-/* CreateProcessW looks for a bare name first beside the running program, which the launcher has
- * taken the place of. */
+/* CreateProcessW searches for a bare name first beside the running program. Under stock Python that
+ * would be python.exe, so its folder is searched here. */
 static bool find_beside_interpreter(const wchar_t *line, wchar_t found[WIDE_PATH_LENGTH]) {
   char home[PATH_SIZE];
   wchar_t folder[WIDE_PATH_LENGTH];
@@ -44,7 +44,7 @@ static BOOL WINAPI spawn(const wchar_t *program, wchar_t *line, SECURITY_ATTRIBU
   if (program == NULL && line != NULL && find_beside_interpreter(line, beside)) {
     program = beside;
   }
-  /* The interpreter passes no other kind of environment than UTF-16. */
+  /* The interpreter always passes the environment in UTF-16. */
   wchar_t *redirected = redirect_worker(plan.installation.launcher, line, environment);
   if (redirected == NULL) {
     redirected = redirect_command(program, line);
@@ -58,7 +58,7 @@ static BOOL WINAPI spawn(const wchar_t *program, wchar_t *line, SECURITY_ATTRIBU
   return is_started;
 }
 
-/* What follows is the system's handler, which ends the process. */
+/* Runs just before the system's handler, which ends the process. */
 static BOOL WINAPI before_default_handler(DWORD event) {
   if (event == CTRL_C_EVENT || event == CTRL_BREAK_EVENT || event == CTRL_CLOSE_EVENT) {
     process_hooks_before_exit();
@@ -76,7 +76,8 @@ int profpython_run(const struct plan *given) {
     next_spawn =
         (spawn_function *)python_imports_replace("CreateProcessW", (import_function *)spawn);
   }
-  /* The first to be added runs last, and only if no handler of the program takes the event. */
+  /* The handler that is added first runs last, and only if no handler of the program takes the
+   * event. */
   (void)SetConsoleCtrlHandler(before_default_handler, TRUE);
   return embed_run(&plan);
 }

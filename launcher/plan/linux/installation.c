@@ -8,7 +8,8 @@
 #include "launcher/build_settings.h"
 #include "profiler/system/linux/proc_file.h"
 
-/* A path that is long, or has spaces, cannot follow "#!". Installers then go through the shell. */
+/* Whether an installer wrote `script` to execute the launcher through /bin/sh. Installers do that
+ * where the path is too long for "#!", or has spaces. */
 static bool is_shell_trampoline(const char *script, const char *launcher) {
   static const char start[] = "#!/bin/sh\n'''exec' ";
   char head[PATH_SIZE];

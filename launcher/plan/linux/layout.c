@@ -17,7 +17,8 @@ void layout_venv_program(char program[PATH_SIZE], const char *venv) {
 
 void layout_installed_program(char program[PATH_SIZE], const char *commands_folder) {
   path_join(program, commands_folder, "python" BUILD_PYTHON_ABI);
-  /* As after `pip install --user` of a wheel from another machine. */
+  /* Only PATH leads to the interpreter after `pip install --user` of a wheel from another
+   * machine. */
   if (BUILD_IS_WHEEL && !path_is_program(program) && !path_is_program(BUILD_PYTHON)) {
     char found[PATH_MAX];
     const char *path = program_file_search("python" BUILD_PYTHON_ABI, found);

@@ -6,7 +6,7 @@
 #include "launcher/plan/windows/installed_script.h"
 #include "profiler/system/windows/wide_text.h"
 
-/* From the folder of scripts to the prefix: one step, or two after `pip install --user`. */
+/* The prefix is one folder above the scripts, or two after `pip install --user`. */
 static void find_private_folder(struct installation *installation) {
   char prefix[PATH_SIZE];
   path_parent(prefix, installation->real_folder);

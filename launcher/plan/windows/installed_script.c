@@ -7,7 +7,7 @@
 #include "profiler/system/windows/wide_text.h"
 
 enum {
-  /* The zip file holds a few lines. */
+  /* Enough for the "#!" line and the zip file after it, which holds only a few lines of Python. */
   TAIL_BYTES = 2 * PATH_SIZE
 };
 

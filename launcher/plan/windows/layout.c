@@ -11,7 +11,7 @@
 
 #define BLANKS " \t\r\n"
 
-/* NULL unless the line is "key = value". */
+/* The value, if the line is "key = value". Otherwise NULL. */
 static const char *value_in(char *line, const char *key) {
   size_t length = strlen(line);
   while (length > 0 && strchr(BLANKS, line[length - 1]) != NULL) {
@@ -54,7 +54,8 @@ static bool holds_library(const char *folder) {
   return path_exists(library);
 }
 
-/* One whose home is gone may well fit, and gets a message that says what is missing. */
+/* A venv whose home is gone is taken to fit, so that it gets the later message that says what is
+ * missing. */
 bool layout_venv_fits(const char *venv) {
   char home[PATH_SIZE];
   return !read_setting(venv, "home", home) || !path_is_folder(home) || holds_library(home);

@@ -1,10 +1,11 @@
-/* A venv's python.exe only starts that of its home, where the interpreter's DLL is too. */
+/* A venv's python.exe only starts the python.exe in the venv's home, where the interpreter's DLL is
+ * too. */
 #ifndef PROFPYTHON_LAUNCHER_WINDOWS_PYTHON_HOME_H
 #define PROFPYTHON_LAUNCHER_WINDOWS_PYTHON_HOME_H
 
 #include "launcher/path.h"
 
-/* Names the venv's python.exe to the interpreter that stands behind it. */
+/* Tells the real interpreter the path of the venv's python.exe that started it. */
 #define VENV_LAUNCHER_VARIABLE "__PYVENV_LAUNCHER__"
 
 /* The folder of the real interpreter behind `program`, which may be a venv's. */

@@ -27,7 +27,8 @@ struct outcome {
   pid_t pid;
 };
 
-/* Any of the sources may have one of the numbers that are wanted, if the caller had closed it. */
+/* Gives the aggregator's descriptors their fixed numbers. All are first copied out of the way,
+ * since any may already have one of those numbers if the caller had closed it. */
 static int arrange_descriptors(const struct detached_start *start, int channel) {
   struct rlimit limit;
   if (getrlimit(RLIMIT_NOFILE, &limit) == 0) {
@@ -74,7 +75,8 @@ static struct outcome spawn(const char *program) {
   return outcome;
 }
 
-/* Usually this process ends at once, and init takes the aggregator over. */
+/* The process between the root and the aggregator. Usually it ends at once, and init adopts the
+ * aggregator. */
 static _Noreturn void run_go_between(const struct detached_start *start, int channel, bool stays) {
   setsid();
   (void)!chdir(start->folder);
@@ -91,7 +93,8 @@ static _Noreturn void run_go_between(const struct detached_start *start, int cha
   quiet_fork_exit();
 }
 
-/* Such a process would be handed the aggregator as a child, for which it might wait. */
+/* Whether this process would adopt the aggregator as a child, for which the program might then
+ * wait. */
 static bool adopts_orphans(void) {
   int is_subreaper = 0;
   return getpid() == 1 || (prctl(PR_GET_CHILD_SUBREAPER, &is_subreaper) == 0 && is_subreaper);
@@ -141,7 +144,8 @@ void host_random_bytes(unsigned char *bytes, size_t size) {
   if (syscall(SYS_getrandom, bytes, size, without_waiting) == (long)size) {
     return;
   }
-  /* Early in a boot. The kernel gave each process a few bytes at its start. */
+  /* getrandom fails early in a boot. The kernel gave each process a few random bytes at its
+   * start. */
   uint64_t state =
       hash_bytes(clock_monotonic_us(), (const void *)getauxval(AT_RANDOM), KERNEL_RANDOM_BYTES);
   for (size_t i = 0; i < size; i++) {

@@ -30,16 +30,17 @@ struct descriptor_table {
 #pragma pack(pop)
 
 /* The handles that the aggregator inherits, and no others. */
-struct legacy {
+struct inherited_handles {
   struct descriptor_table table;
   HANDLE handles[KEPT_COUNT];
   size_t count;
 };
 
-static bool bequeath(struct legacy *legacy, int descriptor, HANDLE handle, unsigned char flags) {
-  legacy->table.flags[descriptor] = flags;
-  legacy->table.handles[descriptor] = handle;
-  legacy->handles[legacy->count++] = handle;
+static bool inherit_handle(struct inherited_handles *inherited, int descriptor, HANDLE handle,
+                           unsigned char flags) {
+  inherited->table.flags[descriptor] = flags;
+  inherited->table.handles[descriptor] = handle;
+  inherited->handles[inherited->count++] = handle;
   return SetHandleInformation(handle, HANDLE_FLAG_INHERIT, HANDLE_FLAG_INHERIT);
 }
 
@@ -50,9 +51,11 @@ static bool create(const struct detached_start *start, STARTUPINFOEXW *startup, 
   PROCESS_INFORMATION child;
   (void)wide_text_from_utf8(program, WIDE_PATH_LENGTH, start->program);
   (void)swprintf(line, ARRAYSIZE(line), L"\"%ls\"", program);
-  /* A working folder cannot be deleted, so it takes one that nobody would. */
+  /* Windows cannot delete a process's working folder, so the aggregator gets one that nobody would
+   * delete. */
   (void)GetSystemDirectoryW(folder, WIDE_PATH_LENGTH);
-  /* If it may, it leaves the caller's job, which could end it along with the program. */
+  /* Where allowed, the aggregator leaves the caller's job object, which could end it along with the
+   * program. */
   const DWORD flags = DETACHED_PROCESS | CREATE_NEW_PROCESS_GROUP | EXTENDED_STARTUPINFO_PRESENT;
   if (!CreateProcessW(program, line, NULL, NULL, TRUE, flags | CREATE_BREAKAWAY_FROM_JOB, NULL,
                       folder, &startup->StartupInfo, &child) &&
@@ -66,24 +69,26 @@ static bool create(const struct detached_start *start, STARTUPINFOEXW *startup, 
   return true;
 }
 
-static int spawn(const struct detached_start *start, struct legacy *legacy, uint32_t *pid) {
+static int spawn(const struct detached_start *start, struct inherited_handles *inherited,
+                 uint32_t *pid) {
   SIZE_T size = 0;
   (void)InitializeProcThreadAttributeList(NULL, 1, 0, &size);
   STARTUPINFOEXW startup = {.StartupInfo = {.cb = sizeof(startup),
                                             .dwFlags = STARTF_USESTDHANDLES,
-                                            .hStdInput = legacy->table.handles[0],
-                                            .cbReserved2 = sizeof(legacy->table),
-                                            .lpReserved2 = (BYTE *)&legacy->table},
+                                            .hStdInput = inherited->table.handles[0],
+                                            .cbReserved2 = sizeof(inherited->table),
+                                            .lpReserved2 = (BYTE *)&inherited->table},
                             .lpAttributeList = malloc(size)};
   if (startup.lpAttributeList == NULL ||
       !InitializeProcThreadAttributeList(startup.lpAttributeList, 1, 0, &size)) {
     free(startup.lpAttributeList);
     return ENOMEM;
   }
-  bool is_started = UpdateProcThreadAttribute(
-                        startup.lpAttributeList, 0, PROC_THREAD_ATTRIBUTE_HANDLE_LIST,
-                        (void *)legacy->handles, legacy->count * sizeof(HANDLE), NULL, NULL) &&
-                    create(start, &startup, pid);
+  bool is_started =
+      UpdateProcThreadAttribute(startup.lpAttributeList, 0, PROC_THREAD_ATTRIBUTE_HANDLE_LIST,
+                                (void *)inherited->handles, inherited->count * sizeof(HANDLE), NULL,
+                                NULL) &&
+      create(start, &startup, pid);
   int error = is_started ? 0 : native_errno();
   DeleteProcThreadAttributeList(startup.lpAttributeList);
   free(startup.lpAttributeList);
@@ -105,14 +110,15 @@ static HANDLE make_input(struct record_bytes input) {
 
 int host_start_detached(const struct detached_start *start, uint32_t *pid) {
   static const unsigned char open_pipe = DESCRIPTOR_IS_OPEN | DESCRIPTOR_IS_PIPE;
-  struct legacy legacy = {.table.count = KEPT_COUNT};
+  struct inherited_handles inherited = {.table.count = KEPT_COUNT};
   HANDLE input = make_input(start->input);
-  bool is_ready =
-      input != NULL && bequeath(&legacy, 0, input, open_pipe) &&
-      bequeath(&legacy, RUN_PIPE_LISTENER_DESCRIPTOR, (HANDLE)start->listener, open_pipe) &&
-      (start->profile < 0 || bequeath(&legacy, RUN_PROFILE_DESCRIPTOR,
-                                      (HANDLE)_get_osfhandle(start->profile), DESCRIPTOR_IS_OPEN));
-  int error = is_ready ? spawn(start, &legacy, pid) : native_errno();
+  bool is_ready = input != NULL && inherit_handle(&inherited, 0, input, open_pipe) &&
+                  inherit_handle(&inherited, RUN_PIPE_LISTENER_DESCRIPTOR, (HANDLE)start->listener,
+                                 open_pipe) &&
+                  (start->profile < 0 ||
+                   inherit_handle(&inherited, RUN_PROFILE_DESCRIPTOR,
+                                  (HANDLE)_get_osfhandle(start->profile), DESCRIPTOR_IS_OPEN));
+  int error = is_ready ? spawn(start, &inherited, pid) : native_errno();
   if (input != NULL) {
     CloseHandle(input);
   }
@@ -134,7 +140,7 @@ void host_random_bytes(unsigned char *bytes, size_t size) {
   if (BCryptGenRandom(NULL, bytes, (ULONG)size, BCRYPT_USE_SYSTEM_PREFERRED_RNG) >= 0) {
     return;
   }
-  /* Here it is the pipe's access list that keeps other users out. */
+  /* A weak fallback is enough: on Windows the pipe's access list keeps other users out. */
   for (size_t i = 0; i < size; i++) {
     bytes[i] = (unsigned char)hash_add(clock_unix_us(), i);
   }

@@ -12,7 +12,8 @@
 #include <unistd.h>
 
 static int write_whole(int descriptor, const char *data, size_t size) {
-  /* Passing this limit raises a signal that would end the program before it starts. */
+  /* Writing past the limit on a file's size raises SIGXFSZ, which would end the program before it
+   * starts. */
   struct rlimit limit;
   if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && limit.rlim_cur < size) {
     return -EFBIG;
@@ -98,7 +99,8 @@ int profile_file_create(const char *path, const char *header, size_t header_size
   if (!S_ISREG(existing.st_mode)) {
     return S_ISDIR(existing.st_mode) ? -EISDIR : -ESPIPE;
   }
-  /* A rename would get past the file's own protection, and would replace a link to it. */
+  /* A rename would replace even a read-only file, and would replace a symbolic link instead of its
+   * target. */
   char target[PATH_MAX];
   if (access(path, W_OK) != 0 || realpath(path, target) == NULL) {
     return -errno;

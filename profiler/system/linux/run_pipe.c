@@ -19,7 +19,8 @@ enum {
 };
 
 void run_pipe_address(const struct process_info *root, char address[RUN_PIPE_ADDRESS_SIZE]) {
-  /* Containers that share a network may have roots with the same pid and birth. */
+  /* The pid namespace is part of the address: containers that share a network may have roots with
+   * the same pid and start time. */
   struct stat pid_namespace = {0};
   (void)stat("/proc/self/ns/pid", &pid_namespace);
   (void)snprintf(address, RUN_PIPE_ADDRESS_SIZE, RUN_PIPE_ADDRESS_PREFIX "%jx-%u-%" PRIu64,

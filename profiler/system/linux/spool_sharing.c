@@ -5,21 +5,21 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-/* A descriptor travels with one byte. */
-struct parcel {
+/* A message that passes one descriptor. It must carry at least one byte of data too. */
+struct descriptor_message {
   char byte;
   struct iovec data;
   _Alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof(int))];
   struct msghdr message;
 };
 
-static void parcel_init(struct parcel *parcel) {
-  *parcel = (struct parcel){
-      .data = {.iov_base = &parcel->byte, .iov_len = 1},
-      .message = {.msg_iov = &parcel->data,
+static void descriptor_message_init(struct descriptor_message *passed) {
+  *passed = (struct descriptor_message){
+      .data = {.iov_base = &passed->byte, .iov_len = 1},
+      .message = {.msg_iov = &passed->data,
                   .msg_iovlen = 1,
-                  .msg_control = parcel->control,
-                  .msg_controllen = sizeof(parcel->control)},
+                  .msg_control = passed->control,
+                  .msg_controllen = sizeof(passed->control)},
   };
 }
 
@@ -33,14 +33,14 @@ static struct spool *map(int memory) {
 }
 
 static bool send_descriptor(run_pipe_t pipe, int descriptor) {
-  struct parcel parcel;
-  parcel_init(&parcel);
-  struct cmsghdr *header = CMSG_FIRSTHDR(&parcel.message);
+  struct descriptor_message passed;
+  descriptor_message_init(&passed);
+  struct cmsghdr *header = CMSG_FIRSTHDR(&passed.message);
   header->cmsg_level = SOL_SOCKET;
   header->cmsg_type = SCM_RIGHTS;
   header->cmsg_len = CMSG_LEN(sizeof(descriptor));
   memcpy(CMSG_DATA(header), &descriptor, sizeof(descriptor));
-  return sendmsg((int)pipe, &parcel.message, MSG_NOSIGNAL | MSG_DONTWAIT) == 1;
+  return sendmsg((int)pipe, &passed.message, MSG_NOSIGNAL | MSG_DONTWAIT) == 1;
 }
 
 struct spool *spool_offer(run_pipe_t pipe) {
@@ -48,7 +48,8 @@ struct spool *spool_offer(run_pipe_t pipe) {
   if (memory < 0) {
     return NULL;
   }
-  /* Written and sealed, since to touch a page that is gone or cannot be had raises SIGBUS. */
+  /* The memory is written once and its size sealed, since touching a page that was cut off, or
+   * cannot be allocated, raises SIGBUS. */
   static struct spool empty;
   bool is_fixed = write(memory, &empty, sizeof(empty)) == (ssize_t)sizeof(empty) &&
                   fcntl(memory, F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_GROW | F_SEAL_SEAL) == 0;
@@ -62,10 +63,10 @@ struct spool *spool_offer(run_pipe_t pipe) {
 }
 
 struct spool *spool_accept(run_pipe_t pipe) {
-  struct parcel parcel;
-  parcel_init(&parcel);
-  bool has_come = recvmsg((int)pipe, &parcel.message, MSG_DONTWAIT | MSG_CMSG_CLOEXEC) == 1;
-  const struct cmsghdr *header = has_come ? CMSG_FIRSTHDR(&parcel.message) : NULL;
+  struct descriptor_message passed;
+  descriptor_message_init(&passed);
+  bool has_come = recvmsg((int)pipe, &passed.message, MSG_DONTWAIT | MSG_CMSG_CLOEXEC) == 1;
+  const struct cmsghdr *header = has_come ? CMSG_FIRSTHDR(&passed.message) : NULL;
   if (header == NULL || header->cmsg_type != SCM_RIGHTS) {
     return NULL;
   }

@@ -18,7 +18,8 @@ bool private_access_init(struct private_access *access) {
   access->attributes = (SECURITY_ATTRIBUTES){.nLength = sizeof(access->attributes),
                                              .lpSecurityDescriptor = descriptor};
   PSID user = find_user(access);
-  /* The owner is named, since an administrator's objects would otherwise be the group's. */
+  /* The owner is set explicitly, since an administrator's objects would otherwise belong to the
+   * Administrators group. */
   return user != NULL && InitializeAcl(&access->list.head, sizeof(access->list), ACL_REVISION) &&
          AddAccessAllowedAce(&access->list.head, ACL_REVISION, GENERIC_ALL, user) &&
          InitializeSecurityDescriptor(descriptor, SECURITY_DESCRIPTOR_REVISION) &&

@@ -14,7 +14,8 @@ static HANDLE open_process(uint32_t pid) {
   return OpenProcess(PROCESS_QUERY_LIMITED_INFORMATION | SYNCHRONIZE, FALSE, pid);
 }
 
-/* A process keeps its parent's pid when that has ended, and even when another has taken it. */
+/* Windows goes on reporting a parent's pid after that parent has ended, even when another process
+ * has taken the pid. */
 static uint32_t find_parent(HANDLE process, uint64_t birth) {
   struct basic_information basic;
   if (NtQueryInformationProcess(process, ProcessBasicInformation, &basic, sizeof(basic), NULL) <

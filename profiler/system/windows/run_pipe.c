@@ -1,4 +1,4 @@
-/* A named pipe that only its owner can open. So the owner is the user at both ends. */
+/* A named pipe that only its owner can open. So the user at both ends is always the owner. */
 #include "profiler/system/run_pipe.h"
 
 #include <errno.h>
@@ -68,7 +68,7 @@ run_pipe_t named_pipe_add_instance(const char *address) {
 }
 
 static run_pipe_t try_to_connect(const char *name) {
-  /* The server may learn who this is, but not act as this user. */
+  /* These flags let the server learn who the client is, but not impersonate it. */
   HANDLE pipe = CreateFileA(name, GENERIC_READ | GENERIC_WRITE, 0, NULL, OPEN_EXISTING,
                             SECURITY_SQOS_PRESENT | SECURITY_IDENTIFICATION, NULL);
   if (pipe == INVALID_HANDLE_VALUE) {
@@ -150,7 +150,8 @@ intptr_t run_pipe_receive(run_pipe_t pipe, char *buffer, size_t capacity) {
   return is_read && size > 0 ? (intptr_t)size : RUN_PIPE_FAILED;
 }
 
-/* Such a pipe cannot be waited on, so this polls. Whether there is room only a send can tell. */
+/* Such a pipe cannot be waited on, so this polls. Only a send can tell whether there is room for
+ * one. */
 bool run_pipe_wait(run_pipe_t pipe, bool to_send, uint64_t timeout_us) {
   uint64_t deadline_us = clock_monotonic_us() + timeout_us;
   while (to_send || count_waiting_bytes(pipe) == RUN_PIPE_BUSY) {

@@ -1,5 +1,5 @@
-/* No spool is offered. It serves samples that a thread takes of itself, and here the sampler thread
- * takes them all, and sends each at once. */
+/* Windows has no spool. A spool holds the samples that a thread takes of itself, whereas here the
+ * sampler thread takes all samples, and sends each at once. */
 #include "profiler/system/spool.h"
 
 struct spool *spool_offer(run_pipe_t pipe) {

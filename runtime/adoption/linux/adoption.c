@@ -27,9 +27,9 @@ static const bool loads_anywhere = true;
 
 static struct adoption enabled;
 
-struct survey {
+struct environment_facts {
   size_t count;
-  const char *preload; /* The user's. */
+  const char *preload; /* The user's LD_PRELOAD. */
   bool forbids_adoption;
 };
 
@@ -37,18 +37,19 @@ static bool starts_with(const char *text, const char *start) {
   return strncmp(text, start, strlen(start)) == 0;
 }
 
-static struct survey survey_environment(char *const *environment) {
-  struct survey survey = {.preload = ""};
-  for (; environment != NULL && environment[survey.count] != NULL; survey.count++) {
-    const char *entry = environment[survey.count];
-    /* The second makes the loader list libraries, which some tool might go on to bundle. */
-    survey.forbids_adoption |=
+static struct environment_facts inspect_environment(char *const *environment) {
+  struct environment_facts facts = {.preload = ""};
+  for (; environment != NULL && environment[facts.count] != NULL; facts.count++) {
+    const char *entry = environment[facts.count];
+    /* LD_TRACE_LOADED_OBJECTS makes the loader list libraries, as for ldd. A tool that bundles
+     * those must not find the runtime among them. */
+    facts.forbids_adoption |=
         starts_with(entry, ADOPTION_PLAN_ENTRY) || starts_with(entry, "LD_TRACE_LOADED_OBJECTS=");
     if (starts_with(entry, ADOPTION_PRELOAD_ENTRY)) {
-      survey.preload = entry + strlen(ADOPTION_PRELOAD_ENTRY);
+      facts.preload = entry + strlen(ADOPTION_PRELOAD_ENTRY);
     }
   }
-  return survey;
+  return facts;
 }
 
 void adoption_enable(const struct adoption *adoption) {
@@ -57,29 +58,30 @@ void adoption_enable(const struct adoption *adoption) {
 
 int adoption_call_with(const struct adoption *adoption, char *const *environment,
                        adoption_call *call, void *context) {
-  struct survey survey = survey_environment(environment);
-  char preload[sizeof(ADOPTION_PRELOAD_ENTRY " ") + strlen(survey.preload) +
+  struct environment_facts facts = inspect_environment(environment);
+  char preload[sizeof(ADOPTION_PRELOAD_ENTRY " ") + strlen(facts.preload) +
                strlen(adoption->runtime)];
-  char *extended[survey.count + 3];
-  /* Ours comes last: a sanitizer or an allocator of the user's may insist on being first. */
-  stpcpy(stpcpy(stpcpy(stpcpy(preload, ADOPTION_PRELOAD_ENTRY), survey.preload), " "),
+  char *extended[facts.count + 3];
+  /* The runtime comes last: a sanitizer or an allocator of the user's may insist on being first. */
+  stpcpy(stpcpy(stpcpy(stpcpy(preload, ADOPTION_PRELOAD_ENTRY), facts.preload), " "),
          adoption->runtime);
-  for (size_t i = 0; i < survey.count; i++) {
+  for (size_t i = 0; i < facts.count; i++) {
     extended[i] = environment[i];
   }
-  extended[survey.count] = (char *)adoption->plan_entry;
-  extended[survey.count + 1] = preload;
-  extended[survey.count + 2] = NULL;
+  extended[facts.count] = (char *)adoption->plan_entry;
+  extended[facts.count + 1] = preload;
+  extended[facts.count + 2] = NULL;
   return call(context, extended);
 }
 
 /* The new environment is made on the stack, which in a thread may be small. */
-static bool fits_on_stack(const struct survey *survey) {
-  size_t size = survey->count * sizeof(char *) + strlen(survey->preload) + SPARE_STACK_BYTES;
+static bool fits_on_stack(const struct environment_facts *facts) {
+  size_t size = facts->count * sizeof(char *) + strlen(facts->preload) + SPARE_STACK_BYTES;
   return page_probe_is_readable((uintptr_t)__builtin_frame_address(0) - size, size);
 }
 
-/* After a chroot or a change of user it may not be, and the loader would say so. */
+/* After a chroot or a change of user the runtime's file may be out of reach, and the loader would
+ * print an error. */
 static bool is_runtime_in_reach(void) {
   int descriptor = open(enabled.runtime, O_RDONLY | O_CLOEXEC);
   return descriptor >= 0 && close(descriptor) == 0;
@@ -89,9 +91,9 @@ static bool suits(const char *path, char *const *environment) {
   if (!loads_anywhere || enabled.runtime == NULL || path == NULL) {
     return false;
   }
-  struct survey survey = survey_environment(environment);
+  struct environment_facts facts = inspect_environment(environment);
   int cancellation = cancellation_put_off();
-  bool is_suitable = !survey.forbids_adoption && fits_on_stack(&survey) &&
+  bool is_suitable = !facts.forbids_adoption && fits_on_stack(&facts) &&
                      program_file_takes_runtime(path, enabled.launcher) && is_runtime_in_reach();
   cancellation_restore(cancellation);
   return is_suitable;

@@ -3,8 +3,8 @@
  * In the run's own interpreter it starts sampling. In a shell or a build tool it only passes itself
  * on in the same way.
  *
- * The two variables that this takes are added at the moment of the exec, and removed before the
- * next `main`, so no program sees them or can cache them. */
+ * This takes two variables, LD_PRELOAD and PROFPYTHON_PLAN. They are added just before the exec,
+ * and removed before the next `main`, so no program sees them or can cache them. */
 #ifndef PROFPYTHON_ADOPTION_LINUX_ADOPTION_H
 #define PROFPYTHON_ADOPTION_LINUX_ADOPTION_H
 
@@ -15,9 +15,9 @@
 
 /* The strings must last as long as the process. */
 struct adoption {
-  const char *runtime;    /* As LD_PRELOAD can name it. */
-  const char *plan_entry; /* The launcher's; it starts with ADOPTION_PLAN_ENTRY. */
-  const char *launcher;   /* This one needs no help to join. */
+  const char *runtime;    /* The runtime's path, in a form that LD_PRELOAD can hold. */
+  const char *plan_entry; /* The launcher's plan, which starts with ADOPTION_PLAN_ENTRY. */
+  const char *launcher;   /* profpython's path. It joins a run without any preloading. */
 };
 
 /* An exec or a spawn: on failure it returns the error, or -1 with errno set. */
@@ -30,13 +30,13 @@ void adoption_enable(const struct adoption *adoption);
 int adoption_call_with(const struct adoption *adoption, char *const *environment,
                        adoption_call *call, void *context);
 
-/* The same where adoption is enabled and suits the program at `path`, which may be NULL. Otherwise
- * the call gets `environment` as it is. May run after vfork. */
+/* As adoption_call_with, if adoption is enabled and suits the program at `path`, which may be NULL.
+ * Otherwise the call gets `environment` as it is. May run after vfork. */
 int adoption_call_for(const char *path, char *const *environment, adoption_call *call,
                       void *context);
 
 /* A command that has the shell run `command` with the runtime preloaded, for the caller to free.
- * NULL if there is no need, or no way. */
+ * NULL if the shell cannot or need not be given the runtime. */
 char *adoption_wrap_command(const char *command);
 
 #endif

@@ -19,7 +19,7 @@ enum {
   DYNAMIC_ENTRIES_PER_READ = 32,
 };
 
-/* The linker puts this at the header of the file that holds this code. */
+/* The linker's name for the ELF header of the file that holds this code. */
 extern const ElfW(Ehdr) __ehdr_start __attribute__((visibility("hidden")));
 
 struct elf_file {
@@ -38,7 +38,7 @@ const char *program_file_search(const char *name, char found[PATH_MAX]) {
   if (strchr(name, '/') != NULL) {
     return name;
   }
-  /* Not getenv, which a shell replaces with its own. */
+  /* A shell replaces getenv with its own, so PATH is read from `environ`. */
   const char *folders = DEFAULT_SEARCH_PATH;
   for (char **entry = environ; entry != NULL && *entry != NULL; entry++) {
     if (strncmp(*entry, "PATH=", strlen("PATH=")) == 0) {
@@ -103,7 +103,8 @@ static uint64_t read_dynamic_entry(const struct elf_file *file, int64_t tag) {
   return 0;
 }
 
-/* A loader elsewhere, as in Nix or Snap, comes with a C library that may be older. */
+/* A loader outside /lib, as in Nix or Snap, comes with a C library that may be too old for the
+ * runtime. */
 static bool has_usual_loader(const struct elf_file *file) {
   const ElfW(Phdr) *segment = find_segment(file, PT_INTERP);
   char name[NAME_BYTES] = "";
@@ -133,13 +134,14 @@ static bool elf_takes_runtime(int descriptor, const char head[HEAD_BYTES]) {
          has_usual_loader(&file) && !insists_on_first_place(&file);
 }
 
-/* The loader would refuse to preload into it. */
+/* The loader refuses to preload into a program that gains privileges. */
 static bool is_privileged(const char *path, const struct stat *status) {
   if ((status->st_mode & (S_ISUID | S_ISGID)) != 0 || getuid() != geteuid() ||
       getgid() != getegid()) {
     return true;
   }
-  /* A sandbox grants no capabilities, and may forbid the question. */
+  /* With no_new_privs a file's capabilities are not granted, and the sandbox that set it may forbid
+   * getxattr. */
   return prctl(PR_GET_NO_NEW_PRIVS, 0L, 0L, 0L, 0L) != 1 &&
          getxattr(path, "security.capability", NULL, 0) > 0;
 }

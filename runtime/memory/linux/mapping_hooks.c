@@ -17,7 +17,8 @@ static struct code_range interpreter_code;
 static struct code_range allocator_code;
 
 static bool is_counted(int flags, uintptr_t caller) {
-  /* The mmap module may be part of the interpreter. Its mappings are shared by default. */
+  /* The interpreter's private mappings are its allocator's, and are counted by other hooks. Its
+   * shared ones come from the mmap module, which may be built into it. */
   return (flags & MAP_ANONYMOUS) != 0 && (flags & (MAP_STACK | MAP_GROWSDOWN)) == 0 &&
          !code_range_has(allocator_code, caller) &&
          ((flags & MAP_SHARED) != 0 || !code_range_has(interpreter_code, caller));
@@ -59,7 +60,7 @@ static int hook_munmap(void *address, size_t size) {
   return next.munmap(address, size);
 }
 
-/* The last argument is optional, and is looked at only with MREMAP_FIXED. */
+/* The last argument is optional, and is used only with MREMAP_FIXED. */
 static void *hook_mremap(void *address, size_t size, size_t new_size, int flags, void *wanted) {
   int error = errno;
   struct removed_mapping removed = mapping_watch_remove((uintptr_t)address, size);

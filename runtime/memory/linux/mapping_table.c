@@ -3,7 +3,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-/* Larger mappings are shadows and cages, and looking through one would take too long. */
+/* A larger mapping only reserves addresses, as for a sanitizer's shadow memory or a JavaScript
+ * engine's sandbox. Measuring it would take too long. */
 #define MAX_MAPPING_BYTES (UINT64_C(256) << 30)
 
 enum {
@@ -62,7 +63,8 @@ struct mapping_span mapping_table_add(struct mapping_table *table, struct mappin
   return (struct mapping_span){first, first + count};
 }
 
-/* The kernel may be asked about all up to `limit` at once. */
+/* The resident bytes from `start` to `end`. The kernel may be asked about everything up to `limit`
+ * at once, which serves the next pieces too. */
 static uint64_t resident_bytes(struct mapping_table *table, uintptr_t start, uintptr_t end,
                                uintptr_t limit) {
   uintptr_t page = page_bytes();
@@ -73,7 +75,8 @@ static uint64_t resident_bytes(struct mapping_table *table, uintptr_t start, uin
       table->window_start = start;
       table->window_end = limit - start < most ? limit : start + most;
       if (mincore((void *)start, table->window_end - start, table->window) != 0) {
-        memset(table->window, 0, sizeof(table->window)); /* It was unmapped, past the hooks. */
+        /* The range was unmapped in a way that no hook saw. */
+        memset(table->window, 0, sizeof(table->window));
       }
     }
     uintptr_t stop = end < table->window_end ? end : table->window_end;
@@ -83,7 +86,8 @@ static uint64_t resident_bytes(struct mapping_table *table, uintptr_t start, uin
     for (uint64_t word; i + sizeof(word) <= count; i += sizeof(word)) {
       const uint64_t ones = UINT64_C(0x0101010101010101);
       memcpy(&word, flags + i, sizeof(word));
-      page_count += (word & ones) * ones >> 56; /* The sum of the eight lowest bits. */
+      /* Sums the lowest bits of the word's eight bytes. */
+      page_count += (word & ones) * ones >> 56;
     }
     for (; i < count; i++) {
       page_count += flags[i] & 1U;
@@ -122,7 +126,7 @@ struct mapping_span mapping_table_find(const struct mapping_table *table, uintpt
 struct mapping_span mapping_table_isolate(struct mapping_table *table, uintptr_t start,
                                           size_t size) {
   if (size == 0 || start % page_bytes() != 0) {
-    return (struct mapping_span){0}; /* The kernel will refuse it. */
+    return (struct mapping_span){0}; /* The kernel will refuse such a range. */
   }
   split(table, start);
   split(table, start + round_up(size));
@@ -152,7 +156,7 @@ static void settle_guess(struct mapping_piece *piece, struct site_account *accou
   piece->is_guess = false;
 }
 
-/* What is only guessed counts as allocated once it is settled. */
+/* The growth of a piece whose site is only a guess counts as allocated later, in settle_guess. */
 static void set_held(struct mapping_piece *piece, struct site_account *account, uint64_t bytes) {
   if (bytes > piece->held_bytes) {
     uint64_t growth = bytes - piece->held_bytes;

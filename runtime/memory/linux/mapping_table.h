@@ -1,5 +1,5 @@
-/* The anonymous mappings of this process, in pieces sorted by address. Of each only the pages that
- * have been touched count as held. Starts zeroed. Its user serialises access. */
+/* The anonymous mappings of this process, cut into pieces and sorted by address. Only the pages of
+ * a piece that have been touched count as held. Starts zeroed. Its user serialises access. */
 #ifndef PROFPYTHON_MEMORY_LINUX_MAPPING_TABLE_H
 #define PROFPYTHON_MEMORY_LINUX_MAPPING_TABLE_H
 
@@ -15,11 +15,13 @@ struct mapping_piece {
   uintptr_t end;
   uint64_t held_bytes;
   uint32_t site;
-  bool is_reserve; /* Of some library's allocator. It belongs to who touches it first. */
-  bool is_guess;   /* Who that was is not known yet. */
+  /* Part of the space that a library's allocator has reserved. It is charged to the site that
+   * touches it first. */
+  bool is_reserve;
+  bool is_guess; /* That site is not known yet, and `site` is a guess. */
 };
 
-/* To whom the newly touched pieces of reserves go. */
+/* The site to which newly touched pieces of reserves are charged. */
 struct mapping_toucher {
   uint32_t site;
   bool is_guess;
@@ -27,7 +29,7 @@ struct mapping_toucher {
 
 struct mapping_table {
   size_t count;
-  /* The kernel's last answer, which serves neighbouring pieces. */
+  /* The last answer of mincore, which serves neighbouring pieces too. */
   uintptr_t window_start;
   uintptr_t window_end;
   unsigned char window[MAPPING_TABLE_WINDOW_PAGES];
@@ -40,10 +42,11 @@ struct mapping_span {
   size_t end;
 };
 
-/* Nothing may be there yet. */
+/* The table must have no piece in that range yet. */
 struct mapping_span mapping_table_add(struct mapping_table *table, struct mapping_piece mapping);
 
-/* The pieces that overlap the range. The second splits those that reach out of it. */
+/* Both give the pieces that overlap the range. mapping_table_isolate first splits those that reach
+ * out of it. */
 struct mapping_span mapping_table_find(const struct mapping_table *table, uintptr_t start,
                                        size_t size);
 struct mapping_span mapping_table_isolate(struct mapping_table *table, uintptr_t start,
@@ -55,7 +58,8 @@ bool mapping_table_measure(struct mapping_table *table, struct mapping_span span
                            struct site_account *account, struct mapping_toucher toucher,
                            bool is_growth_only);
 
-/* For pieces that have only moved: what is there is held, but not newly allocated. */
+/* For pieces that mremap has moved: their resident pages count as held, but not as newly
+ * allocated. */
 void mapping_table_restore(struct mapping_table *table, struct mapping_span span,
                            struct site_account *account);
 

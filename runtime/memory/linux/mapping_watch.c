@@ -11,15 +11,15 @@
 enum {
   TIME_PER_COST = 100,
   MOST_CREDIT_US = 20 * US_PER_MS,
-  /* For how many calls the watch stays alert after a reserve has grown. */
-  PATIENCE_CALLS = 1000,
+  /* The watch stays alert for so many calls of malloc after a reserve has grown. */
+  ALERT_CALLS = 1000,
 };
 
 /* Under the heap's lock. */
 struct watch {
   int64_t credit_us;
   uint64_t credited_us;
-  long fault_count; /* When all was last measured. */
+  long fault_count; /* The process's page faults when the whole table was last measured. */
   unsigned calls_left;
   struct mapping_toucher toucher;
   struct mapping_table table;
@@ -54,7 +54,7 @@ static bool has_credit(uint64_t now_us) {
 }
 
 static void stay_alert(void) {
-  watch->calls_left = PATIENCE_CALLS;
+  watch->calls_left = ALERT_CALLS;
   mapping_watch_alert = true;
 }
 
@@ -73,7 +73,8 @@ static void measure_growth(struct heap *heap, bool is_forced) {
   if (!has_faulted() && !is_forced) {
     return;
   }
-  /* By the CPU clock, or losing the core here would use up the credit of seconds. */
+  /* Timed by the CPU clock. By the wall clock, losing the core here would use up the credit of
+   * several seconds. */
   uint64_t start_us = clock_thread_cpu_us();
   struct mapping_span all = {.end = watch->table.count};
   if (mapping_table_measure(&watch->table, all, &heap->account, watch->toucher, true)) {
@@ -87,7 +88,7 @@ void mapping_watch_measure(struct heap *heap, bool is_last) {
     return;
   }
   bool is_guess = watch->toucher.is_guess;
-  watch->toucher.is_guess = is_guess && !is_last; /* No better guess may come. */
+  watch->toucher.is_guess = is_guess && !is_last; /* At the end, a guess has to do. */
   measure_growth(heap, is_last);
   watch->toucher.is_guess = is_guess;
 }
@@ -96,7 +97,8 @@ static void follow_caller(struct heap *heap) {
   uint32_t site = heap_find_site(heap, true);
   watch->credit_us -= (int64_t)(heap->cost_ns / NS_PER_US);
   if (watch->toucher.is_guess) {
-    /* What was touched unwatched is most likely the work of the line that is still running. */
+    /* Pages that were touched while the watch was not alert are most likely the work of the line
+     * that is still running. */
     watch->toucher = (struct mapping_toucher){.site = site};
     measure_growth(heap, watch->calls_left > 0);
   } else if (site != watch->toucher.site) {
@@ -112,7 +114,8 @@ static void relax(void) {
   }
 }
 
-/* A library's own threads touch pages for the line that waits for them, and so say nothing. */
+/* A library's own threads are ignored. They touch pages for the line that waits for them, and their
+ * stacks do not say which that is. */
 void mapping_watch_note_caller(void) {
   int error = errno;
   struct heap *heap = stack_key_has_thread_state() ? heap_enter() : NULL;

@@ -1,4 +1,4 @@
-/* Stands before malloc and its kin, whichever library provides them. */
+/* Hooks for malloc and its relatives, whichever library provides them. */
 #include "runtime/memory/native_hooks.h"
 
 #include "runtime/memory/allocations.h"
@@ -149,8 +149,9 @@ static void hook_delete_sized_array(void *pointer, size_t size) {
   release_sized_by(next.delete_sized_array, pointer, size);
 }
 
-/* What frees comes first, in case not all can be redirected. C++'s usual operators call malloc,
- * but an allocator such as jemalloc brings its own. */
+/* The functions that free come first, so that no block is recorded for good if only some can be
+ * redirected. C++'s usual operators call malloc, but an allocator such as jemalloc brings its
+ * own. */
 static const struct redirection redirections[] = {
     {REDIRECTION("free", hook_free, next.free)},
     {REDIRECTION("free_sized", hook_free_sized, next.free_sized)},

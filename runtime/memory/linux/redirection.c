@@ -18,9 +18,9 @@ struct library {
   const char *names;
   const uint32_t *gnu_hash;
   const uint32_t *old_hash;
-  const ElfW(Rela) * relocations[2]; /* Of data, and of calls. */
+  const ElfW(Rela) * relocations[2]; /* Those of data, and those of calls. */
   size_t relocation_counts[2];
-  size_t relative_count; /* So many of the first name no symbol. */
+  size_t relative_count; /* So many relocations at the start of the first table name no symbol. */
 };
 
 struct work {
@@ -33,7 +33,7 @@ struct work {
 };
 
 static void read_entry(struct library *library, const ElfW(Dyn) * entry) {
-  /* The loader has made most of these absolute, but not all. */
+  /* The loader has made most of these addresses absolute, but not all. */
   uintptr_t bias = library->file->dlpi_addr;
   void *address = (void *)(entry->d_un.d_ptr + (entry->d_un.d_ptr < bias ? bias : 0));
   switch (entry->d_tag) {
