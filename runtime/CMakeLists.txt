@@ -1,6 +1,6 @@
 # What the launcher needs too, before there is an interpreter.
 add_library(profpython_runtime_base STATIC
-  stream/farewell.c
+  stream/exit_summary.c
   stream/run_link.c
   system/console_warning.c
   system/${PROFPYTHON_PLATFORM}/console.c
@@ -12,13 +12,16 @@ add_library(profpython_runtime_logic STATIC
   accounting/await_account.c
   accounting/await_choice.c
   accounting/await_policy.c
+  accounting/poll_plan.c
+  accounting/thread_account.c
+  accounting/tick_phase.c
+  accounting/wait_filter.c
   python/line_table.c
-  sampling/sample_queue.c
-  sampling/thread_account.c
-  sampling/thread_table.c
-  stream/ledger.c
+  sink/observation_queue.c
   stream/outbox.c
-  stream/sent_index.c)
+  stream/sample_batch.c
+  stream/sent_index.c
+  threads/thread_table.c)
 target_link_libraries(profpython_runtime_logic PUBLIC profpython_format)
 
 # Objects, since nothing refers to the hooks and an archive would drop them.
@@ -38,15 +41,18 @@ add_library(profpython_runtime OBJECT
   python/task_reader.c
   python/task_registry.c
   python/thread_state.c
-  sampling/look_source.c
-  sampling/recording.c
-  sampling/remote_walk.c
-  sampling/sampler.c
-  sampling/timer_source.c
+  sampler/sampler.c
+  sink/sink.c
+  sources/event_source.c
+  sources/poll_source.c
+  sources/remote_walk.c
   sources/task_scan.c
+  sources/timer_source.c
+  sources/wait_source.c
   stream/code_cache.c
   stream/connection.c
   stream/stack_table.c
+  stream/stream.c
   system/lock.c
   system/${PROFPYTHON_PLATFORM}/cpu_timer.c
   system/${PROFPYTHON_PLATFORM}/hidden_descriptor.c

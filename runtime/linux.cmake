@@ -7,14 +7,19 @@ target_sources(profpython_runtime_base PRIVATE
   system/linux/quiet_fork.c
   system/linux/sandbox.c)
 target_sources(profpython_runtime PRIVATE
+  hooks/linux/blocking_hooks.c
   hooks/linux/confinement_hooks.c
   hooks/linux/exec_hooks.c
   hooks/linux/exit_hooks.c
   hooks/linux/fork_hooks.c
   hooks/linux/handover_hooks.c
+  hooks/linux/reap_hooks.c
   hooks/linux/signal_hooks.c
   hooks/linux/spawn_hooks.c
-  hooks/linux/wait_hooks.c
   system/linux/interruption.c
   system/linux/libc_next.c
   system/linux/thread_clock.c)
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+  set(versions ${CMAKE_CURRENT_SOURCE_DIR}/hooks/linux/x86_64.version-script)
+  target_link_options(profpython_runtime INTERFACE LINKER:--version-script=${versions})
+endif()

@@ -1,11 +1,10 @@
-/* What the hooks tell the runtime of the program's doings. Each does nothing in a process that is
+/* What the hooks tell the runtime of what the program does. Each does nothing in a process that is
  * not recording. Any may change errno. */
 #ifndef PROFPYTHON_RUNTIME_PROGRAM_EVENTS_H
 #define PROFPYTHON_RUNTIME_PROGRAM_EVENTS_H
 
-#include "runtime/module/boundary.h"
 #include "runtime/run_settings.h"
-#include "runtime/sampling/thread_table.h"
+#include "runtime/sources/wait_source.h"
 
 bool runtime_is_recording(void);
 
@@ -33,6 +32,14 @@ enum {
 
 void runtime_note_child(uint32_t pid);
 void runtime_note_reaped(struct record_reaped child);
+
+/* These enclose a call that may block, and keep errno. They may run in a signal handler, and after
+ * vfork. */
+void runtime_begin_blocking(struct blocking_call *call);
+void runtime_end_blocking(const struct blocking_call *call);
+
+/* The program is confining itself, so that any system call of ours on its threads may be fatal. */
+void runtime_stop_timing_calls(void);
 
 /* NULL, and zeroed, for a thread that was never sampled. */
 struct sampled_thread *runtime_own_thread(void);

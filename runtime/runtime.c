@@ -6,14 +6,14 @@
 #include "profiler/system/clock.h"
 #include "runtime/hooks/hooks.h"
 #include "runtime/memory/memory.h"
-#include "runtime/native/native_sampling.h"
 #include "runtime/program_events.h"
 #include "runtime/python/activity_reader.h"
 #include "runtime/python/python_build.h"
 #include "runtime/python/python_events.h"
 #include "runtime/python/task_registry.h"
-#include "runtime/sampling/sampler.h"
-#include "runtime/sampling/timer_source.h"
+#include "runtime/sampler/sampler.h"
+#include "runtime/sources/event_source.h"
+#include "runtime/sources/timer_source.h"
 #include "runtime/stream/run_link.h"
 #include "runtime/system/console.h"
 #include "runtime/system/hidden_thread.h"
@@ -24,8 +24,14 @@
  * been changing. */
 struct runtime_state {
   uint32_t pid;
+  struct timer_source timers;
+  struct wait_source waits;
+  struct sink sink;
   struct sampler sampler;
-  struct recording recording;
+  struct thread_table threads;
+  struct observation_queue queue;
+  struct native_sampling native;
+  struct stream stream;
 };
 
 static struct run_settings settings;
@@ -35,10 +41,11 @@ static THREAD_LOCAL struct sampled_thread *volatile own_thread;
 /* What a forked child keeps of its parent. */
 static struct runtime_state *inherited_state;
 static uint32_t inherited_pid;
+static atomic_bool is_confined;
 static THREAD_LOCAL struct thread_identity own_identity;
 
-static struct thread_moment own_moment(void) {
-  return (struct thread_moment){.cpu_us = clock_thread_cpu_us(), .time_us = clock_monotonic_us()};
+static struct clock_reading own_clocks(void) {
+  return (struct clock_reading){.cpu_us = clock_thread_cpu_us(), .time_us = clock_monotonic_us()};
 }
 
 /* A child of vfork, or of a raw clone, still sees its parent's state. */
@@ -55,17 +62,17 @@ static struct runtime_state *enter(void) {
   if (state == NULL || lock_is_in_use_by_caller()) {
     return NULL;
   }
-  if (!lock_try_acquire(&state->recording.lock)) {
+  if (!lock_try_acquire(&state->sink.lock)) {
     if (own_state() == NULL) {
       return NULL;
     }
-    lock_acquire(&state->recording.lock);
+    lock_acquire(&state->sink.lock);
   }
   return state;
 }
 
 static void leave(struct runtime_state *state) {
-  lock_release(&state->recording.lock);
+  lock_release(&state->sink.lock);
 }
 
 static uint64_t sample_caller(const struct interruption *interruption) {
@@ -74,25 +81,25 @@ static uint64_t sample_caller(const struct interruption *interruption) {
   if (state == NULL || thread == NULL) {
     return 0; /* Recording is about to start. */
   }
-  struct thread_moment start = timer_source_sample(&state->recording, thread, interruption);
+  struct clock_reading start = timer_source_observe(&state->timers, thread, interruption);
   native_hooks_note_activity();
-  sampler_secure_sample(&state->sampler, thread);
-  return timer_source_finish(&state->recording, thread, start);
+  sampler_take_in(&state->sampler, true);
+  return timer_source_finish(&state->timers, thread, start);
 }
 
 static void forget_code(uintptr_t code) {
   task_registry_notice_code(code);
   struct runtime_state *state = enter();
   if (state != NULL) {
-    recording_drain(&state->recording);
-    code_cache_forget(&state->recording.stacks.codes, code);
+    sink_drain(&state->sink);
+    code_cache_forget(&state->stream.stacks.codes, code);
     heap_forget_code(code);
     leave(state);
   }
 }
 
 static void begin_caller(struct runtime_state *state, struct sampled_thread *thread,
-                         struct thread_moment start) {
+                         struct clock_reading start) {
   struct thread_identity earlier = own_identity;
   thread_identity_of_caller(&own_identity, thread->launch.stack_size);
   /* After a fork the thread is deep in its old stack. */
@@ -101,31 +108,60 @@ static void begin_caller(struct runtime_state *state, struct sampled_thread *thr
     own_identity.stack_size = earlier.stack_size;
   }
 
-  lock_acquire(&state->recording.lock);
+  lock_acquire(&state->sink.lock);
   thread->identity = own_identity;
-  recording_begin_thread(&state->recording, thread, start);
+  sink_begin_thread(&state->sink, thread, start);
   leave(state);
   own_thread = thread;
   hooks_watch_caller();
   cpu_timer_start(thread->slot);
 }
 
+static void connect_parts(struct runtime_state *state) {
+  uint64_t interval_us = US_PER_S / settings.rate_hz;
+  _Atomic uint64_t *cost_us = &state->sampler.observing_cpu_us;
+  state->timers = (struct timer_source){.queue = &state->queue,
+                                        .native = &state->native,
+                                        .interval_us = interval_us,
+                                        .cost_us = cost_us};
+  state->waits = (struct wait_source){.queue = &state->queue,
+                                      .native = &state->native,
+                                      .interval_us = interval_us,
+                                      .pid = state->pid,
+                                      .is_abandoned = is_confined,
+                                      .cost_us = cost_us};
+  state->sink = (struct sink){.queue = &state->queue,
+                              .threads = &state->threads,
+                              .native = &state->native,
+                              .stream = &state->stream};
+  sink_start(&state->sink, interval_us);
+  state->native.stream = &state->stream;
+  state->native.threads = &state->threads;
+  state->native.schedule = &state->sink.schedule;
+  bool wants_frames = (settings.features & RUN_FEATURE_NATIVE) != 0;
+  native_sampling_start(&state->native, wants_frames ? OBSERVATION_QUEUE_CAPACITY : 0);
+}
+
+static void free_state(struct runtime_state *state) {
+  native_sampling_discard(&state->native);
+  pages_free(state, sizeof(*state));
+}
+
 static bool start_recording(struct runtime_state *state, enum process_origin origin) {
   struct record_hello hello = run_link_hello(&settings, origin);
-  struct thread_moment start = {.time_us = hello.start_us, .cpu_us = clock_thread_cpu_us()};
+  struct clock_reading start = {.time_us = hello.start_us, .cpu_us = clock_thread_cpu_us()};
   if (origin == PROCESS_ORIGIN_FORK) {
     hello.parent_pid = inherited_pid; /* It may have gone already. */
     start.cpu_us = 0;
   }
   state->pid = (uint32_t)hello.pid;
-  state->recording.interval_us = US_PER_S / settings.rate_hz;
-  native_sampling_start((settings.features & RUN_FEATURE_NATIVE) != 0);
-  sampler_init(&state->sampler, &state->recording, &settings, &hello);
-  begin_caller(state, thread_table_reserve(&state->recording.threads), start);
+  connect_parts(state);
+  sampler_init(&state->sampler, &state->sink, &settings, &hello);
+  begin_caller(state, thread_table_reserve(&state->threads), start);
   if (!sampler_start(&state->sampler)) {
     cpu_timer_stop();
     own_thread = NULL;
-    pages_free(state, sizeof(*state));
+    free_state(state);
     return false;
   }
   current = state;
@@ -137,7 +173,7 @@ static void start_in_fork(void) {
   if (inherited_state == NULL || current != NULL) {
     return;
   }
-  pages_free(inherited_state, sizeof(*inherited_state));
+  free_state(inherited_state);
   inherited_state = NULL;
   struct runtime_state *state = pages_allocate(sizeof(*state));
   if (state != NULL) {
@@ -152,7 +188,7 @@ enum runtime_status runtime_start(const struct run_settings *run) {
   if (state == NULL) {
     return RUNTIME_NO_RESOURCES;
   }
-  if (!python_build_passes_self_test(&state->sampler.looks.stack)) {
+  if (!python_build_passes_self_test(&state->sampler.polls.stack)) {
     pages_free(state, sizeof(*state));
     return RUNTIME_WRONG_LAYOUT;
   }
@@ -184,8 +220,8 @@ struct sampled_thread *runtime_reserve_thread(struct thread_launch launch) {
   if (state == NULL) {
     return NULL;
   }
-  lock_acquire(&state->recording.lock);
-  struct sampled_thread *thread = thread_table_reserve(&state->recording.threads);
+  lock_acquire(&state->sink.lock);
+  struct sampled_thread *thread = thread_table_reserve(&state->threads);
   if (thread != NULL) {
     thread->launch = launch;
   }
@@ -196,14 +232,14 @@ struct sampled_thread *runtime_reserve_thread(struct thread_launch launch) {
 void runtime_cancel_thread(struct sampled_thread *thread) {
   struct runtime_state *state = enter();
   if (state != NULL) {
-    recording_end_thread(&state->recording, thread, (struct thread_moment){0});
+    sink_end_thread(&state->sink, thread, NULL);
     leave(state);
   }
 }
 
 void runtime_begin_thread(struct sampled_thread *thread) {
   struct runtime_state *state = current;
-  begin_caller(state, thread, (struct thread_moment){.time_us = clock_monotonic_us()});
+  begin_caller(state, thread, (struct clock_reading){.time_us = clock_monotonic_us()});
   sampler_nudge(&state->sampler);
 }
 
@@ -215,8 +251,8 @@ void runtime_end_thread(void) {
   if (state == NULL) {
     return;
   }
-  recording_end_thread(&state->recording, thread, own_moment());
-  bool was_last = state->recording.threads.running_count == 0;
+  event_source_end_thread(&state->sink, thread, own_clocks());
+  bool was_last = state->threads.running_count == 0;
   leave(state);
   sampler_nudge(&state->sampler);
 
@@ -232,7 +268,7 @@ void runtime_end_thread(void) {
 void runtime_note_child(uint32_t pid) {
   struct runtime_state *state = current;
   if (state != NULL) {
-    recording_queue_child(&state->recording, own_thread, pid);
+    event_source_start_child(&state->queue, own_thread, pid);
     sampler_nudge(&state->sampler);
   }
 }
@@ -242,12 +278,35 @@ void runtime_note_reaped(struct record_reaped child) {
   if (state == NULL) {
     return;
   }
-  recording_drain(&state->recording); /* The `child` record has to come first. */
-  outbox_add(&state->recording.outbox, &(struct record){.type = RECORD_REAPED, .reaped = child});
+  sink_drain(&state->sink); /* The `child` record has to come first. */
+  outbox_add(&state->stream.outbox, &(struct record){.type = RECORD_REAPED, .reaped = child});
   if (child.signal != 0) {
     sampler_secure_outbox(&state->sampler);
   }
   leave(state);
+}
+
+void runtime_begin_blocking(struct blocking_call *call) {
+  struct runtime_state *state = current;
+  struct sampled_thread *thread = own_thread;
+  if (state != NULL && thread != NULL) {
+    wait_source_begin(&state->waits, thread, call);
+  }
+}
+
+void runtime_end_blocking(const struct blocking_call *call) {
+  struct runtime_state *state = current;
+  struct sampled_thread *thread = own_thread;
+  if (state != NULL && thread != NULL && wait_source_end(&state->waits, thread, call)) {
+    int error = errno;
+    sampler_take_in(&state->sampler, false);
+    errno = error;
+  }
+}
+
+void runtime_stop_timing_calls(void) {
+  is_confined = true;
+  current->waits.is_abandoned = true;
 }
 
 struct sampled_thread *runtime_own_thread(void) {
@@ -290,9 +349,9 @@ const struct run_settings *runtime_settings(void) {
 
 uint64_t runtime_draw_boundary(enum boundary boundary) {
   struct runtime_state *state = own_thread != NULL ? enter() : NULL;
-  struct thread_moment now = own_moment();
+  struct clock_reading now = own_clocks();
   if (state != NULL) {
-    boundary_draw(&state->recording, own_thread, boundary, now, &state->sampler.looks.stack);
+    event_source_cross(&state->sink, own_thread, boundary, now, &state->sampler.polls.stack);
     leave(state);
   }
   return now.time_us;
@@ -330,10 +389,10 @@ void runtime_before_exit(void) {
     return;
   }
   if (settings.is_root) {
-    state->sampler.farewell.columns = console_columns();
+    state->sampler.summary.columns = console_columns();
   }
   if (request(state, SAMPLER_EXIT) && settings.is_root) {
-    farewell_print(&state->sampler.farewell);
+    exit_summary_print(&state->sampler.summary);
   }
 }
 

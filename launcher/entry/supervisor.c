@@ -5,7 +5,7 @@
 #include "launcher/run/host.h"
 #include "launcher/run/run_entry.h"
 #include "profiler/format/record_encoder.h"
-#include "runtime/stream/farewell.h"
+#include "runtime/stream/exit_summary.h"
 #include "runtime/stream/run_link.h"
 #include "runtime/system/console.h"
 
@@ -13,7 +13,7 @@ enum {
   RECORD_BYTES = RUN_SETTINGS_MAX_ARGV_BYTES + 4 * PATH_SIZE
 };
 
-/* The few records of a supervisor always fit in the pipe. If it is broken, the farewell says so. */
+/* The few records of a supervisor always fit in the pipe. If it is broken, the summary says so. */
 static void send_record(run_pipe_t pipe, struct record record) {
   static char bytes[RECORD_BYTES];
   size_t size = record_encode(&record, bytes, sizeof(bytes));
@@ -23,7 +23,7 @@ static void send_record(run_pipe_t pipe, struct record record) {
 }
 
 static void take_leave(run_pipe_t pipe, const struct run_settings *settings) {
-  static struct farewell farewell;
+  static struct exit_summary summary;
   uint64_t now_us = clock_monotonic_us();
   send_record(pipe, (struct record){.type = RECORD_USAGE,
                                     .usage = {.time_us = now_us,
@@ -31,9 +31,9 @@ static void take_leave(run_pipe_t pipe, const struct run_settings *settings) {
                                               .children_cpu_us = clock_children_cpu_us()}});
   send_record(pipe, (struct record){.type = RECORD_LEAVING,
                                     .leaving = {.time_us = now_us, .ending = PROCESS_ENDING_EXIT}});
-  farewell.columns = console_columns();
-  farewell_ask(&farewell, settings);
-  farewell_print(&farewell);
+  summary.columns = console_columns();
+  exit_summary_ask(&summary, settings);
+  exit_summary_print(&summary);
 }
 
 _Noreturn void supervisor_run(struct plan *plan) {

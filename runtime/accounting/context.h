@@ -7,11 +7,29 @@
 
 #include "profiler/format/record.h"
 
+/* Stack numbers with a fixed meaning. */
+enum {
+  STACK_UNCOUNTED = 0, /* Time that reports pass over. */
+  /* The stack table defines these three at every start. */
+  STACK_NOT_SAMPLED = 1,
+  STACK_INTERPRETER = 2,
+  STACK_NATIVE_THREAD = 3,
+  STACK_NONE = RECORD_MAX_PIPE_IDS + 1, /* No stack is known. It is never sent. */
+};
+
 struct context {
   uint32_t stack; /* These two are numbers from the stack table. */
   uint32_t label;
   uint8_t activity; /* An enum activity. */
   bool is_estimate; /* The stack was not seen at that time, and is a guess. */
+};
+
+/* Time that a thread spent in one context. */
+struct sample {
+  uint32_t thread;
+  struct context context;
+  uint64_t cpu_us;
+  uint64_t wall_us; /* Includes `cpu_us`. */
 };
 
 /* The context that has this stack and says nothing else. */

@@ -29,6 +29,8 @@ const struct block_marks *heap_marks;
 static struct heap *_Atomic current;
 static struct heap *inherited;
 
+static bool send_round(bool is_last);
+
 bool heap_start(struct sampler *sampler) {
   struct heap *heap = pages_allocate(sizeof(*heap));
   if (heap == NULL) {
@@ -44,6 +46,9 @@ bool heap_start(struct sampler *sampler) {
     inherited = NULL;
   }
   current = heap;
+  lock_acquire(&sampler->sink->lock);
+  sampler->add_records = send_round;
+  lock_release(&sampler->sink->lock);
   return true;
 }
 
@@ -90,16 +95,16 @@ struct heap *heap_enter(void) {
 }
 
 static void secure(struct heap *heap) {
-  struct recording *recording = heap->sampler->recording;
+  struct sink *sink = heap->sampler->sink;
   if (heap->pid != thread_identity_process_id()) {
     return;
   }
-  lock_acquire(&recording->lock);
+  lock_acquire(&sink->lock);
   lock_acquire(&heap->lock);
-  (void)site_account_send(&heap->account, &recording->outbox);
+  (void)site_account_send(&heap->account, &sink->stream->outbox);
   lock_release(&heap->lock);
   sampler_secure_outbox(heap->sampler);
-  lock_release(&recording->lock);
+  lock_release(&sink->lock);
 }
 
 uint64_t heap_leave(struct heap *heap) {
@@ -120,19 +125,19 @@ uint64_t heap_leave(struct heap *heap) {
  * process. */
 static uint32_t walk_to_site(struct heap *heap, uintptr_t thread_state, bool is_native,
                              uint64_t *cost_ns) {
-  struct recording *recording = heap->sampler->recording;
+  struct sink *sink = heap->sampler->sink;
   if (heap->pid != thread_identity_process_id()) {
     return site_index_unknown(is_native);
   }
   struct thread_state_hint hint = {.address = thread_state};
-  lock_acquire(&recording->lock);
+  lock_acquire(&sink->lock);
   frame_walker_walk(runtime_own_identity(), &hint, &heap->stack);
-  uint32_t known_count = recording->stacks.function_count;
-  uint32_t site = site_index_intern(&heap->index, recording, &heap->stack, is_native);
-  if (recording->stacks.function_count > known_count) {
-    *cost_ns += (uint64_t)(recording->stacks.function_count - known_count) * FUNCTION_COST_NS;
+  uint32_t known_count = sink->stream->stacks.function_count;
+  uint32_t site = site_index_intern(&heap->index, sink, &heap->stack, is_native);
+  if (sink->stream->stacks.function_count > known_count) {
+    *cost_ns += (uint64_t)(sink->stream->stacks.function_count - known_count) * FUNCTION_COST_NS;
   }
-  lock_release(&recording->lock);
+  lock_release(&sink->lock);
   return site;
 }
 
@@ -167,7 +172,7 @@ void heap_forget_code(uintptr_t code) {
   }
 }
 
-bool heap_send(bool is_last) {
+static bool send_round(bool is_last) {
   struct heap *heap = current;
   if (heap == NULL) {
     return true;
@@ -187,7 +192,7 @@ bool heap_send(bool is_last) {
   heap->secured_bytes =
       heap->account.high_bytes > sunk_bytes ? heap->account.high_bytes : sunk_bytes;
   heap->sent_us = now_us;
-  bool is_sent = site_account_send(&heap->account, &heap->sampler->recording->outbox);
+  bool is_sent = site_account_send(&heap->account, &heap->sampler->sink->stream->outbox);
   lock_release(&heap->lock);
   return is_sent;
 }

@@ -1,14 +1,14 @@
 /* What this process holds, as far as it was sampled, and the lock over that.
  *
- * The lock is apart from the recording's, so that no allocation waits for the sampler's tick. Who
- * needs both takes the recording's first. Nothing here calls Python or an allocator. */
+ * The lock is apart from the sink's, so that no allocation waits for the sampler's round. Who
+ * needs both takes the sink's first. Nothing here calls Python or an allocator. */
 #ifndef PROFPYTHON_MEMORY_HEAP_H
 #define PROFPYTHON_MEMORY_HEAP_H
 
 #include "runtime/memory/block_table.h"
 #include "runtime/memory/site_account.h"
 #include "runtime/memory/site_index.h"
-#include "runtime/sampling/sampler.h"
+#include "runtime/sampler/sampler.h"
 
 enum {
   HEAP_SITE_CACHE_SIZE = 4096
@@ -29,7 +29,7 @@ struct heap {
   struct cached_site cache[HEAP_SITE_CACHE_SIZE];
   struct site_account account;
   struct block_table blocks;
-  /* These two are under the recording's lock. */
+  /* These two are under the sink's lock. */
   struct site_index index;
   struct raw_stack stack;
 };
@@ -52,9 +52,7 @@ uint64_t heap_leave(struct heap *heap);
 /* The site of the calling thread. May release the heap's lock and take it again. */
 uint32_t heap_find_site(struct heap *heap, bool is_native);
 
-/* These two are for whoever holds the recording's lock, and do nothing if there is no heap. The
- * second sends a round if one is due or `is_last`, and is true unless some of it is left. */
+/* For whoever holds the sink's lock. Does nothing if there is no heap. */
 void heap_forget_code(uintptr_t code);
-bool heap_send(bool is_last);
 
 #endif

@@ -2,7 +2,6 @@
 
 #include "profiler/format/hash.h"
 #include "profiler/system/clock.h"
-#include "runtime/native/native_sampling.h"
 #include "runtime/program_events.h"
 
 enum {
@@ -42,24 +41,25 @@ static uint64_t key_of(const struct stack_table *table, const struct raw_stack *
 }
 
 /* A library's own thread allocates for the line that it works for. */
-static struct context intern_stack(struct recording *recording, const struct raw_stack *stack) {
-  struct context context = recording_intern(recording, stack);
+static struct context intern_stack(struct sink *sink, const struct raw_stack *stack) {
+  struct context context = stream_intern(sink->stream, stack);
   struct sampled_thread *thread = runtime_own_thread();
   bool has_no_frames = context.stack == STACK_NATIVE_THREAD || context.stack == STACK_INTERPRETER;
   if (has_no_frames && thread != NULL && thread->phase == THREAD_LIVE) {
-    context = native_sampling_refine_run(recording, thread, stack, context, clock_monotonic_us());
+    context =
+        native_sampling_refine_run(sink->native, thread, stack, context, clock_monotonic_us());
   }
   return context;
 }
 
 /* 0 if it is new and there are `most` already, or if it cannot be defined. */
-static uint32_t find_or_define(struct site_index *index, struct recording *recording,
+static uint32_t find_or_define(struct site_index *index, struct sink *sink,
                                const struct raw_stack *stack, bool is_native, uint32_t most) {
-  struct context context = intern_stack(recording, stack);
+  struct context context = intern_stack(sink, stack);
   if (context.stack == STACK_NONE || context.stack == STACK_NOT_SAMPLED) {
     return 0;
   }
-  uint64_t key = hash_add(key_of(&recording->stacks, stack, context), is_native);
+  uint64_t key = hash_add(key_of(&sink->stream->stacks, stack, context), is_native);
   uint32_t *bucket = &index->buckets[key % SITE_INDEX_BUCKET_COUNT];
   for (uint32_t site = *bucket; site != 0; site = index->sites[site].next) {
     if (index->sites[site].key == key) {
@@ -69,7 +69,7 @@ static uint32_t find_or_define(struct site_index *index, struct recording *recor
   uint32_t site = RECORD_SITE_UNKNOWN_NATIVE + index->count + 1;
   struct record record = {.type = RECORD_SITE,
                           .site = {site, context_to_record(context), is_native}};
-  if (site >= most || !outbox_add(&recording->outbox, &record)) {
+  if (site >= most || !outbox_add(&sink->stream->outbox, &record)) {
     return 0;
   }
   index->sites[site] = (struct indexed_site){.key = key, .next = *bucket};
@@ -78,13 +78,13 @@ static uint32_t find_or_define(struct site_index *index, struct recording *recor
   return site;
 }
 
-uint32_t site_index_intern(struct site_index *index, struct recording *recording,
-                           struct raw_stack *stack, bool is_native) {
+uint32_t site_index_intern(struct site_index *index, struct sink *sink, struct raw_stack *stack,
+                           bool is_native) {
   note_code(index, stack);
-  uint32_t site = find_or_define(index, recording, stack, is_native, MAX_WHOLE_STACKS);
+  uint32_t site = find_or_define(index, sink, stack, is_native, MAX_WHOLE_STACKS);
   if (site == 0 && stack->depth > 1) {
     stack->depth = 1;
-    site = find_or_define(index, recording, stack, is_native, RECORD_MAX_SITES);
+    site = find_or_define(index, sink, stack, is_native, RECORD_MAX_SITES);
   }
   return site != 0 ? site : site_index_unknown(is_native);
 }

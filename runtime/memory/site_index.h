@@ -1,11 +1,11 @@
 /* Numbers the sites of a process, and defines each on the pipe once. The numbers outlast those of
- * the stack table. Starts zeroed. All of it needs the recording's lock, except where noted. */
+ * the stack table. Starts zeroed. All of it needs the sink's lock, except where noted. */
 #ifndef PROFPYTHON_MEMORY_SITE_INDEX_H
 #define PROFPYTHON_MEMORY_SITE_INDEX_H
 
 #include <limits.h>
 
-#include "runtime/sampling/recording.h"
+#include "runtime/sink/sink.h"
 
 enum {
   SITE_INDEX_BUCKET_COUNT = 8192,
@@ -32,8 +32,8 @@ static inline uint32_t site_index_unknown(bool is_native) {
 }
 
 /* `stack` is the calling thread's. When room runs short, it is cut down to its innermost frame. */
-uint32_t site_index_intern(struct site_index *index, struct recording *recording,
-                           struct raw_stack *stack, bool is_native);
+uint32_t site_index_intern(struct site_index *index, struct sink *sink, struct raw_stack *stack,
+                           bool is_native);
 
 void site_index_forget_code(struct site_index *index, uintptr_t code);
 

@@ -7,7 +7,6 @@ configure_file(finder_code.h.in ${PROJECT_BINARY_DIR}/generated/runtime/module/f
 
 target_sources(profpython_runtime_logic PRIVATE label_table.c)
 target_sources(profpython_runtime PRIVATE
-  boundary.c
   label_type.c
   module.c
   run_control.c

@@ -3,7 +3,7 @@
 #ifndef PROFPYTHON_MODULE_LABEL_TABLE_H
 #define PROFPYTHON_MODULE_LABEL_TABLE_H
 
-#include "runtime/module/label.h"
+#include "runtime/python/label.h"
 
 /* Stands for the labels of a program that makes new ones without end. */
 #define LABEL_NAME_TOO_MANY "[too many labels]"

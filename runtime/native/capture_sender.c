@@ -116,11 +116,11 @@ uint32_t capture_sender_intern(struct capture_sender *sender, struct stack_table
                         capture->machine.register_count * sizeof(uint64_t)},
           .entries = {sender->entries, sender->entry_count * NATIVE_ENTRY_WIDTH},
       }};
-  uint32_t woven = send_libraries(sender, outbox, capture, new_count)
-                       ? stack_table_define(table, outbox, key, &record)
-                       : 0;
-  if (woven == 0) {
+  uint32_t merged = send_libraries(sender, outbox, capture, new_count)
+                        ? stack_table_define(table, outbox, key, &record)
+                        : 0;
+  if (merged == 0) {
     lane->word_count = kept_count;
   }
-  return woven != 0 ? woven : id;
+  return merged != 0 ? merged : id;
 }

@@ -15,10 +15,20 @@ struct machine_state {
   uint64_t registers[NATIVE_MAX_REGISTERS]; /* 0 where unknown. */
 };
 
-/* Both are false if the system does not tell. The first is for a signal handler. The second is for
- * the hidden thread, and learns only the instruction and the stack pointer. */
+/* What a hook knows of the call that it passes on, which is enough to unwind from there. */
+struct call_site_state {
+  uintptr_t function; /* The one that it stands in for. */
+  void *const
+      *frame; /* Its own frame record: the caller's frame pointer, and the return address. */
+  uintptr_t caller_stack_pointer;
+};
+
+/* All are false if the system does not tell. The first is for a signal handler. The second is for
+ * the hidden thread, and learns only the instruction and the stack pointer. The third gives the
+ * state on entry to the function, as if the hook's caller had called it. */
 bool machine_state_of_interrupted(const struct interruption *interruption,
                                   struct machine_state *state);
 bool machine_state_of_blocked(uint32_t native_id, struct machine_state *state);
+bool machine_state_of_call(const struct call_site_state *site, struct machine_state *state);
 
 #endif

@@ -13,26 +13,32 @@ enum {
 };
 
 /* A context, and the number of its stack with the native frames. */
-struct woven_stack {
+struct merged_stack {
   uint32_t generation;
   struct context plain;
-  uint32_t woven;
+  uint32_t merged;
 };
 
-struct frame_memory {
+struct native_frames {
+  size_t size_bytes;
   struct capture_sender sender;
-  struct woven_stack latest[CPU_TIMER_MAX_SLOTS];
+  struct merged_stack latest[CPU_TIMER_MAX_SLOTS];
   struct stack_capture of_blocked;
-  struct stack_capture queued[SAMPLE_QUEUE_CAPACITY];
+  struct stack_capture captures[];
 };
 
-static struct frame_memory *frames; /* NULL without --prof-native. */
-
-void native_sampling_start(bool wants_frames) {
-  if (frames != NULL) {
-    pages_free(frames, sizeof(*frames)); /* The parent's. */
+void native_sampling_start(struct native_sampling *native, size_t capture_count) {
+  size_t size_bytes = sizeof(struct native_frames) + capture_count * sizeof(struct stack_capture);
+  native->frames = capture_count > 0 ? pages_allocate(size_bytes) : NULL;
+  if (native->frames != NULL) {
+    native->frames->size_bytes = size_bytes;
   }
-  frames = wants_frames ? pages_allocate(sizeof(*frames)) : NULL;
+}
+
+void native_sampling_discard(struct native_sampling *native) {
+  if (native->frames != NULL) {
+    pages_free(native->frames, native->frames->size_bytes);
+  }
 }
 
 static void take_capture(struct stack_capture *capture, const struct sampled_thread *thread,
@@ -47,25 +53,35 @@ static uintptr_t find_innermost_entry(struct raw_stack *stack) {
   return stack->entry_count > 0 ? stack->entries[0].address : 0;
 }
 
-void native_sampling_capture(struct recording *recording, struct queued_sample *sample,
-                             const struct interruption *interruption) {
-  struct raw_stack *stack = &sample->stack;
+void native_sampling_capture_run(struct native_sampling *native, size_t index,
+                                 const struct sampled_thread *thread, struct raw_stack *stack,
+                                 const struct interruption *interruption, uint64_t time_us) {
   struct machine_state machine;
   bool may_call_pool = stack->depth > 0 &&
                        (stack->activity == ACTIVITY_NATIVE || stack->activity == ACTIVITY_SYSTEM) &&
-                       thread_pools_are_busy(&recording->pools, sample->moment.time_us);
-  if ((frames == NULL && !may_call_pool) || stack->kind == RAW_STACK_TORN ||
+                       thread_pools_are_busy(&native->pools, time_us);
+  if ((native->frames == NULL && !may_call_pool) || stack->kind == RAW_STACK_TORN ||
       !machine_state_of_interrupted(interruption, &machine)) {
     return;
   }
   if (may_call_pool) {
-    stack->called_pools = thread_pools_find_called(&recording->pools, &machine,
+    stack->called_pools = thread_pools_find_called(&native->pools, &machine,
                                                    find_innermost_entry(stack), stack->window);
   }
-  if (frames != NULL) {
-    struct stack_capture *capture = &frames->queued[sample - recording->queue.samples];
+  if (native->frames != NULL) {
+    struct stack_capture *capture = &native->frames->captures[index];
     capture->machine = machine;
-    take_capture(capture, sample->thread, stack);
+    take_capture(capture, thread, stack);
+  }
+}
+
+void native_sampling_capture_call(struct native_sampling *native, size_t index,
+                                  const struct sampled_thread *thread, struct raw_stack *stack,
+                                  const struct call_site_state *site) {
+  bool wants_frames = native->frames != NULL && stack->kind == RAW_STACK_PYTHON &&
+                      stack->depth > 0 && stack->activity != ACTIVITY_GIL;
+  if (wants_frames && machine_state_of_call(site, &native->frames->captures[index].machine)) {
+    take_capture(&native->frames->captures[index], thread, stack);
   }
 }
 
@@ -83,20 +99,20 @@ static struct record_bytes name_pool(const struct library *library, char name[PO
 
 /* Moves the context to the thread's pool, under the pool's caller. False if the thread belongs to
  * no library. */
-static bool move_to_pool(struct recording *recording, struct sampled_thread *thread,
+static bool move_to_pool(struct native_sampling *native, struct sampled_thread *thread,
                          struct context *context, uint64_t time_us) {
-  struct thread_pool *pool = thread_pools_join(&recording->pools, thread);
+  struct thread_pool *pool = thread_pools_join(&native->pools, thread);
   if (pool == NULL) {
     return false;
   }
   struct pool_caller caller =
-      thread_pools_find_caller(&recording->pools, pool, &recording->threads, thread, time_us);
-  if (caller.generation != recording->stacks.generation) {
+      thread_pools_find_caller(&native->pools, pool, native->threads, native->schedule, time_us);
+  if (caller.generation != native->stream->stacks.generation) {
     caller = (struct pool_caller){0};
   }
   char name[POOL_NAME_SIZE];
-  uint32_t stack = stack_table_intern_native(&recording->stacks, &recording->outbox, caller.stack,
-                                             record_text(pool->library->loaded.path),
+  uint32_t stack = stack_table_intern_native(&native->stream->stacks, &native->stream->outbox,
+                                             caller.stack, record_text(pool->library->loaded.path),
                                              name_pool(pool->library, name));
   if (stack != 0) {
     context->stack = stack;
@@ -114,36 +130,38 @@ static struct pool_caller caller_of(const struct stack_table *table, struct cont
       .generation = table->generation, .stack = context.stack, .label = context.label};
 }
 
-static struct context add_frames(struct recording *recording, const struct sampled_thread *thread,
-                                 const struct raw_stack *stack, struct context context) {
-  context.stack = capture_sender_intern(&frames->sender, &recording->stacks, &recording->outbox,
-                                        stack->capture, stack, context.stack, thread->slot);
+static struct context add_frames(struct native_sampling *native,
+                                 const struct sampled_thread *thread, const struct raw_stack *stack,
+                                 struct context context) {
+  context.stack = capture_sender_intern(&native->frames->sender, &native->stream->stacks,
+                                        &native->stream->outbox, stack->capture, stack,
+                                        context.stack, thread->slot);
   return context;
 }
 
 /* A timer that is late on a crowded machine leaves a sample to the hidden thread, which cannot see
  * the registers of a running thread. If Python has not moved, the last frames still stand. */
-static struct context add_frames_to_run(struct recording *recording,
+static struct context add_frames_to_run(struct native_sampling *native,
                                         const struct sampled_thread *thread,
                                         const struct raw_stack *stack, struct context context) {
-  if (frames == NULL) {
+  if (native->frames == NULL) {
     return context;
   }
-  struct woven_stack *latest = &frames->latest[thread->slot];
-  uint32_t generation = recording->stacks.generation;
+  struct merged_stack *latest = &native->frames->latest[thread->slot];
+  uint32_t generation = native->stream->stacks.generation;
   if (stack->capture != NULL) {
-    struct context woven = add_frames(recording, thread, stack, context);
-    *latest = (struct woven_stack){generation, context, woven.stack};
-    return woven;
+    struct context merged = add_frames(native, thread, stack, context);
+    *latest = (struct merged_stack){generation, context, merged.stack};
+    return merged;
   }
   if (latest->generation == generation && context_equals(latest->plain, context) &&
       cpu_timer_is_armed(thread->slot)) {
-    context.stack = latest->woven;
+    context.stack = latest->merged;
   }
   return context;
 }
 
-struct context native_sampling_refine_run(struct recording *recording,
+struct context native_sampling_refine_run(struct native_sampling *native,
                                           struct sampled_thread *thread,
                                           const struct raw_stack *stack, struct context context,
                                           uint64_t time_us) {
@@ -151,42 +169,48 @@ struct context native_sampling_refine_run(struct recording *recording,
     return context;
   }
   if (stack->depth == 0) {
-    bool is_in_pool =
-        !thread->identity.is_main && move_to_pool(recording, thread, &context, time_us);
+    bool is_in_pool = !thread->identity.is_main && move_to_pool(native, thread, &context, time_us);
     bool is_native = is_in_pool || stack->kind == RAW_STACK_NATIVE;
-    return is_native ? add_frames_to_run(recording, thread, stack, context) : context;
+    return is_native ? add_frames_to_run(native, thread, stack, context) : context;
   }
   if (!has_python_frames(context)) {
     return context;
   }
-  thread_pools_note_caller(&recording->pools, stack->called_pools,
-                           caller_of(&recording->stacks, context), time_us);
-  return add_frames_to_run(recording, thread, stack, context);
+  thread_pools_note_caller(&native->pools, stack->called_pools,
+                           caller_of(&native->stream->stacks, context), time_us);
+  return add_frames_to_run(native, thread, stack, context);
 }
 
-struct context native_sampling_refine_wait(struct recording *recording,
-                                           struct sampled_thread *thread, struct raw_stack *stack,
-                                           struct context context) {
+struct context native_sampling_refine_call(struct native_sampling *native,
+                                           const struct sampled_thread *thread,
+                                           const struct raw_stack *stack, struct context context) {
+  bool has_frames = stack->capture != NULL && has_python_frames(context);
+  return has_frames ? add_frames(native, thread, stack, context) : context;
+}
+
+struct context native_sampling_refine_blocked(struct native_sampling *native,
+                                              const struct sampled_thread *thread,
+                                              struct raw_stack *stack, struct context context) {
   uint32_t native_id = thread->identity.native_id;
   if (stack->depth == 0 || !has_python_frames(context) || stack->activity == ACTIVITY_GIL) {
     return context;
   }
-  recording->pools.waiters[thread->slot] = (struct pool_waiter){
-      .caller = caller_of(&recording->stacks, context),
-      .cpu_ns = thread->sighting.cpu_ns,
+  native->pools.waiters[thread->slot] = (struct pool_waiter){
+      .caller = caller_of(&native->stream->stacks, context),
+      .cpu_ns = thread->polls.cpu_ns,
       .entry_address = find_innermost_entry(stack),
   };
-  if (frames == NULL || !machine_state_of_blocked(native_id, &frames->of_blocked.machine)) {
+  if (native->frames == NULL ||
+      !machine_state_of_blocked(native_id, &native->frames->of_blocked.machine)) {
     return context;
   }
-  take_capture(&frames->of_blocked, thread, stack);
-  bool is_still = thread_probe_cpu_ns(native_id) == thread->sighting.cpu_ns;
-  return is_still ? add_frames(recording, thread, stack, context) : context;
+  take_capture(&native->frames->of_blocked, thread, stack);
+  bool is_still = thread_probe_cpu_ns(native_id) == thread->polls.cpu_ns;
+  return is_still ? add_frames(native, thread, stack, context) : context;
 }
 
-void native_sampling_tick(struct recording *recording, struct raw_stack *scratch) {
-  if (recording->pools.count > 0 &&
-      thread_pools_are_busy(&recording->pools, clock_monotonic_us())) {
-    thread_pools_check_waiters(&recording->pools, &recording->threads, scratch->window);
+void native_sampling_tick(struct native_sampling *native, struct raw_stack *scratch) {
+  if (native->pools.count > 0 && thread_pools_are_busy(&native->pools, clock_monotonic_us())) {
+    thread_pools_check_waiters(&native->pools, native->threads, scratch->window);
   }
 }

@@ -61,7 +61,7 @@ void thread_pools_note_caller(struct thread_pools *pools, uint32_t called,
 
 static bool still_waits(const struct pool_waiter *waiter, const struct sampled_thread *thread) {
   return thread->phase == THREAD_LIVE && thread->account.is_blocked && waiter->caller.stack != 0 &&
-         waiter->cpu_ns == thread->sighting.cpu_ns;
+         waiter->cpu_ns == thread->polls.cpu_ns;
 }
 
 void thread_pools_check_waiters(struct thread_pools *pools, const struct thread_table *threads,
@@ -97,7 +97,7 @@ static const struct library *find_library(const struct thread_launch *launch) {
 struct thread_pool *thread_pools_join(struct thread_pools *pools,
                                       const struct sampled_thread *thread) {
   const struct library *library = find_library(&thread->launch);
-  if (library == NULL || thread->account.cpu_context.stack == STACK_NONE) {
+  if (library == NULL || thread->account.latest.cpu.stack == STACK_NONE) {
     library_table_refresh();
     library = find_library(&thread->launch);
   }
@@ -115,17 +115,12 @@ struct thread_pool *thread_pools_join(struct thread_pools *pools,
   return pool;
 }
 
-/* A thread that has waited for long is seldom looked at. */
-static void hasten_look(struct sampled_thread *thread, struct sampled_thread *worker) {
-  thread->sighting.period_us = 0;
-  worker->sighting.period_us = 0; /* So that its handler wakes the sampler. */
-}
-
-static void hasten_all_looks(struct thread_pools *pools, struct thread_table *threads,
-                             struct sampled_thread *worker) {
+/* A pool has begun to work, and its caller may be a thread that is seldom polled. */
+static void hasten_polls(struct thread_table *threads, struct poll_schedule *schedule) {
   for (uint32_t slot = 0; slot < threads->slot_count; slot++) {
-    if (still_waits(&pools->waiters[slot], &threads->threads[slot])) {
-      hasten_look(&threads->threads[slot], worker);
+    struct sampled_thread *thread = &threads->threads[slot];
+    if (thread->phase == THREAD_LIVE && !thread_account_is_native(&thread->account)) {
+      poll_plan_hasten(&thread->plan, schedule);
     }
   }
 }
@@ -133,7 +128,7 @@ static void hasten_all_looks(struct thread_pools *pools, struct thread_table *th
 /* Threads that wait in the same library take turns. */
 static const struct pool_waiter *find_waiter(struct thread_pools *pools, struct thread_pool *pool,
                                              struct thread_table *threads,
-                                             struct sampled_thread *worker) {
+                                             struct poll_schedule *schedule) {
   uint32_t bit = 1U << (pool - pools->pools);
   for (uint32_t i = 1; i <= threads->slot_count; i++) {
     uint32_t slot = (pool->last_waiter + i) % threads->slot_count;
@@ -147,19 +142,20 @@ static const struct pool_waiter *find_waiter(struct thread_pools *pools, struct 
       return waiter;
     }
     waiter->pools = 0;
-    hasten_look(thread, worker);
+    poll_plan_hasten(&thread->plan, schedule);
   }
   return NULL;
 }
 
 struct pool_caller thread_pools_find_caller(struct thread_pools *pools, struct thread_pool *pool,
                                             struct thread_table *threads,
-                                            struct sampled_thread *worker, uint64_t time_us) {
+                                            struct poll_schedule *schedule, uint64_t time_us) {
   if (!thread_pools_are_busy(pools, time_us + BUSY_LIFETIME_US - CALLER_LIFETIME_US)) {
-    hasten_all_looks(pools, threads, worker);
+    hasten_polls(threads, schedule);
   }
   pools->busy_until_us = time_us + BUSY_LIFETIME_US;
-  const struct pool_waiter *waiter = find_waiter(pools, pool, threads, worker);
+  schedule->watch_until_us = time_us + CALLER_LIFETIME_US;
+  const struct pool_waiter *waiter = find_waiter(pools, pool, threads, schedule);
   if (waiter != NULL) {
     pool->caller = waiter->caller;
     pool->called_us = time_us;

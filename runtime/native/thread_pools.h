@@ -2,13 +2,14 @@
  *
  * A pool is all such threads of one library. Its caller is a Python thread that waits inside that
  * library, or else the one that was last seen running there. Until a pool uses CPU time, none of
- * this does any work. Starts zeroed. It needs the recording's lock, except where noted. */
+ * this does any work. Starts zeroed. It needs the sink's lock, except where noted. */
 #ifndef PROFPYTHON_NATIVE_THREAD_POOLS_H
 #define PROFPYTHON_NATIVE_THREAD_POOLS_H
 
 #include "runtime/native/library_table.h"
 #include "runtime/native/machine.h"
-#include "runtime/sampling/thread_table.h"
+#include "runtime/python/raw_stack.h"
+#include "runtime/threads/thread_table.h"
 
 enum {
   THREAD_POOLS_CAPACITY = 32 /* One bit each. */
@@ -64,9 +65,9 @@ void thread_pools_check_waiters(struct thread_pools *pools, const struct thread_
 struct thread_pool *thread_pools_join(struct thread_pools *pools,
                                       const struct sampled_thread *thread);
 
-/* Zeroed if it cannot be told. `worker` is the thread that was sampled. */
+/* Zeroed if it cannot be told. It asks for the polls that would tell next time. */
 struct pool_caller thread_pools_find_caller(struct thread_pools *pools, struct thread_pool *pool,
                                             struct thread_table *threads,
-                                            struct sampled_thread *worker, uint64_t time_us);
+                                            struct poll_schedule *schedule, uint64_t time_us);
 
 #endif

@@ -7,6 +7,7 @@
 #include "profiler/format/hash.h"
 #include "runtime/python/call_kind.h"
 #include "runtime/python/gil_reader.h"
+#include "runtime/python/label_reader.h"
 #include "runtime/system/loaded_code.h"
 #include "runtime/system/safe_memory.h"
 
@@ -104,4 +105,11 @@ enum activity activity_reader_classify(const struct raw_stack *stack,
   bool is_native = is_in_library(interruption->instruction) || !gil_reader_is_holder(hint) ||
                    is_in_c_function(stack->frames[0]);
   return is_native ? ACTIVITY_NATIVE : ACTIVITY_PYTHON;
+}
+
+void activity_reader_classify_wait(struct raw_stack *stack, const struct thread_state_hint *hint,
+                                   uintptr_t object) {
+  bool is_gil = stack->thread_state != 0 && object != 0 && gil_reader_has_address(hint, object);
+  stack->activity = is_gil ? ACTIVITY_GIL : ACTIVITY_BLOCKED;
+  stack->label = label_reader_for_waiting(stack->label, stack->thread_state);
 }

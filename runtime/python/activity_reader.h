@@ -15,4 +15,9 @@ enum activity activity_reader_classify(const struct raw_stack *stack,
                                        const struct thread_state_hint *hint,
                                        const struct interruption *interruption);
 
+/* For the stack of a thread that waits, or has just waited, on `object`, which may be 0. Sets the
+ * stack's activity, and the label that a wait has. */
+void activity_reader_classify_wait(struct raw_stack *stack, const struct thread_state_hint *hint,
+                                   uintptr_t object);
+
 #endif

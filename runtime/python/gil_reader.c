@@ -90,8 +90,8 @@ bool gil_reader_is_collecting(const struct thread_state_hint *thread) {
          is_collecting != 0 && gil_reader_is_holder(thread);
 }
 
-bool gil_reader_is_taken(const struct thread_state_hint *thread) {
-  return find_holder(thread) != 0;
+bool gil_reader_is_in_main_gil(uintptr_t address) {
+  return main_gil != NULL && address - (uintptr_t)main_gil < sizeof(*main_gil);
 }
 
 bool gil_reader_has_address(const struct thread_state_hint *thread, uintptr_t address) {

@@ -20,8 +20,8 @@ bool gil_reader_is_held_by(uintptr_t thread_state);
 
 bool gil_reader_is_collecting(const struct thread_state_hint *thread);
 
-/* Whether any thread holds the GIL that this one needs. */
-bool gil_reader_is_taken(const struct thread_state_hint *thread);
+/* Whether an address lies in the main interpreter's GIL. This needs no hint, and reads nothing. */
+bool gil_reader_is_in_main_gil(uintptr_t address);
 
 /* Whether a thread that waits on this address waits for its GIL. */
 bool gil_reader_has_address(const struct thread_state_hint *thread, uintptr_t address);

@@ -4,7 +4,7 @@
 #ifndef PROFPYTHON_PYTHON_LABEL_READER_H
 #define PROFPYTHON_PYTHON_LABEL_READER_H
 
-#include "runtime/module/label.h"
+#include "runtime/python/label.h"
 #include "runtime/system/safe_memory.h"
 
 /* What follows the object's head in each value of the variable. */

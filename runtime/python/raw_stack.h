@@ -7,7 +7,7 @@
 #include <stdint.h>
 
 #include "profiler/format/record.h"
-#include "runtime/module/label.h"
+#include "runtime/python/label.h"
 
 enum {
   RAW_STACK_END_FRAMES = 1024,

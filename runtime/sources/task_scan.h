@@ -36,8 +36,8 @@ struct task_scan {
 /* In a forked child, whose copies of its parent's tasks will never run. */
 void task_scan_disown_tasks(struct task_scan *scan);
 
-/* For the sampler thread, at each of its ticks. Returns the time until it next wants one. That is
- * UINT64_MAX while there is no task: the ticks that a running thread causes find the first. */
+/* For the sampler thread, at each of its rounds. Returns the time until it next wants one. That is
+ * UINT64_MAX while there is no task: the rounds that a running thread causes find the first. */
 uint64_t task_scan_run(struct task_scan *scan, const struct task_scan_sink *sink,
                        uint64_t interval_us);
 

@@ -8,16 +8,6 @@
 #include "runtime/stream/outbox.h"
 #include "runtime/stream/sent_index.h"
 
-enum {
-  STACK_UNCOUNTED = 0,
-  /* Defined at every start. */
-  STACK_NOT_SAMPLED = 1,
-  STACK_INTERPRETER = 2,
-  STACK_NATIVE_THREAD = 3,
-  /* Never sent. */
-  STACK_NONE = RECORD_MAX_PIPE_IDS + 1,
-};
-
 struct stack_step {
   uint64_t key;   /* Of the stack from the outermost frame to this one. */
   uintptr_t code; /* 0 stands for the frames omitted. */

@@ -7,14 +7,14 @@
 #include <stdint.h>
 
 enum {
-  HIDDEN_THREAD_NO_GIFT = -1
+  HIDDEN_THREAD_NO_DESCRIPTOR = -1
 };
 
-/* The thread runs `prepare`, which may open descriptors, and then `run`. `gift` is a descriptor
- * that moves to the thread's table. If there is one, or the table is shared, this waits for
- * `prepare`, so that the program's next descriptor gets its usual number. */
+/* The thread runs `prepare`, which may open descriptors, and then `run`. `inherited` is a
+ * descriptor that moves to the thread's table. If there is one, or the table is shared, this waits
+ * for `prepare`, so that the program's next descriptor gets its usual number. */
 bool hidden_thread_start(void (*prepare)(void *), void (*run)(void *), void *context,
-                         intptr_t gift);
+                         intptr_t inherited);
 
 /* Waits until `run` has returned and the kernel counts the thread no more. */
 void hidden_thread_join(void);

@@ -11,14 +11,13 @@
 /* In nanoseconds, so that two readings differ if the thread ran at all. 0 if it has ended. */
 uint64_t thread_probe_cpu_ns(uint32_t native_id);
 
-/* Each look at a thread lies between these two. Where the clock is too coarse to show that a thread
+/* Each poll of a thread lies between these two. Where the clock is too coarse to show that a thread
  * stood still, as on Windows, it is suspended meanwhile: take no lock then, not even the heap's. */
 void thread_probe_hold(uint32_t native_id);
 void thread_probe_release(void);
 
-/* Where a thread that is held was stopped. Where threads are not stopped, only an estimate from the
- * time since the last call; if that was too short, `guess` says whether it is in the kernel. */
-struct interruption thread_probe_position(uint32_t native_id, bool guess);
+/* Where a thread that is held was stopped. Where threads are not stopped, only its tick clocks. */
+struct interruption thread_probe_position(uint32_t native_id);
 
 /* Whether it is on a core or waiting for one. `guess` if that cannot be told. */
 bool thread_probe_is_runnable(uint32_t native_id, bool guess);
@@ -27,8 +26,8 @@ bool thread_probe_is_runnable(uint32_t native_id, bool guess);
  * told. */
 uintptr_t thread_probe_wait_address(uint32_t native_id);
 
-/* How long it has waited for a core, in the waits that have ended. 0 if that cannot be told. */
-uint64_t thread_probe_queued_us(uint32_t native_id);
+/* How long it has waited for a core, in the waits that have ended. False if that cannot be told. */
+bool thread_probe_read_queued_us(uint32_t native_id, uint64_t *queued_us);
 
 /* How often the caller has blocked. For any thread, and may run in a signal handler. */
 uint64_t thread_probe_own_block_count(void);

@@ -85,6 +85,7 @@ LIBC_HOOK int prctl(int option, ...) {
   }
   va_end(rest);
   if ((option == PR_SET_SECCOMP || option == PR_SET_NO_NEW_PRIVS) && runtime_is_recording()) {
+    runtime_stop_timing_calls();
     cpu_timers_abandon();
     cpu_timer_stop();
     for (unsigned call = 0; call < SANDBOX_CALL_COUNT; call++) {

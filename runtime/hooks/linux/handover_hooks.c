@@ -2,8 +2,7 @@
  * thread's stack and label say what the child is for, and can be seen only during this call. */
 #include <errno.h>
 
-#include "runtime/program_events.h"
-#include "runtime/sampling/recording.h"
+#include "runtime/hooks/linux/blocking_hooks.h"
 #include "runtime/system/linux/libc_next.h"
 #include "runtime/system/safe_memory.h"
 
@@ -21,8 +20,10 @@ static bool hands_over(const struct msghdr *message) {
 LIBC_HOOK ssize_t sendmsg(int socket, const struct msghdr *message, int flags) {
   int error = errno;
   if (hands_over(message)) {
-    runtime_note_child(RECORDING_HANDOVER);
+    runtime_note_child(OBSERVATION_QUEUE_HANDOVER);
   }
   errno = error;
-  return libc_next()->sendmsg(socket, message, flags);
+  ssize_t size;
+  BLOCKING_CALL(size, libc_next()->sendmsg, (socket, message, flags), NULL);
+  return size;
 }

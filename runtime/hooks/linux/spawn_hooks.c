@@ -3,7 +3,7 @@
 
 #include "runtime/adoption/linux/adoption.h"
 #include "runtime/adoption/linux/program_file.h"
-#include "runtime/program_events.h"
+#include "runtime/hooks/linux/blocking_hooks.h"
 #include "runtime/system/linux/libc_next.h"
 
 struct spawn_call {
@@ -58,7 +58,8 @@ static char *prepare_shell(const char *command) {
 
 LIBC_HOOK int system(const char *command) {
   char *wrapped = prepare_shell(command);
-  int status = libc_next()->system(wrapped != NULL ? wrapped : command);
+  int status;
+  BLOCKING_CALL(status, libc_next()->system, (wrapped != NULL ? wrapped : command), NULL);
   free(wrapped);
   return status;
 }

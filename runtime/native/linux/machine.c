@@ -14,6 +14,7 @@ enum {
 #if defined(__x86_64__)
 
 enum {
+  FRAME_REGISTER = 6,
   STACK_REGISTER = 7,
   INSTRUCTION_REGISTER = 16,
 };
@@ -27,9 +28,16 @@ static void copy_registers(const mcontext_t *context, uint64_t *registers) {
   }
 }
 
+/* A call pushes its return address. */
+static void set_return_address(const struct call_site_state *site, uint64_t *registers) {
+  registers[STACK_REGISTER] = site->caller_stack_pointer - sizeof(void *);
+}
+
 #else
 
 enum {
+  FRAME_REGISTER = 29,
+  LINK_REGISTER = 30,
   STACK_REGISTER = 31,
   INSTRUCTION_REGISTER = 32,
 };
@@ -44,6 +52,11 @@ static void copy_registers(const mcontext_t *context, uint64_t *registers) {
   (void)context;
   (void)registers;
 #endif
+}
+
+static void set_return_address(const struct call_site_state *site, uint64_t *registers) {
+  registers[STACK_REGISTER] = site->caller_stack_pointer;
+  registers[LINK_REGISTER] = (uintptr_t)site->frame[1];
 }
 
 #endif
@@ -81,5 +94,13 @@ bool machine_state_of_blocked(uint32_t native_id, struct machine_state *state) {
   state->waits_for_thread = call == SYS_futex;
   state->registers[STACK_REGISTER] = strtoull(rest, &rest, 16);
   state->registers[INSTRUCTION_REGISTER] = strtoull(rest, &rest, 16);
+  return complete(state);
+}
+
+bool machine_state_of_call(const struct call_site_state *site, struct machine_state *state) {
+  *state = (struct machine_state){0};
+  state->registers[INSTRUCTION_REGISTER] = site->function;
+  state->registers[FRAME_REGISTER] = (uintptr_t)site->frame[0];
+  set_return_address(site, state->registers);
   return complete(state);
 }

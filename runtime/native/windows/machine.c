@@ -13,3 +13,9 @@ bool machine_state_of_blocked(uint32_t native_id, struct machine_state *state) {
   (void)state;
   return false;
 }
+
+bool machine_state_of_call(const struct call_site_state *site, struct machine_state *state) {
+  (void)site;
+  (void)state;
+  return false;
+}

@@ -45,7 +45,7 @@ static struct {
   void (*prepare)(void *);
   void (*run)(void *);
   void *context;
-  int gift;
+  int inherited;
   atomic_uint native_id; /* Set once it is prepared. */
   atomic_bool exists;
   atomic_bool has_own_descriptors;
@@ -54,23 +54,25 @@ static struct {
 static THREAD_LOCAL bool is_hidden;
 
 /* On a busy machine, a thread that asks for short slices runs as soon as it wakes. It gets no
- * larger share by that. Kernels before 6.12 ignore the wish. */
-static void ask_for_short_slices(void) {
+ * larger share by that. Kernels before 6.12 ignore the wish. Timer slack would make it wake when
+ * the program's own timers do. */
+static void ask_for_prompt_wakes(void) {
   struct scheduling wish = {0};
   if (sandbox_allows(SANDBOX_SCHEDULING) && sched_getscheduler(0) == SCHED_OTHER) {
     wish.size = sizeof(wish);
     wish.nice = getpriority(PRIO_PROCESS, 0);
     wish.slice_ns = SHORTEST_SLICE_NS;
     (void)syscall(SYS_sched_setattr, 0, &wish, 0);
+    (void)prctl(PR_SET_TIMERSLACK, 1L);
   }
 }
 
 static void *run_thread(void *unused) {
   (void)unused;
   is_hidden = true;
-  hidden.has_own_descriptors = descriptor_table_leave(hidden.gift);
+  hidden.has_own_descriptors = descriptor_table_leave(hidden.inherited);
   (void)prctl(PR_SET_NAME, "profpython");
-  ask_for_short_slices();
+  ask_for_prompt_wakes();
   hidden.prepare(hidden.context);
   hidden.native_id = (unsigned)syscall(SYS_gettid);
   wait_word_wake_all(&hidden.native_id);
@@ -90,12 +92,12 @@ static int create_thread(void) {
 }
 
 bool hidden_thread_start(void (*prepare)(void *), void (*run)(void *), void *context,
-                         intptr_t gift) {
+                         intptr_t inherited) {
   bool will_share = !sandbox_allows(SANDBOX_CLOSE_RANGE) && !sandbox_allows(SANDBOX_UNSHARE);
   hidden.prepare = prepare;
   hidden.run = run;
   hidden.context = context;
-  hidden.gift = (int)gift;
+  hidden.inherited = (int)inherited;
   hidden.native_id = 0;
 
   sigset_t all;
@@ -105,12 +107,12 @@ bool hidden_thread_start(void (*prepare)(void *), void (*run)(void *), void *con
   hidden.exists = create_thread() == 0;
   libc_next()->pthread_sigmask(SIG_SETMASK, &before, NULL);
 
-  bool must_wait = will_share || gift >= 0 || !may_fork_during_start;
+  bool must_wait = will_share || inherited >= 0 || !may_fork_during_start;
   while (hidden.exists && must_wait && hidden.native_id == 0) {
     wait_word_wait(&hidden.native_id, 0, WAIT_FOREVER);
   }
-  if (gift >= 0 && (!hidden.exists || hidden.has_own_descriptors)) {
-    close((int)gift);
+  if (inherited >= 0 && (!hidden.exists || hidden.has_own_descriptors)) {
+    close((int)inherited);
   }
   return hidden.exists;
 }

@@ -10,7 +10,6 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "profiler/format/hash.h"
 #include "profiler/system/clock.h"
 #include "profiler/system/linux/proc_file.h"
 #include "runtime/system/hidden_descriptor.h"
@@ -37,16 +36,8 @@ struct kept_file {
   struct hidden_descriptor descriptor;
 };
 
-/* When a thread's position was last asked for. */
-struct kept_ticks {
-  uint32_t native_id;
-  uint64_t user_ns;
-  uint64_t all_ns;
-};
-
 static const char *const file_names[THREAD_FILE_COUNT] = {"stat", "schedstat", "syscall"};
 static struct kept_file kept_files[KEPT_THREADS][THREAD_FILE_COUNT];
-static struct kept_ticks kept_ticks[KEPT_THREADS];
 static cpu_set_t usual_cores;
 static bool has_taken_core;
 
@@ -61,21 +52,10 @@ void thread_probe_hold(uint32_t native_id) {
 void thread_probe_release(void) {
 }
 
-/* The instruction cannot be had. It is the kernel's as often as the ticks since the last time were.
- */
-struct interruption thread_probe_position(uint32_t native_id, bool guess) {
-  struct kept_ticks *kept = &kept_ticks[native_id % KEPT_THREADS];
-  struct kept_ticks earlier = kept->native_id == native_id ? *kept : (struct kept_ticks){0};
-  kept->native_id = native_id;
-  kept->user_ns = thread_clock_read_ns(native_id, THREAD_CLOCK_USER_TICKS);
-  kept->all_ns = thread_clock_read_ns(native_id, THREAD_CLOCK_TICKS);
-  struct interruption position = {
-      .was_in_kernel = guess, .tick_ns = kept->all_ns, .kernel_ns = kept->all_ns - kept->user_ns};
-  if (kept->all_ns > earlier.all_ns) {
-    uint64_t chosen_ns = hash_add(0, kept->all_ns) % (kept->all_ns - earlier.all_ns);
-    position.was_in_kernel = chosen_ns >= kept->user_ns - earlier.user_ns;
-  }
-  return position;
+struct interruption thread_probe_position(uint32_t native_id) {
+  uint64_t user_ns = thread_clock_read_ns(native_id, THREAD_CLOCK_USER_TICKS);
+  uint64_t all_ns = thread_clock_read_ns(native_id, THREAD_CLOCK_TICKS);
+  return (struct interruption){.tick_ns = all_ns, .kernel_ns = all_ns - user_ns};
 }
 
 static void open_thread_file(struct kept_file *file, uint32_t native_id, enum thread_file kind) {
@@ -152,11 +132,12 @@ uintptr_t thread_probe_wait_address(uint32_t native_id) {
   return is_futex ? (uintptr_t)strtoull(arguments, NULL, 16) : 0;
 }
 
-uint64_t thread_probe_queued_us(uint32_t native_id) {
+bool thread_probe_read_queued_us(uint32_t native_id, uint64_t *queued_us) {
   char text[TEXT_SIZE];
   const char *second =
       read_thread_file(native_id, THREAD_FILE_SCHEDSTAT, text) ? strchr(text, ' ') : NULL;
-  return second != NULL ? strtoull(second, NULL, 10) / NS_PER_US : 0;
+  *queued_us = second != NULL ? strtoull(second, NULL, 10) / NS_PER_US : 0;
+  return second != NULL;
 }
 
 void thread_probe_take_core(uint32_t native_id) {

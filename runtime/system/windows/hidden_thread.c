@@ -25,8 +25,8 @@ static DWORD WINAPI run_thread(void *unused) {
 }
 
 bool hidden_thread_start(void (*prepare)(void *), void (*run)(void *), void *context,
-                         intptr_t gift) {
-  (void)gift;
+                         intptr_t inherited) {
+  (void)inherited;
   DWORD id;
   hidden.prepare = prepare;
   hidden.run = run;

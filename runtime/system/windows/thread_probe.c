@@ -1,8 +1,8 @@
 /* A thread's CPU clock moves in steps of 10 to 16 ms, so it tells neither whether the thread ran
- * nor whether it is running. For each look the thread is therefore suspended, and its instruction
+ * nor whether it is running. For each poll the thread is therefore suspended, and its instruction
  * pointer says whether it waits.
  *
- * During a look its clock reads as it did when it was last found running. So the CPU time of a
+ * During a poll its clock reads as it did when it was last found running. So the CPU time of a
  * burst goes to the next burst that is seen, and never to the wait in between. */
 #include "runtime/system/thread_probe.h"
 
@@ -17,7 +17,7 @@ enum {
   THREAD_ID_STEP = 4,
   /* A thread that uses this much and is never found running is spending it on the waits. */
   MAX_DEFERRED_US = 250 * US_PER_MS,
-  /* Each look weighs the earlier ones by so much. */
+  /* Each poll weighs the earlier ones by so much. */
   MEMORY_PERCENT = 70,
   /* In a call that may be either, a thread that has lately run for this much is working. */
   BUSY_PERCENT = 70,
@@ -26,13 +26,13 @@ enum {
 struct known_thread {
   uint32_t native_id;
   uint64_t birth;
-  uint64_t look_us;
+  uint64_t poll_us;
   uint64_t cpu_us;
   uint64_t shown_cpu_us;
   uint64_t lately_ran_us;
   uint64_t lately_elapsed_us;
-  uint64_t runnable_us; /* As the looks estimate it. It starts from the CPU time at the first. */
-  unsigned look_count;
+  uint64_t runnable_us; /* As the polls estimate it. It starts from the CPU time at the first. */
+  unsigned poll_count;
   bool is_running;
 };
 
@@ -50,7 +50,7 @@ static struct known_thread *find_known(uint32_t native_id, struct native_times t
     uint64_t cpu_us = times.cpu / FILETIME_UNITS_PER_US;
     *thread = (struct known_thread){.native_id = native_id,
                                     .birth = times.birth,
-                                    .look_us = clock_monotonic_us(),
+                                    .poll_us = clock_monotonic_us(),
                                     .cpu_us = cpu_us,
                                     .shown_cpu_us = cpu_us,
                                     .runnable_us = cpu_us};
@@ -58,11 +58,11 @@ static struct known_thread *find_known(uint32_t native_id, struct native_times t
   return thread;
 }
 
-static void note_look(struct known_thread *thread, uint64_t cpu_us, enum system_call call) {
+static void note_poll(struct known_thread *thread, uint64_t cpu_us, enum system_call call) {
   uint64_t now_us = clock_monotonic_us();
   thread->lately_ran_us = thread->lately_ran_us * MEMORY_PERCENT / 100 + (cpu_us - thread->cpu_us);
   thread->lately_elapsed_us =
-      thread->lately_elapsed_us * MEMORY_PERCENT / 100 + (now_us - thread->look_us);
+      thread->lately_elapsed_us * MEMORY_PERCENT / 100 + (now_us - thread->poll_us);
   bool is_busy = thread->lately_ran_us * 100 > thread->lately_elapsed_us * BUSY_PERCENT;
   bool was_running = thread->is_running;
   thread->is_running = call == SYSTEM_CALL_NONE || call == SYSTEM_CALL_WORK ||
@@ -72,10 +72,10 @@ static void note_look(struct known_thread *thread, uint64_t cpu_us, enum system_
     thread->shown_cpu_us = cpu_us;
   }
   thread->runnable_us +=
-      (now_us - thread->look_us) * (unsigned)(was_running + thread->is_running) / 2;
-  thread->look_us = now_us;
+      (now_us - thread->poll_us) * (unsigned)(was_running + thread->is_running) / 2;
+  thread->poll_us = now_us;
   thread->cpu_us = cpu_us;
-  thread->look_count++;
+  thread->poll_count++;
 }
 
 void thread_probe_hold(uint32_t native_id) {
@@ -100,7 +100,7 @@ void thread_probe_hold(uint32_t native_id) {
   held.position = (struct interruption){.instruction = context.Rip,
                                         .was_in_kernel =
                                             call == SYSTEM_CALL_WORK || call == SYSTEM_CALL_EITHER};
-  note_look(held.thread, times.cpu / FILETIME_UNITS_PER_US, call);
+  note_poll(held.thread, times.cpu / FILETIME_UNITS_PER_US, call);
 }
 
 void thread_probe_release(void) {
@@ -120,8 +120,8 @@ static const struct known_thread *find_held(uint32_t native_id) {
 uint64_t thread_probe_cpu_ns(uint32_t native_id) {
   const struct known_thread *thread = find_held(native_id);
   if (thread != NULL) {
-    /* It may have run since any earlier look, which the nanoseconds are there to say. */
-    return thread->shown_cpu_us * NS_PER_US + 1 + thread->look_count % (NS_PER_US - 1);
+    /* It may have run since any earlier poll, which the nanoseconds are there to say. */
+    return thread->shown_cpu_us * NS_PER_US + 1 + thread->poll_count % (NS_PER_US - 1);
   }
   HANDLE handle = OpenThread(THREAD_QUERY_LIMITED_INFORMATION, FALSE, native_id);
   if (handle == NULL) {
@@ -137,19 +137,18 @@ bool thread_probe_is_runnable(uint32_t native_id, bool guess) {
   return thread != NULL ? thread->is_running : guess;
 }
 
-struct interruption thread_probe_position(uint32_t native_id, bool guess) {
-  (void)guess;
+struct interruption thread_probe_position(uint32_t native_id) {
   return find_held(native_id) != NULL ? held.position : (struct interruption){0};
 }
 
-uint64_t thread_probe_queued_us(uint32_t native_id) {
+bool thread_probe_read_queued_us(uint32_t native_id, uint64_t *queued_us) {
   const struct known_thread *thread = find_held(native_id);
-  return thread != NULL && thread->runnable_us > thread->cpu_us
-             ? thread->runnable_us - thread->cpu_us
-             : 0;
+  bool has_queued = thread != NULL && thread->runnable_us > thread->cpu_us;
+  *queued_us = has_queued ? thread->runnable_us - thread->cpu_us : 0;
+  return thread != NULL;
 }
 
-/* Only the timers' handler needs this. */
+/* Windows has no such count. */
 uint64_t thread_probe_own_block_count(void) {
   return 0;
 }

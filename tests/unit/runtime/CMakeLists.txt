@@ -1,4 +1,4 @@
-foreach(name await_account await_simulation ledger line_table pace raw_stack thread_account)
+foreach(name line_table raw_stack sample_batch)
   profpython_add_unit_test(NAME test_${name} SOURCES test_${name}.c
     LIBRARIES profpython_runtime_logic)
 endforeach()

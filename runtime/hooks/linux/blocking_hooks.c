@@ -1,0 +1,137 @@
+/* The C library's functions in which programs wait. Each hook passes its call on, and times it.
+ * Waits that go past them, such as a raw futex or a read inside stdio, are left to polls. */
+#include "runtime/hooks/linux/blocking_hooks.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+
+#include "runtime/system/linux/libc_next.h"
+
+/* The name, the result, and the types of the parameters. Pointers are only passed on, so none needs
+ * its type. fcntl takes its last argument as the C library does, whatever the command. */
+#define BLOCKING_FUNCTIONS(X)                                                                      \
+  X(accept, int, 3, int, void *, void *)                                                           \
+  X(accept4, int, 4, int, void *, void *, int)                                                     \
+  X(clock_nanosleep, int, 4, clockid_t, int, void *, void *)                                       \
+  X(connect, int, 3, int, void *, socklen_t)                                                       \
+  X(epoll_pwait, int, 5, int, void *, int, int, void *)                                            \
+  X(epoll_wait, int, 4, int, void *, int, int)                                                     \
+  X(fcntl64, int, 3, int, int, void *)                                                             \
+  X(fdatasync, int, 1, int)                                                                        \
+  X(flock, int, 2, int, int)                                                                       \
+  X(fsync, int, 1, int)                                                                            \
+  X(getaddrinfo, int, 4, void *, void *, void *, void *)                                           \
+  X(nanosleep, int, 2, void *, void *)                                                             \
+  X(poll, int, 3, void *, unsigned long, int)                                                      \
+  X(ppoll, int, 4, void *, unsigned long, void *, void *)                                          \
+  X(pread64, ssize_t, 4, int, void *, size_t, off64_t)                                             \
+  X(pselect, int, 6, int, void *, void *, void *, void *, void *)                                  \
+  X(pthread_join, int, 2, pthread_t, void *)                                                       \
+  X(pwrite64, ssize_t, 4, int, void *, size_t, off64_t)                                            \
+  X(read, ssize_t, 3, int, void *, size_t)                                                         \
+  X(readv, ssize_t, 3, int, void *, int)                                                           \
+  X(recv, ssize_t, 4, int, void *, size_t, int)                                                    \
+  X(recvfrom, ssize_t, 6, int, void *, size_t, int, void *, void *)                                \
+  X(recvmsg, ssize_t, 3, int, void *, int)                                                         \
+  X(select, int, 5, int, void *, void *, void *, void *)                                           \
+  X(sem_clockwait, int, 3, void *, clockid_t, void *)                                              \
+  X(sem_timedwait, int, 2, void *, void *)                                                         \
+  X(sem_wait, int, 1, void *)                                                                      \
+  X(send, ssize_t, 4, int, void *, size_t, int)                                                    \
+  X(sendfile64, ssize_t, 4, int, int, void *, size_t)                                              \
+  X(sendto, ssize_t, 6, int, void *, size_t, int, void *, socklen_t)                               \
+  X(sigtimedwait, int, 3, void *, void *, void *)                                                  \
+  X(usleep, int, 1, useconds_t)                                                                    \
+  X(write, ssize_t, 3, int, void *, size_t)                                                        \
+  X(writev, ssize_t, 3, int, void *, int)
+
+/* These wait on the condition variable that is their first argument, as the GIL's takers do. */
+#define CONDITION_FUNCTIONS(X)                                                                     \
+  X(pthread_cond_timedwait, int, 3, void *, void *, void *)                                        \
+  X(pthread_cond_wait, int, 2, void *, void *)
+
+/* x86-64 also has an older version of these, for a condition variable of another shape. The hooks
+ * take the newer one's place only, so callers of the older one pass them by. */
+#ifdef __x86_64__
+#define CONDITION_VERSION "GLIBC_2.3.2"
+#define OLD_CONDITION_VERSION "GLIBC_2.2.5"
+#endif
+
+/* NOLINTBEGIN(bugprone-macro-parentheses): these arguments are types. */
+#define PARAMETERS_1(A) (A a)
+#define PARAMETERS_2(A, B) (A a, B b)
+#define PARAMETERS_3(A, B, C) (A a, B b, C c)
+#define PARAMETERS_4(A, B, C, D) (A a, B b, C c, D d)
+#define PARAMETERS_5(A, B, C, D, E) (A a, B b, C c, D d, E e)
+#define PARAMETERS_6(A, B, C, D, E, F) (A a, B b, C c, D d, E e, F f)
+#define ARGUMENTS_1 (a)
+#define ARGUMENTS_2 (a, b)
+#define ARGUMENTS_3 (a, b, c)
+#define ARGUMENTS_4 (a, b, c, d)
+#define ARGUMENTS_5 (a, b, c, d, e)
+#define ARGUMENTS_6 (a, b, c, d, e, f)
+
+#define MEMBER(name, type, count, ...) type (*name)(__VA_ARGS__);
+
+/* The hooks have names of their own in C, so that they need not match the library's headers. */
+#define HOOK(symbol, name, condition, type, count, ...)                                            \
+  LIBC_HOOK type profpython_##name(__VA_ARGS__) __asm__(symbol);                                   \
+  type profpython_##name PARAMETERS_##count(__VA_ARGS__) {                                         \
+    type result = -1;                                                                              \
+    if (find_next()->name != NULL) {                                                               \
+      BLOCKING_CALL(result, next.name, ARGUMENTS_##count, condition);                              \
+    } else {                                                                                       \
+      errno = ENOSYS; /* An old C library lacks it. */                                             \
+    }                                                                                              \
+    return result;                                                                                 \
+  }
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+struct blocking_functions {
+  BLOCKING_FUNCTIONS(MEMBER)
+  CONDITION_FUNCTIONS(MEMBER)
+};
+
+static struct blocking_functions next;
+static atomic_bool is_ready;
+
+static void *find_condition_function(const char *name) {
+  void *function = dlsym(RTLD_NEXT, name);
+#ifdef CONDITION_VERSION
+  /* Before glibc 2.36 that gives the oldest version. */
+  if (function == dlvsym(RTLD_NEXT, name, OLD_CONDITION_VERSION)) {
+    function = dlvsym(RTLD_NEXT, name, CONDITION_VERSION);
+  }
+#endif
+  return function;
+}
+
+/* Before main, since the hooks may run in a signal handler and after vfork. */
+__attribute__((constructor)) static void look_up_functions(void) {
+#define LOOK_UP(name, ...) next.name = (__typeof__(next.name))dlsym(RTLD_NEXT, #name);
+  BLOCKING_FUNCTIONS(LOOK_UP)
+#define LOOK_UP_CONDITION(name, ...)                                                               \
+  next.name = (__typeof__(next.name))find_condition_function(#name);
+  CONDITION_FUNCTIONS(LOOK_UP_CONDITION)
+  is_ready = true;
+}
+
+static const struct blocking_functions *find_next(void) {
+  /* Another library's constructor may come first. */
+  if (!is_ready) {
+    look_up_functions();
+  }
+  return &next;
+}
+
+#define BLOCKING_HOOK(name, ...) HOOK(#name, name, NULL, __VA_ARGS__)
+BLOCKING_FUNCTIONS(BLOCKING_HOOK)
+
+#ifdef CONDITION_VERSION
+#define CONDITION_HOOK(name, ...)                                                                  \
+  __asm__(".symver profpython_" #name ", " #name "@" CONDITION_VERSION);                           \
+  HOOK("profpython_" #name, name, a, __VA_ARGS__)
+#else
+#define CONDITION_HOOK(name, ...) HOOK(#name, name, a, __VA_ARGS__)
+#endif
+CONDITION_FUNCTIONS(CONDITION_HOOK)

@@ -1,0 +1,306 @@
+#include "runtime/sampler/sampler.h"
+
+#include "profiler/system/clock.h"
+#include "runtime/system/hidden_thread.h"
+#include "runtime/system/thread_probe.h"
+#include "runtime/system/wait_word.h"
+
+enum {
+  USAGE_PERIOD_US = 250 * US_PER_MS,
+  CONGESTED_PERIOD_US = 50 * US_PER_MS,
+  /* These bound what a process can lose to a pipe or a sampler that does not move. They are long,
+   * since on an overloaded machine anything may take seconds. */
+  LAST_SEND_TIMEOUT_US = 2 * US_PER_S,
+  REQUEST_TIMEOUT_US = 5 * US_PER_S,
+};
+
+static void add_usage(struct sampler *sampler) {
+  struct sink *sink = sampler->sink;
+  struct record record = {
+      .type = RECORD_USAGE,
+      .usage = {.time_us = clock_monotonic_us(),
+                .cpu_us = clock_process_cpu_us(),
+                .sampler_cpu_us = sampler->earlier_cpu_us + clock_thread_cpu_us(),
+                .handler_cpu_us = sampler->observing_cpu_us,
+                .cpu_samples = sink->account.cpu_sample_count,
+                .lost_samples = sink->stream->lost_count,
+                .children_cpu_us = clock_children_cpu_us()},
+  };
+  outbox_add(&sink->stream->outbox, &record);
+  sampler->usage_sent_us = record.usage.time_us;
+}
+
+static bool add_other_records(const struct sampler *sampler, bool is_last) {
+  return sampler->add_records == NULL || sampler->add_records(is_last);
+}
+
+static void forget_contexts(void *context) {
+  struct sampler *sampler = context;
+  await_account_send(&sampler->awaits, &sampler->sink->stream->outbox);
+  await_account_drop_stacks(&sampler->awaits);
+  sink_forget_contexts(sampler->sink);
+}
+
+static struct context intern_stack(void *stream, const struct raw_stack *stack) {
+  return stream_intern(stream, stack);
+}
+
+static void start_stream(struct sampler *sampler) {
+  stream_start(sampler->sink->stream, &sampler->hello);
+  sink_announce_threads(sampler->sink);
+}
+
+static void mend_stream(struct sampler *sampler) {
+  if (connection_was_lost(&sampler->connection)) {
+    start_stream(sampler);
+  }
+}
+
+/* Returns the time of the next round. */
+static uint64_t run_round(struct sampler *sampler) {
+  struct sink *sink = sampler->sink;
+  struct stream *stream = sink->stream;
+  mend_stream(sampler);
+  connection_fetch_spool(&sampler->connection);
+  sink->schedule.may_relax = sampler->connection.spool != NULL && !stream->outbox.is_congested;
+  sink_drain(sink);
+  poll_source_run(&sampler->polls);
+  native_sampling_tick(sink->native, &sampler->polls.stack);
+  uint64_t wait_us = task_scan_run(&sampler->tasks, &sampler->task_sink, sink->account.interval_us);
+
+  uint64_t now_us = clock_monotonic_us();
+  if (!stream->outbox.is_congested && sink_flush(sink)) {
+    sink_send_tails(sink);
+    (void)add_other_records(sampler, false);
+    if (stream->outbox.size > 0 && now_us - sampler->usage_sent_us > USAGE_PERIOD_US) {
+      add_usage(sampler);
+      cpu_timers_check_signal();
+    }
+  }
+  connection_send(&sampler->connection, &stream->outbox);
+
+  if (sampler->connection.state == CONNECTION_FAILED) {
+    cpu_timers_abandon();
+    return WAIT_FOREVER;
+  }
+  if (stream->outbox.size > 0 || stream->batch.count > 0) {
+    wait_us = smaller(wait_us, CONGESTED_PERIOD_US);
+  }
+  return poll_schedule_ask(&sink->schedule, &sink->account, now_us, wait_us);
+}
+
+static bool add_last_records(struct sampler *sampler, enum sampler_request request) {
+  struct outbox *outbox = &sampler->sink->stream->outbox;
+  struct record leaving = {
+      .type = RECORD_LEAVING,
+      .leaving = {.time_us = clock_monotonic_us(),
+                  .ending = request == SAMPLER_EXEC ? PROCESS_ENDING_EXEC : PROCESS_ENDING_EXIT},
+  };
+  if (!sink_flush(sampler->sink) || !add_other_records(sampler, true)) {
+    return false;
+  }
+  add_usage(sampler);
+  if (request == SAMPLER_STAY) {
+    return outbox_add(outbox, &(struct record){.type = RECORD_STAYING});
+  }
+  return request == SAMPLER_SUSPEND || request == SAMPLER_FLUSH || outbox_add(outbox, &leaving);
+}
+
+static void send_everything(struct sampler *sampler, enum sampler_request request) {
+  struct sink *sink = sampler->sink;
+  uint64_t deadline_us = clock_monotonic_us() + LAST_SEND_TIMEOUT_US;
+  lock_acquire(&sink->lock);
+  mend_stream(sampler);
+  sink_drain(sink);
+  poll_source_settle(&sampler->polls);
+  task_scan_settle(&sampler->tasks, &sampler->task_sink);
+
+  bool is_added = false;
+  bool may_go_on = true;
+  while (may_go_on) {
+    is_added = is_added || add_last_records(sampler, request);
+    connection_send(&sampler->connection, &sink->stream->outbox);
+    if (is_added && sink->stream->outbox.size == 0) {
+      break;
+    }
+    lock_release(&sink->lock);
+    may_go_on = clock_monotonic_us() < deadline_us && connection_wait(&sampler->connection);
+    lock_acquire(&sink->lock);
+  }
+  lock_release(&sink->lock);
+}
+
+static void answer(struct sampler *sampler, enum sampler_request outcome) {
+  sampler->request = outcome;
+  wait_word_wake_all(&sampler->request);
+}
+
+/* False if the thread is to end. */
+static bool serve(struct sampler *sampler, enum sampler_request request) {
+  send_everything(sampler, request);
+  thread_probe_close_files();
+  if (request == SAMPLER_EXEC || request == SAMPLER_STAY || request == SAMPLER_FLUSH) {
+    answer(sampler, SAMPLER_NO_REQUEST);
+    return true;
+  }
+  if (request == SAMPLER_EXIT && sampler->connection.settings->is_root) {
+    exit_summary_ask(&sampler->summary, sampler->connection.settings);
+  }
+  unsigned expected = request;
+  if (!atomic_compare_exchange_strong(&sampler->request, &expected,
+                                      request == SAMPLER_EXIT ? SAMPLER_ENDED
+                                                              : SAMPLER_SUSPENDED)) {
+    return true; /* The caller has given up. */
+  }
+  sampler->earlier_cpu_us += clock_thread_cpu_us();
+  wait_word_wake_all(&sampler->request);
+  return false;
+}
+
+static void prepare(void *context) {
+  struct sampler *sampler = context;
+  lock_acquire(&sampler->sink->lock);
+  mend_stream(sampler);
+  lock_release(&sampler->sink->lock);
+  connection_open(&sampler->connection);
+}
+
+/* A sleep blocks the thread once. A stop of the process wakes it, and blocks it a second time. */
+static void sleep_until(struct sampler *sampler, unsigned wake_count, uint64_t deadline_us) {
+  struct sink *sink = sampler->sink;
+  uint64_t block_count = thread_probe_own_block_count();
+  uint64_t began_us = clock_monotonic_us();
+  wait_word_wait(&sampler->wake_count, wake_count, deadline_us);
+  uint64_t now_us = clock_monotonic_us();
+  if (excess(now_us, deadline_us) > sink->account.interval_us &&
+      thread_probe_own_block_count() > block_count + 1) {
+    lock_acquire(&sink->lock);
+    process_account_note_stop(&sink->account, deadline_us, now_us - began_us);
+    lock_release(&sink->lock);
+  }
+}
+
+static void run(void *context) {
+  struct sampler *sampler = context;
+  struct sink *sink = sampler->sink;
+  for (;;) {
+    unsigned wake_count = sampler->wake_count;
+    enum sampler_request request = sampler->request;
+    if (request != SAMPLER_NO_REQUEST && request != SAMPLER_SUSPENDED && !serve(sampler, request)) {
+      return;
+    }
+    /* News that comes during the round may be too late for it, and must not be slept over. */
+    sampler->next_round_us = 0;
+    lock_acquire(&sink->lock);
+    uint64_t next_round_us = run_round(sampler);
+    sampler->next_round_us = next_round_us;
+    lock_release(&sink->lock);
+    if (sink->queue->ready != 0) {
+      sampler_take_in(sampler, true);
+    }
+    sleep_until(sampler, wake_count, next_round_us);
+  }
+}
+
+static void wake(struct sampler *sampler) {
+  sampler->next_round_us = 0;
+  sampler->wake_count++;
+  wait_word_wake_all(&sampler->wake_count);
+}
+
+void sampler_init(struct sampler *sampler, struct sink *sink, const struct run_settings *settings,
+                  const struct record_hello *hello) {
+  sampler->sink = sink;
+  sampler->polls.sink = sink;
+  sampler->task_sink = (struct task_scan_sink){.intern = intern_stack,
+                                               .owner = sink->stream,
+                                               .account = &sampler->awaits,
+                                               .outbox = &sink->stream->outbox,
+                                               .scratch = &sampler->polls.stack};
+  sampler->connection.settings = settings;
+  sampler->hello = (struct record){.type = RECORD_HELLO, .hello = *hello};
+  sink->stream->on_renumber = forget_contexts;
+  sink->stream->owner = sampler;
+  start_stream(sampler);
+}
+
+bool sampler_start(struct sampler *sampler) {
+  const struct connection *connection = &sampler->connection;
+  intptr_t inherited = connection->has_next ? connection->next : HIDDEN_THREAD_NO_DESCRIPTOR;
+  bool is_started = hidden_thread_start(prepare, run, sampler, inherited);
+  /* Only now may another thread suspend it again. */
+  answer(sampler, is_started ? SAMPLER_NO_REQUEST : SAMPLER_ENDED);
+  return is_started;
+}
+
+static void wake_by(struct sampler *sampler, uint64_t time_us) {
+  uint64_t next_round_us = sampler->next_round_us;
+  if (next_round_us != WAIT_FOREVER && next_round_us > time_us) {
+    wake(sampler);
+  }
+}
+
+void sampler_nudge(struct sampler *sampler) {
+  const struct sink *sink = sampler->sink;
+  bool is_filling = observation_queue_is_filling(sink->queue);
+  wake_by(sampler, is_filling ? 0 : clock_monotonic_us() + 2 * sink->account.interval_us);
+}
+
+static bool spool_outbox(struct sampler *sampler) {
+  const struct outbox *outbox = &sampler->sink->stream->outbox;
+  struct spool *spool = sampler->connection.spool;
+  return spool != NULL && spool_write(spool, outbox->offset, outbox->bytes, outbox->size);
+}
+
+static bool spool_samples(struct sampler *sampler) {
+  struct stream *stream = sampler->sink->stream;
+  return !stream->outbox.is_congested && sample_batch_flush(&stream->batch, &stream->outbox) &&
+         spool_outbox(sampler);
+}
+
+void sampler_take_in(struct sampler *sampler, bool secures) {
+  struct sink *sink = sampler->sink;
+  if (lock_is_in_use_by_caller() || !lock_try_acquire(&sink->lock)) {
+    sampler_nudge(sampler);
+    return;
+  }
+  sink_drain(sink);
+  bool is_secure = !secures || spool_samples(sampler);
+  uint64_t due_us = sink->schedule.due_us;
+  lock_release(&sink->lock);
+  wake_by(sampler, due_us);
+  if (!is_secure) {
+    sampler_nudge(sampler);
+  }
+}
+
+void sampler_secure_outbox(struct sampler *sampler) {
+  if (!spool_outbox(sampler)) {
+    wake(sampler);
+  }
+}
+
+bool sampler_request(struct sampler *sampler, enum sampler_request request) {
+  bool awaits_summary = request == SAMPLER_EXIT && sampler->connection.settings->is_root;
+  uint64_t deadline_us =
+      clock_monotonic_us() + REQUEST_TIMEOUT_US + (awaits_summary ? EXIT_SUMMARY_TIMEOUT_US : 0);
+
+  unsigned other = SAMPLER_NO_REQUEST;
+  while (!atomic_compare_exchange_strong(&sampler->request, &other, request)) {
+    if (other == SAMPLER_ENDED || clock_monotonic_us() >= deadline_us) {
+      return false;
+    }
+    wait_word_wait(&sampler->request, other, deadline_us);
+    other = SAMPLER_NO_REQUEST;
+  }
+  wake(sampler);
+  while (sampler->request == request) {
+    other = request;
+    if (clock_monotonic_us() >= deadline_us &&
+        atomic_compare_exchange_strong(&sampler->request, &other, SAMPLER_NO_REQUEST)) {
+      return false;
+    }
+    wait_word_wait(&sampler->request, request, deadline_us);
+  }
+  return true;
+}

@@ -1,0 +1,41 @@
+/* Carries what threads observe of themselves to whoever holds the sink's lock. Any number of
+ * threads may add to it, in signal handlers too, and no side ever waits. Starts zeroed. */
+#ifndef PROFPYTHON_SINK_OBSERVATION_QUEUE_H
+#define PROFPYTHON_SINK_OBSERVATION_QUEUE_H
+
+#include "runtime/python/raw_stack.h"
+#include "runtime/threads/thread_table.h"
+
+enum {
+  OBSERVATION_QUEUE_CAPACITY = 64 /* One bit each. */
+};
+
+/* Stands for the pid of a child that a fork server is being asked for. */
+#define OBSERVATION_QUEUE_HANDOVER UINT32_MAX
+
+struct queued_observation {
+  struct sampled_thread *thread; /* NULL if `stack` is where the process started this child: */
+  uint32_t child_pid;
+  struct observation observation; /* Its context is still to be made from `stack`. */
+  struct raw_stack stack;
+};
+
+struct observation_queue {
+  _Atomic uint64_t claimed;
+  _Atomic uint64_t ready;
+  struct queued_observation entries[OBSERVATION_QUEUE_CAPACITY];
+};
+
+/* NULL if the queue is full. Otherwise fill the entry, and publish it. */
+struct queued_observation *observation_queue_claim(struct observation_queue *queue);
+void observation_queue_publish(struct observation_queue *queue,
+                               const struct queued_observation *entry);
+
+bool observation_queue_is_filling(const struct observation_queue *queue);
+
+/* The oldest that is ready, or NULL. It stays in the queue until it is removed. */
+struct queued_observation *observation_queue_peek(struct observation_queue *queue);
+void observation_queue_remove(struct observation_queue *queue,
+                              const struct queued_observation *entry);
+
+#endif

@@ -1,0 +1,57 @@
+#include "runtime/sources/event_source.h"
+
+#include "profiler/system/clock.h"
+#include "runtime/python/frame_walker.h"
+
+static void walk_caller(const struct sampled_thread *thread, struct raw_stack *stack) {
+  struct thread_state_hint hint = {0}; /* The thread's own are its signal handlers'. */
+  frame_walker_walk(&thread->identity, &hint, stack);
+}
+
+void event_source_start_child(struct observation_queue *queue, const struct sampled_thread *thread,
+                              uint32_t pid) {
+  struct queued_observation *entry = observation_queue_claim(queue);
+  if (entry == NULL) {
+    return;
+  }
+  entry->thread = NULL;
+  entry->child_pid = pid;
+  entry->observation.now.time_us = clock_monotonic_us();
+  raw_stack_clear(&entry->stack);
+  if (thread != NULL) {
+    walk_caller(thread, &entry->stack);
+  }
+  observation_queue_publish(queue, entry);
+}
+
+static struct observation observe_caller(struct sampled_thread *thread, struct clock_reading now) {
+  struct observation observation = {.kind = OBSERVED_RUNNABLE,
+                                    .now = now,
+                                    .context = context_of_stack(STACK_NONE),
+                                    .timer_due_us = sampled_thread_timer_due_us(thread)};
+  wait_filter_read(&thread->calls.filter, true, observation.unreported_us);
+  return observation;
+}
+
+void event_source_cross(struct sink *sink, struct sampled_thread *thread, enum boundary boundary,
+                        struct clock_reading now, struct raw_stack *stack) {
+  if (thread->phase != THREAD_LIVE) {
+    return;
+  }
+  struct observation observation = observe_caller(thread, now);
+  sink_drain(sink);
+  bool needs_stack = thread->account.latest.cpu.stack == STACK_NONE;
+  if (needs_stack) {
+    walk_caller(thread, stack);
+    stack->activity = ACTIVITY_PYTHON;
+  }
+  sink_observe(sink, thread, &observation, needs_stack ? stack : NULL);
+  thread_account_settle(&thread->account, &observation);
+  thread_account_cross(&thread->account, boundary);
+}
+
+void event_source_end_thread(struct sink *sink, struct sampled_thread *thread,
+                             struct clock_reading now) {
+  struct observation last = observe_caller(thread, now);
+  sink_end_thread(sink, thread, &last);
+}

@@ -1,0 +1,58 @@
+#include "runtime/sources/remote_walk.h"
+
+#include "profiler/format/hash.h"
+#include "runtime/python/frame_walker.h"
+#include "runtime/system/thread_probe.h"
+
+enum {
+  CORE_ATTEMPTS = 2,
+  AGREEING_READINGS = 5,
+};
+
+bool remote_walk_still(struct sampled_thread *thread, uint64_t cpu_ns, struct raw_stack *stack) {
+  frame_walker_walk(&thread->identity, &thread->polls.hint, stack);
+  return thread_probe_cpu_ns(thread->identity.native_id) == cpu_ns;
+}
+
+/* Leaves out the innermost instruction, which moves all the time. */
+static uint64_t hash_calls(const struct raw_stack *stack) {
+  uint64_t hash = hash_add(stack->kind, stack->depth);
+  for (size_t i = 0; i < raw_stack_kept_count(stack); i++) {
+    hash =
+        hash_add(hash_add(hash, stack->frames[i].code), i > 0 ? stack->frames[i].instruction : 0);
+  }
+  return hash;
+}
+
+static bool walk_until_agreed(struct sampled_thread *thread, struct raw_stack *stack) {
+  uint64_t first_hash = hash_calls(stack);
+  for (unsigned i = 1; i < AGREEING_READINGS; i++) {
+    frame_walker_walk(&thread->identity, &thread->polls.hint, stack);
+    if (hash_calls(stack) != first_hash) {
+      return false;
+    }
+  }
+  return true;
+}
+
+static bool walk_now(struct sampled_thread *thread, struct raw_stack *stack) {
+  return remote_walk_still(thread, thread_probe_cpu_ns(thread->identity.native_id), stack);
+}
+
+static bool walk_off_core(struct sampled_thread *thread, struct raw_stack *stack) {
+  bool is_whole = false;
+  for (unsigned i = 0; i < CORE_ATTEMPTS && !is_whole; i++) {
+    thread_probe_take_core(thread->identity.native_id);
+    is_whole = walk_now(thread, stack);
+  }
+  thread_probe_leave_core();
+  return is_whole;
+}
+
+void remote_walk_running(struct sampled_thread *thread, bool is_hurried, struct raw_stack *stack) {
+  bool is_whole = walk_now(thread, stack) || (is_hurried && walk_until_agreed(thread, stack)) ||
+                  walk_off_core(thread, stack) || walk_until_agreed(thread, stack);
+  if (!is_whole) {
+    stack->kind = RAW_STACK_TORN;
+  }
+}

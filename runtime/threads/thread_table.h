@@ -1,0 +1,89 @@
+/* The threads being sampled. An entry never moves, and its position is the slot by which the pipe
+ * and the timers name the thread. Starts zeroed. Its user serialises access, except where noted. */
+#ifndef PROFPYTHON_THREADS_THREAD_TABLE_H
+#define PROFPYTHON_THREADS_THREAD_TABLE_H
+
+#include <stdatomic.h>
+
+#include "runtime/accounting/pace.h"
+#include "runtime/accounting/poll_plan.h"
+#include "runtime/accounting/wait_filter.h"
+#include "runtime/python/thread_state.h"
+#include "runtime/system/cpu_timer.h"
+
+enum thread_phase {
+  THREAD_FREE = 0,
+  THREAD_RESERVED, /* About to start. */
+  THREAD_LIVE,
+  THREAD_ENDED, /* Until that has been sent. */
+};
+
+/* What a thread's creator leaves for it. */
+struct thread_launch {
+  void *(*routine)(void *);
+  void *argument;
+  size_t stack_size;
+};
+
+/* Written by the thread's own signal handler, without the lock. */
+struct thread_timer {
+  struct thread_state_hint hint;
+  struct pace pace;
+  _Atomic uint64_t due_cpu_us;  /* When the next sample should come. */
+  struct clock_reading counted; /* When it last read how often it had blocked. */
+};
+
+/* Shared without the lock between the thread's blocking calls, and whoever holds it. */
+struct thread_calls {
+  /* The call that it is in. */
+  _Atomic uint64_t began_us; /* 0 if there is none, or if it is not timed. */
+  atomic_uintptr_t object;   /* The condition variable that it waits on, or 0. */
+  /* What its account asks of them. */
+  _Atomic uint64_t wanted_began_us; /* A poll has found this call, so its end must be reported. */
+  atomic_bool is_muted;             /* It runs no Python, so no call needs timing. */
+  atomic_bool wants_cpu_time;
+  /* The thread's own. */
+  struct wait_filter filter;
+  uint64_t block_count;
+  struct thread_state_hint hint;
+};
+
+/* The sampler thread's own. */
+struct thread_polls {
+  struct thread_state_hint hint;
+  uint64_t cpu_ns;      /* At the latest poll. */
+  uint64_t tail_cpu_us; /* The CPU clock, when it was last sent in a `tail` record. */
+};
+
+struct sampled_thread {
+  enum thread_phase phase;
+  uint32_t slot;
+  atomic_bool is_leaving; /* It is waiting for the sampler, before an exit or an exec. */
+  struct sample dropped;  /* The sum of the samples for which the stream had no room. */
+  struct poll_plan plan;
+  struct thread_polls polls;
+  struct thread_account account;
+  struct thread_timer timer;
+  struct thread_calls calls;
+  struct thread_identity identity;
+  struct thread_launch launch;
+};
+
+struct thread_table {
+  uint32_t slot_count;    /* None above this is in use. */
+  uint32_t first_free;    /* None below this is free. */
+  uint32_t running_count; /* Reserved or live. */
+  struct sampled_thread threads[CPU_TIMER_MAX_SLOTS];
+};
+
+/* NULL if the table is full. */
+struct sampled_thread *thread_table_reserve(struct thread_table *table);
+
+void thread_table_release(struct thread_table *table, struct sampled_thread *thread);
+
+/* For an observation. Needs no lock. */
+static inline struct counter sampled_thread_timer_due_us(const struct sampled_thread *thread) {
+  return (struct counter){cpu_timer_is_armed(thread->slot), thread->timer.due_cpu_us};
+}
+
+#endif
