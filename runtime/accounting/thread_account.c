@@ -198,8 +198,12 @@ static void explain_by_run_queue(struct thread_account *account,
   account->core_wait_us += placed_us;
   account->queued_us = larger(account->queued_us, observation->queued_us.value);
   account->known_queued_us = 0;
-  account->owed_queued_us =
-      smaller(share_wake_delay(account, queued_us - placed_us), timed_us(account, observation));
+  /* A poll cannot tell a wait for a core that is still going on from one that has ended, so the
+   * kernel's count may come a poll too late for the calls that held it. Later ones make up for it.
+   */
+  uint64_t most_us =
+      timed_us(account, observation) + RECENT_INTERVALS * account->process->interval_us;
+  account->owed_queued_us = smaller(share_wake_delay(account, queued_us - placed_us), most_us);
 }
 
 /* A thread that was in an ordinary wait when the process stopped has just waited longer. */
@@ -323,6 +327,10 @@ static void take_wait_end(struct thread_account *account, const struct observati
     struct tick_phase *wakes = &process->wakes[context.stack % ACCOUNT_WAKE_SITES];
     account->is_in_step = tick_phase_note_wake(wakes, now.time_us, process->tick_us);
     account->woke = now;
+  }
+  /* A call that stands for itself alone is exact, and makes up for no other. */
+  if (kind_of(context) == WAIT_ORDINARY && observation->brought_us == 0) {
+    account->owed_queued_us = smaller(account->owed_queued_us, unreported_us(observation));
   }
 }
 

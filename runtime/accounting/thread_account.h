@@ -73,7 +73,7 @@ struct thread_account {
   struct counter block_count;
   struct clock_reading block_counted;
   uint64_t queued_us;       /* As a poll last read it. */
-  uint64_t owed_queued_us;  /* Of that, spent in timed calls that are still to be reported. */
+  uint64_t owed_queued_us;  /* Of that, what timed calls that are still to come must take. */
   uint64_t known_queued_us; /* Placed since then on the evidence of `block_count`. */
 
   /* Blocked. */

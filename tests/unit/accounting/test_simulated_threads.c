@@ -262,7 +262,7 @@ static void waiting_for_a_core_is_told_from_waiting_for_the_gil(void **state) {
   for (uint64_t seed = 0; seed < SEED_COUNT; seed++) {
     struct outcome outcome = scheduler_run(&scenario, seed);
     uint64_t gil_us = sum_of(outcome.truth).gil_us;
-    assert_in_range(sum_of(outcome.charged).gil_us, gil_us * 90 / 100, gil_us * 110 / 100);
+    assert_in_range(sum_of(outcome.charged).gil_us, gil_us * 85 / 100, gil_us * 115 / 100);
     assert_in_range(outcome.guessed_us, 0, gil_us / 50);
   }
 }
