@@ -171,11 +171,14 @@ static uint64_t choose_period_us(const struct poll_plan *plan, const struct poll
   uint64_t interval_us = account->process->interval_us;
   uint64_t now_us = observation->now.time_us;
   uint64_t steady_us = excess(now_us, account->steady_since_us);
-  if (account->is_blocked && observation->call.began_us != 0) {
-    return LONGEST_PERIOD_US; /* The call will report its end. */
+  /* A timed call reports its end. Waking the sampler then is worth it only after a long one. */
+  uint64_t began_us = observation->call.began_us;
+  if (account->is_blocked && began_us != 0 &&
+      now_us > began_us + RELAXED_PERIOD_INTERVALS * interval_us) {
+    return LONGEST_PERIOD_US;
   }
   if (!has_working_timer(observation)) {
-    uint64_t period_us = account->is_blocked ? steady_us / STEADY_TIME_PER_PERIOD / 2 : 0;
+    uint64_t period_us = account->is_blocked ? steady_us / STEADY_TIME_PER_PERIOD : 0;
     return smaller(period_us, LONGEST_UNTIMED_PERIOD_US);
   }
   bool is_native = thread_account_is_native(account);

@@ -1,6 +1,7 @@
 """Programs that wait in known ways, and print how long each kind of wait took."""
 
 import collections
+import contextlib
 import ctypes
 import json
 import multiprocessing
@@ -41,10 +42,8 @@ def in_lock(seconds):
 
 
 def in_queue(seconds):
-    try:
+    with contextlib.suppress(queue.Empty):
         queue.Queue().get(timeout=seconds)
-    except queue.Empty:
-        pass
 
 
 def in_semaphore(seconds, semaphore=multiprocessing.get_context("fork").Semaphore(0)):  # noqa: B008
@@ -64,10 +63,8 @@ def in_socket(seconds):
     near, far = socket.socketpair()
     with near, far:
         near.settimeout(seconds)
-        try:
+        with contextlib.suppress(TimeoutError):
             near.recv(1)
-        except TimeoutError:
-            pass
 
 
 def in_long_sleep(seconds):

@@ -53,6 +53,7 @@ struct machine {
   uint64_t stopped_until_us;
   uint64_t sampler_ready_us;
   uint64_t slept_us;
+  uint64_t wake_us; /* Until when the sampler means to sleep. */
   unsigned thread_count;
   struct process_account process;
   struct poll_schedule schedule;
@@ -170,10 +171,10 @@ static void poll_thread(struct machine *machine, struct thread *thread, bool is_
   if (questions.asks_clock && thread->mode == MODE_RUNNING) {
     observation.kind = OBSERVED_RUNNABLE;
     observation.is_on_core = true;
-  } else if (questions.asks_state) {
+  } else if (questions.asks_state && !machine->scenario->has_no_proc) {
     observation.kind = thread->mode == MODE_BLOCKED ? OBSERVED_BLOCKED : OBSERVED_RUNNABLE;
   }
-  if (questions.asks_queued && !machine->scenario->has_no_queue_clock) {
+  if (questions.asks_queued && !machine->scenario->has_no_proc) {
     observation.queued_us = (struct counter){true, thread->queued_us};
   }
   if (poll_plan_wants_stack(&thread->account, &observation, is_last)) {
@@ -199,7 +200,7 @@ static void run_round(struct machine *machine) {
     }
     poll_schedule_include(schedule, &thread->plan, &machine->process, machine->now_us);
   }
-  (void)poll_schedule_ask(schedule, &machine->process, machine->now_us, UINT64_MAX);
+  machine->wake_us = poll_schedule_ask(schedule, &machine->process, machine->now_us, UINT64_MAX);
   machine->slept_us = machine->now_us;
   machine->outcome.round_count++;
 }
@@ -287,9 +288,10 @@ static void end_step(struct machine *machine, struct thread *thread) {
 static void count_time(struct machine *machine, struct thread *thread) {
   struct line_times *truth = &machine->outcome.truth[FIRST_LINE + thread->step];
   machine->outcome.true_total.time_us += STEP_US;
-  if (thread->mode == MODE_BLOCKED) {
+  bool is_stopped = machine->now_us <= machine->stopped_until_us;
+  if (thread->mode == MODE_BLOCKED && !(is_stopped && thread->call.kind == WAIT_GIL)) {
     *(kind_of(machine, thread) == STEP_GIL_WAIT ? &truth->gil_us : &truth->blocked_us) += STEP_US;
-  } else if (machine->now_us <= machine->stopped_until_us) {
+  } else if (is_stopped) {
     truth->stopped_us += STEP_US;
   } else if (thread->mode == MODE_QUEUED || thread->mode == MODE_STOLEN) {
     truth->core_us += STEP_US;
@@ -332,6 +334,9 @@ static void run(struct machine *machine, struct thread *thread) {
   }
   if (thread->work_left_us == 0) {
     end_step(machine, thread);
+  } else if (is_in_kernel && thread->work_left_us <= STEP_US &&
+             scenario->system_call_delay_us > 0) {
+    set_mode(machine, thread, MODE_QUEUED, below(machine, scenario->system_call_delay_us));
   } else {
     disturb(machine, thread);
   }
@@ -374,7 +379,8 @@ static void disturb_process(struct machine *machine) {
 
 static void wake_sampler(struct machine *machine) {
   uint64_t due_us = machine->schedule.due_us;
-  if (machine->now_us < larger(due_us, machine->sampler_ready_us)) {
+  bool is_woken = due_us < machine->wake_us;
+  if (machine->now_us < larger(is_woken ? 0 : due_us, machine->sampler_ready_us)) {
     return;
   }
   if (machine->stop_began_us >= machine->slept_us &&

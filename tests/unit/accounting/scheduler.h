@@ -45,14 +45,15 @@ struct scenario {
   unsigned lap_count;      /* After so many a thread ends, and a new one starts. 0 for never. */
   unsigned spread_percent; /* Steps vary in length by up to this much. */
   bool has_no_timer;
-  bool has_no_queue_clock;
-  bool is_killed; /* Nothing is settled at the end. */
+  bool has_no_proc; /* Neither its state nor its time in the run queue can be read. */
+  bool is_killed;   /* Nothing is settled at the end. */
   uint64_t longest_wake_delay_us;
   unsigned missed_tick_percent;
   unsigned lost_stack_percent;
   struct mishap preemption;
-  struct mishap steal; /* Counted as nobody's time. */
-  struct mishap stall; /* Counted as the thread's CPU time, but with no tick. */
+  uint64_t system_call_delay_us; /* Each system call ends with a wait for a core of up to this. */
+  struct mishap steal;           /* Counted as nobody's time. */
+  struct mishap stall;           /* Counted as the thread's CPU time, but with no tick. */
   struct mishap stop;
   struct mishap late_sampler;
   struct mishap flush;

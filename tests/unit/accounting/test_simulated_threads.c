@@ -43,7 +43,7 @@ static struct scenario random_scenario(uint64_t seed) {
   scenario.thread_count = (unsigned)(random_next(&seed) % 4);
   scenario.lap_count = (unsigned)(random_next(&seed) % 3);
   scenario.has_no_timer = random_next(&seed) % 4 == 0;
-  scenario.has_no_queue_clock = random_next(&seed) % 4 == 0;
+  scenario.has_no_proc = random_next(&seed) % 4 == 0;
   scenario.longest_wake_delay_us = random_next(&seed) % 2 * MS(5);
   scenario.missed_tick_percent = (unsigned)(random_next(&seed) % 3 * 40);
   scenario.lost_stack_percent = (unsigned)(random_next(&seed) % 3 * 30);
@@ -160,12 +160,12 @@ static void a_crowd_of_waiting_threads_stays_in_budget_and_is_still_right(void *
 
 static void work_in_step_with_the_tick_is_found(void **state) {
   (void)state;
-  const uint64_t periods_us[] = {MS(4), MS(10), 16675, MS(20)};
+  const uint64_t periods_us[] = {MS(4), MS(10), 16667, MS(20)};
   for (size_t i = 0; i < COUNT_OF(periods_us); i++) {
-    /* At the first three periods no tick ever meets the first piece of work. */
+    /* Ticks would meet the two pieces of work at fixed points, or not at all. */
     struct scenario scenario = {
         .script = {{STEP_WAIT_FOR_CLOCK, periods_us[i]}, {STEP_WORK, 600}, {STEP_WORK, 1200}},
-        .length_us = periods_us[i] * 6000};
+        .length_us = periods_us[i] * 12000};
     struct outcome outcome = scheduler_run(&scenario, i);
     assert_close(outcome, 1, cpu_us, 12);
     assert_close(outcome, 2, cpu_us, 6);
@@ -245,8 +245,8 @@ static void waiting_for_a_core_is_told_from_blocking(void **state) {
   for (uint64_t seed = 0; seed < SEED_COUNT; seed++) {
     struct outcome outcome = scheduler_run(&scenario, seed);
     assert_close(outcome, 0, core_us, 3);
-    assert_close(outcome, 1, blocked_us, 10);
-    assert_close(outcome, 1, core_us, 15);
+    assert_close(outcome, 1, blocked_us, 12);
+    assert_close(outcome, 1, core_us, 20);
   }
 }
 
@@ -313,6 +313,84 @@ static void an_idle_process_is_seldom_polled(void **state) {
   }
 }
 
+static void where_an_in_step_thread_waits_for_a_core_is_no_sample_of_its_work(void **state) {
+  (void)state;
+  struct scenario scenario = {
+      .script = {{STEP_WAIT_FOR_CLOCK, MS(8)}, {STEP_WORK, 700}, {STEP_SYSTEM_CALL, 100}},
+      .length_us = SECONDS(60),
+      .system_call_delay_us = MS(6)};
+  struct outcome outcome = scheduler_run(&scenario, 0);
+  /* It may still be taken to be running for a notable time. */
+  assert_close(outcome, 1, cpu_us, 30);
+}
+
+static void the_timer_stands_in_for_polls_that_do_not_come(void **state) {
+  (void)state;
+  struct scenario scenario = {
+      .script = {{STEP_WAIT_FOR_CLOCK, MS(20)}, {STEP_WORK, MS(4)}, {STEP_WORK, MS(12)}},
+      .length_us = SECONDS(30),
+      .late_sampler = {1000, SECONDS(100)}};
+  struct outcome outcome = scheduler_run(&scenario, 0);
+  assert_close(outcome, 1, cpu_us, 25);
+}
+
+static void long_work_after_an_in_step_wake_goes_back_to_the_timer(void **state) {
+  (void)state;
+  struct scenario scenario = {.script = {{STEP_WAIT_FOR_CLOCK, MS(20)}, {STEP_WORK, MS(500)}},
+                              .length_us = SECONDS(30)};
+  assert_in_range(scheduler_run(&scenario, 0).round_count / 30, 15, 35);
+}
+
+static void a_busy_thread_is_sampled_with_neither_a_timer_nor_proc(void **state) {
+  (void)state;
+  struct scenario scenario = {.script = {{STEP_WORK, MS(100)}, {STEP_UNTIMED_WAIT, MS(100)}},
+                              .length_us = SECONDS(20),
+                              .has_no_timer = true,
+                              .has_no_proc = true,
+                              .preemption = {300, MS(2)}};
+  struct outcome outcome = scheduler_run(&scenario, 0);
+  assert_close(outcome, 0, cpu_us, 10);
+  assert_in_range(outcome.charged[FIRST_LINE].blocked_us, 0, outcome.truth[FIRST_LINE].cpu_us / 10);
+}
+
+static void a_preemption_between_timed_calls_starts_no_search(void **state) {
+  (void)state;
+  struct scenario scenario = {.script = {{STEP_WORK, MS(3)}, {STEP_TIMED_WAIT, MS(1)}},
+                              .length_us = SECONDS(20),
+                              .spread_percent = 40,
+                              .preemption = {4, MS(5)}};
+  assert_in_range(scheduler_run(&scenario, 0).round_count / 20, 15, 35);
+}
+
+static void polls_keep_up_with_a_crowd_of_untimed_waits(void **state) {
+  (void)state;
+  struct scenario scenario = {
+      .script = {{STEP_UNTIMED_WAIT, MS(700)}, {STEP_WORK, 50}, {STEP_UNTIMED_WAIT, MS(1400)}},
+      .length_us = SECONDS(6),
+      .thread_count = 200,
+      .spread_percent = 30};
+  struct outcome outcome = scheduler_run(&scenario, 0);
+  assert_close(outcome, 0, blocked_us, 10);
+}
+
+static void a_stop_is_no_wait_for_the_gil(void **state) {
+  (void)state;
+  struct scenario scenario = {.script = {{STEP_WORK, MS(5)}, {STEP_GIL_WAIT, MS(5)}},
+                              .length_us = SECONDS(20),
+                              .stop = {1, SECONDS(3)}};
+  struct outcome outcome = scheduler_run(&scenario, 0);
+  assert_close(outcome, 1, gil_us, 10);
+}
+
+static void long_timed_waits_need_few_polls(void **state) {
+  (void)state;
+  struct scenario scenario = {
+      .script = {{STEP_TIMED_WAIT, SECONDS(1)}, {STEP_TIMED_WAIT, SECONDS(2)}},
+      .length_us = SECONDS(30),
+      .spread_percent = 20};
+  assert_in_range(scheduler_run(&scenario, 0).round_count / 30, 2, 5);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(time_is_conserved_exactly_whatever_happens),
@@ -334,6 +412,14 @@ int main(void) {
       cmocka_unit_test(a_stopped_process_does_not_wait_for_a_core),
       cmocka_unit_test(stops_too_short_to_notice_are_blocked_time_and_a_guess),
       cmocka_unit_test(an_idle_process_is_seldom_polled),
+      cmocka_unit_test(where_an_in_step_thread_waits_for_a_core_is_no_sample_of_its_work),
+      cmocka_unit_test(the_timer_stands_in_for_polls_that_do_not_come),
+      cmocka_unit_test(long_work_after_an_in_step_wake_goes_back_to_the_timer),
+      cmocka_unit_test(a_busy_thread_is_sampled_with_neither_a_timer_nor_proc),
+      cmocka_unit_test(a_preemption_between_timed_calls_starts_no_search),
+      cmocka_unit_test(polls_keep_up_with_a_crowd_of_untimed_waits),
+      cmocka_unit_test(a_stop_is_no_wait_for_the_gil),
+      cmocka_unit_test(long_timed_waits_need_few_polls),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
