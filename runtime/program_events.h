@@ -33,10 +33,12 @@ enum {
 void runtime_note_child(uint32_t pid);
 void runtime_note_reaped(struct record_reaped child);
 
-/* These enclose a call that may block, and keep errno. They may run in a signal handler, and after
- * vfork. */
+/* The first two enclose a call that may block, and keep errno. If the second returns true, the
+ * third must follow, with signals blocked. It reads the stack only if the caller `has_room` on its
+ * own. All may run in a signal handler, and after vfork. */
 void runtime_begin_blocking(struct blocking_call *call);
-void runtime_end_blocking(const struct blocking_call *call);
+bool runtime_end_blocking(struct blocking_call *call);
+void runtime_report_blocking(const struct blocking_call *call, bool has_room);
 
 /* The program is confining itself, so that any system call of ours on its threads may be fatal. */
 void runtime_stop_timing_calls(void);

@@ -127,7 +127,6 @@ static void connect_parts(struct runtime_state *state) {
   state->waits = (struct wait_source){.queue = &state->queue,
                                       .native = &state->native,
                                       .interval_us = interval_us,
-                                      .pid = state->pid,
                                       .is_abandoned = is_confined,
                                       .cost_us = cost_us};
   state->sink = (struct sink){.queue = &state->queue,
@@ -294,14 +293,23 @@ void runtime_begin_blocking(struct blocking_call *call) {
   }
 }
 
-void runtime_end_blocking(const struct blocking_call *call) {
+bool runtime_end_blocking(struct blocking_call *call) {
   struct runtime_state *state = current;
   struct sampled_thread *thread = own_thread;
-  if (state != NULL && thread != NULL && wait_source_end(&state->waits, thread, call)) {
-    int error = errno;
-    sampler_take_in(&state->sampler, false);
-    errno = error;
+  return state != NULL && thread != NULL && wait_source_end(&state->waits, thread, call);
+}
+
+void runtime_report_blocking(const struct blocking_call *call, bool has_room) {
+  struct runtime_state *state = current;
+  struct sampled_thread *thread = own_thread;
+  if (state == NULL || thread == NULL) {
+    return;
   }
+  if (has_room && own_state() != NULL) {
+    wait_source_observe(&state->waits, thread, call);
+    sampler_take_in(&state->sampler, false);
+  }
+  wait_source_finish(&state->waits, thread, call);
 }
 
 void runtime_stop_timing_calls(void) {

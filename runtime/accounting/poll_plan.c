@@ -157,7 +157,7 @@ bool poll_plan_wants_stack(const struct thread_account *account,
     return observation->context.stack == STACK_NONE &&
            !is_in_brief_call(account, observation, is_last);
   }
-  /* Where a thread waits for a core is no fair sample of its work. It must do only where there is
+  /* Where a thread waits for a core is no fair sample of its work. It is taken only where there is
    * no timer to fall back on. */
   bool is_wanted =
       !has_working_timer(observation) ||

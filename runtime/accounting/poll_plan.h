@@ -15,7 +15,8 @@
 /* One for the process. Starts zeroed. */
 struct poll_schedule {
   bool may_relax;          /* Samples are safe from a kill without a round of polls to send them. */
-  uint64_t watch_until_us; /* Until then, each new wait is wanted while it lasts. */
+  uint64_t watch_until_us; /* Until then a library's threads are working, and polls must find who
+                              waits for them. */
   uint64_t due_us;         /* Of the next round. */
   bool is_on_time;         /* The present round was due, and is no early wake-up. */
   uint64_t paid_until_us;  /* Each poll moves this on. Too far ahead, polls must wait. */

@@ -85,7 +85,7 @@ static uint64_t call_us(const struct thread_account *account,
   uint64_t began_us = observation->call.began_us;
   uint64_t length_us =
       excess(observation->now.time_us, larger(began_us, account->blocked_until_us));
-  return began_us != 0 ? excess(length_us, observation->call_cpu_us) + observation->brought_us : 0;
+  return began_us != 0 ? length_us + observation->brought_us : 0;
 }
 
 static uint64_t timed_us(const struct thread_account *account,
@@ -106,8 +106,9 @@ bool thread_account_is_in_step(const struct thread_account *account, uint64_t cp
   return account->is_in_step && cpu_us < account->woke.cpu_us + LONGEST_IN_STEP_US;
 }
 
-/* It is the kernel's as often as the ticks since the last sample were. Without a tick it is where
- * the last sample was: on a crowded core, one long system call misses many. */
+/* The thread is taken to be in the kernel as often as the ticks since its last sample found it
+ * there. Without a tick it is where the last sample was: on a crowded core, one long system call
+ * misses many. */
 bool thread_account_guess_in_kernel(const struct thread_account *account,
                                     const struct observation *observation) {
   uint64_t all_ns = excess(observation->ticks.all_ns, account->ticks.all_ns);
@@ -328,7 +329,7 @@ static void take_wait_end(struct thread_account *account, const struct observati
     account->is_in_step = tick_phase_note_wake(wakes, now.time_us, process->tick_us);
     account->woke = now;
   }
-  /* A call that stands for itself alone is exact, and makes up for no other. */
+  /* An exact call must not be shortened by another call's wait for a core. */
   if (kind_of(context) == WAIT_ORDINARY && observation->brought_us == 0) {
     account->owed_queued_us = smaller(account->owed_queued_us, unreported_us(observation));
   }

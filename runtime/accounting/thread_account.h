@@ -73,7 +73,7 @@ struct thread_account {
   struct counter block_count;
   struct clock_reading block_counted;
   uint64_t queued_us;       /* As a poll last read it. */
-  uint64_t owed_queued_us;  /* Of that, what timed calls that are still to come must take. */
+  uint64_t owed_queued_us;  /* Run-queue time that is to be taken off later timed calls. */
   uint64_t known_queued_us; /* Placed since then on the evidence of `block_count`. */
 
   /* Blocked. */
@@ -98,7 +98,7 @@ enum boundary {
   BOUNDARY_MARK, /* What lies on either side may be reported without the other. */
 };
 
-/* The whole process was stopped, for at most `length_us`, and at `time_us` among others. */
+/* The whole process was stopped for at most `length_us`. `time_us` lies within that stop. */
 void process_account_note_stop(struct process_account *process, uint64_t time_us,
                                uint64_t length_us);
 
@@ -116,8 +116,10 @@ void thread_account_settle(struct thread_account *account, const struct observat
 void thread_account_cross(struct thread_account *account, enum boundary boundary);
 
 /* Charges the waits that are placed, and lets go of all contexts, whose stacks are about to be
- * numbered anew. The second function then gives the time at which its next sample starts. */
+ * numbered anew. */
 void thread_account_forget_contexts(struct thread_account *account);
+
+/* After thread_account_forget_contexts: the time at which the thread's next sample starts. */
 uint64_t thread_account_charged_until_us(const struct thread_account *account);
 
 uint64_t thread_account_unplaced_cpu_us(const struct thread_account *account, uint64_t cpu_us);

@@ -5,13 +5,15 @@
 #include "runtime/accounting/amounts.h"
 
 enum {
+  LEAST_WAIT_US = 3, /* Less comes of reading two clocks one after the other. */
   EXACT_WAIT_US = 800,
   /* A process may report 2,500 ordinary waits a second, and a burst of as many. */
   ORDINARY_PRICE_US = 400,
   ORDINARY_CREDIT_US = US_PER_S,
-  /* The limits double for each so many reports past the budget. */
-  REPORTS_PER_DOUBLING = 32,
-  MOST_DOUBLINGS = 16,
+  /* Reports that are costly, as of very deep stacks, may take this fraction of the time. */
+  TIME_PER_COST = 40,
+  /* The limits grow with the square of the debt, counted in these: gently, yet far. */
+  DEBT_STEP_US = 25 * US_PER_MS,
   LONGEST_GIL_CALL_US = 100 * US_PER_MS,
 };
 
@@ -24,8 +26,8 @@ static uint64_t exact_limit_us(struct wait_budget *budget, enum wait_kind kind, 
                                uint64_t interval_us) {
   uint64_t credit_us = kind == WAIT_GIL ? 0 : ORDINARY_CREDIT_US;
   uint64_t debt_us = excess(budget->paid_until_us[kind], now_us + credit_us);
-  uint64_t doublings = debt_us / (REPORTS_PER_DOUBLING * price_us(kind, interval_us));
-  return (kind == WAIT_GIL ? interval_us : EXACT_WAIT_US) << smaller(doublings, MOST_DOUBLINGS);
+  uint64_t steps = debt_us / DEBT_STEP_US;
+  return (kind == WAIT_GIL ? interval_us : EXACT_WAIT_US) * (1 + steps * steps);
 }
 
 /* The first limit is lower, so that a thread that waits little has its chance of a report too. */
@@ -39,10 +41,10 @@ void wait_filter_start(struct wait_filter *filter, uint64_t interval_us, uint64_
 struct wait_choice wait_filter_choose(struct wait_filter *filter, struct wait_budget *budget,
                                       struct timed_call call, uint64_t now_us,
                                       uint64_t interval_us) {
-  if (wait_filter_is_overlong(call, now_us)) {
+  uint64_t length_us = now_us - call.began_us;
+  if (length_us < LEAST_WAIT_US || wait_filter_is_overlong(call, now_us)) {
     return (struct wait_choice){0};
   }
-  uint64_t length_us = now_us - call.began_us;
   uint64_t exact_us = exact_limit_us(budget, call.kind, now_us, interval_us);
   if (length_us >= exact_us) {
     return (struct wait_choice){.is_reported = true};
@@ -64,9 +66,9 @@ struct wait_choice wait_filter_choose(struct wait_filter *filter, struct wait_bu
 
 /* Threads that pay at the same instant may overwrite each other, which only spares the budget. */
 void wait_budget_spend(struct wait_budget *budget, enum wait_kind kind, uint64_t now_us,
-                       uint64_t interval_us) {
-  budget->paid_until_us[kind] =
-      larger(budget->paid_until_us[kind], now_us) + price_us(kind, interval_us);
+                       uint64_t interval_us, uint64_t cost_us) {
+  budget->paid_until_us[kind] = larger(budget->paid_until_us[kind], now_us) +
+                                larger(price_us(kind, interval_us), cost_us * TIME_PER_COST);
 }
 
 bool wait_filter_is_overlong(struct timed_call call, uint64_t now_us) {

@@ -43,9 +43,9 @@ struct wait_choice wait_filter_choose(struct wait_filter *filter, struct wait_bu
                                       struct timed_call call, uint64_t now_us,
                                       uint64_t interval_us);
 
-/* Pays for one report. */
+/* Pays for one report, which has taken `cost_us` of CPU time. */
 void wait_budget_spend(struct wait_budget *budget, enum wait_kind kind, uint64_t now_us,
-                       uint64_t interval_us);
+                       uint64_t interval_us, uint64_t cost_us);
 
 /* The GIL is waited for in calls of one switch interval each. This is true of a call that is much
  * longer: the process was stopped meanwhile, or the thread got no core. */

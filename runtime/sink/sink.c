@@ -41,6 +41,7 @@ void sink_begin_thread(struct sink *sink, struct sampled_thread *thread, struct 
   wait_filter_start(&thread->calls.filter, sink->account.interval_us, now.time_us);
   thread->timer.due_cpu_us = now.cpu_us;
   thread->timer.counted = now;
+  thread->calls.measured = now;
   thread->dropped =
       (struct sample){.thread = thread->slot, .context = context_of_stack(STACK_NOT_SAMPLED)};
   /* Without room for that, its CPU time shows as the process's remainder. */
@@ -87,7 +88,12 @@ static void take(struct sink *sink, struct sampled_thread *thread, struct observ
     return;
   }
   poll_plan_update(&thread->plan, &sink->schedule, account, observation);
-  thread->calls.wanted_began_us = account->is_blocked ? observation->call.began_us : 0;
+  uint64_t wanted_us = account->is_blocked ? observation->call.began_us : 0;
+  thread->calls.wanted_began_us = wanted_us;
+  /* The call may have ended just too soon to learn that its report is wanted. */
+  if (wanted_us != 0 && thread->calls.began_us != wanted_us) {
+    poll_plan_hasten(&thread->plan, &sink->schedule);
+  }
   thread->calls.is_muted = thread_account_is_native(account);
   thread->calls.wants_cpu_time = thread_account_is_in_step(account, observation->now.cpu_us);
 }

@@ -4,7 +4,7 @@
  * Its lock also covers the stream, the thread table and the native frames, and is taken before any
  * code object is freed. So while it is held, every frame that is on a stack or in the queue names
  * code that is alive. Signal handlers and timed calls never wait for it, and nobody waits for the
- * pipe while holding it. All functions here but the first need it. */
+ * pipe while holding it. Every function here but sink_start needs it. */
 #ifndef PROFPYTHON_SINK_SINK_H
 #define PROFPYTHON_SINK_SINK_H
 

@@ -4,7 +4,7 @@
 #include "runtime/python/frame_walker.h"
 
 static void walk_caller(const struct sampled_thread *thread, struct raw_stack *stack) {
-  struct thread_state_hint hint = {0}; /* The thread's own are its signal handlers'. */
+  struct thread_state_hint hint = {0}; /* A signal handler may be using the thread's hints. */
   frame_walker_walk(&thread->identity, &hint, stack);
 }
 

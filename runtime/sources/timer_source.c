@@ -1,14 +1,9 @@
 #include "runtime/sources/timer_source.h"
 
-#include "profiler/system/clock.h"
 #include "runtime/python/activity_reader.h"
 #include "runtime/python/frame_walker.h"
+#include "runtime/sources/own_cost.h"
 #include "runtime/system/thread_probe.h"
-
-enum {
-  /* A handler that took longer than this may have lost its core meanwhile. */
-  USUAL_COST_US = 100,
-};
 
 /* The count costs a system call, and explains nothing while the thread has stayed on the CPU. */
 static struct counter read_block_count(struct thread_timer *timer, struct clock_reading now) {
@@ -52,14 +47,12 @@ struct clock_reading timer_source_observe(struct timer_source *source,
 
 uint64_t timer_source_finish(struct timer_source *source, struct sampled_thread *thread,
                              struct clock_reading start) {
-  uint64_t cost_us = clock_monotonic_us() - start.time_us;
-  if (cost_us > USUAL_COST_US) {
-    cost_us = clock_thread_cpu_us() - start.cpu_us;
-  }
+  uint64_t cost_us = own_cost_since(start);
   struct pace *pace = &thread->timer.pace;
-  /* Steal time is no cost. The next tick takes it, before the thread has moved far. */
+  /* Steal time is not the handler's cost. A sample at the very next tick charges it to the line
+   * that stood still, before the thread has moved far. */
   bool is_stolen = pace_is_stolen(pace, cost_us);
-  *source->cost_us += is_stolen ? USUAL_COST_US : cost_us;
+  *source->cost_us += is_stolen ? OWN_COST_USUAL_US : cost_us;
   uint64_t usual_us =
       pace_usual_delay_us(source->interval_us, cpu_timer_resolution_us(), start.time_us);
   pace_update(pace, cost_us, is_stolen ? 0 : usual_us);

@@ -10,7 +10,7 @@ struct timer_source {
   struct observation_queue *queue;
   struct native_sampling *native;
   uint64_t interval_us;
-  _Atomic uint64_t *cost_us; /* It adds what it costs to this. */
+  _Atomic uint64_t *cost_us; /* The source adds what it costs to this. */
 };
 
 /* Queues an observation. Returns its clock reading. */

@@ -1,17 +1,10 @@
 #include "runtime/sources/wait_source.h"
 
-#include <errno.h>
-
-#include "profiler/system/clock.h"
 #include "runtime/python/activity_reader.h"
 #include "runtime/python/frame_walker.h"
 #include "runtime/python/gil_reader.h"
+#include "runtime/sources/own_cost.h"
 #include "runtime/system/thread_probe.h"
-
-enum {
-  /* An observation that took longer than this has lost its core meanwhile. */
-  USUAL_COST_US = 100
-};
 
 static enum wait_kind kind_of(uintptr_t object) {
   return gil_reader_is_in_main_gil(object) ? WAIT_GIL : WAIT_ORDINARY;
@@ -30,87 +23,84 @@ struct timed_call wait_source_current_call(const struct sampled_thread *thread) 
 void wait_source_begin(const struct wait_source *source, struct sampled_thread *thread,
                        struct blocking_call *call) {
   if (!source->is_abandoned && !thread->calls.is_muted) {
+    call->began_us = clock_monotonic_us();
     if (thread->calls.wants_cpu_time) {
       call->began_cpu_us = (struct counter){true, clock_thread_cpu_us()};
     }
-    call->began_us = clock_monotonic_us();
   }
   publish_call(&thread->calls, call->object, call->began_us);
 }
 
-static bool queue_observation(struct wait_source *source, struct sampled_thread *thread,
-                              const struct blocking_call *call,
-                              const struct observation *observation) {
-  struct queued_observation *entry = observation_queue_claim(source->queue);
-  if (entry == NULL) {
+/* A call may work as well as wait, as a large read does. It cannot have waited for longer than the
+ * thread has been off the CPU since the last call that was measured so. */
+static void measure_wait(struct thread_calls *calls, struct blocking_call *call, uint64_t now_us) {
+  call->ended = (struct clock_reading){.time_us = now_us, .cpu_us = clock_thread_cpu_us()};
+  uint64_t off_us = excess(excess(now_us, calls->measured.time_us),
+                           excess(call->ended.cpu_us, calls->measured.cpu_us));
+  call->waited_us = smaller(now_us - call->began_us, off_us);
+  calls->measured = call->ended;
+}
+
+/* The part of the call that was a wait, as if it had come last. */
+static struct timed_call wait_of(const struct blocking_call *call) {
+  return (struct timed_call){call->ended.time_us - call->waited_us, kind_of(call->object)};
+}
+
+static bool choose(struct wait_source *source, struct thread_calls *calls,
+                   struct blocking_call *call) {
+  uint64_t now_us = clock_monotonic_us();
+  if (now_us - call->began_us < WAIT_FILTER_SHORTEST_US) {
     return false;
   }
+  measure_wait(calls, call, now_us);
+  if (calls->wanted_began_us == call->began_us) {
+    return true;
+  }
+  struct wait_choice choice = wait_filter_choose(&calls->filter, &source->budget, wait_of(call),
+                                                 now_us, source->interval_us);
+  call->brought_us = choice.brought_us;
+  return choice.is_reported;
+}
+
+bool wait_source_end(struct wait_source *source, struct sampled_thread *thread,
+                     struct blocking_call *call) {
+  if (call->began_us != 0 && !source->is_abandoned && choose(source, &thread->calls, call)) {
+    return true;
+  }
+  publish_call(&thread->calls, 0, 0);
+  return false;
+}
+
+void wait_source_observe(struct wait_source *source, struct sampled_thread *thread,
+                         const struct blocking_call *call) {
+  struct queued_observation *entry = observation_queue_claim(source->queue);
+  if (entry == NULL) {
+    return;
+  }
+  struct counter began_cpu_us = call->began_cpu_us;
   entry->thread = thread;
-  entry->observation = *observation;
+  entry->observation = (struct observation){
+      .kind = OBSERVED_WAIT_END,
+      .now = call->ended,
+      .timer_due_us = sampled_thread_timer_due_us(thread),
+      .call = wait_of(call),
+      .block_count = {true, thread_probe_own_block_count()},
+      .brought_us = call->brought_us,
+      .call_cpu_us = began_cpu_us.is_known ? call->ended.cpu_us - began_cpu_us.value : 0,
+  };
+  wait_filter_read(&thread->calls.filter, false, entry->observation.unreported_us);
   frame_walker_walk(&thread->identity, &thread->calls.hint, &entry->stack);
   activity_reader_classify_wait(&entry->stack, &thread->calls.hint, call->object);
   native_sampling_capture_call(source->native, (size_t)(entry - source->queue->entries), thread,
                                &entry->stack, &call->site);
   observation_queue_publish(source->queue, entry);
-  return true;
 }
 
-static bool observe(struct wait_source *source, struct sampled_thread *thread,
-                    const struct blocking_call *call, struct observation *observation) {
-  struct thread_calls *calls = &thread->calls;
-  /* A child of vfork runs on its parent's thread, with clocks of its own. */
-  if (source->pid != thread_identity_process_id()) {
-    return false;
-  }
-  observation->now =
-      (struct clock_reading){.cpu_us = clock_thread_cpu_us(), .time_us = observation->now.time_us};
-  observation->block_count = (struct counter){true, thread_probe_own_block_count()};
-  bool has_blocked = observation->block_count.value != calls->block_count;
-  calls->block_count = observation->block_count.value;
-  /* A call that only worked for long, such as a large read, is the timer's to sample. */
-  if (!has_blocked && observation->brought_us == 0 && calls->wanted_began_us != call->began_us) {
-    return false;
-  }
-  if (call->began_cpu_us.is_known) {
-    observation->call_cpu_us = observation->now.cpu_us - call->began_cpu_us.value;
-  }
-  observation->timer_due_us = sampled_thread_timer_due_us(thread);
-  wait_filter_read(&calls->filter, false, observation->unreported_us);
-  wait_budget_spend(&source->budget, observation->call.kind, observation->now.time_us,
-                    source->interval_us);
-  return queue_observation(source, thread, call, observation);
-}
-
-static bool finish_timed_call(struct wait_source *source, struct sampled_thread *thread,
-                              const struct blocking_call *call) {
-  uint64_t now_us = clock_monotonic_us();
-  if (now_us - call->began_us < WAIT_FILTER_SHORTEST_US) {
-    return false;
-  }
-  struct timed_call timed = {call->began_us, kind_of(call->object)};
-  struct wait_choice choice = {.is_reported = true};
-  if (thread->calls.wanted_began_us != call->began_us) {
-    choice = wait_filter_choose(&thread->calls.filter, &source->budget, timed, now_us,
-                                source->interval_us);
-  }
-  if (!choice.is_reported) {
-    return false;
-  }
-  int error = errno;
-  struct observation observation = {.kind = OBSERVED_WAIT_END,
-                                    .now.time_us = now_us,
-                                    .call = timed,
-                                    .brought_us = choice.brought_us};
-  bool is_queued = observe(source, thread, call, &observation);
-  *source->cost_us += smaller(clock_monotonic_us() - now_us, USUAL_COST_US);
-  errno = error;
-  return is_queued;
-}
-
-bool wait_source_end(struct wait_source *source, struct sampled_thread *thread,
-                     const struct blocking_call *call) {
-  bool is_queued =
-      call->began_us != 0 && !source->is_abandoned && finish_timed_call(source, thread, call);
+void wait_source_finish(struct wait_source *source, struct sampled_thread *thread,
+                        const struct blocking_call *call) {
+  uint64_t cost_us = smaller(own_cost_since(call->ended), PACE_LEAST_STOLEN_US);
+  *source->cost_us += cost_us;
+  wait_budget_spend(&source->budget, kind_of(call->object), call->ended.time_us,
+                    source->interval_us, cost_us);
   publish_call(&thread->calls, 0, 0);
-  return is_queued;
 }

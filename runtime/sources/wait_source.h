@@ -10,28 +10,39 @@ struct wait_source {
   struct observation_queue *queue;
   struct native_sampling *native;
   uint64_t interval_us;
-  uint32_t pid;
   atomic_bool is_abandoned; /* No call is timed any more. */
   struct wait_budget budget;
-  _Atomic uint64_t *cost_us; /* It adds what it costs to this. */
+  _Atomic uint64_t *cost_us; /* The source adds what it costs to this. */
 };
 
-/* A blocking call in progress. It lives on the caller's stack. */
+/* A blocking call in progress. It lives on the caller's stack, and starts zeroed. */
 struct blocking_call {
-  struct call_site_state site; /* These two are the hook's to fill. */
+  struct call_site_state site; /* The hook fills these two. */
   uintptr_t object;            /* The condition variable that it waits on, or 0. */
   uint64_t began_us;
   struct counter began_cpu_us;
+  /* Once it has been chosen for a report. */
+  struct clock_reading ended;
+  uint64_t waited_us;
+  uint64_t brought_us;
 };
 
+/* These two enclose the call, and keep errno. If the second returns true, the call is to be
+ * reported, and wait_source_finish must follow. */
 void wait_source_begin(const struct wait_source *source, struct sampled_thread *thread,
                        struct blocking_call *call);
-
-/* True if it has queued an observation. Keeps errno. */
 bool wait_source_end(struct wait_source *source, struct sampled_thread *thread,
-                     const struct blocking_call *call);
+                     struct blocking_call *call);
 
-/* Any thread may ask this of another. */
+/* Queues an observation of the call. */
+void wait_source_observe(struct wait_source *source, struct sampled_thread *thread,
+                         const struct blocking_call *call);
+
+/* Pays for all that the thread has done since the call ended. */
+void wait_source_finish(struct wait_source *source, struct sampled_thread *thread,
+                        const struct blocking_call *call);
+
+/* The call that a thread is in. Any thread may ask this of another. */
 struct timed_call wait_source_current_call(const struct sampled_thread *thread);
 
 #endif

@@ -13,7 +13,8 @@ bool lock_try_acquire(struct lock *lock);
 void lock_acquire(struct lock *lock);
 void lock_release(struct lock *lock);
 
-/* Whether this thread holds or awaits any lock: true only in a signal handler that cut in. */
+/* Whether this thread holds or awaits any lock: it then must not ask for another, as it
+ * may be in a signal handler or a hook that cut in. */
 bool lock_is_in_use_by_caller(void);
 
 #endif

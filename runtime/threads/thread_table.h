@@ -38,13 +38,13 @@ struct thread_calls {
   /* The call that it is in. */
   _Atomic uint64_t began_us; /* 0 if there is none, or if it is not timed. */
   atomic_uintptr_t object;   /* The condition variable that it waits on, or 0. */
-  /* What its account asks of them. */
+  /* What the sink asks of its calls. */
   _Atomic uint64_t wanted_began_us; /* A poll has found this call, so its end must be reported. */
   atomic_bool is_muted;             /* It runs no Python, so no call needs timing. */
-  atomic_bool wants_cpu_time;
+  atomic_bool wants_cpu_time; /* It is in step with the tick, so each call's is to be measured. */
   /* The thread's own. */
   struct wait_filter filter;
-  uint64_t block_count;
+  struct clock_reading measured; /* At the end of its latest call that took a notable time. */
   struct thread_state_hint hint;
 };
 

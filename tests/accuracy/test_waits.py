@@ -33,6 +33,13 @@ def test_waits_that_bypass_the_c_library_stay_on_their_line(runner):
         assert_within(waited_s(report, name), taken_s, allowed_s, name)
 
 
+def test_calls_that_only_work_take_none_of_the_short_waits_beside_them(runner):
+    taken = runner.profiled(WAITS, "reads_between_sleeps").json()
+    report = runner.report()
+    assert report.seconds("in_read", "blocked_s") < 0.1 * taken["in_sleep"]
+    assert_within(waited_s(report, "in_sleep"), taken["in_sleep"], 0.15 * taken["in_sleep"])
+
+
 @needs_root
 @pytest.mark.skipif(bool(sysconfig.get_config_var("Py_GIL_DISABLED")), reason="there is no GIL")
 def test_waits_for_the_gil_sum_to_the_others_work_after_setuid(runner):

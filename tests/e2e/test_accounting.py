@@ -63,9 +63,22 @@ def test_waits_for_the_gil_are_known_after_setuid(runner):
     assert report.seconds("work", "gil_wait_s") > report.seconds("work", "blocked_s")
 
 
-def test_callers_of_the_older_condition_variables_get_those(runner):
-    library = runner.folder / "libold_condition.so"
-    source = ["-pthread", SOURCES / "old_condition.c"]
+@pytest.fixture(scope="module")
+def odd_waits(tmp_path_factory):
+    library = tmp_path_factory.mktemp("odd_waits") / "libodd_waits.so"
+    source = ["-D_GNU_SOURCE", "-pthread", SOURCES / "odd_waits.c"]
     subprocess.run(["gcc", *source, "-o", library, *FLAGS], check=True)
-    code = f"import ctypes; print(ctypes.CDLL({str(library)!r}).wait_for_signal())"
-    assert runner.same_as_stock("-c", code).stdout == "0\n"
+    return library
+
+
+@pytest.mark.parametrize("function", ["wait_on_old_condition", "jump_out_of_sleeps"])
+def test_program_runs_on_after_an_odd_wait(runner, odd_waits, function):
+    assert (
+        runner.same_as_stock(WAITS, "call_then_start_thread", odd_waits, function).stdout == "0\n"
+    )
+
+
+def test_waits_are_timed_where_the_system_claims_to_have_no_tick(runner, odd_waits):
+    preload = {"LD_PRELOAD": odd_waits, **runner.asan_option("verify_asan_link_order=0")}
+    report = runner.record(WAITS, "short_waits", 1, 0, env=preload)
+    assert waited_s(report, "in_long_sleep") > 0

@@ -5,6 +5,9 @@
 #include <dlfcn.h>
 #include <errno.h>
 
+#include "profiler/system/clock.h"
+#include "profiler/system/linux/kernel.h"
+#include "runtime/system/linux/cancellation.h"
 #include "runtime/system/linux/libc_next.h"
 
 /* The name, the result, and the types of the parameters. Pointers are only passed on, so none needs
@@ -77,12 +80,9 @@
 #define HOOK(symbol, name, condition, type, count, ...)                                            \
   LIBC_HOOK type profpython_##name(__VA_ARGS__) __asm__(symbol);                                   \
   type profpython_##name PARAMETERS_##count(__VA_ARGS__) {                                         \
-    type result = -1;                                                                              \
-    if (find_next()->name != NULL) {                                                               \
-      BLOCKING_CALL(result, next.name, ARGUMENTS_##count, condition);                              \
-    } else {                                                                                       \
-      errno = ENOSYS; /* An old C library lacks it. */                                             \
-    }                                                                                              \
+    __typeof__(next.name) callee = find_next()->name;                                              \
+    type result;                                                                                   \
+    BLOCKING_CALL(result, callee, ARGUMENTS_##count, condition);                                   \
     return result;                                                                                 \
   }
 /* NOLINTEND(bugprone-macro-parentheses) */
@@ -106,6 +106,21 @@ static void *find_condition_function(const char *name) {
   return function;
 }
 
+/* For a C library before 2.30. Some builds of Python call sem_clockwait wherever it is defined. */
+static int emulate_sem_clockwait(void *semaphore, clockid_t clock, void *deadline) {
+  const long ns_per_s = (long)US_PER_S * NS_PER_US;
+  struct timespec until = *(const struct timespec *)deadline;
+  struct timespec now;
+  struct timespec real_now;
+  if (clock_gettime(clock, &now) != 0 || clock_gettime(CLOCK_REALTIME, &real_now) != 0) {
+    return -1;
+  }
+  long sum_ns = until.tv_nsec + real_now.tv_nsec - now.tv_nsec + ns_per_s;
+  until.tv_sec += real_now.tv_sec - now.tv_sec + sum_ns / ns_per_s - 1;
+  until.tv_nsec = sum_ns % ns_per_s;
+  return next.sem_timedwait(semaphore, &until);
+}
+
 /* Before main, since the hooks may run in a signal handler and after vfork. */
 __attribute__((constructor)) static void look_up_functions(void) {
 #define LOOK_UP(name, ...) next.name = (__typeof__(next.name))dlsym(RTLD_NEXT, #name);
@@ -113,6 +128,12 @@ __attribute__((constructor)) static void look_up_functions(void) {
 #define LOOK_UP_CONDITION(name, ...)                                                               \
   next.name = (__typeof__(next.name))find_condition_function(#name);
   CONDITION_FUNCTIONS(LOOK_UP_CONDITION)
+  if (next.sem_clockwait == NULL) {
+    next.sem_clockwait = emulate_sem_clockwait;
+  }
+  if (next.fcntl64 == NULL) {
+    next.fcntl64 = (__typeof__(next.fcntl64))dlsym(RTLD_NEXT, "fcntl");
+  }
   is_ready = true;
 }
 
@@ -122,6 +143,28 @@ static const struct blocking_functions *find_next(void) {
     look_up_functions();
   }
   return &next;
+}
+
+/* The program may have sized an alternate signal stack for its own handler alone. */
+static bool is_on_signal_stack(void) {
+  stack_t stack = {0};
+  return kernel_call(SYS_sigaltstack, NULL, &stack) == 0 && (stack.ss_flags & SS_ONSTACK) != 0;
+}
+
+/* No handler of the program may cut into a report, and jump out of it while that holds the lock. */
+void blocking_hooks_end(struct blocking_call *call) {
+  if (!runtime_end_blocking(call)) {
+    return;
+  }
+  int error = errno;
+  const uint64_t all = UINT64_MAX;
+  uint64_t before = 0;
+  int cancellation = cancellation_put_off();
+  (void)kernel_call(SYS_rt_sigprocmask, SIG_SETMASK, &all, &before, sizeof(all));
+  runtime_report_blocking(call, !is_on_signal_stack());
+  (void)kernel_call(SYS_rt_sigprocmask, SIG_SETMASK, &before, NULL, sizeof(all));
+  cancellation_restore(cancellation);
+  errno = error;
 }
 
 #define BLOCKING_HOOK(name, ...) HOOK(#name, name, NULL, __VA_ARGS__)

@@ -4,6 +4,9 @@
 
 #include "runtime/program_events.h"
 
+/* For BLOCKING_CALL. Keeps errno. */
+void blocking_hooks_end(struct blocking_call *call);
+
 /* Sets `result` to what the `callee` returns for the `arguments`, and times that call. `condition`
  * is the condition variable that it waits on, or NULL. It is a macro, since it describes the hook's
  * own frame. */
@@ -16,7 +19,7 @@
         .object = (uintptr_t)(condition)};                                                         \
     runtime_begin_blocking(&blocking);                                                             \
     (result) = (callee)arguments; /* NOLINT(bugprone-macro-parentheses): a list of arguments */    \
-    runtime_end_blocking(&blocking);                                                               \
+    blocking_hooks_end(&blocking);                                                                 \
   } while (0)
 
 #endif

@@ -18,6 +18,8 @@ enum {
   /* The kernel looks at CPU timers once a tick, so this means: at the next one. */
   SHORTEST_DELAY_US = 50,
   LEAST_BACKSTOP_MARGIN_US = 20 * US_PER_MS,
+  SHORTEST_TICK_US = 900,
+  LONGEST_TICK_US = 10 * US_PER_MS,
   NO_TIMER = -1,
 };
 
@@ -189,7 +191,9 @@ bool cpu_timer_is_armed(uint32_t slot) {
 uint64_t cpu_timer_resolution_us(void) {
   struct timespec tick = {0};
   (void)clock_getres(CLOCK_MONOTONIC_COARSE, &tick);
-  return (uint64_t)tick.tv_nsec / NS_PER_US;
+  /* gVisor gives a nanosecond for every clock. */
+  uint64_t tick_us = (uint64_t)tick.tv_nsec / NS_PER_US;
+  return tick_us >= SHORTEST_TICK_US ? tick_us : LONGEST_TICK_US;
 }
 
 void cpu_timers_check_signal(void) {

@@ -130,6 +130,27 @@ def contend_as_nobody(work_s):
         thread.join()
 
 
+def call_then_start_thread(library, function):
+    """A new thread needs the profiler's lock, which the call must not have left held."""
+    thread = threading.Thread(target=print, args=(ctypes.CDLL(library)[function](),))
+    thread.start()
+    thread.join()
+
+
+def reads_between_sleeps():
+    """The reads only work, and take about as long as the sleeps."""
+    buffer = bytearray(4 << 20)
+    with open("/dev/zero", "rb", buffering=0) as zeros:
+        for _ in range(5000):
+            timed(in_read, zeros, buffer)
+            timed(in_sleep, 0.0002)
+    print(json.dumps(taken_s))
+
+
+def in_read(file, buffer):
+    file.readinto(buffer)
+
+
 def first_piece():
     work(0.0006)
 

@@ -45,8 +45,9 @@ struct scenario {
   unsigned lap_count;      /* After so many a thread ends, and a new one starts. 0 for never. */
   unsigned spread_percent; /* Steps vary in length by up to this much. */
   bool has_no_timer;
-  bool has_no_proc; /* Neither its state nor its time in the run queue can be read. */
-  bool is_killed;   /* Nothing is settled at the end. */
+  bool has_no_proc;        /* Neither its state nor its time in the run queue can be read. */
+  bool is_killed;          /* Nothing is settled at the end. */
+  uint64_t report_cost_us; /* As the budget is told. */
   uint64_t longest_wake_delay_us;
   unsigned missed_tick_percent;
   unsigned lost_stack_percent;

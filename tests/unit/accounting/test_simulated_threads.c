@@ -391,6 +391,19 @@ static void long_timed_waits_need_few_polls(void **state) {
   assert_in_range(scheduler_run(&scenario, 0).round_count / 30, 2, 5);
 }
 
+static void costly_reports_are_made_seldom_and_still_add_up(void **state) {
+  (void)state;
+  struct scenario scenario = {
+      .script = {{STEP_TIMED_WAIT, MS(1)}, {STEP_WORK, 50}, {STEP_TIMED_WAIT, MS(3)}},
+      .length_us = SECONDS(60),
+      .spread_percent = 20,
+      .report_cost_us = MS(1)};
+  struct outcome outcome = scheduler_run(&scenario, 0);
+  assert_close(outcome, 0, blocked_us, 10);
+  assert_close(outcome, 2, blocked_us, 4);
+  assert_in_range(outcome.stack_count / 60, 20, 60);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(time_is_conserved_exactly_whatever_happens),
@@ -420,6 +433,7 @@ int main(void) {
       cmocka_unit_test(polls_keep_up_with_a_crowd_of_untimed_waits),
       cmocka_unit_test(a_stop_is_no_wait_for_the_gil),
       cmocka_unit_test(long_timed_waits_need_few_polls),
+      cmocka_unit_test(costly_reports_are_made_seldom_and_still_add_up),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
