@@ -1,6 +1,7 @@
 /* How reports show time that is guessed, of no known kind, or lost to a stop. */
 #include <stdlib.h>
 
+#include "profiler/report/export/exports.h"
 #include "profiler/report/json_report.h"
 #include "tests/unit/report/rendering.h"
 
@@ -29,12 +30,12 @@ static struct record_context guessed(enum activity activity) {
 }
 
 /* Valid until the next call. */
-static const char *render_json(const struct draft *draft) {
+static const char *render_with(report_writer *write, const struct draft *draft) {
   static struct buffer text;
-  struct profile profile = {0};
+  struct profile profile = {.keeps_samples = true};
   buffer_free(&text);
   assert_int_equal(draft_read_first(draft, draft->size, SIZE_MAX, &profile).error, PROFILE_OK);
-  assert_true(json_report_write(&profile, &SUMMARY, &text));
+  assert_true(write(&profile, &SUMMARY, &text));
   profile_free(&profile);
   return text.data;
 }
@@ -46,7 +47,7 @@ static void guesses_are_counted_in_all_and_by_line(void **state) {
   add(&draft, APP("work:2"), guessed(ACTIVITY_PYTHON), 1, 1);
   add(&draft, APP("work:3"), guessed(ACTIVITY_BLOCKED), 0, 6);
   draft_end(&draft, 10 * SECOND);
-  const char *json = render_json(&draft);
+  const char *json = render_with(json_report_write, &draft);
   assert_line(json, "\"version\"*\"guessed_cpu_s\": 1, \"guessed_wall_s\": 7");
   assert_line(json, "\"name\": \"work\"*\"guessed_cpu_s\": 1, \"guessed_wall_s\": 7");
   assert_line(json, "\"line\": 2*\"python_s\": 4*\"guessed_wall_s\": 1");
@@ -65,7 +66,7 @@ static void a_slight_guess_is_left_to_the_json_report(void **state) {
   draft_end(&draft, 100 * SECOND);
   assert_lacks(render(&draft, SUMMARY), "guess");
   assert_lacks(render(&draft, LINES_VIEW), "guess");
-  assert_line(render_json(&draft), "\"version\"*\"guessed_cpu_s\": 4");
+  assert_line(render_with(json_report_write, &draft), "\"version\"*\"guessed_cpu_s\": 4");
   free(draft.data);
 }
 
@@ -75,7 +76,8 @@ static void cpu_time_without_a_sample_is_of_unknown_kind(void **state) {
   add(&draft, APP("work:2"), seen(ACTIVITY_PYTHON), 1, 1);
   DRAFT_ADD(&draft, RECORD_USAGE, .usage = {.process = 1, .cpu_us = 4 * SECOND});
   draft_end(&draft, 4 * SECOND);
-  assert_line(render_json(&draft), "[not sampled]*\"native_s\": 0*\"unknown_s\": 3");
+  assert_line(render_with(json_report_write, &draft),
+              "[not sampled]*\"native_s\": 0*\"unknown_s\": 3");
   const char *text = render(&draft, SUMMARY);
   assert_line(text, "Hottest lines, CPU time: 75% unknown, 25% Python");
   assert_lacks(text, "native");
@@ -88,8 +90,8 @@ static void stopped_time_is_blocked_time_under_a_name_of_its_own(void **state) {
   add(&draft, APP("work:2"), seen(ACTIVITY_PYTHON), 1, 1);
   add(&draft, APP("work:2"), seen(ACTIVITY_STOPPED), 0, 19);
   draft_end(&draft, 20 * SECOND);
-  assert_line(render_json(&draft), "\"line\": 2*\"core_wait_s\": 0, "
-                                   "\"blocked_s\": 19, \"stopped_s\": 19");
+  assert_line(render_with(json_report_write, &draft), "\"line\": 2*\"core_wait_s\": 0, "
+                                                      "\"blocked_s\": 19, \"stopped_s\": 19");
   assert_line(render(&draft, LINES_VIEW), "waited 19.00 s stopped");
   assert_lacks(render(&draft, LINES_VIEW), "blocked");
   const char *text = render(&draft, SUMMARY);
@@ -106,10 +108,24 @@ static void a_running_sample_without_cpu_time_is_a_wait_for_a_core(void **state)
   add(&draft, APP("work:3"), seen(ACTIVITY_BLOCKED), 0, 5);
   add(&draft, APP("work:3"), seen(ACTIVITY_SYSTEM), 0, 2);
   draft_end(&draft, 8 * SECOND);
-  const char *json = render_json(&draft);
+  const char *json = render_with(json_report_write, &draft);
   assert_line(json, "\"line\": 3*\"core_wait_s\": 2, \"blocked_s\": 5");
   assert_lacks(json, "stopped_s");
   assert_line(render(&draft, LINES_VIEW), "waited 5.00 s blocked, 2.00 s for a core");
+  free(draft.data);
+}
+
+static void a_trace_has_the_same_parts(void **state) {
+  (void)state;
+  struct draft draft = begin();
+  add(&draft, APP("work:2"), seen(ACTIVITY_UNKNOWN), 1, 1);
+  add(&draft, APP("work:2"), guessed(ACTIVITY_PYTHON), 2, 2);
+  add(&draft, APP("work:2"), guessed(ACTIVITY_BLOCKED), 0, 3);
+  add(&draft, APP("work:2"), seen(ACTIVITY_STOPPED), 0, 4);
+  draft_end(&draft, 10 * SECOND);
+  assert_line(render_with(chrome_write, &draft),
+              "\"python_us\":2000000,\"unknown_us\":1000000,\"blocked_us\":7000000,"
+              "\"stopped_us\":4000000,\"guessed_cpu_us\":2000000,\"guessed_wall_us\":5000000}");
   free(draft.data);
 }
 
@@ -120,6 +136,7 @@ int main(void) {
       cmocka_unit_test(cpu_time_without_a_sample_is_of_unknown_kind),
       cmocka_unit_test(stopped_time_is_blocked_time_under_a_name_of_its_own),
       cmocka_unit_test(a_running_sample_without_cpu_time_is_a_wait_for_a_core),
+      cmocka_unit_test(a_trace_has_the_same_parts),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
