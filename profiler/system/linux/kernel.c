@@ -61,7 +61,9 @@ static long enter_kernel(long number, const long arguments[ARGUMENT_COUNT]) {
 
 #endif
 
-long kernel_call(long number, ...) {
+/* Like `syscall`, it reads six arguments however many were given, and the kernel ignores the spare
+ * ones. The last may come from a part of the caller's stack that a sanitizer guards. */
+__attribute__((no_sanitize("address"))) long kernel_call(long number, ...) {
   long arguments[ARGUMENT_COUNT];
   va_list list;
   va_start(list, number);
