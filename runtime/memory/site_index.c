@@ -27,7 +27,7 @@ void site_index_forget_code(struct site_index *index, uintptr_t code) {
   }
 }
 
-/* The stack's number holds only for one generation of the table, and a key for good. */
+/* A key for the stack that, unlike its number, outlasts a new generation of the stack table. */
 static uint64_t key_of(const struct stack_table *table, const struct raw_stack *stack,
                        struct context context) {
   if (context.stack <= STACK_NATIVE_THREAD) {
@@ -52,7 +52,7 @@ static struct context intern_stack(struct sink *sink, const struct raw_stack *st
   return context;
 }
 
-/* 0 if it is new and there are `most` already, or if it cannot be defined. */
+/* The site's number. 0 if it is new and there are `most` already, or if it cannot be sent. */
 static uint32_t find_or_define(struct site_index *index, struct sink *sink,
                                const struct raw_stack *stack, bool is_native, uint32_t most) {
   struct context context = intern_stack(sink, stack);
