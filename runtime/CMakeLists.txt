@@ -18,6 +18,7 @@ add_library(profpython_runtime_logic STATIC
   accounting/wait_filter.c
   python/line_table.c
   sink/observation_queue.c
+  stream/await_sender.c
   stream/outbox.c
   stream/sample_batch.c
   stream/sent_index.c

@@ -6,7 +6,6 @@
 #define PROFPYTHON_ACCOUNTING_AWAIT_ACCOUNT_H
 
 #include "runtime/accounting/context.h"
-#include "runtime/stream/outbox.h"
 
 enum {
   AWAIT_ACCOUNT_CAPACITY = RECORD_MAX_NUMBERS / RECORD_AWAIT_WIDTH,
@@ -35,8 +34,8 @@ void await_account_charge(struct await_account *account, uint64_t time_us);
 void await_account_begin_scan(struct await_account *account, uint64_t time_us);
 void await_account_add(struct await_account *account, struct context context, uint64_t weight);
 
-/* Also frees the entries that have no task at present. */
-void await_account_send(struct await_account *account, struct outbox *outbox);
+/* The time that was sent has been taken out of the entries. Frees those that are no longer used. */
+void await_account_note_sent(struct await_account *account);
 
 /* Lets go of the stacks, whose numbers are about to be void. */
 void await_account_drop_stacks(struct await_account *account);

@@ -36,7 +36,7 @@ static bool add_other_records(const struct sampler *sampler, bool is_last) {
 
 static void forget_contexts(void *context) {
   struct sampler *sampler = context;
-  await_account_send(&sampler->awaits, &sampler->sink->stream->outbox);
+  await_sender_send(&sampler->awaits, &sampler->sink->stream->outbox);
   await_account_drop_stacks(&sampler->awaits);
   sink_forget_contexts(sampler->sink);
 }

@@ -168,7 +168,7 @@ uint64_t task_scan_run(struct task_scan *scan, const struct task_scan_sink *sink
   }
   if (now_us - scan->sent_us >= SEND_PERIOD_US ||
       sink->account->count > AWAIT_ACCOUNT_CAPACITY - MAX_NEW_ENTRIES) {
-    await_account_send(sink->account, sink->outbox);
+    await_sender_send(sink->account, sink->outbox);
     scan->sent_us = now_us;
   }
   return await_policy_delay_us(&scan->policy, interval_us);
@@ -178,5 +178,5 @@ void task_scan_settle(struct task_scan *scan, const struct task_scan_sink *sink)
   if (scan->policy.task_count > 0 && observe(scan, sink, clock_monotonic_us())) {
     take_scan(scan, sink, (struct await_plan){.read_count = AWAIT_CHOICE_MAX_CHOSEN});
   }
-  await_account_send(sink->account, sink->outbox);
+  await_sender_send(sink->account, sink->outbox);
 }

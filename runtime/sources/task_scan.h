@@ -6,6 +6,7 @@
 #include "runtime/accounting/await_policy.h"
 #include "runtime/python/raw_stack.h"
 #include "runtime/python/task_registry.h"
+#include "runtime/stream/await_sender.h"
 
 enum {
   TASK_SCAN_MAX_LOOPS = 8

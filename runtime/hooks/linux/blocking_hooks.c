@@ -159,11 +159,11 @@ void blocking_hooks_end(struct blocking_call *call) {
   int error = errno;
   const uint64_t all = UINT64_MAX;
   uint64_t before = 0;
-  int cancellation = cancellation_put_off();
   (void)kernel_call(SYS_rt_sigprocmask, SIG_SETMASK, &all, &before, sizeof(all));
+  int cancellation = cancellation_put_off();
   runtime_report_blocking(call, !is_on_signal_stack());
-  (void)kernel_call(SYS_rt_sigprocmask, SIG_SETMASK, &before, NULL, sizeof(all));
   cancellation_restore(cancellation);
+  (void)kernel_call(SYS_rt_sigprocmask, SIG_SETMASK, &before, NULL, sizeof(all));
   errno = error;
 }
 

@@ -1,5 +1,5 @@
 #include "profiler/format/record_decoder.h"
-#include "runtime/accounting/await_account.h"
+#include "runtime/stream/await_sender.h"
 #include "tests/unit/format/testing.h"
 
 enum {
@@ -23,7 +23,7 @@ static int clear(void **state) {
 
 static void send_and_sum(void) {
   static struct decoded_record decoded;
-  await_account_send(&account, &outbox);
+  await_sender_send(&account, &outbox);
   for (size_t done = 0; done < outbox.size; done += decoded.size_bytes) {
     assert_int_equal(record_decode(outbox.bytes + done, outbox.size - done, &decoded), RECORD_OK);
     for (size_t i = 0; i < decoded.record.awaits.values.count; i += RECORD_PIPE_AWAIT_WIDTH) {
