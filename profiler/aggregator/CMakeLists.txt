@@ -1,35 +1,40 @@
 # All that needs no event loop, which is what the unit tests link.
 add_library(profpython_recording STATIC
   bytes.c
-  census.c
-  family.c
   files.c
+  processes/process_table.c
+  processes/profiled.c
+  processes/scan_schedule.c
+  processes/start_site.c
+  processes/unprofiled.c
   recording/catalog.c
-  recording/profile_writer.c
+  recording/native_stacks.c
   recording/program.c
+  recording/stack_merger.c
   recording/timeline.c
   recording/translator.c
+  scan/process_source.c
   serving/session.c
   source/source_encoding.c
   source/source_path.c
   source/source_store.c
   source/source_text.c
-  start_site.c
   system/${PROFPYTHON_PLATFORM}/codec.c
   system/${PROFPYTHON_PLATFORM}/file_rules.c
-  system/${PROFPYTHON_PLATFORM}/process_scan.c
-  system/${PROFPYTHON_PLATFORM}/process_view.c)
+  system/${PROFPYTHON_PLATFORM}/process_list.c
+  system/${PROFPYTHON_PLATFORM}/process_view.c
+  writer/profile_writer.c)
 target_link_libraries(profpython_recording
   PUBLIC profpython_containers profpython_system profpython::libuv)
 add_subdirectory(cores)
 add_subdirectory(memory)
 
 add_executable(profpython-aggregator
-  farewell.c
   main.c
   run.c
   serving/client.c
   serving/connection.c
+  serving/finish_reply.c
   serving/program_request.c
   serving/server.c
   setup.c

@@ -12,7 +12,7 @@ enum {
 
 int main(void) {
   daemon_prepare();
-  /* The pool's only work is the summary. */
+  /* libuv's thread pool has no work but the exit summary. */
   (void)uv_os_setenv("UV_THREADPOOL_SIZE", "1");
 
   struct setup setup;

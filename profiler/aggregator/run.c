@@ -1,7 +1,6 @@
 #include "profiler/aggregator/run.h"
 
-#include "profiler/aggregator/census.h"
-#include "profiler/aggregator/farewell.h"
+#include "profiler/aggregator/serving/finish_reply.h"
 #include "profiler/aggregator/serving/program_request.h"
 #include "profiler/aggregator/serving/server.h"
 #include "profiler/system/clock.h"
@@ -12,28 +11,23 @@ enum {
   /* Resource trackers and fork servers exit a few milliseconds after the root. */
   FLUSH_HOLD_US = 300 * US_PER_MS,
   FLUSH_POLL_MS = 4,
-  /* A process closes its pipe a moment before it is gone, so polling starts fast and slows down. */
+  /* A process closes its pipe just before it is gone, so polling starts fast and slows down. */
   FIRST_POLL_MS = 1,
   LAST_POLL_MS = 256,
-  /* The census slows down by a half each time that it finds nothing going on. */
-  FIRST_CENSUS_MS = 100,
-  LAST_CENSUS_MS = 1000,
-  CENSUS_REST_FACTOR = 100, /* It takes at most one part in so many of a core. */
 };
 
 struct run {
   const struct setup *setup;
   struct profile_writer writer;
   struct catalog catalog;
-  struct family family;
+  struct process_source processes;
+  struct memory_watch memory;
   struct server server;
   uv_timer_t probe_timer;
   uv_timer_t poll_timer; /* Runs only while no process is connected, or a `flush` is held. */
   uint64_t poll_ms;
-  uv_timer_t census_timer;
-  uint64_t census_ms;
-  uint64_t unseen_children; /* The writer's count, when the census was last scheduled. */
-  bool is_probe;
+  uv_timer_t scan_timer;
+  bool is_probe; /* The profile is made only if the root outlives PROBE_US. */
   bool has_ended;
 };
 
@@ -56,9 +50,9 @@ static void settle_probe(struct run *run, bool is_kept) {
 
 static void write_out(struct run *run) {
   if (!run->has_ended) {
-    (void)census_take(&run->family, &run->catalog, true);
+    process_source_scan(&run->processes, true);
     server_write(&run->server);
-    memory_watch_write(&run->family);
+    memory_watch_write(&run->memory);
     profile_writer_flush(&run->writer);
   }
 }
@@ -68,13 +62,13 @@ static void stop_serving(struct run *run) {
   server_close(&run->server);
   uv_close((uv_handle_t *)&run->probe_timer, NULL);
   uv_close((uv_handle_t *)&run->poll_timer, NULL);
-  uv_close((uv_handle_t *)&run->census_timer, NULL);
+  uv_close((uv_handle_t *)&run->scan_timer, NULL);
 }
 
 static bool lives_on(struct run *run) {
   /* The last process may have named a child just before it ended. */
   do {
-    if (family_lives(&run->family) || server_has_processes(&run->server)) {
+    if (process_source_run_lives(&run->processes) || server_has_processes(&run->server)) {
       return true;
     }
   } while (server_drain(&run->server, true));
@@ -87,41 +81,41 @@ static void end(struct run *run) {
   }
   settle_probe(run, false);
   server_close_processes(&run->server);
-  memory_watch_stop(&run->family);
-  (void)census_take(&run->family, &run->catalog, true);
+  memory_watch_stop(&run->memory);
+  process_source_scan(&run->processes, true);
   struct record record = {.type = RECORD_RUN_END,
                           .run_end = {profile_writer_time(&run->writer, clock_monotonic_us())}};
   profile_writer_add(&run->writer, &record);
   profile_writer_flush(&run->writer);
-  /* Only now, since a report that finds the pipe closed reads the profile at once. */
+  /* The pipe closes last, since a report that finds it closed reads the profile at once. */
   stop_serving(run);
 }
 
 static void answer_ask(struct run *run, struct client *client) {
   (void)server_drain(&run->server, false);
-  const char *ticket = family_find_ticket(&run->family, client->peer.pid);
+  const char *ticket = process_source_find_ticket(&run->processes, client->peer.pid);
   client_close(client, &(struct record_reply){.text = record_text(ticket != NULL ? ticket : "")});
 }
 
 static void answer_finish(struct run *run, struct client *client) {
-  struct member *root = run->family.root;
-  if (client->peer.pid != root->pid || run->family.root_has_finished) {
+  struct tracked_process *root = run->processes.table.root;
+  if (client->peer.pid != root->pid || run->processes.table.root_has_finished) {
     client_close(client, NULL);
     return;
   }
   client->state = CLIENT_HELD;
   (void)server_drain(&run->server, true);
-  family_finish_root(&run->family);
+  process_source_finish_root(&run->processes);
   if (root->client != NULL) {
     client_close(root->client, NULL);
   }
   settle_probe(run, probe_left_us(run) == 0);
-  /* The end of the first process of a container is the end of all. */
+  /* When the first process of a container exits, the kernel kills all the others. */
   if (root->pid == FIRST_PID || !lives_on(run)) {
     end(run);
   }
   write_out(run);
-  farewell_send(client, run->setup, &run->writer, !run->has_ended);
+  finish_reply_send(client, run->setup, &run->writer, !run->has_ended);
 }
 
 static void hold_flush(struct run *run, struct client *client) {
@@ -131,7 +125,7 @@ static void hold_flush(struct run *run, struct client *client) {
   }
   client->state = CLIENT_HELD;
   (void)server_drain(&run->server, true);
-  bool root_lives = family_root_lives(&run->family);
+  bool root_lives = process_source_root_lives(&run->processes);
   client->deadline_us = clock_monotonic_us() + (root_lives ? 0 : FLUSH_HOLD_US);
 }
 
@@ -191,29 +185,31 @@ static void schedule_poll(struct run *run, bool is_flush_held) {
   }
 }
 
-static void on_census(uv_timer_t *timer) {
-  struct run *run = timer->data;
-  uint64_t cpu_before_us = clock_thread_cpu_us();
-  size_t pending_size = run->writer.pending_size;
-  bool is_due_soon = census_take(&run->family, &run->catalog, false);
-  if (run->writer.pending_size != pending_size) {
-    server_schedule_batch(&run->server);
-    memory_watch_hasten(&run->family);
-  }
-  uint64_t rest_ms = (clock_thread_cpu_us() - cpu_before_us) * CENSUS_REST_FACTOR / US_PER_MS;
-  uint64_t slower_ms = run->census_ms + run->census_ms / 2;
-  slower_ms = slower_ms < LAST_CENSUS_MS ? slower_ms : LAST_CENSUS_MS;
-  run->census_ms = is_due_soon ? FIRST_CENSUS_MS : slower_ms;
-  (void)uv_timer_start(timer, on_census, rest_ms > run->census_ms ? rest_ms : run->census_ms, 0);
+static void on_scan(uv_timer_t *timer);
+static void update(struct run *run);
+
+static void schedule_scan(struct run *run) {
+  uint64_t now_us = clock_monotonic_us();
+  uint64_t due_us = run->processes.schedule.next_scan_us;
+  uint64_t wait_ms = due_us > now_us ? (due_us - now_us) / US_PER_MS : 0;
+  (void)uv_timer_start(&run->scan_timer, on_scan, wait_ms, 0);
 }
 
-/* A child that has been named, and has not said `hello`, may be one for the census. */
-static void hasten_census(struct run *run) {
-  bool has_news = run->writer.unseen_children > run->unseen_children;
-  run->unseen_children = run->writer.unseen_children;
-  if (has_news && !run->has_ended && run->census_ms > FIRST_CENSUS_MS) {
-    run->census_ms = FIRST_CENSUS_MS;
-    (void)uv_timer_start(&run->census_timer, on_census, 0, 0);
+static void on_scan(uv_timer_t *timer) {
+  struct run *run = timer->data;
+  bool is_late = scan_schedule_is_late(&run->processes.schedule, clock_monotonic_us());
+  if (is_late) {
+    (void)server_drain(&run->server, false);
+  }
+  size_t pending_size = run->writer.pending_size;
+  process_source_scan(&run->processes, false);
+  if (run->writer.pending_size != pending_size) {
+    server_schedule_batch(&run->server);
+    memory_watch_hasten(&run->memory);
+  }
+  schedule_scan(run);
+  if (is_late) {
+    update(run);
   }
 }
 
@@ -229,13 +225,16 @@ static void update(struct run *run) {
     }
   } while (server_find(&run->server, CLIENT_ASKING) != NULL);
   schedule_poll(run, answer_flushes(run));
-  hasten_census(run);
+  if (!run->has_ended && run->processes.table.wants_scan &&
+      scan_schedule_hasten(&run->processes.schedule, clock_monotonic_us())) {
+    schedule_scan(run);
+  }
 }
 
 static void on_served(struct server *server) {
   struct run *run = server->owner;
   run->poll_ms = FIRST_POLL_MS;
-  memory_watch_hasten(&run->family);
+  memory_watch_hasten(&run->memory);
   update(run);
 }
 
@@ -250,19 +249,22 @@ static void on_probe_time(uv_timer_t *timer) {
   struct run *run = timer->data;
   (void)server_drain(&run->server, false);
   server_write(&run->server);
-  settle_probe(run, family_root_lives(&run->family));
+  settle_probe(run, process_source_root_lives(&run->processes));
   update(run);
 }
 
 static bool start(struct run *run, uv_loop_t *loop) {
   (void)uv_timer_init(loop, &run->probe_timer);
   (void)uv_timer_init(loop, &run->poll_timer);
-  (void)uv_timer_init(loop, &run->census_timer);
-  run->census_timer.data = run;
+  (void)uv_timer_init(loop, &run->scan_timer);
+  run->scan_timer.data = run;
   run->probe_timer.data = run;
   run->poll_timer.data = run;
-  run->server = (struct server){
-      .family = &run->family, .catalog = &run->catalog, .owner = run, .on_served = on_served};
+  run->server = (struct server){.processes = &run->processes,
+                                .memory = &run->memory,
+                                .catalog = &run->catalog,
+                                .owner = run,
+                                .on_served = on_served};
   if (!server_start(&run->server, loop, run->setup->rate_hz)) {
     stop_serving(run);
     return false;
@@ -271,9 +273,8 @@ static bool start(struct run *run, uv_loop_t *loop) {
     (void)uv_timer_start(&run->probe_timer, on_probe_time, probe_left_us(run) / US_PER_MS + 1, 0);
   }
   schedule_poll(run, false);
-  memory_watch_start(&run->family, &run->writer, loop);
-  run->census_ms = FIRST_CENSUS_MS;
-  (void)uv_timer_start(&run->census_timer, on_census, run->census_ms, 0);
+  memory_watch_start(&run->memory, &run->processes.table, loop);
+  schedule_scan(run);
   return true;
 }
 
@@ -287,11 +288,12 @@ bool run_serve(const struct setup *setup) {
                       setup->is_probe ? PROFILE_WRITER_NO_FILE : RUN_PROFILE_DESCRIPTOR,
                       setup->header, setup->start_us);
   catalog_init(&run.catalog, &run.writer);
-  bool has_begun = family_init(&run.family, setup->root_pid, setup->start_us, setup->token) &&
-                   start(&run, &loop);
+  bool has_begun =
+      process_source_init(&run.processes, &run.catalog, setup->root_pid, setup->token) &&
+      start(&run, &loop);
   (void)uv_run(&loop, UV_RUN_DEFAULT);
 
-  family_free(&run.family);
+  process_table_free(&run.processes.table);
   catalog_free(&run.catalog);
   profile_writer_stop(&run.writer, 0);
   (void)uv_loop_close(&loop);

@@ -44,6 +44,8 @@ enum {
 #define RECORD_NAME_INTERPRETER "[interpreter]"
 #define RECORD_NAME_NATIVE_THREAD "[native thread]"
 #define RECORD_NAME_NOT_SAMPLED "[not sampled]"
+#define RECORD_NAME_PROCESS_EXIT "[process exit]"
+#define RECORD_NAME_PROFILER "[profiler]"
 #define RECORD_NAME_FRAMES_OMITTED "[frames omitted]"
 
 /* The numbers are part of the format. */
@@ -137,6 +139,8 @@ enum event_kind {
   /* Of the run. If `value` is 1, the next `holdings` of each process stand for this time. */
   EVENT_PAUSED = 6,
   EVENT_RESUMED = 7,
+  /* Of a process that is listed under an ancestor, for want of its parent. */
+  EVENT_PARENT_UNKNOWN = 8,
 };
 
 enum process_origin {
@@ -288,6 +292,7 @@ struct record_usage {
   uint64_t cpu_samples;
   uint64_t lost_samples;
   uint64_t children_cpu_us;
+  uint64_t exit_cpu_us; /* Used after `time_us`, until the process was gone. */
 };
 
 struct record_process_end {
@@ -300,7 +305,7 @@ struct record_checkpoint {
   uint64_t time_us;
   uint64_t aggregator_cpu_us;
   uint64_t checksum;
-  uint64_t unseen_children;
+  uint64_t unseen_children; /* In format 1 only. */
 };
 
 struct record_run_end {

@@ -75,11 +75,13 @@ struct profile_process {
   uint32_t argv; /* A text, in which a zero byte ends each argument. */
   enum process_origin origin;
   enum process_kind kind;
-  uint32_t core_mask;   /* A text, with a bit for each core that it may use. 0 if unknown. */
-  uint32_t start_stack; /* Where its parent started it, or 0. */
-  uint32_t label;       /* Under which it was started, or 0. All its own labels lie inside it. */
-  bool is_left_out;     /* Nothing of it is in the selection, so lists of processes skip it. */
+  uint32_t core_mask;     /* A text, with a bit for each core that it may use. 0 if unknown. */
+  uint32_t start_stack;   /* Where its parent started it, or 0. */
+  uint32_t request_stack; /* Where a fork server was asked for it, or 0. */
+  uint32_t label;         /* Under which it was started, or 0. All its own labels lie inside it. */
+  bool is_left_out;       /* Nothing of it is in the selection, so lists of processes skip it. */
   bool has_ended;
+  uint64_t start_call_unix_us; /* When its parent was at `start_stack`, or 0 if unknown. */
   uint64_t start_unix_us;
   uint64_t end_unix_us; /* If it has not ended, as far as the profile goes. */
   /* The sum of `stacks`, which includes what was not sampled. A process that is not profiled has

@@ -1,9 +1,7 @@
 target_sources(profpython_recording PRIVATE
   address_space.c
   library_store.c
-  native_stacks.c
-  unwinder.c
-  weaver.c)
+  unwinder.c)
 
 if(PROFPYTHON_NATIVE_OBSTACLE)
   target_sources(profpython_recording PRIVATE absent/library_file.c)

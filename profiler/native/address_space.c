@@ -24,7 +24,7 @@ bool address_space_add(struct address_space *space, struct mapping mapping) {
   return true;
 }
 
-/* There are few: a process sends only those that its stacks point into. */
+/* A linear search is enough: a process sends only the libraries that its stacks point into. */
 struct mapping address_space_find(const struct address_space *space, uint64_t address) {
   for (size_t i = 0; i < space->count; i++) {
     if (address >= space->mappings[i].start && address < space->mappings[i].end) {

@@ -11,7 +11,7 @@ struct mapping {
   uint64_t start;
   uint64_t end;
   uint64_t bias;
-  uint32_t library; /* In the store. */
+  uint32_t library; /* Its number in the library store. */
   enum native_role role;
 };
 
@@ -21,7 +21,8 @@ struct address_space {
   size_t capacity;
 };
 
-/* It replaces those that it overlaps. False if there are absurdly many, or memory ran out. */
+/* The mapping replaces those that it overlaps. False if there are absurdly many, or memory ran out.
+ */
 bool address_space_add(struct address_space *space, struct mapping mapping);
 
 /* Zeroed if no library is there. */

@@ -6,7 +6,7 @@
 #include "profiler/containers/array.h"
 #include "profiler/containers/intern_table.h"
 
-/* Past any of these, what has been read is dropped, and read again when it is needed. */
+/* Past any of these limits the store drops what it has read, and reads it again on demand. */
 enum {
   MAX_OPEN_FILES = 256,
   MAX_FACTS = 256 * 1024,

@@ -1,10 +1,10 @@
 #include "profiler/native/unwinder.h"
 
 enum {
-  /* What an earlier call left on the stack seldom leads on for more frames than this. */
+  /* A stale return address, left by an earlier call, seldom unwinds for more frames than this. */
   TRIAL_STEPS = 8,
   SUSPECT_TRIAL_STEPS = 64,
-  /* A frame whose size is unknown and larger than this may be full of leftovers. */
+  /* A frame whose size is unknown and larger than this may be full of stale return addresses. */
   BLIND_SEARCH_BYTES = 512,
 };
 
@@ -75,7 +75,7 @@ static enum step step_by_rule(const struct unwinder *unwinder, struct cursor *cu
     caller.registers[i] = evaluate(unwinder, cursor, rule.formulas[i]);
   }
   caller.registers[FRAME_INSTRUCTION] &= NATIVE_ADDRESS_MASK;
-  /* Only a function that has called none can do without any stack. */
+  /* Only a function that has made no call can have a frame of size 0. */
   if (caller_stack < cursor->registers[FRAME_STACK] + cursor->has_called) {
     return STEP_ASTRAY;
   }
@@ -95,8 +95,9 @@ static struct code_place return_place_of(const struct unwinder *unwinder,
   return address_space_place(unwinder->space, cursor->registers[FRAME_INSTRUCTION]);
 }
 
-/* Most leftovers come from the signal handler, the C library and the loader. These seldom call a
- * library on behalf of another, so a chain through them is believed only if it starts there. */
+/* Whether a return address that the search found unwinds like a live one. Most stale ones come from
+ * the signal handler, the C library and the loader. Those seldom call one library on behalf of
+ * another, so a chain through them is believed only if it starts there. */
 static bool leads_on(const struct unwinder *unwinder, struct cursor cursor,
                      enum native_role callee_role) {
   bool is_suspect = false;
@@ -142,8 +143,9 @@ static bool return_to_interpreter(const struct unwinder *unwinder, struct native
          leads_on(unwinder, *cursor, NATIVE_ROLE_INTERPRETER);
 }
 
-/* Gives up on the frames below the next call of the interpreter, and finds that call's caller. Its
- * frame holds leftovers that lead on just as well, so its size is used where that is known. */
+/* Gives up on the frames below the next call of the interpreter, and finds that call's caller. The
+ * interpreter's frame holds stale return addresses that unwind as well as the live one, so the
+ * frame's size is used once it is known. */
 static enum step step_past_entry(const struct unwinder *unwinder, struct cursor *cursor) {
   uint64_t entry = find_entry(unwinder, cursor->registers[FRAME_STACK]);
   if (entry == 0) {
@@ -163,7 +165,8 @@ static enum step step_past_entry(const struct unwinder *unwinder, struct cursor 
   return STEP_AT_END;
 }
 
-/* By the outermost entry, a walk that was led astray has most likely found its way back. */
+/* Learns the size of the interpreter's frame, from its outermost call. A walk that took a stale
+ * return address has most likely rejoined the live frames by then. */
 static void learn_entry_reach(const struct unwinder *unwinder, struct machine_frame frame,
                               const struct cursor *caller) {
   const struct record_numbers *entries = &unwinder->entries;

@@ -2,7 +2,7 @@
  *
  * It follows the tables that compilers leave for exceptions, and so needs no frame pointers. Past
  * code that has none, such as assembly or what a JIT compiler wrote, it searches the stack for an
- * address that follows a fitting call, and from which the tables lead on. */
+ * address that follows a fitting call, and from which the tables unwind further. */
 #ifndef PROFPYTHON_NATIVE_UNWINDER_H
 #define PROFPYTHON_NATIVE_UNWINDER_H
 
@@ -15,13 +15,13 @@ struct unwinder {
   const struct native_word *words; /* By falling address. */
   size_t word_count;
   struct record_numbers entries; /* As in the record. */
-  /* From an entry to the end of its frame, which is the same throughout a process. It starts as 0,
-   * and is learnt. */
+  /* The bytes from a call of the interpreter to the end of its frame, which are the same throughout
+   * a process. The unwinder learns the figure, which is 0 until then. */
   uint64_t *entry_reach;
 };
 
 struct machine_frame {
-  uint64_t instruction; /* Within the call, for all but the innermost. */
+  uint64_t instruction; /* In a caller, this lies within the call. */
   uint64_t stack_pointer;
 };
 

@@ -1,9 +1,9 @@
 /* Records which cores a process may use. Programs pin themselves after they have started, so it
- * looks again whenever their CPU time has doubled. */
+ * asks again whenever their CPU time has doubled. */
 #ifndef PROFPYTHON_AGGREGATOR_CORES_CORE_WATCH_H
 #define PROFPYTHON_AGGREGATOR_CORES_CORE_WATCH_H
 
-#include "profiler/aggregator/recording/profile_writer.h"
+#include "profiler/aggregator/writer/profile_writer.h"
 
 /* Starts zeroed, but for `pid`. */
 struct core_watch {

@@ -7,7 +7,7 @@
 
 enum {
   MAX_WAITING_SITES = 1024 * 1024,
-  /* A process that has only lost its connection is back well within this. */
+  /* A process that has only lost its connection reconnects well within this time. */
   RETURN_US = US_PER_S,
 };
 

@@ -18,7 +18,7 @@ struct heap_book {
   struct heap_change **changes;
   size_t change_count;
   size_t change_capacity;
-  size_t waiting_count; /* Of the sites in those. */
+  size_t waiting_count; /* The count of sites in all the changes. */
   uint64_t last_serial;
   size_t ended_count;
   uint64_t held_bytes;
@@ -34,7 +34,7 @@ bool heap_book_add_site(struct heap_book *book, const struct program *program, u
 bool heap_book_add_round(struct heap_book *book, const struct program *program,
                          const struct record_heap *round);
 
-/* What it holds no longer counts for the peak, unless it sends again. */
+/* What the program holds no longer counts for the peak, unless it sends again. */
 void heap_book_end_program(struct heap_book *book, const struct program *program);
 
 /* Takes in all that happened up to that time. */

@@ -1,26 +1,25 @@
 #include "profiler/aggregator/memory/memory_watch.h"
 
-#include "profiler/aggregator/serving/session.h"
 #include "profiler/system/clock.h"
 
 enum {
   CHANGING_PERIOD_MS = 50,
   BUSY_PERIOD_MS = 100,
   IDLE_PERIOD_MS = 1000,
-  /* The kernel keeps the peak of a process while it lives, so a lone one needs fewer looks. */
+  /* The kernel keeps the peak of a process while it lives, so a lone one needs fewer polls. */
   LONE_CHANGING_PERIOD_MS = 100,
   LONE_BUSY_PERIOD_MS = 200,
   TIME_PER_COST = 250,
   /* A process sends within a tick of its sampler, and is read within a batch. */
   ROUND_DELAY_US = 2 * US_PER_S,
-  /* Holdings are written again and again, so the longer a run is the more seldom. */
+  /* Each write of the holdings repeats the last, so the period grows with the run's age. */
   LEAST_WRITE_PERIOD_US = US_PER_S,
   WRITES_PER_AGE = 16,
   MAX_ENDED_HEAPS = 256,
-  /* A kill that the kernel counted explains a death until two counts later at most. */
+  /* How often the kernel's count of kills for want of memory is read. A rise that no death has
+   * claimed by the next reading was not this run's. */
   COUNT_PERIOD_US = 5 * US_PER_S,
   SIGNAL_KILL = 9,
-  MAX_SIGNAL = 127,
 };
 
 static void count_kills(struct memory_watch *watch, bool keeps_unclaimed) {
@@ -42,11 +41,11 @@ static void tend_heaps(struct memory_watch *watch, uint64_t now_us) {
   }
 }
 
-static void on_look(uv_timer_t *timer);
+static void on_poll(uv_timer_t *timer);
 
 static void schedule(struct memory_watch *watch, uint64_t period_ms) {
   watch->period_ms = period_ms;
-  (void)uv_timer_start(&watch->timer, on_look,
+  (void)uv_timer_start(&watch->timer, on_poll,
                        period_ms > watch->rest_ms ? period_ms : watch->rest_ms, 0);
 }
 
@@ -55,7 +54,7 @@ static uint64_t slow_down(uint64_t period_ms, uint64_t longest_ms) {
 }
 
 static uint64_t choose_period_ms(const struct memory_watch *watch) {
-  bool is_lone = watch->resident.member_count == 1;
+  bool is_lone = watch->resident.polled_count == 1;
   switch (watch->news) {
     case RESIDENT_CHANGED:
       return is_lone ? LONE_CHANGING_PERIOD_MS : CHANGING_PERIOD_MS;
@@ -66,12 +65,11 @@ static uint64_t choose_period_ms(const struct memory_watch *watch) {
   }
 }
 
-static void on_look(uv_timer_t *timer) {
-  struct family *family = timer->data;
-  struct memory_watch *watch = &family->memory;
+static void on_poll(uv_timer_t *timer) {
+  struct memory_watch *watch = timer->data;
   uint64_t start_us = clock_thread_cpu_us();
   uint64_t survey_us = 0;
-  watch->news = resident_watch_look(&watch->resident, family, watch->writer, &survey_us);
+  watch->news = resident_watch_poll(&watch->resident, watch->processes, watch->writer, &survey_us);
   watch->process_count = watch->writer->counts[RECORD_PROCESS];
   watch->rest_ms = (clock_thread_cpu_us() - start_us - survey_us) * TIME_PER_COST / US_PER_MS;
 
@@ -83,17 +81,17 @@ static void on_look(uv_timer_t *timer) {
   schedule(watch, choose_period_ms(watch));
 }
 
-void memory_watch_start(struct family *family, struct profile_writer *writer, uv_loop_t *loop) {
-  struct memory_watch *watch = &family->memory;
-  watch->writer = writer;
-  watch->heaps_written_us = writer->start_us;
+void memory_watch_start(struct memory_watch *watch, struct process_table *processes,
+                        uv_loop_t *loop) {
+  watch->processes = processes;
+  watch->writer = processes->catalog->writer;
+  watch->heaps_written_us = watch->writer->start_us;
   (void)uv_timer_init(loop, &watch->timer);
-  watch->timer.data = family;
+  watch->timer.data = watch;
   schedule(watch, CHANGING_PERIOD_MS);
 }
 
-void memory_watch_hasten(struct family *family) {
-  struct memory_watch *watch = &family->memory;
+void memory_watch_hasten(struct memory_watch *watch) {
   if (watch->writer == NULL) {
     return;
   }
@@ -101,87 +99,54 @@ void memory_watch_hasten(struct family *family) {
   uint64_t wait_ms = has_newcomer ? CHANGING_PERIOD_MS : BUSY_PERIOD_MS;
   if ((has_newcomer || watch->news == RESIDENT_IDLE) && watch->period_ms > wait_ms &&
       uv_timer_get_due_in(&watch->timer) > wait_ms + watch->rest_ms) {
-    (void)uv_timer_start(&watch->timer, on_look, wait_ms, 0);
+    (void)uv_timer_start(&watch->timer, on_poll, wait_ms, 0);
   }
 }
 
-/* Either of its end and the news of the signal may come first. */
-static void write_death(struct memory_watch *watch, struct member *member) {
-  const struct program *program = &member->program;
+void memory_watch_write_death(struct memory_watch *watch, struct tracked_process *process) {
+  const struct program *program = &process->program;
   bool is_over = program->has_ended ? program->ending == PROCESS_ENDING_VANISHED
                                     : program->kind == PROCESS_KIND_UNPROFILED;
-  if (watch->writer == NULL || member->death.signal == 0 || !is_over ||
-      member->death.written_program == program->id) {
+  if (watch->writer == NULL || process->fatal_signal == 0 || !is_over ||
+      process->killed_program_id == program->id) {
     return;
   }
   struct record_event death = {.kind = EVENT_KILLED,
                                .time_us = program->last_seen_us,
                                .process = program->id,
-                               .value = member->death.signal};
-  if (member->death.signal == SIGNAL_KILL) {
+                               .value = process->fatal_signal};
+  if (process->fatal_signal == SIGNAL_KILL) {
     count_kills(watch, true);
     if (watch->unclaimed_kills > 0) {
       watch->unclaimed_kills--;
       death.kind = EVENT_KILLED_FOR_MEMORY;
     }
   }
-  member->death.written_program = program->id;
+  process->killed_program_id = program->id;
   profile_writer_add_event(watch->writer, death);
 }
 
-static bool take_reaped(struct session *session, const struct record_reaped *reaped) {
-  if (reaped->pid > UINT32_MAX || reaped->signal > MAX_SIGNAL) {
-    return false;
+void memory_watch_end_session(struct memory_watch *watch, struct tracked_process *process,
+                              run_pipe_t pipe) {
+  heap_book_end_program(&watch->heaps, &process->program);
+  if (process->program.ending == PROCESS_ENDING_VANISHED && process->fatal_signal == 0) {
+    process->fatal_signal = memory_view_fatal_signal(process->pid, pipe);
   }
-  struct member *member =
-      session->shares_pids ? family_find(session->family, (uint32_t)reaped->pid) : NULL;
-  /* The pid may have been used again since. */
-  if (member != NULL && member->program.start_us <= reaped->time_us) {
-    member->death.signal = (uint32_t)reaped->signal;
-    write_death(&session->family->memory, member);
-  }
-  return true;
+  memory_watch_write_death(watch, process);
 }
 
-bool memory_watch_take(struct session *session, const struct record *record) {
-  struct heap_book *heaps = &session->family->memory.heaps;
-  const struct program *program = &session->member->program;
-  uint32_t context = 0;
-  switch (record->type) {
-    case RECORD_SITE:
-      return translator_intern_context(&session->translator, record->site.context, &context) &&
-             heap_book_add_site(heaps, program, record->site.site, context,
-                                record->site.is_native != 0);
-    case RECORD_HEAP:
-      return heap_book_add_round(heaps, program, &record->heap);
-    default:
-      return take_reaped(session, &record->reaped);
-  }
-}
-
-void memory_watch_end_session(struct session *session, run_pipe_t pipe) {
-  struct member *member = session->member;
-  heap_book_end_program(&session->family->memory.heaps, &member->program);
-  if (member->program.ending == PROCESS_ENDING_VANISHED && member->death.signal == 0) {
-    member->death.signal = memory_view_fatal_signal(member->pid, pipe);
-  }
-  write_death(&session->family->memory, member);
-}
-
-void memory_watch_write(struct family *family) {
-  struct memory_watch *watch = &family->memory;
+void memory_watch_write(struct memory_watch *watch) {
   uint64_t survey_us = 0;
-  (void)resident_watch_look(&watch->resident, family, watch->writer, &survey_us);
+  (void)resident_watch_poll(&watch->resident, watch->processes, watch->writer, &survey_us);
   heap_book_settle(&watch->heaps, UINT64_MAX);
   heap_book_write(&watch->heaps, watch->writer, true);
 }
 
-void memory_watch_stop(struct family *family) {
-  struct memory_watch *watch = &family->memory;
+void memory_watch_stop(struct memory_watch *watch) {
   if (watch->writer == NULL) {
     return;
   }
-  memory_watch_write(family);
+  memory_watch_write(watch);
   uv_close((uv_handle_t *)&watch->timer, NULL);
   resident_watch_free(&watch->resident);
   heap_book_free(&watch->heaps);

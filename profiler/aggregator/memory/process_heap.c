@@ -21,7 +21,7 @@ struct figures {
 struct holding {
   uint32_t context;
   bool is_native;
-  struct figures present; /* Its peak holds only for this serial: */
+  struct figures present; /* Its peak is valid only for `peak_serial`. */
   uint64_t peak_serial;
   struct figures written;
   uint32_t *points_kib; /* NULL while all are 0. */
@@ -32,7 +32,7 @@ static bool reach(struct process_heap *heap, uint64_t site) {
       !array_reserve(&heap->holdings, &heap->holding_capacity, site, sizeof(*heap->holdings))) {
     return false;
   }
-  /* A definition is lost with the connection that was to carry it. */
+  /* A lost connection can take definitions with it. Their sites get the unknown context. */
   while (heap->holding_count < site) {
     bool is_native = heap->holding_count + 1 == RECORD_SITE_UNKNOWN_NATIVE;
     heap->holdings[heap->holding_count++] =
@@ -89,7 +89,7 @@ bool process_heap_gather(struct process_heap *heap, const struct record_heap *ro
         (values[3] != values[2] && !append(&heap->lasts, site, values[3]))) {
       return false;
     }
-    /* A loop that takes huge blocks and never touches them does get there. */
+    /* A loop that allocates huge blocks and never touches them does reach this limit. */
     heap->holdings[site - 1].present.allocated_bytes =
         values[1] < RECORD_MAX_ALLOCATED_BYTES ? values[1] : RECORD_MAX_ALLOCATED_BYTES;
   }
@@ -193,7 +193,7 @@ void process_heap_write_holdings(struct process_heap *heap, struct profile_write
     holding->written = figures;
   }
   heap->written_count = heap->holding_count;
-  /* Even without a change, since it dates what is allocated next. */
+  /* A living process gets a record even without a change, since that dates its next allocations. */
   if (*count > 0 || !heap->has_ended) {
     profile_writer_add(writer, &record);
   }

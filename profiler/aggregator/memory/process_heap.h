@@ -35,7 +35,7 @@ struct process_heap {
   struct site_amounts lasts;
   uint64_t high_us;
   uint64_t last_us;
-  /* Of its changes in the book's queue. */
+  /* These two describe its changes that wait in the book's queue. */
   size_t waiting_count;
   uint64_t latest_us;
   /* What each site held is noted after every step. When room runs out, the step doubles. */
@@ -52,7 +52,7 @@ bool process_heap_define(struct process_heap *heap, uint64_t site, uint32_t cont
                          bool is_native);
 bool process_heap_gather(struct process_heap *heap, const struct record_heap *round);
 
-/* From that time on the sites hold these amounts. It takes back an end. */
+/* From that time on the sites hold these amounts. A heap that had ended lives again. */
 void process_heap_change(struct process_heap *heap, uint64_t time_us,
                          const struct site_amount *amounts, size_t count, uint64_t peak_serial);
 void process_heap_end(struct process_heap *heap, uint64_t time_us, uint64_t peak_serial);

@@ -1,6 +1,6 @@
 /* Adds up the resident memory of processes, with each shared page once.
  *
- * Only a survey of their page tables says what they share, and that is too dear for every look. So
+ * Only a survey of their page tables says what they share, and that is too dear for every poll. So
  * the sum is that of the last survey, with what each process has gained or lost since. Gains in
  * anonymous pages are private. Those in mapped pages are taken to be the same pages in all. This is
  * arithmetic only. */

@@ -14,8 +14,6 @@ enum {
   /* No time can exceed the run's age, give or take this, on each of so many cores. */
   CLOCK_SLACK_US = 60 * US_PER_S,
   MAX_CORES = 4096,
-  /* Seen from outside, children's time is rounded down to ticks. */
-  CHILDREN_SLACK_US = 25 * US_PER_MS,
 };
 
 static uint64_t larger(uint64_t first, uint64_t second) {
@@ -61,15 +59,23 @@ static void write_process(struct program *program, struct record_process process
   free(terminated);
 }
 
+static uint64_t credible_cpu_us(const struct program *program, uint64_t cpu_us) {
+  bool is_credible =
+      cpu_us <= MAX_START_CPU_US && profile_writer_claim(program->catalog->writer, cpu_us);
+  return is_credible ? cpu_us : 0;
+}
+
 /* `process` has its parent, pid and origin. */
 static void define(struct program *program, const struct record_hello *hello,
                    struct record_process process) {
-  bool is_credible = hello->start_cpu_us <= MAX_START_CPU_US &&
-                     profile_writer_claim(program->catalog->writer, hello->start_cpu_us);
-  uint64_t start_cpu_us = larger(is_credible ? hello->start_cpu_us : 0, program->earlier_cpu_us);
+  uint64_t start_cpu_us =
+      larger(credible_cpu_us(program, hello->start_cpu_us), program->earlier_cpu_us);
   program->start_us = hello->start_us;
   program->startup_cpu_us = start_cpu_us - program->earlier_cpu_us;
-  program->usage = (struct record_usage){.time_us = hello->start_us, .cpu_us = start_cpu_us};
+  program->usage = (struct record_usage){
+      .time_us = hello->start_us,
+      .cpu_us = start_cpu_us,
+      .children_cpu_us = credible_cpu_us(program, hello->start_children_cpu_us)};
   bool is_supervisor = hello->is_supervisor != 0 && process.origin == PROCESS_ORIGIN_ROOT;
   process.kind = is_supervisor ? PROCESS_KIND_SUPERVISOR : PROCESS_KIND_PROFILED;
   process.argv = hello->argv;
@@ -115,7 +121,7 @@ static void hand_over(struct program *program) {
 void program_exec(struct program *program, const struct record_hello *hello, uint32_t pid) {
   struct record_process process = {
       .parent = program->id, .pid = pid, .origin = PROCESS_ORIGIN_EXEC};
-  /* A poll that came after the next program's start has counted some of that one's time. */
+  /* A scan that came after the next program's start has counted some of that one's time. */
   if (program->kind == PROCESS_KIND_UNPROFILED && program->usage.cpu_us > hello->start_cpu_us) {
     program_observe(program, hello->start_us, hello->start_cpu_us, program->usage.children_cpu_us);
     program->last_seen_us = hello->start_us;
@@ -154,7 +160,6 @@ void program_observe(struct program *program, uint64_t time_us, uint64_t cpu_us,
 void program_reveal(struct program *program, const struct record_hello *hello) {
   bool is_fork = hello->origin == PROCESS_ORIGIN_FORK;
   program->has_ended = false;
-  program->has_usage = false;
   program->is_usage_written = false;
   program->last_seen_us = 0;
   program->usage_written_us = 0;
@@ -257,15 +262,9 @@ bool program_set_usage(struct program *program, const struct record_usage *usage
                             larger(usage_total(usage), claimed) - claimed)) {
     return false;
   }
-  /* Children that it has from the start were those of a shell, which then executed it. */
-  if (!program->has_usage &&
-      usage->children_cpu_us > program->start_children_cpu_us + CHILDREN_SLACK_US &&
-      program->kind == PROCESS_KIND_PROFILED) {
-    program->catalog->writer->unseen_children++;
-  }
-  program->has_usage = true;
   program->usage = *usage;
   program->usage.cpu_us = larger(usage->cpu_us, program->earlier_cpu_us);
+  program->usage.exit_cpu_us = 0;
   program->is_usage_written = false;
   program->last_seen_us = larger(program->last_seen_us, usage->time_us);
   return true;
@@ -316,6 +315,19 @@ void program_disconnect(struct program *program, uint64_t time_us) {
   if (!program->has_ended) {
     write_end(program, time_us, program->ending);
   }
+}
+
+void program_set_final_cpu(struct program *program, uint64_t cpu_us) {
+  uint64_t reported_us = program->usage.cpu_us + program->usage.children_cpu_us;
+  if (cpu_us > reported_us && cpu_us - reported_us <= max_cpu_us(program) &&
+      profile_writer_claim(program->catalog->writer, cpu_us - reported_us)) {
+    program->usage.exit_cpu_us = cpu_us - reported_us;
+    write_usage(program);
+  }
+}
+
+bool program_is_executing(const struct program *program) {
+  return program->has_ended && program->ending == PROCESS_ENDING_EXEC;
 }
 
 bool program_has_exited(const struct program *program) {

@@ -22,13 +22,12 @@ struct program {
   uint64_t last_seen_us;
   uint64_t earlier_cpu_us;          /* What earlier programs of its pid used. */
   uint64_t earlier_children_cpu_us; /* What its children used before the run. */
-  uint64_t start_children_cpu_us;   /* The same, with those of the known programs before it. */
+  uint64_t start_children_cpu_us;   /* What its children had used when it began. */
   uint64_t startup_cpu_us;          /* Goes to its first thread. */
   uint64_t sampled_cpu_us;
   struct core_watch cores;
   struct record_usage usage;
   uint64_t usage_written_us;
-  bool has_usage;
   bool is_usage_written;
   bool has_ended;             /* The profile says so, which further samples take back. */
   enum process_ending ending; /* As announced. Samples may come until an `exec` takes effect. */
@@ -74,6 +73,13 @@ void program_write(struct program *program, bool is_thorough);
 /* Its connection is gone. Unless it took its leave, it vanished at `time_us` or at its last sign of
  * life, whichever is later. */
 void program_disconnect(struct program *program, uint64_t time_us);
+
+/* The program has ended, and its parent says that its process used this much CPU time in all, with
+ * its children. What the program has not reported counts as its exit. */
+void program_set_final_cpu(struct program *program, uint64_t cpu_us);
+
+/* It has said that it leaves by `exec`. */
+bool program_is_executing(const struct program *program);
 
 bool program_has_exited(const struct program *program);
 

@@ -3,7 +3,7 @@
 #ifndef PROFPYTHON_AGGREGATOR_RECORDING_TIMELINE_H
 #define PROFPYTHON_AGGREGATOR_RECORDING_TIMELINE_H
 
-#include "profiler/aggregator/recording/profile_writer.h"
+#include "profiler/aggregator/writer/profile_writer.h"
 
 struct sample {
   uint32_t context;

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 
 #include "profiler/aggregator/bytes.h"
+#include "profiler/aggregator/recording/native_stacks.h"
 #include "profiler/containers/array.h"
-#include "profiler/native/native_stacks.h"
 
 bool translator_init(struct translator *translator, struct catalog *catalog,
                      struct record_bytes working_folder) {

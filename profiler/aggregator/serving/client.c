@@ -1,12 +1,12 @@
 #include "profiler/aggregator/serving/client.h"
 
+#include "profiler/aggregator/processes/profiled.h"
 #include "profiler/aggregator/serving/program_request.h"
 #include "profiler/system/clock.h"
 #include "profiler/system/run_pipe.h"
 
 enum {
   TOKEN_WAIT_US = 5 * US_PER_S,
-  PARENT_WAIT_US = 250 * US_PER_MS,
   /* More than a pipe holds, so one read empties it, yet a peer that never stops cannot keep the
    * others from being served. */
   MAX_READ_BYTES = 2 * RECORD_MAX_SIZE_BYTES,
@@ -14,12 +14,13 @@ enum {
 
 void client_check_peer(struct client *client) {
   bool is_known = run_pipe_peer(client->connection.handle, &client->peer);
-  client->is_trusted = is_known && (client->peer.user == run_pipe_own_user() ||
-                                    family_includes(client->family, client->peer.pid));
+  client->is_trusted =
+      is_known && (client->peer.user == run_pipe_own_user() ||
+                   process_source_includes(client->session.processes, client->peer.pid));
   client->deadline_us = clock_monotonic_us() + TOKEN_WAIT_US;
 }
 
-/* Takes as long wherever the two differ. */
+/* The time that this takes does not reveal where the two differ. */
 static bool is_same_secret(struct record_bytes first, struct record_bytes second) {
   if (first.size != second.size) {
     return false;
@@ -32,21 +33,12 @@ static bool is_same_secret(struct record_bytes first, struct record_bytes second
 }
 
 static bool admit_process(struct client *client, const struct record_hello *hello) {
-  if (!session_accepts(hello) ||
-      !(client->is_trusted || is_same_secret(hello->token, client->family->token))) {
+  if (!(client->is_trusted || is_same_secret(hello->token, client->session.processes->token)) ||
+      !session_admit(&client->session, hello, client->peer.pid)) {
     return false;
   }
-  uint32_t pid = client->peer.pid != 0 ? client->peer.pid : (uint32_t)hello->pid;
-  struct member *member = family_identify(client->family, pid, hello->start_us);
-  if (member == NULL) {
-    return false;
-  }
-  member->holder_count++;
-  client->session = (struct session){
-      .family = client->family, .member = member, .shares_pids = client->peer.pid == hello->pid};
   client->is_trusted = true;
   client->state = CLIENT_WAITING;
-  client->deadline_us = clock_monotonic_us() + PARENT_WAIT_US;
   return true;
 }
 
@@ -80,9 +72,9 @@ static void read_first_record(struct client *client) {
 }
 
 /* A pid has one connection at a time. False while an earlier one has yet to be greeted. */
-static bool take_over_member(struct client *client) {
-  struct member *member = client->session.member;
-  struct client *earlier = member->client;
+static bool take_over_process(struct client *client) {
+  struct tracked_process *process = client->session.process;
+  struct client *earlier = process->client;
   if (earlier != NULL && earlier != client) {
     if (earlier->state == CLIENT_WAITING) {
       return false;
@@ -90,22 +82,22 @@ static bool take_over_member(struct client *client) {
     (void)client_read(earlier);
     client_close(earlier, NULL);
   }
-  member->client = client;
+  process->client = client;
   return true;
 }
 
 static void start_session(struct client *client, bool is_urgent) {
   struct decoded_record decoded;
-  if (!take_over_member(client) || connection_peek(&client->connection, &decoded) != RECORD_OK) {
+  if (!take_over_process(client) || connection_peek(&client->connection, &decoded) != RECORD_OK) {
     return;
   }
-  bool must_start = is_urgent || clock_monotonic_us() >= client->deadline_us ||
-                    connection_unread_bytes(&client->connection) > RECORD_MAX_SIZE_BYTES;
-  switch (session_start(&client->session, client->catalog, &decoded.record.hello, must_start)) {
+  bool must_start =
+      is_urgent || connection_unread_bytes(&client->connection) > RECORD_MAX_SIZE_BYTES;
+  switch (session_start(&client->session, &decoded.record.hello, must_start)) {
     case SESSION_STARTED:
       connection_consume(&client->connection, &decoded);
       client->state = CLIENT_RECORDING;
-      /* Many forks are brief. The others get theirs with the next batch. */
+      /* Many forks are brief, so a fork gets its spool only with the next batch. */
       if (decoded.record.hello.origin != PROCESS_ORIGIN_FORK) {
         connection_offer_spool(&client->connection);
       }
@@ -186,12 +178,13 @@ void client_close(struct client *client, const struct record_reply *reply) {
   }
   if (client->state == CLIENT_RECORDING) {
     session_end(&client->session, client->connection.open_us);
-    memory_watch_end_session(&client->session, client->connection.handle);
+    memory_watch_end_session(client->session.memory, client->session.process,
+                             client->connection.handle);
   }
-  struct member *member = client->session.member;
-  if (member != NULL) {
-    member->holder_count--;
-    member->client = member->client != client ? member->client : NULL;
+  struct tracked_process *process = client->session.process;
+  if (process != NULL) {
+    profiled_release(process);
+    process->client = process->client != client ? process->client : NULL;
   }
   client->state = CLIENT_CLOSED;
   struct record record = {.type = RECORD_REPLY};

@@ -17,14 +17,12 @@ enum client_state {
 
 struct client {
   struct connection connection;
-  struct family *family;
-  struct catalog *catalog;
   enum client_state state;
   struct run_pipe_peer peer;
-  bool is_trusted;      /* Otherwise it has yet to show the token. */
-  uint64_t deadline_us; /* For what it waits for in its present state. */
-  struct session session;
-  struct record request; /* Its bytes lie in the connection, which reads no more. */
+  bool is_trusted;        /* Otherwise it has yet to show the token. */
+  uint64_t deadline_us;   /* For its token while it is new, and for its reply while it is held. */
+  struct session session; /* The server sets its first two fields. */
+  struct record request;  /* Its bytes lie in the connection, which reads no more. */
   void *server;
   struct client *previous;
   struct client *next;

@@ -32,11 +32,11 @@ bool program_request_take(struct client *client) {
   const struct record *request = &client->request;
   client->state = CLIENT_HELD;
   if (request->type == RECORD_PAUSE) {
-    add_pause(client->catalog->writer, &request->pause);
+    add_pause(client->session.processes->table.catalog->writer, &request->pause);
     return request->pause.wants_flush != 0;
   }
   if (request->type == RECORD_GIVEN_SOURCE) {
-    add_source(client->catalog, &request->given_source);
+    add_source(client->session.processes->table.catalog, &request->given_source);
   }
   return request->type == RECORD_MARK;
 }
@@ -45,7 +45,8 @@ void program_request_reply(struct client *client, const char *profile_path) {
   char answer[ANSWER_SIZE] = "";
   if (client->request.type == RECORD_MARK) {
     (void)snprintf(answer, sizeof(answer), "%" PRIu64 " %s",
-                   profile_writer_time(client->catalog->writer, client->request.mark.time_us),
+                   profile_writer_time(client->session.processes->table.catalog->writer,
+                                       client->request.mark.time_us),
                    profile_path);
   }
   client_close(client, &(struct record_reply){.text = record_text(answer)});

@@ -43,8 +43,8 @@ static bool greet_all(struct server *server, bool is_urgent) {
   return has_greeted;
 }
 
-/* Goes in the order of connecting, which is that of a pid's programs. Those that wait for another
- * are tried again only if somebody has come. */
+/* Greets new clients in the order of connecting, which is that of a pid's programs. Clients that
+ * wait for another are tried again only if a new one was greeted. */
 static void greet_newcomers(struct server *server) {
   bool has_greeted = false;
   for (struct client *client = server->first; client != NULL; client = client->next) {
@@ -86,8 +86,7 @@ static struct client *add_client(struct server *server) {
   }
   *client = (struct client){
       .connection = {.owner = client, .on_input = on_input, .on_closed = on_client_closed},
-      .family = server->family,
-      .catalog = server->catalog,
+      .session = {.processes = server->processes, .memory = server->memory},
       .server = server,
       .previous = server->last,
   };
@@ -101,7 +100,8 @@ static bool is_stranger(const struct client *client) {
   return client->state == CLIENT_NEW && !client->is_trusted;
 }
 
-/* The oldest make way, so that idle connections cannot lock out a process with the token. */
+/* The oldest strangers are closed, so that idle connections cannot lock out a process with the
+ * token. */
 static void limit_strangers(struct server *server) {
   unsigned count = 0;
   for (struct client *client = server->last; client != NULL; client = client->previous) {
@@ -159,7 +159,7 @@ static void read_batch(struct client *client) {
     return;
   }
   connection_offer_spool(&client->connection);
-  program_write(&client->session.member->program, size == 0);
+  program_write(&client->session.process->program, size == 0);
   if (size == 0 || size >= FLOOD_BYTES) {
     connection_listen(&client->connection);
   }
@@ -172,7 +172,7 @@ static bool needs_batch(const struct client *client) {
 
 static void on_batch(uv_timer_t *timer) {
   struct server *server = timer->data;
-  /* First, since `child` records name the parents of those that wait. */
+  /* Reading comes before greeting, since `child` records name the parents of waiting clients. */
   for (struct client *client = server->first; client != NULL; client = client->next) {
     read_batch(client);
   }
@@ -222,7 +222,7 @@ bool server_drain(struct server *server, bool is_urgent) {
 void server_write(struct server *server) {
   for (struct client *client = server->first; client != NULL; client = client->next) {
     if (client->state == CLIENT_RECORDING) {
-      program_write(&client->session.member->program, true);
+      program_write(&client->session.process->program, true);
     }
   }
 }
@@ -230,7 +230,7 @@ void server_write(struct server *server) {
 bool server_has_processes(const struct server *server) {
   for (const struct client *client = server->first; client != NULL; client = client->next) {
     if (client->state == CLIENT_RECORDING &&
-        !program_has_exited(&client->session.member->program)) {
+        !program_has_exited(&client->session.process->program)) {
       return true;
     }
   }

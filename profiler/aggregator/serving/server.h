@@ -16,7 +16,8 @@ struct server {
   uv_pipe_t listener;
   uv_timer_t batch_timer;
   struct hangup_watch *hangups;
-  struct family *family;
+  struct process_source *processes;
+  struct memory_watch *memory;
   struct catalog *catalog;
   uint64_t batch_ms;
   struct client *first; /* In the order in which they connected. */
@@ -26,8 +27,8 @@ struct server {
   server_callback on_served; /* Ends each turn in which a client may have come, asked or gone. */
 };
 
-/* The caller has zeroed `server`, and set its family, catalog, owner and callback. Whatever this
- * returns, the server ends with `server_close`. */
+/* The caller has zeroed `server`, and set its processes, memory, catalog, owner and callback.
+ * Whatever this returns, the server ends with `server_close`. */
 bool server_start(struct server *server, uv_loop_t *loop, uint64_t rate_hz);
 
 /* Reads all that has been sent or spooled, also on connections not yet accepted. If `is_urgent`, no

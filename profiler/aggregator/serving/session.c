@@ -1,11 +1,8 @@
 #include "profiler/aggregator/serving/session.h"
 
-#include <stdlib.h>
-
-#include "profiler/aggregator/bytes.h"
-#include "profiler/aggregator/census.h"
-#include "profiler/aggregator/system/process_view.h"
-#include "profiler/native/native_stacks.h"
+#include "profiler/aggregator/processes/profiled.h"
+#include "profiler/aggregator/processes/start_site.h"
+#include "profiler/aggregator/recording/native_stacks.h"
 #include "profiler/system/clock.h"
 
 /* Millions of tasks, for a minute. */
@@ -13,80 +10,39 @@
 
 enum {
   MAX_TICKET_BYTES = 32 * 1024,
-  /* What has used more before its `hello`, under another command line, was another program. */
-  MAX_STARTUP_CPU_US = 100 * US_PER_MS,
+  MAX_SIGNAL = 127,
 };
 
-bool session_accepts(const struct record_hello *hello) {
+static bool is_plausible(const struct record_hello *hello) {
   return hello->version == RECORD_FORMAT_VERSION && hello->origin <= PROCESS_ORIGIN_FORK &&
          hello->pid != 0 && hello->pid <= UINT32_MAX && hello->parent_pid <= UINT32_MAX &&
          hello->ticket.size <= MAX_TICKET_BYTES;
 }
 
-static bool begin_program(struct session *session, struct catalog *catalog,
-                          const struct record_hello *hello, bool must_start) {
-  struct member *member = session->member;
-  const struct member *root = session->family->root;
-  struct record_hello checked = *hello;
-  uint32_t parent = 0;
-  uint32_t parent_pid = session->shares_pids ? (uint32_t)hello->parent_pid : 0;
-  if (member != root) {
-    if (member->starter_id == 0 && hello->origin != PROCESS_ORIGIN_FORK) {
-      census_enter_ancestors(session->family, catalog, parent_pid);
-    }
-    parent = family_find_parent(session->family, member, parent_pid, hello);
-    if (parent == 0 && !must_start) {
-      return false;
-    }
-    parent = parent != 0 ? parent : root->program.id;
-    checked.origin = hello->origin == PROCESS_ORIGIN_FORK ? hello->origin : PROCESS_ORIGIN_SPAWN;
-  } else {
-    checked.origin = PROCESS_ORIGIN_ROOT;
+bool session_admit(struct session *session, const struct record_hello *hello, uint32_t peer_pid) {
+  if (!is_plausible(hello)) {
+    return false;
   }
-  member->previous_id = 0;
-  program_begin(&member->program, catalog, &checked, member->pid, parent);
-  member->program.earlier_children_cpu_us = member->earlier_children_cpu_us;
-  member->program.start_children_cpu_us = member->earlier_children_cpu_us;
-  start_site_enter(session->family, member, member != root ? parent_pid : 0);
-  return true;
+  struct process_reading reading =
+      process_source_read(session->processes, peer_pid != 0 ? peer_pid : (uint32_t)hello->pid);
+  session->process = profiled_admit(&session->processes->table, &reading, hello);
+  session->shares_pids = peer_pid == hello->pid;
+  session->admitted_us = reading.time_us;
+  return session->process != NULL;
 }
 
-static bool was_only_starting(const struct member *member, const struct record_hello *hello) {
-  return member->program.kind == PROCESS_KIND_UNPROFILED &&
-         (hello->origin == PROCESS_ORIGIN_FORK || !process_view_can_change_program() ||
-          census_cpu_before_us(member, hello) < MAX_STARTUP_CPU_US);
-}
-
-/* False if it has to wait for its parent. */
-static bool enter_program(struct session *session, struct catalog *catalog,
-                          const struct record_hello *hello, bool must_start) {
-  struct member *member = session->member;
-  struct program *program = &member->program;
-  if (was_only_starting(member, hello)) {
-    program_reveal(program, hello);
-    return true;
-  }
-  if (program->id != 0 && program->start_us == hello->start_us) {
-    program_resume(program);
-    return true;
-  }
-  bool is_new_process = hello->origin == PROCESS_ORIGIN_FORK || program_has_exited(program);
-  if (program->id == 0 || (is_new_process && member != session->family->root)) {
-    return begin_program(session, catalog, hello, must_start);
-  }
-  member->previous_id = program->id;
-  program_exec(program, hello, member->pid);
-  return true;
-}
-
-enum session_start session_start(struct session *session, struct catalog *catalog,
-                                 const struct record_hello *hello, bool must_start) {
-  free(session->member->ticket);
-  session->member->ticket = bytes_to_string(hello->ticket);
-  if (!translator_init(&session->translator, catalog, hello->working_folder)) {
+enum session_start session_start(struct session *session, const struct record_hello *hello,
+                                 bool is_urgent) {
+  struct process_table *table = &session->processes->table;
+  if (!translator_init(&session->translator, table->catalog, hello->working_folder)) {
     return SESSION_FAILED;
   }
-  if (!enter_program(session, catalog, hello, must_start)) {
+  if (profiled_needs_ancestors(table, session->process, hello)) {
+    process_source_read_ancestors(session->processes, session->process);
+  }
+  uint64_t waited_us =
+      is_urgent ? PROCESS_CANNOT_WAIT : clock_monotonic_us() - session->admitted_us;
+  if (!profiled_take_hello(table, session->process, hello, waited_us)) {
     translator_free(&session->translator);
     return SESSION_LACKS_PARENT;
   }
@@ -103,7 +59,7 @@ static bool take_samples(struct session *session, const struct record_samples *s
                             .wall_us = values[RECORD_CONTEXT_WIDTH + 1]};
     if (!translator_intern_context(&session->translator, record_context_unpack(values),
                                    &sample.context) ||
-        !program_add_sample(&session->member->program, samples->thread, sample)) {
+        !program_add_sample(&session->process->program, samples->thread, sample)) {
       return false;
     }
   }
@@ -111,7 +67,7 @@ static bool take_samples(struct session *session, const struct record_samples *s
 }
 
 static bool take_awaits(struct session *session, const struct record_awaits *awaits) {
-  struct profile_writer *writer = session->member->program.catalog->writer;
+  struct profile_writer *writer = session->process->program.catalog->writer;
   uint64_t rows[RECORD_MAX_NUMBERS];
   size_t count = 0;
   if (awaits->values.count % RECORD_PIPE_AWAIT_WIDTH != 0) {
@@ -129,7 +85,7 @@ static bool take_awaits(struct session *session, const struct record_awaits *awa
     rows[count++] = await_us;
   }
   struct record record = {.type = RECORD_AWAITS,
-                          .awaits = {.process = session->member->program.id,
+                          .awaits = {.process = session->process->program.id,
                                      .time_us = profile_writer_time(writer, awaits->time_us),
                                      .values = {rows, count},
                                      .since_us = profile_writer_time(writer, awaits->since_us)}};
@@ -140,7 +96,7 @@ static bool take_awaits(struct session *session, const struct record_awaits *awa
 static bool take_tail(struct session *session, const struct record_tail *tail) {
   struct sample sample = {.cpu_us = tail->cpu_us};
   return translator_intern_context(&session->translator, tail->context, &sample.context) &&
-         program_set_tail(&session->member->program, tail->thread, sample, tail->time_us);
+         program_set_tail(&session->process->program, tail->thread, sample, tail->time_us);
 }
 
 static bool take_child(struct session *session, const struct record_child *child) {
@@ -149,14 +105,40 @@ static bool take_child(struct session *session, const struct record_child *child
       !translator_intern_context(&session->translator, child->context, &context)) {
     return false;
   }
-  if (session->shares_pids) {
-    start_site_take(session->family, session->member, (uint32_t)child->pid, context);
+  struct process_table *table = &session->processes->table;
+  struct start_call call = {child->time_us, context};
+  if (child->pid == 0 || !session->shares_pids) {
+    start_site_take_shell_call(table, session->process, call);
+  } else {
+    struct process_reading reading = process_source_read(session->processes, (uint32_t)child->pid);
+    start_site_take_child(table, session->process, &reading, call);
   }
   return true;
 }
 
+static bool take_reaped(struct session *session, const struct record_reaped *reaped) {
+  if (reaped->pid > UINT32_MAX || reaped->signal > MAX_SIGNAL) {
+    return false;
+  }
+  struct tracked_process *child =
+      session->shares_pids
+          ? profiled_take_reaped(&session->processes->table, session->process, reaped)
+          : NULL;
+  if (child != NULL) {
+    memory_watch_write_death(session->memory, child);
+  }
+  return true;
+}
+
+static bool take_site(struct session *session, const struct record_site *site) {
+  uint32_t context = 0;
+  return translator_intern_context(&session->translator, site->context, &context) &&
+         heap_book_add_site(&session->memory->heaps, &session->process->program, site->site,
+                            context, site->is_native != 0);
+}
+
 static bool take_handover(struct session *session, const struct record_handover *handover) {
-  struct program *program = &session->member->program;
+  struct program *program = &session->process->program;
   uint32_t context = 0;
   if (!translator_intern_context(&session->translator, handover->context, &context)) {
     return false;
@@ -170,7 +152,7 @@ static bool take_handover(struct session *session, const struct record_handover 
 }
 
 bool session_take(struct session *session, const struct record *record) {
-  struct program *program = &session->member->program;
+  struct program *program = &session->process->program;
   switch (record->type) {
     case RECORD_FILE:
       return translator_add_file(&session->translator, &record->file);
@@ -196,18 +178,19 @@ bool session_take(struct session *session, const struct record *record) {
     case RECORD_THREAD_END:
       return program_end_thread(program, record->thread_end.thread);
     case RECORD_USAGE:
-      start_site_date(session->family, session->member, record->usage.time_us);
       return program_set_usage(program, &record->usage);
     case RECORD_CHILD:
       return take_child(session, &record->child);
     case RECORD_HANDOVER:
       return take_handover(session, &record->handover);
     case RECORD_SITE:
+      return take_site(session, &record->site);
     case RECORD_HEAP:
+      return heap_book_add_round(&session->memory->heaps, program, &record->heap);
     case RECORD_REAPED:
-      return memory_watch_take(session, record);
+      return take_reaped(session, &record->reaped);
     case RECORD_LEAVING:
-      return program_leave(program, &record->leaving);
+      return profiled_take_leaving(&session->processes->table, session->process, &record->leaving);
     case RECORD_STAYING:
       program_stay(program);
       return true;
@@ -217,6 +200,6 @@ bool session_take(struct session *session, const struct record *record) {
 }
 
 void session_end(struct session *session, uint64_t time_us) {
-  program_disconnect(&session->member->program, time_us);
+  profiled_take_close(session->process, time_us);
   translator_free(&session->translator);
 }

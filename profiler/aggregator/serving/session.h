@@ -2,28 +2,35 @@
 #ifndef PROFPYTHON_AGGREGATOR_SERVING_SESSION_H
 #define PROFPYTHON_AGGREGATOR_SERVING_SESSION_H
 
-#include "profiler/aggregator/family.h"
+#include "profiler/aggregator/memory/memory_watch.h"
 #include "profiler/aggregator/recording/translator.h"
+#include "profiler/aggregator/scan/process_source.h"
 
+/* Starts zeroed, but for its first two fields. */
 struct session {
-  struct family *family;
-  struct member *member;
+  struct process_source *processes;
+  struct memory_watch *memory;
+  struct tracked_process *process;
   bool shares_pids; /* The pids that it names mean the same here. */
+  uint64_t admitted_us;
   struct translator translator;
 };
 
-/* Whether a `hello` is one that this build could have sent. */
-bool session_accepts(const struct record_hello *hello);
-
-/* Enters the program in the profile. The caller has set the first three fields, and has ended the
- * member's earlier session. Unless `must_start`, it declines while the parent is unknown. */
 enum session_start {
   SESSION_STARTED,
   SESSION_LACKS_PARENT,
   SESSION_FAILED,
 };
-enum session_start session_start(struct session *session, struct catalog *catalog,
-                                 const struct record_hello *hello, bool must_start);
+
+/* Finds the process that sent the `hello`. `peer_pid` is what the kernel says of the connection, or
+ * 0. False if this build could not have sent it, or memory ran out. Otherwise the caller ends with
+ * `profiled_release`. */
+bool session_admit(struct session *session, const struct record_hello *hello, uint32_t peer_pid);
+
+/* Enters the program in the profile. The caller has ended the process's earlier session. Unless it
+ * `is_urgent`, this declines for a while if the parent is unknown. */
+enum session_start session_start(struct session *session, const struct record_hello *hello,
+                                 bool is_urgent);
 
 /* False if the record is nonsense, or memory ran out. */
 bool session_take(struct session *session, const struct record *record);

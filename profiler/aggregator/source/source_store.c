@@ -14,7 +14,7 @@ enum {
   MAX_BLOCKS = MAX_WRITTEN_LINES / SOURCE_STORE_BLOCK_LINES,
   MAX_FILES = 65536,
   MAX_PATH_BYTES = 8 * 1024 * 1024, /* Of all paths together. */
-  /* Small, since touching fresh memory costs more than reading a file again. */
+  /* The cache is small, since touching fresh memory costs more than reading a file again. */
   MAX_CACHED_BYTES = 1024 * 1024,
   /* A library file is read only as far as its sampled lines, which are often its imports. */
   USUAL_LINE_BYTES = 48,

@@ -3,7 +3,7 @@
 #ifndef PROFPYTHON_AGGREGATOR_SOURCE_SOURCE_STORE_H
 #define PROFPYTHON_AGGREGATOR_SOURCE_SOURCE_STORE_H
 
-#include "profiler/aggregator/recording/profile_writer.h"
+#include "profiler/aggregator/writer/profile_writer.h"
 #include "profiler/containers/intern_table.h"
 
 enum {
@@ -32,7 +32,7 @@ uint32_t source_store_add(struct source_store *store, const char *path);
 /* The number of a source's file in the profile. */
 uint32_t source_store_file_id(const struct source_store *store, uint32_t source);
 
-/* Sees to it that the profile has this line, if the file has. */
+/* Puts this line in the profile, unless it is there already or the file is shorter. */
 void source_store_cover(struct source_store *store, uint32_t source, uint64_t line);
 
 void source_store_free(struct source_store *store);

@@ -7,13 +7,22 @@ static enum profile_error add_start(struct run_loader *loader, const struct reco
   if (!code_loader_find_context(&loader->code, event->context, &site)) {
     return PROFILE_BAD_REFERENCE;
   }
-  loaded_run_process(loader, event->process)->start_stack = site.stack;
-  loaded_run_process(loader, event->process)->label = site.label;
+  struct profile_process *process = loaded_run_process(loader, event->process);
+  process->start_stack = site.stack;
+  process->label = site.label;
+  process->start_call_unix_us =
+      event->time_us != 0 ? loaded_run(loader)->start_unix_us + event->time_us : 0;
   return PROFILE_OK;
 }
 
 static enum profile_error add_orphan(struct run_loader *loader, const struct record_event *event) {
   loader->processes[event->process - 1].is_orphan = true;
+  return PROFILE_OK;
+}
+
+static enum profile_error add_unknown_parent(struct run_loader *loader,
+                                             const struct record_event *event) {
+  loader->processes[event->process - 1].has_unknown_parent = true;
   return PROFILE_OK;
 }
 
@@ -24,7 +33,8 @@ static enum profile_error add_handover(struct run_loader *loader,
     return PROFILE_BAD_REFERENCE;
   }
   struct handover handover = {loaded_run(loader)->start_unix_us + event->time_us,
-                              loaded_run_process_id(loader, event->process), site.label};
+                              loaded_run_process_id(loader, event->process), site.label,
+                              site.stack};
   return label_loader_add_handover(&loader->labels, handover) ? PROFILE_OK : PROFILE_NO_MEMORY;
 }
 
@@ -48,10 +58,14 @@ static const struct {
   enum profile_error (*add)(struct run_loader *loader, const struct record_event *event);
   bool needs_process;
 } kinds[] = {
-    [EVENT_STARTED] = {add_start, true},           [EVENT_ORPHANED] = {add_orphan, true},
-    [EVENT_HANDOVER] = {add_handover, true},       [EVENT_KILLED] = {add_death, true},
-    [EVENT_KILLED_FOR_MEMORY] = {add_death, true}, [EVENT_PAUSED] = {add_pause, false},
+    [EVENT_STARTED] = {add_start, true},
+    [EVENT_ORPHANED] = {add_orphan, true},
+    [EVENT_HANDOVER] = {add_handover, true},
+    [EVENT_KILLED] = {add_death, true},
+    [EVENT_KILLED_FOR_MEMORY] = {add_death, true},
+    [EVENT_PAUSED] = {add_pause, false},
     [EVENT_RESUMED] = {add_pause, false},
+    [EVENT_PARENT_UNKNOWN] = {add_unknown_parent, true},
 };
 
 enum profile_error event_loader_add(struct run_loader *loader, const struct record_event *event) {

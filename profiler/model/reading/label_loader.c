@@ -136,9 +136,12 @@ static struct handover find_starter(const struct relabelling *work, uint32_t id)
   uint32_t server_parent = high > 0 && process->parent != 0
                                ? profile_process(work->profile, process->parent)->parent
                                : 0;
+  /* A client waits for the server's fork before it asks again, but not for the child to start. */
+  uint64_t forked_unix_us =
+      process->start_call_unix_us != 0 ? process->start_call_unix_us : process->start_unix_us;
   while (low < high) {
     size_t middle = low + (high - low) / 2;
-    struct handover wanted = {.unix_us = process->start_unix_us, .process = server_parent};
+    struct handover wanted = {.unix_us = forked_unix_us, .process = server_parent};
     if (compare_handovers(&handovers[middle], &wanted) <= 0) {
       low = middle + 1;
     } else {
@@ -153,6 +156,7 @@ static struct handover find_starter(const struct relabelling *work, uint32_t id)
 static void relabel_process(struct relabelling *work, uint32_t id) {
   struct profile_process *process = &work->profile->processes[id - 1];
   struct handover starter = find_starter(work, id);
+  process->request_stack = starter.stack;
   uint32_t outer =
       starter.process != 0 ? profile_process(work->profile, starter.process)->label : 0;
   bool is_selected = relabel(work, outer, starter.label);

@@ -12,6 +12,7 @@ struct handover {
   uint64_t unix_us;
   uint32_t process;
   uint32_t label;
+  uint32_t stack;
 };
 
 struct label_loader {
@@ -25,7 +26,8 @@ bool label_loader_add_handover(struct label_loader *loader, struct handover hand
 
 /* Puts all that each process did inside the label under which it was started, and then keeps only
  * what has the selection's label. The run is the last one, its processes are those from
- * `first_process` on, and each one's `label` is so far that of its start site. */
+ * `first_process` on, and each one's `label` is so far that of its start site. Also sets
+ * each one's `request_stack`. */
 enum profile_error label_loader_finish(struct label_loader *loader, struct profile *profile,
                                        uint32_t first_process);
 

@@ -7,11 +7,13 @@
 
 struct loaded_process {
   bool is_orphan;
-  bool has_executed;  /* It ended by `exec`. */
+  bool has_unknown_parent;
+  enum process_ending ending;
   bool has_successor; /* The program that replaced it is known. */
   uint64_t usage_us;
   uint64_t children_cpu_us;
   uint64_t kernel_cpu_us;
+  uint64_t exit_cpu_us;
   uint64_t sampler_cpu_us;
   struct windowed_total own_cpu;
   struct windowed_total children_cpu;

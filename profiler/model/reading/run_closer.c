@@ -4,12 +4,33 @@
 #include "profiler/model/reading/loaded_run.h"
 #include "profiler/model/reading/unseen_time.h"
 
-/* The exits of processes always leave a little unseen time. It is reported only if it reaches both
- * of these. */
 enum {
+  /* Unseen time below either of these is not worth a row in the reports. */
   LEAST_UNSEEN_US = 20000,
   LEAST_UNSEEN_DIVISOR = 100,
+  BRIEF_PROCESS_US = 1000000,
+  MANY_BRIEF_PROCESSES = 20,
 };
+
+/* A killed process may have been in the middle of its work, so the kind of its last time is
+ * unknown. */
+static enum profile_error charge_profiled(struct run_loader *loader, uint32_t number,
+                                          uint64_t rest_us) {
+  const struct loaded_process *loaded = &loader->processes[number - 1];
+  const struct profile_process *process = loaded_run_process(loader, number);
+  struct remainder ending = {
+      .name = RECORD_NAME_PROCESS_EXIT,
+      .activity = loaded->ending == PROCESS_ENDING_EXIT ? ACTIVITY_SYSTEM : ACTIVITY_UNKNOWN,
+      .since_unix_us = process->end_unix_us,
+      .cpu_us = loaded->exit_cpu_us < rest_us ? loaded->exit_cpu_us : rest_us,
+  };
+  struct remainder unsampled = {.name = RECORD_NAME_NOT_SAMPLED,
+                                .since_unix_us = process->start_unix_us,
+                                .cpu_us = rest_us - ending.cpu_us};
+  uint32_t id = loaded_run_process_id(loader, number);
+  enum profile_error error = sample_loader_add_remainder(&loader->samples, id, unsampled);
+  return error == PROFILE_OK ? sample_loader_add_remainder(&loader->samples, id, ending) : error;
+}
 
 static enum profile_error charge_remainder(struct run_loader *loader, uint32_t number) {
   const struct loaded_process *loaded = &loader->processes[number - 1];
@@ -21,8 +42,7 @@ static enum profile_error charge_remainder(struct run_loader *loader, uint32_t n
   struct profile_process *process = loaded_run_process(loader, number);
   uint64_t rest_us = loaded->kernel_cpu_us - explained_us;
   if (process->kind == PROCESS_KIND_PROFILED) {
-    return sample_loader_add_remainder(&loader->samples, loaded_run_process_id(loader, number),
-                                       rest_us);
+    return charge_profiled(loader, number, rest_us);
   }
   if (process->kind == PROCESS_KIND_SUPERVISOR) {
     process->sampling.profiler_cpu_us += rest_us;
@@ -33,7 +53,31 @@ static enum profile_error charge_remainder(struct run_loader *loader, uint32_t n
   return profile_add_to_grand_total(loader->profile, rest_us) ? PROFILE_OK : PROFILE_BAD_NUMBER;
 }
 
-static enum profile_error finish_process(struct run_loader *loader, uint32_t number) {
+/* The sampler threads are left out of a run's CPU time, of which they take about 1%. But each also
+ * has a fixed cost, so with many brief processes the total would fall well short of the kernel's.
+ */
+static bool counts_sampler_threads(const struct run_loader *loader) {
+  size_t brief_count = 0;
+  for (size_t number = 1; number <= loader->process_count; number++) {
+    const struct profile_process *process = loaded_run_process(loader, number);
+    brief_count += process->kind == PROCESS_KIND_PROFILED && process->has_ended &&
+                   process->end_unix_us < process->start_unix_us + BRIEF_PROCESS_US;
+  }
+  return !loader->is_format_1 && brief_count >= MANY_BRIEF_PROCESSES;
+}
+
+static enum profile_error charge_sampler_thread(struct run_loader *loader, uint32_t number) {
+  struct loaded_process *loaded = &loader->processes[number - 1];
+  struct remainder sampler = {.name = RECORD_NAME_PROFILER,
+                              .since_unix_us = loaded_run_process(loader, number)->start_unix_us,
+                              .cpu_us = loaded->sampler_cpu_us};
+  loaded->sampler_cpu_us = 0; /* It is part of the recorded time from here on. */
+  return sample_loader_add_remainder(&loader->samples, loaded_run_process_id(loader, number),
+                                     sampler);
+}
+
+static enum profile_error finish_process(struct run_loader *loader, uint32_t number,
+                                         bool counts_sampler) {
   struct profile *profile = loader->profile;
   struct profile_process *process = loaded_run_process(loader, number);
   const struct loaded_process *loaded = &loader->processes[number - 1];
@@ -46,16 +90,21 @@ static enum profile_error finish_process(struct run_loader *loader, uint32_t num
     return PROFILE_BAD_NUMBER;
   }
   enum profile_error error = charge_remainder(loader, number);
+  if (error == PROFILE_OK && counts_sampler) {
+    error = charge_sampler_thread(loader, number);
+  }
   return error == PROFILE_OK
              ? sample_loader_seal(&loader->samples, loaded_run_process_id(loader, number))
              : error;
 }
 
+/* Format 1 has no exit times. In a run without other programs, they would be all its unseen time.
+ */
 static bool has_run_other_programs(const struct run_loader *loader) {
   for (size_t number = 1; number <= loader->process_count; number++) {
     const struct loaded_process *loaded = &loader->processes[number - 1];
     if (loaded_run_process(loader, number)->kind == PROCESS_KIND_UNPROFILED ||
-        (loaded->has_executed && !loaded->has_successor)) {
+        (loaded->ending == PROCESS_ENDING_EXEC && !loaded->has_successor)) {
       return true;
     }
   }
@@ -69,6 +118,7 @@ static struct cpu_account open_account(const struct run_loader *loader, size_t n
       .parent = process->parent != 0 ? process->parent - loader->earlier_process_count : 0,
       .is_exec = process->origin == PROCESS_ORIGIN_EXEC && process->parent != 0,
       .is_orphan = loaded->is_orphan,
+      .has_unknown_parent = loaded->has_unknown_parent,
       .is_running = process->kind == PROCESS_KIND_PROFILED && !process->has_ended,
       .time_us = loaded->usage_us,
       .own_us = process->recorded_cpu_us + loaded->sampler_cpu_us,
@@ -96,7 +146,7 @@ static enum profile_error add_unseen_process(struct run_loader *loader, uint64_t
 }
 
 static enum profile_error add_unseen_time(struct run_loader *loader) {
-  if (!has_run_other_programs(loader)) {
+  if (loader->is_format_1 && !has_run_other_programs(loader)) {
     return PROFILE_OK;
   }
   struct cpu_account *accounts = calloc(loader->process_count + 1, sizeof(*accounts));
@@ -132,8 +182,9 @@ enum profile_error run_loader_finish(struct run_loader *loader, bool is_complete
     error =
         sample_loader_extend_waits(&loader->samples, run->start_unix_us + loader->checkpoint_us);
   }
+  bool counts_samplers = counts_sampler_threads(loader);
   for (uint32_t number = 1; number <= loader->process_count && error == PROFILE_OK; number++) {
-    error = finish_process(loader, number);
+    error = finish_process(loader, number, counts_samplers);
   }
   if (error == PROFILE_OK) {
     error = memory_loader_finish(loader);

@@ -20,6 +20,7 @@ static enum profile_error add_header(struct run_loader *loader,
       !window_loader_begin(&loader->samples.window, &profile->selection, header)) {
     return PROFILE_NO_MEMORY;
   }
+  loader->is_format_1 = header->version == 1;
   loader->earlier_process_count = profile->process_count;
   loader->samples.profile = profile;
   profile->has_contexts |= header->version > 1;
@@ -114,7 +115,8 @@ static enum profile_error add_usage(struct run_loader *loader, const struct reco
   if (!loaded_run_has_process(loader, usage->process)) {
     return PROFILE_BAD_REFERENCE;
   }
-  if (usage->sampler_cpu_us > PROFILE_MAX_NUMBER || usage->handler_cpu_us > PROFILE_MAX_NUMBER) {
+  if (usage->cpu_us > PROFILE_MAX_NUMBER || usage->exit_cpu_us > PROFILE_MAX_NUMBER ||
+      usage->sampler_cpu_us > PROFILE_MAX_NUMBER || usage->handler_cpu_us > PROFILE_MAX_NUMBER) {
     return PROFILE_BAD_NUMBER;
   }
   struct loaded_process *loaded = &loader->processes[usage->process - 1];
@@ -123,10 +125,11 @@ static enum profile_error add_usage(struct run_loader *loader, const struct reco
   window_loader_count(&loader->samples.window, process, &loaded->own_cpu, unix_us, usage->cpu_us);
   window_loader_count(&loader->samples.window, process, &loaded->children_cpu, unix_us,
                       usage->children_cpu_us);
-  loader->processes[usage->process - 1].usage_us = usage->time_us;
-  loader->processes[usage->process - 1].children_cpu_us = usage->children_cpu_us;
-  loader->processes[usage->process - 1].kernel_cpu_us = usage->cpu_us;
-  loader->processes[usage->process - 1].sampler_cpu_us = usage->sampler_cpu_us;
+  loaded->usage_us = usage->time_us;
+  loaded->children_cpu_us = usage->children_cpu_us;
+  loaded->kernel_cpu_us = usage->cpu_us + usage->exit_cpu_us;
+  loaded->exit_cpu_us = usage->exit_cpu_us;
+  loaded->sampler_cpu_us = usage->sampler_cpu_us;
   loaded_run_process(loader, usage->process)->sampling = (struct sampling_totals){
       .profiler_cpu_us = usage->sampler_cpu_us + usage->handler_cpu_us,
       .cpu_samples = usage->cpu_samples,
@@ -142,7 +145,9 @@ static enum profile_error end_process(struct run_loader *loader,
   }
   loaded_run_process(loader, record->process)->end_unix_us =
       loaded_run(loader)->start_unix_us + record->time_us;
-  loader->processes[record->process - 1].has_executed = record->ending == PROCESS_ENDING_EXEC;
+  loader->processes[record->process - 1].ending = record->ending <= PROCESS_ENDING_EXEC
+                                                      ? (enum process_ending)record->ending
+                                                      : PROCESS_ENDING_VANISHED;
   loaded_run_process(loader, record->process)->has_ended = true;
   return loaded_run_note_time(loader, record->time_us);
 }

@@ -235,24 +235,27 @@ enum profile_error sample_loader_extend_waits(struct sample_loader *loader, uint
 }
 
 enum profile_error sample_loader_add_remainder(struct sample_loader *loader, uint32_t process,
-                                               uint64_t cpu_us) {
+                                               struct remainder remainder) {
   struct profile *profile = loader->profile;
   const struct profile_process *owner = profile_process(profile, process);
+  if (remainder.cpu_us == 0) {
+    return PROFILE_OK;
+  }
   if (owner->first_thread == 0 &&
       add_thread(profile, (struct profile_thread){.process = process,
                                                   .native_id = owner->pid,
                                                   .start_unix_us = owner->start_unix_us}) == 0) {
     return PROFILE_NO_MEMORY;
   }
-  if (!profile_add_to_grand_total(profile, cpu_us)) {
+  if (!profile_add_to_grand_total(profile, remainder.cpu_us)) {
     return PROFILE_BAD_NUMBER;
   }
-  profile->processes[process - 1].recorded_cpu_us += cpu_us;
-  struct stack_time sample = {
-      .time.cpu_us =
-          time_window_share(&loader->window, cpu_us, owner->start_unix_us, owner->end_unix_us)};
-  enum profile_error error =
-      code_loader_add_placeholder(profile, RECORD_NAME_NOT_SAMPLED, &sample.stack);
+  profile->processes[process - 1].recorded_cpu_us += remainder.cpu_us;
+  struct stack_time sample = {.activity = remainder.activity,
+                              .time.cpu_us =
+                                  time_window_share(&loader->window, remainder.cpu_us,
+                                                    remainder.since_unix_us, owner->end_unix_us)};
+  enum profile_error error = code_loader_add_placeholder(profile, remainder.name, &sample.stack);
   return error == PROFILE_OK ? place_sample(loader, owner->first_thread, sample) : error;
 }
 

@@ -52,10 +52,17 @@ enum profile_error sample_loader_add_awaits(struct sample_loader *loader,
  */
 enum profile_error sample_loader_extend_waits(struct sample_loader *loader, uint64_t last_unix_us);
 
-/* CPU time that the kernel counted, and no sample has. It is taken as spread over the process's
- * life. */
+/* CPU time that the kernel counted, and no sample has. It is taken as spread evenly from
+ * `since_unix_us` to the end of its process. */
+struct remainder {
+  const char *name; /* Of its placeholder frame. */
+  enum activity activity;
+  uint64_t since_unix_us;
+  uint64_t cpu_us;
+};
+
 enum profile_error sample_loader_add_remainder(struct sample_loader *loader, uint32_t process,
-                                               uint64_t cpu_us);
+                                               struct remainder remainder);
 
 /* Nothing may be added to the process afterwards. */
 enum profile_error sample_loader_seal(struct sample_loader *loader, uint32_t process);

@@ -8,7 +8,8 @@ static uint64_t larger(uint64_t first, uint64_t second) {
   return first > second ? first : second;
 }
 
-/* The kernel keeps one account for all the programs of a pid. Here that is the first one's. */
+/* The kernel keeps one account for all the programs of a pid, so this adds each later program's
+ * figures to the first one's. */
 static void join_programs(struct cpu_account *accounts, size_t process_count) {
   for (size_t number = 1; number <= process_count; number++) {
     struct cpu_account *account = &accounts[number];
@@ -26,29 +27,38 @@ static void join_programs(struct cpu_account *accounts, size_t process_count) {
   }
 }
 
-/* The nearest ancestor whose figure for its children may include this process, or 0. In doubt it
- * does, so that nothing is counted twice. */
-static uint32_t find_heir(const struct cpu_account *accounts, const struct cpu_account *account) {
+/* The sum that the process's time belongs in, or NULL if nobody has waited for it. That is the
+ * explained time of the nearest ancestor whose figure for its children may include it. A figure
+ * that may is taken to, so that no time is counted twice. Past an unknown parent, any figure may.
+ */
+static uint64_t *find_sum(struct cpu_account *accounts, const struct cpu_account *account,
+                          uint64_t *unplaced_us) {
   const struct cpu_account *link = account;
+  bool is_unplaced = false;
   for (unsigned step = 1; link->parent != 0 && !link->is_orphan && !link->is_running; step++) {
+    is_unplaced |= link->has_unknown_parent;
     if (accounts[link->parent].time_us >= account->time_us || step == MAX_ANCESTORS) {
-      return link->parent;
+      return is_unplaced ? unplaced_us : &accounts[link->parent].explained_us;
     }
     link = &accounts[link->parent];
   }
-  return 0;
+  return NULL;
 }
 
 uint64_t unseen_time_us(struct cpu_account *accounts, size_t process_count) {
   join_programs(accounts, process_count);
   uint64_t unseen_us = 0;
+  uint64_t unplaced_us = 0;
   for (size_t number = process_count; number >= 1; number--) {
     const struct cpu_account *account = &accounts[number];
     if (!account->is_exec) {
       uint64_t below_us = larger(account->children_us, account->explained_us);
       unseen_us += below_us - account->explained_us;
-      accounts[find_heir(accounts, account)].explained_us += account->own_us + below_us;
+      uint64_t *sum_us = find_sum(accounts, account, &unplaced_us);
+      if (sum_us != NULL) {
+        *sum_us += account->own_us + below_us;
+      }
     }
   }
-  return unseen_us;
+  return larger(unseen_us, unplaced_us) - unplaced_us;
 }

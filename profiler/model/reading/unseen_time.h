@@ -13,8 +13,9 @@ struct cpu_account {
   uint32_t parent;
   bool is_exec; /* It replaced its parent. */
   bool is_orphan;
-  bool is_running;  /* It is certain that nobody has waited for it. */
-  uint64_t time_us; /* When the next two were read. */
+  bool has_unknown_parent; /* Any process may have waited for it. */
+  bool is_running;         /* It is certain that nobody has waited for it. */
+  uint64_t time_us;        /* When the next two were read. */
   uint64_t own_us;
   uint64_t children_us;
   uint64_t explained_us; /* Starts as 0. The part of `children_us` that is in other accounts. */

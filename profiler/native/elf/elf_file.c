@@ -20,7 +20,7 @@ enum {
   MAX_BUILD_ID_BYTES = 64
 };
 
-/* It has no file, but is the same in every process. */
+/* The kernel's own library has no file, but is the same in every process. */
 static int copy_kernel_library(void) {
   const Elf64_Ehdr *header = (const Elf64_Ehdr *)getauxval(AT_SYSINFO_EHDR);
   int descriptor = header != NULL ? (int)syscall(SYS_memfd_create, KERNEL_LIBRARY, 0) : -1;

@@ -11,7 +11,7 @@
 struct library_file {
   struct elf_file file;
   struct elf_file companion;
-  Dwarf_CFI *tables; /* Or NULL. */
+  Dwarf_CFI *tables; /* NULL if the file has no unwind tables. */
   bool has_loaded_symbols;
   struct symbol_table symbols;
 };

@@ -33,7 +33,8 @@ bool symbol_table_load(struct symbol_table *table, const struct elf_file *file, 
   return true;
 }
 
-/* As `malloc` is plainer than `__libc_malloc`, and `free` than `cfree`. */
+/* Ranks two names of one function: `malloc` is plainer than `__libc_malloc`, and `free` than
+ * `cfree`. */
 static bool is_plainer(const char *name, const char *other) {
   size_t underscores = strspn(name, "_");
   size_t size = strcspn(name, "@");

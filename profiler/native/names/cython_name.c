@@ -10,7 +10,8 @@
 #define FUSED_PREFIX "__pyx_fuse_"
 #define MODULE_BODY_PREFIX "__pyx_pymod_exec_"
 
-/* Of a `def`, its wrapper, a `cdef`, a generator's body, and a property's two halves. */
+/* The prefixes of a `def`, its wrapper, a `cdef`, a generator's body, and a property's two halves.
+ */
 static const char *const function_prefixes[] = {
     "__pyx_pf_", "__pyx_pw_", CDEF_PREFIX, "__pyx_gb_", "__pyx_getprop_", "__pyx_setprop_", NULL};
 
@@ -21,7 +22,8 @@ static bool skip(char **text, const char *prefix) {
 }
 
 /* The name of a `def` may follow a serial number, so `3get_area` is a function as `6Circle_area` is
- * a method. The first scope is a module. Later ones have the look of a class, or more follows. */
+ * a method. The first scope is a module. A later one starts with a capital, as a class does, or is
+ * followed by another scope. */
 static bool is_scope(const char *text, size_t size, bool may_be_serial) {
   if (size == 0 || size + 1 >= strlen(text) || text[size] != '_') {
     return false;

@@ -11,7 +11,8 @@ enum {
   MAX_ARGUMENT_BYTES = 24
 };
 
-/* The length of what holds a bracket's character without being one, as `operator<<` and `->` do. */
+/* The length of a token that has a bracket's character but is no bracket, such as `operator<<` or
+ * `->`. */
 static size_t measure_operator(const char *text) {
   if (strncmp(text, OPERATOR, strlen(OPERATOR)) == 0) {
     return strlen(OPERATOR) + strspn(text + strlen(OPERATOR), "<>=-");

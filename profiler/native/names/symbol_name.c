@@ -1,6 +1,6 @@
 #include "profiler/native/names/symbol_name.h"
 
-/* Or libiberty declares it, and differently from the C library. */
+/* Without this, libiberty declares `basename` differently from the C library. */
 #define HAVE_DECL_BASENAME 1
 
 #include <demangle.h>

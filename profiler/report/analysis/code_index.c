@@ -164,6 +164,7 @@ static void index_function(struct code_index *index, const struct profile *profi
     return;
   }
   function->event_loop_part = known_event_loop_part(code_index_module(index, file), name);
+  function->started_role = known_started_role(code_index_module(index, file), name);
   const struct known_frame *known = known_frame_find(code_index_module(index, file), name);
   if (known != NULL) {
     function->kind = known->kind;

@@ -24,6 +24,7 @@ struct indexed_function {
   bool starts_native_thread; /* The frames outside it only say which line the thread works for. */
   enum event_loop_part event_loop_part;
   const char *role;
+  const char *started_role; /* Of the processes that it starts, or NULL. */
 };
 
 struct code_index {

@@ -2,12 +2,19 @@
 
 #include "profiler/model/bytes.h"
 
+#define ROLE_DASK "Dask worker"
+#define ROLE_EXECUTOR "executor worker"
+#define ROLE_GUNICORN "gunicorn worker"
+#define ROLE_LOADER "DataLoader worker"
 #define ROLE_LOKY "loky worker"
+#define ROLE_MANAGER "multiprocessing manager"
+#define ROLE_POOL "multiprocessing pool worker"
 #define ROLE_PROCESS "multiprocessing process"
 #define ROLE_RAY_ACTOR "Ray actor"
 #define ROLE_RAY_DAEMON "Ray daemon"
 #define ROLE_RAY_TASK "Ray task"
 #define ROLE_RAY_WORKER "Ray worker"
+#define ROLE_SPARK "PySpark worker"
 #define ROLE_TRACKER "resource tracker"
 
 /* joblib carries its own copies of loky and cloudpickle. */
@@ -19,13 +26,13 @@ static const struct known_frame frames[] = {
     {"multiprocessing.process", "run", FRAME_TASK_CALLER, NULL},
     {"multiprocessing.popen_fork", "_launch", FRAME_FORK, NULL},
     {"multiprocessing.forkserver", "_serve_one", FRAME_PROCESS_START, ROLE_PROCESS},
-    {"multiprocessing.pool", "worker", FRAME_WORKER_LOOP, "multiprocessing pool worker"},
+    {"multiprocessing.pool", "worker", FRAME_WORKER_LOOP, ROLE_POOL},
     {"multiprocessing.pool", "mapstar", FRAME_TASK_CALLER, NULL},
     {"multiprocessing.pool", "starmapstar", FRAME_TASK_CALLER, NULL},
-    {"multiprocessing.managers", "_run_server", FRAME_PLUMBING, "multiprocessing manager"},
+    {"multiprocessing.managers", "_run_server", FRAME_PLUMBING, ROLE_MANAGER},
     {"multiprocessing", NULL, FRAME_PLUMBING, NULL},
 
-    {"concurrent.futures.process", "_process_worker", FRAME_TASK_CALLER, "executor worker"},
+    {"concurrent.futures.process", "_process_worker", FRAME_TASK_CALLER, ROLE_EXECUTOR},
     {"concurrent.futures.process", "_process_chunk", FRAME_TASK_CALLER, NULL},
     {"concurrent.futures.process", "<listcomp>", FRAME_TASK_CALLER, NULL},
     {"concurrent.futures.thread", "run", FRAME_TASK_CALLER, NULL},
@@ -58,22 +65,22 @@ static const struct known_frame frames[] = {
     {"ray.tune", NULL, FRAME_PACKAGE, NULL},
     {"ray", NULL, FRAME_PLUMBING, NULL},
 
-    {"distributed.nanny", "_run", FRAME_PLUMBING, "Dask worker"},
+    {"distributed.nanny", "_run", FRAME_PLUMBING, ROLE_DASK},
     {"distributed", NULL, FRAME_PLUMBING, NULL},
     {"dask._task_spec", "__call__", FRAME_TASK_CALLER, NULL},
     {"dask._task_spec", NULL, FRAME_PLUMBING, NULL},
     {"tornado", NULL, FRAME_PLUMBING, NULL},
 
-    {"pyspark.daemon", "worker", FRAME_PROCESS_START, "PySpark worker"},
+    {"pyspark.daemon", "worker", FRAME_PROCESS_START, ROLE_SPARK},
     {"pyspark.ml", NULL, FRAME_PACKAGE, NULL},
     {"pyspark.mllib", NULL, FRAME_PACKAGE, NULL},
     {"pyspark.pandas", NULL, FRAME_PACKAGE, NULL},
     {"pyspark", NULL, FRAME_PLUMBING, NULL},
 
-    {"gunicorn.workers", "init_process", FRAME_PROCESS_START, "gunicorn worker"},
+    {"gunicorn.workers", "init_process", FRAME_PROCESS_START, ROLE_GUNICORN},
     {"gunicorn", NULL, FRAME_PLUMBING, NULL},
 
-    {"torch.utils.data._utils.worker", "_worker_loop", FRAME_PLUMBING, "DataLoader worker"},
+    {"torch.utils.data._utils.worker", "_worker_loop", FRAME_PLUMBING, ROLE_LOADER},
     {"torch.utils.data._utils.worker", NULL, FRAME_PLUMBING, NULL},
     {"torch.utils.data._utils.fetch", NULL, FRAME_PLUMBING, NULL},
 
@@ -100,6 +107,24 @@ static const struct known_frame frames[] = {
     {"importlib._bootstrap_external", NULL, FRAME_IMPORTER, NULL},
     {"importlib", "import_module", FRAME_IMPORTER, NULL},
     {"zipimport", NULL, FRAME_IMPORTER, NULL},
+};
+
+/* The functions that start a process. Of several on one stack, the outermost counts. */
+static const struct {
+  const char *module;
+  const char *function;
+  const char *role;
+} starters[] = {
+    {"multiprocessing.pool", "_repopulate_pool_static", ROLE_POOL},
+    {"multiprocessing.managers", "start", ROLE_MANAGER},
+    {"concurrent.futures.process", "_spawn_process", ROLE_EXECUTOR},
+    {"concurrent.futures.process", "_adjust_process_count", ROLE_EXECUTOR},
+    {"loky.process_executor", "_adjust_process_count", ROLE_LOKY},
+    {"distributed.process", "_watch_message_queue", ROLE_DASK},
+    {"pyspark.daemon", "manager", ROLE_SPARK},
+    {"gunicorn.arbiter", "spawn_worker", ROLE_GUNICORN},
+    {"torch.utils.data.dataloader", "__init__", ROLE_LOADER},
+    {"multiprocessing.process", "start", ROLE_PROCESS},
 };
 
 static const struct {
@@ -147,16 +172,30 @@ bool module_lies_in(struct record_bytes module, const char *package) {
   return bytes_start_with(module, package) && (module.size == size || module.data[size] == '.');
 }
 
-const struct known_frame *known_frame_find(struct record_bytes module,
-                                           struct record_bytes function_name) {
+static bool is_function(struct record_bytes module, struct record_bytes function_name,
+                        const char *known_module, const char *known_function) {
   if (bytes_start_with(module, VENDORED_PREFIX)) {
     module = bytes_from(module, strlen(VENDORED_PREFIX));
   }
-  struct record_bytes name = bytes_last_part(function_name, ".");
+  return module_lies_in(module, known_module) &&
+         (known_function == NULL ||
+          bytes_equal(bytes_last_part(function_name, "."), known_function));
+}
+
+const struct known_frame *known_frame_find(struct record_bytes module,
+                                           struct record_bytes function_name) {
   for (size_t i = 0; i < sizeof(frames) / sizeof(frames[0]); i++) {
-    if (module_lies_in(module, frames[i].module) &&
-        (frames[i].function == NULL || bytes_equal(name, frames[i].function))) {
+    if (is_function(module, function_name, frames[i].module, frames[i].function)) {
       return &frames[i];
+    }
+  }
+  return NULL;
+}
+
+const char *known_started_role(struct record_bytes module, struct record_bytes function_name) {
+  for (size_t i = 0; i < sizeof(starters) / sizeof(starters[0]); i++) {
+    if (is_function(module, function_name, starters[i].module, starters[i].function)) {
+      return starters[i].role;
     }
   }
   return NULL;
@@ -164,10 +203,9 @@ const struct known_frame *known_frame_find(struct record_bytes module,
 
 enum event_loop_part known_event_loop_part(struct record_bytes module,
                                            struct record_bytes function_name) {
-  struct record_bytes name = bytes_last_part(function_name, ".");
   for (size_t i = 0; i < sizeof(event_loop_frames) / sizeof(event_loop_frames[0]); i++) {
-    if (module_lies_in(module, event_loop_frames[i].module) &&
-        bytes_equal(name, event_loop_frames[i].function)) {
+    if (is_function(module, function_name, event_loop_frames[i].module,
+                    event_loop_frames[i].function)) {
       return event_loop_frames[i].part;
     }
   }

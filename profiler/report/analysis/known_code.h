@@ -20,7 +20,7 @@ enum frame_kind {
   FRAME_TASK_CALLER,   /* Does nothing but call a task. */
   FRAME_WORKER_LOOP,   /* Calls tasks, and waits for them. */
   FRAME_PROCESS_START, /* The frames outside it are start-up, or were inherited by a fork. */
-  FRAME_FORK,          /* The same, but only in the child. */
+  FRAME_FORK,          /* In a forked child, the frames outside it were inherited. */
   FRAME_THREAD_START,
   /* The process is named by these frames' role, and by what they call: see task_names.h. */
   FRAME_NAMING_TASK_CALLER,
@@ -44,7 +44,7 @@ enum command_kind {
   COMMAND_WORKER,
   COMMAND_PRELUDE, /* Prepares a worker, and then becomes it by exec. */
   COMMAND_HELPER,  /* Does none of the program's work, though its children may. */
-  COMMAND_DAEMON,  /* Nor do its children. */
+  COMMAND_DAEMON,  /* Neither it nor its children do any of that work. */
 };
 
 struct known_command {
@@ -57,6 +57,9 @@ struct known_command {
 const struct known_frame *known_frame_find(struct record_bytes module,
                                            struct record_bytes function_name);
 const struct known_command *known_command_find(struct record_bytes program);
+
+/* The role of the processes that this function starts, or NULL. */
+const char *known_started_role(struct record_bytes module, struct record_bytes function_name);
 
 enum event_loop_part known_event_loop_part(struct record_bytes module,
                                            struct record_bytes function_name);

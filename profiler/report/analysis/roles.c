@@ -6,9 +6,10 @@
 #include "profiler/report/analysis/task_names.h"
 #include "profiler/report/buffer.h"
 
-/* What a stack says about its process. */
+/* What a stack says about its process, and about a process that is started there. */
 struct evidence {
   const char *role;
+  const char *started_role;
   uint16_t start_count; /* Each fork inherits the starts of its ancestors, and adds its own. */
   bool is_settled;      /* Frames further in, such as a pool of threads, change nothing. */
 };
@@ -19,7 +20,11 @@ static struct evidence add_frame(struct evidence evidence,
     return evidence;
   }
   if (function->kind == FRAME_PROCESS_START && function->role != NULL) {
-    return (struct evidence){function->role, (uint16_t)(evidence.start_count + 1), false};
+    return (struct evidence){.role = function->role,
+                             .start_count = (uint16_t)(evidence.start_count + 1)};
+  }
+  if (evidence.started_role == NULL) {
+    evidence.started_role = function->started_role;
   }
   if (evidence.role != NULL && !evidence.is_settled && function->role != NULL) {
     evidence.role = function->role;
@@ -40,14 +45,19 @@ static struct evidence *gather_evidence(const struct profile *profile,
 
 static struct evidence best_evidence(const struct profile_process *process,
                                      const struct evidence *by_stack) {
+  bool is_forked = process->origin == PROCESS_ORIGIN_FORK;
+  uint16_t inherited_count = is_forked ? by_stack[process->start_stack].start_count : 0;
   struct evidence best = {0};
   for (uint32_t i = 0; i < process->stacks.count; i++) {
     struct evidence next = by_stack[process->stacks.items[i].stack];
-    if (next.start_count > best.start_count ||
-        (next.start_count == best.start_count && next.is_settled)) {
+    if (next.start_count > inherited_count &&
+        (next.start_count > best.start_count ||
+         (next.start_count == best.start_count && next.is_settled))) {
       best = next;
     }
   }
+  uint32_t site = process->request_stack != 0 ? process->request_stack : process->start_stack;
+  best.started_role = by_stack[site].started_role;
   return best;
 }
 
@@ -68,6 +78,8 @@ static void describe(const struct profile *profile, const struct profile_process
   const struct known_command *command = find_command(profile_text(profile, process->argv));
   bool is_forked = process->origin == PROCESS_ORIGIN_FORK;
   role->runs_users_command = program.kind == PROGRAM_COMMAND && command == NULL;
+  /* A pool starts its helpers, such as a resource tracker, from the same frames as its workers. */
+  bool is_worker = is_forked || (command != NULL && command->kind == COMMAND_WORKER);
   bool is_known = command != NULL && process->kind == PROCESS_KIND_UNPROFILED;
   if (process->kind != PROCESS_KIND_PROFILED && !is_known) {
     buffer_add(name, program_name_unprofiled(profile, process));
@@ -75,6 +87,8 @@ static void describe(const struct profile *profile, const struct profile_process
     buffer_add_text(name, "main");
   } else if (!is_forked && task_names_add(tasks, process, name)) {
     return;
+  } else if (is_worker && evidence.started_role != NULL && !evidence.is_settled) {
+    buffer_add_text(name, evidence.started_role);
   } else if (command != NULL && !is_forked && !evidence.is_settled) {
     buffer_add_text(name, command->role);
     role->is_helper = command->kind == COMMAND_HELPER || command->kind == COMMAND_DAEMON;
@@ -110,7 +124,7 @@ static bool assign_role(struct roles *roles, const struct profile *profile, uint
   return role->role != 0;
 }
 
-/* A prelude, or the fork that starts a helper, is only the first moment of what it becomes. */
+/* A prelude, or the fork that starts a helper, belongs to the program that it becomes by `exec`. */
 static void pass_roles_back(struct roles *roles, const struct profile *profile) {
   for (uint32_t id = profile->process_count; id >= 1; id--) {
     const struct profile_process *process = profile_process(profile, id);

@@ -1,5 +1,5 @@
-/* What each process was for. A forked worker has its parent's command line, so the frames that it
- * ran count first. */
+/* What each process was for. A forked worker has its parent's command line, and a brief one may
+ * have no samples. So the frames that a process ran, and those that started it, count first. */
 #ifndef PROFPYTHON_REPORT_ANALYSIS_ROLES_H
 #define PROFPYTHON_REPORT_ANALYSIS_ROLES_H
 

@@ -96,7 +96,9 @@ static struct place enter_step(const struct place_finder *finder, struct place p
 static struct place enter_placeholder(const struct place_finder *finder, struct place place,
                                       const struct profile_stack *frame) {
   struct record_bytes name = profile_function_name(finder->profile, frame->function);
-  place.is_importing = place.is_importing || bytes_equal(name, RECORD_NAME_INTERPRETER);
+  place.is_importing = place.is_importing || bytes_equal(name, RECORD_NAME_INTERPRETER) ||
+                       bytes_equal(name, RECORD_NAME_PROCESS_EXIT);
+  place.is_in_plumbing = place.is_in_plumbing || bytes_equal(name, RECORD_NAME_PROFILER);
   place.is_unknown = bytes_equal(name, RECORD_NAME_NOT_SAMPLED);
   return place;
 }

@@ -20,6 +20,8 @@ static const struct {
     {RECORD_NAME_INTERPRETER, "start-up and exit"},
     {RECORD_NAME_NATIVE_THREAD, "runs no Python"},
     {RECORD_NAME_NOT_SAMPLED, "stack unknown"},
+    {RECORD_NAME_PROCESS_EXIT, "freeing its memory"},
+    {RECORD_NAME_PROFILER, "its thread in each process"},
 };
 
 static bool is_short_run(const struct analysis *analysis) {

@@ -40,11 +40,23 @@ static void programs_of_one_pid_share_their_children(void **state) {
   assert_int_equal(UNSEEN_US(accounts), 300 - 80);
 }
 
+static void process_of_unknown_parent_is_not_counted_again_in_any_other(void **state) {
+  (void)state;
+  struct cpu_account accounts[] = {
+      {0},
+      {.time_us = 9, .children_us = 310},
+      {.parent = 1, .time_us = 5, .own_us = 10, .children_us = 300},
+      {.parent = 1, .time_us = 2, .own_us = 200, .has_unknown_parent = true},
+  };
+  assert_int_equal(UNSEEN_US(accounts), 300 - 200);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(what_children_explain_is_not_counted_again),
       cmocka_unit_test(child_that_nobody_waited_for_explains_nothing),
       cmocka_unit_test(programs_of_one_pid_share_their_children),
+      cmocka_unit_test(process_of_unknown_parent_is_not_counted_again_in_any_other),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

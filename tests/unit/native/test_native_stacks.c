@@ -1,7 +1,7 @@
 #include "tests/unit/aggregator/scratch.h"
 
-#include "profiler/native/native_stacks.h"
-#include "profiler/native/weaver.h"
+#include "profiler/aggregator/recording/native_stacks.h"
+#include "profiler/aggregator/recording/stack_merger.h"
 
 enum {
   PYTHON_DEPTH = 3,
@@ -42,7 +42,7 @@ static void assert_stack(struct scratch *scratch, uint64_t id, const char *inner
   assert_string_equal(text, innermost_first);
 }
 
-static void assert_woven(struct scratch *scratch, struct weaving weaving, const char *expected) {
+static void assert_merged(struct scratch *scratch, struct stack_merge merge, const char *expected) {
   static const char *const paths[] = {"/none/1", "/none/2", "/none/python", "/none/libc"};
   static const enum native_role roles[] = {NATIVE_ROLE_LIBRARY, NATIVE_ROLE_LIBRARY,
                                            NATIVE_ROLE_INTERPRETER, NATIVE_ROLE_RUNTIME};
@@ -56,10 +56,10 @@ static void assert_woven(struct scratch *scratch, struct weaving weaving, const 
                               .role = roles[i]};
     assert_true(address_space_add(&space, mapping));
   }
-  weaving.translator = &translator;
-  weaving.space = &space;
-  weaving.stack = PYTHON_DEPTH;
-  assert_stack(scratch, weaver_run(&weaving), expected);
+  merge.translator = &translator;
+  merge.space = &space;
+  merge.stack = PYTHON_DEPTH;
+  assert_stack(scratch, stack_merger_run(&merge), expected);
   address_space_free(&space);
   translator_free(&translator);
 }
@@ -71,15 +71,15 @@ static void frames_go_where_the_interpreter_was_entered(void **state) {
       {IN_INTERPRETER, 220}, {IN_SECOND, 300}, {IN_LIBC, 310},
   };
   const uint64_t entries[] = {150, 1, 250, 0};
-  struct weaving weaving = {.entries = {entries, 4}, .frames = frames, .frame_count = 9};
-  assert_woven(*state, weaving, "[libc][1]cb[2][1]a[2]");
+  struct stack_merge merge = {.entries = {entries, 4}, .frames = frames, .frame_count = 9};
+  assert_merged(*state, merge, "[libc][1]cb[2][1]a[2]");
 }
 
 static void frames_beyond_the_known_entries_are_left_out(void **state) {
   const struct machine_frame frames[] = {{IN_FIRST, 100}, {IN_INTERPRETER, 130}, {IN_SECOND, 200}};
   const uint64_t entries[] = {150, 2};
-  struct weaving weaving = {.entries = {entries, 2}, .frames = frames, .frame_count = 3};
-  assert_woven(*state, weaving, "[1]cba");
+  struct stack_merge merge = {.entries = {entries, 2}, .frames = frames, .frame_count = 3};
+  assert_merged(*state, merge, "[1]cba");
 }
 
 static void an_instruction_in_no_library_is_generated_code(void **state) {

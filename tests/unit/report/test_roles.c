@@ -94,6 +94,96 @@ static void role_follows_from_the_frames_and_then_the_command_line(void **state)
   profile_free(&profile);
 }
 
+#define START STDLIB("multiprocessing/process.py:BaseProcess.start:121")
+#define LAUNCH STDLIB("multiprocessing/popen_fork.py:Popen._launch:66")
+#define BY_POOL STDLIB("multiprocessing/pool.py:Pool._repopulate_pool_static:329") START
+#define BY_EXECUTOR STDLIB("concurrent/futures/process.py:Executor._spawn_process:7") START
+#define BY_MANAGER STDLIB("multiprocessing/managers.py:BaseManager.start:5") START
+#define SERVER_LOOP STDLIB("multiprocessing/forkserver.py:main:2")
+
+/* `frames` are those that a sample of the process would add to what it inherits. */
+static const struct {
+  enum process_origin origin;
+  const char *command;
+  const char *site;
+  const char *frames;
+  const char *role;
+} started_cases[] = {
+    {PROCESS_ORIGIN_FORK, "python|app.py", START LAUNCH, FORK, "multiprocessing process"},
+    {PROCESS_ORIGIN_FORK, "python|app.py", THREAD BY_POOL LAUNCH, FORK POOL_WORKER,
+     "multiprocessing pool worker"},
+    {PROCESS_ORIGIN_FORK, "python|app.py", BY_POOL LAUNCH, FORK, "multiprocessing pool worker"},
+    {PROCESS_ORIGIN_SPAWN, SPAWNED, BY_POOL, FORK POOL_WORKER, "multiprocessing pool worker"},
+    {PROCESS_ORIGIN_SPAWN, SPAWNED, BY_EXECUTOR, FORK EXECUTOR, "executor worker"},
+    {PROCESS_ORIGIN_SPAWN, SPAWNED, BY_MANAGER, FORK, "multiprocessing manager"},
+    {PROCESS_ORIGIN_SPAWN, TRACKER, BY_POOL, APP("f:1"), "resource tracker"},
+    {PROCESS_ORIGIN_SPAWN, FORK_SERVER, BY_POOL, SERVER_LOOP, "fork server"},
+    {PROCESS_ORIGIN_FORK, "python|app.py", BY_EXECUTOR FORK EXECUTOR START LAUNCH, FORK,
+     "multiprocessing process"},
+    {PROCESS_ORIGIN_FORK, "python|app.py", BY_POOL FORK POOL_WORKER APP("task:3"), APP("f:1"),
+     "fork of app.py"},
+    {PROCESS_ORIGIN_FORK, "python|-m|gunicorn", PACKAGE("gunicorn/arbiter.py:spawn_worker:1"),
+     GUNICORN_WORKER, "gunicorn worker"},
+};
+
+static void assert_roles_from(struct draft *draft, uint32_t first, const char *const *expected,
+                              size_t count) {
+  struct profile profile = {0};
+  struct code_index code;
+  struct roles roles;
+  assert_int_equal(draft_finish(draft, &profile), PROFILE_OK);
+  assert_true(code_index_build(&code, &profile));
+  assert_true(roles_assign(&roles, &profile, &code));
+  for (size_t i = 0; i < count; i++) {
+    assert_string_equal(roles_name(&roles, roles.processes[first + i].role).data, expected[i]);
+  }
+  roles_free(&roles);
+  code_index_free(&code);
+  profile_free(&profile);
+}
+
+static void role_is_the_same_with_and_without_samples(void **state) {
+  (void)state;
+  for (size_t i = 0; i < COUNT_OF(started_cases); i++) {
+    struct draft draft = draft_begin("host", 0);
+    draft_process(&draft, 0, PROCESS_ORIGIN_ROOT, "python|app.py");
+    uint64_t site = draft_stack(&draft, 0, started_cases[i].site);
+    uint64_t worker = 0;
+    for (int copy = 0; copy < 2; copy++) {
+      worker = draft_process(&draft, 1, started_cases[i].origin, started_cases[i].command);
+      draft_start_site(&draft, worker, draft_plain_context(&draft, site));
+    }
+    uint64_t inherited = started_cases[i].origin == PROCESS_ORIGIN_FORK ? site : 0;
+    draft_sample(&draft, worker, draft_stack(&draft, inherited, started_cases[i].frames), 1, 1);
+    assert_roles_from(&draft, 2, (const char *[]){started_cases[i].role, started_cases[i].role}, 2);
+  }
+}
+
+static void add_event(struct draft *draft, enum event_kind kind, uint64_t time_us, uint64_t process,
+                      const char *frames) {
+  uint64_t context = draft_plain_context(draft, draft_stack(draft, 0, frames));
+  DRAFT_ADD(draft, RECORD_EVENT,
+            .event = {.kind = kind, .time_us = time_us, .process = process, .context = context});
+}
+
+static void child_of_a_fork_server_takes_its_role_from_the_request_before_its_fork(void **state) {
+  (void)state;
+  static const char *const requests[] = {BY_POOL, START, BY_EXECUTOR};
+  static const char *const roles[] = {"multiprocessing pool worker", "multiprocessing process",
+                                      "executor worker"};
+  struct draft draft = draft_begin("host", 0);
+  draft_process(&draft, 0, PROCESS_ORIGIN_ROOT, "python|app.py");
+  uint64_t server = draft_process(&draft, 1, PROCESS_ORIGIN_SPAWN, FORK_SERVER);
+  for (size_t i = 0; i < COUNT_OF(requests); i++) {
+    add_event(&draft, EVENT_HANDOVER, 10 * i + 1, 1, requests[i]);
+    /* Each child begins to run only after the last request. */
+    uint64_t child = DRAFT_ADD(&draft, RECORD_PROCESS,
+                               .process = {server, 100 + i, SECOND, PROCESS_ORIGIN_FORK});
+    add_event(&draft, EVENT_STARTED, 10 * i + 2, child, SERVER_LOOP);
+  }
+  assert_roles_from(&draft, 3, roles, COUNT_OF(roles));
+}
+
 static struct draft begin_with_driver(void) {
   struct draft draft = draft_begin("host", 0);
   draft_process(&draft, 0, PROCESS_ORIGIN_ROOT, "python|app.py");
@@ -174,6 +264,8 @@ static void tree_of_an_async_actor_starts_at_its_method(void **state) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(role_follows_from_the_frames_and_then_the_command_line),
+      cmocka_unit_test(role_is_the_same_with_and_without_samples),
+      cmocka_unit_test(child_of_a_fork_server_takes_its_role_from_the_request_before_its_fork),
       cmocka_unit_test(worker_with_several_tasks_is_named_after_the_longest),
       cmocka_unit_test(class_of_an_unqualified_method_comes_from_the_source),
       cmocka_unit_test(worker_that_starts_twice_under_one_pid_counts_once),

@@ -54,7 +54,7 @@ static uint64_t quota_of_group(const char *group) {
   return period_us > 0 ? (uint64_t)quota_us * MILLICORES_PER_CORE / (uint64_t)period_us : 0;
 }
 
-/* The group of the CPU controller: its own in version 1 of cgroups, else the one for all. */
+/* The caller's cgroup: that of the CPU controller in version 1, and else the unified one. */
 static char *find_group(char *memberships) {
   static const char *const prefixes[] = {":cpu,cpuacct:", ":cpuacct,cpu:", ":cpu:", "0::"};
   for (size_t i = 0; i < sizeof(prefixes) / sizeof(prefixes[0]); i++) {
@@ -68,7 +68,8 @@ static char *find_group(char *memberships) {
   return NULL;
 }
 
-/* Every group above it limits it too, and a container may see its own group as the root. */
+/* Every group above the caller's limits it too, and a container may see its own group as the root.
+ */
 uint64_t usable_cores_quota_millicores(void) {
   char memberships[MEMBERSHIPS_SIZE];
   if (proc_file_read("/proc/self/cgroup", memberships, sizeof(memberships)) == 0) {

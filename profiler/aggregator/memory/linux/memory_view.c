@@ -93,7 +93,7 @@ uint32_t memory_view_fatal_signal(uint32_t pid, run_pipe_t pipe) {
                           : NULL;
   int status = field != NULL ? (int)strtol(field, NULL, 10) : 0;
   status = status != 0 ? status : status_by_descriptor(pipe);
-  /* The field of a stopped process has the signal that stopped it. */
+  /* In a stopped process, the exit code field holds the signal that stopped it. */
   bool is_stop = WTERMSIG(status) >= SIGSTOP && WTERMSIG(status) <= SIGTTOU;
   return WIFSIGNALED(status) && !is_stop ? (uint32_t)WTERMSIG(status) : 0;
 }
@@ -103,7 +103,7 @@ uint64_t memory_view_kill_count(void) {
   if (file == NULL) {
     return 0;
   }
-  char text[TEXT_SIZE]; /* The kernel gives it a page at a time. */
+  char text[TEXT_SIZE]; /* The kernel gives this file a page at a time. */
   text[fread(text, 1, sizeof(text) - 1, file)] = '\0';
   (void)fclose(file);
   return number_after(text, "\noom_kill ");

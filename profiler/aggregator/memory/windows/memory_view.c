@@ -28,7 +28,7 @@ bool memory_view_sharing(uint32_t pid, struct sharing_reading *reading) {
   return false;
 }
 
-/* Windows has neither signals nor a killer. */
+/* Windows has neither signals nor an out-of-memory killer. */
 uint32_t memory_view_fatal_signal(uint32_t pid, run_pipe_t pipe) {
   (void)pid;
   (void)pipe;

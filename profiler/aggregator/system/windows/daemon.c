@@ -4,7 +4,8 @@
 
 #include "profiler/system/run_pipe.h"
 
-/* It has no console, and so gets no Ctrl-C. Nor may it show a dialog, as for an empty drive. */
+/* The aggregator has no console, and so gets no Ctrl-C. It must not show a dialog, as for an empty
+ * drive. */
 void daemon_prepare(void) {
   SetErrorMode(SEM_FAILCRITICALERRORS | SEM_NOOPENFILEERRORBOX);
 }

@@ -1,4 +1,4 @@
-#include "profiler/aggregator/farewell.h"
+#include "profiler/aggregator/serving/finish_reply.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -13,7 +13,7 @@ enum {
 
 #define SHOWN_PATH "%.768s"
 
-struct farewell {
+struct finish_reply {
   uv_work_t work;
   struct client *client;
   uv_file file;
@@ -55,32 +55,32 @@ static void find_warning(const struct setup *setup, const struct profile_writer 
 }
 
 static void render(uv_work_t *work) {
-  struct farewell *farewell = work->data;
-  farewell->summary = exit_summary_render(farewell->file, &farewell->options);
+  struct finish_reply *pending = work->data;
+  pending->summary = exit_summary_render(pending->file, &pending->options);
 }
 
-static void reply(uv_work_t *work, int status) {
+static void send_reply(uv_work_t *work, int status) {
   (void)status;
-  struct farewell *farewell = work->data;
+  struct finish_reply *pending = work->data;
   struct record_reply record = {
-      .text = record_text(farewell->summary != NULL ? farewell->summary : ""),
-      .warning = record_text(farewell->warning),
+      .text = record_text(pending->summary != NULL ? pending->summary : ""),
+      .warning = record_text(pending->warning),
   };
-  client_close(farewell->client, &record);
-  free(farewell->summary);
-  free(farewell);
+  client_close(pending->client, &record);
+  free(pending->summary);
+  free(pending);
 }
 
-void farewell_send(struct client *client, const struct setup *setup,
-                   const struct profile_writer *writer, bool is_serving) {
-  struct farewell *farewell = malloc(sizeof(*farewell));
-  if (farewell == NULL) {
+void finish_reply_send(struct client *client, const struct setup *setup,
+                       const struct profile_writer *writer, bool is_serving) {
+  struct finish_reply *pending = malloc(sizeof(*pending));
+  if (pending == NULL) {
     client_close(client, NULL);
     return;
   }
   const struct record_finish *finish = &client->request.finish;
-  *farewell = (struct farewell){
-      .work.data = farewell,
+  *pending = (struct finish_reply){
+      .work.data = pending,
       .client = client,
       .file = writer->file,
       .options = {.shown_path = setup->shown_path,
@@ -88,13 +88,13 @@ void farewell_send(struct client *client, const struct setup *setup,
                       finish->columns < MAX_COLUMNS ? (unsigned)finish->columns : MAX_COLUMNS,
                   .wants_color = finish->wants_color != 0},
   };
-  find_warning(setup, writer, farewell->warning);
+  find_warning(setup, writer, pending->warning);
   if (finish->wants_summary != 0 && files_fstat_regular(writer->file, NULL)) {
     if (is_serving &&
-        uv_queue_work(client->connection.pipe.loop, &farewell->work, render, reply) == 0) {
+        uv_queue_work(client->connection.pipe.loop, &pending->work, render, send_reply) == 0) {
       return;
     }
-    render(&farewell->work);
+    render(&pending->work);
   }
-  reply(&farewell->work, 0);
+  send_reply(&pending->work, 0);
 }

@@ -1,8 +1,8 @@
 /* Appends records to the profile, and numbers those that define something. It collects them in
  * memory, and ends each write with a checkpoint. After a failure it drops all records, so callers
  * need not check, and the file reads as cut off. */
-#ifndef PROFPYTHON_AGGREGATOR_RECORDING_PROFILE_WRITER_H
-#define PROFPYTHON_AGGREGATOR_RECORDING_PROFILE_WRITER_H
+#ifndef PROFPYTHON_AGGREGATOR_WRITER_PROFILE_WRITER_H
+#define PROFPYTHON_AGGREGATOR_WRITER_PROFILE_WRITER_H
 
 #include <stdbool.h>
 #include <uv.h>
@@ -22,7 +22,6 @@ struct profile_writer {
   uint32_t checksum; /* Of what is in the file since its last checkpoint. */
   uint32_t counts[RECORD_CONTEXT + 1];
   uint64_t claimed_total;
-  uint64_t unseen_children; /* For the checkpoints. */
   char *pending;
   size_t pending_size;
   size_t pending_capacity;

@@ -1,15 +1,15 @@
 /* Puts a thread's native frames among its Python frames, and names them. */
-#ifndef PROFPYTHON_NATIVE_WEAVER_H
-#define PROFPYTHON_NATIVE_WEAVER_H
+#ifndef PROFPYTHON_AGGREGATOR_RECORDING_STACK_MERGER_H
+#define PROFPYTHON_AGGREGATOR_RECORDING_STACK_MERGER_H
 
 #include "profiler/aggregator/recording/translator.h"
 #include "profiler/native/unwinder.h"
 
 enum {
-  WEAVER_MAX_FRAMES = 1024
+  STACK_MERGER_MAX_FRAMES = 1024
 };
 
-struct weaving {
+struct stack_merge {
   struct translator *translator;
   const struct address_space *space;
   uint32_t stack;                     /* The connection's number for the Python frames. */
@@ -19,6 +19,6 @@ struct weaving {
 };
 
 /* The whole stack's number in the profile, or 0 if memory ran out. */
-uint32_t weaver_run(const struct weaving *weaving);
+uint32_t stack_merger_run(const struct stack_merge *merge);
 
 #endif

@@ -1,7 +1,7 @@
-/* Takes in what one connection sends of machine code. docs/native.md has the whole. A function that
- * returns false has met nonsense, or run out of memory. */
-#ifndef PROFPYTHON_NATIVE_NATIVE_STACKS_H
-#define PROFPYTHON_NATIVE_NATIVE_STACKS_H
+/* Takes in the libraries and native stacks that one connection sends, as docs/native.md describes.
+ * A function that returns false has met nonsense, or run out of memory. */
+#ifndef PROFPYTHON_AGGREGATOR_RECORDING_NATIVE_STACKS_H
+#define PROFPYTHON_AGGREGATOR_RECORDING_NATIVE_STACKS_H
 
 #include "profiler/aggregator/recording/translator.h"
 

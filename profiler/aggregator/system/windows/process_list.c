@@ -1,4 +1,4 @@
-#include "profiler/aggregator/system/process_scan.h"
+#include "profiler/aggregator/system/process_list.h"
 
 #include <stdlib.h>
 
@@ -24,48 +24,50 @@ struct listed_process {
   ULONG_PTR pid;
 };
 
-void process_scan_init(struct process_scan *scan, uint32_t root_pid, uint64_t start_us) {
+void process_list_init(struct process_list *list, uint32_t root_pid, uint64_t start_us) {
   FILETIME now;
   uint64_t age_us = clock_monotonic_us() - start_us;
   GetSystemTimeAsFileTime(&now);
-  *scan = (struct process_scan){.first_birth = filetime_units(now) - age_us * FILETIME_UNITS_PER_US,
+  *list = (struct process_list){.first_birth = filetime_units(now) - age_us * FILETIME_UNITS_PER_US,
                                 .first_pid = root_pid};
 }
 
 /* The caller frees the list, which is NULL on failure. */
 static char *list_processes(void) {
   for (ULONG size = FIRST_LIST_BYTES; size <= MAX_LIST_BYTES; size *= 2) {
-    char *list = malloc(size);
-    if (list == NULL || NtQuerySystemInformation(SystemProcessInformation, list, size, NULL) >= 0) {
-      return list;
+    char *entries = malloc(size);
+    if (entries == NULL ||
+        NtQuerySystemInformation(SystemProcessInformation, entries, size, NULL) >= 0) {
+      return entries;
     }
-    free(list);
+    free(entries);
   }
   return NULL;
 }
 
-void process_scan_visit(const struct process_scan *scan, process_scan_visitor visit,
+void process_list_visit(const struct process_list *list, process_list_visitor visit,
                         void *context) {
-  char *list = list_processes();
-  for (const char *entry = list; entry != NULL;) {
+  char *entries = list_processes();
+  for (const char *entry = entries; entry != NULL;) {
     const struct listed_process *process = (const void *)entry;
     struct process_info info;
-    if (process->birth >= scan->first_birth && process->pid != PROCESS_INFO_SELF &&
+    if (process->birth >= list->first_birth && process->pid != PROCESS_INFO_SELF &&
         process_info_read((uint32_t)process->pid, &info) && info.state != PROCESS_STATE_DEAD) {
       visit(context, &info);
     }
     entry = process->next_offset != 0 ? entry + process->next_offset : NULL;
   }
-  free(list);
+  free(entries);
 }
 
 /* Nothing cheaper than the list tells whether there is a new process. */
-void process_scan_visit_new(struct process_scan *scan, process_scan_visitor visit, void *context) {
-  process_scan_visit(scan, visit, context);
+void process_list_visit_new(struct process_list *list, process_list_visitor visit, void *context) {
+  process_list_visit(list, visit, context);
 }
 
-/* That would take reading a stranger's memory, which virus scanners take for an attack. */
-bool process_scan_has_variable(uint32_t pid, const char *name, struct record_bytes part) {
+/* Reading another process's environment takes reading its memory, which virus scanners take for an
+ * attack. */
+bool process_list_has_variable(uint32_t pid, const char *name, struct record_bytes part) {
   (void)pid;
   (void)name;
   (void)part;

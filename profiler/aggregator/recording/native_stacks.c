@@ -1,13 +1,13 @@
-#include "profiler/native/native_stacks.h"
+#include "profiler/aggregator/recording/native_stacks.h"
 
 #include <stdlib.h>
 
 #include "profiler/aggregator/bytes.h"
+#include "profiler/aggregator/recording/stack_merger.h"
 #include "profiler/aggregator/source/source_path.h"
 #include "profiler/containers/array.h"
-#include "profiler/native/weaver.h"
 
-/* The last stack that came on it. */
+/* The words of the last stack that came on one lane, which the next builds on. */
 struct lane {
   struct native_word *words;
   size_t count;
@@ -100,18 +100,20 @@ bool native_stacks_add(struct translator *translator, const struct record_native
                               .word_count = lane->count,
                               .entries = record->entries,
                               .entry_reach = &translator->native->entry_reach};
-  struct machine_frame frames[WEAVER_MAX_FRAMES];
-  struct weaving weaving = {
+  struct machine_frame frames[STACK_MERGER_MAX_FRAMES];
+  struct stack_merge merge = {
       .translator = translator,
       .space = unwinder.space,
       .stack = (uint32_t)record->stack,
       .entries = record->entries,
       .frames = frames,
-      .frame_count = unwinder_run(&unwinder, registers, frames, WEAVER_MAX_FRAMES),
+      .frame_count = unwinder_run(&unwinder, registers, frames, STACK_MERGER_MAX_FRAMES),
   };
-  /* No process builds on such a stack. This depth, and its lack of a function, keep one from it. */
-  struct translator_stack woven = {.id = weaver_run(&weaving), .depth = RECORD_MAX_STACK_DEPTH};
-  return translator_number_stack(translator, woven);
+  /* A merged stack must not be the parent of another. This depth and the lack of a function see to
+   * it. */
+  struct translator_stack merged = {.id = stack_merger_run(&merge),
+                                    .depth = RECORD_MAX_STACK_DEPTH};
+  return translator_number_stack(translator, merged);
 }
 
 void native_stacks_free(struct native_stacks *native) {

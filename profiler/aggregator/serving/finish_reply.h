@@ -1,13 +1,13 @@
 /* The reply to the root's `finish`: the summary, and a warning if the profile is not whole. */
-#ifndef PROFPYTHON_AGGREGATOR_FAREWELL_H
-#define PROFPYTHON_AGGREGATOR_FAREWELL_H
+#ifndef PROFPYTHON_AGGREGATOR_SERVING_FINISH_REPLY_H
+#define PROFPYTHON_AGGREGATOR_SERVING_FINISH_REPLY_H
 
 #include "profiler/aggregator/serving/client.h"
 #include "profiler/aggregator/setup.h"
 
 /* Replies to `client` and closes it. All that the root sent has been written. If `is_serving`,
  * other processes still need the loop, so the summary is made on another thread. */
-void farewell_send(struct client *client, const struct setup *setup,
-                   const struct profile_writer *writer, bool is_serving);
+void finish_reply_send(struct client *client, const struct setup *setup,
+                       const struct profile_writer *writer, bool is_serving);
 
 #endif

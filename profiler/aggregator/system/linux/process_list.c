@@ -1,6 +1,6 @@
 /* Reading a process's `stat` takes some 10 us, and a machine may have thousands. But pids are given
  * out in rising order, so until they wrap, the young ones lie between the root's and the newest. */
-#include "profiler/aggregator/system/process_scan.h"
+#include "profiler/aggregator/system/process_list.h"
 
 #include <dirent.h>
 #include <stdio.h>
@@ -73,8 +73,8 @@ static uint64_t birth_at(uint64_t monotonic_us) {
   return boot_us > age_us ? (boot_us - age_us) * (uint64_t)sysconf(_SC_CLK_TCK) / US_PER_S : 0;
 }
 
-void process_scan_init(struct process_scan *scan, uint32_t root_pid, uint64_t start_us) {
-  *scan = (struct process_scan){
+void process_list_init(struct process_list *list, uint32_t root_pid, uint64_t start_us) {
+  *list = (struct process_list){
       .first_birth = birth_at(start_us),
       .first_pid = root_pid,
       .fork_count = read_fork_count(),
@@ -82,31 +82,32 @@ void process_scan_init(struct process_scan *scan, uint32_t root_pid, uint64_t st
   };
   /* Some sandboxes count births differently. */
   struct process_info self;
-  if (process_info_read(PROCESS_INFO_SELF, &self) && self.birth < scan->first_birth) {
-    scan->first_birth = self.birth;
+  if (process_info_read(PROCESS_INFO_SELF, &self) && self.birth < list->first_birth) {
+    list->first_birth = self.birth;
   }
 }
 
-static bool pids_may_have_wrapped(const struct process_scan *scan, uint32_t newest_pid) {
+static bool pids_may_have_wrapped(const struct process_list *list, uint32_t newest_pid) {
   uint32_t own_pid = (uint32_t)getpid();
-  if (scan->fork_count == 0 || own_pid < scan->first_pid || newest_pid < own_pid) {
+  if (list->fork_count == 0 || own_pid < list->first_pid || newest_pid < own_pid) {
     return true;
   }
-  /* A lap skips the pids that are in use, so it takes fewer forks than there are pids. */
-  return read_fork_count() - scan->fork_count > read_last_number("/proc/sys/kernel/pid_max") / 4;
+  /* The kernel skips the pids that are in use, so pids wrap after fewer forks than there are pids.
+   */
+  return read_fork_count() - list->fork_count > read_last_number("/proc/sys/kernel/pid_max") / 4;
 }
 
-static void visit_pid(const struct process_scan *scan, uint32_t pid, process_scan_visitor visit,
+static void visit_pid(const struct process_list *list, uint32_t pid, process_list_visitor visit,
                       void *context) {
   struct process_info info;
-  if (process_info_read(pid, &info) && info.birth >= scan->first_birth &&
+  if (process_info_read(pid, &info) && info.birth >= list->first_birth &&
       info.state != PROCESS_STATE_DEAD) {
     visit(context, &info);
   }
 }
 
-static void visit_range(const struct process_scan *scan, struct pid_range range,
-                        process_scan_visitor visit, void *context) {
+static void visit_range(const struct process_list *list, struct pid_range range,
+                        process_list_visitor visit, void *context) {
   DIR *folder = opendir("/proc");
   if (folder == NULL) {
     return;
@@ -114,45 +115,46 @@ static void visit_range(const struct process_scan *scan, struct pid_range range,
   for (const struct dirent *entry = readdir(folder); entry != NULL; entry = readdir(folder)) {
     unsigned long pid = strtoul(entry->d_name, NULL, 10);
     if (pid >= range.first && pid <= range.last) {
-      visit_pid(scan, (uint32_t)pid, visit, context);
+      visit_pid(list, (uint32_t)pid, visit, context);
     }
   }
   closedir(folder);
 }
 
-void process_scan_visit(const struct process_scan *scan, process_scan_visitor visit,
+void process_list_visit(const struct process_list *list, process_list_visitor visit,
                         void *context) {
   uint32_t newest_pid = read_newest_pid();
-  struct pid_range range = {scan->first_pid, newest_pid};
-  if (pids_may_have_wrapped(scan, newest_pid)) {
+  struct pid_range range = {list->first_pid, newest_pid};
+  if (pids_may_have_wrapped(list, newest_pid)) {
     range = (struct pid_range){1, UINT32_MAX};
   }
   for (unsigned round = 0; round < MAX_ROUNDS && range.first <= range.last; round++) {
-    visit_range(scan, range, visit, context);
+    visit_range(list, range, visit, context);
     range.first = newest_pid + 1;
     newest_pid = read_newest_pid();
     range.last = newest_pid;
   }
 }
 
-void process_scan_visit_new(struct process_scan *scan, process_scan_visitor visit, void *context) {
-  /* A pid is given out before its process can be seen, so each is tried in two calls. */
-  struct pid_range range = {scan->newest_pids[1] + 1, read_newest_pid()};
-  scan->newest_pids[1] = scan->newest_pids[0];
-  scan->newest_pids[0] = range.last;
+void process_list_visit_new(struct process_list *list, process_list_visitor visit, void *context) {
+  /* The kernel gives a pid out before its process shows in /proc. So each new pid is tried in this
+   * call and again in the next. */
+  struct pid_range range = {list->newest_pids[1] + 1, read_newest_pid()};
+  list->newest_pids[1] = list->newest_pids[0];
+  list->newest_pids[0] = range.last;
   if (range.last == 0 || range.last + 1 - range.first > MAX_PROBED_PIDS) {
-    process_scan_visit(scan, visit, context);
+    process_list_visit(list, visit, context);
     return;
   }
   for (uint32_t pid = range.first; pid <= range.last; pid++) {
     uint64_t cpu_us = 0;
-    if (process_view_cpu_us(pid, &cpu_us)) { /* Which rules out threads, too. */
-      visit_pid(scan, pid, visit, context);
+    if (process_view_cpu_us(pid, &cpu_us)) { /* This fails for the id of a thread. */
+      visit_pid(list, pid, visit, context);
     }
   }
 }
 
-bool process_scan_has_variable(uint32_t pid, const char *name, struct record_bytes part) {
+bool process_list_has_variable(uint32_t pid, const char *name, struct record_bytes part) {
   char path[SMALL_FILE_SIZE];
   char prefix[SMALL_FILE_SIZE];
   (void)snprintf(path, sizeof(path), "/proc/%u/environ", pid);

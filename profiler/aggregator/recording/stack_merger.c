@@ -1,4 +1,4 @@
-#include "profiler/native/weaver.h"
+#include "profiler/aggregator/recording/stack_merger.h"
 
 #include <stdio.h>
 
@@ -8,7 +8,7 @@ enum {
   LIBRARY_NAME_SIZE = 256
 };
 
-struct woven_frame {
+struct merged_frame {
   struct catalog_code function;
   size_t position; /* The count of Python frames outside it. */
 };
@@ -44,18 +44,17 @@ static struct catalog_code name_frame(struct catalog *catalog, struct mapping ma
 }
 
 /* How many frames are left without those at the outer end that only start a process or a thread. */
-static size_t count_without_start(const struct weaving *weaving) {
-  const struct record_numbers *entries = &weaving->entries;
+static size_t count_without_start(const struct stack_merge *merge) {
+  const struct record_numbers *entries = &merge->entries;
   uint64_t outermost_entry = 0;
   for (size_t i = 0; i < entries->count; i += NATIVE_ENTRY_WIDTH) {
     if (i == 0 || entries->values[i + 1] != entries->values[i - 1]) {
       outermost_entry = entries->values[i];
     }
   }
-  size_t count = weaving->frame_count;
-  for (; count > 0 && weaving->frames[count - 1].stack_pointer > outermost_entry; count--) {
-    struct mapping mapping =
-        address_space_find(weaving->space, weaving->frames[count - 1].instruction);
+  size_t count = merge->frame_count;
+  for (; count > 0 && merge->frames[count - 1].stack_pointer > outermost_entry; count--) {
+    struct mapping mapping = address_space_find(merge->space, merge->frames[count - 1].instruction);
     if (mapping.role == NATIVE_ROLE_LIBRARY) {
       break;
     }
@@ -65,44 +64,44 @@ static size_t count_without_start(const struct weaving *weaving) {
 
 /* Innermost first. A wrapper with its function's name, the parts of one function, and direct
  * recursion all come out as one frame. */
-static size_t choose_frames(const struct weaving *weaving, size_t python_depth,
-                            struct woven_frame chosen[WEAVER_MAX_FRAMES]) {
-  const uint64_t *entry = weaving->entries.values;
-  const uint64_t *entries_end = entry + weaving->entries.count;
-  size_t frame_count = count_without_start(weaving);
+static size_t choose_frames(const struct stack_merge *merge, size_t python_depth,
+                            struct merged_frame chosen[STACK_MERGER_MAX_FRAMES]) {
+  const uint64_t *entry = merge->entries.values;
+  const uint64_t *entries_end = entry + merge->entries.count;
+  size_t frame_count = count_without_start(merge);
   size_t position = python_depth;
   size_t count = 0;
   for (size_t i = 0; i < frame_count && python_depth + count < RECORD_MAX_STACK_DEPTH; i++) {
-    struct machine_frame frame = weaving->frames[i];
+    struct machine_frame frame = merge->frames[i];
     for (; entry < entries_end && entry[0] < frame.stack_pointer; entry += NATIVE_ENTRY_WIDTH) {
       position = entry[1] < position ? entry[1] : position;
     }
-    if (entry == entries_end && weaving->entries.count > 0 && position > 0) {
+    if (entry == entries_end && merge->entries.count > 0 && position > 0) {
       break; /* The entries further out were too many to send. */
     }
     struct catalog_code function =
-        name_frame(weaving->translator->catalog,
-                   address_space_find(weaving->space, frame.instruction), frame.instruction);
+        name_frame(merge->translator->catalog, address_space_find(merge->space, frame.instruction),
+                   frame.instruction);
     if (function.id != 0 && (count == 0 || chosen[count - 1].function.id != function.id ||
                              chosen[count - 1].position != position)) {
-      chosen[count++] = (struct woven_frame){function, position};
+      chosen[count++] = (struct merged_frame){function, position};
     }
   }
   return count;
 }
 
-uint32_t weaver_run(const struct weaving *weaving) {
-  const struct translator_stack *stacks = weaving->translator->stacks;
-  const struct translator_stack *whole = &stacks[weaving->stack - 1];
-  struct woven_frame chosen[WEAVER_MAX_FRAMES];
-  size_t native_count = choose_frames(weaving, whole->depth, chosen);
+uint32_t stack_merger_run(const struct stack_merge *merge) {
+  const struct translator_stack *stacks = merge->translator->stacks;
+  const struct translator_stack *whole = &stacks[merge->stack - 1];
+  struct merged_frame chosen[STACK_MERGER_MAX_FRAMES];
+  size_t native_count = choose_frames(merge, whole->depth, chosen);
   if (native_count == 0) {
     return whole->id;
   }
   /* Python frames outside all native ones keep their numbers. */
   const struct translator_stack *python[RECORD_MAX_STACK_DEPTH];
   size_t python_count = 0;
-  uint32_t outer = weaving->stack;
+  uint32_t outer = merge->stack;
   while (outer != 0 && stacks[outer - 1].depth > chosen[native_count - 1].position) {
     python[python_count++] = &stacks[outer - 1];
     outer = stacks[outer - 1].parent;
@@ -114,7 +113,7 @@ uint32_t weaver_run(const struct weaving *weaving) {
     struct translator_stack next =
         is_native ? (struct translator_stack){.function = chosen[--native_count].function}
                   : *python[--python_count];
-    id = catalog_stack(weaving->translator->catalog, id, next.function, next.line);
+    id = catalog_stack(merge->translator->catalog, id, next.function, next.line);
   } while (id != 0 && native_count + python_count > 0);
   return id;
 }

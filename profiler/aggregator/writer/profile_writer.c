@@ -1,4 +1,4 @@
-#include "profiler/aggregator/recording/profile_writer.h"
+#include "profiler/aggregator/writer/profile_writer.h"
 
 #include <stdlib.h>
 
@@ -107,7 +107,6 @@ void profile_writer_flush(struct profile_writer *writer) {
       .time_us = profile_writer_time(writer, clock_monotonic_us()),
       .aggregator_cpu_us = clock_process_cpu_us(),
       .checksum = checksum_add(writer->checksum, writer->pending, writer->pending_size),
-      .unseen_children = writer->unseen_children,
   };
   append(writer, &(struct record){.type = RECORD_CHECKPOINT, .checkpoint = checkpoint});
   int error = files_write_whole(writer->file, writer->pending, writer->pending_size);

@@ -1,0 +1,47 @@
+/* The kernel as a source of process events. It reads what the process table asks for, and hands it
+ * over. What a reading means is decided in processes/. */
+#ifndef PROFPYTHON_AGGREGATOR_SCAN_PROCESS_SOURCE_H
+#define PROFPYTHON_AGGREGATOR_SCAN_PROCESS_SOURCE_H
+
+#include "profiler/aggregator/processes/process_table.h"
+#include "profiler/aggregator/processes/scan_schedule.h"
+#include "profiler/aggregator/system/process_list.h"
+
+struct process_source {
+  struct process_table table;
+  struct scan_schedule schedule;
+  struct process_list list;
+  struct record_bytes token; /* Borrowed. */
+};
+
+/* Whatever this returns, the caller frees the table. */
+bool process_source_init(struct process_source *source, struct catalog *catalog, uint32_t root_pid,
+                         struct record_bytes token);
+
+/* Asks the kernel about a pid. The table has taken the reading when this returns it. */
+struct process_reading process_source_read(struct process_source *source, uint32_t pid);
+
+/* Puts the process's parent in the profile, with all between it and the nearest program above. */
+void process_source_read_ancestors(struct process_source *source,
+                                   const struct tracked_process *process);
+
+/* Whether the pid is that of a process of the run, or of a descendant of one. */
+bool process_source_includes(struct process_source *source, uint32_t pid);
+
+/* The ticket of the process or of its nearest ancestor that has one, or NULL. */
+const char *process_source_find_ticket(struct process_source *source, uint32_t pid);
+
+/* Finds new descendants, and polls all that live. If it `is_thorough`, it enters even the youngest
+ * in the profile, and hands all that it knows to the writer. Otherwise it schedules the next. */
+void process_source_scan(struct process_source *source, bool is_thorough);
+
+/* The root has asked for its exit summary, and counts as ended. */
+void process_source_finish_root(struct process_source *source);
+
+bool process_source_root_lives(struct process_source *source);
+
+/* Whether any process of the run lives. It searches the machine before it says no, and otherwise
+ * when a search is due. */
+bool process_source_run_lives(struct process_source *source);
+
+#endif
