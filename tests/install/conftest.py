@@ -9,6 +9,7 @@ pip and uv need their index, and micromamba needs conda-forge.
 import os
 import shutil
 import sys
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -24,6 +25,20 @@ def no_activated_environment():
         for name in ("VIRTUAL_ENV", "CONDA_PREFIX", "PYTHONPATH", "PYTHONHOME"):
             patch.delenv(name, raising=False)
         patch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
+        yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def shared_compilations():
+    """Installers build in a folder directly under the source, with the options of ./dev, so that
+    ccache knows each file wherever it was unpacked."""
+    with pytest.MonkeyPatch.context() as patch:
+        if shutil.which("ccache"):
+            patch.setenv("CMAKE_C_COMPILER_LAUNCHER", "ccache")
+            patch.setenv("CCACHE_BASEDIR", tempfile.gettempdir())
+        patch.setenv("SKBUILD_BUILD_DIR", "build")
+        patch.setenv("CMAKE_ARGS", f"-DPROFPYTHON_WERROR={os.environ.get('CI', 'OFF')}")
+        patch.setenv("CC", os.environ.get("CC", "cc"))
         yield
 
 

@@ -9,8 +9,6 @@ import pytest
 from installing import assert_commands_work, make_venv, run
 
 COMMANDS = ["profpython", "profpython-report"]
-# The wheel's build is a release. The others test the way in, and need no optimiser.
-QUICKLY = "--config-settings=cmake.define.CMAKE_C_FLAGS_RELEASE=-O0"
 
 
 def is_native(path):
@@ -71,19 +69,24 @@ def test_a_wheel_in_the_users_folder_finds_python_on_the_path(
 
 
 def test_the_installed_plugin_labels_tests_and_stock_python_loads_the_profile(installed, tmp_path):
-    (tmp_path / "test_nap.py").write_text("import time\ndef test_nap():\n    time.sleep(0.3)\n")
-    arguments = ("-m", "pytest", "-W", "error", "test_nap.py")
+    (tmp_path / "test_spin.py").write_text(
+        "import time\n"
+        "def test_spin():\n"
+        "    end = time.thread_time() + 0.1\n"
+        "    while time.thread_time() < end: sum(range(10_000))\n"
+    )
+    arguments = ("-m", "pytest", "-W", "error", "test_spin.py")
     run(installed / "bin/python", *arguments, cwd=tmp_path)
     assert not (tmp_path / ".profpython").exists()
     run(installed / "bin/profpython", *arguments, cwd=tmp_path)
     code = "import profpython; print(*(label.name for label in profpython.load().labels))"
     assert (
-        "test_nap.py::test_nap" in run(installed / "bin/python", "-c", code, cwd=tmp_path).split()
+        "test_spin.py::test_spin" in run(installed / "bin/python", "-c", code, cwd=tmp_path).split()
     )
 
 
 def test_pip_builds_the_sdist_in_conda(sdist, conda_environment, tmp_path):
-    install("pip", conda_environment / "bin/python", QUICKLY, sdist)
+    install("pip", conda_environment / "bin/python", sdist)
     assert_commands_work(conda_environment / "bin", conda_environment, tmp_path)
     assert_uninstalls("pip", conda_environment)
 
@@ -95,7 +98,7 @@ def test_a_git_url_installs_into_a_venv(checkout, tool, tmp_path):
     run(*git, "add", "--all")
     run(*git, "commit", "--no-gpg-sign", "--message=Test")
     venv = tmp_path / "venv"
-    install(tool, make_venv(venv), QUICKLY, f"git+{checkout.as_uri()}")
+    install(tool, make_venv(venv), f"git+{checkout.as_uri()}")
     shutil.rmtree(checkout)
     assert_commands_work(venv / "bin", venv, tmp_path)
 
