@@ -23,7 +23,11 @@ LINES = [
 
 @pytest.fixture(scope="module")
 def job(module_runner):
-    module_runner.profiled("--prof-memory", "--prof-native", JOB).succeeded()
+    module_runner.record_until(
+        lambda report: report.line_seconds(JOB, "# awaits", "total_await_s"),
+        "the await",
+        *("--prof-memory", "--prof-native", JOB),
+    )
     return module_runner.final_report(), write_html(module_runner, module_runner.profile)
 
 
@@ -52,10 +56,14 @@ def test_source_has_await_time_and_memory_beside_cpu_time(visit, job):
         assert amount(shown) == pytest.approx(expected.line_seconds(JOB, marker, field), **ROUNDING)
 
 
-def test_flame_graph_has_native_frames_and_chains_of_coroutines(visit, job):
+def test_flame_graph_has_native_frames_and_chains_of_coroutines(visit, job, module_runner):
+    stacks = module_runner.run_reporter(module_runner.profile, "--format=collapsed").stdout
+    zlib_us = sum(int(row.split()[-1]) for row in stacks.splitlines() if "libz.so" in row)
+    assert zlib_us > 0
     report = visit(job[1], "view=flame")
     report.root.get_by_role("searchbox").fill("libz.so")
-    assert amount(report.root.get_by_text("Matched").inner_text().split(": ")[1]) > 0.15
+    matched = report.root.get_by_text("Matched").inner_text().split(": ")[1]
+    assert amount(matched) == pytest.approx(zlib_us / 1e6, **ROUNDING)
     report.choose("Metric", "Await time")
     path = report.flame_path(0.5)
     assert path[path.index("rest_together") + 1] == "rest"

@@ -35,10 +35,22 @@ def node_modules(pytestconfig):
     return folder.absolute()
 
 
+def has_seen_every_wait(report):
+    """Samples of work are certain. These figures need the sampler or the aggregator to poll."""
+    processes = report["processes"]
+    return (
+        report.seconds("nap", "total_await_s") > 0
+        and report.seconds("hold", "total_wall_s") > 0
+        and any(not row["profiled"] and row["cpu_s"] > 0 for row in processes)
+        and sum("peak_resident_bytes" in row for row in processes) >= 3
+    )
+
+
 @pytest.fixture(scope="session")
 def job(build, tmp_path_factory):  # noqa: F811
     """One recording of job.py, with allocations and native frames."""
     with Runner(build, tmp_path_factory.mktemp("job")) as runner:
-        runner.profiled("--prof-memory", "--prof-native", TESTS / "exports" / "job.py").succeeded()
+        arguments = ("--prof-memory", "--prof-native", TESTS / "exports" / "job.py")
+        runner.record_until(has_seen_every_wait, "the job's waits", *arguments)
         runner.final_report()
         yield Recording(runner)

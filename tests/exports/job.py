@@ -1,9 +1,13 @@
-"""A job with something of everything that an export can carry."""
+"""A job with something of everything that an export can carry.
+
+It prints a line once it has started all of its processes, and they go on until stdin is closed.
+"""
 
 import asyncio
 import gc
 import hashlib
 import multiprocessing
+import os
 import subprocess
 import threading
 import time
@@ -33,7 +37,7 @@ def digest():
 def hold():
     HELD.append(bytearray(b"x") * (60 << 20))
     brief = bytearray(b"x") * (30 << 20)
-    time.sleep(0.15)
+    os.read(0, 1)
     return len(brief)
 
 
@@ -59,7 +63,7 @@ oddly_named.__code__ = oddly_named.__code__.replace(
 
 
 async def nap():
-    await asyncio.sleep(0.3)
+    await asyncio.to_thread(os.read, 0, 1)
 
 
 async def nap_twice():
@@ -76,8 +80,9 @@ def main():
         spin(0.1, gc.collect)
         with profpython.label("inner"):
             oddly_named()
-    asyncio.run(nap_twice())
-    subprocess.run(["sh", "-c", "i=0; while [ $i -lt 150000 ]; do i=$((i+1)); done"], check=True)
+    script = "i=0; while [ $i -lt 150000 ]; do i=$((i+1)); done; echo; read line"
+    with subprocess.Popen(["sh", "-c", script]):
+        asyncio.run(nap_twice())
     for helper in (thread, *workers):
         helper.join()
 

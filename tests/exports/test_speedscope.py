@@ -66,8 +66,9 @@ def test_processes_threads_and_labels_stay_apart(job, read):
     assert sum(inner) == exactly(job.label_cpu_us("inner"))
 
 
-@pytest.mark.parametrize("option", ["--label=worker", "--until=0.3"])
+@pytest.mark.parametrize("option", ["--label=worker", "--until={:.3f}"])
 def test_filters_apply(job, read, option):
+    option = option.format(job.report()["elapsed_s"] / 4)
     totals = Totals.of(read(job.export(".speedscope.json", option)))
     job.assert_totals_match(totals, "cpu", option)
     assert sum(totals.own.values()) < job.total("cpu")

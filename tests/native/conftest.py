@@ -12,3 +12,4 @@ from pathlib import Path
 sys.path += [str(Path(__file__).parent.parent / folder) for folder in ("", "e2e")]
 
 from e2e.conftest import build, pytest_addoption, pytest_configure, runner  # noqa: F401
+from work_fixtures import work, work_class  # noqa: F401

@@ -7,6 +7,7 @@ import pytest
 from stacks import read_stacks
 
 PROGRAMS = Path(__file__).parent / "programs"
+WORK_S = 1.5  # As in libraries.py.
 TWO_THREADS = dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "POLARS_MAX_THREADS"), 2)
 
 
@@ -18,32 +19,32 @@ def profile(runner, library, *options):
 @pytest.mark.parametrize(
     ("library", "name"), [("numpy", "openblas"), ("arrow", "libarrow"), ("polars", "polars")]
 )
-def test_threads_are_named_and_charged_to_their_caller(runner, library, name):
+def test_threads_are_named_and_charged_to_their_caller(runner, work, library, name):
     threads = profile(runner, library).matching(rf"\[\w*{name}\w* threads\]$")
-    assert threads.total() > 0.3
-    threads.assert_mostly(threads.having(f"use_{library}", "work", "<lambda>"), 0.6)
+    work.assert_share(threads.total(), WORK_S, 0.2)
+    work.assert_mostly(threads, threads.having(f"use_{library}", "work", "<lambda>"), 0.6)
 
 
-def test_assembly_without_tables_is_unwound_to_numpy(runner):
+def test_assembly_without_tables_is_unwound_to_numpy(runner, work):
     stacks = profile(runner, "numpy", "--prof-native").having("work")
     kernels = stacks.matching(r"dgemm_kernel\w*$")
     own = kernels.matching(r"<lambda> > .*DOUBLE_matmul > .*cblas_dgemm.* > inner_thread > \w+$")
     pooled = kernels.matching(r"threads\] > blas_thread_server > .*inner_thread > \w+$")
     assert own and pooled
-    kernels.assert_mostly(own + pooled)
+    work.assert_mostly(kernels, own + pooled)
 
 
 @pytest.mark.parametrize(
     ("library", "names"),
     [("arrow", r"arrow::acero::aggregate::GroupByNode::"), ("polars", r"rayon_core::.*sort")],
 )
-def test_cpp_and_rust_names_are_demangled(runner, library, names):
+def test_cpp_and_rust_names_are_demangled(runner, work, library, names):
     stacks = profile(runner, library, "--prof-native").having("work")
-    stacks.assert_mostly(stacks.matching(names), 0.3)
+    work.assert_mostly(stacks, stacks.matching(names), 0.3)
     assert not stacks.matching(r"> (_ZN|_RN|__pyx|__Pyx)")
 
 
-def test_cython_functions_have_their_own_names(runner):
+def test_cython_functions_have_their_own_names(runner, work):
     translate = [sys.executable, "-m", "cython", "-3", PROGRAMS / "shapes.pyx", "-o", "shapes.c"]
     options = ["-O1", "-fno-inline", "-shared", "-fPIC", f"-I{sysconfig.get_path('include')}"]
     for command in (translate, ["gcc", *options, "shapes.c", "-o", "shapes.so"]):
@@ -52,4 +53,4 @@ def test_cython_functions_have_their_own_names(runner):
     runner.profiled("--prof-native", "-c", code).succeeded()
     stacks = read_stacks(runner).having("<lambda>")
     names = ["shapes.for_each", "<lambda>", "shapes.Circle.sum_area", "shapes.measure", "add_up"]
-    stacks.assert_mostly(stacks.having("<module>", *names))
+    work.assert_mostly(stacks, stacks.having("<module>", *names))

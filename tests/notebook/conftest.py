@@ -13,3 +13,4 @@ TESTS = Path(__file__).parent.parent
 sys.path += [str(TESTS), str(TESTS / "e2e")]
 
 from e2e.conftest import build, module_runner, pytest_addoption, runner  # noqa: E402, F401
+from work_fixtures import work, work_class  # noqa: E402, F401

@@ -4,10 +4,14 @@ import json
 from html.parser import HTMLParser
 
 import pytest
-from harness import STOCK, Report, is_close, program
+from harness import INTERVAL_S, STALL_S, STOCK, Report, program
 from kernels import running_kernel
+from tolerance import assert_within, stretch_tolerance_s
 
 REGISTER = ("--prof-off", "-m", "profpython.jupyter")
+# The kernel, two workers of joblib and one of the pool. The first sample that each takes in a cell
+# may reach back before the cell.
+WORKING_PROCESSES = 4
 DEFINITIONS = """
 import multiprocessing, time
 from joblib import Parallel, delayed
@@ -54,15 +58,28 @@ def run_cell(module_runner):
         yield run
 
 
-def test_a_cell_has_its_own_work_and_that_of_workers_that_were_running(run_cell, module_runner):
-    module_runner.truth_log.write_text("")
-    cell = run_cell(f"%%profpython --format=json{WORK}")
-    report = Report(json.loads(cell.printed))
-    assert set(module_runner.truth()) == {"in_kernel", "in_joblib", "hot_spot"}
-    module_runner.assert_cpu_matches_truth(report)
-    assert report.seconds("earlier") < 0.05, "at most an interval in each process"
+def profile_work(run_cell, runner):
+    runner.truth_log.write_text("")
+    return Report(json.loads(run_cell(f"%%profpython --format=json{WORK}").printed))
+
+
+@pytest.mark.accuracy
+def test_a_cell_has_no_time_from_before_it(run_cell, module_runner):
+    report = profile_work(run_cell, module_runner)
+    assert report.seconds("earlier") <= WORKING_PROCESSES * INTERVAL_S
+    allowed_s = stretch_tolerance_s(2 * WORKING_PROCESSES)
+    assert_within(report["cpu_s"], module_runner.truth().total(), allowed_s, "the cell's CPU time")
+
+
+def test_a_cell_has_its_own_work_and_that_of_workers_that_were_running(
+    run_cell, module_runner, work
+):
+    report, truth = profile_work(run_cell, module_runner), module_runner.truth()
+    assert set(truth) == {"in_kernel", "in_joblib", "hot_spot"}
+    for name, seconds in truth.items():
+        work.assert_matches(report.seconds(name), seconds, 2 if name == "in_joblib" else 1, name)
+    assert report.seconds("earlier") <= WORKING_PROCESSES * INTERVAL_S + STALL_S
     assert report["complete"]
-    assert is_close(report["cpu_s"], sum(module_runner.truth().values()), absolute=0.15)
     (function,) = [row for row in report["functions"] if row["name"] == "in_kernel"]
     assert function["line"] == 2, "the magic is the cell's first line"
 

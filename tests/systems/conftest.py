@@ -20,6 +20,7 @@ from e2e.conftest import (  # noqa: E402, F401
     pytest_generate_tests,
     runner,
 )
+from work_fixtures import module_work, work, work_class  # noqa: E402, F401
 
 import harness  # noqa: E402  # isort: skip
 

@@ -11,6 +11,8 @@ PROGRAM = PROGRAMS / "uneven_cluster.py"
 DASK_PATIENCE = {"DASK_DISTRIBUTED__COMM__TIMEOUTS__CONNECT": "500s"}
 
 
+# A finding rests on how busy the cores were, so the run needs them to itself.
+@pytest.mark.accuracy
 @pytest.mark.skipif(len(os.sched_getaffinity(0)) < 2, reason="needs two cores")
 @pytest.mark.parametrize("system", ["ray", "dask"])
 def test_long_task_is_found(runner, system):

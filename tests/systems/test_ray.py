@@ -43,9 +43,11 @@ def test_program_gets_its_results(recorded):
     assert outcome.messages == []
 
 
-def test_all_work_is_recorded_even_that_of_a_killed_actor(module_runner, report):
+@pytest.mark.usefixtures("recorded")
+def test_all_work_is_recorded_even_that_of_a_killed_actor(module_runner, module_work):
     assert set(module_runner.truth()) == set(ROLES)
-    module_runner.assert_cpu_matches_truth(report)
+    module_work.lengthen()
+    module_work.assert_recorded()
 
 
 @pytest.mark.parametrize(("function", "role"), ROLES.items())

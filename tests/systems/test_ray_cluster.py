@@ -9,7 +9,7 @@ import time
 from pathlib import Path
 
 import pytest
-from harness import PROGRAMS, STOCK, Report, is_close
+from harness import PROGRAMS, STOCK, Report
 from loopback import only_loopback, ray_variables
 from two_nodes import SYSTEM_PATH, two_nodes
 
@@ -52,9 +52,10 @@ def find_on(host, pattern):
     return host.run("find", host.variables["RAY_TMPDIR"], "-name", pattern).stdout.splitlines()
 
 
-def assert_only_the_head_is_there(runner, name, reason):
+def assert_only_the_head_is_there(work, name, reason):
+    runner = work.runner
     report = runner.report(runner.folder / name)
-    assert is_close(report.seconds("head_task"), runner.truth()["head_task"])
+    work.assert_matches(report.seconds("head_task"), runner.truth()["head_task"])
     assert {process["host"] for process in report["processes"]} == {"head-node"}
     assert not report["complete"]
     (missing,) = report["missing"]
@@ -88,12 +89,12 @@ def whole_job(cluster, module_runner):
     }
 
 
-def test_one_profile_holds_the_driver_and_both_nodes(whole_job):
+def test_one_profile_holds_the_driver_and_both_nodes(whole_job, module_work):
     report, truth = whole_job["report"], whole_job["truth"]
     assert report["complete"]
     for name in ("driver_work", "head_task", "other_method"):
         assert truth[name] > 0
-        assert is_close(report.seconds(name), truth[name]), name
+        module_work.assert_matches(report.seconds(name), truth[name], what=name)
     assert {process["host"] for process in report["processes"]} == {"head-node", "other-node"}
     assert [process["role"] for process in report["processes"]].count("main") == 1
 
@@ -134,8 +135,8 @@ def test_an_output_that_cannot_be_written_is_one_warning(cluster):
     ]
 
 
-def test_a_failing_job_and_a_node_without_profpython_cost_nothing_else(cluster, module_runner):
-    launcher = module_runner.base / "other installation/bin/profpython"
+def test_a_failing_job_and_a_node_without_profpython_cost_nothing_else(cluster, module_work):
+    launcher = module_work.runner.base / "other installation/bin/profpython"
     hidden = launcher.rename(launcher.with_name("hidden"))
     try:
         outcome = start_job(cluster, "bare.profpy", "raise").finish()
@@ -144,18 +145,19 @@ def test_a_failing_job_and_a_node_without_profpython_cost_nothing_else(cluster, 
     assert outcome.stdout.splitlines() == ANSWERS, outcome.stderr
     assert outcome.status == 1
     assert "LookupError: the job's own" in outcome.stderr
-    assert_only_the_head_is_there(module_runner, "bare.profpy", "not installed")
+    assert_only_the_head_is_there(module_work, "bare.profpy", "not installed")
 
 
-def test_a_lost_node_costs_only_its_own_part(cluster, module_runner):
+def test_a_lost_node_costs_only_its_own_part(cluster, module_work):
     job = start_job(cluster, "lost.profpy", "wait")
     cluster[1].kill()
     (message,) = job.finish().succeeded().messages
     assert message.startswith("profpython: the job's profile is lost.profpy, without other-node")
-    assert_only_the_head_is_there(module_runner, "lost.profpy", "the node")
+    assert_only_the_head_is_there(module_work, "lost.profpy", "the node")
 
 
-def test_nodes_started_under_profpython_record_all_their_work(runner):
+def test_nodes_started_under_profpython_record_all_their_work(runner, work):
+    work.lengthen()
     under = [runner.launcher, "--prof-quiet", "--prof-output=nodes/", "--prof-run"]
     env = {"PYTHONPATH": PROGRAMS}
     with two_nodes(runner, env, env, under) as hosts:
@@ -167,14 +169,18 @@ def test_nodes_started_under_profpython_record_all_their_work(runner):
     assert not (runner.folder / "unused").exists()
     report = Report(runner.run_reporter(*paths, "--format=json").json())
     for name in ("head_task", "other_method"):
-        assert is_close(report.seconds(name), runner.truth()[name]), name
+        assert runner.truth()[name] > 0
+        work.assert_matches(report.seconds(name), runner.truth()[name], what=name)
 
 
-def test_a_cluster_that_the_driver_starts_is_counted_once(runner):
+def test_a_cluster_that_the_driver_starts_is_counted_once(runner, work):
+    work.lengthen()
     with ray_variables() as variables:
         env = {**variables, **DRIVER_ENV}
         runner.profiled(JOB, "job.profpy", under=only_loopback(), env=env).succeeded()
     report = runner.report(runner.folder / "job.profpy")
     assert report["complete"]
-    for name in ("driver_work", "head_task", "other_method"):
-        assert is_close(report.seconds(name), runner.truth()[name]), name
+    assert runner.truth().keys() == {"driver_work", "head_task", "other_method"}
+    work.assert_recorded(runner.folder / "job.profpy")
+    programs = [(row["pid"], *row["argv"]) for row in report["processes"] if row["profiled"]]
+    assert len(programs) == len(set(programs))

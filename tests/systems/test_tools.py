@@ -15,7 +15,7 @@ env_list = first, second
 no_package = true
 
 [testenv]
-pass_env = TRUTH_FILE
+pass_env = TRUTH_FILE, WORK_PIECE_S
 commands =
     python {WORK}
     second: python -c "raise SystemExit(7)"
@@ -50,47 +50,50 @@ def run_offline(runner, *command, **settings):
     return runner.run([*only_loopback_if_allowed(), *command], **settings).succeeded()
 
 
-def test_tox_and_its_environments_are_one_run_with_its_status(runner):
+def test_tox_and_its_environments_are_one_run_with_its_status(runner, work):
     (runner.folder / "tox.ini").write_text(TOX_INI)
     under = only_loopback_if_allowed()
     expected = runner.stock("-m", "tox", "--workdir=stock", under=under)
     outcome = runner.profiled("--prof-run", "tox", under=under)
     assert outcome.status == expected.status != 0
     assert outcome.stdout.splitlines().count("done") == 2
-    runner.assert_cpu_matches_truth(runner.final_report())
+    runner.final_report()
+    work.assert_recorded()
 
 
-def test_uv_runs_a_script_with_profpython(runner):
+def test_uv_runs_a_script_with_profpython(runner, work):
     outcome = run_offline(runner, "uv", "run", "--no-project", "--python", runner.launcher, WORK)
     assert outcome.stdout == "done\n"
-    runner.assert_cpu_matches_truth(runner.report(runner.folder / ".profpython"))
+    work.assert_recorded(runner.folder / ".profpython")
 
 
-def test_uv_makes_an_ordinary_venv_from_profpython(runner):
+def test_uv_makes_an_ordinary_venv_from_profpython(runner, work):
     run_offline(runner, "uv", "venv", "--python", runner.launcher, "env")
     python = runner.folder / "env/bin/python"
     assert python.samefile(STOCK)
-    runner.assert_cpu_matches_truth(runner.record("--prof-run", python, WORK))
+    runner.profiled("--prof-run", python, WORK).succeeded()
+    work.assert_recorded()
 
 
-def test_uv_project_is_one_run(runner):
+def test_uv_project_is_one_run(runner, work):
     (runner.folder / "pyproject.toml").write_text('[project]\nname = "example"\nversion = "1"\n')
     command = ["--prof-run", "uv", "run", "--python", STOCK, "python", WORK]
-    runner.assert_cpu_matches_truth(runner.record(*command, under=only_loopback_if_allowed()))
+    runner.profiled(*command, under=only_loopback_if_allowed()).succeeded()
+    work.assert_recorded()
     assert (runner.folder / ".venv/pyvenv.cfg").exists()
 
 
-def test_cmake_finds_the_same_python_and_its_commands_are_recorded(runner):
+def test_cmake_finds_the_same_python_and_its_commands_are_recorded(runner, work):
     (runner.folder / "CMakeLists.txt").write_text(CMAKE_LISTS)
     for folder, python in (("stock", STOCK), ("profiled", runner.launcher)):
         run_offline(runner, "cmake", "-S.", f"-B{folder}", f"-DPython3_EXECUTABLE={python}")
     found = (runner.folder / "profiled/found").read_text()
     assert found == (runner.folder / "stock/found").read_text()
     run_offline(runner, "cmake", "--build", "profiled")
-    runner.assert_cpu_matches_truth(runner.report(runner.folder / "profiled/.profpython"))
+    work.assert_recorded(runner.folder / "profiled/.profpython")
 
 
-def test_jupyter_kernel_records_its_cells(runner):
+def test_jupyter_kernel_records_its_cells(runner, work):
     kernel = runner.base / "kernels/profpython"
     kernel.mkdir(parents=True)
     argv = [str(runner.launcher), "-m", "ipykernel_launcher", "-f", "{connection_file}"]
@@ -100,7 +103,7 @@ def test_jupyter_kernel_records_its_cells(runner):
     command = [STOCK, PROGRAMS / "notebook_client.py", "profpython", cell]
     outcome = run_offline(runner, *command, env=VARIABLES | {"JUPYTER_PATH": runner.base})
     assert outcome.stdout == "ok\n"
-    (profile,) = (runner.folder / ".profpython").glob("*.profpy")
-    runner.assert_cpu_matches_truth(runner.final_report(profile))
-    runner.profile = profile
+    (runner.profile,) = (runner.folder / ".profpython").glob("*.profpy")
+    runner.final_report()
+    work.assert_recorded()
     assert_tree_starts_at(runner, "<module>", "main")

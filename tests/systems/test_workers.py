@@ -10,41 +10,43 @@ from loopback import SPARK_VARIABLES, only_loopback_if_allowed
 from recipes import PROGRAMS, VARIABLES, assert_tree_starts_at, pids_with_role
 
 
-def record(runner, name, *arguments, prints, env=None):
+def record(work, name, *arguments, prints, env=None):
+    runner = work.runner
+    work.lengthen()  # These systems kill their workers.
     outcome = runner.profiled(
         PROGRAMS / name, *arguments, under=only_loopback_if_allowed(), env=VARIABLES | (env or {})
     )
     assert outcome.succeeded().stdout == prints
     assert outcome.messages == []
     report = runner.final_report()
-    runner.assert_cpu_matches_truth(report)
+    work.assert_recorded()
     return report
 
 
-def test_dask_workers_are_recorded(runner):
+def test_dask_workers_are_recorded(runner, work):
     patience = {"DASK_DISTRIBUTED__COMM__TIMEOUTS__CONNECT": "500s"}
-    report = record(runner, "dask_local.py", prints="15\n", env=patience)
+    report = record(work, "dask_local.py", prints="15\n", env=patience)
     assert len(pids_with_role(report, "Dask worker")) == 2
     assert_tree_starts_at(runner, "work", "Dask worker")
 
 
-def test_pyspark_workers_are_recorded_with_no_setting(runner):
+def test_pyspark_workers_are_recorded_with_no_setting(runner, work):
     unset = {"PYSPARK_PYTHON": None, "SPARK_HOME": None}
-    report = record(runner, "spark_local.py", prints="15\n", env=SPARK_VARIABLES | unset)
+    report = record(work, "spark_local.py", prints="15\n", env=SPARK_VARIABLES | unset)
     assert len(pids_with_role(report, "PySpark daemon")) == 1
     assert_tree_starts_at(runner, "work", "PySpark worker")
 
 
 @pytest.mark.skipif(importlib.util.find_spec("torch") is None, reason="needs torch")
 @pytest.mark.parametrize("method", ["fork", "spawn"])
-def test_data_loader_workers_are_recorded(runner, method):
-    report = record(runner, "data_loader.py", method, prints="28\n")
+def test_data_loader_workers_are_recorded(runner, work, method):
+    report = record(work, "data_loader.py", method, prints="28\n")
     assert len(pids_with_role(report, "DataLoader worker")) == 2
     assert_tree_starts_at(runner, "__getitem__", "DataLoader worker")
 
 
 @pytest.mark.parametrize("worker_class", ["sync", "gthread"])
-def test_gunicorn_workers_are_recorded(runner, worker_class):
+def test_gunicorn_workers_are_recorded(runner, work, worker_class):
     with socket.create_server(("127.0.0.1", 0)) as listener:
         options = [f"--bind=fd://{listener.fileno()}", f"--worker-class={worker_class}"]
         options += ["--workers=2", "--timeout=0", "--no-control-socket", f"--pythonpath={PROGRAMS}"]
@@ -58,5 +60,6 @@ def test_gunicorn_workers_are_recorded(runner, worker_class):
         connection.close()
     server.terminate()
     assert server.finish().succeeded().messages == []
-    runner.assert_cpu_matches_truth(runner.final_report())
+    runner.final_report()
+    work.assert_recorded()
     assert_tree_starts_at(runner, "application", "gunicorn worker")

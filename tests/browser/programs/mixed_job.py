@@ -1,7 +1,11 @@
-"""A spawned worker that holds memory and calls native code, and a parent that awaits."""
+"""A spawned worker that holds memory and calls native code, and a parent that awaits.
+
+The parent prints a line, and awaits until stdin is closed.
+"""
 
 import asyncio
 import multiprocessing
+import os
 import time
 import zlib
 
@@ -25,7 +29,7 @@ def work():
 
 
 async def rest():
-    await asyncio.sleep(0.5)  # awaits
+    await asyncio.to_thread(os.read, 0, 1)  # awaits
 
 
 async def rest_together():
@@ -36,4 +40,5 @@ if __name__ == "__main__":
     worker = multiprocessing.get_context("spawn").Process(target=work)
     worker.start()  # starts
     worker.join()
+    print(flush=True)
     asyncio.run(rest_together())

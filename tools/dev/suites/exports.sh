@@ -17,5 +17,5 @@ test_exports() {
   fi
   use_chosen_python
   use_venv exports tests/requirements.txt tests/exports/requirements.txt
-  run_suite exports --node-modules="$readers/node_modules" "$@"
+  run_suite exports --dist=loadfile --node-modules="$readers/node_modules" "$@"
 }
