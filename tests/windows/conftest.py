@@ -1,16 +1,17 @@
 """Options and fixtures of the tests under Wine, which ./dev test windows sets up and runs."""
 
-import signal
 import sys
 from pathlib import Path
 
 import pytest
 
-sys.path.append(str(Path(__file__).parents[1] / "e2e"))
+sys.path += [str(Path(__file__).parents[1] / folder) for folder in ("", "e2e")]
 pytest.register_assert_rewrite("harness", "test_command_line", "test_options")
 
+from e2e.conftest import pytest_configure  # noqa: E402, F401
 from harness import Build  # noqa: E402
 from wine import WindowsBuild, WineRunner, windows_path  # noqa: E402
+from work_fixtures import work_class  # noqa: E402, F401
 
 
 def pytest_addoption(parser):
@@ -19,12 +20,6 @@ def pytest_addoption(parser):
     parser.addoption("--wheel", type=Path, help="the win_amd64 wheel for that Python")
     parser.addoption("--linux-bin", type=Path, help="the folder that holds Linux's profpython")
     parser.addoption("--pool-runs", type=int, default=5, help="the number of Pool runs in a row")
-
-
-def pytest_configure():
-    # A background job ignores it, and so would Wine. Children inherit that, but not a handler.
-    if signal.getsignal(signal.SIGINT) == signal.SIG_IGN:
-        signal.signal(signal.SIGINT, lambda number, frame: None)
 
 
 @pytest.fixture(scope="session")
@@ -52,6 +47,14 @@ def linux_build(given_path):
 def runner(build, tmp_path):
     with WineRunner(build, tmp_path) as runner:
         yield runner
+
+
+@pytest.fixture
+def work(work_class, runner):  # noqa: F811
+    """On Windows the sampler thread takes every sample."""
+    work = work_class(runner)
+    work.lengthen()
+    return work
 
 
 @pytest.fixture(scope="module")

@@ -75,12 +75,12 @@ def interrupt(runner, case):
         return terminal.finish()
 
 
-def test_ctrl_c_raises_keyboard_interrupt(runner):
+def test_ctrl_c_raises_keyboard_interrupt(runner, work):
     status, output = interrupt(runner, "work_and_wait")
     assert status == 0xC000013A & 0xFF
     assert "KeyboardInterrupt" in output
     assert "profpython-report" in output
-    runner.assert_cpu_matches_truth()
+    work.assert_recorded()
 
 
 def test_ctrl_c_without_a_handler_ends_the_program_and_its_profile(runner):

@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 from harness import SCENARIOS
-from test_scenarios import PYTEST
+from test_windows_scenarios import arguments_of
 from wine import CASES, windows_path
 
 WORKERS = {
@@ -15,24 +15,12 @@ WORKERS = {
     "joblib_loky": "loky worker",
     "pytest_xdist": "xdist worker",
 }
-OTHERS = ["abrupt_exit", "bare_environment", "code_address_reuse", "deep_stack", "threads_gil"]
-
-
-def arguments_of(name):
-    options = [word for word in PYTEST if word not in ("-c", "/dev/null")]
-    return [*([*options, "-n", "2"] if name == "pytest_xdist" else []), SCENARIOS / f"{name}.py"]
-
-
-@pytest.mark.parametrize("name", [*WORKERS, *OTHERS])
-def test_scenario_behaves_as_under_python_and_its_work_is_recorded(runner, name):
-    runner.same_as_stock(*arguments_of(name), status=7 if name == "abrupt_exit" else 0)
-    runner.assert_cpu_matches_truth()
 
 
 @pytest.mark.parametrize("name", WORKERS)
-def test_workers_do_not_escape_from_a_venv(runner, activated_venv, name):
+def test_workers_do_not_escape_from_a_venv(runner, work, activated_venv, name):
     report = runner.record(*arguments_of(name))
-    runner.assert_cpu_matches_truth(report)
+    work.assert_recorded()
     worker, *_ = [row for row in report["processes"] if WORKERS[name] in row["role"]]
     assert worker["started_at"]["file"]
     if name == "pytest_xdist":
@@ -53,36 +41,31 @@ def test_crowd_of_children_is_served(runner):
     assert sum(process["profiled"] for process in processes) == 37
 
 
-@pytest.mark.parametrize(("case", "status"), [("terminate_child", 0), ("terminate_self", 9)])
-def test_terminated_process_keeps_its_samples(runner, case, status):
-    assert runner.profiled(CASES, case).status == status
-    runner.assert_cpu_matches_truth()
-
-
 @pytest.mark.parametrize("is_in_venv", [False, True])
-def test_child_that_names_python_exe_is_profiled(runner, request, is_in_venv):
+def test_child_that_names_python_exe_is_profiled(runner, work, request, is_in_venv):
     if is_in_venv:
         request.getfixturevalue("activated_venv")
-    runner.assert_cpu_matches_truth(runner.record(CASES, "stock_child"))
+    runner.profiled(CASES, "stock_child").succeeded()
+    work.assert_recorded()
 
 
-def test_prof_run_gives_a_batch_file_the_launcher_and_returns_its_code(runner):
+def test_prof_run_gives_a_batch_file_the_launcher_and_returns_its_code(runner, work):
     line = f'"%PYTHON%" "{windows_path(CASES)}" work %1'
     (runner.folder / "job.bat").write_text(f"@echo off\n{line}\n{line}\nexit /b 5\n")
     outcome = runner.profiled("--prof-run", "job.bat", "0.2", quiet=False)
     assert (outcome.status, outcome.stderr.count("profpython-report")) == (5, 1)
-    runner.assert_cpu_matches_truth()
+    work.assert_recorded()
 
 
-def test_prof_run_profiles_python_exe(runner):
-    report = runner.record("--prof-run", runner.build.python, SCENARIOS / "pool_spawn.py")
-    runner.assert_cpu_matches_truth(report)
+def test_prof_run_profiles_python_exe(runner, work):
+    runner.profiled("--prof-run", runner.build.python, SCENARIOS / "pool_spawn.py").succeeded()
+    work.assert_recorded()
 
 
-def test_prof_run_profiles_an_installed_script(runner):
+def test_prof_run_profiles_an_installed_script(runner, work):
     runner.stock(CASES, "install_script", runner.folder).succeeded()
-    report = runner.record("--prof-run", "tool", env={"PYTHONPATH": windows_path(SCENARIOS)})
-    runner.assert_cpu_matches_truth(report)
+    runner.profiled("--prof-run", "tool", env={"PYTHONPATH": windows_path(SCENARIOS)}).succeeded()
+    work.assert_recorded()
 
 
 def test_prof_run_searches_folder_by_folder_for_a_name_with_a_dot(runner):
@@ -95,8 +78,9 @@ def test_prof_run_searches_folder_by_folder_for_a_name_with_a_dot(runner):
     assert runner.profiled("--prof-run", "tool3.12", env=path).status == 5
 
 
-def test_python_by_name_is_the_running_one_whatever_the_path(runner):
-    runner.assert_cpu_matches_truth(runner.record(CASES, "call", "python", CASES, "work", "0.3"))
+def test_python_by_name_is_the_running_one_whatever_the_path(runner, work):
+    runner.profiled(CASES, "call", "python", CASES, "work", "0.3").succeeded()
+    work.assert_recorded()
 
 
 def test_prof_run_names_a_missing_command(runner):
@@ -113,9 +97,10 @@ def test_pipe_admits_its_owner_alone(runner):
     assert re.findall(r"\(A;[^)]*;([^;)]+)\)", entries) == [owner]
 
 
-def test_module_labels_workers_and_pauses(runner):
+def test_module_labels_workers_and_pauses(runner, work):
     assert runner.profiled(CASES, "labelled_pool").succeeded().stdout == "True\n"
     report = runner.report()
     (label,) = [row for row in report["labels"] if row["name"] == "load"]
-    assert label["cpu_s"] >= report.seconds("work") > 0.2
-    assert report.seconds("hot_spot") < 0.1
+    assert label["cpu_s"] >= report.seconds("work")
+    work.assert_matches(report.seconds("work"), runner.truth()["work"])
+    assert report.seconds("hot_spot") == 0

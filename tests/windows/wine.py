@@ -3,11 +3,9 @@
 import shutil
 from pathlib import Path
 
-from harness import Build, Report, Runner
+from harness import Build, Report, Runner, wait_until
 
 CASES = Path(__file__).parent / "programs" / "windows_cases.py"
-# Under Wine a thread's CPU clock moves in steps of 10 ms, for the program and the profiler alike.
-COARSE_CLOCK = {"relative": 0.15, "absolute": 0.04}
 
 
 def windows_path(path):
@@ -45,8 +43,8 @@ class WineRunner(Runner):
         return super().start(command, env, **settings)
 
     def stock(self, *arguments, env=None, **settings):
-        unlogged = {"TRUTH_FILE": None, **(env or {})}
-        return self.run([self.build.python, *arguments], env=unlogged, **settings)
+        unmeasured = {"TRUTH_FILE": None, "WORK_PIECE_S": 0.005, "WORK_SCALE": 0.05, **(env or {})}
+        return self.run([self.build.python, *arguments], env=unmeasured, **settings)
 
     def report(self, profile=None):
         """Its files are named as on Linux."""
@@ -59,5 +57,7 @@ class WineRunner(Runner):
     def truth_text(self):
         return "".join(log.read_text() for log in self.truth_folder.iterdir())
 
-    def assert_cpu_matches_truth(self, report=None, **tolerance):
-        super().assert_cpu_matches_truth(report, **{**COARSE_CLOCK, **tolerance})
+    def final_report(self, profile=None):
+        """The report once the run's last process has gone."""
+        wait_until(lambda: self.report(profile)["complete"], "the run to end")
+        return self.report(profile)

@@ -3,14 +3,12 @@
 File names hold undecodable bytes, separators and markup, and function names every string width.
 """
 
-import os
-
 from _truth import hot_spot
 
 NAMES = [
     ("caf\u00e9", "/nowhere/cr\u00e8me br\u00fbl\u00e9e.py"),
     ("\u8a08\u7b97", "/nowhere/\u0434\u0430\u043d\u043d\u044b\u0435.py"),
-    ("\U00020000", os.fsdecode(b"/nowhere/raw\xff\xfe.py")),
+    ("\U00020000", "/nowhere/raw\udcff\udcfe.py"),
     ("marks", '/nowhere/a;b 12\n"c"\\<i>&.py'),
     ("long_" * 600, "/nowhere/" + "deep/" * 1200 + "x.py"),
     ("nameless", ""),

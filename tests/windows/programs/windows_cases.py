@@ -13,7 +13,7 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parents[2] / "e2e" / "scenarios"))
 
-from _truth import burn, hot_spot
+from _truth import burn, hot_spot, spin
 
 
 def work(seconds):
@@ -32,7 +32,7 @@ def keep_barrier(barrier):
 
 def meet(_):
     everyone.wait()
-    work(0.05)
+    spin(0.02)
     return os.getpid()
 
 
@@ -55,7 +55,7 @@ def wait_without_handler():
     work_and_wait()
 
 
-def terminate_child():
+def killed_worker():
     command = [sys.executable, __file__, "work_and_wait"]
     with subprocess.Popen(command, stdout=subprocess.PIPE) as child:
         child.stdout.readline()
@@ -64,10 +64,47 @@ def terminate_child():
     print(child.returncode)
 
 
-def terminate_self():
+def killed_main():
     hot_spot(0.4)
     time.sleep(0.3)
     os.kill(os.getpid(), 9)
+
+
+def child_outlives_parent():
+    """The child's input ends when the parent has gone."""
+    print("parent leaving", flush=True)
+    subprocess.Popen([sys.executable, __file__, "work_after_input"], stdin=subprocess.PIPE)
+    os._exit(0)
+
+
+def work_after_input():
+    sys.stdin.read()
+    hot_spot()
+    print("child done")
+
+
+def unobserved():
+    hot_spot()
+    print(sys.flags, sys.prefix, sys.base_prefix, sys.path, sorted(sys.modules), sep="\n")
+    print(sys.getprofile(), sys.gettrace(), threading.active_count())
+    print([signal.getsignal(number) for number in sorted(signal.valid_signals())])
+    print(os.open(os.devnull, os.O_RDONLY))
+
+
+def venv_child():
+    import venv
+
+    home = Path("an env").absolute()
+    venv.create(home, clear=True)
+    (home / "Lib/site-packages/only_in_venv.py").write_text("VALUE = 42\n")
+    call(str(home / "Scripts/python.exe"), __file__, "describe_venv", str(home))
+
+
+def describe_venv(home):
+    import only_in_venv
+
+    print(sys.prefix == home != sys.base_prefix, only_in_venv.VALUE)
+    print(sys.executable.startswith(home))
 
 
 def stock_child():
@@ -116,7 +153,17 @@ def work_beside_idle_threads():
         threading.Thread(target=threading.Event().wait, daemon=True).start()
     time.sleep(1)
     for phase in range(20):
-        exec(compile("burn(0.1)", f"phase {phase}", "exec"))
+        exec(compile("spin(0.1)", f"phase {phase}", "exec"))
+
+
+def await_input():
+    import asyncio
+
+    async def wait():
+        await asyncio.to_thread(sys.stdin.read)  # awaiting
+
+    print(flush=True)
+    asyncio.run(wait())
 
 
 def capture_errors():
