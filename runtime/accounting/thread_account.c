@@ -324,7 +324,8 @@ static void take_wait_end(struct thread_account *account, const struct observati
   uint64_t body_us = excess(wait_us, observation->brought_us + process->interval_us);
   add_recent_wait(account, context, wait_us, body_us, cpu_us);
   note_wait(account, context, now.time_us);
-  if (kind_of(context) == WAIT_ORDINARY && !observation->runs_no_python) {
+  if (kind_of(context) == WAIT_ORDINARY && !observation->runs_no_python &&
+      (wait_us > 0 || was_found)) {
     struct tick_phase *wakes = &process->wakes[context.stack % ACCOUNT_WAKE_SITES];
     account->is_in_step = tick_phase_note_wake(wakes, now.time_us, process->tick_us);
     account->woke = now;

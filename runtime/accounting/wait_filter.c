@@ -7,11 +7,10 @@
 enum {
   LEAST_WAIT_US = 3, /* Less comes of reading two clocks one after the other. */
   EXACT_WAIT_US = 800,
-  /* A process may report 2,500 ordinary waits a second, and a burst of as many. */
-  ORDINARY_PRICE_US = 400,
-  ORDINARY_CREDIT_US = US_PER_S,
-  /* Reports that are costly, as of very deep stacks, may take this fraction of the time. */
-  TIME_PER_COST = 40,
+  /* A process's reports may take 1% of the time, and a burst of them that of two seconds. */
+  TIME_PER_COST = 100,
+  ORDINARY_CREDIT_US = 2 * US_PER_S,
+  LEAST_ORDINARY_PRICE_US = 400,
   /* The limits grow with the square of the debt, counted in these: gently, yet far. */
   DEBT_STEP_US = 25 * US_PER_MS,
   LONGEST_GIL_CALL_US = 100 * US_PER_MS,
@@ -19,7 +18,7 @@ enum {
 
 /* A crowd of threads never stops waiting for the GIL, so those reports get the sampling rate. */
 static uint64_t price_us(enum wait_kind kind, uint64_t interval_us) {
-  return kind == WAIT_GIL ? interval_us : ORDINARY_PRICE_US;
+  return kind == WAIT_GIL ? interval_us : LEAST_ORDINARY_PRICE_US;
 }
 
 static uint64_t exact_limit_us(struct wait_budget *budget, enum wait_kind kind, uint64_t now_us,

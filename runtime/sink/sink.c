@@ -95,7 +95,7 @@ static void take(struct sink *sink, struct sampled_thread *thread, struct observ
     poll_plan_hasten(&thread->plan, &sink->schedule);
   }
   thread->calls.is_muted = thread_account_is_native(account);
-  thread->calls.wants_cpu_time = thread_account_is_in_step(account, observation->now.cpu_us);
+  thread->calls.is_in_step = thread_account_is_in_step(account, observation->now.cpu_us);
 }
 
 static void take_child(struct sink *sink, const struct queued_observation *entry) {

@@ -24,7 +24,7 @@ void wait_source_begin(const struct wait_source *source, struct sampled_thread *
                        struct blocking_call *call) {
   if (!source->is_abandoned && !thread->calls.is_muted) {
     call->began_us = clock_monotonic_us();
-    if (thread->calls.wants_cpu_time) {
+    if (thread->calls.is_in_step && thread->calls.waking_function == call->site.function) {
       call->began_cpu_us = (struct counter){true, clock_thread_cpu_us()};
     }
   }
@@ -73,6 +73,16 @@ bool wait_source_end(struct wait_source *source, struct sampled_thread *thread,
 
 void wait_source_observe(struct wait_source *source, struct sampled_thread *thread,
                          const struct blocking_call *call) {
+  struct thread_calls *calls = &thread->calls;
+  uint64_t earlier_count = calls->block_count;
+  calls->block_count = thread_probe_own_block_count();
+  /* A thread that has not blocked only lost its core during the call, as its timer will tell. */
+  if (calls->block_count == earlier_count && call->brought_us == 0 &&
+      calls->wanted_began_us != call->began_us) {
+    return;
+  }
+  calls->waking_function =
+      kind_of(call->object) == WAIT_ORDINARY ? call->site.function : calls->waking_function;
   struct queued_observation *entry = observation_queue_claim(source->queue);
   if (entry == NULL) {
     return;
@@ -84,13 +94,13 @@ void wait_source_observe(struct wait_source *source, struct sampled_thread *thre
       .now = call->ended,
       .timer_due_us = sampled_thread_timer_due_us(thread),
       .call = wait_of(call),
-      .block_count = {true, thread_probe_own_block_count()},
+      .block_count = {true, calls->block_count},
       .brought_us = call->brought_us,
       .call_cpu_us = began_cpu_us.is_known ? call->ended.cpu_us - began_cpu_us.value : 0,
   };
-  wait_filter_read(&thread->calls.filter, false, entry->observation.unreported_us);
-  frame_walker_walk(&thread->identity, &thread->calls.hint, &entry->stack);
-  activity_reader_classify_wait(&entry->stack, &thread->calls.hint, call->object);
+  wait_filter_read(&calls->filter, false, entry->observation.unreported_us);
+  frame_walker_walk(&thread->identity, &calls->hint, &entry->stack);
+  activity_reader_classify_wait(&entry->stack, &calls->hint, call->object);
   native_sampling_capture_call(source->native, (size_t)(entry - source->queue->entries), thread,
                                &entry->stack, &call->site);
   observation_queue_publish(source->queue, entry);

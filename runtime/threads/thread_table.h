@@ -41,9 +41,11 @@ struct thread_calls {
   /* What the sink asks of its calls. */
   _Atomic uint64_t wanted_began_us; /* A poll has found this call, so its end must be reported. */
   atomic_bool is_muted;             /* It runs no Python, so no call needs timing. */
-  atomic_bool wants_cpu_time; /* It is in step with the tick, so each call's is to be measured. */
+  atomic_bool is_in_step;           /* So the CPU time of its sleeps is to be measured. */
   /* The thread's own. */
   struct wait_filter filter;
+  uint64_t block_count; /* These two as of its latest report. */
+  uintptr_t waking_function;
   struct clock_reading measured; /* At the end of its latest call that took a notable time. */
   struct thread_state_hint hint;
 };

@@ -397,7 +397,7 @@ static void costly_reports_are_made_seldom_and_still_add_up(void **state) {
       .script = {{STEP_TIMED_WAIT, MS(1)}, {STEP_WORK, 50}, {STEP_TIMED_WAIT, MS(3)}},
       .length_us = SECONDS(60),
       .spread_percent = 20,
-      .report_cost_us = MS(1)};
+      .report_cost_us = 400};
   struct outcome outcome = scheduler_run(&scenario, 0);
   assert_close(outcome, 0, blocked_us, 10);
   assert_close(outcome, 2, blocked_us, 4);
