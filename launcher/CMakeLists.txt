@@ -11,21 +11,21 @@ set(private_folder ${PROJECT_BINARY_DIR}/${PROFPYTHON_PRIVATE_DIR})
 # Everything that needs no interpreter.
 add_library(profpython_launcher STATIC
   message.c
+  ${PROFPYTHON_PLATFORM}/host.c
   ${PROFPYTHON_PLATFORM}/path.c
   entry/supervisor.c
   entry/${PROFPYTHON_PLATFORM}/command.c
-  entry/${PROFPYTHON_PLATFORM}/handoff.c
+  handoff/${PROFPYTHON_PLATFORM}/handoff.c
   plan/interpreter.c
   plan/options.c
   plan/plan.c
+  plan/run_lookup.c
+  plan/ticket.c
   plan/${PROFPYTHON_PLATFORM}/installation.c
   plan/${PROFPYTHON_PLATFORM}/layout.c
   run/output_path.c
   run/run_entry.c
-  run/run_lookup.c
-  run/run_start.c
-  run/ticket.c
-  run/${PROFPYTHON_PLATFORM}/host.c)
+  run/run_start.c)
 target_include_directories(profpython_launcher PUBLIC ${PROJECT_BINARY_DIR}/generated)
 target_link_libraries(profpython_launcher PUBLIC profpython_runtime_base)
 

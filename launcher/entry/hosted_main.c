@@ -2,8 +2,8 @@
  * runtime library: on Linux in preload_main.c, inside the stock `python`, and on Windows in
  * runtime_library.c. */
 #include "launcher/build_settings.h"
-#include "launcher/entry/handoff.h"
 #include "launcher/entry/supervisor.h"
+#include "launcher/handoff/handoff.h"
 #include "launcher/message.h"
 #include "runtime/system/console.h"
 

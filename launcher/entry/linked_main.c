@@ -1,7 +1,7 @@
 /* The `main` of a profpython that links libpython. */
 #include "launcher/embed/embed.h"
-#include "launcher/entry/handoff.h"
 #include "launcher/entry/supervisor.h"
+#include "launcher/handoff/handoff.h"
 #include "launcher/message.h"
 #include "runtime/python/python_build.h"
 #include "runtime/system/console.h"

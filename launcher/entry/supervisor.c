@@ -2,7 +2,7 @@
 
 #include "launcher/build_settings.h"
 #include "launcher/entry/command.h"
-#include "launcher/run/host.h"
+#include "launcher/host.h"
 #include "launcher/run/run_entry.h"
 #include "profiler/format/record_encoder.h"
 #include "runtime/stream/exit_summary.h"

@@ -1,9 +1,9 @@
 #include "launcher/plan/interpreter.h"
 
 #include "launcher/build_settings.h"
+#include "launcher/host.h"
 #include "launcher/message.h"
 #include "launcher/plan/layout.h"
-#include "launcher/run/host.h"
 
 static bool is_venv(const char *folder) {
   char path[PATH_SIZE];

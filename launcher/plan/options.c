@@ -7,8 +7,8 @@
 #include <string.h>
 
 #include "launcher/build_settings.h"
+#include "launcher/host.h"
 #include "launcher/message.h"
-#include "launcher/run/host.h"
 #include "runtime/run_settings.h"
 
 #define OPTION_PREFIX "--prof-"

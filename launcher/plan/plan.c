@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "launcher/build_settings.h"
-#include "launcher/run/run_lookup.h"
+#include "launcher/plan/run_lookup.h"
 
 static enum plan_role choose_role(const struct plan *plan, bool is_root) {
   if (plan->options.is_off) {

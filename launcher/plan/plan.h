@@ -4,7 +4,7 @@
 
 #include "launcher/plan/interpreter.h"
 #include "launcher/plan/options.h"
-#include "launcher/run/ticket.h"
+#include "launcher/plan/ticket.h"
 
 enum plan_role {
   PLAN_START_RUN,

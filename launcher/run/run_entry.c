@@ -1,8 +1,8 @@
 #include "launcher/run/run_entry.h"
 
-#include "launcher/entry/handoff.h"
-#include "launcher/run/host.h"
-#include "launcher/run/run_lookup.h"
+#include "launcher/handoff/handoff.h"
+#include "launcher/host.h"
+#include "launcher/plan/run_lookup.h"
 
 /* Makes a copy, as a program may write over its arguments to change its title. */
 static struct record_bytes join_arguments(char *const *arguments) {

@@ -4,8 +4,8 @@
 #include <stdio.h>
 
 #include "launcher/build_settings.h"
+#include "launcher/host.h"
 #include "launcher/message.h"
-#include "launcher/run/host.h"
 #include "launcher/run/output_path.h"
 #include "profiler/format/record_encoder.h"
 #include "profiler/system/clock.h"

@@ -1,7 +1,7 @@
 #include "launcher/embed/program_config.h"
 
+#include "launcher/host.h"
 #include "launcher/plan/windows/python_home.h"
-#include "launcher/run/host.h"
 #include "profiler/system/windows/wide_text.h"
 
 static PyStatus set_arguments(PyConfig *config, Py_ssize_t count, char *const *arguments) {

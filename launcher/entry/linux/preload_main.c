@@ -6,7 +6,7 @@
 #include "launcher/build_settings.h"
 #include "launcher/embed/embed.h"
 #include "launcher/embed/startup_hook.h"
-#include "launcher/entry/handoff.h"
+#include "launcher/handoff/handoff.h"
 #include "launcher/message.h"
 #include "launcher/run/run_entry.h"
 #include "runtime/module/module.h"

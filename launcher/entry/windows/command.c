@@ -5,7 +5,7 @@
 #include <string.h>
 #include <wchar.h>
 
-#include "launcher/entry/windows/redirect.h"
+#include "launcher/handoff/windows/redirect.h"
 #include "launcher/message.h"
 #include "launcher/plan/windows/path_search.h"
 #include "profiler/system/clock.h"

@@ -1,12 +1,12 @@
 /* Where profpython.exe continues, once it has loaded the interpreter. */
-#include "launcher/entry/windows/runtime_library.h"
+#include "launcher/handoff/windows/runtime_library.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <wchar.h>
 
 #include "launcher/embed/embed.h"
-#include "launcher/entry/windows/redirect.h"
+#include "launcher/handoff/windows/redirect.h"
 #include "launcher/plan/windows/path_search.h"
 #include "launcher/plan/windows/python_home.h"
 #include "profiler/system/windows/command_line.h"

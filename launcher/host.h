@@ -1,4 +1,4 @@
-/* What starting a run needs of the operating system. */
+/* What the launcher needs of the operating system. */
 #ifndef PROFPYTHON_LAUNCHER_HOST_H
 #define PROFPYTHON_LAUNCHER_HOST_H
 

@@ -1,13 +1,13 @@
 /* A program that imports python3X.dll fails to start, without a message, if the system cannot find
  * that DLL. So profpython.exe loads it by its path, and then loads the runtime, which imports
  * it. */
-#include "launcher/entry/handoff.h"
+#include "launcher/handoff/handoff.h"
 
 #include <stdlib.h>
 #include <windows.h>
 
 #include "launcher/build_settings.h"
-#include "launcher/entry/windows/runtime_library.h"
+#include "launcher/handoff/windows/runtime_library.h"
 #include "launcher/message.h"
 #include "launcher/plan/windows/python_home.h"
 #include "profiler/system/windows/wide_text.h"

@@ -1,4 +1,4 @@
-#include "launcher/run/ticket.h"
+#include "launcher/plan/ticket.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,4 +1,4 @@
-#include "launcher/entry/handoff.h"
+#include "launcher/handoff/handoff.h"
 
 #include <errno.h>
 #include <fcntl.h>

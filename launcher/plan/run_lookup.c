@@ -1,6 +1,6 @@
-#include "launcher/run/run_lookup.h"
+#include "launcher/plan/run_lookup.h"
 
-#include "launcher/run/host.h"
+#include "launcher/host.h"
 #include "profiler/system/clock.h"
 #include "profiler/system/run_request.h"
 #include "runtime/system/thread_identity.h"

@@ -2,7 +2,7 @@
 #ifndef PROFPYTHON_LAUNCHER_RUN_LOOKUP_H
 #define PROFPYTHON_LAUNCHER_RUN_LOOKUP_H
 
-#include "launcher/run/ticket.h"
+#include "launcher/plan/ticket.h"
 
 /* Takes the ticket from the environment. Where a parent has emptied that, tries the address that
  * each ancestor would have as a root. */

@@ -1,10 +1,10 @@
-#include "launcher/entry/windows/redirect.h"
+#include "launcher/handoff/windows/redirect.h"
 
 #include <stdlib.h>
 #include <wchar.h>
 #include <windows.h>
 
-#include "launcher/entry/handoff.h"
+#include "launcher/handoff/handoff.h"
 #include "launcher/plan/windows/installed_script.h"
 #include "launcher/plan/windows/path_search.h"
 #include "launcher/plan/windows/python_home.h"

@@ -1,4 +1,4 @@
-#include "launcher/run/host.h"
+#include "launcher/host.h"
 
 #include <errno.h>
 #include <io.h>
