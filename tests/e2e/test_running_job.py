@@ -6,7 +6,6 @@ import signal
 import pytest
 from harness import program, wait_until
 from terminal import CTRL_C, Terminal
-from test_report_command import SAVED
 
 ENTER_FULL_SCREEN, LEAVE_FULL_SCREEN = "\x1b[?1049h", "\x1b[?1049l"
 
@@ -83,9 +82,3 @@ def test_live_view_ends_with_the_run_and_leaves_its_summary(runner):
     assert status == 0
     assert "the run has ended" in rest
     assert "Hottest functions" in rest
-
-
-def test_live_view_of_a_finished_run_is_its_summary(runner):
-    outcome = runner.run_reporter(SAVED, "--live").succeeded()
-    assert outcome.stdout == runner.run_reporter(SAVED).stdout
-    assert "the run has ended" in outcome.stderr

@@ -1,7 +1,7 @@
 """Each fault gets its own finding and no other, and a healthy program gets none.
 
-Programs use a fixed amount of CPU time, and findings leave out what other programs took. So the
-seconds can be checked on a busy machine too.
+Programs use a fixed amount of CPU time, and findings leave out what other programs took. So these
+tests hold on a busy machine too. tests/accuracy checks the seconds that each finding names.
 """
 
 import os
@@ -13,6 +13,19 @@ from harness import line_of
 CASES = Path(__file__).parent / "programs" / "cases.py"
 CORES = sorted(os.sched_getaffinity(0))[:2]
 ONE_BLAS_THREAD = {"OPENBLAS_NUM_THREADS": "1"}
+# The case and pool, and the finding's kind, line and seconds.
+FAULTS = [
+    ("slow_import", "spawn", "worker_startup", "# at the top level", 0.8),
+    ("slow_import", "forkserver", "worker_startup", "# at the top level", 0.8),
+    ("slow_initializer", "executor", "worker_startup", "# loads the model", 0.7),
+    ("uneven", "fork", "imbalance", "# maps pool", 0.6),
+    ("uneven", "Thread", "imbalance", "# maps by hand", 0.55),
+    ("uneven_naps", "threads", "imbalance", "# maps threads", 0.97),
+    ("long_preparation", "fork", "serial_phase", "# prepares", 0.6),
+    ("long_preparation", "threads", "serial_phase", "# prepares", 0.6),
+    ("python_threads", "threads", "gil", "# in burn", 0.8),
+    ("many_workers", "fork", "oversubscription", "# starts pool", 0.9),
+]
 
 pytestmark = pytest.mark.skipif(len(CORES) < 2, reason="needs two cores")
 
@@ -48,24 +61,9 @@ def test_healthy_program_gets_no_finding(runner, case, pool):
     assert findings_of(runner, case, pool) == []
 
 
-@pytest.mark.parametrize(
-    ("case", "pool", "kind", "marker", "seconds"),
-    [
-        ("slow_import", "spawn", "worker_startup", "# at the top level", 0.8),
-        ("slow_import", "forkserver", "worker_startup", "# at the top level", 0.8),
-        ("slow_initializer", "executor", "worker_startup", "# loads the model", 0.7),
-        ("uneven", "fork", "imbalance", "# maps pool", 0.6),
-        ("uneven", "Thread", "imbalance", "# maps by hand", 0.55),
-        ("uneven_naps", "threads", "imbalance", "# maps threads", 0.97),
-        ("long_preparation", "fork", "serial_phase", "# prepares", 0.6),
-        ("long_preparation", "threads", "serial_phase", "# prepares", 0.6),
-        ("python_threads", "threads", "gil", "# in burn", 0.8),
-        ("many_workers", "fork", "oversubscription", "# starts pool", 0.9),
-    ],
-)
-def test_fault_is_found_with_its_line_and_cost(runner, case, pool, kind, marker, seconds):
-    finding = assert_only(findings_of(runner, case, pool), kind, marker)
-    assert 0.5 * seconds < finding["seconds"] < 2 * seconds
+@pytest.mark.parametrize(("case", "pool", "kind", "marker"), [fault[:-1] for fault in FAULTS])
+def test_fault_is_found_with_its_line(runner, case, pool, kind, marker):
+    assert_only(findings_of(runner, case, pool), kind, marker)
 
 
 @pytest.mark.parametrize(

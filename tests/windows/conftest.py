@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-sys.path += [str(Path(__file__).parents[1] / folder) for folder in ("", "e2e")]
+sys.path += [str(Path(__file__).parents[1] / folder) for folder in ("", "e2e", "saved")]
 pytest.register_assert_rewrite("harness", "test_command_line", "test_options")
 
 from e2e.conftest import pytest_configure  # noqa: E402, F401

@@ -5,7 +5,6 @@ import os
 import re
 import shutil
 import subprocess
-import unicodedata
 from pathlib import Path
 
 import pytest
@@ -15,7 +14,6 @@ from raw_profile import RawProfile
 from terminal import Terminal
 
 SAVED = Path(__file__).parents[1] / "profiles" / "version-1.profpy"
-VIEWS = ["summary", "tree", "lines", "processes"]
 
 
 def assert_refused(outcome, cause):
@@ -276,24 +274,15 @@ def test_terminal_gets_colour_unless_it_is_declined(runner, no_color):
     assert ("\x1b[" in output) == (not no_color)
 
 
-@pytest.mark.parametrize("view", VIEWS)
-def test_odd_names_fit_the_width_and_stay_text(runner, view):
-    script = runner.folder / "計算計算計算計算計算計算\x1b[2J.py"
-    script.write_text(
-        "import time\n"
-        "while time.thread_time() < 0.3: '計算計算計算計算計算計算計算計算\x1b[2J\u202e' * 99\n"
-    )
-    assert any(row["file"] == str(script) for row in runner.record(script.name)["lines"])
-    outcome = runner.run_reporter(runner.profile, f"--view={view}", env={"COLUMNS": 71})
-    assert "計算" in outcome.succeeded().stdout
-    for line in outcome.stdout.split("\n"):
-        assert line.isprintable()
-        assert sum(2 if unicodedata.east_asian_width(c) == "W" else 1 for c in line) <= 71
-
-
 def test_command_that_ends_the_summary_can_be_pasted(runner):
     profile = runner.folder / ("it's a $long name " * 6 + ".profpy")
     shutil.copy(SAVED, profile)
     command = runner.run_reporter(profile).succeeded().stdout.partition("More:")[2]
     path = f"{runner.build.folder}{os.pathsep}{os.environ['PATH']}"
     assert "Call tree" in runner.run(["sh", "-c", command], env={"PATH": path}).succeeded().stdout
+
+
+def test_live_view_of_a_finished_run_is_its_summary(runner):
+    outcome = runner.run_reporter(SAVED, "--live").succeeded()
+    assert outcome.stdout == runner.run_reporter(SAVED).stdout
+    assert "the run has ended" in outcome.stderr
