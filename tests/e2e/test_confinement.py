@@ -114,7 +114,8 @@ def test_child_started_as_another_user_joins_the_run(runner, work):
 @pytest.mark.parametrize("action", ["errno", "kill"])
 @pytest.mark.parametrize("calls", [*OPTIONAL_CALLS, "all"])
 def test_sandbox_that_forbids_a_system_call_is_still_profiled(runner, work, action, calls):
-    work.lengthen()
+    if calls in ("timer_create", "all"):
+        work.lengthen()
     sandbox = with_seccomp(action, OPTIONAL_CALLS if calls == "all" else [calls])
     assert runner.profiled(program("three_processes"), under=sandbox) == (0, "0 0\n", "")
     assert runner.report()["complete"]

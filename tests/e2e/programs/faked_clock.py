@@ -14,7 +14,7 @@ def used_s():
 
 
 def work():
-    end = used_s() + 0.3
+    end = used_s() + 0.1
     while used_s() < end:
         sum(range(5000))
     print(time.gmtime().tm_year)
