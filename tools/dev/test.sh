@@ -30,7 +30,7 @@ run_pytest() {
 run_end_to_end_tests() {
   local options=(--bin="$PWD/$1/bin" -n 3)
   shift
-  if (($# == 0)) && [[ -d tests/saved ]]; then
+  if (($# == 0)); then
     run_pytest tests/saved "${options[@]}" || return
   fi
   run_pytest tests/e2e "${options[@]}" "$@"
