@@ -186,7 +186,6 @@ static void schedule_poll(struct run *run, bool is_flush_held) {
 }
 
 static void on_scan(uv_timer_t *timer);
-static void update(struct run *run);
 
 static void schedule_scan(struct run *run) {
   uint64_t now_us = clock_monotonic_us();
@@ -197,10 +196,6 @@ static void schedule_scan(struct run *run) {
 
 static void on_scan(uv_timer_t *timer) {
   struct run *run = timer->data;
-  bool is_late = scan_schedule_is_late(&run->processes.schedule, clock_monotonic_us());
-  if (is_late) {
-    (void)server_drain(&run->server, false);
-  }
   size_t pending_size = run->writer.pending_size;
   process_source_scan(&run->processes, false);
   if (run->writer.pending_size != pending_size) {
@@ -208,9 +203,6 @@ static void on_scan(uv_timer_t *timer) {
     memory_watch_hasten(&run->memory);
   }
   schedule_scan(run);
-  if (is_late) {
-    update(run);
-  }
 }
 
 static void update(struct run *run) {
@@ -226,7 +218,7 @@ static void update(struct run *run) {
   } while (server_find(&run->server, CLIENT_ASKING) != NULL);
   schedule_poll(run, answer_flushes(run));
   if (!run->has_ended && run->processes.table.wants_scan &&
-      scan_schedule_hasten(&run->processes.schedule, clock_monotonic_us())) {
+      scan_schedule_hasten(&run->processes.schedule)) {
     schedule_scan(run);
   }
 }

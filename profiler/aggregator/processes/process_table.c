@@ -184,11 +184,6 @@ struct tracked_process *process_table_find_parent(const struct process_table *ta
              : NULL;
 }
 
-static uint32_t program_at(const struct tracked_process *process, uint64_t time_us) {
-  bool is_too_new = process->previous_program_id != 0 && process->program.start_us > time_us;
-  return is_too_new ? process->previous_program_id : process->program.id;
-}
-
 static bool has_waiting_hello(const struct tracked_process *process) {
   return process->connection_count > (process->is_sending ? 1 : 0);
 }
@@ -208,8 +203,7 @@ bool process_table_choose_parent(const struct process_table *table, struct track
         (parent->program.id == 0 && waited_us < PROCESS_PARENT_WAIT_US)) {
       return false;
     }
-    *id = parent->program.id != 0 ? program_at(parent, process_latest_birth_us(child))
-                                  : parent->starter_id;
+    *id = parent->program.id != 0 ? parent->program.id : parent->starter_id;
     skips_parent |= parent->program.id == 0;
     child = parent;
   }

@@ -62,10 +62,10 @@ struct tracked_process {
 
   struct program program; /* Its latest. */
   uint32_t first_program_id;
-  uint32_t previous_program_id;
   uint32_t starter_id; /* The program that named it in a `child` record, or 0. */
   struct start_call start;
   struct start_call shell_calls[PROCESS_KEPT_SHELL_CALLS]; /* Its own, the latest first. */
+  bool is_fork;
   bool has_started_child;
   bool has_unknown_parent; /* It is listed under another ancestor, or under the root. */
   bool is_orphan;
@@ -76,8 +76,7 @@ struct tracked_process {
   uint64_t final_cpu_us; /* With its children's, as its parent learnt by waiting. 0 until then. */
   uint32_t fatal_signal;
 
-  uint64_t polled_us; /* When a scan last read its CPU clock. */
-  uint64_t polled_cpu_us;
+  uint64_t polled_cpu_us;              /* Its CPU clock, when a scan last read it. */
   struct seen_command command;         /* As a scan last saw it. */
   struct seen_command earlier_command; /* The one before that, under the same unprofiled program. */
   unsigned rename_count;

@@ -6,18 +6,23 @@
 #include "profiler/aggregator/processes/start_site.h"
 #include "profiler/aggregator/processes/unprofiled.h"
 
+struct greeting {
+  const struct record_hello *hello;
+  bool may_follow_exec;
+};
+
 static bool has_said_hello(const struct program *program) {
   return program->id != 0 && program->kind != PROCESS_KIND_UNPROFILED;
 }
 
 static bool can_have_sent(const struct tracked_process *process, const void *claim) {
-  const struct record_hello *hello = claim;
+  const struct greeting *greeting = claim;
+  const struct record_hello *hello = greeting->hello;
   if (process_has_ended_before(process, hello->start_us)) {
     return false;
   }
   if (has_said_hello(&process->program) || process->connection_count > 0) {
-    /* Only its first program can have been a fork. */
-    return hello->origin != PROCESS_ORIGIN_FORK || process->program.start_us == hello->start_us;
+    return greeting->may_follow_exec || process->program.start_us == hello->start_us;
   }
   return process_can_be_child_of(process, (uint32_t)hello->parent_pid);
 }
@@ -25,12 +30,14 @@ static bool can_have_sent(const struct tracked_process *process, const void *cla
 struct tracked_process *profiled_admit(struct process_table *table,
                                        const struct process_reading *reading,
                                        const struct record_hello *hello) {
+  struct greeting greeting = {hello, table->has_exec && hello->origin != PROCESS_ORIGIN_FORK};
   struct tracked_process *process =
-      process_table_identify(table, reading, hello->start_us, can_have_sent, hello);
+      process_table_identify(table, reading, hello->start_us, can_have_sent, &greeting);
   if (process == NULL) {
     return NULL;
   }
   process->connection_count++;
+  process->is_fork |= hello->origin == PROCESS_ORIGIN_FORK;
   /* The kernel forgets the parent of an orphan. The sender may remember it, but its pids mean
    * nothing here if it lives in another pid namespace. */
   if (hello->pid == process->pid && process->starter_id == 0 &&
@@ -96,7 +103,6 @@ bool profiled_take_hello(struct process_table *table, struct tracked_process *pr
   } else if (program->start_us == hello->start_us) {
     program_resume(program);
   } else {
-    process->previous_program_id = program->id;
     program_exec(program, hello, process->pid);
   }
   free(process->ticket);

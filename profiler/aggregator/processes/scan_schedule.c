@@ -4,7 +4,6 @@ enum {
   /* The period grows by a half after each scan that finds nothing going on. */
   SHORTEST_PERIOD_US = 100000,
   LONGEST_PERIOD_US = 1000000,
-  LATE_US = 20000,
   /* A scan or a search takes at most one part in so many of a core. */
   SCAN_REST_FACTOR = 100,
   SEARCH_REST_FACTOR = 2000,
@@ -29,15 +28,11 @@ void scan_schedule_note_search(struct scan_schedule *schedule, uint64_t now_us, 
   schedule->next_search_us = now_us + cost_us * SEARCH_REST_FACTOR;
 }
 
-bool scan_schedule_hasten(struct scan_schedule *schedule, uint64_t now_us) {
+bool scan_schedule_hasten(struct scan_schedule *schedule) {
   if (schedule->period_us == SHORTEST_PERIOD_US) {
     return false;
   }
   schedule->period_us = SHORTEST_PERIOD_US;
-  schedule->next_scan_us = now_us < schedule->next_scan_us ? now_us : schedule->next_scan_us;
+  schedule->next_scan_us = 0;
   return true;
-}
-
-bool scan_schedule_is_late(const struct scan_schedule *schedule, uint64_t now_us) {
-  return now_us > schedule->next_scan_us + LATE_US;
 }

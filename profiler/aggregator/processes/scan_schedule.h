@@ -20,10 +20,6 @@ void scan_schedule_note_scan(struct scan_schedule *schedule, uint64_t now_us, ui
 void scan_schedule_note_search(struct scan_schedule *schedule, uint64_t now_us, uint64_t cost_us);
 
 /* Brings the next scan forward if scans have slowed down. Returns whether it did. */
-bool scan_schedule_hasten(struct scan_schedule *schedule, uint64_t now_us);
-
-/* Whether the aggregator has been held up. Then the connections have to be read before the scan, or
- * it would take what their processes have done since for the work of unprofiled ones. */
-bool scan_schedule_is_late(const struct scan_schedule *schedule, uint64_t now_us);
+bool scan_schedule_hasten(struct scan_schedule *schedule);
 
 #endif

@@ -22,13 +22,12 @@ static bool can_be_named(const struct tracked_process *process, const void *clai
   if (!process_can_be_child_of(process, naming->parent_pid)) {
     return false;
   }
-  if (process->starter_id != 0) { /* That record may have meant an earlier holder of the pid. */
-    return naming->time_us <= process->program.start_us;
+  if (process->starter_id != 0) { /* A search of PATH names the child once for each folder. */
+    return naming->time_us <= process->start.time_us + PROCESS_BIRTH_ERROR_US;
   }
   /* A brief fork can end before its parent has returned from the call and noted it. */
   return !process_has_ended_before(process, naming->time_us) ||
-         (process->program.origin == PROCESS_ORIGIN_FORK &&
-          process->parent_pid == naming->parent_pid);
+         (process->is_fork && process->parent_pid == naming->parent_pid);
 }
 
 void start_site_take_child(struct process_table *table, struct tracked_process *parent,

@@ -43,7 +43,6 @@ static void set_command(struct tracked_process *process, struct record_bytes arg
 bool unprofiled_take_clock(struct tracked_process *process, uint64_t time_us, uint64_t cpu_us) {
   struct program *program = &process->program;
   bool has_run = cpu_us != process->polled_cpu_us;
-  process->polled_us = time_us;
   process->polled_cpu_us = cpu_us;
   if (!has_run && program_is_observed(program)) {
     program_observe(program, time_us, cpu_us, program->usage.children_cpu_us);
@@ -53,7 +52,7 @@ bool unprofiled_take_clock(struct tracked_process *process, uint64_t time_us, ui
 
 static void observe(struct process_table *table, struct tracked_process *process,
                     const struct process_reading *reading) {
-  program_observe(&process->program, process->polled_us, process->polled_cpu_us,
+  program_observe(&process->program, reading->time_us, process->polled_cpu_us,
                   reading->children_cpu_us);
   program_write(&process->program, false);
   table->wants_scan = true;
@@ -97,10 +96,9 @@ static void enter(struct process_table *table, struct tracked_process *process,
   }
   struct record_process record = {
       .parent = parent, .pid = process->pid, .start_us = unlisted_since_us(process), .argv = argv};
-  process->previous_program_id = process->program.id;
   process->command.cpu_us = 0; /* Any earlier one was that of another program. */
   program_begin_unprofiled(&process->program, table->catalog, record);
-  if (process->previous_program_id == 0) {
+  if (process->first_program_id == 0) {
     start_site_enter(table, process);
   }
   note_if_orphan(table, process, reading);

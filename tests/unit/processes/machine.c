@@ -197,8 +197,14 @@ static void start_child(struct machine_process *parent) {
   child->has_token = parent->has_token && (child->is_fork || !one_in(8));
   child->is_named = is_python && !is_by_system;
   parent->shell = is_by_system ? child : NULL;
-  if (is_python) {
+  if (child->is_fork && one_in(4)) { /* The child runs first. */
+    parent->stopped_until_us = machine.now_us + machine_random(20000);
+    note_child(parent, child, parent->stopped_until_us + 1);
+  } else if (is_python) {
     note_child(parent, child, is_by_system ? call_us : machine_read_clock());
+  }
+  if (child->is_named && !child->is_fork && one_in(4)) { /* One for each folder of a PATH search. */
+    add_record(parent, connection_of(parent)->records[child->naming.index].record);
   }
 }
 

@@ -147,10 +147,7 @@ static bool lives_on(struct server *server) {
 static void scan_if_due(struct server *server) {
   struct process_source *processes = &server->processes;
   if (processes->table.wants_scan) {
-    (void)scan_schedule_hasten(&processes->schedule, machine.now_us);
-  }
-  if (scan_schedule_is_late(&processes->schedule, machine.now_us)) {
-    (void)drain(server, false);
+    (void)scan_schedule_hasten(&processes->schedule);
   }
   if (machine.now_us >= processes->schedule.next_scan_us) {
     process_source_scan(processes, false);

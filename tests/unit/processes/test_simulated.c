@@ -6,7 +6,7 @@
 #include "tests/unit/processes/machine.h"
 #include "tests/unit/processes/simulated_server.h"
 
-#ifndef SEED_COUNT
+#ifndef SEED_COUNT /* A build may ask for more. */
 #define SEED_COUNT 200
 #endif
 
