@@ -68,7 +68,10 @@ void start_site_take_shell_call(struct process_table *table, struct tracked_proc
 }
 
 void start_site_enter(struct process_table *table, struct tracked_process *process) {
-  const struct tracked_process *parent = process_table_find_parent(table, process);
+  struct tracked_process *parent = process_table_find_parent(table, process);
+  if (parent != NULL) {
+    parent->has_started_child = true;
+  }
   for (size_t i = 0; parent != NULL && i < PROCESS_KEPT_SHELL_CALLS; i++) {
     offer_shell_call(table, process, parent->shell_calls[i]);
   }

@@ -34,11 +34,12 @@ static void join_programs(struct cpu_account *accounts, size_t process_count) {
 static uint64_t *find_sum(struct cpu_account *accounts, const struct cpu_account *account,
                           uint64_t *unplaced_us) {
   const struct cpu_account *link = account;
-  bool is_unplaced = false;
   for (unsigned step = 1; link->parent != 0 && !link->is_orphan && !link->is_running; step++) {
-    is_unplaced |= link->has_unknown_parent;
+    if (link->has_unknown_parent) {
+      return unplaced_us;
+    }
     if (accounts[link->parent].time_us >= account->time_us || step == MAX_ANCESTORS) {
-      return is_unplaced ? unplaced_us : &accounts[link->parent].explained_us;
+      return &accounts[link->parent].explained_us;
     }
     link = &accounts[link->parent];
   }
