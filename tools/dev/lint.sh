@@ -57,6 +57,8 @@ lint_c_format() {
 # One file at a time, or the analyser takes the va_list of every later one for uninitialised.
 tidy() {
   local headers
+  # The analyser is about a tenth faster on huge pages.
+  local -x GLIBC_TUNABLES=glibc.malloc.hugetlb=1:glibc.malloc.top_pad=67108864
   headers=$("$python" -c 'import sysconfig; print(sysconfig.get_path("include"))')
   printf '%s\0' "$@" |
     xargs -0 -n 1 -P "$(nproc)" "$(clang_tool clang-tidy)" -p build-lint --quiet \
