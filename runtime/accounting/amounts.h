@@ -12,9 +12,9 @@ static inline uint64_t larger(uint64_t first, uint64_t second) {
   return first > second ? first : second;
 }
 
-/* By how much `value` is above `limit`, or 0. */
-static inline uint64_t excess(uint64_t value, uint64_t limit) {
-  return value > limit ? value - limit : 0;
+/* By how much `value` is above `base`, or 0. */
+static inline uint64_t excess(uint64_t value, uint64_t base) {
+  return value > base ? value - base : 0;
 }
 
 #endif
