@@ -5,12 +5,14 @@
 #include "profiler/model/reading/unseen_time.h"
 
 enum {
-  /* Unseen time below either of these is not worth a row in the reports. */
-  LEAST_UNSEEN_US = 20000,
-  LEAST_UNSEEN_DIVISOR = 100,
-  BRIEF_PROCESS_US = 1000000,
-  MANY_BRIEF_PROCESSES = 20,
+  LEAST_NOTABLE_US = 20000,
+  LEAST_NOTABLE_DIVISOR = 100,
 };
+
+/* Less CPU time than this is not worth a row in the reports. */
+static bool is_notable(uint64_t cpu_us, uint64_t whole_us) {
+  return cpu_us >= LEAST_NOTABLE_US && cpu_us >= whole_us / LEAST_NOTABLE_DIVISOR;
+}
 
 /* A killed process may have been in the middle of its work, so the kind of its last time is
  * unknown. */
@@ -53,17 +55,16 @@ static enum profile_error charge_remainder(struct run_loader *loader, uint32_t n
   return profile_add_to_grand_total(loader->profile, rest_us) ? PROFILE_OK : PROFILE_BAD_NUMBER;
 }
 
-/* The sampler threads are left out of a run's CPU time, of which they take about 1%. But each also
- * has a fixed cost, so with many brief processes the total would fall well short of the kernel's.
- */
+/* The sampler threads are part of the kernel's total for the run's processes. Usually they are too
+ * small a part to show, but not with very many brief processes, or waiting threads. */
 static bool counts_sampler_threads(const struct run_loader *loader) {
-  size_t brief_count = 0;
-  for (size_t number = 1; number <= loader->process_count; number++) {
-    const struct profile_process *process = loaded_run_process(loader, number);
-    brief_count += process->kind == PROCESS_KIND_PROFILED && process->has_ended &&
-                   process->end_unix_us < process->start_unix_us + BRIEF_PROCESS_US;
+  uint64_t sampler_us = 0;
+  uint64_t kernel_us = 0;
+  for (size_t i = 0; i < loader->process_count; i++) {
+    sampler_us += loader->processes[i].sampler_cpu_us;
+    kernel_us += loader->processes[i].kernel_cpu_us;
   }
-  return !loader->is_format_1 && brief_count >= MANY_BRIEF_PROCESSES;
+  return !loader->is_format_1 && is_notable(sampler_us, kernel_us);
 }
 
 static enum profile_error charge_sampler_thread(struct run_loader *loader, uint32_t number) {
@@ -164,8 +165,7 @@ static enum profile_error add_unseen_time(struct run_loader *loader) {
   uint64_t unseen_us = time_window_scale(unseen_time_us(accounts, loader->process_count),
                                          children.part, children.whole);
   free(accounts);
-  bool is_noise = unseen_us < LEAST_UNSEEN_US || unseen_us < seen_us / LEAST_UNSEEN_DIVISOR;
-  return is_noise ? PROFILE_OK : add_unseen_process(loader, unseen_us);
+  return is_notable(unseen_us, seen_us) ? add_unseen_process(loader, unseen_us) : PROFILE_OK;
 }
 
 enum profile_error run_loader_finish(struct run_loader *loader, bool is_complete) {
