@@ -119,12 +119,15 @@ bool thread_account_guess_in_kernel(const struct thread_account *account,
   return hash_add(0, observation->now.cpu_us) % all_ns < kernel_ns;
 }
 
-/* A running activity with more wall time than CPU time reads as a wait for a core. */
+/* A running activity with more wall time than CPU time reads as a wait for a core. It says what the
+ * thread would do with one: return from the kernel or, once it has the GIL, run Python. */
 static void charge_recent_waits(struct thread_account *account) {
   for (size_t i = 0; i < account->recent_count; i++) {
     const struct recent_wait *wait = &account->recent[i];
     uint64_t runnable_us = wait->core_wait_us + wait->cpu_us;
-    charge(account, with_activity(wait->context, ACTIVITY_SYSTEM), wait->cpu_us, runnable_us);
+    bool is_gil = wait->context.activity == ACTIVITY_GIL;
+    charge(account, with_activity(wait->context, is_gil ? ACTIVITY_PYTHON : ACTIVITY_SYSTEM),
+           wait->cpu_us, runnable_us);
     charge(account, wait->context, 0, wait->wall_us - runnable_us);
   }
   account->recent_count = 0;
