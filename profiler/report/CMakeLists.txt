@@ -17,6 +17,7 @@ add_subdirectory(html)
 
 add_executable(profpython-report
   command/browser.c
+  command/choice.c
   command/display.c
   command/files.c
   command/flush.c
@@ -30,6 +31,7 @@ add_executable(profpython-report
   command/reading.c
   command/snapshot.c
   command/watch.c
+  command/${PROFPYTHON_PLATFORM}/report_file.c
   command/${PROFPYTHON_PLATFORM}/terminal.c)
 target_link_libraries(profpython-report PRIVATE profpython_report profpython_system)
 if(WIN32)

@@ -2,6 +2,7 @@
 
 import json
 import os
+import pstats
 import re
 import shutil
 import subprocess
@@ -286,3 +287,19 @@ def test_live_view_of_a_finished_run_is_its_summary(runner):
     outcome = runner.run_reporter(SAVED, "--live").succeeded()
     assert outcome.stdout == runner.run_reporter(SAVED).stdout
     assert "the run has ended" in outcome.stderr
+
+
+def test_chosen_profile_is_named_with_its_program_and_age(runner):
+    runner.run([runner.launcher, "--prof-output=runs/", "-m", "this"]).succeeded()
+    (path,) = (runner.folder / "runs").glob("*.profpy")
+    chosen = f"profpython-report: reading runs/{path.name}, a profile of this, started "
+    said = runner.run_reporter("runs").succeeded().stderr
+    assert re.match(re.escape(chosen) + r"\d+ (second|minute)s? ago\n", said)
+    assert "reading" not in runner.run_reporter(path).succeeded().stderr
+
+
+def test_empty_pstats_export_loads(runner):
+    runner.run_reporter(SAVED, "--metric=await", "-o", "empty.pstats").succeeded()
+    stats = pstats.Stats(str(runner.folder / "empty.pstats"))
+    assert (stats.total_calls, stats.total_tt) == (0, 0)
+    stats.sort_stats("cumulative").print_stats().print_callers()

@@ -8,6 +8,7 @@
 #include "profiler/report/command/output.h"
 #include "profiler/report/command/progress.h"
 #include "profiler/report/command/reading.h"
+#include "profiler/report/command/report_file.h"
 #include "profiler/report/command/terminal.h"
 #include "profiler/report/command/watch.h"
 #include "profiler/report/diff/growth.h"
@@ -41,7 +42,7 @@ static void fit_to_output(struct command_options *options) {
       is_on_terminal && variable("NO_COLOR")[0] == '\0' && strcmp(variable("TERM"), "dumb") != 0;
 }
 
-static bool deliver(const char *path, const struct buffer *output) {
+static bool deliver(const char *path, int mode, const struct buffer *output) {
   if (output->has_failed) {
     message_print(MESSAGE_NO_MEMORY);
     return false;
@@ -50,7 +51,7 @@ static bool deliver(const char *path, const struct buffer *output) {
     message_print("warning: a viewer may not open %zu MB; --since, --until and --process make less",
                   output->size / BYTES_PER_MB);
   }
-  return output_write(path, buffer_bytes(output));
+  return output_write(path, mode, buffer_bytes(output));
 }
 
 static bool deliver_to_browser(const char *path, const struct reading *reading,
@@ -59,7 +60,7 @@ static bool deliver_to_browser(const char *path, const struct reading *reading,
   if (path == NULL && browser_choose_path(buffer_bytes(&reading->files.paths[0]).data, &chosen)) {
     path = chosen.data;
   }
-  bool is_done = path != NULL && deliver(path, output);
+  bool is_done = path != NULL && deliver(path, reading->report_mode, output);
   if (is_done) {
     browser_open(path);
   }
@@ -115,8 +116,9 @@ static enum exit_status report(struct command_options *options, struct reading *
   if (!make_report(options, reading, output)) {
     return EXIT_WRONG_USE;
   }
-  bool is_done = options->wants_browser ? deliver_to_browser(options->output_path, reading, output)
-                                        : deliver(options->output_path, output);
+  bool is_done = options->wants_browser
+                     ? deliver_to_browser(options->output_path, reading, output)
+                     : deliver(options->output_path, reading->report_mode, output);
   if (!is_done) {
     return EXIT_WRONG_USE;
   }
@@ -135,7 +137,7 @@ static enum exit_status run(struct command_options *options, struct buffer *outp
     reading_free(&reading);
     return status;
   }
-  return deliver(NULL, output) ? EXIT_DONE : EXIT_WRONG_USE;
+  return deliver(NULL, REPORT_FILE_PUBLIC, output) ? EXIT_DONE : EXIT_WRONG_USE;
 }
 
 int main(int argc, char **argv) {

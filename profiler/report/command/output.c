@@ -6,11 +6,10 @@
 #include "profiler/model/reading/profile_edges.h"
 #include "profiler/report/command/files.h"
 #include "profiler/report/command/message.h"
+#include "profiler/report/command/report_file.h"
 #include "profiler/report/descriptor_input.h"
 
 enum {
-  NEW_FILE_MODE = 0666,
-  PERMISSION_BITS = 0777,
   SIGNATURE_SIZE_BYTES = 16,
 };
 
@@ -26,7 +25,7 @@ static int write_and_close(int descriptor, struct record_bytes report) {
 /* Writes a new file at `path`, and then renames it. */
 static int write_through(const char *path, const char *new_path, int mode,
                          struct record_bytes report) {
-  int descriptor = files_open(path, UV_FS_O_WRONLY | UV_FS_O_CREAT | UV_FS_O_EXCL, mode);
+  int descriptor = report_file_create(path, mode);
   if (descriptor < 0) {
     return descriptor;
   }
@@ -57,7 +56,7 @@ static int put_in_place(const char *path, int mode, struct record_bytes report) 
 }
 
 /* Through a symbolic link, and only if the file itself may be written. */
-static int replace(const char *path, const uv_stat_t *status, struct record_bytes report) {
+static int replace(const char *path, int mode, struct record_bytes report) {
   int descriptor = files_open(path, UV_FS_O_WRONLY, 0);
   if (descriptor < 0) {
     return descriptor;
@@ -66,26 +65,36 @@ static int replace(const char *path, const uv_stat_t *status, struct record_byte
   uv_fs_t request;
   int error = uv_fs_realpath(NULL, &request, path, NULL);
   if (error == 0) {
-    error = put_in_place(request.ptr, (int)(status->st_mode & PERMISSION_BITS), report);
+    error = put_in_place(request.ptr, mode, report);
   }
   uv_fs_req_cleanup(&request);
   return error;
 }
 
-static int write_to_path(const char *path, struct record_bytes report) {
+/* An empty file was made for the report, by `> FILE`. One that holds more is somebody's log. */
+static int write_to_standard_output(int mode, struct record_bytes report) {
+  uv_stat_t status;
+  if (mode != REPORT_FILE_PUBLIC && files_descriptor_status(FILES_STANDARD_OUTPUT, &status) == 0 &&
+      files_is_regular(&status) && status.st_size == 0) {
+    report_file_restrict(FILES_STANDARD_OUTPUT, mode);
+  }
+  return files_write_all(FILES_STANDARD_OUTPUT, report);
+}
+
+static int write_to_path(const char *path, int mode, struct record_bytes report) {
   uv_stat_t status;
   uv_stat_t standard_output;
   if (files_status(path, &status) != 0) {
-    return put_in_place(path, NEW_FILE_MODE, report);
+    return put_in_place(path, mode, report);
   }
   if (files_descriptor_status(FILES_STANDARD_OUTPUT, &standard_output) == 0 &&
       files_are_same(&status, &standard_output)) {
-    return files_write_all(FILES_STANDARD_OUTPUT, report);
+    return write_to_standard_output(mode, report);
   }
   if (!files_is_regular(&status)) {
     return write_and_close(files_open(path, UV_FS_O_WRONLY, 0), report);
   }
-  return replace(path, &status, report);
+  return replace(path, (int)status.st_mode & mode, report);
 }
 
 /* The slip `-o run.profpy` must not cost a profile, whether or not that one was read. */
@@ -104,13 +113,13 @@ static bool holds_profile(const char *path) {
   return size > 0 && profile_check_beginning(beginning, (size_t)size) != PROFILE_FOREIGN;
 }
 
-bool output_write(const char *path, struct record_bytes report) {
+bool output_write(const char *path, int mode, struct record_bytes report) {
   if (path != NULL && holds_profile(path)) {
     message_print("%s is a profile; name another file for the report", path);
     return false;
   }
   int error =
-      path != NULL ? write_to_path(path, report) : files_write_all(FILES_STANDARD_OUTPUT, report);
+      path != NULL ? write_to_path(path, mode, report) : write_to_standard_output(mode, report);
   if (error != 0 && error != UV_EPIPE) {
     message_print("cannot write %s: %s", path != NULL ? path : "the report", uv_strerror(error));
     return false;

@@ -2,7 +2,14 @@
 
 #include <inttypes.h>
 
+#include "profiler/report/command/choice.h"
+#include "profiler/report/command/files.h"
 #include "profiler/report/command/message.h"
+#include "profiler/report/command/report_file.h"
+
+enum {
+  READABLE_BY_ALL = 0444
+};
 
 static bool check_contents(const struct profile *profile, const struct command_options *options,
                            const char *which) {
@@ -28,11 +35,28 @@ static struct profile empty_profile(const struct command_options *options) {
                           .keeps_samples = options->format->needs_samples};
 }
 
+/* `name` is what the command line said, or NULL. */
+static enum input_state read_file(struct reading *reading, struct profile *profile,
+                                  const char *name, const char *path) {
+  /* A report's group may be another than its profile's, so only all or nothing is safe. */
+  uv_stat_t status;
+  if (files_status(path, &status) != 0 || (status.st_mode & READABLE_BY_ALL) != READABLE_BY_ALL) {
+    reading->report_mode = REPORT_FILE_PRIVATE;
+  }
+  uint32_t root = profile->process_count + 1;
+  enum input_state state = input_read(profile, path);
+  if (state != INPUT_FAILED && (name == NULL || strcmp(name, path) != 0)) {
+    choice_announce(path, profile, root);
+  }
+  return state;
+}
+
 static bool load_profile(struct reading *reading, struct command_options *options) {
   reading->profile = empty_profile(options);
   for (size_t i = 0; i < reading->files.count; i++) {
     enum input_state state =
-        input_read(&reading->profile, buffer_bytes(&reading->files.paths[i]).data);
+        read_file(reading, &reading->profile, i < options->path_count ? options->paths[i] : NULL,
+                  buffer_bytes(&reading->files.paths[i]).data);
     if (state == INPUT_FAILED) {
       return false;
     }
@@ -50,12 +74,14 @@ static bool load_base(struct reading *reading, struct command_options *options) 
   options->report.base = &reading->base;
   struct buffer path = {0};
   bool is_read = input_find(options->base_path, &path) &&
-                 input_read(&reading->base, buffer_bytes(&path).data) != INPUT_FAILED;
+                 read_file(reading, &reading->base, options->base_path, buffer_bytes(&path).data) !=
+                     INPUT_FAILED;
   buffer_free(&path);
   return is_read && check_contents(&reading->base, options, "the base");
 }
 
 bool reading_load(struct reading *reading, struct command_options *options) {
+  reading->report_mode = REPORT_FILE_PUBLIC;
   options->report.shown_paths = options->paths;
   options->report.shown_path_count = options->path_count;
   return load_profile(reading, options) &&

@@ -18,6 +18,7 @@
 #define MARSHAL_FLOAT "g"
 #define MARSHAL_STRING "u"
 #define BUILT_IN_FILE "~"
+#define EMPTY_ENTRY_NAME "[no samples]"
 
 /* The amounts of a row. */
 enum {
@@ -164,6 +165,20 @@ static void add_entry(const struct pstats *writer, struct buffer *output, uint32
   buffer_add_text(output, MARSHAL_DICT_END);
 }
 
+/* `pstats.Stats` refuses a file that has no entry. */
+static void add_empty_entry(struct buffer *output) {
+  add_int(output, MARSHAL_TUPLE, 3);
+  add_string(output, record_text(BUILT_IN_FILE));
+  add_int(output, MARSHAL_INT, 0);
+  add_string(output, record_text(EMPTY_ENTRY_NAME));
+  add_int(output, MARSHAL_TUPLE, 5);
+  add_int(output, MARSHAL_INT, 0);
+  add_int(output, MARSHAL_INT, 0);
+  add_seconds(output, 0);
+  add_seconds(output, 0);
+  buffer_add_text(output, MARSHAL_DICT MARSHAL_DICT_END);
+}
+
 static bool write_file(struct export_source *source, struct buffer *output) {
   struct pstats writer = {
       .source = source,
@@ -174,6 +189,9 @@ static bool write_file(struct export_source *source, struct buffer *output) {
   if (is_done) {
     link_callers(&writer.calls);
     buffer_add_text(output, MARSHAL_DICT);
+    if (writer.calls.keys.count == 0) {
+      add_empty_entry(output);
+    }
     for (uint32_t row = 1; row <= writer.calls.keys.count; row++) {
       if (tally_key_at(&writer.calls, row).second == 0) {
         add_entry(&writer, output, row);
