@@ -23,6 +23,7 @@ target_link_libraries(profpython_command INTERFACE profpython_system)
 add_subdirectory(system/${PROFPYTHON_PLATFORM})
 
 add_subdirectory(containers)
+add_subdirectory(secrets)
 add_subdirectory(model)
 add_subdirectory(report)
 target_link_libraries(profpython-report PRIVATE profpython_command)

@@ -26,4 +26,4 @@ add_library(profpython_model STATIC
   stack_time_table.c
   time_window.c
   totals.c)
-target_link_libraries(profpython_model PUBLIC profpython_containers)
+target_link_libraries(profpython_model PUBLIC profpython_containers profpython_secrets)

@@ -143,8 +143,10 @@ void source_store_cover(struct source_store *store, uint32_t source, uint64_t li
   size_t lines_before = (size_t)key[1] * SOURCE_STORE_BLOCK_LINES;
   struct record_bytes text = read_block(store, source, lines_before);
   if (text.size > 0) {
-    write_lines(store, store->files[source - 1].id, lines_before + 1, SOURCE_STORE_BLOCK_LINES,
-                text);
+    const struct stored_file *file = &store->files[source - 1];
+    struct record_bytes before = {file->text.data, (size_t)(text.data - file->text.data)};
+    profile_writer_precede_source(store->writer, file->id, lines_before + 1, before);
+    write_lines(store, file->id, lines_before + 1, SOURCE_STORE_BLOCK_LINES, text);
   }
 }
 

@@ -63,11 +63,22 @@ static void append(struct profile_writer *writer, const struct record *record) {
   }
 }
 
+void profile_writer_precede_source(struct profile_writer *writer, uint64_t file, uint64_t next_line,
+                                   struct record_bytes lines) {
+  if (!writer->is_stopped && !masker_precede(&writer->masker, file, next_line, lines)) {
+    profile_writer_stop(writer, UV_ENOMEM);
+  }
+}
+
 void profile_writer_add(struct profile_writer *writer, const struct record *record) {
   if (writer->pending_size >= FLUSH_SIZE_BYTES) {
     profile_writer_flush(writer);
   }
-  append(writer, record);
+  struct record masked = *record;
+  if (!writer->is_stopped && !masker_mask(&writer->masker, &masked)) {
+    profile_writer_stop(writer, UV_ENOMEM);
+  }
+  append(writer, &masked);
 }
 
 void profile_writer_add_event(struct profile_writer *writer, struct record_event event) {
@@ -125,6 +136,7 @@ void profile_writer_stop(struct profile_writer *writer, int error) {
   }
   writer->is_stopped = true;
   writer->error = error;
+  masker_free(&writer->masker);
   free(writer->pending);
   writer->pending = NULL;
   writer->pending_size = 0;

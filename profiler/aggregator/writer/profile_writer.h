@@ -1,6 +1,6 @@
-/* Appends records to the profile, and numbers those that define something. It collects them in
- * memory, and ends each write with a checkpoint. After a failure it drops all records, so callers
- * need not check, and the file reads as cut off. */
+/* Appends records to the profile, masks their secrets, and numbers those that define something.
+ * It collects them in memory, and ends each write with a checkpoint. After a failure it drops all
+ * records, so callers need not check, and the file reads as cut off. */
 #ifndef PROFPYTHON_AGGREGATOR_WRITER_PROFILE_WRITER_H
 #define PROFPYTHON_AGGREGATOR_WRITER_PROFILE_WRITER_H
 
@@ -8,6 +8,7 @@
 #include <uv.h>
 
 #include "profiler/format/record.h"
+#include "profiler/secrets/masker.h"
 
 enum {
   PROFILE_WRITER_NO_FILE = -1
@@ -22,6 +23,7 @@ struct profile_writer {
   uint32_t checksum; /* Of what is in the file since its last checkpoint. */
   uint32_t counts[RECORD_CONTEXT + 1];
   uint64_t claimed_total;
+  struct masker masker;
   char *pending;
   size_t pending_size;
   size_t pending_capacity;
@@ -34,6 +36,10 @@ void profile_writer_init(struct profile_writer *writer, uv_file file, struct rec
 /* Makes the file of a writer that has none, and writes what has been collected. */
 void profile_writer_create_file(struct profile_writer *writer, const char *path,
                                 struct record_bytes header);
+
+/* Gives the lines that come before the next `source` record, in which a secret may begin. */
+void profile_writer_precede_source(struct profile_writer *writer, uint64_t file, uint64_t next_line,
+                                   struct record_bytes lines);
 
 void profile_writer_add(struct profile_writer *writer, const struct record *record);
 

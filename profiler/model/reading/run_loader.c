@@ -165,7 +165,7 @@ static enum profile_error end_run(struct run_loader *loader, const struct record
   return loaded_run_note_time(loader, record->time_us);
 }
 
-enum profile_error run_loader_add(struct run_loader *loader, const struct record *record) {
+static enum profile_error add_masked(struct run_loader *loader, const struct record *record) {
   switch (record->type) {
     case RECORD_HEADER:
       return add_header(loader, &record->header);
@@ -208,7 +208,13 @@ enum profile_error run_loader_add(struct run_loader *loader, const struct record
   }
 }
 
+enum profile_error run_loader_add(struct run_loader *loader, const struct record *record) {
+  struct record masked = *record;
+  return masker_mask(&loader->masker, &masked) ? add_masked(loader, &masked) : PROFILE_NO_MEMORY;
+}
+
 void run_loader_free(struct run_loader *loader) {
+  masker_free(&loader->masker);
   code_loader_free(&loader->code);
   label_loader_free(&loader->labels);
   memory_loader_free(&loader->memory);

@@ -6,6 +6,7 @@
 #include "profiler/model/reading/label_loader.h"
 #include "profiler/model/reading/memory_loader.h"
 #include "profiler/model/reading/sample_loader.h"
+#include "profiler/secrets/masker.h"
 
 struct loaded_process;
 
@@ -15,6 +16,7 @@ struct run_loader {
   struct sample_loader samples;
   struct label_loader labels;
   struct memory_loader memory;
+  struct masker masker;
   uint32_t earlier_process_count;   /* Those of the runs before this one. */
   struct loaded_process *processes; /* By the run's own number, less 1. */
   size_t process_count;
@@ -26,7 +28,7 @@ struct run_loader {
   uint64_t latest_us; /* The latest time at which anything is known to have happened. */
 };
 
-/* The first record, and no other, is the header. */
+/* The first record, and no other, is the header. Secrets are masked. */
 enum profile_error run_loader_add(struct run_loader *loader, const struct record *record);
 
 /* Adds the time that the records only imply. */

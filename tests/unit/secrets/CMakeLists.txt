@@ -1,0 +1,1 @@
+profpython_add_unit_test(NAME test_masker SOURCES test_masker.c LIBRARIES profpython_secrets)
