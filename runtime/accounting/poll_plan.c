@@ -21,8 +21,8 @@ enum {
   /* Where the system does not tell, a thread that ran for this part of the time is runnable. */
   BUSY_FRACTION = 5,
   /* However many threads there are, each interval pays for this much polling. A poll that finds
-   * nothing new costs 1. One that finds a thread running, or waiting for the GIL, costs all of it,
-   * since a crowd of threads never runs out of those. */
+   * nothing new costs 1. One that finds a thread running, waiting for the GIL or early in a timed
+   * call costs all of it, since a crowd of threads never runs out of those. */
   BUDGET_PER_INTERVAL = 32,
   NEW_WAIT_COST = 8,
   BURST_INTERVALS = 192,
@@ -200,10 +200,12 @@ static void pay_for_poll(struct poll_plan *plan, struct poll_schedule *schedule,
    * would take the samples of the one that works. */
   bool is_idle = is_blocked && observation->now.cpu_us == plan->polled.cpu_us &&
                  context_equals(context, plan->blocked_context);
+  uint64_t began_us = observation->call.began_us;
+  bool will_be_reported = began_us != 0 && observation->now.time_us < began_us + LONGEST_PERIOD_US;
   uint64_t cost = BUDGET_PER_INTERVAL;
   if (is_idle || (context.stack == STACK_NONE && !observation->queued_us.is_known)) {
     cost = 1;
-  } else if (is_blocked && context.activity != ACTIVITY_GIL &&
+  } else if (is_blocked && context.activity != ACTIVITY_GIL && !will_be_reported &&
              !context_equals(context, plan->blocked_context)) {
     cost = NEW_WAIT_COST;
   }

@@ -312,9 +312,9 @@ static void note_wait(struct thread_account *account, struct context context, ui
 static void take_wait_end(struct thread_account *account, const struct observation *observation) {
   struct process_account *process = account->process;
   struct clock_reading now = observation->now;
-  bool was_found = account->is_blocked && account->blocked_until_us >= observation->call.began_us;
-  struct context context =
-      was_found ? account->latest.wait[account->blocked_kind] : wait_context(observation);
+  struct context found = account->latest.wait[account->blocked_kind];
+  bool was_found = account->blocked_until_us >= observation->call.began_us && is_known(found);
+  struct context context = was_found ? found : wait_context(observation);
   end_blocked(account, observation);
   uint64_t cpu_us = is_known(context) ? place_cpu(account, now, observation->call_cpu_us) : 0;
   uint64_t wait_us =

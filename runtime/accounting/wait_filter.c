@@ -7,9 +7,9 @@
 enum {
   LEAST_WAIT_US = 3, /* Less comes of reading two clocks one after the other. */
   EXACT_WAIT_US = 800,
-  /* A process's reports may take 1% of the time, and a burst of them that of two seconds. */
+  /* A process's reports may take 1% of the time, and a burst of them that of half a second. */
   TIME_PER_COST = 100,
-  ORDINARY_CREDIT_US = 2 * US_PER_S,
+  ORDINARY_CREDIT_US = US_PER_S / 2,
   LEAST_ORDINARY_PRICE_US = 400,
   /* The limits grow with the square of the debt, counted in these: gently, yet far. */
   DEBT_STEP_US = 25 * US_PER_MS,

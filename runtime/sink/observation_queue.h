@@ -16,7 +16,8 @@ enum {
 struct queued_observation {
   struct sampled_thread *thread; /* NULL if `stack` is where the process started this child: */
   uint32_t child_pid;
-  struct observation observation; /* Its context is still to be made from `stack`. */
+  struct observation observation; /* Its context is still to be made from `stack`, if any. */
+  bool has_stack;
   struct raw_stack stack;
 };
 

@@ -123,7 +123,7 @@ void sink_drain(struct sink *sink) {
     if (entry->thread == NULL) {
       take_child(sink, entry);
     } else if (entry->thread->phase == THREAD_LIVE) {
-      take(sink, entry->thread, &entry->observation, &entry->stack);
+      take(sink, entry->thread, &entry->observation, entry->has_stack ? &entry->stack : NULL);
     }
     observation_queue_remove(sink->queue, entry);
   }

@@ -25,6 +25,7 @@ struct clock_reading timer_source_observe(struct timer_source *source,
     return now;
   }
   entry->thread = thread;
+  entry->has_stack = true;
   entry->observation = (struct observation){
       .kind = OBSERVED_TIMER,
       .now = now,

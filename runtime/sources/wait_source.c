@@ -6,6 +6,11 @@
 #include "runtime/sources/own_cost.h"
 #include "runtime/system/thread_probe.h"
 
+enum {
+  /* The most CPU time that it takes to fall asleep and wake again. */
+  SLEEP_COST_US = 50
+};
+
 static enum wait_kind kind_of(uintptr_t object) {
   return gil_reader_is_in_main_gil(object) ? WAIT_GIL : WAIT_ORDINARY;
 }
@@ -41,9 +46,19 @@ static void measure_wait(struct thread_calls *calls, struct blocking_call *call,
   calls->measured = call->ended;
 }
 
-/* The part of the call that was a wait, as if it had come last. */
+/* A call that waits for the GIL does no work, and a crowd of threads makes too many of them to read
+ * the CPU clock for each. */
+static void assume_wait(struct thread_calls *calls, struct blocking_call *call, uint64_t now_us) {
+  call->ended.time_us = now_us;
+  call->waited_us = now_us - call->began_us;
+  calls->measured.time_us += excess(call->waited_us, SLEEP_COST_US);
+}
+
+/* The part of the call that was a wait, as if it had come last. A poll has its own account of it.
+ */
 static struct timed_call wait_of(const struct blocking_call *call) {
-  return (struct timed_call){call->ended.time_us - call->waited_us, kind_of(call->object)};
+  uint64_t began_us = call->was_found ? call->began_us : call->ended.time_us - call->waited_us;
+  return (struct timed_call){began_us, kind_of(call->object)};
 }
 
 static bool choose(struct wait_source *source, struct thread_calls *calls,
@@ -52,12 +67,18 @@ static bool choose(struct wait_source *source, struct thread_calls *calls,
   if (now_us - call->began_us < WAIT_FILTER_SHORTEST_US) {
     return false;
   }
-  measure_wait(calls, call, now_us);
-  if (calls->wanted_began_us == call->began_us) {
-    return true;
+  bool is_gil = kind_of(call->object) == WAIT_GIL;
+  (is_gil ? assume_wait : measure_wait)(calls, call, now_us);
+  struct wait_choice choice = {.is_reported = true};
+  call->was_found = calls->wanted_began_us == call->began_us;
+  if (!call->was_found) {
+    choice = wait_filter_choose(&calls->filter, &source->budget, wait_of(call), now_us,
+                                source->interval_us);
   }
-  struct wait_choice choice = wait_filter_choose(&calls->filter, &source->budget, wait_of(call),
-                                                 now_us, source->interval_us);
+  if (choice.is_reported && is_gil) {
+    call->ended.cpu_us = clock_thread_cpu_us();
+    calls->measured = call->ended;
+  }
   call->brought_us = choice.brought_us;
   return choice.is_reported;
 }
@@ -77,8 +98,7 @@ void wait_source_observe(struct wait_source *source, struct sampled_thread *thre
   uint64_t earlier_count = calls->block_count;
   calls->block_count = thread_probe_own_block_count();
   /* A thread that has not blocked only lost its core during the call, as its timer will tell. */
-  if (calls->block_count == earlier_count && call->brought_us == 0 &&
-      calls->wanted_began_us != call->began_us) {
+  if (calls->block_count == earlier_count && call->brought_us == 0 && !call->was_found) {
     return;
   }
   calls->waking_function =
@@ -92,6 +112,7 @@ void wait_source_observe(struct wait_source *source, struct sampled_thread *thre
   entry->observation = (struct observation){
       .kind = OBSERVED_WAIT_END,
       .now = call->ended,
+      .context = context_of_stack(STACK_NONE),
       .timer_due_us = sampled_thread_timer_due_us(thread),
       .call = wait_of(call),
       .block_count = {true, calls->block_count},
@@ -99,10 +120,13 @@ void wait_source_observe(struct wait_source *source, struct sampled_thread *thre
       .call_cpu_us = began_cpu_us.is_known ? call->ended.cpu_us - began_cpu_us.value : 0,
   };
   wait_filter_read(&calls->filter, false, entry->observation.unreported_us);
-  frame_walker_walk(&thread->identity, &calls->hint, &entry->stack);
-  activity_reader_classify_wait(&entry->stack, &calls->hint, call->object);
-  native_sampling_capture_call(source->native, (size_t)(entry - source->queue->entries), thread,
-                               &entry->stack, &call->site);
+  entry->has_stack = !call->was_found;
+  if (entry->has_stack) {
+    frame_walker_walk(&thread->identity, &calls->hint, &entry->stack);
+    activity_reader_classify_wait(&entry->stack, &calls->hint, call->object);
+    native_sampling_capture_call(source->native, (size_t)(entry - source->queue->entries), thread,
+                                 &entry->stack, &call->site);
+  }
   observation_queue_publish(source->queue, entry);
 }
 

@@ -22,6 +22,7 @@ struct blocking_call {
   uint64_t began_us;
   struct counter began_cpu_us;
   /* Once it has been chosen for a report. */
+  bool was_found; /* By a poll, which has read its stack. */
   struct clock_reading ended;
   uint64_t waited_us;
   uint64_t brought_us;

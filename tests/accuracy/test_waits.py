@@ -19,7 +19,7 @@ def test_waits_of_two_milliseconds_after_heavy_work_are_within_a_tenth(runner, t
     taken = runner.profiled(WAITS, "short_waits", 10, 0.06, thread_count).json()
     report = runner.report()
     for name, taken_s in taken.items():
-        # They are timed, not sampled. The truth also holds the work around each call.
+        # They are timed, not sampled, so the tolerance is no matter of chance.
         assert_within(waited_s(report, name), taken_s, 0.1 * taken_s, name)
 
 

@@ -26,9 +26,10 @@ def work(seconds):
 
 
 def timed(function, *arguments):
-    start = time.perf_counter()
+    """Notes the function's time off the CPU."""
+    start = time.perf_counter() - time.thread_time()
     function(*arguments)
-    taken_s[function.__name__] += time.perf_counter() - start
+    taken_s[function.__name__] += time.perf_counter() - time.thread_time() - start
 
 
 def in_sleep(seconds):

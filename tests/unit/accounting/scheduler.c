@@ -154,7 +154,9 @@ static void end_call(struct machine *machine, struct thread *thread) {
     struct observation observation = observe(machine, thread, OBSERVED_WAIT_END);
     observation.brought_us = choice.brought_us;
     observation.block_count = (struct counter){true, thread->block_count};
-    read_stack(machine, thread, &observation, wait_activity(machine, thread));
+    if (thread->wanted_began_us != thread->call.began_us) {
+      read_stack(machine, thread, &observation, wait_activity(machine, thread));
+    }
     wait_budget_spend(&machine->budget, thread->call.kind, machine->now_us, SCHEDULER_INTERVAL_US,
                       machine->scenario->report_cost_us);
     machine->outcome.stack_count++;
