@@ -1,6 +1,6 @@
 """Options and fixtures of the end-to-end tests.
 
-    PYTHON -m pytest tests/e2e --bin=BUILD/bin [-n 3] [--repeat=N]
+    PYTHON -m pytest tests/e2e --bin=BUILD/bin [-n 5] [--repeat=N]
 
 PYTHON must be the interpreter that the build was configured with: it is the stock python to which
 profpython is compared.

@@ -53,7 +53,8 @@ command_cross() {
   need_packages cmake ninja-build gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user
   is_made_from "$sysroot" "${sysroot_packages[*]}" || make_sysroot
   python=$sysroot/usr/bin/python3
-  build aarch64 build-aarch64 -DPROFPYTHON_EMBED=hosted
+  # Nothing is measured under qemu, so the build may as well be a quick one.
+  build aarch64 build-aarch64 -DPROFPYTHON_EMBED=hosted -DCMAKE_C_FLAGS_RELEASE='-O1 -DNDEBUG'
   build aarch64 build-aarch64 -DPROFPYTHON_EMBED=linked
   try_under_qemu
   say "built for aarch64 both hosted and linked, and ran under qemu"

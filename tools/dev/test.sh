@@ -28,7 +28,8 @@ run_pytest() {
 
 # run_end_to_end_tests FOLDER [PYTEST_ARG...]: arguments pick among tests/e2e, or name other tests.
 run_end_to_end_tests() {
-  local options=(--bin="$PWD/$1/bin" -n 3)
+  # More at once than there are cores, since many of them mostly wait.
+  local options=(--bin="$PWD/$1/bin" -n 5)
   shift
   if (($# == 0)); then
     run_pytest tests/saved "${options[@]}" || return
