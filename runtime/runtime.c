@@ -246,7 +246,11 @@ void runtime_end_thread(void) {
   struct sampled_thread *thread = own_thread;
   cpu_timer_stop();
   own_thread = NULL;
-  struct runtime_state *state = thread != NULL ? enter() : NULL;
+  if (thread == NULL) {
+    return;
+  }
+  thread->is_leaving = true;
+  struct runtime_state *state = enter();
   if (state == NULL) {
     return;
   }

@@ -134,7 +134,9 @@ struct poll_questions poll_plan_prepare(const struct poll_plan *plan,
     return (struct poll_questions){0};
   }
   bool has_waited = thread_account_unexplained_us(account, observation) >= ACCOUNT_NOTABLE_US;
-  struct poll_questions questions = {.asks_queued = has_waited || account->recent_count > 0};
+  /* Urgent polls are outside the budget, so they do not ask only for the sake of wake-up delays. */
+  struct poll_questions questions = {
+      .asks_queued = has_waited || (account->recent_count > 0 && !plan->is_urgent)};
   if (is_in_brief_call(account, observation, is_last)) {
     questions.asks_clock = observation->call.kind == WAIT_ORDINARY;
     return questions;

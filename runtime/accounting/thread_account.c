@@ -309,6 +309,42 @@ static void note_wait(struct thread_account *account, struct context context, ui
   account->was_in_kernel = false;
 }
 
+/* A thread can do all its work between two samples. Those that were started alike, used as little,
+ * and did meet a sample, are a fair guess at where it was. False for a thread that has used more.
+ */
+static bool join_lenders(const struct thread_account *account, struct clock_reading now) {
+  struct process_account *process = account->process;
+  if (account->routine == 0 ||
+      now.cpu_us - account->start.cpu_us >= BRIEF_INTERVALS * process->interval_us) {
+    return false;
+  }
+  if (process->lender_routine != account->routine) {
+    process->lender_routine = account->routine;
+    process->lent = (struct latest_contexts){no_context, {no_context, no_context}};
+    process->lent_start = no_context;
+  }
+  return true;
+}
+
+static void lend_or_borrow(struct context *own, struct context *lent) {
+  if (!is_known(*own)) {
+    *own = *lent;
+  } else if (!own->is_estimate) {
+    *lent = as_estimate(*own);
+  }
+}
+
+/* What the timer saw of a thread's start says nothing of the work that polls sample from now on. */
+static void close_start(struct thread_account *account, struct clock_reading now) {
+  if (join_lenders(account, now)) {
+    lend_or_borrow(&account->latest.cpu, &account->process->lent_start);
+    if (is_known(account->latest.cpu)) {
+      charge_cpu(account, now);
+    }
+    account->latest.cpu = no_context;
+  }
+}
+
 static void take_wait_end(struct thread_account *account, const struct observation *observation) {
   struct process_account *process = account->process;
   struct clock_reading now = observation->now;
@@ -331,6 +367,9 @@ static void take_wait_end(struct thread_account *account, const struct observati
       (wait_us > 0 || was_found)) {
     struct tick_phase *wakes = &process->wakes[context.stack % ACCOUNT_WAKE_SITES];
     account->is_in_step = tick_phase_note_wake(wakes, now.time_us, process->tick_us);
+    if (account->is_in_step && account->woke.time_us == 0) {
+      close_start(account, now);
+    }
     account->woke = now;
   }
   /* An exact call must not be shortened by another call's wait for a core. */
@@ -406,31 +445,21 @@ bool thread_account_observe(struct thread_account *account, const struct observa
   return true;
 }
 
-static void lend_or_borrow(struct context *own, struct context *lent) {
-  if (!is_known(*own)) {
-    *own = *lent;
-  } else if (!own->is_estimate) {
-    *lent = as_estimate(*own);
-  }
-}
-
-/* A thread can do all its work between two samples. Those that were started alike, used as little,
- * and did meet a sample, are a fair guess at where it was. */
 static struct latest_contexts complete_contexts(const struct thread_account *account,
                                                 struct clock_reading now) {
   struct process_account *process = account->process;
   struct latest_contexts contexts = account->latest;
-  uint64_t brief_us = BRIEF_INTERVALS * process->interval_us;
-  if (now.cpu_us - account->start.cpu_us < brief_us && account->routine != 0) {
-    if (process->lender_routine != account->routine) {
-      process->lender_routine = account->routine;
-      process->lent = (struct latest_contexts){no_context, {no_context, no_context}};
-    }
+  if (!join_lenders(account, now)) {
+    return contexts;
+  }
+  /* A sample of a Python thread's exit would stand for all the work of those that borrow it. */
+  bool saw_exit = is_known(contexts.cpu) && !account->ran_python && account->woke.time_us != 0;
+  if (!saw_exit) {
     lend_or_borrow(&contexts.cpu, &process->lent.cpu);
+  }
+  if (now.time_us - account->start.time_us < BRIEF_INTERVALS * process->interval_us) {
     for (size_t kind = 0; kind < WAIT_KIND_COUNT; kind++) {
-      if (now.time_us - account->start.time_us < brief_us) {
-        lend_or_borrow(&contexts.wait[kind], &process->lent.wait[kind]);
-      }
+      lend_or_borrow(&contexts.wait[kind], &process->lent.wait[kind]);
     }
   }
   return contexts;

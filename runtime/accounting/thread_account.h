@@ -16,6 +16,8 @@
 enum {
   /* Less time off the CPU than this is not worth a system call to explain. */
   ACCOUNT_NOTABLE_US = 250,
+  /* A sampler thread that is less late may only have met a page fault during a fork. */
+  ACCOUNT_LEAST_STOP_US = 100000,
   ACCOUNT_RECENT_WAITS = 6,
   ACCOUNT_WAKE_SITES = 32,
 };
@@ -38,6 +40,7 @@ struct process_account {
   uint64_t last_stop_us;    /* A time within the latest one. */
   uintptr_t lender_routine; /* The start routine of the threads whose contexts these are: */
   struct latest_contexts lent;
+  struct context lent_start; /* Where they ran before they first woke in step with the tick. */
   struct tick_phase wakes[ACCOUNT_WAKE_SITES]; /* By the stack that waited. */
 };
 

@@ -172,7 +172,7 @@ static void sleep_until(struct sampler *sampler, unsigned wake_count, uint64_t d
   uint64_t began_us = clock_monotonic_us();
   wait_word_wait(&sampler->wake_count, wake_count, deadline_us);
   uint64_t now_us = clock_monotonic_us();
-  if (excess(now_us, deadline_us) > sink->account.interval_us &&
+  if (excess(now_us, deadline_us) > ACCOUNT_LEAST_STOP_US &&
       thread_probe_own_block_count() > block_count + 1) {
     lock_acquire(&sink->lock);
     process_account_note_stop(&sink->account, deadline_us, now_us - began_us);

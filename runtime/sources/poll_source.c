@@ -100,7 +100,8 @@ void poll_source_run(struct poll_source *source) {
     if (thread->phase != THREAD_LIVE) {
       continue;
     }
-    if (poll_plan_is_due(&thread->plan, &sink->schedule, &sink->account, now_us)) {
+    if (!thread->is_leaving &&
+        poll_plan_is_due(&thread->plan, &sink->schedule, &sink->account, now_us)) {
       source->next_slot = thread->plan.is_urgent ? source->next_slot : thread->slot + 1;
       poll_thread(source, thread, false);
     }

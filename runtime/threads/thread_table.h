@@ -60,8 +60,9 @@ struct thread_polls {
 struct sampled_thread {
   enum thread_phase phase;
   uint32_t slot;
-  atomic_bool is_leaving; /* It is waiting for the sampler, before an exit or an exec. */
-  struct sample dropped;  /* The sum of the samples for which the stream had no room. */
+  atomic_bool
+      is_leaving; /* It is ending, or about to exit or exec, and may be waiting for the sampler. */
+  struct sample dropped; /* The sum of the samples for which the stream had no room. */
   struct poll_plan plan;
   struct thread_polls polls;
   struct thread_account account;

@@ -387,7 +387,7 @@ static void wake_sampler(struct machine *machine) {
     return;
   }
   if (machine->stop_began_us >= machine->slept_us &&
-      machine->now_us > due_us + SCHEDULER_INTERVAL_US) {
+      machine->now_us > due_us + ACCOUNT_LEAST_STOP_US) {
     process_account_note_stop(&machine->process, due_us, machine->now_us - machine->slept_us);
   }
   run_round(machine);

@@ -404,6 +404,21 @@ static void costly_reports_are_made_seldom_and_still_add_up(void **state) {
   assert_in_range(outcome.stack_count / 60, 20, 60);
 }
 
+static void a_threads_start_does_not_stand_for_its_later_work_in_step(void **state) {
+  (void)state;
+  struct scenario scenario = {.script = {{STEP_WORK, 400},
+                                         {STEP_WAIT_FOR_CLOCK, MS(40)},
+                                         {STEP_WORK, 900},
+                                         {STEP_WAIT_FOR_CLOCK, MS(40)},
+                                         {STEP_WORK, 800}},
+                              .length_us = SECONDS(60),
+                              .thread_count = 10,
+                              .lap_count = 1,
+                              .spread_percent = 15};
+  struct outcome outcome = scheduler_run(&scenario, 0);
+  assert_close(outcome, 0, cpu_us, 20);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(time_is_conserved_exactly_whatever_happens),
@@ -434,6 +449,7 @@ int main(void) {
       cmocka_unit_test(a_stop_is_no_wait_for_the_gil),
       cmocka_unit_test(long_timed_waits_need_few_polls),
       cmocka_unit_test(costly_reports_are_made_seldom_and_still_add_up),
+      cmocka_unit_test(a_threads_start_does_not_stand_for_its_later_work_in_step),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
