@@ -25,7 +25,7 @@ def test_cpu_time_of_many_brief_workers_is_the_kernels(runner, case):
 
 @pytest.mark.parametrize("case", ["spawned", "killed"])
 def test_time_to_free_a_large_worker_is_that_workers(runner, case):
-    """With so few processes, the sampler threads are not part of cpu_s."""
+    """With so few processes, the sampler threads may be too small a part for cpu_s."""
     kernel_s = runner.profiled(PROGRAM, case).json()
     report = runner.report()
     assert 0.99 * kernel_s - report["profiler_cpu_s"] <= report["cpu_s"] <= 1.02 * kernel_s

@@ -5,13 +5,14 @@
 #include "profiler/model/reading/unseen_time.h"
 
 enum {
-  LEAST_NOTABLE_US = 20000,
+  LEAST_UNSEEN_US = 20000,
+  LEAST_SAMPLER_US = 5000, /* Lower, since it is measured, and is no difference of two totals. */
   LEAST_NOTABLE_DIVISOR = 100,
 };
 
 /* Less CPU time than this is not worth a row in the reports. */
-static bool is_notable(uint64_t cpu_us, uint64_t whole_us) {
-  return cpu_us >= LEAST_NOTABLE_US && cpu_us >= whole_us / LEAST_NOTABLE_DIVISOR;
+static bool is_notable(uint64_t cpu_us, uint64_t least_us, uint64_t whole_us) {
+  return cpu_us >= least_us && cpu_us >= whole_us / LEAST_NOTABLE_DIVISOR;
 }
 
 /* A killed process may have been in the middle of its work, so the kind of its last time is
@@ -64,7 +65,7 @@ static bool counts_sampler_threads(const struct run_loader *loader) {
     sampler_us += loader->processes[i].sampler_cpu_us;
     kernel_us += loader->processes[i].kernel_cpu_us;
   }
-  return !loader->is_format_1 && is_notable(sampler_us, kernel_us);
+  return !loader->is_format_1 && is_notable(sampler_us, LEAST_SAMPLER_US, kernel_us);
 }
 
 static enum profile_error charge_sampler_thread(struct run_loader *loader, uint32_t number) {
@@ -165,7 +166,8 @@ static enum profile_error add_unseen_time(struct run_loader *loader) {
   uint64_t unseen_us = time_window_scale(unseen_time_us(accounts, loader->process_count),
                                          children.part, children.whole);
   free(accounts);
-  return is_notable(unseen_us, seen_us) ? add_unseen_process(loader, unseen_us) : PROFILE_OK;
+  return is_notable(unseen_us, LEAST_UNSEEN_US, seen_us) ? add_unseen_process(loader, unseen_us)
+                                                         : PROFILE_OK;
 }
 
 enum profile_error run_loader_finish(struct run_loader *loader, bool is_complete) {

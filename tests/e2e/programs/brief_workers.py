@@ -5,6 +5,8 @@ import multiprocessing
 import os
 import resource
 import signal
+import time
+from pathlib import Path
 
 from _cases import fork, run_case, spawn, wait
 
@@ -46,10 +48,21 @@ def killed():
         wait(fork(hoard_until_killed))
 
 
+def wait_until_sampler_sleeps(barrier):
+    """The sampler thread first sleeps once it has told the run of its process."""
+    for thread in Path("/proc/self/task").iterdir():
+        while int(thread.name) != os.getpid() and ") S " not in (thread / "stat").read_text():
+            time.sleep(0.001)
+    barrier.wait()
+
+
 def terminated_pools():
     _data = b"x" * LARGE_BYTES
+    context = multiprocessing.get_context("fork")
+    barrier = context.Barrier(5)
     for _ in range(10):
-        with multiprocessing.get_context("fork").Pool(4) as pool:
+        with context.Pool(4, wait_until_sampler_sleeps, (barrier,)) as pool:
+            barrier.wait()
             pool.map(nothing, range(4))
 
 
