@@ -48,21 +48,22 @@ def killed():
         wait(fork(hoard_until_killed))
 
 
-def wait_until_sampler_sleeps(barrier):
+def wait_until_sampler_sleeps(joined):
     """The sampler thread first sleeps once it has told the run of its process."""
     for thread in Path("/proc/self/task").iterdir():
         while int(thread.name) != os.getpid() and ") S " not in (thread / "stat").read_text():
             time.sleep(0.001)
-    barrier.wait()
+    joined.release()
 
 
 def terminated_pools():
     _data = b"x" * LARGE_BYTES
     context = multiprocessing.get_context("fork")
-    barrier = context.Barrier(5)
+    joined = context.Semaphore(0)
     for _ in range(10):
-        with context.Pool(4, wait_until_sampler_sleeps, (barrier,)) as pool:
-            barrier.wait()
+        with context.Pool(4, wait_until_sampler_sleeps, (joined,)) as pool:
+            for _ in range(4):
+                joined.acquire()
             pool.map(nothing, range(4))
 
 
