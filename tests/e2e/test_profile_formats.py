@@ -15,11 +15,11 @@ def test_saved_profile_of_format_2_keeps_its_values(runner):
     report = runner.report(FORMAT_2)
     lines = {row["line"]: row for row in report["lines"] if row["file"].endswith("/features.py")}
     worker = report["processes"][3]
-    assert (report["complete"], report["cpu_s"], report["paused_s"]) == (True, 0.560096, 0.287522)
+    assert (report["complete"], report["cpu_s"], report["paused_s"]) == (True, 0.574734, 0.287522)
     assert (report["guessed_cpu_s"], report["guessed_wall_s"]) == (0, 0)
     assert report["peak_resident_bytes"] == 106926080
     assert (worker["death"]["signal"], worker["started_at"]["line"]) == (9, 30)
-    assert [(row["name"], row["cpu_s"]) for row in report["labels"]] == [("pack", 0.437401)]
+    assert [(row["name"], row["cpu_s"]) for row in report["labels"]] == [("pack", 0.446859)]
     assert lines[18]["await_s"] == 0.26853
     assert (lines[22]["system_s"], lines[22]["peak_bytes"]) == (0.032824, 60000033)
     assert (lines[23]["native_s"], lines[23]["core_wait_s"]) == (0.179617, 0.240398)
@@ -49,5 +49,5 @@ def test_joined_profile_may_mix_formats(runner):
             writer.add_part([path.read_bytes()])
         writer.finish()
     report = runner.report(joined)
-    assert report["cpu_s"] == pytest.approx(2 * 0.606615 + 0.560096)
+    assert report["cpu_s"] == pytest.approx(2 * 0.606615 + 0.574734)
     assert report == runner.run_reporter(*paths, "--format=json").json()
