@@ -101,6 +101,11 @@ uint64_t poll_schedule_ask(struct poll_schedule *schedule, const struct process_
   uint64_t due_us =
       wait_us < process->interval_us ? now_us + wait_us : round_near(process, now_us + wait_us);
   schedule->due_us = smaller(schedule->due_us, due_us);
+  /* A round that has overrun is followed by a rest. Where polls suspend their threads, one round
+   * straight after another would hold the program up. */
+  if (schedule->due_us <= now_us) {
+    schedule->due_us = round_near(process, now_us + process->interval_us);
+  }
   return schedule->due_us;
 }
 

@@ -53,7 +53,8 @@ bool poll_plan_is_due(const struct poll_plan *plan, const struct poll_schedule *
 void poll_schedule_include(struct poll_schedule *schedule, const struct poll_plan *plan,
                            const struct process_account *process, uint64_t now_us);
 
-/* Something else wants a round in about `wait_us`. Returns the time of the next. */
+/* Ends a round at `now_us`. Something else wants another in about `wait_us`. Returns the time of
+ * the next. */
 uint64_t poll_schedule_ask(struct poll_schedule *schedule, const struct process_account *process,
                            uint64_t now_us, uint64_t wait_us);
 

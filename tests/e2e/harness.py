@@ -16,8 +16,9 @@ PROGRAMS = Path(__file__).parent / "programs"
 SCENARIOS = Path(__file__).parent / "scenarios"
 STOCK = sys.executable
 
-# Only a hang reaches this: no test asserts how long something takes.
-TIMEOUT_S = 120
+# Only a hang reaches this: no test asserts how long something takes. On a busy machine, a pool
+# under Wine can take minutes.
+TIMEOUT_S = 300
 # Between two samples, at the default rate.
 INTERVAL_S = 0.01
 # A hypervisor may hold a core back for this long. The kernel can count that as the thread's CPU
