@@ -109,9 +109,9 @@ class Report(dict):
     """The JSON report. A function is named by the last part of its qualified name."""
 
     def seconds(self, function, field="total_cpu_s"):
-        return sum(
-            row[field] for row in self["functions"] if row["name"].rpartition(".")[2] == function
-        )
+        """A report has a field only once the run has measured it."""
+        rows = [row for row in self["functions"] if row["name"].rpartition(".")[2] == function]
+        return sum(row.get(field, 0) for row in rows)
 
     def line_seconds(self, path, marker, field="cpu_s"):
         """The time of the line of a program that holds `marker`.
