@@ -18,7 +18,9 @@ if(PROFPYTHON_PLATFORM STREQUAL "linux")
     linux/redirection.c)
 endif()
 if(PROFPYTHON_SANITIZE)
-  # ASan calls realloc in each new thread before it has cleared that thread's stack.
+  # ASan calls realloc in each new thread before it has cleared that thread's stack. A stack's key
+  # may be read from frames of the machine stack that have been unwound.
   set_source_files_properties(allocations.c byte_stream.c ${PROFPYTHON_PLATFORM}/native_hooks.c
+    ../python/stack_key.c
     TARGET_DIRECTORY profpython_runtime PROPERTIES COMPILE_OPTIONS -fno-sanitize=address)
 endif()

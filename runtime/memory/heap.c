@@ -20,6 +20,7 @@ enum {
   /* Estimates of the time spent under the heap's lock. Measuring it would double it. */
   VISIT_COST_NS = 150,
   FRAME_COST_NS = 4,
+  PROBE_COST_NS = 150,
   /* The cost of a new function outside the process: the aggregator reads its source, and the
    * summary goes through that again. */
   FUNCTION_COST_NS = 60 * NS_PER_US,
@@ -142,13 +143,13 @@ static uint32_t walk_to_site(struct heap *heap, uintptr_t thread_state, bool is_
 }
 
 uint32_t heap_find_site(struct heap *heap, bool is_native) {
-  struct stack_key stack = stack_key_of_caller();
+  struct stack_key stack = stack_key_of_caller(runtime_own_identity());
   if (stack.depth == 0) {
     stack.hash = hash_add((uintptr_t)runtime_own_identity(), clock_monotonic_us() / SAME_SITE_US);
   }
   uint64_t key = hash_add(stack.hash, heap->index.code_serial * 2 + is_native);
   struct cached_site *cached = &heap->cache[key % HEAP_SITE_CACHE_SIZE];
-  heap->cost_ns += stack.depth * FRAME_COST_NS;
+  heap->cost_ns += stack.depth * FRAME_COST_NS + stack.probe_count * PROBE_COST_NS;
   if (cached->key == key) {
     return cached->site;
   }

@@ -4,24 +4,21 @@
 #ifndef PROFPYTHON_PYTHON_STACK_KEY_H
 #define PROFPYTHON_PYTHON_STACK_KEY_H
 
-#include <stdatomic.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
-#include "runtime/system/thread_local.h"
+#include "runtime/system/thread_identity.h"
 
 struct stack_key {
   uint64_t hash; /* Made from addresses, so it is valid only while the stack's code objects live. */
   size_t depth;
+  size_t probe_count;     /* Of frames that cost a system call, as those of generators do. */
   uintptr_t thread_state; /* Or 0. */
 };
 
-struct stack_key stack_key_of_caller(void);
-
-/* Set for a thread that may end without returning from its Python frames, as by pthread_exit. Its
- * destructors then overwrite those frames, which must not be read. */
-extern THREAD_LOCAL atomic_bool stack_key_are_frames_abandoned;
+/* `caller` may be zeroed, at some cost. */
+struct stack_key stack_key_of_caller(const struct thread_identity *caller);
 
 /* Whether the interpreter knows the calling thread. Safe even while the interpreter tears down. */
 bool stack_key_has_thread_state(void);

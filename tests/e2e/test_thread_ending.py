@@ -1,8 +1,8 @@
-"""pthread_exit and pthread_cancel do what they do under python."""
+"""Threads that C code starts and ends do what they do under python."""
 
 import pytest
 from extension_builder import build_thread_ending
-from harness import program
+from harness import line_of, program
 
 CASES = program("thread_ending_cases")
 
@@ -12,12 +12,19 @@ def library(tmp_path_factory):
     return build_thread_ending(tmp_path_factory.mktemp("thread_ending"))
 
 
-@pytest.mark.parametrize("lookup", ["hooked", "by_name"])
-@pytest.mark.parametrize("ending", ["exit", "cancel"])
-def test_a_thread_may_end_from_under_its_python_frames(runner, library, ending, lookup):
-    arguments = [CASES, "abandon_frames", library, ending, lookup]
-    runner.same_as_stock(*arguments, options=["--prof-memory"])
+@pytest.mark.parametrize(
+    "ending", ["pthread_exit", "pthread_cancel", pytest.param("thrd_exit", marks=pytest.mark.short)]
+)
+def test_a_thread_may_end_from_under_its_python_frames(runner, library, ending):
+    runner.same_as_stock(CASES, "abandon_frames", library, ending, options=["--prof-memory"])
     assert runner.report()["complete"]
+
+
+def test_a_c11_thread_is_profiled_and_keeps_its_result(runner, library):
+    outcome = runner.profiled("--prof-memory", CASES, "c11_thread", library).succeeded()
+    assert outcome.stdout == "-7\n"
+    largest = max(runner.report()["lines"], key=lambda row: row.get("peak_bytes", 0))
+    assert (largest["file"], largest["line"]) == (str(CASES), line_of(CASES, "# at: c11"))
 
 
 @pytest.mark.parametrize("name", ["posix_spawn", "execv", "unshare"])

@@ -1,8 +1,8 @@
 #include <errno.h>
+#include <threads.h>
 
 #include "runtime/hooks/hooks.h"
 #include "runtime/program_events.h"
-#include "runtime/python/stack_key.h"
 #include "runtime/system/linux/libc_next.h"
 
 static pthread_key_t end_key;
@@ -21,22 +21,12 @@ void hooks_watch_caller(void) {
   (void)pthread_setspecific(end_key, &end_key);
 }
 
-static void abandon_frames(void *unused) {
-  (void)unused;
-  stack_key_are_frames_abandoned = true;
-}
-
-/* The cleanup is for endings that go past the hooks below, as thrd_exit does. */
 static void *run_thread(void *context) {
   struct sampled_thread *thread = context;
   struct thread_launch launch = thread->launch;
   runtime_begin_thread(thread);
-  void *result;
-  pthread_cleanup_push(abandon_frames, NULL);
   errno = 0;
-  result = launch.routine(launch.argument);
-  pthread_cleanup_pop(0);
-  return result;
+  return launch.routine(launch.argument);
 }
 
 LIBC_HOOK int pthread_create(pthread_t *handle, const pthread_attr_t *attributes,
@@ -56,16 +46,12 @@ LIBC_HOOK int pthread_create(pthread_t *handle, const pthread_attr_t *attributes
   return error;
 }
 
-LIBC_HOOK void pthread_exit(void *result) {
-  abandon_frames(NULL);
-  libc_next()->pthread_exit(result);
-  abort();
-}
-
-/* The C library ends a cancelled thread without a call to pthread_exit. In glibc an initial-exec
- * variable lies at the same distance from every thread's handle, so this needs no lock. */
-LIBC_HOOK int pthread_cancel(pthread_t handle) {
-  uintptr_t distance = (uintptr_t)&stack_key_are_frames_abandoned - (uintptr_t)pthread_self();
-  *(atomic_bool *)((uintptr_t)handle + distance) = true;
-  return libc_next()->pthread_cancel(handle);
+/* The C library's own thrd_create goes past pthread_create. Its threads are pthreads all the same,
+ * and thrd_join keeps only the bits of the result that a routine which returns an int has set. */
+LIBC_HOOK int thrd_create(thrd_t *handle, thrd_start_t routine, void *argument) {
+  int error = pthread_create(handle, NULL, (void *(*)(void *))(void (*)(void))routine, argument);
+  if (error == 0) {
+    return thrd_success;
+  }
+  return error == ENOMEM ? thrd_nomem : thrd_error;
 }

@@ -5,6 +5,7 @@
 
 #include "profiler/system/clock.h"
 #include "runtime/memory/linux/mapping_table.h"
+#include "runtime/program_events.h"
 #include "runtime/python/stack_key.h"
 #include "runtime/system/pages.h"
 
@@ -122,7 +123,7 @@ void mapping_watch_note_caller(void) {
   if (heap != NULL) {
     if (watch == NULL || !has_credit(clock_monotonic_us())) {
       relax();
-    } else if (stack_key_of_caller().depth > 0) {
+    } else if (stack_key_of_caller(runtime_own_identity()).depth > 0) {
       follow_caller(heap);
       if (watch->calls_left == 0) {
         relax();

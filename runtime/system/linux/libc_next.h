@@ -27,9 +27,7 @@
   X(popen)                                                                                         \
   X(posix_spawn)                                                                                   \
   X(posix_spawnp)                                                                                  \
-  X(pthread_cancel)                                                                                \
   X(pthread_create)                                                                                \
-  X(pthread_exit)                                                                                  \
   X(pthread_sigmask)                                                                               \
   X(sendmsg)                                                                                       \
   X(setegid)                                                                                       \

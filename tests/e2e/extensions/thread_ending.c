@@ -4,6 +4,7 @@
 #include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
+#include <threads.h>
 #include <unistd.h>
 
 void overwrite_and_allocate(void *unused) {
@@ -27,6 +28,15 @@ void announce_and_wait(int descriptor) {
   for (;;) {
     pause();
   }
+}
+
+int run_c11_thread(thrd_start_t routine) {
+  thrd_t thread;
+  int result = 0;
+  if (thrd_create(&thread, routine, NULL) == thrd_success) {
+    (void)thrd_join(thread, &result);
+  }
+  return result;
 }
 
 static void *cancel_self_and_call(void *name) {

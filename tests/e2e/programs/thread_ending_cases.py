@@ -7,34 +7,42 @@ import time
 
 from _cases import run_case
 
-# A function that is taken from the library by name goes past the runtime's hooks.
-LIBC = {"hooked": ctypes.CDLL(None), "by_name": ctypes.CDLL("libc.so.6")}
+libc = ctypes.CDLL("libc.so.6")
 
 
-def abandon_frames(path, ending, lookup):
+def abandon_frames(path, ending):
     """Code that allocates runs after the thread has been ended from under its Python frames."""
-    library, libc = ctypes.CDLL(path), LIBC[lookup]
+    library = ctypes.CDLL(path)
     reader, writer = os.pipe()
 
     def leave():
-        if ending == "exit":
-            libc.pthread_exit(None)
+        if ending != "pthread_cancel":
+            libc[ending](None)
         library.announce_and_wait(writer)
 
     def run():
         destructor = library.overwrite_and_allocate
         libc["__cxa_thread_atexit_impl"](destructor, None, destructor)
-        if lookup == "hooked":
-            library.call_with_cleanup(ctypes.CFUNCTYPE(None)(leave))
-        leave()
+        library.call_with_cleanup(ctypes.CFUNCTYPE(None)(leave))
 
     thread = threading.Thread(target=run, daemon=True)
     thread.start()
-    if ending == "cancel":
+    if ending == "pthread_cancel":
         os.read(reader, 1)
         libc.pthread_cancel(ctypes.c_ulong(thread.ident))
     while os.path.exists(f"/proc/self/task/{thread.native_id}"):
         time.sleep(0.01)
+
+
+def c11_thread(path):
+    kept = []
+
+    @ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_void_p)
+    def run(_):
+        kept.append(bytes(30_000_000))  # at: c11
+        return -7
+
+    print(ctypes.CDLL(path).run_c11_thread(run))
 
 
 def pending_cancel(path, name):
