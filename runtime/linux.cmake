@@ -13,12 +13,16 @@ target_sources(profpython_runtime PRIVATE
   hooks/linux/exit_hooks.c
   hooks/linux/fork_hooks.c
   hooks/linux/handover_hooks.c
+  hooks/linux/lookup_hooks.c
   hooks/linux/reap_hooks.c
   hooks/linux/signal_hooks.c
   hooks/linux/spawn_hooks.c
   system/linux/interruption.c
   system/linux/libc_next.c
   system/linux/thread_clock.c)
+# Its `dlsym` must end in a jump, in every kind of build, and runs before a sanitizer is ready.
+set_source_files_properties(hooks/linux/lookup_hooks.c PROPERTIES
+  COMPILE_OPTIONS "-O2;-foptimize-sibling-calls;-fno-sanitize=all;-fno-lto")
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
   set(versions ${CMAKE_CURRENT_SOURCE_DIR}/hooks/linux/x86_64.version-script)
   target_link_options(profpython_runtime INTERFACE LINKER:--version-script=${versions})

@@ -25,8 +25,8 @@ def build_unruly(folder):
     return folder
 
 
-def build_thread_ending(folder):
-    library = folder / "libthread_ending.so"
-    source = ["-D_GNU_SOURCE", "-pthread", SOURCES / "thread_ending.c"]
+def build_library(folder, name):
+    library = folder / f"lib{name}.so"
+    source = ["-D_GNU_SOURCE", "-pthread", SOURCES / f"{name}.c"]
     subprocess.run(["gcc", *source, "-o", library, *FLAGS], check=True)
     return library

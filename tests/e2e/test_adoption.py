@@ -52,10 +52,11 @@ def test_python_of_another_venv_joins_and_keeps_its_prefix(runner, work, kind):
     work.assert_recorded()
 
 
+@pytest.mark.parametrize("preload", ["libm.so.6", ""])
 @pytest.mark.parametrize("way", ["shell", "system"])
-def test_users_preload_reaches_the_child_unchanged(runner, work, way):
-    outcome = runner.same_as_stock(STARTER, way, "python3", CHILD, env={"LD_PRELOAD": "libm.so.6"})
-    assert " libm.so.6\n" in outcome.stdout
+def test_users_preload_reaches_the_child_unchanged(runner, work, way, preload):
+    outcome = runner.same_as_stock(STARTER, way, "python3", CHILD, env={"LD_PRELOAD": preload})
+    assert f" {preload}\n" in outcome.stdout
     work.assert_recorded()
 
 

@@ -138,16 +138,29 @@ def test_freed_code_is_harmless_without_process_vm_readv(runner):
 
 
 @pytest.mark.parametrize(
-    "case",
-    [pytest.param("keep_a_capability", marks=needs_root), "small_signal_stack", "new_network"],
+    "case", [pytest.param("keep_a_capability", marks=needs_root), "small_signal_stack"]
 )
 def test_program_that_confines_itself_is_unharmed_and_recorded(runner, work, case):
     runner.same_as_stock(program("self_confinement"), case)
     work.assert_recorded()
 
 
-def test_program_that_installs_a_fatal_filter_is_unharmed_and_recorded(runner, work):
-    work.lengthen()
+@pytest.mark.parametrize(
+    ("case", "library"),
+    [
+        ("new_network", None),
+        ("new_network", "libc.so.6"),
+        ("new_network_by_number", "libc.so.6"),
+        ("late_filter", None),
+        ("late_filter", "libc.so.6"),
+        pytest.param("late_filter_by_number", None, marks=needs_root),
+    ],
+)
+def test_namespace_or_fatal_filter_is_harmless_however_it_is_reached(runner, work, case, library):
     with_seccomp("kill", [])  # Skips where the numbers of the calls are not known.
-    runner.same_as_stock(program("self_confinement"), "late_filter")
+    if case.startswith("late_filter"):
+        work.lengthen()
+        if library is not None and runner.build.is_sanitized:
+            pytest.skip("ASan's own prctl stands between the hook and the C library")
+    runner.same_as_stock(program("self_confinement"), case, env={"C_LIBRARY": library})
     work.assert_recorded()

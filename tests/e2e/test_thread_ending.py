@@ -1,7 +1,7 @@
 """Threads that C code starts and ends do what they do under python."""
 
 import pytest
-from extension_builder import build_thread_ending
+from extension_builder import build_library
 from harness import line_of, program
 
 CASES = program("thread_ending_cases")
@@ -9,7 +9,7 @@ CASES = program("thread_ending_cases")
 
 @pytest.fixture(scope="module")
 def library(tmp_path_factory):
-    return build_thread_ending(tmp_path_factory.mktemp("thread_ending"))
+    return build_library(tmp_path_factory.mktemp("library"), "thread_ending")
 
 
 @pytest.mark.parametrize(

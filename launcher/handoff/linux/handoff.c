@@ -145,17 +145,16 @@ static void remove_entry(char **entry) {
  * shell in between keeps only the last entry, and the user's part of that must then stay. */
 static void restore_preload(void) {
   char **entry = find_entry(ADOPTION_PRELOAD_ENTRY);
-  char *ours = entry != NULL ? strrchr(*entry, ' ') : NULL;
-  if (ours == NULL) {
+  if (entry == NULL) {
     return;
   }
   char *text = *entry;
-  bool has_users = ours > text + strlen(ADOPTION_PRELOAD_ENTRY);
+  char *separator = strrchr(text, ' '); /* There is one only if the user had set the variable. */
   *entry = (char *)"";
   bool has_own_entry = find_entry(ADOPTION_PRELOAD_ENTRY) != NULL;
   *entry = text;
-  if (has_users && !has_own_entry) {
-    memset(ours, 0, strlen(ours));
+  if (separator != NULL && !has_own_entry) {
+    memset(separator, 0, strlen(separator));
   } else {
     remove_entry(entry);
   }

@@ -30,6 +30,7 @@ static struct adoption enabled;
 struct environment_facts {
   size_t count;
   const char *preload; /* The user's LD_PRELOAD. */
+  bool has_preload;
   bool forbids_adoption;
 };
 
@@ -47,6 +48,7 @@ static struct environment_facts inspect_environment(char *const *environment) {
         starts_with(entry, ADOPTION_PLAN_ENTRY) || starts_with(entry, "LD_TRACE_LOADED_OBJECTS=");
     if (starts_with(entry, ADOPTION_PRELOAD_ENTRY)) {
       facts.preload = entry + strlen(ADOPTION_PRELOAD_ENTRY);
+      facts.has_preload = true;
     }
   }
   return facts;
@@ -63,8 +65,8 @@ int adoption_call_with(const struct adoption *adoption, char *const *environment
                strlen(adoption->runtime)];
   char *extended[facts.count + 3];
   /* The runtime comes last: a sanitizer or an allocator of the user's may insist on being first. */
-  stpcpy(stpcpy(stpcpy(stpcpy(preload, ADOPTION_PRELOAD_ENTRY), facts.preload), " "),
-         adoption->runtime);
+  char *end = stpcpy(stpcpy(preload, ADOPTION_PRELOAD_ENTRY), facts.preload);
+  stpcpy(stpcpy(end, facts.has_preload ? " " : ""), adoption->runtime);
   for (size_t i = 0; i < facts.count; i++) {
     extended[i] = environment[i];
   }
@@ -127,7 +129,7 @@ char *adoption_wrap_command(const char *command) {
   }
   (void)fputs(ADOPTION_PLAN_ENTRY, stream);
   put_quoted(stream, enabled.plan_entry + strlen(ADOPTION_PLAN_ENTRY));
-  (void)fputs(" " ADOPTION_PRELOAD_ENTRY "\"${LD_PRELOAD-} \"", stream);
+  (void)fputs(" " ADOPTION_PRELOAD_ENTRY "\"${LD_PRELOAD+$LD_PRELOAD }\"", stream);
   put_quoted(stream, enabled.runtime);
   (void)fputs(" exec " _PATH_BSHELL " -c ", stream);
   put_quoted(stream, command);

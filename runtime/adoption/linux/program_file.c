@@ -1,19 +1,24 @@
 #include "runtime/adoption/linux/program_file.h"
 
+#include <dirent.h>
 #include <fcntl.h>
 #include <link.h>
 #include <stdint.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/stat.h>
 #include <sys/xattr.h>
 #include <unistd.h>
 
+#include "profiler/system/linux/kernel.h"
+
 #define DEFAULT_SEARCH_PATH "/bin:/usr/bin"
 
 enum {
   HEAD_BYTES = 256, /* The kernel reads no more of a script's first line. */
   MAX_SCRIPT_DEPTH = 4,
+  FOLDER_READ_BYTES = 1024,
   MAX_SEGMENTS = 24,
   NAME_BYTES = 128,
   DYNAMIC_ENTRIES_PER_READ = 32,
@@ -146,33 +151,66 @@ static bool is_privileged(const char *path, const struct stat *status) {
          getxattr(path, "security.capability", NULL, 0) > 0;
 }
 
-static bool is_same_file(const struct stat *status, const char *path) {
-  struct stat other;
-  return stat(path, &other) == 0 && other.st_dev == status->st_dev &&
-         other.st_ino == status->st_ino;
+static bool is_same_file(const struct stat *first, const struct stat *second) {
+  return first->st_dev == second->st_dev && first->st_ino == second->st_ino;
 }
 
-static int open_plain_program(const char *path, const char *launcher) {
-  struct stat status;
-  if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) || is_privileged(path, &status) ||
-      is_same_file(&status, launcher)) {
-    return -1;
+/* A descriptor that the caller has of this file, or -1. */
+static int find_open_descriptor(const struct stat *file) {
+  _Alignas(struct dirent64) char entries[FOLDER_READ_BYTES];
+  int folder = open("/proc/thread-self/fd", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  int found = -1;
+  long size = 0;
+  for (long position = 0; folder >= 0 && found < 0;) {
+    if (position == size) {
+      position = 0;
+      size = kernel_call(SYS_getdents64, folder, entries, sizeof(entries));
+    }
+    if (size <= 0) {
+      break;
+    }
+    const struct dirent64 *entry = (const struct dirent64 *)(entries + position);
+    int descriptor = entry->d_name[0] != '.' ? (int)strtol(entry->d_name, NULL, 10) : folder;
+    struct stat status;
+    if (fstat(descriptor, &status) == 0 && is_same_file(&status, file) &&
+        (fcntl(descriptor, F_GETFL) & O_PATH) == 0) {
+      found = descriptor;
+    }
+    position += entry->d_reclen;
   }
-  return open(path, O_RDONLY | O_CLOEXEC);
+  if (folder >= 0) {
+    close(folder);
+  }
+  return found;
+}
+
+static bool is_plain_program(const char *path, const char *launcher, struct stat *status) {
+  struct stat launchers;
+  return stat(path, status) == 0 && S_ISREG(status->st_mode) && !is_privileged(path, status) &&
+         !(stat(launcher, &launchers) == 0 && is_same_file(status, &launchers));
 }
 
 bool program_file_takes_runtime(const char *path, const char *launcher) {
   char head[HEAD_BYTES + 1];
   for (unsigned depth = 0; depth <= MAX_SCRIPT_DEPTH; depth++) {
-    int descriptor = open_plain_program(path, launcher);
+    struct stat status;
+    if (!is_plain_program(path, launcher, &status)) {
+      return false;
+    }
+    /* Closing any descriptor of a file drops the process's fcntl locks on it. A process that holds
+     * one has the file open, so its descriptor is borrowed. */
+    int borrowed = find_open_descriptor(&status);
+    int descriptor = borrowed >= 0 ? borrowed : open(path, O_RDONLY | O_CLOEXEC);
     if (descriptor < 0) {
       return false;
     }
     memset(head, 0, sizeof(head));
-    (void)!read(descriptor, head, HEAD_BYTES);
+    (void)!pread(descriptor, head, HEAD_BYTES, 0);
     bool is_script = strncmp(head, "#!", strlen("#!")) == 0;
     bool takes_runtime = !is_script && elf_takes_runtime(descriptor, head);
-    close(descriptor);
+    if (borrowed < 0) {
+      close(descriptor);
+    }
     if (!is_script) {
       return takes_runtime;
     }

@@ -2,7 +2,6 @@
  * Waits that go past them, such as a raw futex or a read inside stdio, are left to polls. */
 #include "runtime/hooks/linux/blocking_hooks.h"
 
-#include <dlfcn.h>
 #include <errno.h>
 
 #include "profiler/system/clock.h"
@@ -53,13 +52,6 @@
   X(pthread_cond_timedwait, int, 3, void *, void *, void *)                                        \
   X(pthread_cond_wait, int, 2, void *, void *)
 
-/* x86-64 also has an older version of these, for a condition variable of another shape. The hooks
- * take the newer one's place only, so callers of the older one pass them by. */
-#ifdef __x86_64__
-#define CONDITION_VERSION "GLIBC_2.3.2"
-#define OLD_CONDITION_VERSION "GLIBC_2.2.5"
-#endif
-
 /* NOLINTBEGIN(bugprone-macro-parentheses): these arguments are types. */
 #define PARAMETERS_1(A) (A a)
 #define PARAMETERS_2(A, B) (A a, B b)
@@ -95,17 +87,6 @@ struct blocking_functions {
 static struct blocking_functions next;
 static atomic_bool is_ready;
 
-static void *find_condition_function(const char *name) {
-  void *function = dlsym(RTLD_NEXT, name);
-#ifdef CONDITION_VERSION
-  /* Before glibc 2.36 that gives the oldest version. */
-  if (function == dlvsym(RTLD_NEXT, name, OLD_CONDITION_VERSION)) {
-    function = dlvsym(RTLD_NEXT, name, CONDITION_VERSION);
-  }
-#endif
-  return function;
-}
-
 /* For a C library before 2.30. Some builds of Python call sem_clockwait wherever it is defined. */
 static int emulate_sem_clockwait(void *semaphore, clockid_t clock, void *deadline) {
   const long ns_per_s = (long)US_PER_S * NS_PER_US;
@@ -123,16 +104,14 @@ static int emulate_sem_clockwait(void *semaphore, clockid_t clock, void *deadlin
 
 /* Before main, since the hooks may run in a signal handler and after vfork. */
 __attribute__((constructor)) static void look_up_functions(void) {
-#define LOOK_UP(name, ...) next.name = (__typeof__(next.name))dlsym(RTLD_NEXT, #name);
+#define LOOK_UP(name, ...) next.name = (__typeof__(next.name))libc_next_find(#name);
   BLOCKING_FUNCTIONS(LOOK_UP)
-#define LOOK_UP_CONDITION(name, ...)                                                               \
-  next.name = (__typeof__(next.name))find_condition_function(#name);
-  CONDITION_FUNCTIONS(LOOK_UP_CONDITION)
+  CONDITION_FUNCTIONS(LOOK_UP)
   if (next.sem_clockwait == NULL) {
     next.sem_clockwait = emulate_sem_clockwait;
   }
   if (next.fcntl64 == NULL) {
-    next.fcntl64 = (__typeof__(next.fcntl64))dlsym(RTLD_NEXT, "fcntl");
+    next.fcntl64 = (__typeof__(next.fcntl64))libc_next_find("fcntl");
   }
   is_ready = true;
 }
@@ -170,9 +149,10 @@ void blocking_hooks_end(struct blocking_call *call) {
 #define BLOCKING_HOOK(name, ...) HOOK(#name, name, NULL, __VA_ARGS__)
 BLOCKING_FUNCTIONS(BLOCKING_HOOK)
 
-#ifdef CONDITION_VERSION
+/* Callers of the first version, whose condition variable has another shape, pass these by. */
+#ifdef LIBC_CONDITION_VERSION
 #define CONDITION_HOOK(name, ...)                                                                  \
-  __asm__(".symver profpython_" #name ", " #name "@" CONDITION_VERSION);                           \
+  __asm__(".symver profpython_" #name ", " #name "@" LIBC_CONDITION_VERSION);                      \
   HOOK("profpython_" #name, name, a, __VA_ARGS__)
 #else
 #define CONDITION_HOOK(name, ...) HOOK(#name, name, a, __VA_ARGS__)

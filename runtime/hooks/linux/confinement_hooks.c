@@ -1,8 +1,10 @@
 /* Calls by which a program confines itself, and in whose way the sampler thread would be. */
 #include <errno.h>
+#include <linux/seccomp.h>
 #include <stdarg.h>
 #include <sys/prctl.h>
 
+#include "profiler/system/linux/kernel.h"
 #include "runtime/program_events.h"
 #include "runtime/system/cpu_timer.h"
 #include "runtime/system/hidden_thread.h"
@@ -11,8 +13,11 @@
 #include "runtime/system/linux/sandbox.h"
 
 enum {
-  PRCTL_ARGUMENT_COUNT = 4
+  PRCTL_ARGUMENT_COUNT = 4,
+  SYSCALL_ARGUMENT_COUNT = 6,
 };
+
+static long (*next_syscall)(long number, ...) = kernel_call;
 
 static bool suspend(void) {
   int cancellation = cancellation_put_off();
@@ -74,8 +79,53 @@ CREDENTIAL_HOOK(setresgid, (gid_t real, gid_t effective, gid_t saved), (real, ef
 CREDENTIAL_HOOK(setgroups, (size_t count, const gid_t *groups), (count, groups))
 CREDENTIAL_HOOK(initgroups, (const char *user, gid_t group), (user, group))
 
-/* A filter that comes now cannot be tried out, and may kill. libseccomp goes past this function to
- * install one, but announces it by giving up new privileges. */
+/* A filter that comes now cannot be tried out, and may kill. One that is installed past the C
+ * library is usually announced by giving up new privileges. */
+static bool leads_to_filter(long number, long operation) {
+  return number == SYS_seccomp
+             ? operation == SECCOMP_SET_MODE_STRICT || operation == SECCOMP_SET_MODE_FILTER
+             : number == SYS_prctl &&
+                   (operation == PR_SET_SECCOMP || operation == PR_SET_NO_NEW_PRIVS);
+}
+
+static void stop_unusual_calls(void) {
+  runtime_stop_timing_calls();
+  cpu_timers_abandon();
+  cpu_timer_stop();
+  for (unsigned call = 0; call < SANDBOX_CALL_COUNT; call++) {
+    sandbox_forbid(call);
+  }
+}
+
+/* An allocator may call `syscall` as it starts, when it cannot serve a lookup. Until this has run,
+ * such calls go straight to the kernel. */
+__attribute__((constructor)) static void look_up_syscall(void) {
+  next_syscall = (__typeof__(next_syscall))libc_next_find("syscall");
+}
+
+static long pass_on(long number, const long values[SYSCALL_ARGUMENT_COUNT]) {
+  return next_syscall(number, values[0], values[1], values[2], values[3], values[4], values[5]);
+}
+
+/* Programs reach by number what their C library, or their language, has no function for. */
+LIBC_HOOK long syscall(long number, ...) {
+  long values[SYSCALL_ARGUMENT_COUNT];
+  va_list rest;
+  va_start(rest, number);
+  for (size_t i = 0; i < SYSCALL_ARGUMENT_COUNT; i++) {
+    values[i] = va_arg(rest, long);
+  }
+  va_end(rest);
+  if (leads_to_filter(number, (int)values[0]) && runtime_is_recording()) {
+    stop_unusual_calls();
+  }
+  long result = pass_on(number, values);
+  if ((number == SYS_unshare || number == SYS_setns) && suspend_if_refused((int)result)) {
+    return resume_after(true, (int)pass_on(number, values));
+  }
+  return result;
+}
+
 LIBC_HOOK int prctl(int option, ...) {
   unsigned long values[PRCTL_ARGUMENT_COUNT];
   va_list rest;
@@ -84,13 +134,5 @@ LIBC_HOOK int prctl(int option, ...) {
     values[i] = va_arg(rest, unsigned long);
   }
   va_end(rest);
-  if ((option == PR_SET_SECCOMP || option == PR_SET_NO_NEW_PRIVS) && runtime_is_recording()) {
-    runtime_stop_timing_calls();
-    cpu_timers_abandon();
-    cpu_timer_stop();
-    for (unsigned call = 0; call < SANDBOX_CALL_COUNT; call++) {
-      sandbox_forbid(call);
-    }
-  }
   return (int)syscall(SYS_prctl, option, values[0], values[1], values[2], values[3]);
 }

@@ -1,4 +1,5 @@
 /* The C library's ways to start a program, which fork and exec past any hook. */
+#include <dlfcn.h>
 #include <stdlib.h>
 
 #include "runtime/adoption/linux/adoption.h"
@@ -32,21 +33,30 @@ static int spawn(struct spawn_call call, const char *path, char *const *environm
   return error;
 }
 
-LIBC_HOOK int posix_spawn(pid_t *child, const char *path, const posix_spawn_file_actions_t *actions,
-                          const posix_spawnattr_t *attributes, char *const arguments[],
-                          char *const environment[]) {
-  struct spawn_call call = {libc_next()->posix_spawn, path, actions, attributes, arguments, 0};
-  return spawn(call, path, environment, child);
-}
+#define SPAWN_HOOK(hook, function, searches)                                                       \
+  LIBC_HOOK __typeof__(posix_spawn)(hook);                                                         \
+  int(hook)(pid_t * child, const char *name, const posix_spawn_file_actions_t *actions,            \
+            const posix_spawnattr_t *attributes, char *const arguments[],                          \
+            char *const environment[]) {                                                           \
+    char found[(searches) ? PATH_MAX : 1];                                                         \
+    struct spawn_call call = {function, name, actions, attributes, arguments, 0};                  \
+    return spawn(call, (searches) ? program_file_search(name, found) : name, environment, child);  \
+  }
 
-LIBC_HOOK int posix_spawnp(pid_t *child, const char *name,
-                           const posix_spawn_file_actions_t *actions,
-                           const posix_spawnattr_t *attributes, char *const arguments[],
-                           char *const environment[]) {
-  char found[PATH_MAX];
-  struct spawn_call call = {libc_next()->posix_spawnp, name, actions, attributes, arguments, 0};
-  return spawn(call, program_file_search(name, found), environment, child);
-}
+#ifdef LIBC_SPAWN_VERSION
+/* The first version runs a file without a `#!` line through the shell. */
+#define VERSIONED_SPAWN_HOOKS(name, searches)                                                      \
+  __asm__(".symver profpython_" #name ", " #name "@@" LIBC_SPAWN_VERSION);                         \
+  __asm__(".symver profpython_first_" #name ", " #name "@" LIBC_FIRST_VERSION);                    \
+  SPAWN_HOOK(profpython_##name, libc_next()->name, searches)                                       \
+  SPAWN_HOOK(profpython_first_##name,                                                              \
+             (__typeof__(name) *)dlvsym(RTLD_NEXT, #name, LIBC_FIRST_VERSION), searches)
+VERSIONED_SPAWN_HOOKS(posix_spawn, false)
+VERSIONED_SPAWN_HOOKS(posix_spawnp, true)
+#else
+SPAWN_HOOK(posix_spawn, libc_next()->posix_spawn, false)
+SPAWN_HOOK(posix_spawnp, libc_next()->posix_spawnp, true)
+#endif
 
 static char *prepare_shell(const char *command) {
   if (command == NULL) {

@@ -87,7 +87,7 @@ static int write_whole(const char *text, size_t size) {
 
 /* Past the hook, which has no part in this, and which a launcher may lack. */
 static void set_mask(int operation, const sigset_t *mask, sigset_t *before) {
-  (void)syscall(SYS_rt_sigprocmask, operation, mask, before, _NSIG / 8);
+  (void)kernel_call(SYS_rt_sigprocmask, operation, mask, before, _NSIG / 8);
 }
 
 void console_write(const char *text, size_t size) {

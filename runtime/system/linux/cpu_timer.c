@@ -137,7 +137,7 @@ void cpu_timers_install(uint64_t (*on_expiry)(const struct interruption *), uint
 static int create_timer(struct cpu_timer *timer, enum thread_clock clock) {
   struct sigevent event = {
       .sigev_notify = SIGEV_THREAD_ID, .sigev_signo = TIMER_SIGNAL, .sigev_value.sival_ptr = timer};
-  event._sigev_un._tid = (pid_t)syscall(SYS_gettid);
+  event._sigev_un._tid = (pid_t)kernel_call(SYS_gettid);
   int id;
   bool is_created =
       sandbox_allows(SANDBOX_TIMERS) &&

@@ -5,6 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "profiler/system/linux/kernel.h"
 #include "profiler/system/linux/proc_file.h"
 #include "runtime/system/linux/sandbox.h"
 
@@ -24,7 +25,7 @@ static int table_size(void) {
 }
 
 void descriptor_table_close_from(int first) {
-  if (sandbox_allows(SANDBOX_CLOSE_RANGE) && syscall(SYS_close_range, first, ~0U, 0) == 0) {
+  if (sandbox_allows(SANDBOX_CLOSE_RANGE) && kernel_call(SYS_close_range, first, ~0U, 0) == 0) {
     return;
   }
   close(first); /* Makes room to open the status. */
@@ -35,8 +36,8 @@ void descriptor_table_close_from(int first) {
 
 bool descriptor_table_leave(int kept) {
   if (!sandbox_allows(SANDBOX_CLOSE_RANGE) ||
-      syscall(SYS_close_range, kept + 1, ~0U, CLOSE_RANGE_IN_OWN_TABLE) != 0) {
-    if (!sandbox_allows(SANDBOX_UNSHARE) || syscall(SYS_unshare, CLONE_FILES) != 0) {
+      kernel_call(SYS_close_range, kept + 1, ~0U, CLOSE_RANGE_IN_OWN_TABLE) != 0) {
+    if (!sandbox_allows(SANDBOX_UNSHARE) || kernel_call(SYS_unshare, CLONE_FILES) != 0) {
       return false;
     }
     descriptor_table_close_from(kept + 1);

@@ -8,6 +8,7 @@
 #include <sys/resource.h>
 
 #include "profiler/system/clock.h"
+#include "profiler/system/linux/kernel.h"
 #include "runtime/system/linux/cancellation.h"
 #include "runtime/system/linux/descriptor_table.h"
 #include "runtime/system/linux/libc_next.h"
@@ -62,7 +63,7 @@ static void ask_for_prompt_wakes(void) {
     wish.size = sizeof(wish);
     wish.nice = getpriority(PRIO_PROCESS, 0);
     wish.slice_ns = SHORTEST_SLICE_NS;
-    (void)syscall(SYS_sched_setattr, 0, &wish, 0);
+    (void)kernel_call(SYS_sched_setattr, 0, &wish, 0);
     (void)prctl(PR_SET_TIMERSLACK, 1L);
   }
 }
@@ -74,7 +75,7 @@ static void *run_thread(void *unused) {
   (void)prctl(PR_SET_NAME, "profpython");
   ask_for_prompt_wakes();
   hidden.prepare(hidden.context);
-  hidden.native_id = (unsigned)syscall(SYS_gettid);
+  hidden.native_id = (unsigned)kernel_call(SYS_gettid);
   wait_word_wake_all(&hidden.native_id);
   hidden.run(hidden.context);
   return NULL;
@@ -124,8 +125,8 @@ void hidden_thread_join(void) {
   int cancellation = cancellation_put_off();
   pthread_join(hidden.handle, NULL);
   /* The join returns a little before the kernel has let go of the thread. */
-  for (unsigned i = 0; i < MAX_EXIT_POLLS && !syscall(SYS_tgkill, getpid(), hidden.native_id, 0);
-       i++) {
+  for (unsigned i = 0;
+       i < MAX_EXIT_POLLS && !kernel_call(SYS_tgkill, getpid(), hidden.native_id, 0); i++) {
     clock_sleep_us(1);
   }
   cancellation_restore(cancellation);
@@ -137,7 +138,7 @@ bool hidden_thread_exists(void) {
 
 static bool read_capabilities(unsigned native_id, struct __user_cap_data_struct *sets) {
   struct __user_cap_header_struct header = {_LINUX_CAPABILITY_VERSION_3, (int)native_id};
-  return syscall(SYS_capget, &header, sets) == 0;
+  return kernel_call(SYS_capget, &header, sets) == 0;
 }
 
 bool hidden_thread_has_callers_rights(void) {

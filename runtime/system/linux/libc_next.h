@@ -56,7 +56,26 @@ struct libc_next {
 /* May run in a signal handler and after vfork: all are looked up before main. */
 const struct libc_next *libc_next(void);
 
+/* The function that a program built today would call under this name, were there no hook. */
+void *libc_next_find(const char *name);
+
 /* Marks a replacement. */
 #define LIBC_HOOK __attribute__((visibility("default")))
+
+#if defined(__x86_64__)
+#define LIBC_FIRST_VERSION "GLIBC_2.2.5"
+/* Beside today's version of these, the library keeps a first one that behaves differently. Their
+ * hooks carry versions too, so that each caller gets the behaviour that it was built for. A test
+ * compares this list with the C library. */
+#define LIBC_CONDITION_VERSION "GLIBC_2.3.2"
+#define LIBC_SPAWN_VERSION "GLIBC_2.15"
+#define LIBC_VERSIONED_FUNCTIONS(X)                                                                \
+  X(posix_spawn, LIBC_SPAWN_VERSION)                                                               \
+  X(posix_spawnp, LIBC_SPAWN_VERSION)                                                              \
+  X(pthread_cond_timedwait, LIBC_CONDITION_VERSION)                                                \
+  X(pthread_cond_wait, LIBC_CONDITION_VERSION)
+#elif defined(__aarch64__)
+#define LIBC_FIRST_VERSION "GLIBC_2.17"
+#endif
 
 #endif

@@ -6,10 +6,10 @@
 #include <errno.h>
 #include <string.h>
 #include <sys/socket.h>
-#include <sys/syscall.h>
 #include <sys/uio.h>
 #include <unistd.h>
 
+#include "profiler/system/linux/kernel.h"
 #include "runtime/system/hidden_descriptor.h"
 #include "runtime/system/hidden_thread.h"
 #include "runtime/system/linux/page_probe.h"
@@ -28,7 +28,8 @@ static bool read_through_socket(void *copy, uintptr_t address, size_t size) {
     hidden_descriptor_adopt(&ends[1], pair[1]);
   }
   /* Not the wrapper, which a sanitizer replaces with one that inspects the memory. */
-  return syscall(SYS_sendto, ends[0].handle, address, size, MSG_NOSIGNAL, NULL, 0) == (long)size &&
+  return kernel_call(SYS_sendto, ends[0].handle, address, size, MSG_NOSIGNAL, NULL, 0) ==
+             (long)size &&
          recv((int)ends[1].handle, copy, size, 0) == (ssize_t)size;
 }
 
@@ -64,7 +65,8 @@ bool safe_memory_read(void *copy, uintptr_t address, size_t size) {
     struct iovec local = {.iov_base = copy, .iov_len = size};
     struct iovec remote = {.iov_base = (void *)address, .iov_len = size};
     /* The thread's id, since the process's own names a thread that may have ended. */
-    long copied = syscall(SYS_process_vm_readv, syscall(SYS_gettid), &local, 1, &remote, 1, 0);
+    long copied =
+        kernel_call(SYS_process_vm_readv, kernel_call(SYS_gettid), &local, 1, &remote, 1, 0);
     if (copied >= 0 || errno == EFAULT || errno == ENOMEM) {
       return copied == (long)size;
     }

@@ -8,6 +8,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "profiler/system/linux/kernel.h"
 #include "runtime/system/linux/quiet_fork.h"
 
 static atomic_bool is_tried;
@@ -22,19 +23,19 @@ static bool try_call(enum sandbox_call call) {
   int timer;
   switch (call) {
     case SANDBOX_READ_MEMORY:
-      return syscall(SYS_process_vm_readv, syscall(SYS_gettid), NULL, 0, NULL, 0, 0) == 0;
+      return kernel_call(SYS_process_vm_readv, kernel_call(SYS_gettid), NULL, 0, NULL, 0, 0) == 0;
     case SANDBOX_CLOSE_RANGE:
-      return syscall(SYS_close_range, ~0U, ~0U, 0) == 0;
+      return kernel_call(SYS_close_range, ~0U, ~0U, 0) == 0;
     case SANDBOX_UNSHARE:
-      return syscall(SYS_unshare, CLONE_FILES) == 0;
+      return kernel_call(SYS_unshare, CLONE_FILES) == 0;
     case SANDBOX_TIMERS:
-      return syscall(SYS_timer_create, CLOCK_THREAD_CPUTIME_ID, NULL, &timer) == 0 &&
-             syscall(SYS_timer_settime, timer, 0, &(struct itimerspec){0}, NULL) == 0 &&
-             syscall(SYS_timer_delete, timer) == 0;
+      return kernel_call(SYS_timer_create, CLOCK_THREAD_CPUTIME_ID, NULL, &timer) == 0 &&
+             kernel_call(SYS_timer_settime, timer, 0, &(struct itimerspec){0}, NULL) == 0 &&
+             kernel_call(SYS_timer_delete, timer) == 0;
     case SANDBOX_AFFINITY:
-      return syscall(SYS_sched_setaffinity, 0, 0, NULL) != 0 && errno == EINVAL;
+      return kernel_call(SYS_sched_setaffinity, 0, 0, NULL) != 0 && errno == EINVAL;
     default:
-      return syscall(SYS_sched_setattr, 0, NULL, 0) != 0 && errno == EINVAL;
+      return kernel_call(SYS_sched_setattr, 0, NULL, 0) != 0 && errno == EINVAL;
   }
 }
 

@@ -12,7 +12,7 @@ enum {
 };
 
 void thread_identity_of_caller(struct thread_identity *thread, size_t stack_size) {
-  uint32_t native_id = (uint32_t)syscall(SYS_gettid);
+  uint32_t native_id = (uint32_t)kernel_call(SYS_gettid);
   *thread = (struct thread_identity){
       .native_id = native_id,
       .handle = (uintptr_t)pthread_self(),

@@ -9,7 +9,8 @@ import confine
 from _cases import run_case
 from _truth import hot_spot
 
-libc = ctypes.CDLL(None, use_errno=True)
+libc = confine.libc
+NEW_USER, NEW_NET = 0x10000000, 0x40000000
 NOBODY = 65534
 
 
@@ -40,13 +41,27 @@ def late_filter():
     hot_spot()
 
 
-def new_network():
-    new_user, new_net = 0x10000000, 0x40000000
+def late_filter_by_number():
+    """As libseccomp installs one for root, who need not give up new privileges first."""
+    confine.seccomp("kill", "process_vm_readv", "timer_create", install=install_by_number)
+    hot_spot()
+
+
+def install_by_number(program):
+    set_mode_filter = 1
+    assert libc.syscall(confine.number_of("seccomp"), set_mode_filter, 0, program) == 0
+
+
+def new_network(unshare=libc.unshare):
     if pid := os.fork():
         os.waitpid(pid, 0)
     else:
-        print(libc.unshare(new_user | new_net))
+        print(unshare(NEW_USER | NEW_NET))
         hot_spot()
+
+
+def new_network_by_number():
+    new_network(lambda flags: libc.syscall(confine.number_of("unshare"), flags))
 
 
 run_case(globals())

@@ -9,6 +9,7 @@ import os
 import queue
 import select
 import socket
+import struct
 import sys
 import threading
 import time
@@ -72,8 +73,9 @@ def in_long_sleep(seconds):
     time.sleep(seconds)
 
 
-def past_the_hooks(seconds, libc=ctypes.CDLL("libc.so.6")):  # noqa: B008
-    libc.usleep(round(seconds * 1e6))
+def past_the_hooks(seconds, libc=ctypes.CDLL(None)):  # noqa: B008
+    """This function calls the C library's own clock_nanosleep from inside that library."""
+    libc.thrd_sleep(struct.pack("ll", *divmod(round(seconds * 1e9), 10**9)), None)
 
 
 SHORT_WAITS = (in_sleep, in_lock, in_queue, in_semaphore, in_select, in_epoll, in_socket)
