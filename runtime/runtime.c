@@ -223,6 +223,8 @@ struct sampled_thread *runtime_reserve_thread(struct thread_launch launch) {
   struct sampled_thread *thread = thread_table_reserve(&state->threads);
   if (thread != NULL) {
     thread->launch = launch;
+  } else {
+    outbox_add_loss(&state->stream.outbox, LOSS_THREAD_TABLE_FULL);
   }
   leave(state);
   return thread;

@@ -87,3 +87,10 @@ int files_write_whole(uv_file file, const char *data, size_t size) {
   }
   return 0;
 }
+
+bool files_truncate(uv_file file, uint64_t size) {
+  uv_fs_t request;
+  int result = uv_fs_ftruncate(NULL, &request, file, (int64_t)size, NULL);
+  uv_fs_req_cleanup(&request);
+  return result == 0;
+}

@@ -27,4 +27,6 @@ char *files_read_start(const char *path, struct file_start *start);
 /* Returns 0 or a libuv error. */
 int files_write_whole(uv_file file, const char *data, size_t size);
 
+bool files_truncate(uv_file file, uint64_t size);
+
 #endif

@@ -102,6 +102,7 @@ enum record_type {
   RECORD_SITE = 80,
   RECORD_HEAP = 81,
   RECORD_REAPED = 82,
+  RECORD_LOSS = 83,
 
   /* What the decoder makes of a type that a later release added. */
   RECORD_UNKNOWN = 127,
@@ -141,7 +142,32 @@ enum event_kind {
   EVENT_RESUMED = 7,
   /* Of a process that is listed under an ancestor, for want of its parent. */
   EVENT_PARENT_UNKNOWN = 8,
+  /* Of a process, or else of the run: something is missing. `value` is the cause. */
+  EVENT_LOSS = 9,
 };
+
+/* Why a profile is incomplete. Each cause has its name and wording in profiler/model/loss.c. */
+enum loss_cause {
+  LOSS_UNKNOWN = 0, /* What a reader makes of a cause that a later release added. */
+  LOSS_DISK_FULL = 1,
+  LOSS_FILE_SIZE_LIMIT = 2,
+  LOSS_WRITE_ERROR = 3,
+  LOSS_PROFILE_LIMIT = 4,
+  LOSS_OUT_OF_MEMORY = 5,
+  LOSS_DESCRIPTOR_LIMIT = 6,
+  LOSS_BAD_RECORD = 7,
+  LOSS_PIPE_FULL = 8,
+  LOSS_PROC_UNREADABLE = 9,
+  LOSS_THREAD_TABLE_FULL = 10,
+  LOSS_CAUSE_COUNT,
+};
+
+/* A set of causes, with a bit for each. */
+typedef uint32_t loss_set;
+
+static inline loss_set loss_set_of(enum loss_cause cause) {
+  return (loss_set)1 << cause;
+}
 
 enum process_origin {
   PROCESS_ORIGIN_ROOT = 0,
@@ -357,6 +383,10 @@ struct record_reaped {
   uint64_t cpu_us; /* All that it used, with the children that it waited for. 0 if unknown. */
 };
 
+struct record_loss {
+  uint64_t cause;
+};
+
 struct record_joined {
   struct record_bytes magic;
   uint64_t version;
@@ -497,6 +527,7 @@ struct record {
     struct record_site site;
     struct record_heap heap;
     struct record_reaped reaped;
+    struct record_loss loss;
     struct record_joined joined;
     struct record_part part;
     struct record_part_data part_data;

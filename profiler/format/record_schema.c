@@ -96,6 +96,7 @@ static const struct record_schema schemas[] = {
                            FIELD(heap.is_final), FIELD(heap.values)),
     [RECORD_REAPED] = SCHEMA(FIELD(reaped.pid), FIELD(reaped.signal), FIELD(reaped.time_us),
                              FIELD(reaped.cpu_us)),
+    [RECORD_LOSS] = SCHEMA(FIELD(loss.cause)),
 };
 
 const struct record_schema *record_schema_find(uint64_t type) {

@@ -4,6 +4,7 @@ add_library(profpython_model STATIC
   history.c
   label_names.c
   leaks.c
+  loss.c
   measure.c
   memory.c
   profile.c

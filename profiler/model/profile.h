@@ -81,6 +81,7 @@ struct profile_process {
   uint32_t label;         /* Under which it was started, or 0. All its own labels lie inside it. */
   bool is_left_out;       /* Nothing of it is in the selection, so lists of processes skip it. */
   bool has_ended;
+  loss_set losses;
   uint64_t start_call_unix_us; /* When its parent was at `start_stack`, or 0 if unknown. */
   uint64_t start_unix_us;
   uint64_t end_unix_us; /* If it has not ended, as far as the profile goes. */
@@ -141,6 +142,7 @@ struct profile {
   struct history history;
   size_t stack_time_count; /* Over all processes. */
   uint64_t grand_total;    /* Of all times and counts. It bounds every other sum. */
+  loss_set losses;         /* Of all runs, with those of their processes. */
   bool is_cut_off;         /* Some file ends before its run does. */
   bool has_activities;     /* Some sample says what its CPU time was. */
   bool has_contexts; /* Some run is newer than format 1, and so marks the stacks that it guessed. */

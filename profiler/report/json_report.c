@@ -1,5 +1,8 @@
 #include "profiler/report/json_report.h"
 
+#include <inttypes.h>
+
+#include "profiler/model/loss.h"
 #include "profiler/report/findings/findings.h"
 #include "profiler/report/json/fields.h"
 #include "profiler/report/json/lists.h"
@@ -47,6 +50,34 @@ static void add_missing(struct buffer *output, const struct profile *profile) {
   buffer_add_text(output, "]");
 }
 
+static void add_loss(struct buffer *output, const struct profile *profile, enum loss_cause cause) {
+  json_begin_item(output, "cause");
+  json_add_string(output, record_text(loss_name(cause)));
+  json_string_field(output, "text", record_text(loss_text(cause)));
+  buffer_add_text(output, ", \"process_ids\": [");
+  const char *separator = "";
+  for (uint32_t id = 1; id <= profile->process_count; id++) {
+    if (loss_has_hit(profile, id, cause)) {
+      buffer_format(output, "%s%" PRIu32, separator, id);
+      separator = ", ";
+    }
+  }
+  buffer_add_text(output, "]}");
+}
+
+static void add_losses(struct buffer *output, const struct profile *profile) {
+  if (profile->losses == 0) {
+    return;
+  }
+  json_begin_list(output, "losses");
+  for (enum loss_cause cause = 0; cause < LOSS_CAUSE_COUNT; cause++) {
+    if ((profile->losses & loss_set_of(cause)) != 0) {
+      add_loss(output, profile, cause);
+    }
+  }
+  buffer_add_text(output, "]");
+}
+
 static void add_finding(struct buffer *output, const struct profile *profile,
                         const struct finding *finding) {
   json_begin_item(output, "kind");
@@ -76,9 +107,10 @@ static bool add_findings(struct buffer *output, const struct analysis *analysis)
 static bool add_report(struct buffer *output, const struct analysis *analysis) {
   const struct profile *profile = analysis->profile;
   buffer_format(output, "{\"version\": %d", JSON_REPORT_VERSION);
-  json_flag_field(output, "complete", !profile->is_cut_off && profile->missing_count == 0);
+  json_flag_field(output, "complete", profile_is_complete(profile));
   add_totals(output, analysis);
   add_missing(output, profile);
+  add_losses(output, profile);
   json_add_processes(output, analysis);
   bool is_done = json_add_code(output, analysis, TOTALS_BY_FUNCTION) &&
                  json_add_code(output, analysis, TOTALS_BY_LINE) &&

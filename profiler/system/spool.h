@@ -17,6 +17,7 @@ struct spool {
   _Atomic uint64_t offset; /* The position of `bytes` in the stream. */
   _Atomic uint64_t size;
   char bytes[SPOOL_CAPACITY_BYTES];
+  _Atomic uint64_t stream_size; /* With the unsent bytes, when the pipe was last full. */
 };
 
 /* For the aggregator: makes a spool and sends it down the pipe. NULL if it cannot. */

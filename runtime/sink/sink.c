@@ -13,6 +13,7 @@ static void charge(void *context, const struct sample *sample) {
     dropped->cpu_us += sample->cpu_us;
     dropped->wall_us += sample->wall_us;
     stream->lost_count++;
+    outbox_add_loss(&stream->outbox, LOSS_PIPE_FULL);
   }
 }
 
@@ -47,6 +48,8 @@ void sink_begin_thread(struct sink *sink, struct sampled_thread *thread, struct 
   /* Without room for that, its CPU time shows as the process's remainder. */
   if (announce(sink, thread, now.time_us)) {
     thread->phase = THREAD_LIVE;
+  } else {
+    outbox_add_loss(&sink->stream->outbox, LOSS_PIPE_FULL);
   }
 }
 

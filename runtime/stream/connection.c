@@ -68,6 +68,9 @@ void connection_send(struct connection *connection, struct outbox *outbox) {
     connection->state = CONNECTION_FAILED;
   }
   outbox_remove(outbox, sent > 0 ? (size_t)sent : 0);
+  if (outbox->is_congested && connection->spool != NULL) {
+    connection->spool->stream_size = outbox->offset + outbox->size;
+  }
 }
 
 bool connection_wait(struct connection *connection) {

@@ -3,9 +3,7 @@
 void stream_start(struct stream *stream, const struct record *hello) {
   stream->on_renumber(stream->owner);
   stream->batch.count = 0;
-  outbox_remove(&stream->outbox, stream->outbox.size);
-  stream->outbox.offset = 0;
-  outbox_add(&stream->outbox, hello);
+  outbox_start(&stream->outbox, hello);
   stack_table_start(&stream->stacks, &stream->outbox, NULL);
 }
 

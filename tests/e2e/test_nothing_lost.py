@@ -40,10 +40,16 @@ def assert_second_act_is_unharmed(runner, root):
         assert growth_kib < 8 << 10
 
 
-def assert_cut_short_with_one_warning(runner, outcome):
+def assert_incomplete(runner, cause):
+    report = runner.final_report()
+    assert not report["complete"]
+    assert [loss["cause"] for loss in report["losses"]] == [cause]
+
+
+def assert_cut_short_with_one_warning(runner, outcome, cause):
     assert outcome[:2] == (0, "done\n")
     assert len(outcome.messages) == 1, outcome.stderr
-    assert not runner.final_report()["complete"]
+    assert_incomplete(runner, cause)
 
 
 @pytest.mark.parametrize("ending", ["exit", "_exit", "exec"])
@@ -77,12 +83,41 @@ def test_full_disk_cuts_the_profile_short_and_spares_the_program(runner):
     then_copy = ["sh", "-ec", '"$@"; cp "$0"/run.profpy "$0"/..', disk]
     command = [runner.launcher, f"--prof-output={disk}/run.profpy", "--prof-quiet", *BULKY_PROFILE]
     outcome = runner.run([*with_empty_disk_at(disk, "8k"), *then_copy, *command])
-    assert_cut_short_with_one_warning(runner, outcome)
+    assert_cut_short_with_one_warning(runner, outcome, "disk_full")
 
 
 def test_file_size_limit_cuts_the_profile_short_and_spares_the_program(runner):
     outcome = runner.profiled(*BULKY_PROFILE, under=with_limit("FSIZE", 8 << 10))
-    assert_cut_short_with_one_warning(runner, outcome)
+    assert_cut_short_with_one_warning(runner, outcome, "file_size_limit")
+
+
+@pytest.mark.parametrize("quiet", [False, True], ids=["summary", "quiet"])
+def test_missing_proc_is_named_once(runner, quiet):
+    if runner.build.is_sanitized:
+        pytest.skip("ASan needs /proc")
+    outcome = runner.profiled("-c", "pass", under=with_empty_disk_at("/proc"), quiet=quiet)
+    assert outcome.succeeded().stderr.count("is incomplete: /proc did not show") == 1
+    assert_incomplete(runner, "proc_unreadable")
+
+
+@pytest.mark.parametrize(
+    ("data", "cause"),
+    [("b'nonsense'", "bad_record"), ("packb([FUNCTION, 0, 0, b'cut'])[:-1]", "pipe_full")],
+    ids=["damaged", "cut_short"],
+)
+def test_process_whose_data_does_not_all_come_is_a_loss(runner, data, cause):
+    """The command is not profiled, and speaks for itself on the pipe of its own run."""
+    code = (
+        "import os, socket, time; from msgpack import packb; HELLO, FUNCTION = 65, 3\n"
+        "pipe = socket.socket(socket.AF_UNIX)\n"
+        "pipe.connect('\\0' + os.environ['TICKET'].split(':')[1])\n"
+        "now_us = time.monotonic_ns() // 1000\n"
+        f"pipe.sendall(packb([HELLO, 2, b'', os.getpid(), os.getppid(), 1, now_us]) + {data})"
+    )
+    hide_run = 'TICKET=$PROFPYTHON_RUN exec "$@"'
+    command = ["sh", "-c", hide_run, "sh", runner.launcher, "--prof-off", "-c", code]
+    assert len(runner.profiled("--prof-run", *command).succeeded().messages) == 1
+    assert_incomplete(runner, cause)
 
 
 @pytest.mark.parametrize("is_killed", [False, True], ids=["exit", "kill"])

@@ -105,6 +105,7 @@ static bool gather(struct resident_watch *watch, struct process_table *table) {
     if (process->residence == NULL ||
         !array_reserve(&watch->polled, &watch->polled_capacity, watch->polled_count + 1,
                        sizeof(struct process_residence *))) {
+      profile_writer_add_loss(table->catalog->writer, LOSS_OUT_OF_MEMORY, 0);
       continue;
     }
     has_any_run |= read_process(table, process);

@@ -69,6 +69,7 @@ static struct tracked_process *insert(struct process_table *table, struct tracke
   if (process == NULL || !array_reserve(&table->all, &table->capacity, table->count + 1,
                                         sizeof(struct tracked_process *))) {
     free(process);
+    profile_writer_add_loss(table->catalog->writer, LOSS_OUT_OF_MEMORY, 0);
     return NULL;
   }
   struct tracked_process **bucket = bucket_of(table, fields.pid);

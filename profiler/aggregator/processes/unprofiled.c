@@ -120,6 +120,8 @@ void unprofiled_take_arguments(struct process_table *table, struct tracked_proce
   } else if (unprofiled_is_unlisted(process) &&
              table->catalog->writer->counts[RECORD_PROCESS] < MAX_PROCESSES) {
     enter(table, process, reading, argv, is_thorough);
+  } else if (unprofiled_is_unlisted(process)) {
+    profile_writer_add_loss(table->catalog->writer, LOSS_PROFILE_LIMIT, 0);
   }
   process->command.cpu_us = program_used_cpu_us(program);
 }

@@ -110,6 +110,7 @@ uint32_t catalog_stack(struct catalog *catalog, uint32_t parent, struct catalog_
   if (parent != 0 && catalog->writer->counts[RECORD_STACK] >= catalog->max_whole_stacks &&
       intern_table_find(&catalog->stacks.keys, key, sizeof(key)) == 0) {
     parent = omitted_callers(catalog);
+    profile_writer_add_loss(catalog->writer, LOSS_PROFILE_LIMIT, 0);
   }
   return add_stack(catalog, parent, function.id, line);
 }

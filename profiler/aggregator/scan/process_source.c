@@ -40,13 +40,17 @@ static struct tracked_process *read_pid(struct process_source *source, uint32_t 
 struct process_reading process_source_read(struct process_source *source, uint32_t pid) {
   struct process_reading reading;
   (void)read_pid(source, pid, &reading);
+  if (!reading.exists && process_view_is_hidden(pid)) {
+    profile_writer_add_loss(source->table.catalog->writer, LOSS_PROC_UNREADABLE, 0);
+  }
   return reading;
 }
 
 bool process_source_init(struct process_source *source, struct catalog *catalog, uint32_t root_pid,
                          struct record_bytes token) {
   uint64_t start_us = catalog->writer->start_us;
-  *source = (struct process_source){.schedule = scan_schedule_start(start_us), .token = token};
+  *source = (struct process_source){
+      .table.catalog = catalog, .schedule = scan_schedule_start(start_us), .token = token};
   process_list_init(&source->list, root_pid, start_us);
   struct process_reading root = process_source_read(source, root_pid);
   return process_table_init(&source->table, catalog, &root, process_view_can_change_program());

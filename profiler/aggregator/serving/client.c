@@ -1,5 +1,7 @@
 #include "profiler/aggregator/serving/client.h"
 
+#include <errno.h>
+
 #include "profiler/aggregator/processes/profiled.h"
 #include "profiler/aggregator/serving/program_request.h"
 #include "profiler/system/clock.h"
@@ -132,7 +134,7 @@ bool client_greet(struct client *client, bool is_urgent) {
   return !is_ungreeted(client);
 }
 
-/* False at the first record that is nonsense. */
+/* False at the first record that is nonsense, or for which an allocation fails and sets errno. */
 static bool take_records(struct client *client) {
   struct decoded_record decoded;
   for (;;) {
@@ -157,8 +159,16 @@ size_t client_read(struct client *client) {
   do {
     size = connection_fetch(&client->connection);
     total_size += size;
+    errno = 0;
     makes_sense = take_records(client);
   } while (makes_sense && size > 0 && total_size < MAX_READ_BYTES);
+  if (!makes_sense) {
+    session_add_loss(&client->session, errno == ENOMEM ? LOSS_OUT_OF_MEMORY : LOSS_BAD_RECORD);
+  } else if (client->connection.lacks_memory) {
+    session_add_loss(&client->session, LOSS_OUT_OF_MEMORY);
+  } else if (connection_is_cut_short(&client->connection)) {
+    session_add_loss(&client->session, LOSS_PIPE_FULL);
+  }
   if (!makes_sense || client->connection.has_ended) {
     client_close(client, NULL);
   }

@@ -59,6 +59,7 @@ static uv_buf_t make_room(struct connection *connection) {
   connection->input_start = 0;
   connection->input_end = size;
   if (!array_reserve(&connection->input, &connection->input_capacity, size + READ_SIZE_BYTES, 1)) {
+    connection->lacks_memory = true;
     return uv_buf_init(NULL, 0);
   }
   return uv_buf_init(connection->input + size, (unsigned)(connection->input_capacity - size));
@@ -172,6 +173,12 @@ size_t connection_fetch(struct connection *connection) {
   }
   note_received(connection, drop_repeated(connection, room.base, (size_t)size));
   return (size_t)size;
+}
+
+bool connection_is_cut_short(const struct connection *connection) {
+  bool had_more =
+      connection->spool != NULL && connection->spool->stream_size > connection->received_size;
+  return connection->has_ended && (had_more || connection_unread_bytes(connection) > 0);
 }
 
 enum record_status connection_peek(const struct connection *connection,

@@ -19,7 +19,8 @@ struct connection {
   struct hangup_watch *hangups; /* NULL if it is not watched. */
   bool is_listening;
   bool has_ended;
-  uint64_t open_us; /* The last time at which the other end is known to have been open. */
+  bool lacks_memory; /* It has ended for want of room for its input. */
+  uint64_t open_us;  /* The last time at which the other end is known to have been open. */
   bool has_offered_spool;
   struct spool *spool;
   uint64_t received_size; /* Of the stream, from the pipe or the spool. */
@@ -61,6 +62,9 @@ size_t connection_fetch(struct connection *connection);
 size_t connection_fetch_spooled(struct connection *connection);
 
 size_t connection_unread_bytes(const struct connection *connection);
+
+/* Once all whole records are consumed: whether the other end has gone with more to send. */
+bool connection_is_cut_short(const struct connection *connection);
 
 /* Decodes the next record, which holds until the next fetch or turn of the loop. */
 enum record_status connection_peek(const struct connection *connection,

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "profiler/aggregator/files.h"
+#include "profiler/model/loss.h"
 #include "profiler/report/exit_summary.h"
 
 enum {
@@ -34,20 +35,32 @@ static bool is_in_place(const struct setup *setup, const struct profile_writer *
          named.st_ino == written.st_ino && written.st_size == writer->file_size_bytes;
 }
 
+static enum loss_cause first_cause(loss_set losses) {
+  enum loss_cause cause = 0;
+  while ((losses & loss_set_of(cause)) == 0) {
+    cause++;
+  }
+  return cause;
+}
+
+/* A summary names the causes that the profile holds, so the warning then leaves them out. */
 static void find_warning(const struct setup *setup, const struct profile_writer *writer,
-                         char warning[WARNING_SIZE]) {
+                         bool has_summary, char warning[WARNING_SIZE]) {
   const char *path = setup->shown_path[0] != '\0' ? setup->shown_path : setup->path;
   warning[0] = '\0';
   if (writer->error != 0 && writer->file == PROFILE_WRITER_NO_FILE) {
     (void)snprintf(warning, WARNING_SIZE, "cannot create the profile " SHOWN_PATH ": %s", path,
                    uv_strerror(writer->error));
-  } else if (writer->error != 0) {
+  } else if (writer->error != 0 && !(has_summary && writer->has_named_error)) {
     (void)snprintf(warning, WARNING_SIZE, "the profile " SHOWN_PATH " is incomplete: %s", path,
                    uv_strerror(writer->error));
-  } else if (!is_in_place(setup, writer)) {
+  } else if (writer->error == 0 && !is_in_place(setup, writer)) {
     (void)snprintf(warning, WARNING_SIZE,
                    "the profile " SHOWN_PATH " was deleted or replaced while the program ran",
                    path);
+  } else if (writer->losses != 0 && !writer->is_stopped && !has_summary) {
+    (void)snprintf(warning, WARNING_SIZE, "the profile " SHOWN_PATH " is incomplete: %s", path,
+                   loss_text(first_cause(writer->losses)));
   }
   for (char *at = strchr(warning, '\n'); at != NULL; at = strchr(at, '\n')) {
     *at = '?';
@@ -88,8 +101,9 @@ void finish_reply_send(struct client *client, const struct setup *setup,
                       finish->columns < MAX_COLUMNS ? (unsigned)finish->columns : MAX_COLUMNS,
                   .wants_color = finish->wants_color != 0},
   };
-  find_warning(setup, writer, pending->warning);
-  if (finish->wants_summary != 0 && files_fstat_regular(writer->file, NULL)) {
+  bool has_summary = finish->wants_summary != 0 && files_fstat_regular(writer->file, NULL);
+  find_warning(setup, writer, has_summary, pending->warning);
+  if (has_summary) {
     if (is_serving &&
         uv_queue_work(client->connection.pipe.loop, &pending->work, render, send_reply) == 0) {
       return;

@@ -82,6 +82,7 @@ static void on_client_closed(struct connection *connection) {
 static struct client *add_client(struct server *server) {
   struct client *client = malloc(sizeof(*client));
   if (client == NULL) {
+    profile_writer_add_loss(server->catalog->writer, LOSS_OUT_OF_MEMORY, 0);
     return NULL;
   }
   *client = (struct client){

@@ -28,6 +28,9 @@ bool session_admit(struct session *session, const struct record_hello *hello, ui
   session->process = profiled_admit(&session->processes->table, &reading, hello);
   session->shares_pids = peer_pid == hello->pid;
   session->admitted_us = reading.time_us;
+  if (session->process == NULL) {
+    session_add_loss(session, LOSS_OUT_OF_MEMORY);
+  }
   return session->process != NULL;
 }
 
@@ -35,6 +38,7 @@ enum session_start session_start(struct session *session, const struct record_he
                                  bool is_urgent) {
   struct process_table *table = &session->processes->table;
   if (!translator_init(&session->translator, table->catalog, hello->working_folder)) {
+    session_add_loss(session, LOSS_OUT_OF_MEMORY);
     return SESSION_FAILED;
   }
   if (profiled_needs_ancestors(table, session->process, hello)) {
@@ -151,6 +155,14 @@ static bool take_handover(struct session *session, const struct record_handover 
   return true;
 }
 
+static bool take_loss(struct session *session, const struct record_loss *loss) {
+  if (loss->cause >= LOSS_CAUSE_COUNT) {
+    return false;
+  }
+  session_add_loss(session, (enum loss_cause)loss->cause);
+  return true;
+}
+
 bool session_take(struct session *session, const struct record *record) {
   struct program *program = &session->process->program;
   switch (record->type) {
@@ -189,6 +201,8 @@ bool session_take(struct session *session, const struct record *record) {
       return heap_book_add_round(&session->memory->heaps, program, &record->heap);
     case RECORD_REAPED:
       return take_reaped(session, &record->reaped);
+    case RECORD_LOSS:
+      return take_loss(session, &record->loss);
     case RECORD_LEAVING:
       return profiled_take_leaving(&session->processes->table, session->process, &record->leaving);
     case RECORD_STAYING:
@@ -196,6 +210,15 @@ bool session_take(struct session *session, const struct record *record) {
       return true;
     default:
       return false;
+  }
+}
+
+void session_add_loss(struct session *session, enum loss_cause cause) {
+  const struct process_table *table = &session->processes->table;
+  const struct tracked_process *process = session->process;
+  if (process == NULL || !process_is_guest(table, process)) {
+    profile_writer_add_loss(table->catalog->writer, cause,
+                            process != NULL ? process->program.id : 0);
   }
 }
 

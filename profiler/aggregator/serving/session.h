@@ -35,6 +35,10 @@ enum session_start session_start(struct session *session, const struct record_he
 /* False if the record is nonsense, or memory ran out. */
 bool session_take(struct session *session, const struct record *record);
 
+/* Some of the process's data is missing. A guest is no part of the run, so its losses do not make
+ * the profile incomplete. */
+void session_add_loss(struct session *session, enum loss_cause cause);
+
 /* `time_us` is when the process was last known to be connected. */
 void session_end(struct session *session, uint64_t time_us);
 

@@ -9,6 +9,9 @@
 /* Far cheaper than reading a `process_info`. False if no process has this pid. */
 bool process_view_cpu_us(uint32_t pid, uint64_t *cpu_us);
 
+/* Whether a process has this pid, and yet its `process_info` cannot be read. */
+bool process_view_is_hidden(uint32_t pid);
+
 uint64_t process_view_children_cpu_us(const struct process_info *info);
 
 /* On the monotonic clock. It may be early by one of the kernel's units. */

@@ -6,6 +6,7 @@
 #include "profiler/aggregator/system/file_rules.h"
 #include "profiler/containers/array.h"
 #include "profiler/format/checksum.h"
+#include "profiler/format/record_decoder.h"
 #include "profiler/format/record_encoder.h"
 #include "profiler/model/profile_error.h"
 #include "profiler/system/clock.h"
@@ -16,6 +17,7 @@
 enum {
   FLUSH_SIZE_BYTES = 512 * 1024,
   USUAL_RECORD_BYTES = 4096,
+  LOSS_RECORD_BYTES = 10, /* Without a time or a process. No checkpoint is shorter. */
 };
 
 /* A profile that is cut off before a reader's limit is of more use than one that it refuses. */
@@ -31,6 +33,7 @@ void profile_writer_init(struct profile_writer *writer, uv_file file, struct rec
       .file = file,
       .start_us = start_us,
       .file_size_bytes = header.size,
+      .checkpoint_offset = header.size,
       .checksum = checksum_add(CHECKSUM_START, header.data, header.size),
   };
 }
@@ -86,10 +89,65 @@ void profile_writer_add_event(struct profile_writer *writer, struct record_event
   profile_writer_add(writer, &(struct record){.type = RECORD_EVENT, .event = event});
 }
 
+void profile_writer_add_loss(struct profile_writer *writer, enum loss_cause cause,
+                             uint32_t process) {
+  if (writer->is_stopped || (process == 0 && (writer->losses & loss_set_of(cause)) != 0)) {
+    return;
+  }
+  writer->losses |= loss_set_of(cause);
+  struct record_event event = {
+      .kind = EVENT_LOSS, .time_us = clock_monotonic_us(), .process = process, .value = cause};
+  profile_writer_add_event(writer, event);
+}
+
+/* Where to cut the file so that it ends with a whole record, and the loss fits into the bytes that
+ * the file has now. A write that failed may have left a part of what is pending. */
+static uint64_t find_cut(const struct profile_writer *writer) {
+  uv_stat_t status;
+  uint64_t size = files_fstat_regular(writer->file, &status) ? status.st_size : 0;
+  uint64_t cut = writer->checkpoint_offset;
+  struct decoded_record decoded;
+  for (size_t at = 0; writer->file_size_bytes + at + LOSS_RECORD_BYTES <= size;
+       at += decoded.size_bytes) {
+    cut = writer->file_size_bytes + at;
+    if (at == writer->pending_size ||
+        record_decode(writer->pending + at, writer->pending_size - at, &decoded) != RECORD_OK) {
+      break;
+    }
+  }
+  return cut;
+}
+
+/* Ends the file with the cause. That takes neither memory nor more of the disk. */
+static void write_cause(struct profile_writer *writer, enum loss_cause cause) {
+  struct record record = {.type = RECORD_EVENT, .event = {.kind = EVENT_LOSS, .value = cause}};
+  char bytes[LOSS_RECORD_BYTES];
+  size_t size = record_encode(&record, bytes, sizeof(bytes));
+  writer->has_named_error = size <= sizeof(bytes) &&
+                            files_truncate(writer->file, find_cut(writer)) &&
+                            files_write_whole(writer->file, bytes, size) == 0;
+}
+
+static void stop(struct profile_writer *writer, int error, enum loss_cause cause) {
+  if (writer->is_stopped) {
+    return;
+  }
+  if (error != 0 && writer->file != PROFILE_WRITER_NO_FILE) {
+    write_cause(writer, cause);
+  }
+  writer->is_stopped = true;
+  writer->error = error;
+  masker_free(&writer->masker);
+  free(writer->pending);
+  writer->pending = NULL;
+  writer->pending_size = 0;
+  writer->pending_capacity = 0;
+}
+
 uint32_t profile_writer_define(struct profile_writer *writer, const struct record *record) {
   if (writer->counts[record->type] + 1 >= count_limits[record->type]) {
     profile_writer_flush(writer);
-    profile_writer_stop(writer, UV_EFBIG);
+    stop(writer, UV_EFBIG, LOSS_PROFILE_LIMIT);
     return writer->counts[record->type];
   }
   profile_writer_add(writer, record);
@@ -111,7 +169,7 @@ uint64_t profile_writer_time(const struct profile_writer *writer, uint64_t monot
 }
 
 void profile_writer_flush(struct profile_writer *writer) {
-  if (writer->file == PROFILE_WRITER_NO_FILE) {
+  if (writer->file == PROFILE_WRITER_NO_FILE || writer->is_stopped) {
     return;
   }
   struct record_checkpoint checkpoint = {
@@ -119,26 +177,32 @@ void profile_writer_flush(struct profile_writer *writer) {
       .aggregator_cpu_us = clock_process_cpu_us(),
       .checksum = checksum_add(writer->checksum, writer->pending, writer->pending_size),
   };
+  uint64_t checkpoint_offset = writer->file_size_bytes + writer->pending_size;
   append(writer, &(struct record){.type = RECORD_CHECKPOINT, .checkpoint = checkpoint});
   int error = files_write_whole(writer->file, writer->pending, writer->pending_size);
   if (error != 0) {
     profile_writer_stop(writer, error);
     return;
   }
+  writer->checkpoint_offset = checkpoint_offset;
   writer->file_size_bytes += writer->pending_size;
   writer->pending_size = 0;
   writer->checksum = CHECKSUM_START;
 }
 
-void profile_writer_stop(struct profile_writer *writer, int error) {
-  if (writer->is_stopped) {
-    return;
+static enum loss_cause cause_of(int error) {
+  switch (error) {
+    case UV_ENOMEM:
+      return LOSS_OUT_OF_MEMORY;
+    case UV_ENOSPC:
+      return LOSS_DISK_FULL;
+    case UV_EFBIG:
+      return LOSS_FILE_SIZE_LIMIT;
+    default:
+      return LOSS_WRITE_ERROR;
   }
-  writer->is_stopped = true;
-  writer->error = error;
-  masker_free(&writer->masker);
-  free(writer->pending);
-  writer->pending = NULL;
-  writer->pending_size = 0;
-  writer->pending_capacity = 0;
+}
+
+void profile_writer_stop(struct profile_writer *writer, int error) {
+  stop(writer, error, cause_of(error));
 }

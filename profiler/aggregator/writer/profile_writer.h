@@ -1,6 +1,6 @@
 /* Appends records to the profile, masks their secrets, and numbers those that define something.
  * It collects them in memory, and ends each write with a checkpoint. After a failure it drops all
- * records, so callers need not check, and the file reads as cut off. */
+ * records, so callers need not check, and the file reads as cut off, with the cause at its end. */
 #ifndef PROFPYTHON_AGGREGATOR_WRITER_PROFILE_WRITER_H
 #define PROFPYTHON_AGGREGATOR_WRITER_PROFILE_WRITER_H
 
@@ -18,9 +18,12 @@ struct profile_writer {
   uv_file file;      /* While there is none, records stay in memory. */
   uint64_t start_us; /* On the monotonic clock. */
   bool is_stopped;
-  int error; /* The libuv error that stopped it, or 0. */
+  int error;       /* The libuv error that stopped it, or 0. */
+  loss_set losses; /* Those that the profile names. */
+  bool has_named_error;
   uint64_t file_size_bytes;
-  uint32_t checksum; /* Of what is in the file since its last checkpoint. */
+  uint64_t checkpoint_offset; /* Of the last one in the file, or else the end of the header. */
+  uint32_t checksum;          /* Of what is in the file since its last checkpoint. */
   uint32_t counts[RECORD_CONTEXT + 1];
   uint64_t claimed_total;
   struct masker masker;
@@ -46,6 +49,10 @@ void profile_writer_add(struct profile_writer *writer, const struct record *reco
 /* The event's time is on the monotonic clock. */
 void profile_writer_add_event(struct profile_writer *writer, struct record_event event);
 
+/* Makes the profile incomplete. `process` is the number of the one that is affected, or 0. */
+void profile_writer_add_loss(struct profile_writer *writer, enum loss_cause cause,
+                             uint32_t process);
+
 /* Adds a file, function, stack, context, process or thread, and returns its number. */
 uint32_t profile_writer_define(struct profile_writer *writer, const struct record *record);
 
@@ -60,7 +67,7 @@ uint64_t profile_writer_time(const struct profile_writer *writer, uint64_t monot
 void profile_writer_flush(struct profile_writer *writer);
 
 /* Drops what is not yet written and all that follows, and frees the writer's memory. The file stays
- * open. */
+ * open. `error` is 0 or a libuv error. */
 void profile_writer_stop(struct profile_writer *writer, int error);
 
 #endif

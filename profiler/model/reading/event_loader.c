@@ -54,6 +54,16 @@ static enum profile_error add_pause(struct run_loader *loader, const struct reco
              : PROFILE_NO_MEMORY;
 }
 
+static enum profile_error add_loss(struct run_loader *loader, const struct record_event *event) {
+  loss_set cause =
+      loss_set_of(event->value < LOSS_CAUSE_COUNT ? (enum loss_cause)event->value : LOSS_UNKNOWN);
+  loader->profile->losses |= cause;
+  if (loaded_run_has_process(loader, event->process)) {
+    loaded_run_process(loader, event->process)->losses |= cause;
+  }
+  return event->process <= loader->process_count ? PROFILE_OK : PROFILE_BAD_REFERENCE;
+}
+
 static const struct {
   enum profile_error (*add)(struct run_loader *loader, const struct record_event *event);
   bool needs_process;
@@ -66,6 +76,7 @@ static const struct {
     [EVENT_PAUSED] = {add_pause, false},
     [EVENT_RESUMED] = {add_pause, false},
     [EVENT_PARENT_UNKNOWN] = {add_unknown_parent, true},
+    [EVENT_LOSS] = {add_loss, false},
 };
 
 enum profile_error event_loader_add(struct run_loader *loader, const struct record_event *event) {

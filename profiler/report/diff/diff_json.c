@@ -1,6 +1,7 @@
 /* The comparison for scripts: every function of either profile, with nothing folded. */
 #include <stdlib.h>
 
+#include "profiler/model/loss.h"
 #include "profiler/model/totals.h"
 #include "profiler/report/diff/diff.h"
 #include "profiler/report/diff/growth.h"
@@ -92,7 +93,8 @@ static void add_totals(struct buffer *output, const struct profile *profile,
   enum measure measure = report_metric_measure(options->metric);
   struct growth growth = growth_of_total(profile, options);
   buffer_format(output, "{\"version\": 1, \"complete\": %s, \"metric\": \"%s\", \"unit\": \"%s\"",
-                profile->is_cut_off || options->base->is_cut_off ? "false" : "true",
+                profile_is_complete(profile) && profile_is_complete(options->base) ? "true"
+                                                                                   : "false",
                 report_metric_name(options->metric), measure_is_in_bytes(measure) ? "bytes" : "s");
   add_amount(output, "base", measure, growth.base);
   add_amount(output, "current", measure, growth.current);

@@ -1,6 +1,7 @@
 /* What the reader should know before trusting the numbers. */
 #include <inttypes.h>
 
+#include "profiler/model/loss.h"
 #include "profiler/report/text/deaths.h"
 #include "profiler/report/text/hosts.h"
 #include "profiler/report/text/phrases.h"
@@ -17,6 +18,29 @@ enum {
 enum {
   NOTABLE_LOST_DIVISOR = 100
 };
+
+static void warn_of_loss(const struct profile *profile, enum loss_cause cause,
+                         struct screen *screen) {
+  uint32_t count = 0;
+  for (uint32_t id = 1; id <= profile->process_count; id++) {
+    count += loss_has_hit(profile, id, cause) ? 1 : 0;
+  }
+  struct buffer text = {0};
+  buffer_format(&text, "The profile is incomplete: %s", loss_text(cause));
+  if (count > 0) {
+    buffer_format(&text, " (%" PRIu32 " %s)", count, count == 1 ? "process" : "processes");
+  }
+  buffer_add_text(&text, ".");
+  screen_paragraph(screen, STYLE_WARNING, &text);
+}
+
+static void warn_of_losses(const struct profile *profile, struct screen *screen) {
+  for (enum loss_cause cause = 0; cause < LOSS_CAUSE_COUNT; cause++) {
+    if ((profile->losses & loss_set_of(cause)) != 0) {
+      warn_of_loss(profile, cause, screen);
+    }
+  }
+}
 
 /* 0 while a root runs. */
 static uint32_t count_outliving_processes(const struct analysis *analysis) {
@@ -111,6 +135,7 @@ static void warn_of_empty_report(const struct analysis *analysis, struct screen 
 }
 
 void view_write_warnings(const struct analysis *analysis, struct screen *screen) {
+  warn_of_losses(analysis->profile, screen);
   deaths_warn(analysis, screen);
   warn_of_empty_report(analysis, screen);
   hosts_warn_of_missing(analysis, screen);

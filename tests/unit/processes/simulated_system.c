@@ -48,6 +48,11 @@ bool process_view_cpu_us(uint32_t pid, uint64_t *cpu_us) {
   return process != NULL && !(machine.rules.is_windows && process->life == LIFE_ZOMBIE);
 }
 
+bool process_view_is_hidden(uint32_t pid) {
+  (void)pid;
+  return false;
+}
+
 uint64_t process_view_children_cpu_us(const struct process_info *info) {
   return info->children_cpu * MACHINE_TICK_US;
 }

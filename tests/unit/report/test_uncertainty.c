@@ -129,6 +129,41 @@ static void a_trace_has_the_same_parts(void **state) {
   free(draft.data);
 }
 
+static void add_loss(struct draft *draft, uint64_t cause, uint64_t process) {
+  DRAFT_ADD(draft, RECORD_EVENT, .event = {.kind = EVENT_LOSS, .process = process, .value = cause});
+}
+
+static void each_cause_of_a_loss_is_named_once(void **state) {
+  (void)state;
+  struct draft draft = begin();
+  add(&draft, APP("work:2"), seen(ACTIVITY_PYTHON), 1, 1);
+  uint64_t child = draft_process(&draft, 1, PROCESS_ORIGIN_FORK, "python|app.py");
+  add_loss(&draft, LOSS_PIPE_FULL, 1);
+  add_loss(&draft, LOSS_PIPE_FULL, child);
+  add_loss(&draft, LOSS_PIPE_FULL, child);
+  add_loss(&draft, LOSS_OUT_OF_MEMORY, 0);
+  draft_end(&draft, SECOND);
+  const char *json = render_with(json_report_write, &draft);
+  assert_line(json, "\"complete\": false");
+  assert_line(json, "\"out_of_memory\"*\"process_ids\": []");
+  assert_line(json, "\"pipe_full\"*\"process_ids\": [1, 2]");
+  const char *summary = render(&draft, (struct report_options){.columns = 120});
+  assert_line(summary, "The profile is incomplete: the aggregator ran out of memory.");
+  assert_line(summary, "The profile is incomplete: samples were dropped*(2 processes).");
+  free(draft.data);
+}
+
+static void a_cause_from_a_later_release_is_a_loss_too(void **state) {
+  (void)state;
+  struct draft draft = begin();
+  add_loss(&draft, UINT64_MAX, 0);
+  draft_end(&draft, SECOND);
+  const char *json = render_with(json_report_write, &draft);
+  assert_line(json, "\"complete\": false");
+  assert_line(json, "\"cause\": \"unknown\"");
+  free(draft.data);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(guesses_are_counted_in_all_and_by_line),
@@ -137,6 +172,8 @@ int main(void) {
       cmocka_unit_test(stopped_time_is_blocked_time_under_a_name_of_its_own),
       cmocka_unit_test(a_running_sample_without_cpu_time_is_a_wait_for_a_core),
       cmocka_unit_test(a_trace_has_the_same_parts),
+      cmocka_unit_test(each_cause_of_a_loss_is_named_once),
+      cmocka_unit_test(a_cause_from_a_later_release_is_a_loss_too),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -29,6 +29,14 @@ bool process_view_cpu_us(uint32_t pid, uint64_t *cpu_us) {
   return pid != 0 && clock_getcpuclockid((pid_t)pid, &clock) == 0 && read_clock(clock, cpu_us);
 }
 
+/* The second look at the clock rules out a process that has gone since the first. */
+bool process_view_is_hidden(uint32_t pid) {
+  uint64_t cpu_us = 0;
+  struct process_info info;
+  return process_view_cpu_us(pid, &cpu_us) && !process_info_read(pid, &info) &&
+         process_view_cpu_us(pid, &cpu_us);
+}
+
 uint64_t process_view_children_cpu_us(const struct process_info *info) {
   return ticks_to_us(info->children_cpu);
 }
