@@ -5,7 +5,7 @@ add_library(profpython_report STATIC
   json_report.c
   json_text.c
   report.c)
-target_link_libraries(profpython_report PUBLIC profpython_model profpython::libuv)
+target_link_libraries(profpython_report PUBLIC profpython_libraries profpython_model profpython::libuv)
 add_subdirectory(analysis)
 add_subdirectory(findings)
 add_subdirectory(json)

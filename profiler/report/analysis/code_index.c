@@ -163,13 +163,14 @@ static void index_function(struct code_index *index, const struct profile *profi
   if (function->kind == FRAME_USER || function->kind == FRAME_NATIVE) {
     return;
   }
-  function->event_loop_part = known_event_loop_part(code_index_module(index, file), name);
-  function->started_role = known_started_role(code_index_module(index, file), name);
-  const struct known_frame *known = known_frame_find(code_index_module(index, file), name);
-  if (known != NULL) {
-    function->kind = known->kind;
-    function->role = known->role;
+  struct known_frame known = known_frame_find(code_index_module(index, file), name);
+  if (known.kind != FRAME_UNSPECIFIED) {
+    function->kind = known.kind;
   }
+  function->step = known.step;
+  function->event_loop_part = known.event_loop_part;
+  function->role = known.role;
+  function->started_role = known.started_role;
 }
 
 bool code_index_build(struct code_index *index, const struct profile *profile) {

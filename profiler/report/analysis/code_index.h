@@ -10,7 +10,7 @@ struct indexed_file {
   uint32_t module;                /* These two are ids in `names`, and 0 for file 0. */
   uint32_t package;
   bool is_generated;    /* By a library, as the wrappers and methods that decorators compile. */
-  enum frame_kind kind; /* The default for the file's functions. known_code.h overrides it. */
+  enum frame_kind kind; /* The default for the file's functions. libraries.h overrides it. */
 };
 
 struct indexed_function {
@@ -22,6 +22,7 @@ struct indexed_function {
   bool is_generated;
   bool is_hidden;            /* The profiler's own wrapper around the user's function. */
   bool starts_native_thread; /* The frames outside it only say which line the thread works for. */
+  enum step step;
   enum event_loop_part event_loop_part;
   const char *role;
   const char *started_role; /* Of the processes that it starts, or NULL. */

@@ -1,5 +1,5 @@
 /* Names a worker after the task or actor on which it spent its time, such as "Ray actor Counter".
- * known_code.c says which frames call those. */
+ * libraries.c says which frames call those. */
 #ifndef PROFPYTHON_REPORT_ANALYSIS_TASK_NAMES_H
 #define PROFPYTHON_REPORT_ANALYSIS_TASK_NAMES_H
 

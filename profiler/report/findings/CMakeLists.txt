@@ -4,7 +4,6 @@ target_sources(profpython_report PRIVATE
   findings.c
   gil.c
   imbalance.c
-  known_steps.c
   losses.c
   oversubscription.c
   places.c

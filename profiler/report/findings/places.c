@@ -3,12 +3,10 @@
 #include <stdlib.h>
 
 #include "profiler/model/bytes.h"
-#include "profiler/report/findings/known_steps.h"
 
 struct place_finder {
   const struct profile *profile;
   const struct code_index *code;
-  enum step *steps; /* By function. */
   bool runs_users_command;
 };
 
@@ -64,7 +62,7 @@ static bool calls_initializer(const struct profile *profile, const struct profil
 
 static struct place enter_step(const struct place_finder *finder, struct place place,
                                const struct profile_stack *frame) {
-  switch (finder->steps[frame->function]) {
+  switch (finder->code->functions[frame->function].step) {
     case STEP_LAUNCH:
       place.is_launching = true;
       place.is_passing = false;
@@ -130,23 +128,11 @@ struct place *places_find(const struct profile *profile, const struct code_index
   struct place_finder finder = {
       .profile = profile,
       .code = code,
-      .steps = calloc((size_t)profile->functions.count + 1, sizeof(*finder.steps)),
       .runs_users_command = runs_users_command,
   };
-  if (finder.steps == NULL) {
-    return NULL;
-  }
-  for (uint32_t id = 1; id <= profile->functions.count; id++) {
-    if (code->functions[id].kind != FRAME_USER) {
-      finder.steps[id] =
-          known_step_find(code_index_module(code, profile_function(profile, id)->file),
-                          profile_function_name(profile, id));
-    }
-  }
   struct place *places = calloc((size_t)profile->stacks.count + 1, sizeof(*places));
   for (uint32_t id = 1; places != NULL && id <= profile->stacks.count; id++) {
     places[id] = enter(&finder, places[profile_stack(profile, id)->parent], id);
   }
-  free(finder.steps);
   return places;
 }
