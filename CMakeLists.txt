@@ -24,6 +24,8 @@ include(PythonEmbedding)
 include(Sanitizers)
 include(Libuv)
 include(Msgpack)
+include(Utf8proc)
+include(Zlib)
 include(Elfutils)
 
 # What follows applies to the project's own code, and not to a library fetched above.

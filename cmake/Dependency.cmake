@@ -2,8 +2,14 @@
 
 include_guard()
 
-option(PROFPYTHON_FETCH "Fetch libuv and msgpack-c even if the system has them" OFF)
+option(PROFPYTHON_FETCH "Fetch the libraries even if the system has them" OFF)
 set(PROFPYTHON_MIRROR "" CACHE STRING "The URL of a folder to fetch the releases' archives from")
+
+# Says that the product holds another project's code, which came from this file of the system or
+# this folder of source. A wheel gets its notices from there.
+function(profpython_record_origin name path)
+  set_property(GLOBAL APPEND_STRING PROPERTY PROFPYTHON_ORIGINS "${name} ${path}\n")
+endfunction()
 
 # Sets NAME_LIBRARY to the first of FILES that exists, and NAME_INCLUDE_DIR to the folder that holds
 # HEADER. An activated conda environment is searched after the system.
@@ -60,5 +66,40 @@ function(profpython_fetch_release name)
     endif()
   endif()
   message(STATUS "${name}: ${source_dir}")
+  profpython_record_origin(${name} "${source_dir}")
   set(${upper_name}_SOURCE_DIR "${source_dir}" PARENT_SCOPE)
+endfunction()
+
+# Makes profpython::NAME from the system's LIBRARY, or else from the SOURCES of a release that needs
+# no configuring. It is static where possible, and always in a wheel.
+function(profpython_add_plain_library name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg ""
+    "HEADER;LIBRARY;URL;SHA256;PACKAGES" "SOURCES;DEFINITIONS")
+  string(TOUPPER ${name} prefix)
+  set(files lib${arg_LIBRARY}.a)
+  if(NOT SKBUILD)
+    list(APPEND files lib${arg_LIBRARY}.so)
+  endif()
+  if(NOT PROFPYTHON_FETCH AND NOT WIN32)
+    profpython_find_library(${prefix} HEADER ${arg_HEADER} FILES ${files})
+  endif()
+
+  if(${prefix}_LIBRARY AND ${prefix}_INCLUDE_DIR AND NOT PROFPYTHON_FETCH)
+    message(STATUS "${name}: ${${prefix}_LIBRARY}")
+    set(library "${${prefix}_LIBRARY}")
+    set(include_dir "${${prefix}_INCLUDE_DIR}")
+    profpython_record_origin(${name} "${library}")
+  else()
+    profpython_fetch_release(${name}
+      URL ${arg_URL} SHA256 ${arg_SHA256} PACKAGES "${arg_PACKAGES}")
+    set(library ${name}_release)
+    set(include_dir "${${prefix}_SOURCE_DIR}")
+    list(TRANSFORM arg_SOURCES PREPEND "${include_dir}/")
+    add_library(${library} STATIC EXCLUDE_FROM_ALL ${arg_SOURCES})
+    target_compile_definitions(${library} PRIVATE ${arg_DEFINITIONS})
+  endif()
+  add_library(profpython::${name} INTERFACE IMPORTED)
+  target_include_directories(profpython::${name} SYSTEM INTERFACE "${include_dir}")
+  target_compile_definitions(profpython::${name} INTERFACE ${arg_DEFINITIONS})
+  target_link_libraries(profpython::${name} INTERFACE "${library}")
 endfunction()

@@ -14,6 +14,7 @@ endif()
 add_library(profpython::libuv INTERFACE IMPORTED)
 if(LIBUV_LIBRARY AND LIBUV_INCLUDE_DIR AND NOT PROFPYTHON_FETCH)
   message(STATUS "libuv: ${LIBUV_LIBRARY}")
+  profpython_record_origin(libuv "${LIBUV_LIBRARY}")
   target_include_directories(profpython::libuv INTERFACE "${LIBUV_INCLUDE_DIR}")
   target_link_libraries(profpython::libuv
     INTERFACE "${LIBUV_LIBRARY}" Threads::Threads ${CMAKE_DL_LIBS} rt)

@@ -32,6 +32,7 @@ endif()
 
 if(MSGPACK_LIBRARY AND MSGPACK_INCLUDE_DIR AND NOT PROFPYTHON_FETCH)
   message(STATUS "msgpack: ${MSGPACK_LIBRARY}")
+  profpython_record_origin(msgpack "${MSGPACK_INCLUDE_DIR}/msgpack/pack.h")
   target_include_directories(profpython::msgpack_headers INTERFACE "${MSGPACK_INCLUDE_DIR}")
   target_link_libraries(profpython::msgpack INTERFACE "${MSGPACK_LIBRARY}")
 else()

@@ -25,7 +25,7 @@ add_library(profpython_recording STATIC
   system/${PROFPYTHON_PLATFORM}/process_view.c
   writer/profile_writer.c)
 target_link_libraries(profpython_recording
-  PUBLIC profpython_containers profpython_secrets profpython_system profpython::libuv)
+  PUBLIC profpython_model profpython_system profpython::libuv)
 add_subdirectory(cores)
 add_subdirectory(memory)
 

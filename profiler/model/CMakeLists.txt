@@ -27,4 +27,5 @@ add_library(profpython_model STATIC
   stack_time_table.c
   time_window.c
   totals.c)
-target_link_libraries(profpython_model PUBLIC profpython_containers profpython_secrets)
+target_link_libraries(profpython_model
+  PUBLIC profpython_containers profpython_secrets profpython::utf8proc)

@@ -1,12 +1,8 @@
 #include "profiler/model/bytes.h"
 
-#include "profiler/format/hash.h"
+#include <utf8proc.h>
 
-enum {
-  LAST_CODE_POINT = 0x10ffff,
-  FIRST_SURROGATE = 0xd800,
-  LAST_SURROGATE = 0xdfff,
-};
+#include "profiler/format/hash.h"
 
 struct record_bytes bytes_from(struct record_bytes bytes, size_t offset) {
   return (struct record_bytes){bytes.data + offset, bytes.size - offset};
@@ -68,37 +64,12 @@ struct record_bytes bytes_take_part(struct record_bytes *bytes, const char *sepa
   return part;
 }
 
-/* 0 for a byte that cannot start a character. */
-static size_t sequence_size(uint8_t first) {
-  if (first < 0xc0) {
-    return first < 0x80 ? 1 : 0;
-  }
-  if (first < 0xf0) {
-    return first < 0xe0 ? 2 : 3;
-  }
-  return first < 0xf8 ? 4 : 0;
-}
-
-static uint32_t decode_sequence(const uint8_t *data, size_t size) {
-  static const uint32_t first_byte_masks[] = {0, 0x7f, 0x1f, 0x0f, 0x07};
-  static const uint32_t smallest[] = {0, 0, 0x80, 0x800, 0x10000};
-  uint32_t code_point = data[0] & first_byte_masks[size];
-  for (size_t i = 1; i < size; i++) {
-    if ((data[i] & 0xc0) != 0x80) {
-      return UTF8_INVALID;
-    }
-    code_point = code_point << 6 | (data[i] & 0x3fU);
-  }
-  bool is_surrogate = code_point >= FIRST_SURROGATE && code_point <= LAST_SURROGATE;
-  bool is_valid = code_point >= smallest[size] && code_point <= LAST_CODE_POINT && !is_surrogate;
-  return is_valid ? code_point : UTF8_INVALID;
-}
-
 struct record_bytes bytes_take_character(struct record_bytes *bytes, uint32_t *code_point) {
-  const uint8_t *data = (const uint8_t *)bytes->data;
-  size_t size = sequence_size(data[0]);
-  *code_point = size > 0 && size <= bytes->size ? decode_sequence(data, size) : UTF8_INVALID;
-  struct record_bytes character = bytes_first(*bytes, *code_point != UTF8_INVALID ? size : 1);
+  utf8proc_int32_t decoded;
+  utf8proc_ssize_t size =
+      utf8proc_iterate((const uint8_t *)bytes->data, (utf8proc_ssize_t)bytes->size, &decoded);
+  *code_point = size > 0 ? (uint32_t)decoded : UTF8_INVALID;
+  struct record_bytes character = bytes_first(*bytes, size > 0 ? (size_t)size : 1);
   *bytes = bytes_from(*bytes, character.size);
   return character;
 }

@@ -16,11 +16,11 @@ static bool is_plain(char byte) {
 static void add_escaped(struct buffer *output, struct record_bytes *text) {
   uint32_t code_point;
   struct record_bytes character = bytes_take_character(text, &code_point);
-  if (code_point == UTF8_INVALID || (code_point > UINT16_MAX && glyph_is_control(code_point))) {
+  if (code_point == UTF8_INVALID) {
     buffer_add_text(output, UTF8_REPLACEMENT);
   } else if (code_point == '"' || code_point == '\\') {
     buffer_format(output, "\\%c", (char)code_point);
-  } else if (glyph_is_control(code_point)) {
+  } else if (code_point <= UINT16_MAX && glyph_is_control(code_point)) {
     buffer_format(output, "\\u%04" PRIx32, code_point);
   } else {
     buffer_add(output, character);

@@ -1,5 +1,6 @@
 """profpython-report's command line and failures, on a profile that an earlier release saved."""
 
+import gzip
 import json
 import os
 import pstats
@@ -303,3 +304,9 @@ def test_empty_pstats_export_loads(runner):
     stats = pstats.Stats(str(runner.folder / "empty.pstats"))
     assert (stats.total_calls, stats.total_tt) == (0, 0)
     stats.sort_stats("cumulative").print_stats().print_callers()
+
+
+def test_the_pprof_export_is_compressed(runner):
+    path = runner.folder / "a.pb.gz"
+    runner.run_reporter(SAVED, "-o", path).succeeded()
+    assert path.stat().st_size < 0.6 * len(gzip.decompress(path.read_bytes()))

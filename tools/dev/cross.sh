@@ -5,7 +5,8 @@ source tools/dev/build.sh
 
 readonly cross_dir=$PWD/.dev/aarch64
 readonly sysroot=$cross_dir/sysroot
-readonly sysroot_packages=(libc6-dev python3 libpython3-dev libuv1-dev libmsgpack-dev libcmocka-dev)
+readonly sysroot_packages=(libc6-dev python3 libpython3-dev libuv1-dev libmsgpack-dev libcmocka-dev
+  libutf8proc-dev zlib1g-dev)
 
 # apt with a state of its own, in which nothing is installed and everything is arm64. The machine's
 # architectures stay as they are.

@@ -49,11 +49,11 @@ apt_for_sources() {
     -o Dir::Cache="$windows_sources/apt" -o Acquire::Retries=3 "$@"
 }
 
-# Unpacks libuv and msgpack-c, of which the distribution has no builds for Windows.
+# Unpacks the source of the libraries, to be built for Windows.
 need_windows_sources() {
-  local name distribution
-  is_made_from "$windows_sources" 'libuv1 msgpack-c' && return
-  say "unpacking the source packages libuv1 and msgpack-c into .dev/windows/sources"
+  local name distribution packages=(libuv1 msgpack-c utf8proc zlib)
+  is_made_from "$windows_sources" "${packages[*]}" && return
+  say "unpacking the source packages ${packages[*]} into .dev/windows/sources"
   rm -rf "$windows_sources"
   mkdir -p "$windows_sources/apt/lists/partial"
   with_lock apt refresh_package_lists
@@ -62,14 +62,14 @@ need_windows_sources() {
   apt-get indextargets --format 'deb-src $(REPO_URI) $(RELEASE) $(COMPONENT)' \
     'Identifier: Packages' "Release: $distribution" | sort -u >"$windows_sources/apt/sources.list"
   apt_for_sources update || say "some lists could not be updated"
-  (cd "$windows_sources/apt" && apt_for_sources source --download-only libuv1 msgpack-c)
-  for name in libuv1 msgpack-c; do
+  (cd "$windows_sources/apt" && apt_for_sources source --download-only "${packages[@]}")
+  for name in "${packages[@]}"; do
     mkdir "$windows_sources/$name"
-    tar -xf "$windows_sources/apt/$name"_*.orig.tar.?z -C "$windows_sources/$name" \
+    tar -xf "$windows_sources/apt/$name"_*.orig.tar.*[z2] -C "$windows_sources/$name" \
       --strip-components=1
   done
   rm -rf "$windows_sources/apt"
-  echo 'libuv1 msgpack-c' >"$windows_sources/.recipe"
+  echo "${packages[*]}" >"$windows_sources/.recipe"
 }
 
 # Wine 8 has neither WMI nor CopyFile2, and ends a program that calls them.

@@ -5,6 +5,7 @@
 #include "profiler/aggregator/files.h"
 #include "profiler/aggregator/source/source_encoding.h"
 #include "profiler/aggregator/system/codec.h"
+#include "profiler/model/bytes.h"
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
@@ -12,32 +13,9 @@ enum {
   MARK_SIZE = sizeof(BYTE_ORDER_MARK) - 1,
   REPLACEMENT_SIZE = sizeof(CODEC_REPLACEMENT) - 1,
   FIRST_TRAIL_BYTE = 0x80,
-  LAST_TRAIL_BYTE = 0xbf,
   RUN_BYTES = 1024,
   MIN_LINES_FOR_RUNS = 32,
 };
-
-/* The well-formed sequences of more than one byte, by the ranges of their first two. */
-static const struct utf8_form {
-  uint8_t first_lead, last_lead, first_second, last_second, size;
-} forms[] = {
-    {0xc2, 0xdf, 0x80, 0xbf, 2}, {0xe0, 0xe0, 0xa0, 0xbf, 3}, {0xe1, 0xec, 0x80, 0xbf, 3},
-    {0xed, 0xed, 0x80, 0x9f, 3}, {0xee, 0xef, 0x80, 0xbf, 3}, {0xf0, 0xf0, 0x90, 0xbf, 4},
-    {0xf1, 0xf3, 0x80, 0xbf, 4}, {0xf4, 0xf4, 0x80, 0x8f, 4},
-};
-
-static bool has_form(const struct utf8_form *form, const uint8_t *bytes, size_t size) {
-  if (size < form->size || bytes[0] < form->first_lead || bytes[0] > form->last_lead ||
-      bytes[1] < form->first_second || bytes[1] > form->last_second) {
-    return false;
-  }
-  for (size_t i = 2; i < form->size; i++) {
-    if (bytes[i] < FIRST_TRAIL_BYTE || bytes[i] > LAST_TRAIL_BYTE) {
-      return false;
-    }
-  }
-  return true;
-}
 
 /* Gives the first character of `data` as it is to be stored. Returns how many bytes it took. */
 static size_t take_character(const char *data, size_t size, struct record_bytes *character) {
@@ -49,14 +27,10 @@ static size_t take_character(const char *data, size_t size, struct record_bytes 
     *character = (struct record_bytes){data, 1};
     return 1;
   }
-  for (size_t i = 0; i < sizeof(forms) / sizeof(forms[0]); i++) {
-    if (has_form(&forms[i], (const uint8_t *)data, size)) {
-      *character = (struct record_bytes){data, forms[i].size};
-      return forms[i].size;
-    }
-  }
-  *character = record_text(CODEC_REPLACEMENT);
-  return 1;
+  uint32_t code_point;
+  struct record_bytes taken = bytes_take_character(&(struct record_bytes){data, size}, &code_point);
+  *character = code_point != UTF8_INVALID ? taken : record_text(CODEC_REPLACEMENT);
+  return taken.size;
 }
 
 /* Nearly all source is plain ASCII. With no branch, this compiles to vector code. */

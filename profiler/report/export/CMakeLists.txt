@@ -12,3 +12,4 @@ target_sources(profpython_report PRIVATE
   time_parts.c
   track.c
   unique_ids.c)
+target_link_libraries(profpython_report PRIVATE profpython::zlib)

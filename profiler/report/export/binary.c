@@ -1,16 +1,19 @@
 #include "profiler/report/export/binary.h"
 
+#define ZLIB_CONST
+
 #include <limits.h>
+#include <stdio.h>
+#include <zlib.h>
 
 #include "profiler/model/bytes.h"
 #include "profiler/report/text/glyph.h"
-
-#define CRC_POLYNOMIAL UINT32_C(0xedb88320)
 
 enum {
   WIRE_TYPE_BITS = 3,
   WIRE_TYPE_VARINT = 0,
   WIRE_TYPE_BYTES = 2,
+  GZIP_WINDOW_BITS = MAX_WBITS + 16, /* The 16 asks zlib for gzip's header and trailer. */
 };
 
 void binary_add_little_endian(struct buffer *output, uint64_t value, size_t size_bytes) {
@@ -49,35 +52,22 @@ void protobuf_move(struct buffer *output, unsigned field, struct buffer *content
   content->size = 0;
 }
 
-static uint32_t crc32_of(struct record_bytes content) {
-  uint32_t table[UCHAR_MAX + 1];
-  for (uint32_t byte = 0; byte <= UCHAR_MAX; byte++) {
-    table[byte] = byte;
-    for (unsigned bit = 0; bit < CHAR_BIT; bit++) {
-      table[byte] = table[byte] >> 1 ^ (table[byte] % 2 != 0 ? CRC_POLYNOMIAL : 0);
-    }
-  }
-  uint32_t crc = UINT32_MAX;
-  for (size_t i = 0; i < content.size; i++) {
-    crc = table[(crc ^ (unsigned char)content.data[i]) & UCHAR_MAX] ^ crc >> CHAR_BIT;
-  }
-  return ~crc;
-}
-
 void gzip_add(struct buffer *output, struct record_bytes content) {
-  /* Deflate, with no name and no time, from an unknown system. */
-  static const char header[] = "\x1f\x8b\x08\0\0\0\0\0\0\xff";
-  buffer_add(output, (struct record_bytes){header, sizeof(header) - 1});
-  struct record_bytes rest = content;
-  do {
-    size_t size = rest.size < UINT16_MAX ? rest.size : UINT16_MAX;
-    bool is_last = size == rest.size;
-    binary_add_little_endian(output, is_last ? 1 : 0, 1);
-    binary_add_little_endian(output, size, sizeof(uint16_t));
-    binary_add_little_endian(output, ~size, sizeof(uint16_t));
-    buffer_add(output, bytes_first(rest, size));
-    rest = bytes_from(rest, size);
-  } while (rest.size > 0);
-  binary_add_little_endian(output, crc32_of(content), sizeof(uint32_t));
-  binary_add_little_endian(output, content.size, sizeof(uint32_t));
+  z_stream stream = {.next_in = (const Bytef *)content.data, .avail_in = (uInt)content.size};
+  if (content.size > UINT_MAX ||
+      deflateInit2(&stream, Z_DEFAULT_COMPRESSION, Z_DEFLATED, GZIP_WINDOW_BITS, MAX_MEM_LEVEL,
+                   Z_DEFAULT_STRATEGY) != Z_OK) {
+    output->has_failed = true;
+    return;
+  }
+  int status = Z_OK;
+  while (status == Z_OK) {
+    char block[BUFSIZ];
+    stream.next_out = (Bytef *)block;
+    stream.avail_out = sizeof(block);
+    status = deflate(&stream, Z_FINISH);
+    buffer_add(output, (struct record_bytes){block, sizeof(block) - stream.avail_out});
+  }
+  output->has_failed |= status != Z_STREAM_END;
+  (void)deflateEnd(&stream);
 }

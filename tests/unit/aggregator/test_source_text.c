@@ -35,6 +35,7 @@ static void declared_encoding_is_converted(void **state) {
   assert_decodes("#!x\r\n# vim: fileencoding=cp1252 :\r\n\x80",
                  "#!x\n# vim: fileencoding=cp1252 :\n€\n");
   assert_decodes("# coding: shift_jis\n\x93\xfa\\n\n", "# coding: shift_jis\n日\\n\n");
+  assert_decodes("\r# coding=Windows-1251\r\xe6", "\n# coding=Windows-1251\nж\n");
   assert_decodes("# coding: euc_jp\n\xc6\xfc\n", "# coding: euc_jp\n日\n");
   assert_decodes("# coding: utf-8-sig\né\n", "# coding: utf-8-sig\né\n");
 }

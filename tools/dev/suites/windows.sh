@@ -27,7 +27,9 @@ build_windows_wheel() {
     -Ccmake.define.CMAKE_TOOLCHAIN_FILE="$PWD/cmake/toolchains/x86_64-w64-mingw32.cmake" \
     -Ccmake.define.Python3_EXECUTABLE="$windows_python" \
     -Ccmake.define.FETCHCONTENT_SOURCE_DIR_LIBUV="$windows_sources/libuv1" \
-    -Ccmake.define.FETCHCONTENT_SOURCE_DIR_MSGPACK="$windows_sources/msgpack-c"
+    -Ccmake.define.FETCHCONTENT_SOURCE_DIR_MSGPACK="$windows_sources/msgpack-c" \
+    -Ccmake.define.FETCHCONTENT_SOURCE_DIR_UTF8PROC="$windows_sources/utf8proc" \
+    -Ccmake.define.FETCHCONTENT_SOURCE_DIR_ZLIB="$windows_sources/zlib"
   name=$("$python" -m wheel tags --remove --python-tag "$tag" --abi-tag "$tag" \
     --platform-tag win_amd64 "$folder"/made/*.whl)
   mkdir -p dist

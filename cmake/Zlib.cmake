@@ -1,0 +1,11 @@
+# profpython::zlib, which compresses exports.
+
+include(Dependency)
+
+profpython_add_plain_library(zlib
+  HEADER zlib.h
+  LIBRARY z
+  URL https://github.com/madler/zlib/releases/download/v1.3.2/zlib-1.3.2.tar.gz
+  SHA256 bb329a0a2cd0274d05519d61c667c062e06990d72e125ee2dfa8de64f0119d16
+  SOURCES adler32.c crc32.c deflate.c trees.c zutil.c
+  PACKAGES "zlib1g-dev (Debian, Ubuntu), or zlib-devel and zlib-static (Fedora)")
