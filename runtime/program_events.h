@@ -55,6 +55,9 @@ void runtime_before_exec(void);
 void runtime_after_failed_exec(void); /* Keeps errno. */
 void runtime_before_exit(void);
 
+/* Call it before runtime_before_exit, where the status is known. */
+void runtime_note_exit_status(uint32_t status);
+
 /* Takes the sampler thread away, for a call that it would get in the way of. If it returns
  * true, runtime_resume must follow. */
 bool runtime_suspend(void);

@@ -23,6 +23,7 @@ struct run_settings {
   const char *token;
   const char *ticket;
   const char *working_folder;
+  struct record_bytes python_version;
   struct record_bytes argv; /* Each argument ends with a zero byte. */
   uint32_t user;
   uint32_t aggregator_pid;

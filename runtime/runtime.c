@@ -182,7 +182,7 @@ static void start_in_fork(void) {
   }
 }
 
-enum runtime_status runtime_start(const struct run_settings *run) {
+static enum runtime_status try_to_start(void) {
   struct runtime_state *state = pages_allocate(sizeof(*state));
   if (state == NULL) {
     return RUNTIME_NO_RESOURCES;
@@ -195,13 +195,23 @@ enum runtime_status runtime_start(const struct run_settings *run) {
     pages_free(state, sizeof(*state));
     return RUNTIME_NO_RESOURCES;
   }
-  settings = *run;
   activity_reader_start();
   python_events_on_code_free(forget_code);
   cpu_timers_install(sample_caller, US_PER_S / settings.rate_hz);
   bool is_started =
       start_recording(state, settings.is_root ? PROCESS_ORIGIN_ROOT : PROCESS_ORIGIN_SPAWN);
   return is_started ? RUNTIME_STARTED : RUNTIME_NO_RESOURCES;
+}
+
+enum runtime_status runtime_start(const struct run_settings *run, const char *python_version) {
+  settings = *run;
+  settings.python_version = (struct record_bytes){python_version, strcspn(python_version, " ")};
+  enum runtime_status status = try_to_start();
+  if (status != RUNTIME_STARTED && !settings.is_root) {
+    run_link_decline(&settings,
+                     status == RUNTIME_WRONG_LAYOUT ? OBSTACLE_LAYOUT : OBSTACLE_RESOURCES);
+  }
+  return status;
 }
 
 bool runtime_is_recording(void) {
@@ -395,6 +405,14 @@ void runtime_after_failed_exec(void) {
     request(state, SAMPLER_STAY);
   }
   errno = error;
+}
+
+void runtime_note_exit_status(uint32_t status) {
+  struct runtime_state *state = own_state();
+  if (state != NULL) {
+    state->sampler.exit_status = status;
+    state->sampler.has_exit_status = true;
+  }
 }
 
 void runtime_before_exit(void) {

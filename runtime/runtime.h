@@ -11,8 +11,9 @@ enum runtime_status {
 };
 
 /* Starts sampling, until the process ends. Call it once, on the main thread, with the GIL held and
- * a Python frame on the stack. Unless it started, the runtime stays out of the way. */
-enum runtime_status runtime_start(const struct run_settings *settings);
+ * a Python frame on the stack. Unless it started, the runtime stays out of the way.
+ * `python_version` is that of Py_GetVersion. */
+enum runtime_status runtime_start(const struct run_settings *settings, const char *python_version);
 
 /* Makes forked children record too. Call it once, with the GIL, when `posix` can be imported. */
 void runtime_follow_forks(void);

@@ -16,7 +16,7 @@ static struct {
 static void start_sampling(void) {
   const struct run_settings *settings = pending.settings;
   pending.settings = NULL;
-  enum runtime_status status = runtime_start(settings);
+  enum runtime_status status = runtime_start(settings, Py_GetVersion());
   if (status == RUNTIME_WRONG_LAYOUT && settings->is_root) {
     message_warn("Python has changed since profpython was built; reinstall profpython. Running "
                  "without the profiler");

@@ -1,6 +1,5 @@
 #include "launcher/entry/supervisor.h"
 
-#include "launcher/build_settings.h"
 #include "launcher/entry/command.h"
 #include "launcher/host.h"
 #include "launcher/run/run_entry.h"
@@ -22,7 +21,8 @@ static void send_record(run_pipe_t pipe, struct record record) {
   }
 }
 
-static void take_leave(run_pipe_t pipe, const struct run_settings *settings) {
+static void take_leave(run_pipe_t pipe, const struct run_settings *settings,
+                       const struct record_reaped *command) {
   static struct exit_summary summary;
   uint64_t now_us = clock_monotonic_us();
   send_record(pipe, (struct record){.type = RECORD_USAGE,
@@ -30,7 +30,10 @@ static void take_leave(run_pipe_t pipe, const struct run_settings *settings) {
                                               .cpu_us = clock_process_cpu_us(),
                                               .children_cpu_us = clock_children_cpu_us()}});
   send_record(pipe, (struct record){.type = RECORD_LEAVING,
-                                    .leaving = {.time_us = now_us, .ending = PROCESS_ENDING_EXIT}});
+                                    .leaving = {.time_us = now_us,
+                                                .ending = PROCESS_ENDING_EXIT,
+                                                .has_exit_status = command->signal == 0,
+                                                .exit_status = command->exit_status}});
   summary.columns = console_columns();
   exit_summary_ask(&summary, settings);
   exit_summary_print(&summary);
@@ -39,7 +42,7 @@ static void take_leave(run_pipe_t pipe, const struct run_settings *settings) {
 _Noreturn void supervisor_run(struct plan *plan) {
   plan->arguments++;
   command_check(plan->arguments);
-  struct run_program program = {.name = plan->arguments[0], .python_version = BUILD_PYTHON_VERSION};
+  struct run_program program = {.name = plan->arguments[0], .python_version = ""};
   const struct run_settings *settings = run_enter(plan, &program);
   host_set_variable("PYTHON", plan->installation.launcher);
   if (settings == NULL || !settings->is_root) {
@@ -58,6 +61,6 @@ _Noreturn void supervisor_run(struct plan *plan) {
   struct record reaped = {.type = RECORD_REAPED};
   int status = command_wait(pid, &reaped.reaped);
   send_record(pipe, reaped);
-  take_leave(pipe, settings);
+  take_leave(pipe, settings, &reaped.reaped);
   command_end_alike(status);
 }

@@ -21,6 +21,7 @@ add_library(profpython_recording STATIC
   source/source_text.c
   system/${PROFPYTHON_PLATFORM}/codec.c
   system/${PROFPYTHON_PLATFORM}/file_rules.c
+  system/${PROFPYTHON_PLATFORM}/process_inspection.c
   system/${PROFPYTHON_PLATFORM}/process_list.c
   system/${PROFPYTHON_PLATFORM}/process_view.c
   writer/profile_writer.c)

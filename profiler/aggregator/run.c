@@ -97,6 +97,13 @@ static void answer_ask(struct run *run, struct client *client) {
   client_close(client, &(struct record_reply){.text = record_text(ticket != NULL ? ticket : "")});
 }
 
+static void answer_decline(struct run *run, struct client *client) {
+  client->state = CLIENT_HELD;
+  (void)server_drain(&run->server, true);
+  process_source_take_decline(&run->processes, client->peer.pid, client->request.interpreter);
+  client_close(client, &(struct record_reply){0});
+}
+
 static void answer_finish(struct run *run, struct client *client) {
   struct tracked_process *root = run->processes.table.root;
   if (client->peer.pid != root->pid || run->processes.table.root_has_finished) {
@@ -141,6 +148,9 @@ static void take_request(struct run *run, struct client *client) {
   switch (client->request.type) {
     case RECORD_ASK:
       answer_ask(run, client);
+      break;
+    case RECORD_INTERPRETER:
+      answer_decline(run, client);
       break;
     case RECORD_FINISH:
       answer_finish(run, client);

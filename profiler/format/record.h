@@ -73,6 +73,7 @@ enum record_type {
   RECORD_HELD_PEAK = 32,
   RECORD_GROWTH = 33,
   RECORD_CORES = 50,
+  RECORD_INTERPRETER = 55,
 
   /* In a joined profile only. */
   RECORD_JOINED = 20,
@@ -144,6 +145,7 @@ enum event_kind {
   EVENT_PARENT_UNKNOWN = 8,
   /* Of a process, or else of the run: something is missing. `value` is the cause. */
   EVENT_LOSS = 9,
+  EVENT_EXITED = 15, /* Of a process. `value` is its exit status. */
 };
 
 /* Why a profile is incomplete. Each cause has its name and wording in profiler/model/loss.c. */
@@ -181,6 +183,32 @@ enum process_kind {
   PROCESS_KIND_UNPROFILED = 1, /* Only seen from outside. */
   PROCESS_KIND_SUPERVISOR = 2, /* The root of --prof-run. */
   PROCESS_KIND_UNSEEN = 3,     /* In no record: a reader's sum of what nobody saw. */
+};
+
+/* Why a process is not profiled. */
+enum obstacle {
+  OBSTACLE_NONE = 0, /* None is known. */
+  /* The process itself says these. */
+  OBSTACLE_TURNED_OFF = 1,
+  OBSTACLE_OWN_RUN = 2,
+  OBSTACLE_VERSION = 3,
+  OBSTACLE_LAYOUT = 4,
+  OBSTACLE_RESOURCES = 5,
+  /* The runtime cannot be loaded into the program. */
+  OBSTACLE_STATIC = 6,
+  OBSTACLE_SET_ID = 7,
+  OBSTACLE_LOADER = 8,
+  OBSTACLE_SANITIZER = 9,
+  /* What else can be seen from outside. */
+  OBSTACLE_NOT_PYTHON = 10,
+  OBSTACLE_PYPY = 11,
+  OBSTACLE_EMBEDDED = 12,
+  OBSTACLE_NO_RUNTIME = 13,
+  OBSTACLE_NETWORK = 14,
+  OBSTACLE_FORK = 15,
+  OBSTACLE_HIDDEN = 16,
+  OBSTACLE_BRIEF = 17, /* In no record: that of PROCESS_KIND_UNSEEN. */
+  OBSTACLE_COUNT,
 };
 
 enum process_ending {
@@ -268,6 +296,14 @@ struct record_revision {
   uint64_t origin;
   struct record_bytes argv;
   uint64_t kind;
+};
+
+/* Which Python a process runs, and why it is not profiled. */
+struct record_interpreter {
+  uint64_t process;
+  uint64_t is_python;
+  struct record_bytes version; /* Such as "3.12.4", or empty if it is unknown. */
+  uint64_t obstacle;
 };
 
 struct record_thread {
@@ -380,7 +416,8 @@ struct record_reaped {
   uint64_t pid;
   uint64_t signal; /* The one that killed it, or 0. */
   uint64_t time_us;
-  uint64_t cpu_us; /* All that it used, with the children that it waited for. 0 if unknown. */
+  uint64_t cpu_us;      /* All that it used, with the children that it waited for. 0 if unknown. */
+  uint64_t exit_status; /* Unless it was killed. */
 };
 
 struct record_loss {
@@ -434,6 +471,7 @@ struct record_hello {
   struct record_bytes ticket;
   uint64_t is_supervisor;
   uint64_t start_children_cpu_us;
+  struct record_bytes python_version;
 };
 
 struct record_tail {
@@ -471,6 +509,8 @@ struct record_native_stack {
 struct record_leaving {
   uint64_t time_us;
   uint64_t ending;
+  uint64_t has_exit_status;
+  uint64_t exit_status;
 };
 
 struct record_finish {
@@ -509,6 +549,7 @@ struct record {
     struct record_context context;
     struct record_event event;
     struct record_process process;
+    struct record_interpreter interpreter;
     struct record_thread thread;
     struct record_samples samples;
     struct record_awaits awaits;

@@ -45,6 +45,8 @@ static const struct record_schema schemas[] = {
     [RECORD_RUN_END] = SCHEMA(FIELD(run_end.time_us)),
     [RECORD_REVISION] = SCHEMA(FIELD(revision.process), FIELD(revision.origin),
                                FIELD(revision.argv), FIELD(revision.kind)),
+    [RECORD_INTERPRETER] = SCHEMA(FIELD(interpreter.process), FIELD(interpreter.is_python),
+                                  FIELD(interpreter.version), FIELD(interpreter.obstacle)),
     [RECORD_CORES] = SCHEMA(FIELD(cores.process), FIELD(cores.mask), FIELD(cores.quota_millicores)),
     [RECORD_AWAITS] = SCHEMA(FIELD(awaits.process), FIELD(awaits.time_us), FIELD(awaits.values),
                              FIELD(awaits.since_us)),
@@ -65,11 +67,11 @@ static const struct record_schema schemas[] = {
 
     [RECORD_SETUP] = SCHEMA(FIELD(setup.root_pid), FIELD(setup.start_us), FIELD(setup.is_probe),
                             FIELD(setup.token), FIELD(setup.path), FIELD(setup.shown_path)),
-    [RECORD_HELLO] =
-        SCHEMA(FIELD(hello.version), FIELD(hello.token), FIELD(hello.pid), FIELD(hello.parent_pid),
-               FIELD(hello.origin), FIELD(hello.start_us), FIELD(hello.start_cpu_us),
-               FIELD(hello.argv), FIELD(hello.working_folder), FIELD(hello.ticket),
-               FIELD(hello.is_supervisor), FIELD(hello.start_children_cpu_us)),
+    [RECORD_HELLO] = SCHEMA(
+        FIELD(hello.version), FIELD(hello.token), FIELD(hello.pid), FIELD(hello.parent_pid),
+        FIELD(hello.origin), FIELD(hello.start_us), FIELD(hello.start_cpu_us), FIELD(hello.argv),
+        FIELD(hello.working_folder), FIELD(hello.ticket), FIELD(hello.is_supervisor),
+        FIELD(hello.start_children_cpu_us), FIELD(hello.python_version)),
     [RECORD_FORGET] = {.is_defined = true},
     [RECORD_TAIL] = SCHEMA(FIELD(tail.thread), CONTEXT_FIELDS(tail.context), FIELD(tail.cpu_us),
                            FIELD(tail.time_us)),
@@ -79,7 +81,8 @@ static const struct record_schema schemas[] = {
     [RECORD_NATIVE_STACK] = SCHEMA(FIELD(native_stack.stack), FIELD(native_stack.lane),
                                    FIELD(native_stack.kept_count), FIELD(native_stack.words),
                                    FIELD(native_stack.registers), FIELD(native_stack.entries)),
-    [RECORD_LEAVING] = SCHEMA(FIELD(leaving.time_us), FIELD(leaving.ending)),
+    [RECORD_LEAVING] = SCHEMA(FIELD(leaving.time_us), FIELD(leaving.ending),
+                              FIELD(leaving.has_exit_status), FIELD(leaving.exit_status)),
     [RECORD_STAYING] = {.is_defined = true},
     [RECORD_FINISH] =
         SCHEMA(FIELD(finish.wants_summary), FIELD(finish.columns), FIELD(finish.wants_color)),
@@ -95,7 +98,7 @@ static const struct record_schema schemas[] = {
     [RECORD_HEAP] = SCHEMA(FIELD(heap.high_us), FIELD(heap.time_us), FIELD(heap.has_more),
                            FIELD(heap.is_final), FIELD(heap.values)),
     [RECORD_REAPED] = SCHEMA(FIELD(reaped.pid), FIELD(reaped.signal), FIELD(reaped.time_us),
-                             FIELD(reaped.cpu_us)),
+                             FIELD(reaped.cpu_us), FIELD(reaped.exit_status)),
     [RECORD_LOSS] = SCHEMA(FIELD(loss.cause)),
 };
 

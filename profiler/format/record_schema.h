@@ -8,7 +8,7 @@
 #include "profiler/format/record.h"
 
 enum {
-  RECORD_SCHEMA_MAX_FIELDS = 12
+  RECORD_SCHEMA_MAX_FIELDS = 16
 };
 
 enum record_field_kind {

@@ -7,6 +7,7 @@ add_library(profpython_model STATIC
   loss.c
   measure.c
   memory.c
+  obstacle.c
   profile.c
   profile_error.c
   reading/code_loader.c

@@ -75,6 +75,13 @@ struct profile_process {
   uint32_t argv; /* A text, in which a zero byte ends each argument. */
   enum process_origin origin;
   enum process_kind kind;
+  bool is_python;
+  uint32_t python_version; /* A text. 0 if unknown. */
+  enum obstacle obstacle;  /* Why it is not profiled. */
+  /* If it is not profiled: the nearest ancestor that did not pass the runtime on, or 0. */
+  uint32_t blocker;
+  bool has_exit_status;
+  uint32_t exit_status;
   uint32_t core_mask;     /* A text, with a bit for each core that it may use. 0 if unknown. */
   uint32_t start_stack;   /* Where its parent started it, or 0. */
   uint32_t request_stack; /* Where a fork server was asked for it, or 0. */

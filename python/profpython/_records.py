@@ -17,6 +17,9 @@ class Process(NamedTuple):
     started_at_line: int | None
     peak_resident_bytes: int | None
     death: str | None
+    python: str | None
+    exit_status: int | None
+    not_profiled_because: str | None
 
 
 class Function(NamedTuple):

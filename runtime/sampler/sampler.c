@@ -94,7 +94,9 @@ static bool add_last_records(struct sampler *sampler, enum sampler_request reque
   struct record leaving = {
       .type = RECORD_LEAVING,
       .leaving = {.time_us = clock_monotonic_us(),
-                  .ending = request == SAMPLER_EXEC ? PROCESS_ENDING_EXEC : PROCESS_ENDING_EXIT},
+                  .ending = request == SAMPLER_EXEC ? PROCESS_ENDING_EXEC : PROCESS_ENDING_EXIT,
+                  .has_exit_status = sampler->has_exit_status,
+                  .exit_status = sampler->exit_status},
   };
   if (!sink_flush(sampler->sink) || !add_other_records(sampler, true)) {
     return false;

@@ -38,6 +38,8 @@ struct sampler {
   struct task_scan tasks;
   struct await_account awaits;
   struct exit_summary summary;
+  bool has_exit_status; /* These two are set before a request to exit. */
+  uint32_t exit_status;
 };
 
 /* Starts the stream. The caller has the sink to itself. */

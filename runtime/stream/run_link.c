@@ -1,7 +1,13 @@
 #include "runtime/stream/run_link.h"
 
 #include "profiler/system/clock.h"
+#include "profiler/system/run_request.h"
 #include "runtime/system/thread_identity.h"
+
+enum {
+  DECLINE_BYTES = 256,
+  DECLINE_TIMEOUT_US = 5 * US_PER_S,
+};
 
 /* Anybody may take the address once the aggregator is gone. */
 run_pipe_t run_link_connect(const struct run_settings *settings, bool may_wait) {
@@ -35,5 +41,21 @@ struct record_hello run_link_hello(const struct run_settings *settings,
       .argv = settings->argv,
       .working_folder = record_text(settings->working_folder),
       .ticket = record_text(settings->ticket),
+      .python_version = settings->python_version,
   };
+}
+
+void run_link_decline(const struct run_settings *settings, enum obstacle obstacle) {
+  struct record request = {.type = RECORD_INTERPRETER,
+                           .interpreter = {.is_python = true,
+                                           .version = settings->python_version,
+                                           .obstacle = obstacle}};
+  run_pipe_t pipe =
+      run_link_is_stopped(settings) ? RUN_PIPE_FAILED : run_link_connect(settings, true);
+  if (pipe >= 0) {
+    char buffer[DECLINE_BYTES];
+    struct record_reply reply;
+    (void)run_request(pipe, &request, DECLINE_TIMEOUT_US, buffer, sizeof(buffer), &reply);
+    run_pipe_close(pipe);
+  }
 }

@@ -14,4 +14,7 @@ bool run_link_is_stopped(const struct run_settings *settings);
 /* All of a `hello` that the settings and the clocks give. */
 struct record_hello run_link_hello(const struct run_settings *settings, enum process_origin origin);
 
+/* Tells the run why this Python will not be profiled, and waits until the run has listed it. */
+void run_link_decline(const struct run_settings *settings, enum obstacle obstacle);
+
 #endif

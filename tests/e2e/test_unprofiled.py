@@ -1,10 +1,12 @@
 """What cannot be sampled is still shown and counted, and each process says where it was started."""
 
+import platform
 import shutil
+import subprocess
 
 import pytest
 from call_paths import call_paths
-from harness import line_of, program, wait_until
+from harness import STOCK, line_of, program, wait_until
 
 PROGRAM = program("other_programs")
 UNSEEN = "short-lived processes"
@@ -75,6 +77,38 @@ def test_python_below_a_shell_has_that_parent_and_its_line(runner):
     (row,) = [row for row in view(runner, "--view=processes").splitlines() if " sh (" in row]
     assert "not profiled" in row
     assert line in row
+
+
+def test_each_process_has_its_version_and_exit_status(runner):
+    code = (
+        "import os, subprocess, sys\n"
+        "for end in ('sys.exit(3)', 'os._exit(4)', 'os.kill(os.getpid(), 9)'):\n"
+        "    flush = 'import os, sys, profpython._runtime as r; r.mark(); '\n"
+        "    subprocess.call([sys.executable, '-c', flush + end])\n"
+        "sys.exit(5)"
+    )
+    assert runner.profiled("-c", code).status == 5
+    rows = seen(runner.final_report())
+    assert [row["exit_status"] for row in rows] == [5, 3, 4, -9]
+    assert {row["python"] for row in rows} == {platform.python_version()}
+    assert {row["not_profiled_because"] for row in rows} == {None}
+
+
+def test_python_below_a_static_program_gets_the_reason_and_the_cure(runner):
+    source = runner.folder / "tool.c"
+    source.write_text("int system(const char *); int main(int n, char **a) { system(a[1]); }\n")
+    subprocess.run(["cc", "-static", source, "-o", runner.folder / "tool"], check=True)
+    child = f"{STOCK} -c 'print(flush=True); input()'; :"
+    code = f"import subprocess; subprocess.call(['./tool', {child!r}])"
+    rows = seen(record_held(runner, "-c", code))
+    assert [row["not_profiled_because"] for row in rows] == [
+        None,
+        "static program",
+        "not Python",
+        "started by a static program",
+    ]
+    assert rows[1]["exit_status"] == 0
+    assert "started by a static program, tool. Have it started as profpython." in view(runner)
 
 
 def test_process_that_is_seen_before_its_hello_appears_once(runner):

@@ -146,7 +146,8 @@ int command_wait(uint32_t pid, struct record_reaped *reaped) {
   *reaped =
       (struct record_reaped){.pid = pid,
                              .time_us = clock_monotonic_us(),
-                             .cpu_us = native_process_times(command).cpu / FILETIME_UNITS_PER_US};
+                             .cpu_us = native_process_times(command).cpu / FILETIME_UNITS_PER_US,
+                             .exit_status = status};
   return (int)status;
 }
 

@@ -14,6 +14,7 @@
 #include "runtime/hooks/windows/process_hooks.h"
 #include "runtime/hooks/windows/python_imports.h"
 #include "runtime/hooks/windows/spawn_function.h"
+#include "runtime/program_events.h"
 #include "runtime/system/console.h"
 
 __declspec(dllexport) runtime_library_entry profpython_run;
@@ -79,5 +80,7 @@ int profpython_run(const struct plan *given) {
   /* The handler that is added first runs last, and only if no handler of the program takes the
    * event. */
   (void)SetConsoleCtrlHandler(before_default_handler, TRUE);
-  return embed_run(&plan);
+  int status = embed_run(&plan);
+  runtime_note_exit_status((uint32_t)status);
+  return status;
 }

@@ -149,8 +149,11 @@ struct tracked_process *profiled_take_reaped(struct process_table *table,
     process_end(child, reaped->time_us);
     child->fatal_signal = (uint32_t)reaped->signal;
     /* The child of another parent may be an earlier holder of the pid. */
-    child->final_cpu_us =
-        child->parent_pid == 0 || child->parent_pid == parent->pid ? reaped->cpu_us : 0;
+    bool is_own_child = child->parent_pid == 0 || child->parent_pid == parent->pid;
+    child->final_cpu_us = is_own_child ? reaped->cpu_us : 0;
+    if (is_own_child && reaped->signal == 0) {
+      program_set_exit_status(&child->program, (uint32_t)reaped->exit_status);
+    }
     charge_exit(child);
   }
   return child;

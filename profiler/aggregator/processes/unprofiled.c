@@ -106,14 +106,15 @@ static void enter(struct process_table *table, struct tracked_process *process,
   set_command(process, argv);
 }
 
-void unprofiled_take_arguments(struct process_table *table, struct tracked_process *process,
+bool unprofiled_take_arguments(struct process_table *table, struct tracked_process *process,
                                const struct process_reading *reading, struct record_bytes argv,
                                bool is_thorough) {
   struct program *program = &process->program;
   if (argv.size == 0) { /* The process is ending, or in the middle of an `exec`. */
-    return;
+    return false;
   }
-  if (program_is_observed(program) && !is_command(&process->command, argv)) {
+  bool is_renamed = program_is_observed(program) && !is_command(&process->command, argv);
+  if (is_renamed) {
     set_command(process, argv);
     process->rename_count++;
     program_rename(program, argv);
@@ -124,6 +125,26 @@ void unprofiled_take_arguments(struct process_table *table, struct tracked_proce
     profile_writer_add_loss(table->catalog->writer, LOSS_PROFILE_LIMIT, 0);
   }
   process->command.cpu_us = program_used_cpu_us(program);
+  return program_is_observed(program) && (is_renamed || program->obstacle == OBSTACLE_NONE);
+}
+
+void unprofiled_take_inspection(struct tracked_process *process, struct record_interpreter seen) {
+  struct program *program = &process->program;
+  bool is_python = seen.is_python != 0;
+  bool is_news = is_python != program->is_python || seen.obstacle != program->obstacle;
+  /* A Python's own word stands, until the process executes a program that is no Python. */
+  bool is_overruled = program->has_declined && (is_python || seen.obstacle == OBSTACLE_NONE);
+  if (is_news && !is_overruled) {
+    program->has_declined = false;
+    program_describe(program, seen);
+  }
+}
+
+void unprofiled_take_decline(struct tracked_process *process, struct record_interpreter said) {
+  if (program_is_observed(&process->program) && said.obstacle < OBSTACLE_COUNT) {
+    process->program.has_declined = true;
+    program_describe(&process->program, said);
+  }
 }
 
 void unprofiled_end_poll(struct tracked_process *process, bool is_thorough) {

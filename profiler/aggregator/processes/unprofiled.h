@@ -22,10 +22,17 @@ bool unprofiled_take_reading(struct process_table *table, struct tracked_process
                              const struct process_reading *reading, bool is_thorough);
 
 /* Enters the process's program in the profile, or renames it. `argv` is empty if it could not be
- * read, and holds less than UNPROFILED_MAX_ARGV_BYTES. */
-void unprofiled_take_arguments(struct process_table *table, struct tracked_process *process,
+ * read, and holds less than UNPROFILED_MAX_ARGV_BYTES. Returns whether the process needs an
+ * inspection. */
+bool unprofiled_take_arguments(struct process_table *table, struct tracked_process *process,
                                const struct process_reading *reading, struct record_bytes argv,
                                bool is_thorough);
+
+/* Takes what can be seen from outside of why the process is not profiled. */
+void unprofiled_take_inspection(struct tracked_process *process, struct record_interpreter seen);
+
+/* Takes what the process itself says of that. */
+void unprofiled_take_decline(struct tracked_process *process, struct record_interpreter said);
 
 /* The scan has learnt all that it will of this process. */
 void unprofiled_end_poll(struct tracked_process *process, bool is_thorough);

@@ -65,6 +65,14 @@ static uint64_t credible_cpu_us(const struct program *program, uint64_t cpu_us) 
   return is_credible ? cpu_us : 0;
 }
 
+void program_describe(struct program *program, struct record_interpreter interpreter) {
+  program->is_python = interpreter.is_python != 0;
+  program->obstacle = (enum obstacle)interpreter.obstacle;
+  interpreter.process = program->id;
+  interpreter.version = bytes_clip(interpreter.version, PROGRAM_MAX_VERSION_BYTES);
+  add_record(program, (struct record){.type = RECORD_INTERPRETER, .interpreter = interpreter});
+}
+
 /* `process` has its parent, pid and origin. */
 static void define(struct program *program, const struct record_hello *hello,
                    struct record_process process) {
@@ -80,6 +88,10 @@ static void define(struct program *program, const struct record_hello *hello,
   process.kind = is_supervisor ? PROCESS_KIND_SUPERVISOR : PROCESS_KIND_PROFILED;
   process.argv = hello->argv;
   write_process(program, process);
+  if (hello->python_version.size > 0) {
+    program_describe(
+        program, (struct record_interpreter){.is_python = true, .version = hello->python_version});
+  }
 }
 
 void program_begin(struct program *program, struct catalog *catalog,
@@ -270,11 +282,25 @@ bool program_set_usage(struct program *program, const struct record_usage *usage
   return true;
 }
 
+void program_set_exit_status(struct program *program, uint32_t status) {
+  if (program->id != 0 && !program->has_exit_status) {
+    program->has_exit_status = true;
+    struct record_event event = {.kind = EVENT_EXITED,
+                                 .time_us = program->last_seen_us,
+                                 .process = program->id,
+                                 .value = status};
+    profile_writer_add_event(program->catalog->writer, event);
+  }
+}
+
 bool program_leave(struct program *program, const struct record_leaving *leaving) {
   if (leaving->ending != PROCESS_ENDING_EXIT && leaving->ending != PROCESS_ENDING_EXEC) {
     return false;
   }
   write_end(program, leaving->time_us, (enum process_ending)leaving->ending);
+  if (leaving->has_exit_status != 0) {
+    program_set_exit_status(program, (uint32_t)leaving->exit_status);
+  }
   return true;
 }
 

@@ -9,7 +9,8 @@
 #include "profiler/aggregator/recording/timeline.h"
 
 enum {
-  PROGRAM_MAX_ARGV_BYTES = 256 * 1024
+  PROGRAM_MAX_ARGV_BYTES = 256 * 1024,
+  PROGRAM_MAX_VERSION_BYTES = 32,
 };
 
 /* Zeroed, it has not begun. */
@@ -31,7 +32,11 @@ struct program {
   bool is_usage_written;
   bool has_ended;             /* The profile says so, which further samples take back. */
   enum process_ending ending; /* As announced. Samples may come until an `exec` takes effect. */
-  struct timeline *slots;     /* A free one has id 0. */
+  bool has_exit_status;
+  bool is_python; /* These two as last written. */
+  enum obstacle obstacle;
+  bool has_declined;      /* The program itself has said why it is not profiled. */
+  struct timeline *slots; /* A free one has id 0. */
   size_t slot_count;
   size_t slot_capacity;
 };
@@ -51,6 +56,9 @@ void program_rename(struct program *program, struct record_bytes argv);
 void program_observe(struct program *program, uint64_t time_us, uint64_t cpu_us,
                      uint64_t children_cpu_us);
 
+/* Writes which Python it runs, and why it is not profiled. The record needs no `process`. */
+void program_describe(struct program *program, struct record_interpreter interpreter);
+
 /* A program that was taken for unprofiled was only on its way to this `hello`. */
 void program_reveal(struct program *program, const struct record_hello *hello);
 
@@ -63,6 +71,9 @@ bool program_set_tail(struct program *program, uint64_t slot, struct sample tail
 bool program_end_thread(struct program *program, uint64_t slot);
 bool program_set_usage(struct program *program, const struct record_usage *usage);
 bool program_leave(struct program *program, const struct record_leaving *leaving);
+
+/* Only the first status is written. */
+void program_set_exit_status(struct program *program, uint32_t status);
 
 /* The `exec` that it was leaving by has failed. */
 void program_stay(struct program *program);

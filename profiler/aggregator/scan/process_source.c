@@ -1,6 +1,7 @@
 #include "profiler/aggregator/scan/process_source.h"
 
 #include "profiler/aggregator/processes/unprofiled.h"
+#include "profiler/aggregator/system/process_inspection.h"
 #include "profiler/aggregator/system/process_view.h"
 #include "profiler/system/clock.h"
 #include "profiler/system/run_pipe.h"
@@ -107,7 +108,9 @@ static void read_arguments(struct process_source *source, struct tracked_process
                            const struct process_reading *reading, bool is_thorough) {
   char text[UNPROFILED_MAX_ARGV_BYTES];
   struct record_bytes argv = {text, process_view_arguments(process->pid, text, sizeof(text))};
-  unprofiled_take_arguments(&source->table, process, reading, argv, is_thorough);
+  if (unprofiled_take_arguments(&source->table, process, reading, argv, is_thorough)) {
+    unprofiled_take_inspection(process, process_inspection_run(process->pid));
+  }
 }
 
 void process_source_read_ancestors(struct process_source *source,
@@ -139,6 +142,18 @@ static void poll_process(struct process_source *source, struct tracked_process *
     read_arguments(source, process, &reading, is_thorough);
   }
   unprofiled_end_poll(process, is_thorough);
+}
+
+void process_source_take_decline(struct process_source *source, uint32_t pid,
+                                 struct record_interpreter said) {
+  struct process_reading reading = process_source_read(source, pid);
+  struct tracked_process *process = reading.exists && source->table.root->program.id != 0
+                                        ? process_table_add(&source->table, &reading)
+                                        : NULL;
+  if (process != NULL) {
+    poll_process(source, process, true);
+    unprofiled_take_decline(process, said);
+  }
 }
 
 /* A root that adopts orphans keeps a child of its own as the aggregator's parent. */

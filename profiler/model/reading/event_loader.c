@@ -44,6 +44,13 @@ static enum profile_error add_death(struct run_loader *loader, const struct reco
   return event->value <= UINT32_MAX ? PROFILE_OK : PROFILE_BAD_NUMBER;
 }
 
+static enum profile_error add_exit(struct run_loader *loader, const struct record_event *event) {
+  struct profile_process *process = loaded_run_process(loader, event->process);
+  process->has_exit_status = true;
+  process->exit_status = (uint32_t)event->value;
+  return event->value <= UINT32_MAX ? PROFILE_OK : PROFILE_BAD_NUMBER;
+}
+
 static enum profile_error add_pause(struct run_loader *loader, const struct record_event *event) {
   uint64_t unix_us = loaded_run(loader)->start_unix_us + event->time_us;
   if (event->value != 0) {
@@ -77,6 +84,7 @@ static const struct {
     [EVENT_RESUMED] = {add_pause, false},
     [EVENT_PARENT_UNKNOWN] = {add_unknown_parent, true},
     [EVENT_LOSS] = {add_loss, false},
+    [EVENT_EXITED] = {add_exit, true},
 };
 
 enum profile_error event_loader_add(struct run_loader *loader, const struct record_event *event) {

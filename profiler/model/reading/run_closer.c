@@ -1,6 +1,7 @@
 /* Adds to a run, once all its records are read, the time that they only imply. */
 #include <stdlib.h>
 
+#include "profiler/model/obstacle.h"
 #include "profiler/model/reading/loaded_run.h"
 #include "profiler/model/reading/unseen_time.h"
 
@@ -95,6 +96,8 @@ static enum profile_error finish_process(struct run_loader *loader, uint32_t num
   if (error == PROFILE_OK && counts_sampler) {
     error = charge_sampler_thread(loader, number);
   }
+  process->has_exit_status &= loaded->ending != PROCESS_ENDING_EXEC;
+  obstacle_complete(profile, process);
   return error == PROFILE_OK
              ? sample_loader_seal(&loader->samples, loaded_run_process_id(loader, number))
              : error;
@@ -139,6 +142,7 @@ static enum profile_error add_unseen_process(struct run_loader *loader, uint64_t
       .parent = loader->earlier_process_count + 1,
       .origin = PROCESS_ORIGIN_SPAWN,
       .kind = PROCESS_KIND_UNSEEN,
+      .obstacle = OBSTACLE_BRIEF,
       .has_ended = true,
       .start_unix_us = run->start_unix_us,
       .end_unix_us = run->end_unix_us,

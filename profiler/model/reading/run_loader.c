@@ -78,6 +78,21 @@ static enum profile_error add_process(struct run_loader *loader,
                                                             record->argv, record->kind});
 }
 
+static enum profile_error add_interpreter(struct run_loader *loader,
+                                          const struct record_interpreter *record) {
+  if (!loaded_run_has_process(loader, record->process)) {
+    return PROFILE_BAD_REFERENCE;
+  }
+  struct profile_process *process = loaded_run_process(loader, record->process);
+  process->is_python = record->is_python != 0;
+  process->obstacle =
+      record->obstacle < OBSTACLE_COUNT ? (enum obstacle)record->obstacle : OBSTACLE_NONE;
+  process->python_version = 0;
+  return record->version.size > 0
+             ? code_loader_add_text(loader->profile, record->version, &process->python_version)
+             : PROFILE_OK;
+}
+
 static enum profile_error add_cores(struct run_loader *loader, const struct record_cores *record) {
   if (!loaded_run_has_process(loader, record->process)) {
     return PROFILE_BAD_REFERENCE;
@@ -201,6 +216,8 @@ static enum profile_error add_masked(struct run_loader *loader, const struct rec
       return describe_process(loader, &record->revision);
     case RECORD_EVENT:
       return event_loader_add(loader, &record->event);
+    case RECORD_INTERPRETER:
+      return add_interpreter(loader, &record->interpreter);
     case RECORD_CORES:
       return add_cores(loader, &record->cores);
     default:

@@ -54,6 +54,7 @@ static void write_process(const struct profile_data *data, uint32_t id, struct b
   write_command(profile_text(profile, process->argv), output);
   data_add_string(output, "role", roles_name(&analysis->roles, role->role));
   data_add_string(output, "kind", record_text(kind_names[process->kind]));
+  data_add_string(output, "python", profile_text(profile, process->python_version));
   data_add_flag(output, "isChosen", profile_data_includes(data, id));
   data_add_flag(output, "isHelper", role->is_helper);
   data_add_number(output, "creditMode", analysis_credit_mode(analysis, id));
@@ -73,7 +74,6 @@ static void write_runs(const struct profile_data *data, struct buffer *output) {
   for (size_t i = 0; i < profile->run_count; i++) {
     const struct profile_run *run = &profile->runs[i];
     data_begin_item(output);
-    data_add_string(output, "pythonVersion", profile_text(profile, run->python_version));
     data_add_number(output, "endUs", profile_data_time_us(data, run->end_unix_us));
     write_series(data, &run->memory.resident, output);
     buffer_add_text(output, "}");

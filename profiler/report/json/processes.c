@@ -1,3 +1,6 @@
+#include <inttypes.h>
+
+#include "profiler/model/obstacle.h"
 #include "profiler/report/json/fields.h"
 #include "profiler/report/json/lists.h"
 
@@ -55,6 +58,26 @@ static void add_death(struct buffer *output, struct process_death death) {
   buffer_add_text(output, "}");
 }
 
+static void add_text_or_null(struct buffer *output, const char *name, struct record_bytes text) {
+  if (text.size > 0) {
+    json_string_field(output, name, text);
+  } else {
+    buffer_format(output, ", \"%s\": null", name);
+  }
+}
+
+/* As `subprocess` gives it: a signal is negative. */
+static void add_exit_status(struct buffer *output, const struct profile_process *process) {
+  buffer_add_text(output, ", \"exit_status\": ");
+  if (process->memory.death.signal != 0) {
+    buffer_format(output, "-%" PRIu32, process->memory.death.signal);
+  } else if (process->has_exit_status) {
+    json_add_number(output, process->exit_status);
+  } else {
+    buffer_add_text(output, "null");
+  }
+}
+
 static void add_process(struct buffer *output, const struct analysis *analysis, uint32_t id,
                         uint64_t start_unix_us) {
   const struct profile *profile = analysis->profile;
@@ -72,6 +95,10 @@ static void add_process(struct buffer *output, const struct analysis *analysis, 
   add_argv(output, profile_text(profile, process->argv));
   json_string_field(output, "role", roles_name(roles, roles->processes[id].role));
   json_flag_field(output, "profiled", process->kind == PROCESS_KIND_PROFILED);
+  const char *reason = obstacle_reason(profile, process);
+  add_text_or_null(output, "not_profiled_because", record_text(reason != NULL ? reason : ""));
+  add_text_or_null(output, "python", profile_text(profile, process->python_version));
+  add_exit_status(output, process);
   json_seconds_field(output, "cpu_s", process->time.cpu_us);
   json_seconds_field(output, "elapsed_s", process->end_unix_us - process->start_unix_us);
   add_launch(output, profile, analysis->launches[id]);

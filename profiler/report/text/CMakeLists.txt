@@ -5,6 +5,7 @@ target_sources(profpython_report PRIVATE
   hosts.c
   labels_view.c
   lines_view.c
+  missed_pythons.c
   parts.c
   phrases.c
   processes_view.c

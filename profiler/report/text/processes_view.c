@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "profiler/model/obstacle.h"
 #include "profiler/report/text/deaths.h"
 #include "profiler/report/text/phrases.h"
 #include "profiler/report/text/table.h"
@@ -18,11 +19,11 @@ enum {
 static const struct column columns[] = {
     {COLUMN_NUMBER, 3, false}, {COLUMN_TEXT, 12, false},  {COLUMN_NUMBER, 0, true},
     {COLUMN_NUMBER, 0, false}, {COLUMN_NUMBER, 0, true},  {COLUMN_NUMBER, 0, true},
-    {COLUMN_NUMBER, 0, false}, {COLUMN_NUMBER, 0, false}, {COLUMN_TEXT, 22, false},
-    {COLUMN_PATH, 12, true},   {COLUMN_TEXT, 8, true},
+    {COLUMN_NUMBER, 0, false}, {COLUMN_NUMBER, 0, false}, {COLUMN_TEXT, 8, false},
+    {COLUMN_TEXT, 22, false},  {COLUMN_PATH, 12, true},   {COLUMN_TEXT, 8, true},
 };
-static const char *const headings[] = {"id",     "host", "pid",  "CPU",  "wall",     "start",
-                                       "memory", "",     "role", "from", "arguments"};
+static const char *const headings[] = {"id",     "host", "pid",    "CPU",  "wall", "start",
+                                       "memory", "",     "Python", "role", "from", "arguments"};
 
 /* For the metrics that add a column. CPU time and wall time always have one. */
 static const char *const metric_headings[MEASURE_COUNT] = {
@@ -36,8 +37,9 @@ enum {
   HOST_COLUMN = 1,
   MEMORY_COLUMN = 6,
   METRIC_COLUMN = 7,
-  ROLE_COLUMN = 8,
-  LAUNCH_COLUMN = 9,
+  VERSION_COLUMN = 8,
+  ROLE_COLUMN = 9,
+  LAUNCH_COLUMN = 10,
 };
 
 struct family {
@@ -50,6 +52,7 @@ struct processes_view {
   struct table table;
   uint64_t start_unix_us;
   bool shows_hosts;
+  bool shows_versions;
 };
 
 static bool has_several_hosts(const struct profile *profile) {
@@ -57,6 +60,18 @@ static bool has_several_hosts(const struct profile *profile) {
     if (profile->runs[i].host != profile->runs[0].host) {
       return true;
     }
+  }
+  return false;
+}
+
+static bool has_several_versions(const struct profile *profile) {
+  uint32_t known = 0;
+  for (uint32_t id = 1; id <= profile->process_count; id++) {
+    uint32_t version = profile_process(profile, id)->python_version;
+    if (version != 0 && known != 0 && version != known) {
+      return true;
+    }
+    known = version != 0 ? version : known;
   }
   return false;
 }
@@ -124,6 +139,8 @@ static void add_row(struct processes_view *view, uint32_t id, size_t depth) {
     buffer_format(pid, "%" PRIu32, process->pid);
   }
   add_amount_cells(view, id, style);
+  buffer_add(table_cell(table, style),
+             profile_text(profile, view->shows_versions ? process->python_version : 0));
 
   struct buffer *text = table_cell(table, style);
   buffer_add_repeated(text, ' ', 2 * (depth < MOST_INDENTED_LEVELS ? depth : MOST_INDENTED_LEVELS));
@@ -145,6 +162,9 @@ static void add_row(struct processes_view *view, uint32_t id, size_t depth) {
   if (process_death_describe(process->memory.death, death) && (is_unexpected || !role->is_helper)) {
     buffer_add_text(table_aside(table, ROLE_COLUMN, is_unexpected ? STYLE_WARNING : STYLE_FAINT),
                     death);
+  } else if (obstacle_cure(process) != NULL) {
+    buffer_add_text(table_aside(table, ROLE_COLUMN, STYLE_FAINT),
+                    obstacle_reason(profile, process));
   }
 }
 
@@ -212,6 +232,8 @@ static const char *heading_of(const struct processes_view *view, size_t column) 
       return analysis->totals.peak_resident_bytes > 0 ? headings[column] : "";
     case METRIC_COLUMN:
       return metric_headings[analysis->measure] != NULL ? metric_headings[analysis->measure] : "";
+    case VERSION_COLUMN:
+      return view->shows_versions ? headings[column] : "";
     case LAUNCH_COLUMN:
       return has_launches(analysis) ? headings[column] : "";
     default:
@@ -225,6 +247,7 @@ bool processes_view_write(const struct analysis *analysis, struct screen *screen
       .table = TABLE_OF(columns),
       .start_unix_us = profile_start_unix_us(analysis->profile),
       .shows_hosts = has_several_hosts(analysis->profile),
+      .shows_versions = has_several_versions(analysis->profile),
   };
   for (size_t i = 0; i < view.table.column_count; i++) {
     buffer_add_text(table_cell(&view.table, STYLE_STRONG), heading_of(&view, i));

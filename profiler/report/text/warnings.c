@@ -4,6 +4,7 @@
 #include "profiler/model/loss.h"
 #include "profiler/report/text/deaths.h"
 #include "profiler/report/text/hosts.h"
+#include "profiler/report/text/missed_pythons.h"
 #include "profiler/report/text/phrases.h"
 #include "profiler/report/text/views.h"
 #include "profiler/system/clock.h"
@@ -139,6 +140,7 @@ void view_write_warnings(const struct analysis *analysis, struct screen *screen)
   deaths_warn(analysis, screen);
   warn_of_empty_report(analysis, screen);
   hosts_warn_of_missing(analysis, screen);
+  missed_pythons_warn(analysis, screen);
   warn_of_outliving_processes(analysis, screen);
   warn_of_missing_samples(analysis, screen);
   warn_of_guesses(analysis, screen);

@@ -18,7 +18,9 @@ static inline struct record_reaped child_end_describe(pid_t child, int status,
   return (struct record_reaped){.pid = (uint64_t)child,
                                 .signal = WIFSIGNALED(status) ? (uint64_t)WTERMSIG(status) : 0,
                                 .time_us = clock_monotonic_us(),
-                                .cpu_us = rusage_cpu_us(usage)};
+                                .cpu_us = rusage_cpu_us(usage),
+                                .exit_status =
+                                    WIFEXITED(status) ? (uint64_t)WEXITSTATUS(status) : 0};
 }
 
 #endif

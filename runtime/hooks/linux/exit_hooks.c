@@ -4,6 +4,7 @@
 #include "runtime/system/linux/libc_next.h"
 
 LIBC_HOOK void _exit(int status) {
+  runtime_note_exit_status((uint8_t)status);
   runtime_before_exit();
   libc_next()->_exit(status);
   __builtin_unreachable();

@@ -16,8 +16,14 @@ enum {
 
 static THREAD_LOCAL bool has_just_forked;
 
+static void before_exit(int status, void *unused) {
+  (void)unused;
+  runtime_note_exit_status((uint8_t)status);
+  runtime_before_exit();
+}
+
 bool hooks_watch_process(void) {
-  return pthread_atfork(NULL, NULL, runtime_detach) == 0 && atexit(runtime_before_exit) == 0;
+  return pthread_atfork(NULL, NULL, runtime_detach) == 0 && on_exit(before_exit, NULL) == 0;
 }
 
 static pid_t note_fork(pid_t child) {

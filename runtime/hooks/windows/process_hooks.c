@@ -35,12 +35,19 @@ void process_hooks_before_exit(void) {
   hidden_thread_join();
 }
 
+static void exit_in_order(int status) {
+  runtime_note_exit_status((uint32_t)status);
+  exit(status);
+}
+
 static void exit_at_once(int status) {
+  runtime_note_exit_status((uint32_t)status);
   process_hooks_before_exit();
   _exit(status);
 }
 
 static void WINAPI exit_process(UINT status) {
+  runtime_note_exit_status(status);
   process_hooks_before_exit();
   ExitProcess(status);
 }
@@ -48,6 +55,7 @@ static void WINAPI exit_process(UINT status) {
 bool hooks_watch_process(void) {
   next_spawn = (spawn_function *)python_imports_replace("CreateProcessW", (import_function *)spawn);
   (void)python_imports_replace("_wsystem", (import_function *)run_shell);
+  (void)python_imports_replace("exit", (import_function *)exit_in_order);
   (void)python_imports_replace("_exit", (import_function *)exit_at_once);
   (void)python_imports_replace("ExitProcess", (import_function *)exit_process);
   /* A thread that ends the sampler while that holds it would stay suspended for good. So the

@@ -123,7 +123,7 @@ static void time_before_exec_is_counted_once(void **state) {
   struct scratch *scratch = *state;
   struct program program = begin(scratch, 300);
   assert_true(program_set_usage(&program, &(struct record_usage){.cpu_us = 1000}));
-  assert_true(program_leave(&program, &(struct record_leaving){0, PROCESS_ENDING_EXEC}));
+  assert_true(program_leave(&program, &(struct record_leaving){.ending = PROCESS_ENDING_EXEC}));
   program_disconnect(&program, 0);
   program_exec(&program, &(struct record_hello){.start_cpu_us = 1200}, PID);
   add_thread(&program);
@@ -160,7 +160,7 @@ static void time_seen_from_outside_after_exec_is_counted_once(void **state) {
 static void samples_after_a_failed_exec_take_the_end_back(void **state) {
   struct scratch *scratch = *state;
   struct program program = begin(scratch, 0);
-  assert_true(program_leave(&program, &(struct record_leaving){0, PROCESS_ENDING_EXEC}));
+  assert_true(program_leave(&program, &(struct record_leaving){.ending = PROCESS_ENDING_EXEC}));
   add(&program, WORK, 1, 1);
   program_disconnect(&program, at(scratch, 700));
   assert_int_equal(scratch_record(scratch, RECORD_PROCESS_END, 2)->process_end.time_us, 700);
@@ -170,7 +170,7 @@ static void samples_after_a_failed_exec_take_the_end_back(void **state) {
 static void sample_on_the_way_into_exec_keeps_the_ending(void **state) {
   struct scratch *scratch = *state;
   struct program program = begin(scratch, 0);
-  assert_true(program_leave(&program, &(struct record_leaving){0, PROCESS_ENDING_EXEC}));
+  assert_true(program_leave(&program, &(struct record_leaving){.ending = PROCESS_ENDING_EXEC}));
   add(&program, WORK, 1, 1);
   program_disconnect(&program, at(scratch, 700));
   assert_int_equal(scratch_record(scratch, RECORD_PROCESS_END, 2)->process_end.ending,
@@ -181,7 +181,7 @@ static void sample_on_the_way_into_exec_keeps_the_ending(void **state) {
 static void kill_after_a_failed_exec_is_no_exec(void **state) {
   struct scratch *scratch = *state;
   struct program program = begin(scratch, 0);
-  assert_true(program_leave(&program, &(struct record_leaving){0, PROCESS_ENDING_EXEC}));
+  assert_true(program_leave(&program, &(struct record_leaving){.ending = PROCESS_ENDING_EXEC}));
   program_stay(&program);
   program_disconnect(&program, at(scratch, 700));
   assert_int_equal(scratch_record(scratch, RECORD_PROCESS_END, 2)->process_end.ending,
@@ -197,7 +197,8 @@ static void impossible_records_are_refused(void **state) {
   assert_false(program_set_usage(&program, &(struct record_usage){.lost_samples = UINT64_MAX}));
   assert_false(program_add_thread(&program, &(struct record_thread){.owner = SLOT}));
   assert_false(program_add_thread(&program, &(struct record_thread){.owner = UINT32_MAX}));
-  assert_false(program_leave(&program, &(struct record_leaving){0, PROCESS_ENDING_VANISHED}));
+  assert_false(
+      program_leave(&program, &(struct record_leaving){.ending = PROCESS_ENDING_VANISHED}));
   assert_true(program_end_thread(&program, SLOT));
   assert_false(program_end_thread(&program, SLOT));
   program_free(&program);

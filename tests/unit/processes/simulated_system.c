@@ -1,5 +1,6 @@
 /* The aggregator's clocks and its views of the kernel, answered from the simulated machine. The
  * machine may move on before any answer, as it does while a real aggregator is off its core. */
+#include "profiler/aggregator/system/process_inspection.h"
 #include "profiler/aggregator/system/process_list.h"
 #include "profiler/aggregator/system/process_view.h"
 #include "profiler/system/clock.h"
@@ -68,6 +69,11 @@ size_t process_view_arguments(uint32_t pid, char *text, size_t capacity) {
   }
   memcpy(text, machine_argv(process).data, machine_argv(process).size);
   return machine_argv(process).size;
+}
+
+struct record_interpreter process_inspection_run(uint32_t pid) {
+  return (struct record_interpreter){.obstacle = machine_find(pid) != NULL ? OBSTACLE_NOT_PYTHON
+                                                                           : OBSTACLE_NONE};
 }
 
 bool process_view_can_change_program(void) {

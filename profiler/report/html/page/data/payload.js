@@ -18,6 +18,7 @@
  * @property {string} command
  * @property {string} role
  * @property {"profiled" | "unprofiled" | "supervisor" | "unseen"} kind
+ * @property {string} python Its version, or empty.
  * @property {boolean} isChosen By --process. The others are here only as ancestors.
  * @property {boolean} isHelper
  * @property {boolean} continuesParent It is the same process after an exec.
@@ -34,7 +35,6 @@
 
 /**
  * @typedef {object} RunData
- * @property {string} pythonVersion
  * @property {number} endUs
  * @property {Packed} resident As a process's, with each shared page once.
  */

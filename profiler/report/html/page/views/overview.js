@@ -26,6 +26,7 @@ import {
 
 /** @import { App } from "../app.js" */
 /** @import { Finding } from "../data/payload.js" */
+/** @import { Process } from "../data/profile.js" */
 /** @import { Weights } from "../data/weights.js" */
 
 const ROWS = 7;
@@ -69,6 +70,17 @@ function listFigures({ report, state }, cpu) {
     figure("Processes", running.length.toLocaleString("en")),
     payload.peakBytes > 0 && figure("Peak memory", formatBytes(payload.peakBytes)),
   ];
+}
+
+/** @param {Process[]} processes */
+function listVersions(processes) {
+  return [...new Set(processes.map(({ python }) => python))].filter((version) => version !== "");
+}
+
+/** @param {Process[]} processes */
+function formatVersions(processes) {
+  const versions = listVersions(processes);
+  return versions.length > 0 && `Python ${versions.join(", ")}`;
 }
 
 /** @param {App} app */
@@ -122,6 +134,7 @@ function processTable(app, weights) {
     return { processes, split };
   });
   groups.sort((a, b) => b.split.total - a.split.total);
+  const mixesVersions = listVersions(app.report.profile.processes).length > 1;
   const rows = groups
     .filter(({ split }) => split.total > 0)
     .map(({ processes, split }) => {
@@ -129,6 +142,7 @@ function processTable(app, weights) {
       const process = processes.length > 1 ? first.role : String(first.id);
       const launch = formatLaunch(app.report.profile, first);
       const remarks = [
+        mixesVersions && formatVersions(processes),
         first.kind !== "profiled" && "not profiled",
         launch !== "" && `started at ${launch}`,
         processes.find(({ death }) => death !== "")?.death,
@@ -178,7 +192,7 @@ function describeRun({ report: { payload, profile } }) {
   const hosts = new Set(profile.processes.map(({ host }) => host));
   const facts = [
     new Date(payload.startUnixUs / US_PER_MS).toLocaleString(),
-    ...new Set(profile.data.runs.map(({ pythonVersion }) => `Python ${pythonVersion}`)),
+    formatVersions(profile.processes),
     hosts.size > 1 ? `${hosts.size} hosts` : [...hosts][0],
     `the profiler took ${formatTime(payload.profilerCpuUs)} of CPU time`,
   ];
