@@ -15,7 +15,9 @@ if(PROFPYTHON_PLATFORM STREQUAL "linux")
     linux/mapping_hooks.c
     linux/mapping_table.c
     linux/mapping_watch.c
-    linux/redirection.c)
+    linux/redirection.c
+    linux/scan_budget.c
+    linux/touchers.c)
 endif()
 if(PROFPYTHON_SANITIZE)
   # ASan calls realloc in each new thread before it has cleared that thread's stack. A stack's key

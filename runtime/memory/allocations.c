@@ -4,6 +4,7 @@
 
 #include "profiler/format/hash.h"
 #include "profiler/system/clock.h"
+#include "runtime/memory/native_hooks.h"
 
 THREAD_LOCAL struct allocating_thread allocating_thread;
 
@@ -23,6 +24,10 @@ static struct byte_stream_clocks read_clocks(void) {
 }
 
 uint64_t allocations_weigh(size_t size) {
+  if (allocating_thread.watched_count > 0) {
+    allocating_thread.watched_count--;
+    native_hooks_note_allocation();
+  }
   struct byte_stream *stream = stream_of(size);
   if (!byte_stream_has_begun(stream)) {
     struct byte_stream_clocks now = read_clocks();

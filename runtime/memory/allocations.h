@@ -25,6 +25,8 @@ enum {
 
 struct allocating_thread {
   bool is_inside; /* The thread is inside another hook, which counts this allocation. */
+  /* So many more allocations go to native_hooks_note_allocation. A signal handler may raise it. */
+  unsigned watched_count;
   struct byte_stream small;
   struct byte_stream medium;
   struct byte_stream large;
@@ -34,6 +36,9 @@ extern THREAD_LOCAL struct allocating_thread allocating_thread;
 
 /* True if a block of this size goes unrecorded. Otherwise allocations_weigh must follow. */
 static inline bool allocations_pass(size_t size) {
+  if (!ALLOCATIONS_USUALLY(allocating_thread.watched_count == 0)) {
+    return false;
+  }
   if (ALLOCATIONS_USUALLY(size <= ALLOCATIONS_SMALL_BYTES)) {
     return byte_stream_pass(&allocating_thread.small, size);
   }

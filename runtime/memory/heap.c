@@ -64,11 +64,62 @@ static uint64_t ns_since(uint64_t start_us) {
   return (clock_monotonic_us() - start_us) * NS_PER_US;
 }
 
+/* Needs both locks. */
 static void notice_teardown(struct heap *heap) {
   if (!heap->account.is_final && allocator_facts_is_tearing_down()) {
     native_hooks_measure(heap, true);
     site_account_finish(&heap->account);
   }
+}
+
+/* After a fork that bypassed the runtime, the child still has its parent's heap. It may have
+ * inherited the locks held, and has no pipe. */
+static bool is_own(const struct heap *heap) {
+  return heap->pid == thread_identity_process_id();
+}
+
+static bool acquire(struct lock *lock, bool may_wait) {
+  if (!may_wait) {
+    return lock_try_acquire(lock);
+  }
+  lock_acquire(lock);
+  return true;
+}
+
+struct heap *heap_enter_with_sink(bool may_wait) {
+  struct heap *heap = current;
+  if (heap == NULL || lock_is_in_use_by_caller() || !is_own(heap) ||
+      !acquire(&heap->sampler->sink->lock, may_wait)) {
+    return NULL;
+  }
+  if (acquire(&heap->lock, may_wait)) {
+    notice_teardown(heap);
+    if (!heap->account.is_final) {
+      return heap;
+    }
+    lock_release(&heap->lock);
+  }
+  lock_release(&heap->sampler->sink->lock);
+  return NULL;
+}
+
+static bool has_grown(const struct heap *heap) {
+  return heap->account.held_bytes >
+         heap->secured_bytes + heap->secured_bytes / UNSECURED_DIVISOR + UNSECURED_BYTES;
+}
+
+static void secure(struct heap *heap) {
+  heap->secured_bytes = heap->account.held_bytes;
+  (void)site_account_send(&heap->account, &heap->sampler->sink->stream->outbox);
+  sampler_secure_outbox(heap->sampler);
+}
+
+void heap_leave_with_sink(struct heap *heap) {
+  if (has_grown(heap)) {
+    secure(heap);
+  }
+  lock_release(&heap->lock);
+  lock_release(&heap->sampler->sink->lock);
 }
 
 struct heap *heap_enter(void) {
@@ -78,46 +129,36 @@ struct heap *heap_enter(void) {
   }
   uint64_t waited_ns = 0;
   if (!lock_try_acquire(&heap->lock)) {
-    /* After a fork that bypassed the runtime, the child may have inherited the lock held. */
-    if (heap->pid != thread_identity_process_id()) {
+    if (!is_own(heap)) {
       return NULL;
     }
     uint64_t start_us = clock_monotonic_us();
     lock_acquire(&heap->lock);
     waited_ns = ns_since(start_us);
   }
-  notice_teardown(heap);
-  if (heap->account.is_final) {
+  bool is_final = heap->account.is_final;
+  if (is_final || allocator_facts_is_tearing_down()) {
     lock_release(&heap->lock);
+    /* Finishing the account takes both locks. */
+    if (!is_final && heap_enter_with_sink(true) != NULL) {
+      heap_leave_with_sink(heap);
+    }
     return NULL;
   }
   heap->cost_ns = VISIT_COST_NS + waited_ns;
   return heap;
 }
 
-static void secure(struct heap *heap) {
-  struct sink *sink = heap->sampler->sink;
-  if (heap->pid != thread_identity_process_id()) {
-    return;
-  }
-  lock_acquire(&sink->lock);
-  lock_acquire(&heap->lock);
-  (void)site_account_send(&heap->account, &sink->stream->outbox);
-  lock_release(&heap->lock);
-  sampler_secure_outbox(heap->sampler);
-  lock_release(&sink->lock);
-}
-
 uint64_t heap_leave(struct heap *heap) {
   uint64_t cost_ns = heap->cost_ns;
-  bool has_grown = heap->account.held_bytes >
-                   heap->secured_bytes + heap->secured_bytes / UNSECURED_DIVISOR + UNSECURED_BYTES;
-  if (has_grown) {
+  bool must_secure = has_grown(heap);
+  if (must_secure) {
     heap->secured_bytes = heap->account.held_bytes;
   }
   lock_release(&heap->lock);
-  if (has_grown) {
+  if (must_secure && heap_enter_with_sink(true) != NULL) {
     secure(heap);
+    heap_leave_with_sink(heap);
   }
   return cost_ns;
 }
@@ -127,7 +168,7 @@ uint64_t heap_leave(struct heap *heap) {
 static uint32_t walk_to_site(struct heap *heap, uintptr_t thread_state, bool is_native,
                              uint64_t *cost_ns) {
   struct sink *sink = heap->sampler->sink;
-  if (heap->pid != thread_identity_process_id()) {
+  if (!is_own(heap)) {
     return site_index_unknown(is_native);
   }
   struct thread_state_hint hint = {.address = thread_state};

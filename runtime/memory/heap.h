@@ -49,6 +49,11 @@ struct heap *heap_enter(void);
 /* Releases the lock. Returns roughly the nanoseconds spent since heap_enter. */
 uint64_t heap_leave(struct heap *heap);
 
+/* The same two for a caller that needs the sink's lock as well. Unless it `may_wait` for the locks,
+ * both may run in a signal handler. */
+struct heap *heap_enter_with_sink(bool may_wait);
+void heap_leave_with_sink(struct heap *heap);
+
 /* The site of the calling thread. May release the heap's lock and take it again. */
 uint32_t heap_find_site(struct heap *heap, bool is_native);
 

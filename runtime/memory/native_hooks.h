@@ -12,12 +12,13 @@ bool native_hooks_install(void);
 /* Call it in a forked child, before its heap begins. */
 void native_hooks_restart(void);
 
-/* With the heap's lock: charges the pages of mappings that have been touched. Unless `is_last`, it
- * keeps to a budget. */
+/* With the sink's lock and the heap's: charges the pages of mappings that have been touched. Unless
+ * `is_last`, it keeps to a budget. */
 void native_hooks_measure(struct heap *heap, bool is_last);
 
-/* Notes that the calling thread is running, and so may be touching pages. May run in a signal
- * handler. */
+/* These two note that the calling thread may have touched pages. The first is for a CPU sample, and
+ * may run in a signal handler. The second is for a watched allocation. Both keep errno. */
 void native_hooks_note_activity(void);
+void native_hooks_note_allocation(void);
 
 #endif

@@ -4,6 +4,7 @@ import sysconfig
 from pathlib import Path
 
 import pytest
+from harness import line_of
 from stacks import read_stacks
 
 PROGRAMS = Path(__file__).parent / "programs"
@@ -54,3 +55,19 @@ def test_cython_functions_have_their_own_names(runner, work):
     stacks = read_stacks(runner).having("<lambda>")
     names = ["shapes.for_each", "<lambda>", "shapes.Circle.sum_area", "shapes.measure", "add_up"]
     work.assert_mostly(stacks, stacks.having("<module>", *names))
+
+
+@pytest.mark.parametrize("pool", ["mimalloc", "jemalloc"])
+def test_memory_of_their_own_allocators_goes_to_the_line_that_touched_it(runner, pool):
+    program = PROGRAMS / "columns.py"
+    env = {**TWO_THREADS, "ARROW_DEFAULT_MEMORY_POOL": pool}
+    runner.profiled("--prof-memory", program, env=env).succeeded()
+    rows = {row["line"]: row for row in runner.report()["lines"] if row["file"] == str(program)}
+
+    def megabytes(name, field):
+        return rows.get(line_of(program, f"# at: {name}"), {}).get(f"total_{field}_bytes", 0) / 1e6
+
+    for name, truth in {"keys": 160, "negated": 80, "shifted": 160, "converted": 64}.items():
+        assert megabytes(name, "live") == pytest.approx(truth, rel=0.15), name
+    assert megabytes("dropped", "peak") == pytest.approx(160, rel=0.15)
+    assert megabytes("dropped", "live") < 10 and megabytes("tiny", "live") < 10

@@ -2,15 +2,24 @@
 
 #include <errno.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include "runtime/memory/linux/mapping_watch.h"
 #include "runtime/memory/linux/redirection.h"
+#include "runtime/memory/linux/touchers.h"
+
+enum {
+  /* A library's private mapping of this size is a reserve, whatever its flags. */
+  LEAST_PLAIN_RESERVE_BYTES = 64 * 1024 * 1024
+};
 
 static struct {
   __typeof__(mmap) *mmap, *mmap64;
   __typeof__(munmap) *munmap;
   __typeof__(mremap) *mremap;
   __typeof__(madvise) *madvise;
+  void *(*release_gil)(void);
+  void (*take_gil)(void *thread_state);
 } next;
 
 static struct code_range interpreter_code;
@@ -24,18 +33,40 @@ static bool is_counted(int flags, uintptr_t caller) {
          ((flags & MAP_SHARED) != 0 || !code_range_has(interpreter_code, caller));
 }
 
+static bool is_reserve(size_t size, int protection, int flags, uintptr_t caller) {
+  return (flags & MAP_SHARED) == 0 &&
+         (protection == PROT_NONE || (flags & MAP_NORESERVE) != 0 ||
+          (size >= LEAST_PLAIN_RESERVE_BYTES && !touchers_is_mmap_module(caller)));
+}
+
+/* Whole pages, as the kernel takes it. Empty if the kernel will refuse it. */
+static struct address_range range_of(const void *address, size_t size) {
+  uintptr_t page_bytes = (uintptr_t)getpagesize();
+  uintptr_t start = (uintptr_t)address;
+  uintptr_t end = (start + size + page_bytes - 1) / page_bytes * page_bytes;
+  return start % page_bytes == 0 && end > start ? (struct address_range){start, end}
+                                                : (struct address_range){0};
+}
+
 static void *map(__typeof__(mmap) *function, uintptr_t caller, void *address, size_t size,
                  int protection, int flags, int descriptor, off_t offset) {
+  int error = errno;
+  struct mapping_owner replaced = {0};
+  if ((flags & MAP_FIXED) != 0) {
+    replaced = mapping_watch_measure_range(range_of(address, size));
+  }
+  errno = error;
   void *start = function(address, size, protection, flags, descriptor, offset);
   if (start == MAP_FAILED) {
     return start;
   }
-  int error = errno;
+  error = errno;
   if (is_counted(flags, caller)) {
-    bool is_reserve = protection == PROT_NONE || (flags & MAP_NORESERVE) != 0;
-    mapping_watch_add((uintptr_t)start, size, is_reserve && (flags & MAP_SHARED) == 0);
-  } else if ((flags & MAP_FIXED) != 0) {
-    (void)mapping_watch_remove((uintptr_t)start, size);
+    /* An allocator may commit part of its reserve by mapping it anew. */
+    bool is_reserved = replaced.allocator != 0 || is_reserve(size, protection, flags, caller);
+    mapping_watch_add(range_of(start, size), is_reserved ? caller : 0);
+  } else if (replaced.site != 0) {
+    (void)mapping_watch_remove(range_of(start, size));
   }
   errno = error;
   return start;
@@ -55,7 +86,7 @@ static void *hook_mmap64(void *address, size_t size, int protection, int flags, 
 
 static int hook_munmap(void *address, size_t size) {
   int error = errno;
-  (void)mapping_watch_remove((uintptr_t)address, size);
+  (void)mapping_watch_remove(range_of(address, size));
   errno = error;
   return next.munmap(address, size);
 }
@@ -63,31 +94,49 @@ static int hook_munmap(void *address, size_t size) {
 /* The last argument is optional, and is used only with MREMAP_FIXED. */
 static void *hook_mremap(void *address, size_t size, size_t new_size, int flags, void *wanted) {
   int error = errno;
-  struct removed_mapping removed = mapping_watch_remove((uintptr_t)address, size);
+  struct mapping_owner owner = mapping_watch_remove(range_of(address, size));
   errno = error;
   void *start = next.mremap(address, size, new_size, flags, wanted);
   error = errno;
   if (start != MAP_FAILED) {
-    mapping_watch_put_back((uintptr_t)start, new_size, removed);
+    mapping_watch_put_back(range_of(start, new_size), owner);
   } else {
-    mapping_watch_put_back((uintptr_t)address, size, removed);
+    mapping_watch_put_back(range_of(address, size), owner);
   }
   errno = error;
   return start;
 }
 
 static int hook_madvise(void *address, size_t size, int advice) {
-  if (advice != MADV_DONTNEED && advice != MADV_REMOVE) {
+  if (advice != MADV_DONTNEED && advice != MADV_REMOVE && advice != MADV_FREE) {
     return next.madvise(address, size, advice);
   }
   int error = errno;
-  mapping_watch_measure_range((uintptr_t)address, size);
+  struct mapping_owner owner = mapping_watch_measure_range(range_of(address, size));
   errno = error;
   int status = next.madvise(address, size, advice);
+  if (owner.site == 0) {
+    return status;
+  }
   error = errno;
-  mapping_watch_measure_range((uintptr_t)address, size);
+  /* MADV_FREE lets the kernel take the pages at any time. Until it does they seem resident, and
+   * using them again causes no fault. So it is made to take them now. */
+  if (advice == MADV_FREE && status == 0) {
+    (void)next.madvise(address, size, MADV_DONTNEED);
+  }
+  (void)mapping_watch_measure_range(range_of(address, size));
   errno = error;
   return status;
+}
+
+static void *hook_release_gil(void) {
+  mapping_watch_note_call((uintptr_t)__builtin_return_address(0));
+  return next.release_gil();
+}
+
+static void hook_take_gil(void *thread_state) {
+  mapping_watch_note_call(0);
+  next.take_gil(thread_state);
 }
 
 static const struct redirection redirections[] = {
@@ -96,6 +145,8 @@ static const struct redirection redirections[] = {
     {REDIRECTION("madvise", hook_madvise, next.madvise)},
     {REDIRECTION("mmap", hook_mmap, next.mmap)},
     {REDIRECTION("mmap64", hook_mmap64, next.mmap64)},
+    {REDIRECTION("PyEval_RestoreThread", hook_take_gil, next.take_gil)},
+    {REDIRECTION("PyEval_SaveThread", hook_release_gil, next.release_gil)},
 };
 
 bool mapping_hooks_install(struct code_range interpreter, struct code_range allocator) {

@@ -1,4 +1,5 @@
-/* Hooks for mmap, munmap, mremap and madvise. */
+/* Hooks for mmap, munmap, mremap and madvise, and for the calls by which a library releases the GIL
+ * and takes it back. */
 #ifndef PROFPYTHON_MEMORY_LINUX_MAPPING_HOOKS_H
 #define PROFPYTHON_MEMORY_LINUX_MAPPING_HOOKS_H
 

@@ -3,21 +3,33 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "runtime/accounting/amounts.h"
+
 /* A larger mapping only reserves addresses, as for a sanitizer's shadow memory or a JavaScript
  * engine's sandbox. Measuring it would take too long. */
 #define MAX_MAPPING_BYTES (UINT64_C(256) << 30)
 
 enum {
   LEAST_PIECE_BYTES = 1024 * 1024,
-  MOST_PIECES_PER_MAPPING = 2048,
+  PIECES_PER_DOUBLING = 8 * 1024,
+  /* A piece passes to a site that adds so many times what it held. */
+  TAKEOVER_FACTOR = 4,
 };
 
 static uintptr_t page_bytes(void) {
-  return (uintptr_t)sysconf(_SC_PAGESIZE);
+  return (uintptr_t)getpagesize();
 }
 
-static uintptr_t round_up(uintptr_t size) {
-  return (size + page_bytes() - 1) / page_bytes() * page_bytes();
+static uintptr_t round_down(uintptr_t address, uintptr_t unit) {
+  return address - address % unit;
+}
+
+static uintptr_t next_boundary(uintptr_t address, uintptr_t unit) {
+  return round_down(address, unit) + unit;
+}
+
+static uint64_t unclaimed_bytes(const struct mapping_piece *piece) {
+  return piece->resident_bytes - piece->inherited_bytes - piece->held_bytes;
 }
 
 /* The position of the first piece that ends after `address`. */
@@ -26,7 +38,7 @@ static size_t position_of(const struct mapping_table *table, uintptr_t address) 
   size_t high = table->count;
   while (low < high) {
     size_t middle = low + (high - low) / 2;
-    if (table->pieces[middle].end <= address) {
+    if (table->pieces[middle].range.end <= address) {
       low = middle + 1;
     } else {
       high = middle;
@@ -35,186 +47,270 @@ static size_t position_of(const struct mapping_table *table, uintptr_t address) 
   return low;
 }
 
-static bool open_gap(struct mapping_table *table, size_t position, size_t count) {
-  if (table->count + count > MAPPING_TABLE_CAPACITY) {
-    return false;
-  }
-  memmove(table->pieces + position + count, table->pieces + position,
-          (table->count - position) * sizeof(table->pieces[0]));
-  table->count += count;
-  return true;
+static bool starts_before(const struct mapping_table *table, size_t position, uintptr_t end) {
+  return position < table->count && table->pieces[position].range.start < end;
 }
 
-struct mapping_span mapping_table_add(struct mapping_table *table, struct mapping_piece mapping) {
-  uintptr_t size = round_up(mapping.end - mapping.start);
-  uintptr_t piece_bytes = round_up(size / MOST_PIECES_PER_MAPPING);
-  piece_bytes = piece_bytes > LEAST_PIECE_BYTES ? piece_bytes : LEAST_PIECE_BYTES;
-  size_t count = (size + piece_bytes - 1) / piece_bytes;
-  size_t first = position_of(table, mapping.start);
-  if (size > MAX_MAPPING_BYTES || !open_gap(table, first, count)) {
-    return (struct mapping_span){0};
+/* Moves the pieces from position `from` on to position `to`. */
+static void move_rest(struct mapping_table *table, size_t from, size_t to) {
+  if (from != to) {
+    memmove(table->pieces + to, table->pieces + from,
+            (table->count - from) * sizeof(table->pieces[0]));
+    table->count = table->count - from + to;
   }
-  for (size_t i = 0; i < count; i++) {
-    struct mapping_piece *piece = &table->pieces[first + i];
-    *piece = mapping;
-    piece->start = mapping.start + i * piece_bytes;
-    piece->end = i + 1 < count ? piece->start + piece_bytes : mapping.start + size;
-  }
-  return (struct mapping_span){first, first + count};
 }
 
-/* The resident bytes from `start` to `end`. The kernel may be asked about everything up to `limit`
- * at once, which serves the next pieces too. */
-static uint64_t resident_bytes(struct mapping_table *table, uintptr_t start, uintptr_t end,
-                               uintptr_t limit) {
+/* The flags of as many pages from `start` on as the window has, and at least one. */
+static const unsigned char *read_flags(struct mapping_table *table, uintptr_t start, uintptr_t end,
+                                       size_t *count) {
   uintptr_t page = page_bytes();
+  struct address_range *known = &table->window_range;
+  if (start < known->start || start >= known->end) {
+    *known = (struct address_range){start, smaller(end, start + MAPPING_TABLE_WINDOW_PAGES * page)};
+    if (mincore((void *)start, known->end - start, table->window) != 0) {
+      /* The range was unmapped in a way that no hook saw. */
+      memset(table->window, 0, sizeof(table->window));
+    }
+  }
+  *count = (smaller(end, known->end) - start + page - 1) / page;
+  return table->window + (start - known->start) / page;
+}
+
+static uint64_t count_resident(struct mapping_table *table, uintptr_t start, uintptr_t end) {
   uint64_t page_count = 0;
-  while (start < end) {
-    if (start < table->window_start || start >= table->window_end) {
-      uintptr_t most = MAPPING_TABLE_WINDOW_PAGES * page;
-      table->window_start = start;
-      table->window_end = limit - start < most ? limit : start + most;
-      if (mincore((void *)start, table->window_end - start, table->window) != 0) {
-        /* The range was unmapped in a way that no hook saw. */
-        memset(table->window, 0, sizeof(table->window));
-      }
-    }
-    uintptr_t stop = end < table->window_end ? end : table->window_end;
-    const unsigned char *flags = table->window + (start - table->window_start) / page;
-    size_t count = (stop - start) / page;
-    size_t i = 0;
-    for (uint64_t word; i + sizeof(word) <= count; i += sizeof(word)) {
-      const uint64_t ones = UINT64_C(0x0101010101010101);
-      memcpy(&word, flags + i, sizeof(word));
-      /* Sums the lowest bits of the word's eight bytes. */
-      page_count += (word & ones) * ones >> 56;
-    }
-    for (; i < count; i++) {
+  for (size_t count; start < end; start += count * page_bytes()) {
+    const unsigned char *flags = read_flags(table, start, end, &count);
+    for (size_t i = 0; i < count; i++) {
       page_count += flags[i] & 1U;
     }
-    start = stop;
   }
-  return page_count * page;
+  return page_count * page_bytes();
 }
 
+/* The address of the first resident page, or 0. */
+static uintptr_t find_resident(struct mapping_table *table, uintptr_t start, uintptr_t end) {
+  for (size_t count; start < end; start += count * page_bytes()) {
+    const unsigned char *flags = read_flags(table, start, end, &count);
+    const unsigned char *found = memchr(flags, 1, count);
+    if (found != NULL) {
+      return start + (uintptr_t)(found - flags) * page_bytes();
+    }
+  }
+  return 0;
+}
+
+/* Does nothing if the table is full, or if no piece reaches across the address. */
 static void split(struct mapping_table *table, uintptr_t address) {
   size_t position = position_of(table, address);
-  if (position == table->count || table->pieces[position].start >= address ||
-      !open_gap(table, position, 1)) {
+  if (!starts_before(table, position, address) || table->count == MAPPING_TABLE_CAPACITY) {
     return;
   }
+  table->is_changing = true;
+  move_rest(table, position, position + 1);
   struct mapping_piece *left = &table->pieces[position];
   struct mapping_piece *right = left + 1;
-  table->window_end = 0;
-  uint64_t bytes = left->held_bytes > 0 ? resident_bytes(table, left->start, address, address) : 0;
-  left->held_bytes = bytes < left->held_bytes ? bytes : left->held_bytes;
-  right->held_bytes -= left->held_bytes;
-  left->end = address;
-  right->start = address;
-}
-
-struct mapping_span mapping_table_find(const struct mapping_table *table, uintptr_t start,
-                                       size_t size) {
-  struct mapping_span span = {.first = position_of(table, start)};
-  span.end = span.first;
-  while (span.end < table->count && table->pieces[span.end].start < start + size) {
-    span.end++;
-  }
-  return span;
-}
-
-struct mapping_span mapping_table_isolate(struct mapping_table *table, uintptr_t start,
-                                          size_t size) {
-  if (size == 0 || start % page_bytes() != 0) {
-    return (struct mapping_span){0}; /* The kernel will refuse such a range. */
-  }
-  split(table, start);
-  split(table, start + round_up(size));
-  return mapping_table_find(table, start, size);
-}
-
-static bool is_full(const struct mapping_piece *piece) {
-  return piece->held_bytes == piece->end - piece->start;
-}
-
-/* Where the unbroken run of pieces to be measured ends, or at least a window's worth of it. */
-static uintptr_t end_of_run(const struct mapping_table *table, size_t position, size_t end,
-                            bool is_growth_only) {
-  const struct mapping_piece *piece = &table->pieces[position];
-  uintptr_t enough = piece->end + MAPPING_TABLE_WINDOW_PAGES * page_bytes();
-  while (++position < end && piece->end < enough && piece[1].start == piece->end &&
-         !(is_growth_only && is_full(piece + 1))) {
-    piece++;
-  }
-  return piece->end;
-}
-
-static void settle_guess(struct mapping_piece *piece, struct site_account *account, uint32_t site) {
-  site_account_release(account, piece->site, piece->held_bytes);
-  site_account_hold(account, site, piece->held_bytes, piece->held_bytes);
-  piece->site = site;
-  piece->is_guess = false;
-}
-
-/* The growth of a piece whose site is only a guess counts as allocated later, in settle_guess. */
-static void set_held(struct mapping_piece *piece, struct site_account *account, uint64_t bytes) {
-  if (bytes > piece->held_bytes) {
-    uint64_t growth = bytes - piece->held_bytes;
-    site_account_hold(account, piece->site, growth, piece->is_guess ? 0 : growth);
-  } else if (bytes < piece->held_bytes) {
-    site_account_release(account, piece->site, piece->held_bytes - bytes);
-  }
-  piece->held_bytes = bytes;
-}
-
-bool mapping_table_measure(struct mapping_table *table, struct mapping_span span,
-                           struct site_account *account, struct mapping_toucher toucher,
-                           bool is_growth_only) {
-  bool has_reserve_grown = false;
-  table->window_end = 0;
-  for (size_t i = span.first; i < span.end; i++) {
-    struct mapping_piece *piece = &table->pieces[i];
-    if (piece->is_guess && !toucher.is_guess) {
-      settle_guess(piece, account, toucher.site);
-      has_reserve_grown = true;
-    }
-    if (is_growth_only && is_full(piece)) {
-      continue;
-    }
-    uintptr_t limit = piece->end > table->window_end
-                          ? end_of_run(table, i, span.end, is_growth_only)
-                          : table->window_end;
-    uint64_t bytes = resident_bytes(table, piece->start, piece->end, limit);
-    if (piece->is_reserve && bytes > 0 && piece->held_bytes == 0) {
-      piece->site = toucher.site;
-      piece->is_guess = toucher.is_guess;
-    }
-    has_reserve_grown |= piece->is_reserve && bytes > piece->held_bytes;
-    set_held(piece, account, bytes);
-  }
-  return has_reserve_grown;
-}
-
-void mapping_table_restore(struct mapping_table *table, struct mapping_span span,
-                           struct site_account *account) {
-  table->window_end = 0;
-  for (size_t i = span.first; i < span.end; i++) {
-    struct mapping_piece *piece = &table->pieces[i];
-    uintptr_t limit = table->pieces[span.end - 1].end;
-    piece->held_bytes = resident_bytes(table, piece->start, piece->end, limit);
-    site_account_hold(account, piece->site, piece->held_bytes, 0);
+  left->range.end = address;
+  right->range.start = address;
+  table->is_changing = false;
+  if (left->resident_bytes > 0) {
+    table->window_range.end = 0;
+    uint64_t bytes =
+        smaller(left->resident_bytes, count_resident(table, left->range.start, address));
+    left->resident_bytes = bytes;
+    left->inherited_bytes = smaller(left->inherited_bytes, bytes);
+    left->held_bytes = smaller(left->held_bytes, bytes - left->inherited_bytes);
+    right->resident_bytes -= left->resident_bytes;
+    right->inherited_bytes -= left->inherited_bytes;
+    right->held_bytes -= left->held_bytes;
   }
 }
 
-void mapping_table_remove(struct mapping_table *table, struct mapping_span span,
-                          struct site_account *account) {
-  if (span.first == span.end) {
+static bool can_join(const struct mapping_piece *left, const struct mapping_piece *right) {
+  return left->resident_bytes == 0 && right->resident_bytes == 0 &&
+         left->range.end == right->range.start && left->owner.allocator == right->owner.allocator &&
+         (left->owner.allocator != 0 || left->owner.site == right->owner.site);
+}
+
+/* Joins the empty pieces in and next to the range, so that few calls measure them all. */
+static void join_empty(struct mapping_table *table, struct address_range range) {
+  size_t last = position_of(table, range.start);
+  last -= last > 0;
+  size_t next = last + 1;
+  if (next >= table->count) {
     return;
   }
-  for (size_t i = span.first; i < span.end; i++) {
-    set_held(&table->pieces[i], account, 0);
+  table->is_changing = true;
+  for (; next < table->count && table->pieces[next].range.start <= range.end; next++) {
+    if (can_join(&table->pieces[last], &table->pieces[next])) {
+      table->pieces[last].range.end = table->pieces[next].range.end;
+    } else {
+      table->pieces[++last] = table->pieces[next];
+    }
   }
-  memmove(table->pieces + span.first, table->pieces + span.end,
-          (table->count - span.end) * sizeof(table->pieces[0]));
-  table->count -= span.end - span.first;
+  move_rest(table, next, last + 1);
+  table->is_changing = false;
+}
+
+bool mapping_table_can_measure(const struct mapping_table *table) {
+  uintptr_t untouched = round_down((uintptr_t)(table + 1) - 1, page_bytes());
+  unsigned char flag = 1;
+  return mincore((void *)untouched, 1, &flag) == 0 && (flag & 1) == 0;
+}
+
+struct mapping_owner mapping_table_find(const struct mapping_table *table,
+                                        struct address_range range) {
+  size_t position = position_of(table, range.start);
+  return starts_before(table, position, range.end) ? table->pieces[position].owner
+                                                   : (struct mapping_owner){0};
+}
+
+void mapping_table_add(struct mapping_table *table, struct address_range range,
+                       struct mapping_owner owner) {
+  if (range.end - range.start > MAX_MAPPING_BYTES || table->count == MAPPING_TABLE_CAPACITY) {
+    return;
+  }
+  size_t position = position_of(table, range.start);
+  table->is_changing = true;
+  move_rest(table, position, position + 1);
+  table->pieces[position] = (struct mapping_piece){.range = range, .owner = owner};
+  table->is_changing = false;
+}
+
+static void hold_unclaimed(struct mapping_piece *piece, struct site_account *account) {
+  site_account_hold(account, piece->owner.site, unclaimed_bytes(piece), 0);
+  piece->held_bytes += unclaimed_bytes(piece);
+}
+
+static void charge(struct mapping_piece *piece, uint32_t site, struct site_account *account) {
+  uint64_t growth = unclaimed_bytes(piece);
+  if (site != piece->owner.site && growth > piece->held_bytes * TAKEOVER_FACTOR) {
+    site_account_release(account, piece->owner.site, piece->held_bytes);
+    piece->held_bytes = 0;
+    piece->owner.site = site;
+  }
+  site_account_hold(account, site, 0, growth);
+  hold_unclaimed(piece, account);
+}
+
+static void set_resident(struct mapping_piece *piece, uint64_t bytes,
+                         struct site_account *account) {
+  piece->resident_bytes = bytes;
+  piece->inherited_bytes = smaller(piece->inherited_bytes, bytes);
+  uint64_t held_bytes = smaller(piece->held_bytes, bytes - piece->inherited_bytes);
+  if (held_bytes < piece->held_bytes) {
+    site_account_release(account, piece->owner.site, piece->held_bytes - held_bytes);
+    piece->held_bytes = held_bytes;
+  }
+}
+
+/* Brings the figures of the piece at `position` up to date. If it is empty, only its part in
+ * `range` is searched, and it may be cut short: what is cut off becomes the next piece. */
+static void measure_piece(struct mapping_table *table, size_t position, struct address_range range,
+                          enum mapping_scan scan, struct site_account *account) {
+  struct mapping_piece *piece = &table->pieces[position];
+  if (scan != MAPPING_SCAN_ALL && piece->resident_bytes == piece->range.end - piece->range.start) {
+    return;
+  }
+  if (piece->resident_bytes == 0) {
+    uintptr_t unit = (uintptr_t)LEAST_PIECE_BYTES << table->count / PIECES_PER_DOUBLING;
+    uintptr_t start = range.start > piece->range.start ? range.start : piece->range.start;
+    uintptr_t end = scan == MAPPING_SCAN_EDGES ? next_boundary(start, unit) : range.end;
+    uintptr_t found = find_resident(table, start, smaller(end, piece->range.end));
+    if (found == 0) {
+      return;
+    }
+    bool is_at_start = found < next_boundary(piece->range.start, unit);
+    uintptr_t cut = is_at_start ? next_boundary(found, unit) : round_down(found, unit);
+    if (cut < piece->range.end) {
+      split(table, cut);
+    }
+    if (found >= piece->range.end) {
+      return;
+    }
+  }
+  set_resident(piece, count_resident(table, piece->range.start, piece->range.end), account);
+}
+
+void mapping_table_measure(struct mapping_table *table, struct address_range range,
+                           enum mapping_scan scan, struct site_account *account) {
+  table->window_range.end = 0;
+  for (size_t i = position_of(table, range.start); starts_before(table, i, range.end); i++) {
+    measure_piece(table, i, range, scan, account);
+    struct mapping_piece *piece = &table->pieces[i];
+    if (unclaimed_bytes(piece) > 0 && piece->owner.allocator == 0) {
+      charge(piece, piece->owner.site, account);
+    }
+    table->has_unclaimed |= unclaimed_bytes(piece) > 0;
+  }
+  if (scan == MAPPING_SCAN_ALL) {
+    join_empty(table, range);
+  }
+}
+
+void mapping_table_claim(struct mapping_table *table, struct address_range range,
+                         mapping_claimant *claimant, void *context, struct site_account *account) {
+  if (!table->has_unclaimed) {
+    return;
+  }
+  table->has_unclaimed = range.start > 0 || range.end < UINTPTR_MAX;
+  struct mapping_owner latest = {0};
+  for (size_t i = position_of(table, range.start); starts_before(table, i, range.end); i++) {
+    struct mapping_piece *piece = &table->pieces[i];
+    if (unclaimed_bytes(piece) == 0) {
+      continue;
+    }
+    if (piece->owner.allocator != latest.allocator) {
+      latest.allocator = piece->owner.allocator;
+      latest.site = claimant(latest.allocator, context);
+    }
+    if (latest.site != 0) {
+      charge(piece, latest.site, account);
+    } else {
+      table->has_unclaimed = true;
+    }
+  }
+}
+
+void mapping_table_restore(struct mapping_table *table, struct address_range range,
+                           struct mapping_owner owner, struct site_account *account) {
+  mapping_table_add(table, range, owner);
+  table->window_range.end = 0;
+  for (size_t i = position_of(table, range.start); starts_before(table, i, range.end); i++) {
+    measure_piece(table, i, range, MAPPING_SCAN_ALL, account);
+    hold_unclaimed(&table->pieces[i], account);
+  }
+}
+
+void mapping_table_remove(struct mapping_table *table, struct address_range range,
+                          struct site_account *account) {
+  split(table, range.start);
+  split(table, range.end);
+  size_t first = position_of(table, range.start);
+  size_t end = first;
+  for (; starts_before(table, end, range.end); end++) {
+    set_resident(&table->pieces[end], 0, account);
+  }
+  table->is_changing = true;
+  move_rest(table, end, first);
+  table->is_changing = false;
+}
+
+void mapping_table_inherit(struct mapping_table *table) {
+  size_t count = table->is_changing ? 0 : table->count;
+  table->is_changing = false;
+  table->has_unclaimed = false;
+  table->count = 0;
+  for (size_t i = 0; i < count; i++) {
+    struct mapping_piece piece = {.range = table->pieces[i].range, .owner = table->pieces[i].owner};
+    piece.owner.site = RECORD_SITE_UNKNOWN_NATIVE;
+    if (piece.owner.allocator != 0) {
+      table->pieces[table->count++] = piece;
+    }
+  }
+  table->window_range.end = 0;
+  for (size_t i = 0; i < table->count; i++) {
+    /* Nothing is held, so nothing is released to an account. */
+    measure_piece(table, i, ADDRESS_RANGE_ALL, MAPPING_SCAN_ALL, NULL);
+    table->pieces[i].inherited_bytes = table->pieces[i].resident_bytes;
+  }
 }

@@ -4,210 +4,221 @@
 #include <sys/resource.h>
 
 #include "profiler/system/clock.h"
-#include "runtime/memory/linux/mapping_table.h"
+#include "runtime/memory/allocations.h"
+#include "runtime/memory/linux/scan_budget.h"
+#include "runtime/memory/linux/touchers.h"
 #include "runtime/program_events.h"
 #include "runtime/python/stack_key.h"
 #include "runtime/system/pages.h"
 
 enum {
-  TIME_PER_COST = 100,
-  MOST_CREDIT_US = 20 * US_PER_MS,
-  /* The watch stays alert for so many calls of malloc after a reserve has grown. */
-  ALERT_CALLS = 1000,
+  /* A shorter step touches few pages, and they are left to a later one. */
+  LEAST_STEP_US = 50,
+  /* After a CPU sample or a long step, so many of the thread's allocations end a step. */
+  LONG_STEP_US = 5 * US_PER_MS,
+  WATCHED_ALLOCATIONS = 1000,
 };
 
 /* Under the heap's lock. */
 struct watch {
-  int64_t credit_us;
-  uint64_t credited_us;
-  long fault_count; /* The process's page faults when the whole table was last measured. */
-  unsigned calls_left;
-  struct mapping_toucher toucher;
+  bool can_measure_reserves;
+  struct scan_budget budget;
   struct mapping_table table;
 };
 
-atomic_bool mapping_watch_alert;
+struct step {
+  uint64_t began_us;
+  /* If it began at a CPU sample that found the thread touching a reserve: the site of that sample.
+   * The native call that was running then may have returned by the end of the step. */
+  uint32_t site;
+};
+
 static atomic_bool has_reserves;
-static struct watch *watch; /* NULL until the first mapping. */
+static struct watch *watch;             /* NULL until the first mapping. */
+static atomic_long settled_fault_count; /* The pages of so many faults have all been charged. */
+static THREAD_LOCAL struct step own_step;
 
 void mapping_watch_restart(void) {
+  own_step = (struct step){0};
+  settled_fault_count = 0;
+  touchers_restart();
   if (watch != NULL) {
-    pages_free(watch, sizeof(*watch));
-  }
-  watch = NULL;
-  has_reserves = false;
-  mapping_watch_alert = false;
-}
-
-void mapping_watch_note_activity(void) {
-  if (has_reserves) {
-    mapping_watch_alert = true;
+    watch->budget = (struct scan_budget){0};
+    mapping_table_inherit(&watch->table);
   }
 }
 
-static bool has_credit(uint64_t now_us) {
-  uint64_t earned_us =
-      now_us > watch->credited_us ? (now_us - watch->credited_us) / TIME_PER_COST : 0;
-  int64_t credit_us = watch->credit_us + (int64_t)earned_us;
-  watch->credited_us += earned_us * TIME_PER_COST;
-  watch->credit_us = credit_us < MOST_CREDIT_US ? credit_us : MOST_CREDIT_US;
-  return watch->credit_us > 0;
-}
-
-static void stay_alert(void) {
-  watch->calls_left = ALERT_CALLS;
-  mapping_watch_alert = true;
-}
-
-/* No page is touched for the first time without a fault. */
-static bool has_faulted(void) {
+/* No page becomes resident without a fault. */
+static long count_faults(void) {
   struct rusage usage;
-  long earlier_count = watch->fault_count;
-  if (getrusage(RUSAGE_SELF, &usage) != 0) {
-    return true;
-  }
-  watch->fault_count = usage.ru_minflt + usage.ru_majflt;
-  return watch->fault_count != earlier_count;
+  return getrusage(RUSAGE_SELF, &usage) == 0 ? usage.ru_minflt + usage.ru_majflt
+                                             : settled_fault_count + 1;
 }
 
-static void measure_growth(struct heap *heap, bool is_forced) {
-  if (!has_faulted() && !is_forced) {
+static void claim(struct toucher_search *search, struct address_range range) {
+  mapping_table_claim(&watch->table, range, touchers_find_site, search, &search->heap->account);
+}
+
+static void measure_and_claim(struct toucher_search *search, struct address_range range) {
+  mapping_table_measure(&watch->table, range, MAPPING_SCAN_ALL, &search->heap->account);
+  search->is_final = true;
+  claim(search, range);
+}
+
+static void scan(struct toucher_search *search, long fault_count, uint64_t step_us) {
+  struct scan_plan plan = scan_budget_plan(&watch->budget, clock_monotonic_us(), step_us);
+  if (plan.scan == MAPPING_SCAN_NONE && search->earlier_site != 0) {
+    plan.scan = MAPPING_SCAN_EDGES; /* For the rest of a call that is known to touch pages. */
+  }
+  if (plan.scan == MAPPING_SCAN_NONE) {
+    claim(search, ADDRESS_RANGE_ALL);
     return;
   }
   /* Timed by the CPU clock. By the wall clock, losing the core here would use up the credit of
    * several seconds. */
   uint64_t start_us = clock_thread_cpu_us();
-  struct mapping_span all = {.end = watch->table.count};
-  if (mapping_table_measure(&watch->table, all, &heap->account, watch->toucher, true)) {
-    stay_alert();
+  mapping_table_measure(&watch->table, ADDRESS_RANGE_ALL, plan.scan, &search->heap->account);
+  claim(search, ADDRESS_RANGE_ALL);
+  scan_budget_charge(&watch->budget, plan, clock_thread_cpu_us() - start_us);
+  if (plan.scan == MAPPING_SCAN_GROWTH && !watch->table.has_unclaimed) {
+    settled_fault_count = fault_count;
   }
-  watch->credit_us -= (int64_t)(clock_thread_cpu_us() - start_us);
+}
+
+static void scan_if_faulted(struct toucher_search *search) {
+  long fault_count = count_faults();
+  if (fault_count != settled_fault_count) {
+    scan(search, fault_count, 0);
+  }
 }
 
 void mapping_watch_measure(struct heap *heap, bool is_last) {
-  if (watch == NULL || !(has_credit(clock_monotonic_us()) || is_last)) {
+  struct toucher_search search = {.heap = heap};
+  if (watch != NULL && is_last) {
+    measure_and_claim(&search, ADDRESS_RANGE_ALL);
+  } else if (watch != NULL && watch->table.count > 0) {
+    scan_if_faulted(&search);
+  }
+}
+
+/* A CPU sample is taken in a signal handler, which must not wait. */
+static void end_step(bool runs_python, bool is_sample) {
+  struct step step = own_step;
+  own_step = (struct step){.began_us = clock_monotonic_us()};
+  uint64_t step_us = runs_python ? excess(own_step.began_us, step.began_us) : 0;
+  if (step_us < LEAST_STEP_US && !is_sample) {
     return;
   }
-  bool is_guess = watch->toucher.is_guess;
-  watch->toucher.is_guess = is_guess && !is_last; /* At the end, a guess has to do. */
-  measure_growth(heap, is_last);
-  watch->toucher.is_guess = is_guess;
-}
-
-static void follow_caller(struct heap *heap) {
-  uint32_t site = heap_find_site(heap, true);
-  watch->credit_us -= (int64_t)(heap->cost_ns / NS_PER_US);
-  if (watch->toucher.is_guess) {
-    /* Pages that were touched while the watch was not alert are most likely the work of the line
-     * that is still running. */
-    watch->toucher = (struct mapping_toucher){.site = site};
-    measure_growth(heap, watch->calls_left > 0);
-  } else if (site != watch->toucher.site) {
-    measure_growth(heap, false);
-    watch->toucher.site = site;
+  if (runs_python && (is_sample || step_us >= LONG_STEP_US)) {
+    allocating_thread.watched_count = WATCHED_ALLOCATIONS;
   }
-}
-
-static void relax(void) {
-  mapping_watch_alert = false;
-  if (watch != NULL) {
-    watch->toucher.is_guess = true;
-  }
-}
-
-/* A library's own threads are ignored. They touch pages for the line that waits for them, and their
- * stacks do not say which that is. */
-void mapping_watch_note_caller(void) {
   int error = errno;
-  struct heap *heap = stack_key_has_thread_state() ? heap_enter() : NULL;
+  long fault_count = count_faults();
+  struct heap *heap = fault_count != settled_fault_count ? heap_enter_with_sink(!is_sample) : NULL;
   if (heap != NULL) {
-    if (watch == NULL || !has_credit(clock_monotonic_us())) {
-      relax();
-    } else if (stack_key_of_caller(runtime_own_identity()).depth > 0) {
-      follow_caller(heap);
-      if (watch->calls_left == 0) {
-        relax();
-      } else {
-        watch->calls_left--;
-      }
+    struct toucher_search search = {
+        .heap = heap, .runs_python = runs_python, .earlier_site = step.site};
+    if (runs_python) {
+      touchers_note_faults();
     }
-    (void)heap_leave(heap);
+    scan(&search, fault_count, step_us);
+    own_step.site = is_sample && search.has_found_caller ? touchers_own_site(heap) : 0;
+    heap_leave_with_sink(heap);
+    own_step.began_us = clock_monotonic_us();
   }
   errno = error;
 }
 
-static struct removed_mapping remove_range(struct heap *heap, uintptr_t start, size_t size) {
-  struct mapping_span span = mapping_table_isolate(&watch->table, start, size);
-  if (span.first == span.end) {
-    return (struct removed_mapping){0};
+void mapping_watch_note_activity(void) {
+  const struct sampled_thread *thread = has_reserves ? runtime_own_thread() : NULL;
+  if (thread != NULL) {
+    end_step(thread->timer.hint.found != 0, true);
   }
-  const struct mapping_piece *first = &watch->table.pieces[span.first];
-  struct removed_mapping removed = {.site = first->site, .is_reserve = first->is_reserve};
-  (void)mapping_table_measure(&watch->table, span, &heap->account, watch->toucher, true);
-  mapping_table_remove(&watch->table, span, &heap->account);
-  return removed;
 }
 
-static struct mapping_span add_range(struct heap *heap, uintptr_t start, size_t size, uint32_t site,
-                                     bool is_reserve) {
-  mapping_table_remove(&watch->table, mapping_table_isolate(&watch->table, start, size),
-                       &heap->account);
-  struct mapping_piece mapping = {
-      .start = start, .end = start + size, .site = site, .is_reserve = is_reserve};
-  return mapping_table_add(&watch->table, mapping);
+void mapping_watch_note_allocation(void) {
+  end_step(true, false);
 }
 
-static bool open_watch(uint32_t site) {
-  if (watch == NULL && (watch = pages_allocate(sizeof(*watch))) != NULL) {
-    watch->toucher = (struct mapping_toucher){.site = site, .is_guess = true};
+void mapping_watch_note_call(uintptr_t caller) {
+  if (has_reserves) {
+    end_step(true, false);
+  }
+  touchers_note_call(caller);
+}
+
+static bool open_watch(void) {
+  if (watch == NULL) {
+    struct watch *opened = pages_allocate(sizeof(*opened));
+    if (opened != NULL) {
+      opened->can_measure_reserves = mapping_table_can_measure(&opened->table);
+    }
+    watch = opened;
   }
   return watch != NULL;
 }
 
-void mapping_watch_add(uintptr_t start, size_t size, bool is_reserve) {
+static struct mapping_owner find_owner(struct address_range range) {
+  struct mapping_owner owner = {0};
+  struct heap *heap = heap_enter();
+  if (heap != NULL) {
+    owner = watch != NULL ? mapping_table_find(&watch->table, range) : owner;
+    (void)heap_leave(heap);
+  }
+  return owner;
+}
+
+static struct mapping_owner settle(struct address_range range, bool removes) {
+  struct mapping_owner owner = find_owner(range);
+  struct heap *heap = owner.site != 0 ? heap_enter_with_sink(true) : NULL;
+  if (heap == NULL) {
+    return owner;
+  }
+  struct toucher_search search = {.heap = heap, .runs_python = stack_key_has_thread_state()};
+  if (owner.allocator != 0) {
+    /* What replaces these pages may be resident already, and the two together may be the peak. */
+    scan_if_faulted(&search);
+  }
+  measure_and_claim(&search, range);
+  owner = mapping_table_find(&watch->table, range);
+  if (removes) {
+    mapping_table_remove(&watch->table, range, &heap->account);
+  }
+  heap_leave_with_sink(heap);
+  return owner;
+}
+
+struct mapping_owner mapping_watch_measure_range(struct address_range range) {
+  return settle(range, false);
+}
+
+struct mapping_owner mapping_watch_remove(struct address_range range) {
+  return settle(range, true);
+}
+
+void mapping_watch_add(struct address_range range, uintptr_t allocator) {
   struct heap *heap = heap_enter();
   if (heap == NULL) {
     return;
   }
-  uint32_t site = heap_find_site(heap, true);
-  if (open_watch(site)) {
-    (void)add_range(heap, start, size, site, is_reserve);
-    if (is_reserve) {
-      has_reserves = true;
-      stay_alert();
+  struct mapping_owner owner = {heap_find_site(heap, true), allocator};
+  if (open_watch() && (allocator == 0 || watch->can_measure_reserves)) {
+    mapping_table_remove(&watch->table, range, &heap->account);
+    mapping_table_add(&watch->table, range, owner);
+    has_reserves = has_reserves || allocator != 0;
+    if (allocator != 0 && stack_key_has_thread_state()) {
+      allocating_thread.watched_count = WATCHED_ALLOCATIONS;
+      touchers_note_faults();
     }
   }
   (void)heap_leave(heap);
 }
 
-struct removed_mapping mapping_watch_remove(uintptr_t start, size_t size) {
-  struct removed_mapping removed = {0};
-  struct heap *heap = heap_enter();
+void mapping_watch_put_back(struct address_range range, struct mapping_owner owner) {
+  struct heap *heap = owner.site != 0 ? heap_enter() : NULL;
   if (heap != NULL) {
-    removed = watch != NULL ? remove_range(heap, start, size) : removed;
+    mapping_table_remove(&watch->table, range, &heap->account);
+    mapping_table_restore(&watch->table, range, owner, &heap->account);
     (void)heap_leave(heap);
   }
-  return removed;
-}
-
-void mapping_watch_put_back(uintptr_t start, size_t size, struct removed_mapping removed) {
-  struct heap *heap = removed.site != 0 ? heap_enter() : NULL;
-  if (heap == NULL) {
-    return;
-  }
-  struct mapping_span span = add_range(heap, start, size, removed.site, removed.is_reserve);
-  mapping_table_restore(&watch->table, span, &heap->account);
-  (void)heap_leave(heap);
-}
-
-void mapping_watch_measure_range(uintptr_t start, size_t size) {
-  struct heap *heap = heap_enter();
-  if (heap == NULL) {
-    return;
-  }
-  if (watch != NULL) {
-    (void)mapping_table_measure(&watch->table, mapping_table_find(&watch->table, start, size),
-                                &heap->account, watch->toucher, false);
-  }
-  (void)heap_leave(heap);
 }

@@ -28,16 +28,13 @@ static struct {
 static struct code_range interpreter_code;
 
 static inline bool passes(size_t size) {
-  return allocating_thread.is_inside || (!mapping_watch_is_alert() && allocations_pass(size));
+  return allocating_thread.is_inside || allocations_pass(size);
 }
 
 static struct allocation begin(size_t size, uintptr_t caller) {
   struct allocation allocation = {.size = size, .is_native = true};
   if (allocating_thread.is_inside) {
     return allocation;
-  }
-  if (mapping_watch_is_alert()) {
-    mapping_watch_note_caller();
   }
   allocation.weight = allocations_weigh(size);
   if (code_range_has(interpreter_code, caller) && allocator_facts_is_tracing()) {
@@ -188,4 +185,8 @@ void native_hooks_measure(struct heap *heap, bool is_last) {
 
 void native_hooks_note_activity(void) {
   mapping_watch_note_activity();
+}
+
+void native_hooks_note_allocation(void) {
+  mapping_watch_note_allocation();
 }

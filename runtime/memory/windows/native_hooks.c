@@ -15,3 +15,6 @@ void native_hooks_measure(struct heap *heap, bool is_last) {
 
 void native_hooks_note_activity(void) {
 }
+
+void native_hooks_note_allocation(void) {
+}

@@ -12,3 +12,12 @@ profpython_add_unit_test(NAME test_memory_recording
 profpython_add_unit_test(NAME test_memory_loading
   SOURCES test_loading.c ../model/draft.c
   LIBRARIES profpython_model)
+if(PROFPYTHON_PLATFORM STREQUAL "linux")
+  profpython_add_unit_test(NAME test_memory_mappings
+    SOURCES test_mappings.c
+      ${runtime}/memory/linux/mapping_table.c
+      ${runtime}/memory/linux/scan_budget.c
+      ${runtime}/memory/site_account.c
+      ${runtime}/system/linux/pages.c
+    LIBRARIES profpython_runtime_logic profpython_system)
+endif()
