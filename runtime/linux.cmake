@@ -17,6 +17,7 @@ target_sources(profpython_runtime PRIVATE
   hooks/linux/reap_hooks.c
   hooks/linux/signal_hooks.c
   hooks/linux/spawn_hooks.c
+  hooks/linux/task_limit.c
   system/linux/interruption.c
   system/linux/libc_next.c
   system/linux/thread_clock.c)

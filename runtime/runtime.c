@@ -141,12 +141,7 @@ static void connect_parts(struct runtime_state *state) {
   native_sampling_start(&state->native, wants_frames ? OBSERVATION_QUEUE_CAPACITY : 0);
 }
 
-static void free_state(struct runtime_state *state) {
-  native_sampling_discard(&state->native);
-  pages_free(state, sizeof(*state));
-}
-
-static bool start_recording(struct runtime_state *state, enum process_origin origin) {
+static void start_recording(struct runtime_state *state, enum process_origin origin) {
   struct record_hello hello = run_link_hello(&settings, origin);
   struct clock_reading start = {.time_us = hello.start_us, .cpu_us = clock_thread_cpu_us()};
   if (origin == PROCESS_ORIGIN_FORK) {
@@ -157,22 +152,17 @@ static bool start_recording(struct runtime_state *state, enum process_origin ori
   connect_parts(state);
   sampler_init(&state->sampler, &state->sink, &settings, &hello);
   begin_caller(state, thread_table_reserve(&state->threads), start);
-  if (!sampler_start(&state->sampler)) {
-    cpu_timer_stop();
-    own_thread = NULL;
-    free_state(state);
-    return false;
-  }
+  sampler_start(&state->sampler);
   current = state;
   memory_start(&state->sampler, &settings);
-  return true;
 }
 
 static void start_in_fork(void) {
   if (inherited_state == NULL || current != NULL) {
     return;
   }
-  free_state(inherited_state);
+  native_sampling_discard(&inherited_state->native);
+  pages_free(inherited_state, sizeof(*inherited_state));
   inherited_state = NULL;
   struct runtime_state *state = pages_allocate(sizeof(*state));
   if (state != NULL) {
@@ -198,9 +188,8 @@ static enum runtime_status try_to_start(void) {
   activity_reader_start();
   python_events_on_code_free(forget_code);
   cpu_timers_install(sample_caller, US_PER_S / settings.rate_hz);
-  bool is_started =
-      start_recording(state, settings.is_root ? PROCESS_ORIGIN_ROOT : PROCESS_ORIGIN_SPAWN);
-  return is_started ? RUNTIME_STARTED : RUNTIME_NO_RESOURCES;
+  start_recording(state, settings.is_root ? PROCESS_ORIGIN_ROOT : PROCESS_ORIGIN_SPAWN);
+  return RUNTIME_STARTED;
 }
 
 enum runtime_status runtime_start(const struct run_settings *run, const char *python_version) {
@@ -356,6 +345,10 @@ void runtime_detach(void) {
 }
 
 static bool request(struct runtime_state *state, enum sampler_request kind) {
+  /* Without a sampler thread the caller would send, which its seccomp filter may forbid. */
+  if (is_confined && !state->sampler.has_thread) {
+    return false;
+  }
   struct sampled_thread *thread = own_thread;
   if (thread != NULL) {
     thread->is_leaving = true;
@@ -440,7 +433,5 @@ bool runtime_suspend(void) {
 }
 
 void runtime_resume(void) {
-  if (!sampler_start(&current->sampler)) {
-    cpu_timers_abandon();
-  }
+  sampler_start(&current->sampler);
 }

@@ -21,7 +21,7 @@ static void start_sampling(void) {
     message_warn("Python has changed since profpython was built; reinstall profpython. Running "
                  "without the profiler");
   } else if (status == RUNTIME_NO_RESOURCES && settings->is_root) {
-    message_warn("a limit on memory or threads leaves no room to sample this process");
+    message_warn("a limit on memory leaves no room to sample this process");
   }
 }
 

@@ -136,6 +136,13 @@ static void hold_flush(struct run *run, struct client *client) {
   client->deadline_us = clock_monotonic_us() + (root_lives ? 0 : FLUSH_HOLD_US);
 }
 
+static void answer_make_room(struct run *run, struct client *client) {
+  (void)server_drain(&run->server, false);
+  profile_writer_add_loss(&run->writer, LOSS_THREAD_LIMIT, 0);
+  bool is_any_left = server_dismiss_samplers(&run->server);
+  client_close(client, &(struct record_reply){.text = record_text(is_any_left ? "wait" : "")});
+}
+
 static void answer_program(struct run *run, struct client *client) {
   if (program_request_take(client)) {
     (void)server_drain(&run->server, false);
@@ -157,6 +164,9 @@ static void take_request(struct run *run, struct client *client) {
       break;
     case RECORD_FLUSH:
       hold_flush(run, client);
+      break;
+    case RECORD_MAKE_ROOM:
+      answer_make_room(run, client);
       break;
     default:
       answer_program(run, client);

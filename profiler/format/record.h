@@ -96,6 +96,7 @@ enum record_type {
   RECORD_STAYING = 74,
   RECORD_PAUSE = 75,
   RECORD_HANDOVER = 76,
+  RECORD_MAKE_ROOM = 77,
   RECORD_MARK = 95,
   RECORD_GIVEN_SOURCE = 96,
   RECORD_LIBRARY = 90,
@@ -161,6 +162,7 @@ enum loss_cause {
   LOSS_PIPE_FULL = 8,
   LOSS_PROC_UNREADABLE = 9,
   LOSS_THREAD_TABLE_FULL = 10,
+  LOSS_THREAD_LIMIT = 11,
   LOSS_CAUSE_COUNT,
 };
 
@@ -472,6 +474,7 @@ struct record_hello {
   uint64_t is_supervisor;
   uint64_t start_children_cpu_us;
   struct record_bytes python_version;
+  uint64_t has_given_up_thread;
 };
 
 struct record_tail {

@@ -67,11 +67,12 @@ static const struct record_schema schemas[] = {
 
     [RECORD_SETUP] = SCHEMA(FIELD(setup.root_pid), FIELD(setup.start_us), FIELD(setup.is_probe),
                             FIELD(setup.token), FIELD(setup.path), FIELD(setup.shown_path)),
-    [RECORD_HELLO] = SCHEMA(
-        FIELD(hello.version), FIELD(hello.token), FIELD(hello.pid), FIELD(hello.parent_pid),
-        FIELD(hello.origin), FIELD(hello.start_us), FIELD(hello.start_cpu_us), FIELD(hello.argv),
-        FIELD(hello.working_folder), FIELD(hello.ticket), FIELD(hello.is_supervisor),
-        FIELD(hello.start_children_cpu_us), FIELD(hello.python_version)),
+    [RECORD_HELLO] =
+        SCHEMA(FIELD(hello.version), FIELD(hello.token), FIELD(hello.pid), FIELD(hello.parent_pid),
+               FIELD(hello.origin), FIELD(hello.start_us), FIELD(hello.start_cpu_us),
+               FIELD(hello.argv), FIELD(hello.working_folder), FIELD(hello.ticket),
+               FIELD(hello.is_supervisor), FIELD(hello.start_children_cpu_us),
+               FIELD(hello.python_version), FIELD(hello.has_given_up_thread)),
     [RECORD_FORGET] = {.is_defined = true},
     [RECORD_TAIL] = SCHEMA(FIELD(tail.thread), CONTEXT_FIELDS(tail.context), FIELD(tail.cpu_us),
                            FIELD(tail.time_us)),
@@ -87,6 +88,7 @@ static const struct record_schema schemas[] = {
     [RECORD_FINISH] =
         SCHEMA(FIELD(finish.wants_summary), FIELD(finish.columns), FIELD(finish.wants_color)),
     [RECORD_ASK] = {.is_defined = true},
+    [RECORD_MAKE_ROOM] = {.is_defined = true},
     [RECORD_PAUSE] = SCHEMA(FIELD(pause.time_us), FIELD(pause.is_paused), FIELD(pause.wants_flush)),
     [RECORD_HANDOVER] = SCHEMA(FIELD(handover.time_us), CONTEXT_FIELDS(handover.context)),
     [RECORD_MARK] = SCHEMA(FIELD(mark.time_us)),

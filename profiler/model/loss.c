@@ -22,6 +22,9 @@ static const struct {
                                                  "memory and other programs are missing"},
     [LOSS_THREAD_TABLE_FULL] = {"thread_table_full",
                                 "a process had more threads at once than can be sampled"},
+    [LOSS_THREAD_LIMIT] = {"thread_limit",
+                           "the profiler gave up its threads at the limit on processes "
+                           "(ulimit -u, pids.max), so awaits and some waits are missing"},
 };
 
 _Static_assert(sizeof(causes) / sizeof(causes[0]) == LOSS_CAUSE_COUNT, "each cause needs a row");

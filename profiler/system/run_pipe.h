@@ -52,6 +52,11 @@ intptr_t run_pipe_receive(run_pipe_t pipe, char *buffer, size_t capacity);
 /* Waits until sending or receiving can make progress or fail. False if the time ran out. */
 bool run_pipe_wait(run_pipe_t pipe, bool to_send, uint64_t timeout_us);
 
+/* Tells the other end that nothing more will come from this one, which can still receive. Windows
+ * cannot, and never needs to. */
+void run_pipe_shut(run_pipe_t pipe);
+bool run_pipe_is_shut_by_peer(run_pipe_t pipe);
+
 void run_pipe_close(run_pipe_t pipe);
 
 #endif

@@ -14,13 +14,20 @@ enum {
   REQUEST_TIMEOUT_US = 5 * US_PER_S,
 };
 
+/* Forks inherit it, and so start no thread that they would have to give up. */
+static atomic_bool has_given_way;
+
+static uint64_t thread_cpu_us(const struct sampler *sampler) {
+  return sampler->earlier_cpu_us + (sampler->has_thread ? clock_thread_cpu_us() : 0);
+}
+
 static void add_usage(struct sampler *sampler) {
   struct sink *sink = sampler->sink;
   struct record record = {
       .type = RECORD_USAGE,
       .usage = {.time_us = clock_monotonic_us(),
                 .cpu_us = clock_process_cpu_us(),
-                .sampler_cpu_us = sampler->earlier_cpu_us + clock_thread_cpu_us(),
+                .sampler_cpu_us = thread_cpu_us(sampler),
                 .handler_cpu_us = sampler->observing_cpu_us,
                 .cpu_samples = sink->account.cpu_sample_count,
                 .lost_samples = sink->stream->lost_count,
@@ -46,6 +53,7 @@ static struct context intern_stack(void *stream, const struct raw_stack *stack) 
 }
 
 static void start_stream(struct sampler *sampler) {
+  sampler->hello.hello.has_given_up_thread = !sampler->has_thread;
   stream_start(sampler->sink->stream, &sampler->hello);
   sink_announce_threads(sampler->sink);
 }
@@ -53,6 +61,25 @@ static void start_stream(struct sampler *sampler) {
 static void mend_stream(struct sampler *sampler) {
   if (connection_was_lost(&sampler->connection)) {
     start_stream(sampler);
+  }
+}
+
+/* With the lock. */
+static void send_round(void *context) {
+  struct sampler *sampler = context;
+  struct sink *sink = sampler->sink;
+  struct outbox *outbox = &sink->stream->outbox;
+  if (!outbox->is_congested && sink_flush(sink)) {
+    sink_send_tails(sink);
+    (void)add_other_records(sampler, false);
+    if (outbox->size > 0 && clock_monotonic_us() - sampler->usage_sent_us > USAGE_PERIOD_US) {
+      add_usage(sampler);
+      cpu_timers_check_signal();
+    }
+  }
+  connection_send(&sampler->connection, outbox);
+  if (sampler->connection.state == CONNECTION_FAILED) {
+    cpu_timers_abandon();
   }
 }
 
@@ -67,20 +94,10 @@ static uint64_t run_round(struct sampler *sampler) {
   poll_source_run(&sampler->polls);
   native_sampling_tick(sink->native, &sampler->polls.stack);
   uint64_t wait_us = task_scan_run(&sampler->tasks, &sampler->task_sink, sink->account.interval_us);
-
   uint64_t now_us = clock_monotonic_us();
-  if (!stream->outbox.is_congested && sink_flush(sink)) {
-    sink_send_tails(sink);
-    (void)add_other_records(sampler, false);
-    if (stream->outbox.size > 0 && now_us - sampler->usage_sent_us > USAGE_PERIOD_US) {
-      add_usage(sampler);
-      cpu_timers_check_signal();
-    }
-  }
-  connection_send(&sampler->connection, &stream->outbox);
+  send_round(sampler);
 
   if (sampler->connection.state == CONNECTION_FAILED) {
-    cpu_timers_abandon();
     return WAIT_FOREVER;
   }
   if (stream->outbox.size > 0 || stream->batch.count > 0) {
@@ -154,7 +171,7 @@ static bool serve(struct sampler *sampler, enum sampler_request request) {
                                                               : SAMPLER_SUSPENDED)) {
     return true; /* The caller has given up. */
   }
-  sampler->earlier_cpu_us += clock_thread_cpu_us();
+  sampler->earlier_cpu_us = thread_cpu_us(sampler);
   wait_word_wake_all(&sampler->request);
   return false;
 }
@@ -182,6 +199,24 @@ static void sleep_until(struct sampler *sampler, unsigned wake_count, uint64_t d
   }
 }
 
+/* False if a request has come first. The next thread to send finds the connection lost. */
+static bool give_way(struct sampler *sampler) {
+  unsigned idle = SAMPLER_NO_REQUEST;
+  if (!atomic_compare_exchange_strong(&sampler->request, &idle, SAMPLER_SUSPENDED)) {
+    return false;
+  }
+  has_given_way = true;
+  send_everything(sampler, SAMPLER_FLUSH);
+  lock_acquire(&sampler->sink->lock);
+  sampler->earlier_cpu_us = thread_cpu_us(sampler);
+  sampler->has_thread = false;
+  hidden_descriptors_abandon();
+  hidden_thread_retire();
+  lock_release(&sampler->sink->lock);
+  answer(sampler, SAMPLER_NO_REQUEST);
+  return true;
+}
+
 static void run(void *context) {
   struct sampler *sampler = context;
   struct sink *sink = sampler->sink;
@@ -189,6 +224,9 @@ static void run(void *context) {
     unsigned wake_count = sampler->wake_count;
     enum sampler_request request = sampler->request;
     if (request != SAMPLER_NO_REQUEST && request != SAMPLER_SUSPENDED && !serve(sampler, request)) {
+      return;
+    }
+    if (connection_is_dismissed(&sampler->connection) && give_way(sampler)) {
       return;
     }
     /* News that comes during the round may be too late for it, and must not be slept over. */
@@ -213,6 +251,7 @@ static void wake(struct sampler *sampler) {
 void sampler_init(struct sampler *sampler, struct sink *sink, const struct run_settings *settings,
                   const struct record_hello *hello) {
   sampler->sink = sink;
+  sampler->has_thread = true;
   sampler->polls.sink = sink;
   sampler->task_sink = (struct task_scan_sink){.intern = intern_stack,
                                                .owner = sink->stream,
@@ -226,13 +265,24 @@ void sampler_init(struct sampler *sampler, struct sink *sink, const struct run_s
   start_stream(sampler);
 }
 
-bool sampler_start(struct sampler *sampler) {
+static void prepare_without_thread(void *context) {
+  struct sampler *sampler = context;
+  lock_acquire(&sampler->sink->lock);
+  sampler->has_thread = false;
+  (void)connection_was_lost(&sampler->connection);
+  start_stream(sampler);
+  send_round(sampler);
+  lock_release(&sampler->sink->lock);
+}
+
+void sampler_start(struct sampler *sampler) {
   const struct connection *connection = &sampler->connection;
   intptr_t inherited = connection->has_next ? connection->next : HIDDEN_THREAD_NO_DESCRIPTOR;
-  bool is_started = hidden_thread_start(prepare, run, sampler, inherited);
+  if (has_given_way || !hidden_thread_start(prepare, run, sampler, inherited)) {
+    hidden_thread_stand_in(prepare_without_thread, sampler);
+  }
   /* Only now may another thread suspend it again. */
-  answer(sampler, is_started ? SAMPLER_NO_REQUEST : SAMPLER_ENDED);
-  return is_started;
+  answer(sampler, SAMPLER_NO_REQUEST);
 }
 
 static void wake_by(struct sampler *sampler, uint64_t time_us) {
@@ -260,10 +310,22 @@ static bool spool_samples(struct sampler *sampler) {
          spool_outbox(sampler);
 }
 
+static void run_round_without_polls(void *context) {
+  struct sampler *sampler = context;
+  mend_stream(sampler);
+  sink_drain(sampler->sink);
+  send_round(sampler);
+}
+
 void sampler_take_in(struct sampler *sampler, bool secures) {
   struct sink *sink = sampler->sink;
   if (lock_is_in_use_by_caller() || !lock_try_acquire(&sink->lock)) {
     sampler_nudge(sampler);
+    return;
+  }
+  if (!sampler->has_thread) {
+    hidden_thread_stand_in(run_round_without_polls, sampler);
+    lock_release(&sink->lock);
     return;
   }
   sink_drain(sink);
@@ -282,6 +344,11 @@ void sampler_secure_outbox(struct sampler *sampler) {
   }
 }
 
+static void serve_own_request(void *context) {
+  struct sampler *sampler = context;
+  (void)serve(sampler, sampler->request);
+}
+
 bool sampler_request(struct sampler *sampler, enum sampler_request request) {
   bool awaits_summary = request == SAMPLER_EXIT && sampler->connection.settings->is_root;
   uint64_t deadline_us =
@@ -294,6 +361,14 @@ bool sampler_request(struct sampler *sampler, enum sampler_request request) {
     }
     wait_word_wait(&sampler->request, other, deadline_us);
     other = SAMPLER_NO_REQUEST;
+  }
+  if (!sampler->has_thread && request == SAMPLER_SUSPEND) {
+    answer(sampler, SAMPLER_NO_REQUEST);
+    return false;
+  }
+  if (!sampler->has_thread) {
+    hidden_thread_stand_in(serve_own_request, sampler);
+    return true;
   }
   wake(sampler);
   while (sampler->request == request) {

@@ -1,5 +1,8 @@
 /* The loop of the hidden thread. In each round it takes in the observations that threads have
- * queued, polls those that are due, and sends. It never takes the GIL. */
+ * queued, polls those that are due, and sends. It never takes the GIL.
+ *
+ * Where a limit on threads leaves no room for it, the program's threads send their own
+ * observations, and serve their own requests. Polls then come only with a request. */
 #ifndef PROFPYTHON_SAMPLER_SAMPLER_H
 #define PROFPYTHON_SAMPLER_SAMPLER_H
 
@@ -27,7 +30,8 @@ struct sampler {
   bool (*add_records)(bool is_last);
   _Atomic uint64_t observing_cpu_us; /* What the program's threads have spent on observations. */
   struct record hello;
-  atomic_uint request;
+  atomic_bool has_thread;
+  atomic_uint request; /* Whoever sets it has the sampler to itself. */
   atomic_uint wake_count;
   _Atomic uint64_t next_round_us;
   uint64_t usage_sent_us;
@@ -47,7 +51,7 @@ void sampler_init(struct sampler *sampler, struct sink *sink, const struct run_s
                   const struct record_hello *hello);
 
 /* At first, and after a suspension. */
-bool sampler_start(struct sampler *sampler);
+void sampler_start(struct sampler *sampler);
 
 /* There is news: makes sure of a round within two intervals. May run in a signal handler. */
 void sampler_nudge(struct sampler *sampler);

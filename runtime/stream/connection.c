@@ -54,6 +54,11 @@ void connection_fetch_spool(struct connection *connection) {
   }
 }
 
+bool connection_is_dismissed(const struct connection *connection) {
+  return connection->state == CONNECTION_OPEN && hidden_descriptor_is_open(&connection->pipe) &&
+         run_pipe_is_shut_by_peer(connection->pipe.handle);
+}
+
 void connection_send(struct connection *connection, struct outbox *outbox) {
   if (outbox->size == 0) {
     return;

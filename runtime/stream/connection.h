@@ -1,5 +1,5 @@
 /* This process's end of the pipe. It runs no event loop, and never blocks unless asked to wait.
- * For the hidden thread only. Starts zeroed but for `settings`. */
+ * For the hidden thread, or a thread that stands in for it. Starts zeroed but for `settings`. */
 #ifndef PROFPYTHON_STREAM_CONNECTION_H
 #define PROFPYTHON_STREAM_CONNECTION_H
 
@@ -37,6 +37,9 @@ bool connection_was_lost(struct connection *connection);
 /* Takes up the aggregator's offer, if that has come. Left in the pipe, it would count against the
  * user's limit on descriptors in flight. */
 void connection_fetch_spool(struct connection *connection);
+
+/* True if the aggregator has asked for the sampler thread to end, or has itself ended. */
+bool connection_is_dismissed(const struct connection *connection);
 
 /* Sends what the pipe takes now. */
 void connection_send(struct connection *connection, struct outbox *outbox);

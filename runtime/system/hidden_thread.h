@@ -11,13 +11,21 @@ enum {
 };
 
 /* The thread runs `prepare`, which may open descriptors, and then `run`. `inherited` is a
- * descriptor that moves to the thread's table. If there is one, or the table is shared, this waits
- * for `prepare`, so that the program's next descriptor gets its usual number. */
+ * descriptor that moves to the thread's table, if the thread starts. If there is one, or the table
+ * is shared, this waits for `prepare`, so that the program's next descriptor gets its usual number.
+ */
 bool hidden_thread_start(void (*prepare)(void *), void (*run)(void *), void *context,
                          intptr_t inherited);
 
 /* Waits until `run` has returned and the kernel counts the thread no more. */
 void hidden_thread_join(void);
+
+/* For the thread itself, if nobody will join it. Its descriptors go with it. */
+void hidden_thread_retire(void);
+
+/* Where there is no such thread: does its `work` on the caller's, which meanwhile takes no signal
+ * and cannot be cancelled. May run in a signal handler. */
+void hidden_thread_stand_in(void (*work)(void *), void *context);
 
 bool hidden_thread_exists(void);
 

@@ -4,6 +4,7 @@ Those that the machine may refuse skip the test.
 """
 
 import functools
+import itertools
 import os
 import platform
 import shlex
@@ -13,6 +14,7 @@ import pytest
 from harness import STOCK, program
 
 NOBODY = 65534
+_unused_users = itertools.count(100_000_000 + 100 * os.getpid())
 
 needs_root = pytest.mark.skipif(os.geteuid() != 0, reason="needs root")
 
@@ -53,17 +55,22 @@ def as_subreaper():
     return [STOCK, "-IS", program("confine"), "subreaper"]
 
 
-def as_nobody():
+def as_nobody(user=NOBODY):
     """Root's right to files is kept, since the interpreter and the build may lie in its home."""
     return _if_allowed(
         "setpriv",
-        f"--reuid={NOBODY}",
+        f"--reuid={user}",
         f"--regid={NOBODY}",
         "--clear-groups",
         "--securebits=+no_setuid_fixup",
         "--inh-caps=+dac_override",
         "--ambient-caps=+dac_override",
     )
+
+
+def with_task_limit(count):
+    """The limit counts all of a user's processes and threads, so this takes a user who has none."""
+    return [*as_nobody(next(_unused_users)), *with_limit("NPROC", count)]
 
 
 def with_limit(name, value):

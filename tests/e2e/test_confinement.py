@@ -3,11 +3,21 @@
 import os
 
 import pytest
-from confinement import NOBODY, after_shell, as_nobody, needs_root, with_limit, with_seccomp
+from confinement import (
+    NOBODY,
+    after_shell,
+    as_nobody,
+    needs_root,
+    with_limit,
+    with_seccomp,
+    with_task_limit,
+)
 from harness import Report, program
 from test_sampling import assert_churn_is_named_right
 
 CASES = program("limit_cases")
+CROWD = program("crowd_cases")
+CROWD_COUNT = 12
 OPTIONAL_CALLS = ["process_vm_readv", "close_range", "unshare", "timer_create"]
 
 
@@ -57,6 +67,31 @@ def test_program_runs_where_no_process_or_thread_can_be_started(runner):
     user = as_nobody() if os.geteuid() == 0 else []  # The limit does not bind root.
     under = [*user, *with_limit("NPROC", 1)]
     assert assert_runs_with_one_warning_at_most(runner, CASES, "work", under=under).messages
+
+
+@needs_root
+@pytest.mark.parametrize(
+    "case",
+    ["pool", "last_is_spawned", "last_is_a_thread", "last_is_a_shell", "shell_forks_the_last"],
+)
+def test_sampler_threads_give_way_at_a_limit_on_processes(runner, case):
+    if case.startswith("shell") and runner.build.is_sanitized:
+        pytest.skip("ASan's library must be loaded first, so the shell does not get the runtime")
+    runner.stock(CROWD, case, under=with_task_limit(CROWD_COUNT)).succeeded()
+    with_aggregator = with_task_limit(CROWD_COUNT + 1)
+    outcome = runner.profiled(CROWD, case, under=with_aggregator, quiet=False).succeeded()
+    assert " ".join(outcome.stderr.split()).count("gave up its threads") == 1
+    report = runner.report()
+    assert [loss["cause"] for loss in report["losses"]] == ["thread_limit"]
+    assert report.seconds("hot_spot") > 0
+
+
+@needs_root
+def test_program_that_passes_the_limit_on_processes_gets_its_error(runner):
+    expected = runner.stock(CROWD, "too_many", under=with_task_limit(CROWD_COUNT))
+    assert expected.stdout.count("Resource temporarily unavailable") == 2
+    outcome = runner.profiled(CROWD, "too_many", under=with_task_limit(CROWD_COUNT + 1))
+    assert outcome[:2] == expected[:2]
 
 
 def test_program_runs_where_no_file_may_grow(runner):

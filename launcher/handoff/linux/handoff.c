@@ -114,7 +114,8 @@ void handoff_to_children(const struct plan *plan) {
   }
   struct adoption adoption = {.runtime = runtime,
                               .plan_entry = format_plan(plan, PLAN_ADOPT, -1),
-                              .launcher = plan->installation.launcher};
+                              .launcher = plan->installation.launcher,
+                              .pipe_address = plan->ticket.address};
   if (adoption.plan_entry != NULL) {
     adoption_enable(&adoption);
   }

@@ -40,14 +40,19 @@ static bool admit_process(struct client *client, const struct record_hello *hell
     return false;
   }
   client->is_trusted = true;
+  client->has_sampler_thread = hello->has_given_up_thread == 0 && hello->is_supervisor == 0;
+  if (hello->has_given_up_thread != 0) {
+    profile_writer_add_loss(client->session.processes->table.catalog->writer, LOSS_THREAD_LIMIT, 0);
+  }
   client->state = CLIENT_WAITING;
   return true;
 }
 
 static bool admit_request(struct client *client, const struct record *record) {
-  if (!client->is_trusted || (record->type != RECORD_ASK && record->type != RECORD_FINISH &&
-                              record->type != RECORD_FLUSH && record->type != RECORD_INTERPRETER &&
-                              !program_request_is_one(record->type))) {
+  if (!client->is_trusted ||
+      (record->type != RECORD_ASK && record->type != RECORD_FINISH &&
+       record->type != RECORD_FLUSH && record->type != RECORD_INTERPRETER &&
+       record->type != RECORD_MAKE_ROOM && !program_request_is_one(record->type))) {
     return false;
   }
   client->request = *record;

@@ -19,7 +19,8 @@ struct client {
   struct connection connection;
   enum client_state state;
   struct run_pipe_peer peer;
-  bool is_trusted;        /* Otherwise it has yet to show the token. */
+  bool is_trusted; /* Otherwise it has yet to show the token. */
+  bool has_sampler_thread;
   uint64_t deadline_us;   /* For its token while it is new, and for its reply while it is held. */
   struct session session; /* The server sets its first two fields. */
   struct record request;  /* Its bytes lie in the connection, which reads no more. */

@@ -15,7 +15,9 @@ enum {
 #define SHOWN_PATH "%.768s"
 
 struct finish_reply {
-  uv_work_t work;
+  uv_thread_t thread;
+  bool has_thread;
+  uv_async_t rendered;
   struct client *client;
   uv_file file;
   struct exit_summary_options options;
@@ -67,14 +69,7 @@ static void find_warning(const struct setup *setup, const struct profile_writer 
   }
 }
 
-static void render(uv_work_t *work) {
-  struct finish_reply *pending = work->data;
-  pending->summary = exit_summary_render(pending->file, &pending->options);
-}
-
-static void send_reply(uv_work_t *work, int status) {
-  (void)status;
-  struct finish_reply *pending = work->data;
+static void send_reply(struct finish_reply *pending) {
   struct record_reply record = {
       .text = record_text(pending->summary != NULL ? pending->summary : ""),
       .warning = record_text(pending->warning),
@@ -82,6 +77,24 @@ static void send_reply(uv_work_t *work, int status) {
   client_close(pending->client, &record);
   free(pending->summary);
   free(pending);
+}
+
+static void on_closed(uv_handle_t *rendered) {
+  send_reply(rendered->data);
+}
+
+static void on_rendered(uv_async_t *rendered) {
+  struct finish_reply *pending = rendered->data;
+  if (pending->has_thread) {
+    (void)uv_thread_join(&pending->thread);
+  }
+  uv_close((uv_handle_t *)rendered, on_closed);
+}
+
+static void render(void *context) {
+  struct finish_reply *pending = context;
+  pending->summary = exit_summary_render(pending->file, &pending->options);
+  (void)uv_async_send(&pending->rendered);
 }
 
 void finish_reply_send(struct client *client, const struct setup *setup,
@@ -93,7 +106,6 @@ void finish_reply_send(struct client *client, const struct setup *setup,
   }
   const struct record_finish *finish = &client->request.finish;
   *pending = (struct finish_reply){
-      .work.data = pending,
       .client = client,
       .file = writer->file,
       .options = {.shown_path = setup->shown_path,
@@ -103,12 +115,15 @@ void finish_reply_send(struct client *client, const struct setup *setup,
   };
   bool has_summary = finish->wants_summary != 0 && files_fstat_regular(writer->file, NULL);
   find_warning(setup, writer, has_summary, pending->warning);
-  if (has_summary) {
-    if (is_serving &&
-        uv_queue_work(client->connection.pipe.loop, &pending->work, render, send_reply) == 0) {
-      return;
-    }
-    render(&pending->work);
+  if (!has_summary ||
+      uv_async_init(client->connection.pipe.loop, &pending->rendered, on_rendered) != 0) {
+    send_reply(pending);
+    return;
   }
-  send_reply(&pending->work, 0);
+  pending->rendered.data = pending;
+  /* Not libuv's pool, which aborts where a limit leaves no room for its four threads. */
+  pending->has_thread = is_serving && uv_thread_create(&pending->thread, render, pending) == 0;
+  if (!pending->has_thread) {
+    render(pending);
+  }
 }

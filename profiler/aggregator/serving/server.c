@@ -238,6 +238,17 @@ bool server_has_processes(const struct server *server) {
   return false;
 }
 
+bool server_dismiss_samplers(struct server *server) {
+  bool is_any_left = false;
+  for (struct client *client = server->first; client != NULL; client = client->next) {
+    if (client->has_sampler_thread && client->state != CLIENT_CLOSED) {
+      run_pipe_shut(client->connection.handle);
+      is_any_left = true;
+    }
+  }
+  return is_any_left;
+}
+
 struct client *server_find(const struct server *server, enum client_state state) {
   struct client *client = server->first;
   while (client != NULL && client->state != state) {

@@ -89,7 +89,8 @@ static intptr_t transfer_result(ssize_t size) {
 }
 
 intptr_t run_pipe_send(run_pipe_t pipe, const char *data, size_t size) {
-  return transfer_result(send((int)pipe, data, size, MSG_NOSIGNAL | MSG_DONTWAIT));
+  return transfer_result(
+      kernel_call(SYS_sendto, pipe, data, size, MSG_NOSIGNAL | MSG_DONTWAIT, NULL, 0L));
 }
 
 intptr_t run_pipe_receive(run_pipe_t pipe, char *buffer, size_t capacity) {
@@ -99,6 +100,14 @@ intptr_t run_pipe_receive(run_pipe_t pipe, char *buffer, size_t capacity) {
 bool run_pipe_wait(run_pipe_t pipe, bool to_send, uint64_t timeout_us) {
   struct pollfd wanted = {.fd = (int)pipe, .events = to_send ? POLLOUT : POLLIN};
   return kernel_poll(&wanted, timeout_us) != 0;
+}
+
+void run_pipe_shut(run_pipe_t pipe) {
+  (void)shutdown((int)pipe, SHUT_WR);
+}
+
+bool run_pipe_is_shut_by_peer(run_pipe_t pipe) {
+  return kernel_poll(&(struct pollfd){.fd = (int)pipe, .events = POLLRDHUP}, 0) > 0;
 }
 
 void run_pipe_close(run_pipe_t pipe) {

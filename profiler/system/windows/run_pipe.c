@@ -163,6 +163,15 @@ bool run_pipe_wait(run_pipe_t pipe, bool to_send, uint64_t timeout_us) {
   return true;
 }
 
+void run_pipe_shut(run_pipe_t pipe) {
+  (void)pipe;
+}
+
+bool run_pipe_is_shut_by_peer(run_pipe_t pipe) {
+  (void)pipe;
+  return false;
+}
+
 void run_pipe_close(run_pipe_t pipe) {
   CloseHandle((HANDLE)pipe);
 }

@@ -58,6 +58,10 @@ void adoption_enable(const struct adoption *adoption) {
   enabled = *adoption;
 }
 
+const char *adoption_pipe_address(void) {
+  return enabled.pipe_address;
+}
+
 int adoption_call_with(const struct adoption *adoption, char *const *environment,
                        adoption_call *call, void *context) {
   struct environment_facts facts = inspect_environment(environment);

@@ -15,15 +15,19 @@
 
 /* The strings must last as long as the process. */
 struct adoption {
-  const char *runtime;    /* The runtime's path, in a form that LD_PRELOAD can hold. */
-  const char *plan_entry; /* The launcher's plan, which starts with ADOPTION_PLAN_ENTRY. */
-  const char *launcher;   /* profpython's path. It joins a run without any preloading. */
+  const char *runtime;      /* The runtime's path, in a form that LD_PRELOAD can hold. */
+  const char *plan_entry;   /* The launcher's plan, which starts with ADOPTION_PLAN_ENTRY. */
+  const char *launcher;     /* profpython's path. It joins a run without any preloading. */
+  const char *pipe_address; /* The run's. */
 };
 
 /* An exec or a spawn: on failure it returns the error, or -1 with errno set. */
 typedef int adoption_call(void *context, char *const *environment);
 
 void adoption_enable(const struct adoption *adoption);
+
+/* NULL unless adoption is enabled, as it is in every program of a run that has the runtime. */
+const char *adoption_pipe_address(void);
 
 /* Makes the call with `environment` and the two variables. Both go at the end: the loader obeys the
  * last LD_PRELOAD, so the user's own entry stays as and where it is. Allocates nothing. */

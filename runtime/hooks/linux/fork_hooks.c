@@ -3,6 +3,7 @@
 
 #include "profiler/system/linux/proc_file.h"
 #include "runtime/hooks/hooks.h"
+#include "runtime/hooks/linux/task_limit.h"
 #include "runtime/program_events.h"
 #include "runtime/system/hidden_thread.h"
 #include "runtime/system/linux/libc_next.h"
@@ -37,12 +38,22 @@ static pid_t note_fork(pid_t child) {
 }
 
 LIBC_HOOK pid_t fork(void) {
-  return note_fork(libc_next()->fork());
+  struct task_limit_wait wait = {0};
+  pid_t child;
+  do {
+    child = libc_next()->fork();
+  } while (child < 0 && task_limit_should_retry(&wait, errno));
+  return note_fork(child);
 }
 
 LIBC_HOOK pid_t forkpty(int *terminal, char *name, const struct termios *modes,
                         const struct winsize *size) {
-  return note_fork(libc_next()->forkpty(terminal, name, modes, size));
+  struct task_limit_wait wait = {0};
+  pid_t child;
+  do {
+    child = libc_next()->forkpty(terminal, name, modes, size);
+  } while (child < 0 && task_limit_should_retry(&wait, errno));
+  return note_fork(child);
 }
 
 static FILE *open_stat_without_sampler(void) {

@@ -1,11 +1,17 @@
 /* The C library's ways to start a program, which fork and exec past any hook. */
 #include <dlfcn.h>
+#include <errno.h>
 #include <stdlib.h>
 
 #include "runtime/adoption/linux/adoption.h"
 #include "runtime/adoption/linux/program_file.h"
 #include "runtime/hooks/linux/blocking_hooks.h"
+#include "runtime/hooks/linux/task_limit.h"
 #include "runtime/system/linux/libc_next.h"
+
+enum {
+  NO_SHELL_STATUS = 127
+};
 
 struct spawn_call {
   __typeof__(posix_spawn) *function;
@@ -23,7 +29,11 @@ static int call_spawn(void *context, char *const *environment) {
 }
 
 static int spawn(struct spawn_call call, const char *path, char *const *environment, pid_t *child) {
-  int error = adoption_call_for(path, environment, call_spawn, &call);
+  struct task_limit_wait wait = {0};
+  int error;
+  do {
+    error = adoption_call_for(path, environment, call_spawn, &call);
+  } while (task_limit_should_retry(&wait, error));
   if (error == 0) {
     runtime_note_child((uint32_t)call.child);
     if (child != NULL) {
@@ -68,15 +78,25 @@ static char *prepare_shell(const char *command) {
 
 LIBC_HOOK int system(const char *command) {
   char *wrapped = prepare_shell(command);
+  struct task_limit_wait wait = {0};
   int status;
-  BLOCKING_CALL(status, libc_next()->system, (wrapped != NULL ? wrapped : command), NULL);
+  do {
+    errno = 0; /* Only errno tells a shell that could not be started from a command that failed. */
+    BLOCKING_CALL(status, libc_next()->system, (wrapped != NULL ? wrapped : command), NULL);
+  } while ((status == -1 || status == W_EXITCODE(NO_SHELL_STATUS, 0)) &&
+           task_limit_should_retry(&wait, errno));
   free(wrapped);
   return status;
 }
 
 LIBC_HOOK FILE *popen(const char *command, const char *mode) {
   char *wrapped = prepare_shell(command);
-  FILE *stream = libc_next()->popen(wrapped != NULL ? wrapped : command, mode);
+  struct task_limit_wait wait = {0};
+  FILE *stream;
+  do {
+    stream = libc_next()->popen(wrapped != NULL ? wrapped : command, mode);
+    /* Some versions of the C library give ENOMEM, whatever kept the shell from starting. */
+  } while (stream == NULL && task_limit_should_retry(&wait, errno == ENOMEM ? EAGAIN : errno));
   free(wrapped);
   return stream;
 }

@@ -2,6 +2,7 @@
 #include <threads.h>
 
 #include "runtime/hooks/hooks.h"
+#include "runtime/hooks/linux/task_limit.h"
 #include "runtime/program_events.h"
 #include "runtime/system/linux/libc_next.h"
 
@@ -29,6 +30,16 @@ static void *run_thread(void *context) {
   return launch.routine(launch.argument);
 }
 
+static int create_thread(pthread_t *handle, const pthread_attr_t *attributes,
+                         void *(*routine)(void *), void *argument) {
+  struct task_limit_wait wait = {0};
+  int error;
+  do {
+    error = libc_next()->pthread_create(handle, attributes, routine, argument);
+  } while (task_limit_should_retry(&wait, error));
+  return error;
+}
+
 LIBC_HOOK int pthread_create(pthread_t *handle, const pthread_attr_t *attributes,
                              void *(*routine)(void *), void *argument) {
   struct thread_launch launch = {.routine = routine, .argument = argument};
@@ -37,9 +48,9 @@ LIBC_HOOK int pthread_create(pthread_t *handle, const pthread_attr_t *attributes
   }
   struct sampled_thread *thread = runtime_reserve_thread(launch);
   if (thread == NULL) {
-    return libc_next()->pthread_create(handle, attributes, routine, argument);
+    return create_thread(handle, attributes, routine, argument);
   }
-  int error = libc_next()->pthread_create(handle, attributes, run_thread, thread);
+  int error = create_thread(handle, attributes, run_thread, thread);
   if (error != 0) {
     runtime_cancel_thread(thread);
   }

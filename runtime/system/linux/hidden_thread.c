@@ -100,6 +100,7 @@ bool hidden_thread_start(void (*prepare)(void *), void (*run)(void *), void *con
   hidden.context = context;
   hidden.inherited = (int)inherited;
   hidden.native_id = 0;
+  hidden.has_own_descriptors = false;
 
   sigset_t all;
   sigset_t before;
@@ -112,7 +113,7 @@ bool hidden_thread_start(void (*prepare)(void *), void (*run)(void *), void *con
   while (hidden.exists && must_wait && hidden.native_id == 0) {
     wait_word_wait(&hidden.native_id, 0, WAIT_FOREVER);
   }
-  if (inherited >= 0 && (!hidden.exists || hidden.has_own_descriptors)) {
+  if (inherited >= 0 && hidden.has_own_descriptors) {
     close((int)inherited);
   }
   return hidden.exists;
@@ -130,6 +131,23 @@ void hidden_thread_join(void) {
     clock_sleep_us(1);
   }
   cancellation_restore(cancellation);
+}
+
+void hidden_thread_retire(void) {
+  hidden_thread_forget();
+  (void)pthread_detach(pthread_self());
+}
+
+void hidden_thread_stand_in(void (*work)(void *), void *context) {
+  const uint64_t all = UINT64_MAX;
+  uint64_t before = 0;
+  (void)kernel_call(SYS_rt_sigprocmask, SIG_SETMASK, &all, &before, sizeof(all));
+  int cancellation = cancellation_put_off();
+  is_hidden = true;
+  work(context);
+  is_hidden = false;
+  cancellation_restore(cancellation);
+  (void)kernel_call(SYS_rt_sigprocmask, SIG_SETMASK, &before, NULL, sizeof(all));
 }
 
 bool hidden_thread_exists(void) {
@@ -159,4 +177,5 @@ bool hidden_thread_has_own_descriptors(void) {
 
 void hidden_thread_forget(void) {
   hidden.exists = false;
+  hidden.has_own_descriptors = false;
 }

@@ -48,6 +48,14 @@ void hidden_thread_join(void) {
   (void)WaitForSingleObject(hidden.handle, JOIN_TIMEOUT_MS);
 }
 
+void hidden_thread_retire(void) {
+  hidden_thread_forget();
+}
+
+void hidden_thread_stand_in(void (*work)(void *), void *context) {
+  work(context);
+}
+
 /* It is also gone once the process has begun to exit. */
 bool hidden_thread_exists(void) {
   return hidden.handle != NULL && WaitForSingleObject(hidden.handle, 0) == WAIT_TIMEOUT;
