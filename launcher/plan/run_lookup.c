@@ -8,15 +8,15 @@
 enum {
   MAX_ANCESTORS = 256,
   SUPERUSER = 0,
+  ASK_SIZE_BYTES = 8,
   ASK_TIMEOUT_US = 5 * US_PER_S,
 };
 
-static bool ask_for_ticket(run_pipe_t pipe, struct ticket *ticket) {
+static bool receive_ticket(run_pipe_t pipe, struct ticket *ticket) {
   char buffer[2 * TICKET_TEXT_SIZE];
   char text[TICKET_TEXT_SIZE];
   struct record_reply reply;
-  if (!run_request(pipe, &(struct record){.type = RECORD_ASK}, ASK_TIMEOUT_US, buffer,
-                   sizeof(buffer), &reply) ||
+  if (!run_request_receive(pipe, ASK_TIMEOUT_US, buffer, sizeof(buffer), &reply) ||
       reply.text.size == 0 || reply.text.size >= sizeof(text)) {
     return false;
   }
@@ -32,13 +32,20 @@ static bool find_run_of(const struct process_info *root, struct ticket *ticket) 
   if (pipe < 0) {
     return false;
   }
-  /* Anybody can listen at such an address, so the listener's user is checked. */
+  /* Anybody can listen at such an address, so the listener's user is checked. The question gives
+   * nothing away, and may be needed to learn that. */
   struct run_pipe_peer peer;
+  char question[ASK_SIZE_BYTES];
+  enum run_pipe_peer_status status = run_pipe_peer(pipe, &peer);
+  if (run_request_send(pipe, &(struct record){.type = RECORD_ASK}, question, sizeof(question)) &&
+      status == RUN_PIPE_PEER_SILENT && run_pipe_wait(pipe, false, ASK_TIMEOUT_US)) {
+    status = run_pipe_peer(pipe, &peer);
+  }
   bool is_run =
-      run_pipe_peer(pipe, &peer) && (peer.user == run_pipe_own_user() || peer.user == SUPERUSER);
+      status == RUN_PIPE_PEER_KNOWN && (peer.user == run_pipe_own_user() || peer.user == SUPERUSER);
   /* If the run does not answer, an empty ticket keeps this process from starting a run of its
    * own. */
-  if (is_run && !ask_for_ticket(pipe, ticket)) {
+  if (is_run && !receive_ticket(pipe, ticket)) {
     *ticket = (struct ticket){0};
   }
   run_pipe_close(pipe);

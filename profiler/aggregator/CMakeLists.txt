@@ -35,12 +35,14 @@ add_executable(profpython-aggregator
   run.c
   serving/client.c
   serving/connection.c
+  serving/descriptor_room.c
   serving/finish_reply.c
   serving/program_request.c
   serving/server.c
   setup.c
   system/${PROFPYTHON_PLATFORM}/daemon.c
-  system/${PROFPYTHON_PLATFORM}/pipe_server.c)
+  system/${PROFPYTHON_PLATFORM}/pipe_server.c
+  system/${PROFPYTHON_PLATFORM}/pipe_shelf.c)
 target_link_libraries(profpython-aggregator PRIVATE profpython_recording profpython_report)
 set_target_properties(profpython-aggregator PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY $<1:${PROJECT_BINARY_DIR}/${PROFPYTHON_PRIVATE_DIR}>)

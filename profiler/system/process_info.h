@@ -30,4 +30,7 @@ struct process_info {
 /* False if there is no such process, or it cannot be seen. */
 bool process_info_read(uint32_t pid, struct process_info *info);
 
+/* The user that the process runs as. False too if it has ended, and on Windows. */
+bool process_info_read_user(uint32_t pid, uint32_t *user);
+
 #endif

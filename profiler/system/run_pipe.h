@@ -27,6 +27,14 @@ typedef intptr_t run_pipe_t;
 struct run_pipe_peer {
   uint32_t pid; /* 0 if the peer is outside this process's pid namespace. */
   uint32_t user;
+  bool has_gone; /* So the kernel no longer knows its pid. */
+};
+
+enum run_pipe_peer_status {
+  RUN_PIPE_PEER_UNKNOWN,
+  RUN_PIPE_PEER_KNOWN,
+  /* gVisor names a peer only with what that sends, and it has sent nothing that is still unread. */
+  RUN_PIPE_PEER_SILENT,
 };
 
 /* The address at which a run is found, if `root` is the root of one. */
@@ -39,7 +47,7 @@ run_pipe_t run_pipe_listen(const char *address);
  * aggregator to become free. */
 run_pipe_t run_pipe_connect(const char *address, bool may_wait);
 
-bool run_pipe_peer(run_pipe_t pipe, struct run_pipe_peer *peer);
+enum run_pipe_peer_status run_pipe_peer(run_pipe_t pipe, struct run_pipe_peer *peer);
 
 /* The user that a peer sees this process as. */
 uint32_t run_pipe_own_user(void);

@@ -9,4 +9,9 @@
 bool run_request(run_pipe_t pipe, const struct record *request, uint64_t timeout_us, char *buffer,
                  size_t capacity, struct record_reply *reply);
 
+/* Its two halves. */
+bool run_request_send(run_pipe_t pipe, const struct record *request, char *buffer, size_t capacity);
+bool run_request_receive(run_pipe_t pipe, uint64_t timeout_us, char *buffer, size_t capacity,
+                         struct record_reply *reply);
+
 #endif

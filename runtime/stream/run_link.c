@@ -9,12 +9,22 @@ enum {
   DECLINE_TIMEOUT_US = 5 * US_PER_S,
 };
 
+/* A process cannot wait for the listener to speak. But while the aggregator lives, the address is
+ * its own. */
+static bool find_listener(const struct run_settings *settings, run_pipe_t pipe, uint32_t *user) {
+  struct run_pipe_peer peer = {0};
+  enum run_pipe_peer_status status = run_pipe_peer(pipe, &peer);
+  *user = peer.user;
+  return status == RUN_PIPE_PEER_SILENT ? process_info_read_user(settings->aggregator_pid, user)
+                                        : status == RUN_PIPE_PEER_KNOWN;
+}
+
 /* Anybody may take the address once the aggregator is gone. */
 run_pipe_t run_link_connect(const struct run_settings *settings, bool may_wait) {
   run_pipe_t pipe = run_pipe_connect(settings->pipe_address, may_wait);
-  struct run_pipe_peer peer;
-  if (pipe >= 0 && !(run_pipe_peer(pipe, &peer) &&
-                     (peer.user == settings->user || peer.user == run_pipe_own_user()))) {
+  uint32_t user = 0;
+  if (pipe >= 0 && !(find_listener(settings, pipe, &user) &&
+                     (user == settings->user || user == run_pipe_own_user()))) {
     run_pipe_close(pipe);
     return RUN_PIPE_FAILED;
   }

@@ -51,6 +51,18 @@ def as_pid_1():
     return _unshare("--pid", "--fork", "--kill-child", "--mount-proc")
 
 
+def as_pid_1_without_own_proc():
+    return _unshare("--pid", "--fork", "--kill-child")
+
+
+def in_gvisor(runner):
+    """As PID 1, in `runner.folder`, with the machine's files and no network."""
+    if runner.build.is_sanitized or os.geteuid() != 0:
+        pytest.skip("gVisor needs root, and has no room for ASan's address space")
+    sandbox = ["runsc", f"--root={runner.base}/runsc", "--network=none", "--ignore-cgroups"]
+    return _if_allowed(*sandbox, "do", "-force-overlay=false", f"-cwd={runner.folder}")
+
+
 def as_subreaper():
     return [STOCK, "-IS", program("confine"), "subreaper"]
 

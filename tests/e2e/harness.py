@@ -232,12 +232,12 @@ class Runner:
         self.profiled(*arguments, **settings).succeeded()
         return self.report()
 
-    def record_until(self, condition, what, *arguments, **settings):
+    def record_until(self, condition, what, *arguments, under=(), **settings):
         """Profiles a program that prints a line and then goes on until its stdin is closed.
 
         That happens once `condition` holds for a report of the run. Returns the final report.
         """
-        process = self.start(self.command(*arguments), **settings)
+        process = self.start([*under, *self.command(*arguments)], **settings)
         process.read_line()
         wait_until(lambda: condition(self.report()) or process.poll() is not None, what)
         process.finish().succeeded()

@@ -8,6 +8,7 @@
 
 #include "launcher/build_settings.h"
 #include "launcher/message.h"
+#include "profiler/system/linux/proc_pid.h"
 #include "runtime/adoption/linux/adoption.h"
 
 /* LD_PRELOAD has no way to quote these. */
@@ -110,7 +111,7 @@ void handoff_to_children(const struct plan *plan) {
    * working folder, which /proc can name. */
   if (strpbrk(runtime, AWKWARD_CHARACTERS) != NULL) {
     (void)snprintf(runtime, sizeof(runtime), "/proc/%u/cwd/" BUILD_RUNTIME_FILE,
-                   plan->ticket.aggregator_pid);
+                   proc_pid_of(plan->ticket.aggregator_pid));
   }
   struct adoption adoption = {.runtime = runtime,
                               .plan_entry = format_plan(plan, PLAN_ADOPT, -1),

@@ -67,13 +67,17 @@ static uint64_t choose_period_ms(const struct memory_watch *watch) {
 
 static void on_poll(uv_timer_t *timer) {
   struct memory_watch *watch = timer->data;
-  uint64_t start_us = clock_thread_cpu_us();
+  uint64_t start_us = clock_monotonic_us();
+  uint64_t start_cpu_us = clock_thread_cpu_us();
   uint64_t survey_us = 0;
   watch->news = resident_watch_poll(&watch->resident, watch->processes, watch->writer, &survey_us);
   watch->process_count = watch->writer->counts[RECORD_PROCESS];
-  watch->rest_ms = (clock_thread_cpu_us() - start_us - survey_us) * TIME_PER_COST / US_PER_MS;
-
+  uint64_t cost_us = clock_thread_cpu_us() - start_cpu_us - survey_us;
   uint64_t now_us = clock_monotonic_us();
+  /* A CPU clock that moves in whole ticks, as gVisor's does, can show more than has passed. */
+  cost_us = cost_us < now_us - start_us ? cost_us : now_us - start_us;
+  watch->rest_ms = cost_us * TIME_PER_COST / US_PER_MS;
+
   if (watch->counted_us == 0 || now_us - watch->counted_us > COUNT_PERIOD_US) {
     count_kills(watch, false);
   }
@@ -126,12 +130,8 @@ void memory_watch_write_death(struct memory_watch *watch, struct tracked_process
   profile_writer_add_event(watch->writer, death);
 }
 
-void memory_watch_end_session(struct memory_watch *watch, struct tracked_process *process,
-                              run_pipe_t pipe) {
+void memory_watch_end_session(struct memory_watch *watch, struct tracked_process *process) {
   heap_book_end_program(&watch->heaps, &process->program);
-  if (process->program.ending == PROCESS_ENDING_VANISHED && process->fatal_signal == 0) {
-    process->fatal_signal = memory_view_fatal_signal(process->pid, pipe);
-  }
   memory_watch_write_death(watch, process);
 }
 

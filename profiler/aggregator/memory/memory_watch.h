@@ -33,8 +33,7 @@ void memory_watch_hasten(struct memory_watch *watch);
 void memory_watch_write_death(struct memory_watch *watch, struct tracked_process *process);
 
 /* The process's session has ended, and its pipe is still open. */
-void memory_watch_end_session(struct memory_watch *watch, struct tracked_process *process,
-                              run_pipe_t pipe);
+void memory_watch_end_session(struct memory_watch *watch, struct tracked_process *process);
 
 /* Hands all that it knows to the writer. */
 void memory_watch_write(struct memory_watch *watch);

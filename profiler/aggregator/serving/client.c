@@ -15,10 +15,14 @@ enum {
 };
 
 void client_check_peer(struct client *client) {
-  bool is_known = run_pipe_peer(client->connection.handle, &client->peer);
-  client->is_trusted =
-      is_known && (client->peer.user == run_pipe_own_user() ||
-                   process_source_includes(client->session.processes, client->peer.pid));
+  if (client->is_checked || client->connection.peer_status == RUN_PIPE_PEER_SILENT) {
+    return;
+  }
+  client->is_checked = true;
+  client->peer = client->connection.peer;
+  client->is_trusted = client->connection.peer_status == RUN_PIPE_PEER_KNOWN &&
+                       (client->peer.user == run_pipe_own_user() ||
+                        process_source_includes(client->session.processes, client->peer.pid));
   client->deadline_us = clock_monotonic_us() + TOKEN_WAIT_US;
 }
 
@@ -35,8 +39,9 @@ static bool is_same_secret(struct record_bytes first, struct record_bytes second
 }
 
 static bool admit_process(struct client *client, const struct record_hello *hello) {
+  uint32_t pid = client->peer.has_gone ? (uint32_t)hello->pid : client->peer.pid;
   if (!(client->is_trusted || is_same_secret(hello->token, client->session.processes->token)) ||
-      !session_admit(&client->session, hello, client->peer.pid)) {
+      !session_admit(&client->session, hello, pid)) {
     return false;
   }
   client->is_trusted = true;
@@ -62,10 +67,12 @@ static bool admit_request(struct client *client, const struct record *record) {
 }
 
 static void read_first_record(struct client *client) {
+  client_check_peer(client);
   struct decoded_record decoded;
   enum record_status status = connection_peek(&client->connection, &decoded);
   if (status == RECORD_INCOMPLETE) {
-    bool is_late = !client->is_trusted && clock_monotonic_us() >= client->deadline_us;
+    bool is_late =
+        client->is_checked && !client->is_trusted && clock_monotonic_us() >= client->deadline_us;
     if (client->connection.has_ended || is_late) {
       client_close(client, NULL);
     }
@@ -187,14 +194,27 @@ size_t client_catch_up(struct client *client) {
   return size + client_read(client);
 }
 
+static void find_fatal_signal(void *context) {
+  const struct client *client = context;
+  struct tracked_process *process = client->session.process;
+  process->fatal_signal = memory_view_fatal_signal(process->pid, client->connection.handle);
+}
+
+static void end_session(struct client *client) {
+  struct tracked_process *process = client->session.process;
+  session_end(&client->session, client->connection.open_us);
+  if (process->program.ending == PROCESS_ENDING_VANISHED && process->fatal_signal == 0) {
+    pipe_shelf_call(client->connection.shelf, find_fatal_signal, client);
+  }
+  memory_watch_end_session(client->session.memory, process);
+}
+
 void client_close(struct client *client, const struct record_reply *reply) {
   if (client->state == CLIENT_CLOSED) {
     return;
   }
   if (client->state == CLIENT_RECORDING) {
-    session_end(&client->session, client->connection.open_us);
-    memory_watch_end_session(client->session.memory, client->session.process,
-                             client->connection.handle);
+    end_session(client);
   }
   struct tracked_process *process = client->session.process;
   if (process != NULL) {

@@ -18,6 +18,7 @@ enum client_state {
 struct client {
   struct connection connection;
   enum client_state state;
+  bool is_checked; /* The next two are set. */
   struct run_pipe_peer peer;
   bool is_trusted; /* Otherwise it has yet to show the token. */
   bool has_sampler_thread;
@@ -29,7 +30,7 @@ struct client {
   struct client *next;
 };
 
-/* Learns who is at the other end of a new connection. */
+/* Learns who is at the other end of a new connection, once the kernel tells. */
 void client_check_peer(struct client *client);
 
 /* Reads the first record of a client that is new or waiting. If `is_urgent` it waits for nobody.

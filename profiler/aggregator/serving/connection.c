@@ -18,6 +18,17 @@ void connection_init(struct connection *connection, uv_loop_t *loop) {
   connection->write.data = connection;
 }
 
+/* A system call on a connection's pipe, which runs on its shelf if it has one. */
+struct pipe_call {
+  struct connection *connection;
+  uv_buf_t bytes;
+  intptr_t result;
+};
+
+static void learn_peer(struct connection *connection) {
+  connection->peer_status = run_pipe_peer(connection->handle, &connection->peer);
+}
+
 static bool start(struct connection *connection, struct hangup_watch *hangups) {
   uv_os_fd_t handle;
   if (uv_fileno((uv_handle_t *)&connection->pipe, &handle) != 0) {
@@ -25,6 +36,7 @@ static bool start(struct connection *connection, struct hangup_watch *hangups) {
   }
   connection->handle = (run_pipe_t)handle;
   connection->open_us = clock_monotonic_us();
+  learn_peer(connection);
   if (hangup_watch_add(hangups, connection->handle, connection)) {
     connection->hangups = hangups;
   }
@@ -80,10 +92,24 @@ static size_t drop_repeated(struct connection *connection, char *bytes, size_t s
   return size - repeated_size;
 }
 
+static void shut(void *context) {
+  const struct connection *connection = context;
+  run_pipe_shut(connection->handle);
+}
+
+void connection_shut(struct connection *connection) {
+  pipe_shelf_call(connection->shelf, shut, connection);
+}
+
+static void offer_spool(void *context) {
+  struct connection *connection = context;
+  connection->spool = spool_offer(connection->handle);
+}
+
 void connection_offer_spool(struct connection *connection) {
   if (!connection->has_offered_spool && !connection->has_ended) {
     connection->has_offered_spool = true;
-    connection->spool = spool_offer(connection->handle);
+    pipe_shelf_call(connection->shelf, offer_spool, connection);
   }
 }
 
@@ -137,23 +163,55 @@ void connection_on_hangup(void *context) {
   connection->on_input(connection);
 }
 
-void connection_unwatch(struct connection *connection) {
+static void unwatch(void *context) {
+  const struct connection *connection = context;
   hangup_watch_remove(connection->hangups, connection->handle);
-  connection->hangups = NULL;
+}
+
+void connection_unwatch(struct connection *connection) {
+  if (connection->hangups != NULL) {
+    pipe_shelf_call(connection->shelf, unwatch, connection);
+    connection->hangups = NULL;
+  }
+}
+
+static void update_watch(void *context) {
+  const struct connection *connection = context;
+  hangup_watch_listen(connection->hangups, connection->handle, context, connection->is_listening);
+}
+
+static void set_listening(struct connection *connection, bool is_wanted) {
+  uv_stream_t *stream = (uv_stream_t *)&connection->pipe;
+  if (connection->is_listening == is_wanted) {
+    return;
+  }
+  connection->is_listening = is_wanted;
+  if (connection->shelf != NULL) {
+    pipe_shelf_call(connection->shelf, update_watch, connection);
+  } else if (is_wanted) {
+    connection->is_listening = uv_read_start(stream, on_allocate, on_read) == 0;
+  } else {
+    (void)uv_read_stop(stream);
+  }
 }
 
 void connection_listen(struct connection *connection) {
-  if (!connection->is_listening && !connection->has_ended) {
-    connection->is_listening =
-        uv_read_start((uv_stream_t *)&connection->pipe, on_allocate, on_read) == 0;
-  }
+  set_listening(connection, !connection->has_ended);
 }
 
 void connection_pause(struct connection *connection) {
-  if (connection->is_listening) {
-    (void)uv_read_stop((uv_stream_t *)&connection->pipe);
-    connection->is_listening = false;
+  set_listening(connection, false);
+}
+
+static void receive(void *context) {
+  struct pipe_call *call = context;
+  struct connection *connection = call->connection;
+  if (connection->peer_status == RUN_PIPE_PEER_SILENT) {
+    learn_peer(connection);
   }
+  call->result = connection->peer_status == RUN_PIPE_PEER_SILENT
+                     ? RUN_PIPE_BUSY
+                     : run_pipe_receive(connection->handle, call->bytes.base, call->bytes.len);
 }
 
 size_t connection_fetch(struct connection *connection) {
@@ -161,8 +219,11 @@ size_t connection_fetch(struct connection *connection) {
     return 0;
   }
   uv_buf_t room = make_room(connection);
-  intptr_t size =
-      room.len > 0 ? run_pipe_receive(connection->handle, room.base, room.len) : RUN_PIPE_FAILED;
+  struct pipe_call call = {.connection = connection, .bytes = room, .result = RUN_PIPE_FAILED};
+  if (room.len > 0) {
+    pipe_shelf_call(connection->shelf, receive, &call);
+  }
+  intptr_t size = call.result;
   if (size == RUN_PIPE_BUSY) {
     connection->open_us = clock_monotonic_us();
     return 0;
@@ -194,10 +255,20 @@ void connection_consume(struct connection *connection, const struct decoded_reco
 
 static void on_closed(uv_handle_t *handle) {
   struct connection *connection = handle->data;
+  if (!connection->is_closed) { /* It was shelved, and needs a handle to close in the end. */
+    connection_init(connection, handle->loop);
+    return;
+  }
   free(connection->input);
   free(connection->output);
   spool_release(connection->spool);
   connection->on_closed(connection);
+}
+
+void connection_shelve(struct connection *connection, struct pipe_shelf *shelf) {
+  uv_close((uv_handle_t *)&connection->pipe, on_closed);
+  connection->shelf = shelf;
+  pipe_shelf_call(shelf, update_watch, connection);
 }
 
 static void on_written(uv_write_t *write, int status) {
@@ -206,6 +277,12 @@ static void on_written(uv_write_t *write, int status) {
   uv_close((uv_handle_t *)&connection->pipe, on_closed);
 }
 
+static void send_at_once(void *context) {
+  struct pipe_call *call = context;
+  call->result = run_pipe_send(call->connection->handle, call->bytes.base, call->bytes.len);
+}
+
+/* True if `on_written` is to come. */
 static bool start_writing(struct connection *connection, const struct record *record) {
   size_t size = record_encode(record, NULL, 0);
   connection->output = malloc(size);
@@ -214,6 +291,11 @@ static bool start_writing(struct connection *connection, const struct record *re
   }
   (void)record_encode(record, connection->output, size);
   uv_buf_t bytes = uv_buf_init(connection->output, (unsigned)size);
+  if (connection->shelf != NULL) { /* A socket that nothing was sent to has room for any reply. */
+    pipe_shelf_call(connection->shelf, send_at_once,
+                    &(struct pipe_call){.connection = connection, .bytes = bytes});
+    return false;
+  }
   return uv_write(&connection->write, (uv_stream_t *)&connection->pipe, &bytes, 1, on_written) == 0;
 }
 
@@ -221,7 +303,13 @@ void connection_close(struct connection *connection, const struct record *last_r
   connection_pause(connection);
   connection_unwatch(connection);
   connection->has_ended = true;
-  if (last_record == NULL || !start_writing(connection, last_record)) {
+  connection->is_closed = true;
+  bool is_writing = last_record != NULL && start_writing(connection, last_record);
+  if (connection->shelf != NULL) {
+    pipe_shelf_close_pipe(connection->shelf, connection->handle);
+    connection->shelf = NULL;
+  }
+  if (!is_writing && !uv_is_closing((uv_handle_t *)&connection->pipe)) {
     uv_close((uv_handle_t *)&connection->pipe, on_closed);
   }
 }

@@ -4,21 +4,25 @@
 #ifndef PROFPYTHON_AGGREGATOR_SERVING_CONNECTION_H
 #define PROFPYTHON_AGGREGATOR_SERVING_CONNECTION_H
 
-#include "profiler/aggregator/system/pipe_server.h"
+#include "profiler/aggregator/system/pipe_shelf.h"
 
 struct connection;
 
 typedef void (*connection_callback)(struct connection *connection);
 
 struct connection {
-  uv_pipe_t pipe;
+  uv_pipe_t pipe; /* Empty once it is shelved. */
   run_pipe_t handle;
+  struct pipe_shelf *shelf; /* Unless this is NULL, `handle` has its meaning only there. */
+  enum run_pipe_peer_status peer_status;
+  struct run_pipe_peer peer;
   void *owner;
   connection_callback on_input; /* Bytes have come, or the end. */
   connection_callback on_closed;
   struct hangup_watch *hangups; /* NULL if it is not watched. */
   bool is_listening;
   bool has_ended;
+  bool is_closed;
   bool lacks_memory; /* It has ended for want of room for its input. */
   uint64_t open_us;  /* The last time at which the other end is known to have been open. */
   bool has_offered_spool;
@@ -43,6 +47,9 @@ bool connection_accept(struct connection *connection, uv_pipe_t *listener,
 bool connection_adopt(struct connection *connection, run_pipe_t handle,
                       struct hangup_watch *hangups);
 
+/* Gives up its descriptor, of which `shelf` has a copy. */
+void connection_shelve(struct connection *connection, struct pipe_shelf *shelf);
+
 /* The callback for the `hangup_watch`. */
 void connection_on_hangup(void *context);
 
@@ -51,6 +58,9 @@ void connection_unwatch(struct connection *connection);
 
 void connection_listen(struct connection *connection);
 void connection_pause(struct connection *connection);
+
+/* Tells the other end that nothing more will come. */
+void connection_shut(struct connection *connection);
 
 /* Gives the other end a spool, once. What that holds at the end counts as received. */
 void connection_offer_spool(struct connection *connection);

@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "profiler/aggregator/serving/descriptor_room.h"
+
 enum {
   BACKLOG = 4096,
   /* A pipe holds some 500 small sends, and a process makes one at each tick. */
@@ -11,6 +13,9 @@ enum {
   /* A client that sends this much at once might fill its pipe within a batch. */
   FLOOD_BYTES = 96 * 1024,
   MAX_STRANGERS = 16,
+  /* Where the kernel names a peer only with its first byte, the run's own processes are among
+   * these. */
+  MAX_UNCHECKED = 4096,
 };
 
 static void on_batch(uv_timer_t *timer);
@@ -98,16 +103,21 @@ static struct client *add_client(struct server *server) {
 }
 
 static bool is_stranger(const struct client *client) {
-  return client->state == CLIENT_NEW && !client->is_trusted;
+  return client->state == CLIENT_NEW && client->is_checked && !client->is_trusted;
 }
 
 /* The oldest strangers are closed, so that idle connections cannot lock out a process with the
  * token. */
 static void limit_strangers(struct server *server) {
-  unsigned count = 0;
+  unsigned stranger_count = 0;
+  unsigned unchecked_count = 0;
   for (struct client *client = server->last; client != NULL; client = client->previous) {
-    if (is_stranger(client) && ++count > MAX_STRANGERS && !client_greet(client, false) &&
-        is_stranger(client)) {
+    if (client->state != CLIENT_NEW || client->is_trusted) {
+      continue;
+    }
+    bool is_excess =
+        client->is_checked ? ++stranger_count > MAX_STRANGERS : ++unchecked_count > MAX_UNCHECKED;
+    if (is_excess && !client_greet(client, false) && !client->is_trusted) {
       client_close(client, NULL);
     }
   }
@@ -119,9 +129,10 @@ static void welcome(struct server *server, struct client *client, bool is_open) 
     return;
   }
   client_check_peer(client);
-  if (is_stranger(client)) {
+  if (!client->is_trusted) {
     limit_strangers(server);
   }
+  descriptor_room_make(server);
 }
 
 static void on_connection(uv_stream_t *listener, int status) {
@@ -242,7 +253,7 @@ bool server_dismiss_samplers(struct server *server) {
   bool is_any_left = false;
   for (struct client *client = server->first; client != NULL; client = client->next) {
     if (client->has_sampler_thread && client->state != CLIENT_CLOSED) {
-      run_pipe_shut(client->connection.handle);
+      connection_shut(&client->connection);
       is_any_left = true;
     }
   }

@@ -33,6 +33,13 @@ struct hangup_watch *hangup_watch_open(uv_loop_t *loop, hangup_callback on_hangu
 bool hangup_watch_add(struct hangup_watch *watch, run_pipe_t pipe, void *context);
 void hangup_watch_remove(struct hangup_watch *watch, run_pipe_t pipe);
 
+/* For a watched pipe that libuv cannot see: while `wants_input`, the callback comes for that too.
+ */
+void hangup_watch_listen(struct hangup_watch *watch, run_pipe_t pipe, void *context,
+                         bool wants_input);
+
+int hangup_watch_descriptor(const struct hangup_watch *watch);
+
 /* The loop frees it. */
 void hangup_watch_close(struct hangup_watch *watch);
 

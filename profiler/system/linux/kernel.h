@@ -10,6 +10,14 @@
 #include <sys/syscall.h>
 #include <time.h>
 
+/* Older headers lack these. Their numbers are the same on every architecture. */
+#ifndef SYS_pidfd_open
+#define SYS_pidfd_open 434
+#endif
+#ifndef SYS_close_range
+#define SYS_close_range 436
+#endif
+
 /* As `syscall`: on failure it returns -1 and sets errno. */
 long kernel_call(long number, ...);
 

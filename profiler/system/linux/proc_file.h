@@ -3,6 +3,7 @@
 #define PROFPYTHON_SYSTEM_LINUX_PROC_FILE_H
 
 #include <stddef.h>
+#include <stdint.h>
 
 /* Fields of a `stat` file, numbered as in proc(5). */
 enum proc_stat_field {
@@ -21,5 +22,12 @@ size_t proc_file_read(const char *path, char *text, size_t capacity);
 
 /* Where the field starts in `text`, or NULL. */
 const char *proc_stat_field(const char *text, enum proc_stat_field field);
+
+/* What follows the colon in a line of a file like `status`, other than its first. NULL if there is
+ * no such line. */
+const char *proc_status_field(const char *text, const char *name);
+
+/* The number of the namespace that a link such as /proc/self/ns/pid names, or 0 if unknown. */
+uint64_t proc_file_namespace(const char *path);
 
 #endif

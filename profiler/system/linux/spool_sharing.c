@@ -5,11 +5,12 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-/* A message that passes one descriptor. It must carry at least one byte of data too. */
+/* A message that passes one descriptor. It must carry at least one byte of data too. Credentials
+ * may come with it. */
 struct descriptor_message {
   char byte;
   struct iovec data;
-  _Alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof(int))];
+  _Alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof(int)) + CMSG_SPACE(sizeof(struct ucred))];
   struct msghdr message;
 };
 
@@ -35,6 +36,7 @@ static struct spool *map(int memory) {
 static bool send_descriptor(run_pipe_t pipe, int descriptor) {
   struct descriptor_message passed;
   descriptor_message_init(&passed);
+  passed.message.msg_controllen = CMSG_SPACE(sizeof(descriptor));
   struct cmsghdr *header = CMSG_FIRSTHDR(&passed.message);
   header->cmsg_level = SOL_SOCKET;
   header->cmsg_type = SCM_RIGHTS;
@@ -66,8 +68,11 @@ struct spool *spool_accept(run_pipe_t pipe) {
   struct descriptor_message passed;
   descriptor_message_init(&passed);
   bool has_come = recvmsg((int)pipe, &passed.message, MSG_DONTWAIT | MSG_CMSG_CLOEXEC) == 1;
-  const struct cmsghdr *header = has_come ? CMSG_FIRSTHDR(&passed.message) : NULL;
-  if (header == NULL || header->cmsg_type != SCM_RIGHTS) {
+  struct cmsghdr *header = has_come ? CMSG_FIRSTHDR(&passed.message) : NULL;
+  while (header != NULL && header->cmsg_type != SCM_RIGHTS) {
+    header = CMSG_NXTHDR(&passed.message, header);
+  }
+  if (header == NULL) {
     return NULL;
   }
   int memory;

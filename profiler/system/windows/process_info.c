@@ -47,3 +47,9 @@ bool process_info_read(uint32_t pid, struct process_info *info) {
   CloseHandle(process);
   return true;
 }
+
+bool process_info_read_user(uint32_t pid, uint32_t *user) {
+  (void)pid;
+  *user = 0;
+  return false;
+}

@@ -98,11 +98,11 @@ run_pipe_t run_pipe_connect(const char *address, bool may_wait) {
   return pipe;
 }
 
-bool run_pipe_peer(run_pipe_t pipe, struct run_pipe_peer *peer) {
+enum run_pipe_peer_status run_pipe_peer(run_pipe_t pipe, struct run_pipe_peer *peer) {
   DWORD flags = 0;
   ULONG pid = 0;
   if (!GetNamedPipeInfo((HANDLE)pipe, &flags, NULL, NULL, NULL)) {
-    return false;
+    return RUN_PIPE_PEER_UNKNOWN;
   }
   if ((flags & PIPE_SERVER_END) != 0) {
     (void)GetNamedPipeClientProcessId((HANDLE)pipe, &pid);
@@ -110,7 +110,7 @@ bool run_pipe_peer(run_pipe_t pipe, struct run_pipe_peer *peer) {
     (void)GetNamedPipeServerProcessId((HANDLE)pipe, &pid);
   }
   *peer = (struct run_pipe_peer){.pid = pid, .user = private_access_owner((HANDLE)pipe)};
-  return peer->user != 0;
+  return peer->user != 0 ? RUN_PIPE_PEER_KNOWN : RUN_PIPE_PEER_UNKNOWN;
 }
 
 uint32_t run_pipe_own_user(void) {

@@ -46,6 +46,8 @@ def _flush(run: DriverRun, header: bytes) -> None:
     """Asks as profpython-report would, which as a child would itself show in the profile."""
     with socket.socket(socket.AF_UNIX) as pipe:
         pipe.settimeout(_FLUSH_TIMEOUT_S)
+        # Under gVisor, only this tells the aggregator who asks.
+        pipe.setsockopt(socket.SOL_SOCKET, socket.SO_PASSCRED, 1)
         pipe.connect("\0" + run.address)
         pipe.sendall(_FLUSH_RECORD + header[_STARTED_FIELD])
         if not pipe.recv(_HEADER_BYTES):

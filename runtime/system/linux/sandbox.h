@@ -6,10 +6,7 @@
 #include <stdbool.h>
 #include <sys/syscall.h>
 
-/* Older headers lack it. Its number is the same on every architecture. */
-#ifndef SYS_close_range
-#define SYS_close_range 436
-#endif
+#include "profiler/system/linux/kernel.h"
 
 enum sandbox_call {
   SANDBOX_READ_MEMORY,

@@ -12,6 +12,7 @@
 
 #include "profiler/system/clock.h"
 #include "profiler/system/linux/proc_file.h"
+#include "profiler/system/linux/proc_pid.h"
 #include "runtime/system/hidden_descriptor.h"
 #include "runtime/system/hidden_thread.h"
 #include "runtime/system/linux/sandbox.h"
@@ -60,7 +61,8 @@ struct interruption thread_probe_position(uint32_t native_id) {
 
 static void open_thread_file(struct kept_file *file, uint32_t native_id, enum thread_file kind) {
   char path[PATH_SIZE];
-  (void)snprintf(path, sizeof(path), "/proc/self/task/%u/%s", native_id, file_names[kind]);
+  (void)snprintf(path, sizeof(path), "/proc/self/task/%u/%s", proc_pid_of_thread(native_id),
+                 file_names[kind]);
   hidden_descriptor_close(&file->descriptor);
   int opened = open(path, O_RDONLY | O_CLOEXEC);
   if (opened < 0 && errno == EMFILE) {

@@ -9,9 +9,9 @@
 #include <unistd.h>
 
 #include "profiler/system/linux/proc_file.h"
+#include "profiler/system/linux/proc_pid.h"
 
 enum {
-  PATH_SIZE = 64,
   TEXT_SIZE = 16 * 1024,
   BYTES_PER_KIB = 1024,
   STAT_EXIT_CODE = 52,
@@ -31,8 +31,8 @@ struct descriptor_info {
 #define GET_DESCRIPTOR_INFO _IOWR(0xFF, 11, struct descriptor_info)
 
 static bool read_file(uint32_t pid, const char *name, char text[TEXT_SIZE]) {
-  char path[PATH_SIZE];
-  (void)snprintf(path, sizeof(path), "/proc/%u/%s", pid, name);
+  char path[PROC_PID_PATH_SIZE];
+  proc_pid_path(pid, name, path);
   return proc_file_read(path, text, TEXT_SIZE) > 0;
 }
 
@@ -57,7 +57,7 @@ bool memory_view_resident(uint32_t pid, struct resident_reading *reading) {
       .anonymous_bytes = bytes - mapped_bytes,
       .mapped_bytes = mapped_bytes,
       .high_bytes = bytes_after(text, "\nVmHWM:"),
-      .parent_pid = (uint32_t)number_after(text, "\nPPid:"),
+      .parent_pid = proc_pid_to_own((uint32_t)number_after(text, "\nPPid:")),
   };
   return true;
 }

@@ -90,6 +90,19 @@ void hangup_watch_remove(struct hangup_watch *watch, run_pipe_t pipe) {
   }
 }
 
+void hangup_watch_listen(struct hangup_watch *watch, run_pipe_t pipe, void *context,
+                         bool wants_input) {
+  struct epoll_event event = {.events = EPOLLRDHUP | (wants_input ? EPOLLIN : EPOLLONESHOT),
+                              .data.ptr = context};
+  if (watch != NULL) {
+    (void)epoll_ctl(watch->descriptor, EPOLL_CTL_MOD, (int)pipe, &event);
+  }
+}
+
+int hangup_watch_descriptor(const struct hangup_watch *watch) {
+  return watch->descriptor;
+}
+
 void hangup_watch_close(struct hangup_watch *watch) {
   if (watch != NULL) {
     uv_close((uv_handle_t *)&watch->poll, on_closed);

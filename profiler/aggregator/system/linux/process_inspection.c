@@ -11,19 +11,16 @@
 
 #include "profiler/system/linux/elf_program.h"
 #include "profiler/system/linux/proc_file.h"
+#include "profiler/system/linux/proc_pid.h"
 #include "profiler/system/process_info.h"
-
-enum {
-  PROC_PATH_SIZE = 64
-};
 
 struct libraries {
   bool has_python;
   bool has_runtime;
 };
 
-static const char *proc_path(char path[PROC_PATH_SIZE], uint32_t pid, const char *name) {
-  (void)snprintf(path, PROC_PATH_SIZE, "/proc/%u/%s", pid, name);
+static const char *proc_path(char path[PROC_PID_PATH_SIZE], uint32_t pid, const char *name) {
+  proc_pid_path(pid, name, path);
   return path;
 }
 
@@ -34,7 +31,7 @@ static const char *last_part(const char *path) {
 
 /* False if the process has no mappings any more. */
 static bool read_libraries(uint32_t pid, struct libraries *libraries) {
-  char path[PROC_PATH_SIZE];
+  char path[PROC_PID_PATH_SIZE];
   FILE *maps = fopen(proc_path(path, pid, "maps"), "re");
   if (maps == NULL) {
     return false;
@@ -65,11 +62,10 @@ static enum obstacle inspect_file(int descriptor) {
 }
 
 static bool is_in_other_network(uint32_t pid) {
-  char path[PROC_PATH_SIZE];
-  struct stat own;
-  struct stat other;
-  return stat("/proc/self/ns/net", &own) == 0 &&
-         stat(proc_path(path, pid, "ns/net"), &other) == 0 && own.st_ino != other.st_ino;
+  char path[PROC_PID_PATH_SIZE];
+  uint64_t own = proc_file_namespace("/proc/self/ns/net");
+  uint64_t other = proc_file_namespace(proc_path(path, pid, "ns/net"));
+  return own != 0 && other != 0 && own != other;
 }
 
 /* For a Python that has the runtime, and still sends nothing. */
@@ -109,7 +105,7 @@ static struct record_interpreter inspect_program(uint32_t pid, const char *name,
 
 /* The kernel shows only the name of a process of another user, or of one that gained privileges. */
 static struct record_interpreter inspect_hidden(uint32_t pid) {
-  char path[PROC_PATH_SIZE];
+  char path[PROC_PID_PATH_SIZE];
   char name[NAME_MAX] = "";
   (void)proc_file_read(proc_path(path, pid, "comm"), name, sizeof(name));
   name[strcspn(name, "\n")] = '\0';
@@ -118,7 +114,7 @@ static struct record_interpreter inspect_hidden(uint32_t pid) {
 }
 
 struct record_interpreter process_inspection_run(uint32_t pid) {
-  char path[PROC_PATH_SIZE];
+  char path[PROC_PID_PATH_SIZE];
   char program[PATH_MAX] = "";
   int descriptor = open(proc_path(path, pid, "exe"), O_RDONLY | O_CLOEXEC);
   if (descriptor < 0) {

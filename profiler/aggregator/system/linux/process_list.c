@@ -11,6 +11,7 @@
 #include "profiler/aggregator/system/process_view.h"
 #include "profiler/system/clock.h"
 #include "profiler/system/linux/proc_file.h"
+#include "profiler/system/linux/proc_pid.h"
 
 enum {
   SMALL_FILE_SIZE = 128,
@@ -106,16 +107,32 @@ static void visit_pid(const struct process_list *list, uint32_t pid, process_lis
   }
 }
 
+static void probe_range(const struct process_list *list, struct pid_range range,
+                        process_list_visitor visit, void *context) {
+  for (uint32_t pid = range.first; pid <= range.last; pid++) {
+    uint64_t cpu_us = 0;
+    if (process_view_cpu_us(pid, &cpu_us)) { /* This fails for the id of a thread. */
+      visit_pid(list, pid, visit, context);
+    }
+  }
+}
+
 static void visit_range(const struct process_list *list, struct pid_range range,
                         process_list_visitor visit, void *context) {
+  bool is_foreign = proc_pid_is_foreign();
+  if (is_foreign && range.last - range.first < MAX_PROBED_PIDS) {
+    probe_range(list, range, visit, context);
+    return;
+  }
   DIR *folder = opendir("/proc");
   if (folder == NULL) {
     return;
   }
   for (const struct dirent *entry = readdir(folder); entry != NULL; entry = readdir(folder)) {
-    unsigned long pid = strtoul(entry->d_name, NULL, 10);
+    uint32_t pid = (uint32_t)strtoul(entry->d_name, NULL, 10);
+    pid = is_foreign ? proc_pid_to_own(pid) : pid;
     if (pid >= range.first && pid <= range.last) {
-      visit_pid(list, (uint32_t)pid, visit, context);
+      visit_pid(list, pid, visit, context);
     }
   }
   closedir(folder);
@@ -146,18 +163,13 @@ void process_list_visit_new(struct process_list *list, process_list_visitor visi
     process_list_visit(list, visit, context);
     return;
   }
-  for (uint32_t pid = range.first; pid <= range.last; pid++) {
-    uint64_t cpu_us = 0;
-    if (process_view_cpu_us(pid, &cpu_us)) { /* This fails for the id of a thread. */
-      visit_pid(list, pid, visit, context);
-    }
-  }
+  probe_range(list, range, visit, context);
 }
 
 bool process_list_has_variable(uint32_t pid, const char *name, struct record_bytes part) {
-  char path[SMALL_FILE_SIZE];
+  char path[PROC_PID_PATH_SIZE];
   char prefix[SMALL_FILE_SIZE];
-  (void)snprintf(path, sizeof(path), "/proc/%u/environ", pid);
+  proc_pid_path(pid, "environ", path);
   (void)snprintf(prefix, sizeof(prefix), "%s=", name);
   char *entry = find_entry(path, '\0', prefix);
   bool has_part = entry != NULL && memmem(entry, strlen(entry), part.data, part.size) != NULL;

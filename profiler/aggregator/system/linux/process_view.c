@@ -1,15 +1,11 @@
 #include "profiler/aggregator/system/process_view.h"
 
-#include <stdio.h>
 #include <time.h>
 #include <unistd.h>
 
 #include "profiler/system/clock.h"
 #include "profiler/system/linux/proc_file.h"
-
-enum {
-  PATH_SIZE = 64
-};
+#include "profiler/system/linux/proc_pid.h"
 
 static bool read_clock(clockid_t clock, uint64_t *time_us) {
   struct timespec now;
@@ -51,8 +47,8 @@ uint64_t process_view_birth_us(const struct process_info *info) {
 }
 
 size_t process_view_arguments(uint32_t pid, char *text, size_t capacity) {
-  char path[PATH_SIZE];
-  (void)snprintf(path, sizeof(path), "/proc/%u/cmdline", pid);
+  char path[PROC_PID_PATH_SIZE];
+  proc_pid_path(pid, "cmdline", path);
   size_t size = proc_file_read(path, text, capacity);
   /* A process that sets its own title pads it with zero bytes. */
   while (size >= 3 && text[size - 1] == '\0' && text[size - 2] == '\0' && text[size - 3] == '\0') {

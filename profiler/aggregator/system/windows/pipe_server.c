@@ -162,6 +162,19 @@ void hangup_watch_remove(struct hangup_watch *watch, run_pipe_t pipe) {
   (void)pipe;
 }
 
+void hangup_watch_listen(struct hangup_watch *watch, run_pipe_t pipe, void *context,
+                         bool wants_input) {
+  (void)watch;
+  (void)pipe;
+  (void)context;
+  (void)wants_input;
+}
+
+int hangup_watch_descriptor(const struct hangup_watch *watch) {
+  (void)watch;
+  return -1;
+}
+
 void hangup_watch_close(struct hangup_watch *watch) {
   (void)watch;
 }
