@@ -154,6 +154,10 @@ static void answer(struct sampler *sampler, enum sampler_request outcome) {
   wait_word_wake_all(&sampler->request);
 }
 
+static bool wants_summary(const struct sampler *sampler, enum sampler_request request) {
+  return request == SAMPLER_EXIT && sampler->connection.settings->is_root;
+}
+
 /* False if the thread is to end. */
 static bool serve(struct sampler *sampler, enum sampler_request request) {
   send_everything(sampler, request);
@@ -162,7 +166,7 @@ static bool serve(struct sampler *sampler, enum sampler_request request) {
     answer(sampler, SAMPLER_NO_REQUEST);
     return true;
   }
-  if (request == SAMPLER_EXIT && sampler->connection.settings->is_root) {
+  if (wants_summary(sampler, request)) {
     exit_summary_ask(&sampler->summary, sampler->connection.settings);
   }
   unsigned expected = request;
@@ -268,7 +272,6 @@ void sampler_init(struct sampler *sampler, struct sink *sink, const struct run_s
 static void prepare_without_thread(void *context) {
   struct sampler *sampler = context;
   lock_acquire(&sampler->sink->lock);
-  sampler->has_thread = false;
   (void)connection_was_lost(&sampler->connection);
   start_stream(sampler);
   send_round(sampler);
@@ -279,7 +282,8 @@ void sampler_start(struct sampler *sampler) {
   const struct connection *connection = &sampler->connection;
   intptr_t inherited = connection->has_next ? connection->next : HIDDEN_THREAD_NO_DESCRIPTOR;
   if (has_given_way || !hidden_thread_start(prepare, run, sampler, inherited)) {
-    hidden_thread_stand_in(prepare_without_thread, sampler);
+    sampler->has_thread = false;
+    (void)hidden_thread_stand_in(prepare_without_thread, sampler);
   }
   /* Only now may another thread suspend it again. */
   answer(sampler, SAMPLER_NO_REQUEST);
@@ -324,7 +328,7 @@ void sampler_take_in(struct sampler *sampler, bool secures) {
     return;
   }
   if (!sampler->has_thread) {
-    hidden_thread_stand_in(run_round_without_polls, sampler);
+    (void)hidden_thread_stand_in(run_round_without_polls, sampler);
     lock_release(&sink->lock);
     return;
   }
@@ -344,13 +348,22 @@ void sampler_secure_outbox(struct sampler *sampler) {
   }
 }
 
-static void serve_own_request(void *context) {
+static void send_for_request(void *context) {
   struct sampler *sampler = context;
-  (void)serve(sampler, sampler->request);
+  send_everything(sampler, sampler->request);
+}
+
+static bool serve_without_thread(struct sampler *sampler, enum sampler_request request) {
+  bool is_done = request != SAMPLER_SUSPEND && hidden_thread_stand_in(send_for_request, sampler);
+  if (is_done && wants_summary(sampler, request)) {
+    exit_summary_ask(&sampler->summary, sampler->connection.settings);
+  }
+  answer(sampler, is_done && request == SAMPLER_EXIT ? SAMPLER_ENDED : SAMPLER_NO_REQUEST);
+  return is_done;
 }
 
 bool sampler_request(struct sampler *sampler, enum sampler_request request) {
-  bool awaits_summary = request == SAMPLER_EXIT && sampler->connection.settings->is_root;
+  bool awaits_summary = wants_summary(sampler, request);
   uint64_t deadline_us =
       clock_monotonic_us() + REQUEST_TIMEOUT_US + (awaits_summary ? EXIT_SUMMARY_TIMEOUT_US : 0);
 
@@ -362,13 +375,8 @@ bool sampler_request(struct sampler *sampler, enum sampler_request request) {
     wait_word_wait(&sampler->request, other, deadline_us);
     other = SAMPLER_NO_REQUEST;
   }
-  if (!sampler->has_thread && request == SAMPLER_SUSPEND) {
-    answer(sampler, SAMPLER_NO_REQUEST);
-    return false;
-  }
   if (!sampler->has_thread) {
-    hidden_thread_stand_in(serve_own_request, sampler);
-    return true;
+    return serve_without_thread(sampler, request);
   }
   wake(sampler);
   while (sampler->request == request) {

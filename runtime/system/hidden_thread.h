@@ -24,8 +24,8 @@ void hidden_thread_join(void);
 void hidden_thread_retire(void);
 
 /* Where there is no such thread: does its `work` on the caller's, which meanwhile takes no signal
- * and cannot be cancelled. May run in a signal handler. */
-void hidden_thread_stand_in(void (*work)(void *), void *context);
+ * and cannot be cancelled. May run in a signal handler. False if the stack has no room for it. */
+bool hidden_thread_stand_in(void (*work)(void *), void *context);
 
 bool hidden_thread_exists(void);
 

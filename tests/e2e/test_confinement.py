@@ -94,6 +94,18 @@ def test_program_that_passes_the_limit_on_processes_gets_its_error(runner):
     assert outcome[:2] == expected[:2]
 
 
+@needs_root
+def test_sandboxed_program_is_not_made_to_ask_for_room(runner):
+    with_seccomp("kill", [])  # Skips where the numbers of the calls are not known.
+    outcome = runner.profiled(CROWD, "fork_under_filter", under=as_nobody()).succeeded()
+    assert "Resource temporarily unavailable" in outcome.stdout
+
+
+def test_thread_without_a_stack_is_no_limit_on_processes(runner):
+    runner.same_as_stock(CROWD, "huge_stack")
+    assert runner.report()["complete"]
+
+
 def test_program_runs_where_no_file_may_grow(runner):
     limit = with_limit("FSIZE", 0)
     assert assert_runs_with_one_warning_at_most(runner, "-B", CASES, "work", under=limit).messages

@@ -5,9 +5,8 @@
 #include <errno.h>
 
 #include "profiler/system/clock.h"
-#include "profiler/system/linux/kernel.h"
-#include "runtime/system/linux/cancellation.h"
 #include "runtime/system/linux/libc_next.h"
+#include "runtime/system/linux/undisturbed.h"
 
 /* The name, the result, and the types of the parameters. Pointers are only passed on, so none needs
  * its type. fcntl takes its last argument as the C library does, whatever the command. */
@@ -124,25 +123,14 @@ static const struct blocking_functions *find_next(void) {
   return &next;
 }
 
-/* The program may have sized an alternate signal stack for its own handler alone. */
-static bool is_on_signal_stack(void) {
-  stack_t stack = {0};
-  return kernel_call(SYS_sigaltstack, NULL, &stack) == 0 && (stack.ss_flags & SS_ONSTACK) != 0;
-}
-
-/* No handler of the program may cut into a report, and jump out of it while that holds the lock. */
 void blocking_hooks_end(struct blocking_call *call) {
   if (!runtime_end_blocking(call)) {
     return;
   }
   int error = errno;
-  const uint64_t all = UINT64_MAX;
-  uint64_t before = 0;
-  (void)kernel_call(SYS_rt_sigprocmask, SIG_SETMASK, &all, &before, sizeof(all));
-  int cancellation = cancellation_put_off();
-  runtime_report_blocking(call, !is_on_signal_stack());
-  cancellation_restore(cancellation);
-  (void)kernel_call(SYS_rt_sigprocmask, SIG_SETMASK, &before, NULL, sizeof(all));
+  struct undisturbed before = undisturbed_begin();
+  runtime_report_blocking(call, undisturbed_has_stack_room());
+  undisturbed_end(before);
   errno = error;
 }
 

@@ -89,12 +89,14 @@ static bool leads_to_filter(long number, long operation) {
 }
 
 static void stop_unusual_calls(void) {
-  runtime_stop_timing_calls();
-  cpu_timers_abandon();
-  cpu_timer_stop();
-  for (unsigned call = 0; call < SANDBOX_CALL_COUNT; call++) {
-    sandbox_forbid(call);
+  if (runtime_is_recording()) {
+    runtime_stop_timing_calls();
+    cpu_timers_abandon();
+    cpu_timer_stop();
+  } else if (runtime_own_thread() != NULL) {
+    return; /* A child of vfork, whose filter does not bind the owner of this memory. */
   }
+  sandbox_note_late_filter();
 }
 
 /* An allocator may call `syscall` as it starts, when it cannot serve a lookup. Until this has run,
@@ -116,7 +118,7 @@ LIBC_HOOK long syscall(long number, ...) {
     values[i] = va_arg(rest, long);
   }
   va_end(rest);
-  if (leads_to_filter(number, (int)values[0]) && runtime_is_recording()) {
+  if (leads_to_filter(number, (int)values[0])) {
     stop_unusual_calls();
   }
   long result = pass_on(number, values);

@@ -11,12 +11,19 @@
 
 typedef void *lookup_function(void *handle, const char *name);
 
+static struct code_range own_code;
+
 static lookup_function *next_lookup(void) {
   static lookup_function *_Atomic next;
   if (next == NULL) {
     next = (lookup_function *)dlvsym(RTLD_NEXT, "dlsym", LIBC_FIRST_VERSION);
   }
   return next;
+}
+
+/* Not at the lookup: this takes a lock of the loader, which a forked child may find held. */
+__attribute__((constructor)) static void find_own_code(void) {
+  own_code = loaded_code_find((uintptr_t)find_own_code);
 }
 
 /* Only a hook that passes its calls straight to `function` may take its place. A library in between
@@ -26,8 +33,7 @@ static void *hook_for(void *function, const char *name) {
     return function;
   }
   void *first = next_lookup()(RTLD_DEFAULT, name);
-  bool is_hook = code_range_has(loaded_code_find((uintptr_t)hook_for), (uintptr_t)first);
-  return is_hook ? first : function;
+  return code_range_has(own_code, (uintptr_t)first) ? first : function;
 }
 
 static void *look_up_in_library(void *handle, const char *name) {

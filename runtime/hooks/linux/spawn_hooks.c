@@ -2,6 +2,7 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <stdlib.h>
+#include <sys/resource.h>
 
 #include "runtime/adoption/linux/adoption.h"
 #include "runtime/adoption/linux/program_file.h"
@@ -76,15 +77,25 @@ static char *prepare_shell(const char *command) {
   return adoption_wrap_command(command);
 }
 
+static long count_faults_of_children(void) {
+  struct rusage usage = {0};
+  (void)getrusage(RUSAGE_CHILDREN, &usage);
+  return usage.ru_minflt;
+}
+
 LIBC_HOOK int system(const char *command) {
   char *wrapped = prepare_shell(command);
   struct task_limit_wait wait = {0};
   int status;
+  bool has_not_run;
   do {
-    errno = 0; /* Only errno tells a shell that could not be started from a command that failed. */
+    /* The status does not tell a shell that could not start from a command that was not found. But
+     * any child that has run has had page faults. */
+    long fault_count = count_faults_of_children();
     BLOCKING_CALL(status, libc_next()->system, (wrapped != NULL ? wrapped : command), NULL);
-  } while ((status == -1 || status == W_EXITCODE(NO_SHELL_STATUS, 0)) &&
-           task_limit_should_retry(&wait, errno));
+    has_not_run =
+        status == W_EXITCODE(NO_SHELL_STATUS, 0) && count_faults_of_children() == fault_count;
+  } while (has_not_run && task_limit_should_retry(&wait, errno));
   free(wrapped);
   return status;
 }

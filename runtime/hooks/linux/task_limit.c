@@ -2,11 +2,15 @@
 
 #include <errno.h>
 #include <stdatomic.h>
+#include <sys/prctl.h>
 
 #include "profiler/system/clock.h"
+#include "profiler/system/linux/kernel.h"
 #include "profiler/system/run_request.h"
 #include "runtime/adoption/linux/adoption.h"
+#include "runtime/program_events.h"
 #include "runtime/system/linux/cancellation.h"
+#include "runtime/system/linux/sandbox.h"
 
 enum {
   RETRY_STEP_US = 20 * US_PER_MS,
@@ -18,8 +22,17 @@ enum {
   REPLY_BYTES = 64,
 };
 
-/* Once a wait has been in vain, the program has reached the limit by itself, as under python. */
-static atomic_bool is_futile;
+/* The program has reached the limit by itself before, as it would under python. */
+static atomic_bool has_waited_in_vain;
+static atomic_bool has_timed_out;
+
+/* A seccomp filter may answer `socket` with death. A process that is recording has shown that it
+ * may connect, unless a filter has come since. In any other, a filter needs no_new_privs. */
+static bool may_connect(void) {
+  return !sandbox_has_late_filter() &&
+         (runtime_is_recording() ||
+          kernel_call(SYS_prctl, PR_GET_NO_NEW_PRIVS, 0L, 0L, 0L, 0L) != 1);
+}
 
 /* True if the run still has a sampler thread. */
 static bool ask_for_room(const char *address) {
@@ -35,25 +48,36 @@ static bool ask_for_room(const char *address) {
   return is_answered && reply.text.size > 0;
 }
 
-bool task_limit_should_retry(struct task_limit_wait *wait, int error) {
-  const char *address = adoption_pipe_address();
-  if (error != EAGAIN || address == NULL || is_futile) {
-    return false;
-  }
+static bool wait_for_room(struct task_limit_wait *wait, const char *address) {
+  bool is_held = ask_for_room(address);
   uint64_t now_us = clock_monotonic_us();
   if (wait->began_us == 0) {
-    *wait = (struct task_limit_wait){.began_us = now_us, .last_held_us = now_us};
-  } else if (now_us - wait->last_held_us > GRACE_US || now_us - wait->began_us > LONGEST_WAIT_US) {
-    is_futile = true;
+    wait->began_us = now_us;
+    wait->last_held_us = has_waited_in_vain ? 0 : now_us;
+  }
+  if (now_us - wait->began_us > LONGEST_WAIT_US) {
+    has_timed_out = true;
+    return false;
+  }
+  if (is_held) {
+    wait->last_held_us = now_us;
+  } else if (now_us - wait->last_held_us > GRACE_US) {
+    has_waited_in_vain = true;
+    return false;
+  }
+  clock_sleep_us(RETRY_STEP_US);
+  return true;
+}
+
+bool task_limit_should_retry(struct task_limit_wait *wait, int error) {
+  const char *address = adoption_pipe_address();
+  if (error != EAGAIN || address == NULL || has_timed_out) {
     return false;
   }
   int saved_errno = errno;
   int cancellation = cancellation_put_off();
-  if (ask_for_room(address)) {
-    wait->last_held_us = clock_monotonic_us();
-  }
-  clock_sleep_us(RETRY_STEP_US);
+  bool should_retry = may_connect() && wait_for_room(wait, address);
   cancellation_restore(cancellation);
   errno = saved_errno;
-  return true;
+  return should_retry;
 }

@@ -33,10 +33,13 @@ static void *run_thread(void *context) {
 static int create_thread(pthread_t *handle, const pthread_attr_t *attributes,
                          void *(*routine)(void *), void *argument) {
   struct task_limit_wait wait = {0};
+  int earlier_errno = errno;
   int error;
   do {
+    errno = 0; /* It tells a stack that could not be mapped, which gives EAGAIN too. */
     error = libc_next()->pthread_create(handle, attributes, routine, argument);
-  } while (task_limit_should_retry(&wait, error));
+  } while (errno != ENOMEM && task_limit_should_retry(&wait, error));
+  errno = errno != 0 ? errno : earlier_errno;
   return error;
 }
 

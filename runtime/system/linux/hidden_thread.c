@@ -9,10 +9,10 @@
 
 #include "profiler/system/clock.h"
 #include "profiler/system/linux/kernel.h"
-#include "runtime/system/linux/cancellation.h"
 #include "runtime/system/linux/descriptor_table.h"
 #include "runtime/system/linux/libc_next.h"
 #include "runtime/system/linux/sandbox.h"
+#include "runtime/system/linux/undisturbed.h"
 #include "runtime/system/thread_local.h"
 #include "runtime/system/wait_word.h"
 
@@ -138,16 +138,16 @@ void hidden_thread_retire(void) {
   (void)pthread_detach(pthread_self());
 }
 
-void hidden_thread_stand_in(void (*work)(void *), void *context) {
-  const uint64_t all = UINT64_MAX;
-  uint64_t before = 0;
-  (void)kernel_call(SYS_rt_sigprocmask, SIG_SETMASK, &all, &before, sizeof(all));
-  int cancellation = cancellation_put_off();
+bool hidden_thread_stand_in(void (*work)(void *), void *context) {
+  if (!undisturbed_has_stack_room()) {
+    return false;
+  }
+  struct undisturbed before = undisturbed_begin();
   is_hidden = true;
   work(context);
   is_hidden = false;
-  cancellation_restore(cancellation);
-  (void)kernel_call(SYS_rt_sigprocmask, SIG_SETMASK, &before, NULL, sizeof(all));
+  undisturbed_end(before);
+  return true;
 }
 
 bool hidden_thread_exists(void) {

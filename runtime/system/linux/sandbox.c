@@ -12,6 +12,7 @@
 #include "runtime/system/linux/quiet_fork.h"
 
 static atomic_bool is_tried;
+static atomic_bool has_late_filter;
 static atomic_bool is_forbidden[SANDBOX_CALL_COUNT];
 
 struct trials {
@@ -74,13 +75,21 @@ static void try_calls(void) {
 }
 
 bool sandbox_allows(enum sandbox_call call) {
-  if (!is_tried) {
+  if (!is_tried && !has_late_filter) {
     is_tried = true;
     try_calls();
   }
-  return !is_forbidden[call];
+  return !is_forbidden[call] && !has_late_filter;
 }
 
 void sandbox_forbid(enum sandbox_call call) {
   is_forbidden[call] = true;
+}
+
+void sandbox_note_late_filter(void) {
+  has_late_filter = true;
+}
+
+bool sandbox_has_late_filter(void) {
+  return has_late_filter;
 }

@@ -25,4 +25,8 @@ bool sandbox_allows(enum sandbox_call call);
 /* Notes that a call was refused after all. */
 void sandbox_forbid(enum sandbox_call call);
 
+/* A filter that the program installs itself cannot be tried out, so it forbids all these calls. */
+void sandbox_note_late_filter(void);
+bool sandbox_has_late_filter(void);
+
 #endif

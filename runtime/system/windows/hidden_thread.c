@@ -52,8 +52,9 @@ void hidden_thread_retire(void) {
   hidden_thread_forget();
 }
 
-void hidden_thread_stand_in(void (*work)(void *), void *context) {
+bool hidden_thread_stand_in(void (*work)(void *), void *context) {
   work(context);
+  return true;
 }
 
 /* It is also gone once the process has begun to exit. */

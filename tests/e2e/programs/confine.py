@@ -18,6 +18,7 @@ CALL_NUMBERS = {
     "unshare": (272, 97),
     "timer_create": (222, 107),
     "seccomp": (317, 277),
+    "socket": (41, 198),
 }
 
 libc = ctypes.CDLL(os.environ.get("C_LIBRARY"), use_errno=True)

@@ -7,6 +7,7 @@ import subprocess
 import sys
 import threading
 
+import confine
 from _cases import fork, run_case, spawn, wait
 from _truth import hot_spot
 
@@ -64,12 +65,28 @@ def shell_forks_the_last():
 
 
 def too_many():
-    with idle_pythons(COUNT - 1):
-        for _ in range(2):
+    """The second crowd consists of new programs, which know nothing of the limit."""
+    for _ in range(2):
+        with idle_pythons(COUNT - 1):
             try:
                 fork(wait, 0)
             except BlockingIOError as error:
                 print(error)
+
+
+def fork_under_filter():
+    confine.limit("NPROC", 0)
+    confine.seccomp("kill", "socket")
+    try:
+        os.fork()
+    except BlockingIOError as error:
+        print(error)
+
+
+def huge_stack():
+    threading.stack_size(1 << 60)
+    with contextlib.suppress(RuntimeError):
+        threading.Thread(target=print).start()
 
 
 if __name__ == "__main__":
