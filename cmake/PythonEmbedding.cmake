@@ -11,24 +11,9 @@
 
 # Windows has one way only, whatever PROFPYTHON_EMBED says: the launcher loads Python's DLL.
 if(WIN32)
-  if(NOT EXISTS "${python_LIBRARY}")
-    message(FATAL_ERROR "${python_LIBRARY} is missing. It comes with Python's headers.")
-  endif()
   set(PROFPYTHON_EMBEDDING linked)
-  get_filename_component(library_name "${python_LIBRARY}" NAME_WE)
-  get_filename_component(library_folder "${python_LIBRARY}" DIRECTORY)
-  set(PROFPYTHON_LIBPYTHON_SONAME ${library_name}.dll)
-  add_library(profpython::libpython INTERFACE IMPORTED)
-  target_link_libraries(profpython::libpython INTERFACE "${python_LIBRARY}")
-  # With MSVC, Python.h asks for the library by name.
-  target_link_directories(profpython::libpython INTERFACE "${library_folder}")
-  # pyconfig.h leaves the first to the build, and before 3.12 sets the second for MSVC only.
-  if(python_ABI MATCHES "t$")
-    target_compile_definitions(profpython::python_headers INTERFACE Py_GIL_DISABLED=1)
-  endif()
-  if(MINGW)
-    target_compile_definitions(profpython::python_headers INTERFACE MS_WIN64=)
-  endif()
+  string(REPLACE "." "" library_version "${python_ABI}")
+  set(PROFPYTHON_LIBPYTHON_SONAME python${library_version}.dll)
   message(STATUS "Python ${PROFPYTHON_PYTHON_VERSION}: ${PROFPYTHON_PYTHON}")
   return()
 endif()

@@ -7,12 +7,11 @@
 #   PROFPYTHON_BASE_PYTHON       the real file of the interpreter behind any venv
 #   PROFPYTHON_PYTHON_VERSION    such as 3.11.7
 #   PROFPYTHON_PYTHON_ABI        such as 3.11 or 3.14t
-#   profpython::python_headers
 #
 # Each NAME that describe_python.py prints becomes python_NAME.
 
 set(PROFPYTHON_OLDEST_PYTHON 3.10)
-set(PROFPYTHON_OLDEST_FREE_THREADED_PYTHON 3.14)
+set(PROFPYTHON_OLDEST_FREE_THREADED_PYTHON 3.13)
 set(PROFPYTHON_NEWEST_PYTHON 3.15)
 
 function(profpython_locate_python)
@@ -92,9 +91,7 @@ set(PROFPYTHON_PYTHON "${python_EXECUTABLE}")
 set(PROFPYTHON_BASE_PYTHON "${python_BASE_EXECUTABLE}")
 if(WIN32 AND NOT CMAKE_HOST_WIN32)
   # Wine shows the root of this machine as a drive.
-  foreach(name IN ITEMS EXECUTABLE INCLUDE_DIR PLATFORM_INCLUDE_DIR LIBRARY)
-    string(REGEX REPLACE "^Z:" "" python_${name} "${python_${name}}")
-  endforeach()
+  string(REGEX REPLACE "^Z:" "" python_EXECUTABLE "${python_EXECUTABLE}")
 endif()
 
 # A pyenv shim may lead elsewhere tomorrow: remember where it led.
@@ -107,17 +104,9 @@ if(SKBUILD)
   set(PROFPYTHON_PYTHON "${PROFPYTHON_BASE_PYTHON}")
 endif()
 
-if(NOT EXISTS "${python_INCLUDE_DIR}/Python.h")
-  message(FATAL_ERROR
-    "The headers of Python ${python_VERSION} are missing from ${python_INCLUDE_DIR}. Install "
-    "python3-dev (python${python_ABI}-dev if it is not the system's default Python), or "
-    "python3-devel on Fedora.")
-endif()
-
-add_library(profpython::python_headers INTERFACE IMPORTED)
-target_include_directories(profpython::python_headers SYSTEM
-  INTERFACE "${python_INCLUDE_DIR}" "${python_PLATFORM_INCLUDE_DIR}")
-
-# An upgraded interpreter has another patchlevel.h, and the next build asks it again.
+# The next build asks an upgraded interpreter again.
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS
-  "${python_INCLUDE_DIR}/patchlevel.h" "${CMAKE_CURRENT_LIST_DIR}/describe_python.py")
+  "${CMAKE_CURRENT_LIST_DIR}/describe_python.py")
+if(EXISTS "${PROFPYTHON_BASE_PYTHON}")
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${PROFPYTHON_BASE_PYTHON}")
+endif()

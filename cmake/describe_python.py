@@ -53,17 +53,10 @@ def installed_libpython() -> Path | None:
 
 def system_facts() -> dict[str, object]:
     if os.name == "nt":
-        return {
-            "BASE_EXECUTABLE": Path(sys.base_exec_prefix, "python.exe"),
-            "INCLUDE_DIR": Path(sys.base_prefix, "include"),
-            "PLATFORM_INCLUDE_DIR": Path(sys.base_prefix, "include"),
-            "LIBRARY": Path(sys.base_exec_prefix, "libs", f"python{ABI.replace('.', '')}.lib"),
-        }
+        return {"BASE_EXECUTABLE": Path(sys.base_exec_prefix, "python.exe")}
     loaded = loaded_libpython()
     return {
         "BASE_EXECUTABLE": base_interpreter(),
-        "INCLUDE_DIR": sysconfig.get_path("include"),
-        "PLATFORM_INCLUDE_DIR": Path(sysconfig.get_config_h_filename()).parent,
         "LIBRARY": loaded or installed_libpython() or "",
         "RUNS_ON_LIBRARY": loaded is not None,
     }

@@ -31,7 +31,7 @@ target_link_libraries(profpython_launcher PUBLIC profpython_runtime_base)
 
 add_library(profpython_embed OBJECT
   embed/embed.c embed/startup_hook.c embed/${PROFPYTHON_PLATFORM}/program_config.c)
-target_link_libraries(profpython_embed PUBLIC profpython_launcher profpython::python_headers)
+target_link_libraries(profpython_embed PUBLIC profpython_launcher)
 
 include(${PROFPYTHON_PLATFORM}.cmake)
 add_dependencies(profpython profpython_preload profpython-aggregator)

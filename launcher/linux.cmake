@@ -1,11 +1,9 @@
 # profpython and its runtime library, on Linux.
 
 set(runtime_file libprofpython-runtime.so)
-target_sources(profpython_launcher PRIVATE
-  entry/linux/group_witness.c plan/linux/running_interpreter.c)
+target_sources(profpython_launcher PRIVATE entry/linux/group_witness.c)
 
 # Every build has this library: a linked launcher too is hosted by any interpreter but its own.
-# With no-undefined, a symbol of CPython that python_api.h does not make weak is an error.
 add_library(profpython_preload MODULE entry/linux/preload_main.c)
 target_link_libraries(profpython_preload PRIVATE profpython_embed profpython_runtime)
 target_link_options(profpython_preload PRIVATE LINKER:--no-undefined LINKER:-z,now)

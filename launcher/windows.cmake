@@ -1,4 +1,4 @@
-# profpython.exe and its runtime library, on Windows. Only the library imports the interpreter.
+# profpython.exe and its runtime library, on Windows.
 
 set(runtime_file profpython-runtime.dll)
 target_sources(profpython_launcher PRIVATE
@@ -6,8 +6,7 @@ target_sources(profpython_launcher PRIVATE
 target_link_libraries(profpython_launcher PUBLIC bcrypt)
 
 add_library(profpython_preload MODULE entry/windows/runtime_library.c)
-target_link_libraries(profpython_preload
-  PRIVATE profpython_embed profpython_runtime profpython::libpython)
+target_link_libraries(profpython_preload PRIVATE profpython_embed profpython_runtime)
 
 add_executable(profpython entry/hosted_main.c)
 target_link_libraries(profpython PRIVATE profpython_launcher profpython_command)

@@ -16,6 +16,8 @@ add_library(profpython_runtime_logic STATIC
   accounting/thread_account.c
   accounting/tick_phase.c
   accounting/wait_filter.c
+  python/layout.c
+  python/layout_table.c
   python/line_table.c
   sink/observation_queue.c
   stream/await_sender.c
@@ -30,17 +32,19 @@ add_library(profpython_runtime OBJECT
   runtime.c
   hooks/${PROFPYTHON_PLATFORM}/thread_hooks.c
   python/activity_reader.c
-  python/call_kind.c
   python/code_reader.c
   python/coroutine_reader.c
   python/entry_reader.c
   python/frame_walker.c
   python/gil_reader.c
   python/object_reader.c
+  python/python_api.c
   python/python_build.c
   python/python_events.c
+  python/task_lists.c
   python/task_reader.c
   python/task_registry.c
+  python/task_set.c
   python/thread_state.c
   sampler/sampler.c
   sink/sink.c
@@ -65,8 +69,7 @@ add_library(profpython_runtime OBJECT
   system/${PROFPYTHON_PLATFORM}/wait_word.c)
 find_package(Threads REQUIRED)
 target_link_libraries(profpython_runtime PUBLIC
-  profpython_runtime_base profpython_runtime_logic profpython::python_headers Threads::Threads
-  ${CMAKE_DL_LIBS})
+  profpython_runtime_base profpython_runtime_logic Threads::Threads ${CMAKE_DL_LIBS})
 add_subdirectory(native)
 include(${PROFPYTHON_PLATFORM}.cmake)
 

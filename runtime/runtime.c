@@ -186,6 +186,7 @@ static enum runtime_status try_to_start(void) {
     return RUNTIME_NO_RESOURCES;
   }
   activity_reader_start();
+  task_registry_start();
   python_events_on_code_free(forget_code);
   cpu_timers_install(sample_caller, US_PER_S / settings.rate_hz);
   start_recording(state, settings.is_root ? PROCESS_ORIGIN_ROOT : PROCESS_ORIGIN_SPAWN);

@@ -1,5 +1,3 @@
-#include "runtime/python/python_api.h"
-
 #include "launcher/embed/embed.h"
 
 #include "launcher/embed/program_config.h"
@@ -7,9 +5,9 @@
 #include "launcher/run/run_entry.h"
 #include "runtime/module/module.h"
 
-static void check(PyStatus status) {
-  if (PyStatus_Exception(status)) {
-    Py_ExitStatusException(status);
+static void check(struct python_status status) {
+  if (python.PyStatus_Exception(status)) {
+    python.Py_ExitStatusException(status);
   }
 }
 
@@ -21,8 +19,8 @@ static Py_ssize_t count_arguments(const struct plan *plan) {
   return count;
 }
 
-static void fill_config(PyConfig *config, const struct plan *plan) {
-  PyConfig_InitPythonConfig(config);
+static void fill_config(struct python_config *config, const struct plan *plan) {
+  python.PyConfig_InitPythonConfig(config);
   check(program_config_set(config, plan->interpreter.program, count_arguments(plan),
                            plan->arguments));
 }
@@ -30,25 +28,26 @@ static void fill_config(PyConfig *config, const struct plan *plan) {
 /* Lets CPython parse its own command line, and answer -h and -V. This configuration is thrown away
  * afterwards, since reading one twice loses -X warn_default_encoding. */
 static struct run_program describe_program(const struct plan *plan) {
-  PyConfig config;
+  struct python_config config;
   fill_config(&config, plan);
-  check(PyConfig_Read(&config));
+  check(python.PyConfig_Read(&config));
   struct run_program program = {
       .name = "python",
-      .python_version = Py_GetVersion(),
-      .is_command = config.run_command != NULL,
+      .python_version = python.Py_GetVersion(),
+      .is_command = layout_word(&config, python_layout.config.run_command) != 0,
   };
   /* sys.argv starts at the argument that names the script or the module. */
-  Py_ssize_t position = count_arguments(plan) - config.argv.length;
-  if (position > 0 && config.run_module != NULL) {
+  Py_ssize_t position =
+      count_arguments(plan) - (Py_ssize_t)layout_word(&config, python_layout.config.argument_count);
+  if (position > 0 && layout_word(&config, python_layout.config.run_module) != 0) {
     const char *argument = plan->arguments[position];
     const char *option = argument[0] == '-' ? strchr(argument, 'm') : NULL;
     program.name = option != NULL ? option + 1 : argument;
-  } else if (position > 0 && config.run_filename != NULL) {
+  } else if (position > 0 && layout_word(&config, python_layout.config.run_filename) != 0) {
     program.name = plan->arguments[position];
     program.is_missing = !path_may_name_script(program.name);
   }
-  PyConfig_Clear(&config);
+  python.PyConfig_Clear(&config);
   return program;
 }
 
@@ -57,13 +56,13 @@ int embed_run(struct plan *plan) {
   if (plan->role == PLAN_START_RUN) {
     program = describe_program(plan);
   }
-  PyConfig config;
+  struct python_config config;
   fill_config(&config, plan);
   module_offer(plan->installation.private_folder);
   startup_hook_install(plan->installation.launcher, run_enter(plan, &program));
-  PyStatus status = Py_InitializeFromConfig(&config);
-  PyConfig_Clear(&config);
+  struct python_status status = python.Py_InitializeFromConfig(&config);
+  python.PyConfig_Clear(&config);
   check(status);
   program_config_finish(plan->interpreter.program);
-  return Py_RunMain();
+  return python.Py_RunMain();
 }

@@ -7,8 +7,8 @@
 
 /* Call it before setting any other string in `config`, which would be decoded before -X utf8 is
  * known. */
-PyStatus program_config_set(PyConfig *config, const char *program, Py_ssize_t count,
-                            char *const *arguments);
+struct python_status program_config_set(struct python_config *config, const char *program,
+                                        Py_ssize_t count, char *const *arguments);
 
 /* Call once the interpreter is initialised. */
 void program_config_finish(const char *program);

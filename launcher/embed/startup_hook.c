@@ -1,9 +1,11 @@
-#include "runtime/python/python_api.h"
-
 #include "launcher/embed/startup_hook.h"
+
+#include <limits.h>
 
 #include "launcher/message.h"
 #include "runtime/module/module.h"
+#include "runtime/python/python_api.h"
+#include "runtime/python/python_build.h"
 #include "runtime/python/python_events.h"
 #include "runtime/runtime.h"
 
@@ -13,25 +15,37 @@ static struct {
   const struct run_settings *settings; /* NULL once sampling has been started. */
 } pending;
 
+void startup_hook_warn_of_python(void) {
+  const char *version = python_build_version();
+  if (python_build_support() == PYTHON_ABSENT) {
+    message_warn("this interpreter is not CPython. Running without the profiler");
+  } else if (python_build_support() == PYTHON_UNKNOWN_VERSION) {
+    message_warn("this release does not support Python %s. Running without the profiler", version);
+  } else {
+    message_warn("this build of Python %s differs from those that profpython knows. Running "
+                 "without the profiler",
+                 version);
+  }
+}
+
 static void start_sampling(void) {
   const struct run_settings *settings = pending.settings;
   pending.settings = NULL;
-  enum runtime_status status = runtime_start(settings, Py_GetVersion());
+  enum runtime_status status = runtime_start(settings, python.Py_GetVersion());
   if (status == RUNTIME_WRONG_LAYOUT && settings->is_root) {
-    message_warn("Python has changed since profpython was built; reinstall profpython. Running "
-                 "without the profiler");
+    startup_hook_warn_of_python();
   } else if (status == RUNTIME_NO_RESOURCES && settings->is_root) {
     message_warn("a limit on memory leaves no room to sample this process");
   }
 }
 
 static void set_executable(void) {
-  PyObject *launcher = PyUnicode_DecodeFSDefault(pending.launcher);
+  PyObject *launcher = python.PyUnicode_DecodeFSDefault(pending.launcher);
   /* sys._base_executable is left alone, or `-m venv` would link to the launcher. */
-  if (launcher == NULL || PySys_SetObject("executable", launcher) != 0) {
-    PyErr_Clear();
+  if (launcher == NULL || python.PySys_SetObject("executable", launcher) != 0) {
+    python.PyErr_Clear();
   }
-  Py_DecRef(launcher);
+  python.Py_DecRef(launcher);
 }
 
 static void prepare_for_user_code(void) {
@@ -40,8 +54,8 @@ static void prepare_for_user_code(void) {
     set_executable();
   }
   runtime_follow_forks();
-  module_hide();
   python_events_remove_audit_hook(&pending);
+  module_finish_offer();
 }
 
 static bool ends_with(const char *text, const char *ending) {
@@ -59,15 +73,15 @@ static bool leads_to_user_code(const char *event, PyObject *arguments) {
   }
   /* The name's last few characters are enough, and can be read before any codec exists. */
   char tail[sizeof("sitecustomize")];
-  PyObject *name = PyTuple_GetItem(arguments, 0);
-  if (name == NULL || !PyUnicode_Check(name)) {
-    PyErr_Clear();
+  PyObject *name = python.PyTuple_GetItem(arguments, 0);
+  if (name == NULL || !python_is_string(name)) {
+    python.PyErr_Clear();
     return false;
   }
-  Py_ssize_t length = PyUnicode_GetLength(name);
+  Py_ssize_t length = python.PyUnicode_GetLength(name);
   Py_ssize_t count = length < (Py_ssize_t)sizeof(tail) ? length : (Py_ssize_t)sizeof(tail) - 1;
   for (Py_ssize_t i = 0; i < count; i++) {
-    Py_UCS4 character = PyUnicode_ReadChar(name, length - count + i);
+    uint32_t character = python.PyUnicode_ReadChar(name, length - count + i);
     tail[i] = (char)(character <= CHAR_MAX ? character : '?');
   }
   tail[count] = '\0';
@@ -77,7 +91,8 @@ static bool leads_to_user_code(const char *event, PyObject *arguments) {
 
 static int watch_startup(const char *event, PyObject *arguments, void *context) {
   (void)context;
-  if (pending.settings != NULL && strcmp(event, "import") == 0 && PyEval_GetFrame() != NULL) {
+  if (pending.settings != NULL && strcmp(event, "import") == 0 &&
+      python.PyEval_GetFrame() != NULL) {
     start_sampling();
   }
   if (!pending.is_done && leads_to_user_code(event, arguments)) {
@@ -89,5 +104,5 @@ static int watch_startup(const char *event, PyObject *arguments, void *context) 
 void startup_hook_install(const char *launcher, const struct run_settings *settings) {
   pending.launcher = launcher;
   pending.settings = settings;
-  (void)PySys_AddAuditHook(watch_startup, &pending);
+  (void)python.PySys_AddAuditHook(watch_startup, &pending);
 }

@@ -14,4 +14,7 @@
  * `settings` is NULL to record nothing. */
 void startup_hook_install(const char *launcher, const struct run_settings *settings);
 
+/* Says why the interpreter cannot be profiled, by python_build_support(). */
+void startup_hook_warn_of_python(void);
+
 #endif

@@ -14,9 +14,10 @@ int main(int count, char **arguments) {
   console_remember();
   plan_make(&plan, arguments);
 
-  /* The standard library of another build of this Python version fits only that build's own
-   * interpreter, which must then host the run. */
-  bool is_linked = python_build_matches() && interpreter_is_of_build(&plan.interpreter);
+  /* The standard library of any other Python fits only that one's own interpreter, which must
+   * then host the run. */
+  bool is_linked =
+      interpreter_is_of_build(&plan.interpreter) && python_build_open(NULL) == PYTHON_SUPPORTED;
   if (plan.options.wants_version) {
     plan_print_version(&plan, is_linked);
   }

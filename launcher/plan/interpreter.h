@@ -21,7 +21,4 @@ void interpreter_choose(struct interpreter *interpreter, const struct installati
  * version. */
 bool interpreter_is_of_build(const struct interpreter *interpreter);
 
-/* Whether this process runs that interpreter's executable, or a copy of it. */
-bool interpreter_is_running(const struct interpreter *interpreter);
-
 #endif

@@ -9,7 +9,7 @@
 enum plan_role {
   PLAN_START_RUN,
   PLAN_JOIN_RUN,
-  PLAN_ADOPT, /* Join if this is the run's interpreter. In any case pass the runtime on. */
+  PLAN_ADOPT, /* Join if this is a supported Python. In any case pass the runtime on. */
   PLAN_RECORD_NOTHING,
   PLAN_STAND_ASIDE, /* The stock interpreter takes over altogether. */
 };

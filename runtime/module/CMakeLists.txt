@@ -1,9 +1,14 @@
-profpython_ask_python(finder_bytes -I ${CMAKE_CURRENT_SOURCE_DIR}/freeze.py)
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS finder.py freeze.py)
+# Bytecode differs between versions, so each process compiles the finder. Inside a string it costs
+# almost nothing until it runs.
+file(READ finder.py finder)
+string(HEX "exec(compile(r'''${finder}''', '<frozen profpython>', 'exec'))" finder_bytes)
+string(REGEX REPLACE "(..)" "0x\\1," finder_bytes "${finder_bytes}")
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS finder.py)
 if(NOT SKBUILD)
   set(MODULE_NEEDS_FINDER ON)
 endif()
-configure_file(finder_code.h.in ${PROJECT_BINARY_DIR}/generated/runtime/module/finder_code.h @ONLY)
+configure_file(finder_source.h.in ${PROJECT_BINARY_DIR}/generated/runtime/module/finder_source.h
+  @ONLY)
 
 target_sources(profpython_runtime_logic PRIVATE label_table.c)
 target_sources(profpython_runtime PRIVATE

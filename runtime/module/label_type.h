@@ -2,7 +2,7 @@
 #ifndef PROFPYTHON_MODULE_LABEL_TYPE_H
 #define PROFPYTHON_MODULE_LABEL_TYPE_H
 
-#include "runtime/module/module_api.h"
+#include "runtime/python/python_api.h"
 
 /* A new reference to the type, or NULL with an exception set. */
 PyObject *label_type_make(void);

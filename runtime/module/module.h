@@ -7,8 +7,8 @@
  * an installer has put that on the path. */
 void module_offer(const char *private_folder);
 
-/* Takes the module out of sys.builtin_module_names. Call it with the GIL, before the user's code.
- */
-void module_hide(void);
+/* Makes the package importable, and takes the module out of sys.builtin_module_names. Call it with
+ * the GIL, before the user's code. */
+void module_finish_offer(void);
 
 #endif

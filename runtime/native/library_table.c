@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "runtime/python/entry_reader.h"
+#include "runtime/python/python_api.h"
 #include "runtime/system/thread_identity.h"
 
 enum {
@@ -34,7 +34,7 @@ const char *library_file_name(const struct library *library) {
 }
 
 static enum native_role find_role(const struct library *library) {
-  if (library_has(library, entry_reader_interpreter_address())) {
+  if (library_has(library, python_code_address())) {
     return NATIVE_ROLE_INTERPRETER;
   }
   if (library_has(library, (uintptr_t)find_role)) {

@@ -1,13 +1,12 @@
-#include "runtime/python/python_internals.h"
-
 #include "runtime/python/activity_reader.h"
 
 #include <stdatomic.h>
 
 #include "profiler/format/hash.h"
-#include "runtime/python/call_kind.h"
+#include "runtime/python/code_reader.h"
 #include "runtime/python/gil_reader.h"
 #include "runtime/python/label_reader.h"
+#include "runtime/python/python_api.h"
 #include "runtime/system/loaded_code.h"
 #include "runtime/system/safe_memory.h"
 
@@ -42,11 +41,11 @@ void activity_reader_start(void) {
   if (thread_state_find(&thread, &hint, &state)) {
     gil_reader_start(&hint);
   }
-  interpreter_code = loaded_code_find((uintptr_t)PyFrame_Type.tp_repr);
+  interpreter_code = loaded_code_find(python_code_address());
   loaded_code_of_system(system_code);
-  PyObject *name = PyUnicode_InternFromString("__init__");
+  PyObject *name = python.PyUnicode_InternFromString("__init__");
   initialiser_name = (uintptr_t)name;
-  Py_DecRef(name);
+  python.Py_DecRef(name);
 }
 
 static struct call_site *find_site(struct raw_frame frame) {
@@ -60,7 +59,7 @@ static struct call_site *find_site(struct raw_frame frame) {
 
 static void note_callee(struct raw_frame callee, struct raw_frame caller) {
   uintptr_t name = 0;
-  (void)safe_memory_read_steady(&name, callee.code + offsetof(PyCodeObject, co_name), sizeof(name));
+  (void)safe_memory_read_steady(&name, callee.code + python_layout.code.name, sizeof(name));
   int earned = name == initialiser_name ? CREDIT_PER_INITIALISER : CREDIT_PER_CALLEE;
   struct call_site *site = find_site(caller);
   if (site->credit < earned * MOST_CALLEES) {
@@ -83,8 +82,8 @@ static bool is_in_library(uintptr_t instruction) {
 }
 
 static bool is_in_c_function(struct raw_frame frame) {
-  enum call_kind kind = call_kind_of(frame);
-  return kind == CALL_KIND_C || (kind == CALL_KIND_ANY && !spend_credit(frame));
+  enum opcode_kind kind = code_reader_opcode_kind(frame.code, frame.instruction);
+  return kind == OPCODE_CALLS_C || (kind == OPCODE_CALLS_ANY && !spend_credit(frame));
 }
 
 enum activity activity_reader_classify(const struct raw_stack *stack,

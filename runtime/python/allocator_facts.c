@@ -1,40 +1,20 @@
-#include "runtime/python/python_internals.h"
-
 #include "runtime/python/allocator_facts.h"
 
-#include <internal/pycore_pymem.h>
-
-#if PYTHON_SINCE(13)
-#define IS_FINALIZING Py_IsFinalizing
-#else
-#define IS_FINALIZING _Py_IsFinalizing
-#endif
-
-#if PYTHON_SINCE(12)
-#define TRACEMALLOC_CONFIG _PyRuntime.tracemalloc.config
-_Static_assert(SMALL_REQUEST_THRESHOLD == PYMALLOC_MOST_BYTES, "pymalloc has changed");
-#else
-#define TRACEMALLOC_CONFIG _Py_tracemalloc_config
-#endif
-
-#ifdef __ELF__
-#pragma weak _PyMem_GetCurrentAllocatorName
-#if PYTHON_SINCE(13)
-#pragma weak Py_IsFinalizing
-#else
-#pragma weak _Py_IsFinalizing
-#endif
-#if !PYTHON_SINCE(12)
-#pragma weak _Py_tracemalloc_config
-#endif
-#endif
+#include "runtime/python/python_api.h"
 
 enum {
-  TRACE_BYTES = 2 * sizeof(void *) /* tracemalloc's trace: a size and a traceback. */
+  TRACE_BYTES = 2 * sizeof(void *), /* tracemalloc's trace: a size and a traceback. */
+  TRACEMALLOC_IS_TRACING = 1,       /* The index of that flag in _Py_tracemalloc_config. */
+  MAX_MOVE_BYTES = 1024,            /* How far a patch release may have moved the allocators. */
 };
 
-enum python_allocator allocator_facts_find_allocator(void) {
-  const char *name = _PyMem_GetCurrentAllocatorName();
+/* Since 3.12 tracemalloc's flag is private, and moves. It is tracing while it has put a hook of its
+ * own in the place of ours. */
+static const void *const volatile *raw_context;
+static const void *own_context;
+
+enum allocator_kind allocator_facts_find_allocator(void) {
+  const char *name = python._PyMem_GetCurrentAllocatorName();
   if (name != NULL && strcmp(name, "pymalloc") == 0) {
     return PYTHON_ALLOCATOR_PYMALLOC;
   }
@@ -42,18 +22,27 @@ enum python_allocator allocator_facts_find_allocator(void) {
                                                        : PYTHON_ALLOCATOR_OTHER;
 }
 
+void allocator_facts_note_hook(const void *context) {
+  const void *const *words = (const void *const *)python._PyRuntime;
+  size_t expected = python_layout.runtime.raw_allocator;
+  size_t count = expected != 0 ? (expected + MAX_MOVE_BYTES) / sizeof(*words) : 0;
+  own_context = context;
+  for (size_t i = 0; i < count && raw_context == NULL; i++) {
+    raw_context = words[i] == context ? &words[i] : NULL;
+  }
+}
+
 bool allocator_facts_is_tearing_down(void) {
-  return IS_FINALIZING() != 0;
+  return (python.Py_IsFinalizing != NULL ? python.Py_IsFinalizing : python._Py_IsFinalizing)() != 0;
 }
 
 bool allocator_facts_is_tracing(void) {
-  return TRACEMALLOC_CONFIG.tracing == 1;
+  if (python._Py_tracemalloc_config != NULL) {
+    return python._Py_tracemalloc_config[TRACEMALLOC_IS_TRACING] == 1;
+  }
+  return raw_context != NULL && *raw_context != own_context;
 }
 
 bool allocator_facts_may_be_trace(size_t size) {
   return size == TRACE_BYTES && allocator_facts_is_tracing();
-}
-
-uintptr_t allocator_facts_interpreter_address(void) {
-  return (uintptr_t)PyFrame_Type.tp_repr;
 }

@@ -1,5 +1,5 @@
-/* What the allocation hooks must know of the interpreter. Only the first function needs the GIL,
- * and none takes a lock or allocates. */
+/* What the allocation hooks must know of the interpreter. Only the first two functions need the
+ * GIL, and none takes a lock or allocates. */
 #ifndef PROFPYTHON_PYTHON_ALLOCATOR_FACTS_H
 #define PROFPYTHON_PYTHON_ALLOCATOR_FACTS_H
 
@@ -11,13 +11,16 @@ enum {
   PYMALLOC_MOST_BYTES = 512 /* pymalloc leaves larger blocks to the raw allocator. */
 };
 
-enum python_allocator {
+enum allocator_kind {
   PYTHON_ALLOCATOR_OTHER, /* Such as malloc, or any with debugging hooks. */
   PYTHON_ALLOCATOR_PYMALLOC,
   PYTHON_ALLOCATOR_MIMALLOC,
 };
 
-enum python_allocator allocator_facts_find_allocator(void);
+enum allocator_kind allocator_facts_find_allocator(void);
+
+/* Call it once the raw allocator has been replaced by one with this context. */
+void allocator_facts_note_hook(const void *context);
 
 /* True from just after the program's exit functions have run. */
 bool allocator_facts_is_tearing_down(void);
@@ -26,8 +29,5 @@ bool allocator_facts_is_tearing_down(void);
  * a trace of each block with the raw allocator. */
 bool allocator_facts_is_tracing(void);
 bool allocator_facts_may_be_trace(size_t size);
-
-/* Some address in the interpreter's machine code. */
-uintptr_t allocator_facts_interpreter_address(void);
 
 #endif

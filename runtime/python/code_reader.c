@@ -1,12 +1,13 @@
-#include "runtime/python/python_internals.h"
-
 #include "runtime/python/code_reader.h"
 
 #include "runtime/python/line_table.h"
+#include "runtime/python/python_api.h"
+#include "runtime/python/raw_stack.h"
 #include "runtime/system/safe_memory.h"
 
 enum {
-  CODE_UNIT_BYTES = 2,
+  CODE_UNIT_BYTES = RAW_FRAME_CODE_UNIT_BYTES,
+  STRING_WIDTH_BITS = 3,
   PIECE_BYTES = 1024,
   MAX_UTF8_BYTES = 4,
   FIRST_ESCAPED_BYTE = 0xdc80,
@@ -18,34 +19,40 @@ static size_t smaller(size_t a, size_t b) {
   return a < b ? a : b;
 }
 
+static bool has_inline_bytecode(void) {
+  return python_layout.code.bytecode_object == 0;
+}
+
 bool code_reader_describe(uintptr_t address, struct code_info *code) {
-  PyCodeObject copy;
-  PyVarObject table;
-#if PYTHON_SINCE(11)
-  size_t head_size = offsetof(PyCodeObject, co_code_adaptive);
-#else
-  size_t head_size = sizeof(copy);
-#endif
-  if (!safe_memory_read_steady(&copy, address, head_size) ||
-      ((PyObject *)&copy)->ob_type != &PyCode_Type ||
-      !safe_memory_read_steady(&table, (uintptr_t)copy.co_linetable, sizeof(table)) ||
-      table.ob_size < 0) {
+  const struct python_layout *layout = &python_layout;
+  char head[LAYOUT_HEAD_BYTES];
+  if (!safe_memory_read_steady(head, address, layout->code.size) ||
+      layout_word(head, layout->object.type) != python.PyCode_Type) {
     return false;
   }
+  uintptr_t table = layout_word(head, layout->code.line_table);
+  Py_ssize_t table_size;
+  if (!safe_memory_read_steady(&table_size, table + layout->object.item_count,
+                               sizeof(table_size)) ||
+      table_size < 0) {
+    return false;
+  }
+  size_t name = layout->code.qualified_name != 0 ? layout->code.qualified_name : layout->code.name;
+  int32_t first_line = layout_int(head, layout->code.first_line);
   *code = (struct code_info){
       .address = address,
-      .name = (uintptr_t)copy.CODE_NAME,
-      .file = (uintptr_t)copy.co_filename,
-      .line_table = (uintptr_t)copy.co_linetable + offsetof(PyBytesObject, ob_sval),
-      .line_table_size = (uint32_t)table.ob_size,
-      .first_line = copy.co_firstlineno > 0 ? copy.co_firstlineno : 0,
+      .name = layout_word(head, name),
+      .file = layout_word(head, layout->code.file),
+      .line_table = table + layout->bytes.data,
+      .line_table_size = (uint32_t)table_size,
+      .bytecode_size = UINT32_MAX,
+      .first_line = first_line > 0 ? first_line : 0,
   };
-#if PYTHON_SINCE(11)
-  code->bytecode_size = (uint32_t)copy.ob_base.ob_size * CODE_UNIT_BYTES;
-  code->prologue_size = (uint32_t)copy._co_firsttraceable * CODE_UNIT_BYTES;
-#else
-  code->bytecode_size = UINT32_MAX;
-#endif
+  if (has_inline_bytecode()) {
+    code->bytecode_size = (uint32_t)layout_word(head, layout->object.item_count) * CODE_UNIT_BYTES;
+    code->prologue_size =
+        (uint32_t)layout_int(head, layout->code.first_traceable) * CODE_UNIT_BYTES;
+  }
   return true;
 }
 
@@ -54,17 +61,20 @@ static bool is_in_bytecode(const struct code_info *code, uintptr_t start, uintpt
   return instruction + CODE_UNIT_BYTES - start <= (uintptr_t)code->bytecode_size + CODE_UNIT_BYTES;
 }
 
-#ifdef Py_GIL_DISABLED
-/* In a free-threaded build each thread runs its own copy of the bytecode. Finds the copy that holds
- * `instruction`. */
+/* Where the bytecode that holds `instruction` starts. In a free-threaded build each thread runs its
+ * own copy, and an array lists those after their count. */
 static uintptr_t find_bytecode(const struct code_info *code, uintptr_t instruction) {
-  uintptr_t array = safe_memory_read_word(code->address + offsetof(PyCodeObject, co_tlbc));
-  size_t count = safe_memory_read_word(array + offsetof(_PyCodeArray, size));
+  if (!has_inline_bytecode()) {
+    return 0; /* The instruction is an offset already. */
+  }
+  size_t field = python_layout.code.bytecode_copies;
+  uintptr_t array = field != 0 ? safe_memory_read_word(code->address + field) : 0;
+  size_t count = safe_memory_read_word(array);
   uintptr_t copies[PIECE_BYTES / sizeof(uintptr_t)];
   size_t piece_count = sizeof(copies) / sizeof(*copies);
   for (size_t done = 0; done < smaller(count, MAX_BYTECODE_COPIES); done += piece_count) {
     size_t wanted = smaller(count - done, piece_count);
-    if (!safe_memory_read(copies, array + offsetof(_PyCodeArray, entries) + done * sizeof(*copies),
+    if (!safe_memory_read(copies, array + sizeof(count) + done * sizeof(*copies),
                           wanted * sizeof(*copies))) {
       break;
     }
@@ -74,19 +84,8 @@ static uintptr_t find_bytecode(const struct code_info *code, uintptr_t instructi
       }
     }
   }
-  return code->address + offsetof(PyCodeObject, co_code_adaptive);
+  return code->address + python_layout.code.size;
 }
-#else
-static uintptr_t find_bytecode(const struct code_info *code, uintptr_t instruction) {
-  (void)instruction;
-#if PYTHON_SINCE(11)
-  return code->address + offsetof(PyCodeObject, co_code_adaptive);
-#else
-  (void)code;
-  return 0; /* The instruction is an offset already. */
-#endif
-}
-#endif
 
 int32_t code_reader_line(const struct code_info *code, uintptr_t instruction) {
   uintptr_t start = find_bytecode(code, instruction);
@@ -98,7 +97,7 @@ int32_t code_reader_line(const struct code_info *code, uintptr_t instruction) {
   }
 
   struct line_search search = {
-      .format = PYTHON_SINCE(11) ? LINE_TABLE_LOCATIONS : LINE_TABLE_PAIRS,
+      .format = has_inline_bytecode() ? LINE_TABLE_LOCATIONS : LINE_TABLE_PAIRS,
       .wanted_offset = instruction - start,
       .line = code->first_line,
   };
@@ -115,6 +114,16 @@ int32_t code_reader_line(const struct code_info *code, uintptr_t instruction) {
   return search.line > 0 && search.line <= INT32_MAX ? (int32_t)search.line : 0;
 }
 
+enum opcode_kind code_reader_opcode_kind(uintptr_t code, uintptr_t instruction) {
+  if (!has_inline_bytecode()) {
+    instruction +=
+        safe_memory_read_word(code + python_layout.code.bytecode_object) + python_layout.bytes.data;
+  }
+  uint8_t opcode;
+  bool is_read = safe_memory_read_steady(&opcode, instruction, sizeof(opcode));
+  return is_read ? python_layout.opcodes[opcode] : OPCODE_OTHER;
+}
+
 static size_t put_utf8(uint32_t point, char *text) {
   if (point < 0x80 || (point >= FIRST_ESCAPED_BYTE && point <= LAST_ESCAPED_BYTE)) {
     text[0] = (char)(point & 0xff);
@@ -129,29 +138,31 @@ static size_t put_utf8(uint32_t point, char *text) {
   return size;
 }
 
-static uintptr_t find_characters(uintptr_t string, const PyASCIIObject *head) {
-  if (!head->state.compact) {
-    return safe_memory_read_word(string + offsetof(PyUnicodeObject, data));
+static uintptr_t find_characters(uintptr_t string, const char *head, bool is_ascii) {
+  if (!layout_bits(head, python_layout.string.is_compact_bit, 1)) {
+    return safe_memory_read_word(string + python_layout.string.data);
   }
-  return string + (head->state.ascii ? sizeof(PyASCIIObject) : sizeof(PyCompactUnicodeObject));
+  return string + (is_ascii ? python_layout.string.ascii_size : python_layout.string.compact_size);
 }
 
 bool code_reader_text(uintptr_t string, char *text, size_t capacity, size_t *size) {
-  PyASCIIObject head;
-  if (!safe_memory_read_steady(&head, string, sizeof(head)) || head.length < 0) {
+  char head[LAYOUT_HEAD_BYTES];
+  if (!safe_memory_read_steady(head, string, python_layout.string.ascii_size)) {
     return false;
   }
-  size_t width = head.state.kind;
-  if (width != sizeof(Py_UCS1) && width != sizeof(Py_UCS2) && width != sizeof(Py_UCS4)) {
+  size_t length = layout_word(head, python_layout.string.length);
+  size_t width = layout_bits(head, python_layout.string.width_bit, STRING_WIDTH_BITS);
+  if (length > INTPTR_MAX || (width != 1 && width != 2 && width != 4)) {
     return false;
   }
-  uintptr_t characters = find_characters(string, &head);
-  size_t length = smaller((size_t)head.length, capacity);
-  if (head.state.ascii) {
+  bool is_ascii = layout_bits(head, python_layout.string.is_ascii_bit, 1);
+  uintptr_t characters = find_characters(string, head, is_ascii);
+  length = smaller(length, capacity);
+  if (is_ascii) {
     *size = length;
     return safe_memory_read_steady(text, characters, length);
   }
-  Py_UCS4 piece[PIECE_BYTES / sizeof(Py_UCS4)];
+  char piece[PIECE_BYTES];
   *size = 0;
   for (size_t done = 0; done < length; done += sizeof(piece) / width) {
     size_t count = smaller(length - done, sizeof(piece) / width);
@@ -159,7 +170,9 @@ bool code_reader_text(uintptr_t string, char *text, size_t capacity, size_t *siz
       return false;
     }
     for (size_t i = 0; i < count && *size + MAX_UTF8_BYTES <= capacity; i++) {
-      *size += put_utf8(PyUnicode_READ((int)width, piece, (Py_ssize_t)i), text + *size);
+      uint32_t point = 0;
+      memcpy(&point, piece + i * width, width); /* Every supported processor is little-endian. */
+      *size += put_utf8(point, text + *size);
     }
   }
   return true;

@@ -7,6 +7,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "runtime/python/layout.h"
+
 struct code_info {
   uintptr_t address;
   uintptr_t name; /* This and `file` are string objects, for code_reader_text. */
@@ -28,6 +30,10 @@ bool code_reader_describe(uintptr_t address, struct code_info *code);
 
 /* The line of a raw frame's instruction, or one of the values above. */
 int32_t code_reader_line(const struct code_info *code, uintptr_t instruction);
+
+/* What a raw frame's instruction calls. The interpreter specialises a call that runs often, and its
+ * opcode then tells. May run in a signal handler. */
+enum opcode_kind code_reader_opcode_kind(uintptr_t code, uintptr_t instruction);
 
 /* Writes as much of the string as fits, as UTF-8 and not terminated. Escaped bytes of a file name
  * become those bytes again. */

@@ -1,20 +1,11 @@
-#include "runtime/python/python_internals.h"
-
 #include "runtime/python/coroutine_reader.h"
 
-#if PYTHON_SINCE(14)
-#include <internal/pycore_frame.h>
-#endif
-
-#ifndef FRAME_STATE_SUSPENDED
-#define FRAME_STATE_SUSPENDED(state) ((state) == FRAME_SUSPENDED)
-#endif
+#include "runtime/python/frame_reader.h"
 
 /* Coroutines, generators and asynchronous generators have the same layout. */
 static bool is_generator(struct object_reader *reader, uintptr_t object) {
   uintptr_t type = object_reader_type(reader, object);
-  return type == (uintptr_t)&PyCoro_Type || type == (uintptr_t)&PyGen_Type ||
-         type == (uintptr_t)&PyAsyncGen_Type;
+  return type == python.PyCoro_Type || type == python.PyGen_Type || type == python.PyAsyncGen_Type;
 }
 
 static uintptr_t unwrap(struct object_reader *reader, uintptr_t object) {
@@ -22,72 +13,52 @@ static uintptr_t unwrap(struct object_reader *reader, uintptr_t object) {
                                          "coroutine_wrapper", "anext_awaitable"};
   for (size_t i = sizeof(wrappers) / sizeof(*wrappers); i-- > 0 && !is_generator(reader, object);) {
     if (object_reader_is_a(reader, object, wrappers[i])) {
-      object = object_reader_word(reader, object + sizeof(PyObject));
+      object = object_reader_word(reader, object + python_layout.object.size);
     }
   }
   return object;
 }
 
-#if PYTHON_SINCE(11)
-
-/* The address of the slot that holds what a suspended frame awaits. That is the top of its value
- * stack, or since 3.15 the slot below. */
-static uintptr_t find_awaited(uintptr_t address, const _PyInterpreterFrame *frame) {
-#if PYTHON_SINCE(14)
-  (void)address;
-  return (uintptr_t)frame->stackpointer - (PYTHON_SINCE(15) ? 2 : 1) * sizeof(PyObject *);
-#else
-  return address + offsetof(_PyInterpreterFrame, localsplus) +
-         (uintptr_t)(frame->stacktop - 1) * sizeof(PyObject *);
-#endif
+/* The address of the slot of the value stack that holds what a suspended frame awaits. */
+static uintptr_t find_awaited(uintptr_t address, const char *head) {
+  const struct python_layout *layout = &python_layout;
+  uintptr_t end = layout->frame.stack_pointer != 0 ? layout_word(head, layout->frame.stack_pointer)
+                                                   : address + layout->frame.locals;
+  if (layout->frame.stack_depth != 0) {
+    int32_t depth = layout_int(head, layout->frame.stack_depth);
+    if (depth <= 0) {
+      return 0;
+    }
+    end += (uintptr_t)depth * sizeof(PyObject *);
+  }
+  return end - layout->frame.awaited_depth * sizeof(PyObject *);
 }
 
 static bool read_generator(struct object_reader *reader, uintptr_t generator,
                            struct coroutine *coroutine) {
-  uintptr_t address = generator + offsetof(PyGenObject, gi_iframe);
-  _PyInterpreterFrame frame;
-  int8_t state;
-  uintptr_t code;
-  if (!object_reader_copy(reader, &state, generator + offsetof(PyGenObject, gi_frame_state),
-                          sizeof(state)) ||
-      !object_reader_copy(reader, &frame, address, offsetof(_PyInterpreterFrame, localsplus))) {
+  const struct python_layout *layout = &python_layout;
+  uintptr_t address = generator + layout->generator.frame;
+  uintptr_t state_address = generator + layout->generator.state;
+  if (frame_reader_has_objects()) {
+    address = object_reader_word(reader, address);
+    state_address = address + layout->frame.state;
+  }
+  char head[LAYOUT_HEAD_BYTES];
+  uint8_t state;
+  if (!object_reader_copy(reader, &state, state_address, sizeof(state)) ||
+      !object_reader_copy(reader, head, address, layout->frame.size)) {
     return false;
   }
-  memcpy(&code, &frame.FRAME_CODE, sizeof(code));
   *coroutine = (struct coroutine){
-      .frame = {.code = python_untag(code), .instruction = (uintptr_t)frame.FRAME_INSTRUCTION},
-      .is_suspended = FRAME_STATE_SUSPENDED(state),
+      .frame = frame_reader_decode(head).raw,
+      .is_suspended = state == layout->generator.suspended || state == layout->generator.delegating,
   };
   if (coroutine->is_suspended) {
-    coroutine->awaited = python_untag(object_reader_word(reader, find_awaited(address, &frame)));
-  }
-  return coroutine->is_suspended || state == FRAME_EXECUTING;
-}
-
-#else
-
-static bool read_generator(struct object_reader *reader, uintptr_t generator,
-                           struct coroutine *coroutine) {
-  uintptr_t address = object_reader_word(reader, generator + offsetof(PyGenObject, gi_frame));
-  PyFrameObject frame;
-  if (!object_reader_copy(reader, &frame, address, offsetof(PyFrameObject, f_blockstack)) ||
-      frame.f_lasti < 0) {
-    return false;
-  }
-  *coroutine = (struct coroutine){
-      .frame = {.code = (uintptr_t)frame.f_code,
-                .instruction = (uintptr_t)frame.f_lasti * sizeof(_Py_CODEUNIT)},
-      .is_suspended = FRAME_STATE_SUSPENDED(frame.f_state),
-  };
-  if (coroutine->is_suspended && frame.f_stackdepth > 0) {
     coroutine->awaited =
-        object_reader_word(reader, (uintptr_t)frame.f_valuestack +
-                                       (uintptr_t)(frame.f_stackdepth - 1) * sizeof(PyObject *));
+        frame_reader_untag(object_reader_word(reader, find_awaited(address, head)));
   }
-  return coroutine->is_suspended || frame.f_state == FRAME_EXECUTING;
+  return coroutine->is_suspended || state == layout->generator.executing;
 }
-
-#endif
 
 bool coroutine_reader_read(struct object_reader *reader, uintptr_t object,
                            struct coroutine *coroutine) {

@@ -1,29 +1,7 @@
-#include "runtime/python/python_internals.h"
-
 #include "runtime/python/entry_reader.h"
 
+#include "runtime/python/layout.h"
 #include "runtime/system/safe_memory.h"
-
-uintptr_t entry_reader_interpreter_address(void) {
-  /* Taken from a type, since the address of a named function could be that of a stub in the
-   * executable. */
-  return (uintptr_t)PyFrame_Type.tp_repr;
-}
-
-#if PYTHON_SINCE(12)
-
-/* Nothing is left to do. Since 3.12 each entry is a frame on the machine stack, and the walk has
- * noted its address. */
-void entry_reader_locate(struct raw_stack *stack, size_t count) {
-  (void)stack;
-  (void)count;
-}
-
-#else
-
-#if !PYTHON_SINCE(11)
-typedef CFrame _PyCFrame;
-#endif
 
 enum {
   PAGE_BYTES = 4096
@@ -32,7 +10,7 @@ enum {
 /* Follows a link to the next outer one. Links often share a page, so `window` keeps a copy of the
  * page whose address is in `page`. */
 static uintptr_t read_outer_link(uintptr_t link, uintptr_t *page, char *window) {
-  uintptr_t address = link + offsetof(_PyCFrame, previous);
+  uintptr_t address = link + python_layout.link.previous;
   uintptr_t offset = address % PAGE_BYTES;
   uintptr_t outer = 0;
   if (offset % sizeof(outer) == 0 &&
@@ -46,8 +24,11 @@ static uintptr_t read_outer_link(uintptr_t link, uintptr_t *page, char *window) 
 /* Before 3.12 each entry into the interpreter keeps a _PyCFrame on the machine stack, linked to the
  * next outer one. The chain ends at the thread state's own. */
 void entry_reader_locate(struct raw_stack *stack, size_t count) {
-  uintptr_t link = safe_memory_read_word(stack->thread_state + offsetof(PyThreadState, cframe));
-  uintptr_t last = stack->thread_state + offsetof(PyThreadState, root_cframe);
+  if (python_layout.thread.last_link == 0) {
+    return; /* Each entry is a frame on the machine stack, and the walk has noted its address. */
+  }
+  uintptr_t link = safe_memory_read_word(stack->thread_state + python_layout.thread.link);
+  uintptr_t last = stack->thread_state + python_layout.thread.last_link;
   uintptr_t page = UINTPTR_MAX;
   size_t found_count = 0;
   count = count < stack->entry_count ? count : stack->entry_count;
@@ -62,5 +43,3 @@ void entry_reader_locate(struct raw_stack *stack, size_t count) {
     stack->entries[i].address = i - shift < found_count ? stack->entries[i - shift].address : 0;
   }
 }
-
-#endif

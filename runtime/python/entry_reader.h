@@ -9,7 +9,4 @@
  * entry that cannot be found gets 0. Overwrites the stack's `window`. */
 void entry_reader_locate(struct raw_stack *stack, size_t count);
 
-/* An address in the code of the executable or library that holds the interpreter. */
-uintptr_t entry_reader_interpreter_address(void);
-
 #endif

@@ -1,7 +1,6 @@
-#include "runtime/python/python_internals.h"
-
 #include "runtime/python/frame_walker.h"
 
+#include "runtime/python/frame_reader.h"
 #include "runtime/python/label_reader.h"
 
 enum {
@@ -24,13 +23,6 @@ static bool walk_guard_allows(struct walk_guard *guard, uintptr_t address) {
   return true;
 }
 
-#if PYTHON_SINCE(11)
-
-enum {
-  FRAME_HEAD_BYTES = offsetof(_PyInterpreterFrame, localsplus),
-  REFERENCE_TAG_BITS = 3, /* Set in code references since 3.14. */
-};
-
 /* A copy of one chunk of the interpreter's frame stack. Callers lie below their callees in a chunk,
  * so one copy serves for all the frames in it. */
 struct chunk_window {
@@ -39,51 +31,31 @@ struct chunk_window {
   uintptr_t start;
   size_t size;
   uintptr_t next_chunk;
+  char *lone_head; /* For a frame that is in no chunk. */
 };
 
-static bool read_frame(struct chunk_window *window, uintptr_t address, _PyInterpreterFrame *frame) {
-  uintptr_t end = address + FRAME_HEAD_BYTES;
+/* A copy of the frame's head, which lasts until the next call, or NULL. */
+static const char *read_head(struct chunk_window *window, uintptr_t address) {
+  uintptr_t end = address + python_layout.frame.size;
   if (address < window->start || end - window->start > window->size) {
     uintptr_t chunk = window->next_chunk;
     if (chunk == 0 || address < chunk || end - chunk > RAW_STACK_WINDOW_BYTES) {
-      /* The frame is in a generator, or on the C stack. */
-      return window->read(frame, address, FRAME_HEAD_BYTES);
+      /* The frame is in a generator, on the C stack, or an object. */
+      bool is_read = window->read(window->lone_head, address, python_layout.frame.size);
+      return is_read ? window->lone_head : NULL;
     }
     window->start = chunk;
     window->size = end - chunk;
     if (!window->read(window->bytes, window->start, window->size)) {
-      return false;
+      return NULL;
     }
-    memcpy(&window->next_chunk, window->bytes + offsetof(_PyStackChunk, previous),
-           sizeof(uintptr_t));
+    window->next_chunk = layout_word(window->bytes, python_layout.chunk.previous);
   }
-  memcpy(frame, window->bytes + (address - window->start), FRAME_HEAD_BYTES);
-  return true;
-}
-
-static bool runs_code(const _PyInterpreterFrame *frame) {
-  return frame->owner == FRAME_OWNED_BY_THREAD || frame->owner == FRAME_OWNED_BY_GENERATOR;
-}
-
-/* Whether C code entered the interpreter here, as it did at the outer end of every whole stack. */
-static bool is_entry(const _PyInterpreterFrame *frame) {
-#if PYTHON_SINCE(12)
-  return frame->owner > FRAME_OWNED_BY_FRAME_OBJECT;
-#else
-  /* A stale frame may have any byte here, and reading that as a bool is undefined. */
-  return *(const unsigned char *)&frame->is_entry == 1 && runs_code(frame);
-#endif
-}
-
-static struct raw_frame raw_frame_of(const _PyInterpreterFrame *frame) {
-  uintptr_t code;
-  memcpy(&code, &frame->FRAME_CODE, sizeof(code));
-  return (struct raw_frame){.code = code & ~(uintptr_t)REFERENCE_TAG_BITS,
-                            .instruction = (uintptr_t)frame->FRAME_INSTRUCTION};
+  return window->bytes + (address - window->start);
 }
 
 static bool has_stacked_frames(const struct thread_state *state) {
-  return state->chunk_top - state->chunk > sizeof(_PyStackChunk);
+  return state->chunk_top - state->chunk > python_layout.chunk.size;
 }
 
 static bool is_popped(const struct thread_state *state, uintptr_t address) {
@@ -93,61 +65,40 @@ static bool is_popped(const struct thread_state *state, uintptr_t address) {
 /* False if the stack is torn. For a few instructions of each call its links are stale, and lead to
  * a frame that has returned or to a generator that is suspended. */
 static bool walk_frames(const struct thread_state *state, bool is_own, struct raw_stack *stack) {
-  (void)is_own;
-  struct chunk_window window = {
-      .read = state->read, .bytes = stack->window, .next_chunk = state->chunk};
+  char lone_head[LAYOUT_HEAD_BYTES];
+  struct chunk_window window = {.read = state->read,
+                                .bytes = stack->window,
+                                .next_chunk = state->chunk,
+                                .lone_head = lone_head};
   struct walk_guard guard = {0};
   bool lacks_stacked_frames = has_stacked_frames(state);
-  _PyInterpreterFrame frame;
-  for (uintptr_t address = state->frame; address != 0; address = (uintptr_t)frame.previous) {
+  /* A frame that is an object is complete before it is linked. So once the first has proved to be
+   * one, a thread may read the rest of its own stack without a system call for each. */
+  bool trusts_callers = is_own && frame_reader_has_objects();
+  for (uintptr_t address = state->frame; address != 0;) {
     if (address % sizeof(void *) != 0 || is_popped(state, address) ||
-        !walk_guard_allows(&guard, address) || !read_frame(&window, address, &frame)) {
+        !walk_guard_allows(&guard, address)) {
       return false;
     }
-    if (runs_code(&frame)) {
-      raw_stack_add_caller(stack, raw_frame_of(&frame));
-      lacks_stacked_frames &= frame.owner != FRAME_OWNED_BY_THREAD;
-    } else if (!is_entry(&frame)) {
+    const char *head =
+        trusts_callers && stack->depth > 0 ? (const char *)address : read_head(&window, address);
+    if (head == NULL) {
       return false;
     }
-    if (is_entry(&frame)) {
+    struct frame frame = frame_reader_decode(head);
+    if (frame.runs_code) {
+      raw_stack_add_caller(stack, frame.raw);
+      lacks_stacked_frames &= !frame.is_in_chunk;
+    }
+    if (frame.is_entry) {
       raw_stack_add_entry(stack, address);
-    } else if (frame.previous == NULL) {
+    } else if (!frame.runs_code || frame.previous == 0) {
       return false;
     }
+    address = frame.previous;
   }
   return stack->depth == 0 || !lacks_stacked_frames;
 }
-
-#else
-
-enum {
-  FRAME_HEAD_BYTES = offsetof(PyFrameObject, f_blockstack)
-};
-
-/* On 3.10 frames are objects on the heap, and each is complete before it is linked. So once the
- * first has proved to be a frame, a thread may read the rest of its own stack without a system call
- * for each. */
-static bool walk_frames(const struct thread_state *state, bool is_own, struct raw_stack *stack) {
-  struct walk_guard guard = {0};
-  PyFrameObject frame;
-  for (uintptr_t address = state->frame; address != 0; address = (uintptr_t)frame.f_back) {
-    if (is_own && stack->depth > 0) {
-      memcpy(&frame, (const void *)address, FRAME_HEAD_BYTES);
-    } else if (!state->read(&frame, address, FRAME_HEAD_BYTES)) {
-      return false;
-    }
-    if (frame.ob_base.ob_base.ob_type != &PyFrame_Type || !walk_guard_allows(&guard, address)) {
-      return false;
-    }
-    uintptr_t offset = frame.f_lasti > 0 ? (uintptr_t)frame.f_lasti * sizeof(_Py_CODEUNIT) : 0;
-    raw_stack_add_caller(stack, (struct raw_frame){(uintptr_t)frame.f_code, offset});
-    raw_stack_add_entry(stack, 0);
-  }
-  return true;
-}
-
-#endif
 
 void frame_walker_walk(const struct thread_identity *thread, struct thread_state_hint *hint,
                        struct raw_stack *stack) {

@@ -1,38 +1,65 @@
-#include "runtime/python/python_internals.h"
-
 #include "runtime/python/frozen_modules.h"
 
-#ifdef __ELF__
-#pragma weak PyImport_FrozenModules
-#endif
+#include <stdlib.h>
+
+#include "runtime/python/python_api.h"
 
 enum {
-  MAX_MODULES = 16 /* Before 3.11 the table also holds the interpreter's own frozen modules. */
+  MARSHAL_VERSION = 4
 };
 
-static struct _frozen describe(const struct frozen_module *module) {
-  struct _frozen entry = {
-      .name = module->name, .code = module->code, .size = (int)module->size_bytes};
-#if PYTHON_SINCE(11)
-  entry.is_package = module->is_package;
-#else
-  entry.size = module->is_package ? -entry.size : entry.size;
-#endif
-  return entry;
+/* How every version's entry in the table starts. */
+struct entry {
+  const char *name;
+  const char *code;
+  int size;
+};
+
+static void describe(void *place, const struct frozen_module *module, struct record_bytes code) {
+  struct entry *entry = place;
+  entry->name = module->name;
+  entry->code = code.data;
+  entry->size = (int)code.size;
+  if (module->is_package && python_layout.frozen.is_package != 0) {
+    *(int *)((char *)place + python_layout.frozen.is_package) = 1;
+  } else if (module->is_package) {
+    entry->size = -entry->size;
+  }
 }
 
-void frozen_modules_add(const struct frozen_module *modules, size_t count) {
-  static struct _frozen table[MAX_MODULES + 1];
-  size_t size = 0;
-  for (const struct _frozen *own = PyImport_FrozenModules; own != NULL && own->name != NULL;
-       own++) {
-    if (size + count == MAX_MODULES) {
-      return;
-    }
-    table[size++] = *own;
+static void extend_table(const struct frozen_module *modules, size_t count,
+                         struct record_bytes code) {
+  /* Before 3.11 the table also holds the interpreter's own frozen modules. */
+  const char *own = *python.PyImport_FrozenModules;
+  size_t entry_size = python_layout.frozen.size;
+  size_t own_size = 0;
+  while (own != NULL && layout_word(own, own_size) != 0) {
+    own_size += entry_size;
   }
+  size_t table_size = own_size + (count + 1) * entry_size;
+  char *table = calloc(1, table_size + code.size);
+  if (table == NULL) {
+    return;
+  }
+  if (own != NULL) {
+    memcpy(table, own, own_size);
+  }
+  code.data = memcpy(table + table_size, code.data, code.size);
   for (size_t i = 0; i < count; i++) {
-    table[size++] = describe(&modules[i]);
+    describe(table + own_size + i * entry_size, &modules[i], code);
   }
-  PyImport_FrozenModules = table;
+  *python.PyImport_FrozenModules = table;
+}
+
+void frozen_modules_add(const struct frozen_module *modules, size_t count, const char *source) {
+  PyObject *code = python.Py_CompileString(source, "<frozen profpython>", PYTHON_FILE_INPUT);
+  PyObject *data =
+      code != NULL ? python.PyMarshal_WriteObjectToString(code, MARSHAL_VERSION) : NULL;
+  struct record_bytes bytes;
+  if (python_read_bytes(data, &bytes)) {
+    extend_table(modules, count, bytes);
+  }
+  python.Py_DecRef(data);
+  python.Py_DecRef(code);
+  python.PyErr_Clear();
 }

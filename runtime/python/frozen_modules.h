@@ -7,13 +7,11 @@
 
 struct frozen_module {
   const char *name;
-  const unsigned char *code; /* Marshalled. */
-  size_t size_bytes;
   bool is_package;
 };
 
-/* Call it once, before the interpreter is initialised. Names and code must last as long as the
- * process. */
-void frozen_modules_add(const struct frozen_module *modules, size_t count);
+/* Each of the modules will run `source`. Call it once, with the GIL. The names must last as long as
+ * the process. */
+void frozen_modules_add(const struct frozen_module *modules, size_t count, const char *source);
 
 #endif

@@ -1,9 +1,9 @@
-#include "runtime/python/python_internals.h"
-
 #include "runtime/python/gil_reader.h"
 
+#include "runtime/python/python_api.h"
+
 static bool knows_gil;
-static const struct _gil_runtime_state *main_gil;
+static uintptr_t main_gil; /* 0 in a free-threaded build. */
 /* Of the collector's flag in an interpreter's state. 0 if unknown. */
 static size_t collecting_offset;
 
@@ -11,75 +11,68 @@ static size_t collecting_offset;
  * read directly. */
 static bool read_shared(const struct thread_state_hint *thread, void *copy, uintptr_t address,
                         size_t size) {
-  if (!PYTHON_SINCE(11) || thread->interpreter != (uintptr_t)PyInterpreterState_Main()) {
+  if (!python_layout.runtime.holds_main_interpreter ||
+      thread->interpreter != (uintptr_t)python.PyInterpreterState_Main()) {
     return safe_memory_read(copy, address, size);
   }
   memcpy(copy, (const void *)address, size);
   return true;
 }
 
+static uintptr_t read_shared_word(const struct thread_state_hint *thread, uintptr_t address) {
+  uintptr_t word = 0;
+  return read_shared(thread, &word, address, sizeof(word)) ? word : 0;
+}
+
 static uintptr_t find_gil(const struct thread_state_hint *thread) {
-#if PYTHON_SINCE(12)
-  uintptr_t gil = 0;
-  (void)read_shared(thread, &gil, thread->interpreter + offsetof(PyInterpreterState, ceval.gil),
-                    sizeof(gil));
-  return gil;
-#else
-  (void)thread;
-  return (uintptr_t)&_PyRuntime.ceval.gil;
-#endif
+  return python_layout.runtime.gil != 0
+             ? python._PyRuntime + python_layout.runtime.gil
+             : read_shared_word(thread, thread->interpreter + python_layout.interpreter.gil);
 }
 
 /* The thread state that holds the GIL, or 0. */
-static uintptr_t read_holder(const struct _gil_runtime_state *gil) {
-  uintptr_t holder;
-  int is_locked;
-  memcpy(&holder, &gil->last_holder, sizeof(holder));
-  memcpy(&is_locked, &gil->locked, sizeof(is_locked));
-  return is_locked > 0 ? holder : 0;
+static uintptr_t read_holder(const void *gil) {
+  bool is_locked = layout_int(gil, python_layout.gil.is_locked) > 0;
+  return is_locked ? layout_word(gil, python_layout.gil.holder) : 0;
 }
 
 static uintptr_t find_holder(const struct thread_state_hint *thread) {
-  struct _gil_runtime_state gil;
-  bool is_read = knows_gil && read_shared(thread, &gil, find_gil(thread),
-                                          offsetof(struct _gil_runtime_state, cond));
-  return is_read ? read_holder(&gil) : 0;
+  char gil[LAYOUT_HEAD_BYTES];
+  size_t size = python_layout.gil.is_locked + sizeof(int);
+  return read_shared(thread, gil, find_gil(thread), size) ? read_holder(gil) : 0;
 }
 
-static size_t find_collecting_flag(const PyInterpreterState *interpreter) {
-#if PYTHON_SINCE(13)
-  const _Py_DebugOffsets *offsets = &_PyRuntime.debug_offsets;
-  size_t offset = offsets->interpreter_state.gc + offsets->gc.collecting;
-  bool is_sound = offsets->gc.collecting < offsets->gc.size && offset < sizeof(*interpreter);
-  return is_sound ? offset : 0;
-#else
-  bool is_sound = interpreter->gc.generation0 == &interpreter->gc.generations[0].head;
-  return is_sound ? offsetof(PyInterpreterState, gc.collecting) : 0;
-#endif
+/* Before its offset is published, the collector's state is known by its pointer into itself. */
+static bool is_collector_in_place(uintptr_t interpreter) {
+  size_t pointer = python_layout.interpreter.first_generation;
+  return pointer == 0 || safe_memory_read_word(interpreter + pointer) ==
+                             interpreter + python_layout.interpreter.generations;
 }
 
 void gil_reader_start(const struct thread_state_hint *caller) {
-  struct _gil_runtime_state gil;
-  bool is_read = safe_memory_read(&gil, find_gil(caller), sizeof(gil));
-#ifdef Py_GIL_DISABLED
-  knows_gil = is_read && caller->is_attached; /* Importing an extension may yet turn the GIL on. */
-#else
-  knows_gil = is_read && read_holder(&gil) == caller->found;
-  main_gil = knows_gil ? (const struct _gil_runtime_state *)find_gil(caller) : NULL;
-#endif
-  collecting_offset = find_collecting_flag((const PyInterpreterState *)caller->interpreter);
-  if (gil_reader_is_collecting(caller)) {
+  char gil[LAYOUT_HEAD_BYTES];
+  bool is_read = safe_memory_read(gil, find_gil(caller), python_layout.gil.size);
+  if (python_layout.is_free_threaded) {
+    knows_gil = is_read; /* Importing an extension may yet turn the GIL on. */
+  } else if (is_read && read_holder(gil) == caller->found) {
+    knows_gil = true;
+    main_gil = find_gil(caller);
+  }
+  collecting_offset = python_layout.interpreter.is_collecting;
+  if (!is_collector_in_place(caller->interpreter) || gil_reader_is_collecting(caller)) {
     collecting_offset = 0;
   }
 }
 
 bool gil_reader_is_holder(const struct thread_state_hint *thread) {
-  return !knows_gil ||
-         (PYTHON_SINCE(13) ? thread->is_attached : find_holder(thread) == thread->found);
+  if (python_layout.thread.attachment != 0) {
+    return thread->is_attached;
+  }
+  return !knows_gil || find_holder(thread) == thread->found;
 }
 
 bool gil_reader_is_held_by(uintptr_t thread_state) {
-  return main_gil != NULL && thread_state != 0 && read_holder(main_gil) == thread_state;
+  return main_gil != 0 && thread_state != 0 && read_holder((const void *)main_gil) == thread_state;
 }
 
 bool gil_reader_is_collecting(const struct thread_state_hint *thread) {
@@ -91,15 +84,17 @@ bool gil_reader_is_collecting(const struct thread_state_hint *thread) {
 }
 
 bool gil_reader_is_in_main_gil(uintptr_t address) {
-  return main_gil != NULL && address - (uintptr_t)main_gil < sizeof(*main_gil);
+  return main_gil != 0 && address - main_gil < python_layout.gil.size;
 }
 
 bool gil_reader_has_address(const struct thread_state_hint *thread, uintptr_t address) {
-#if defined(_PY_EMULATED_WIN_CV) && _PY_EMULATED_WIN_CV
-  struct _gil_runtime_state gil;
-  return knows_gil && read_shared(thread, &gil, find_gil(thread), sizeof(gil)) &&
-         (address == (uintptr_t)gil.cond.sem || address == (uintptr_t)gil.switch_cond.sem);
-#else
-  return knows_gil && address - find_gil(thread) < sizeof(struct _gil_runtime_state);
-#endif
+  if (!knows_gil) {
+    return false;
+  }
+  uintptr_t gil = find_gil(thread);
+  if (python_layout.gil.semaphore == 0) {
+    return address - gil < python_layout.gil.size;
+  }
+  return address == read_shared_word(thread, gil + python_layout.gil.semaphore) ||
+         address == read_shared_word(thread, gil + python_layout.gil.switch_semaphore);
 }

@@ -1,9 +1,8 @@
-#include "runtime/python/python_internals.h"
-
 #include "runtime/python/label_reader.h"
 
-#include <internal/pycore_context.h>
 #include <stdatomic.h>
+
+#include "runtime/python/layout.h"
 
 enum {
   LEVEL_BITS = 5,
@@ -17,7 +16,7 @@ enum {
  * with equal hashes, is too rare to be worth handling. It is read as a sparse node, with its hash
  * in place of the bitmap. */
 struct sparse_node {
-  PyVarObject head;
+  size_t word_count; /* This follows the object's head. */
   uint32_t bitmap;
   uintptr_t entries[1];
 };
@@ -32,8 +31,7 @@ static uint32_t watched_hash;
 static const struct label *_Atomic ambient_label;
 static _Atomic uintptr_t ambient_thread_state;
 
-void label_reader_watch(uintptr_t variable) {
-  uint64_t hash = (uint64_t)((const PyContextVar *)variable)->var_hash;
+void label_reader_watch(uintptr_t variable, uint64_t hash) {
   uint32_t folded = (uint32_t)hash ^ (uint32_t)(hash >> HASH_BITS);
   watched_hash = folded != UINT32_MAX ? folded : UINT32_MAX - 1;
   watched_variable = variable;
@@ -69,25 +67,28 @@ static unsigned count_bits(uint32_t bits) {
 static struct node_entry read_entry(memory_reader *read, uintptr_t node, unsigned position) {
   struct node_entry entry = {0};
   struct sparse_node sparse;
-  if (!read(&sparse, node, offsetof(struct sparse_node, entries))) {
+  char head[LAYOUT_HEAD_BYTES];
+  size_t body = python_layout.object.size;
+  size_t entries = body + offsetof(struct sparse_node, entries);
+  if (!read(head, node, entries)) {
     return entry;
   }
-  uintptr_t type = (uintptr_t)sparse.head.ob_base.ob_type;
-  if (read_field(read, type, offsetof(PyTypeObject, tp_itemsize)) == 0) {
-    entry.value = read_field(read, node, sizeof(PyObject) + position * sizeof(uintptr_t));
+  memcpy(&sparse, head + body, offsetof(struct sparse_node, entries));
+  uintptr_t type = layout_word(head, python_layout.object.type);
+  if (read_field(read, type, python_layout.type.item_size) == 0) {
+    entry.value = read_field(read, node, body + position * sizeof(uintptr_t));
     return entry;
   }
   uint32_t bit = UINT32_C(1) << position;
   size_t index = count_bits(sparse.bitmap & (bit - 1));
-  bool is_read = (sparse.bitmap & bit) != 0 && 2 * index < (size_t)sparse.head.ob_size &&
-                 read(&entry, node + offsetof(struct sparse_node, entries) + index * sizeof(entry),
-                      sizeof(entry));
+  bool is_read = (sparse.bitmap & bit) != 0 && 2 * index < sparse.word_count &&
+                 read(&entry, node + entries + index * sizeof(entry), sizeof(entry));
   return is_read ? entry : (struct node_entry){0};
 }
 
 static uintptr_t find_value(memory_reader *read, uintptr_t context) {
-  uintptr_t trie = read_field(read, context, offsetof(PyContext, ctx_vars));
-  struct node_entry entry = {.value = read_field(read, trie, offsetof(PyHamtObject, h_root))};
+  uintptr_t trie = read_field(read, context, python_layout.context.variables);
+  struct node_entry entry = {.value = read_field(read, trie, python_layout.context.root)};
   for (unsigned shift = 0; shift < HASH_BITS && entry.key == 0 && entry.value != 0;
        shift += LEVEL_BITS) {
     entry = read_entry(read, entry.value, (watched_hash >> shift) & LEVEL_MASK);
@@ -98,7 +99,7 @@ static uintptr_t find_value(memory_reader *read, uintptr_t context) {
 static const struct label *find_label(memory_reader *read, uintptr_t context) {
   uintptr_t value = watched_variable != 0 ? find_value(read, context) : 0;
   struct label_mark mark;
-  bool is_mark = value != 0 && read(&mark, value + sizeof(PyObject), sizeof(mark)) &&
+  bool is_mark = value != 0 && read(&mark, value + python_layout.object.size, sizeof(mark)) &&
                  mark.seal == ~(uintptr_t)mark.label;
   return is_mark ? mark.label : NULL;
 }
@@ -113,7 +114,7 @@ const struct label *label_reader_of_thread(memory_reader *read, uintptr_t thread
     return NULL;
   }
   return label_reader_of_context(read,
-                                 read_field(read, thread_state, offsetof(PyThreadState, context)));
+                                 read_field(read, thread_state, python_layout.thread.context));
 }
 
 const struct label *label_reader_for_waiting(const struct label *label, uintptr_t thread_state) {

@@ -14,8 +14,8 @@ struct label_mark {
   uintptr_t seal;
 };
 
-/* Names the contextvars.ContextVar, which must never be freed. */
-void label_reader_watch(uintptr_t variable);
+/* Names the contextvars.ContextVar, which must never be freed, and gives its hash. */
+void label_reader_watch(uintptr_t variable, uint64_t hash);
 
 /* Sets the ambient label: that of all work that has no label of its own. NULL for none. It covers
  * the running time of every thread, but only the waiting of `thread_state`: an idle thread is not

@@ -1,8 +1,7 @@
-#include "runtime/python/python_internals.h"
-
 #include "runtime/python/object_reader.h"
 
 #include "profiler/format/hash.h"
+#include "runtime/python/python_api.h"
 #include "runtime/system/safe_memory.h"
 
 enum {
@@ -47,7 +46,7 @@ uintptr_t object_reader_word(struct object_reader *reader, uintptr_t address) {
 }
 
 uintptr_t object_reader_type(struct object_reader *reader, uintptr_t object) {
-  return object_reader_word(reader, object + offsetof(PyObject, ob_type));
+  return object_reader_word(reader, object + python_layout.object.type);
 }
 
 bool object_reader_is_a(struct object_reader *reader, uintptr_t object, const char *type_name) {
@@ -55,11 +54,11 @@ bool object_reader_is_a(struct object_reader *reader, uintptr_t object, const ch
   size_t size = strlen(type_name) + 1;
   uintptr_t type = object_reader_type(reader, object);
   for (size_t i = 0; type != 0 && i < MAX_BASES && size <= sizeof(name); i++) {
-    uintptr_t text = object_reader_word(reader, type + offsetof(PyTypeObject, tp_name));
+    uintptr_t text = object_reader_word(reader, type + python_layout.type.name);
     if (object_reader_copy(reader, name, text, size) && memcmp(name, type_name, size) == 0) {
       return true;
     }
-    type = object_reader_word(reader, type + offsetof(PyTypeObject, tp_base));
+    type = object_reader_word(reader, type + python_layout.type.base);
   }
   return false;
 }
@@ -67,31 +66,28 @@ bool object_reader_is_a(struct object_reader *reader, uintptr_t object, const ch
 uintptr_t object_reader_item(struct object_reader *reader, uintptr_t sequence, size_t index) {
   uintptr_t type = object_reader_type(reader, sequence);
   uintptr_t items = 0;
-  if (type == (uintptr_t)&PyTuple_Type) {
-    items = sequence + offsetof(PyTupleObject, ob_item);
-  } else if (type == (uintptr_t)&PyList_Type) {
-    items = object_reader_word(reader, sequence + offsetof(PyListObject, ob_item));
+  if (type == python.PyTuple_Type) {
+    items = sequence + python_layout.tuple.items;
+  } else if (type == python.PyList_Type) {
+    items = object_reader_word(reader, sequence + python_layout.list.items);
   }
   bool is_inside =
-      items != 0 && index < object_reader_word(reader, sequence + offsetof(PyVarObject, ob_size));
+      items != 0 && index < object_reader_word(reader, sequence + python_layout.object.item_count);
   return is_inside ? object_reader_word(reader, items + index * sizeof(PyObject *)) : 0;
 }
 
 static uintptr_t find_attributes(struct object_reader *reader, uintptr_t object) {
-#if PYTHON_SINCE(13)
-  /* The values lie in the object itself, after a word of counts. */
-  (void)reader;
-  return object + sizeof(PyObject) + sizeof(void *);
-#elif PYTHON_SINCE(12)
-  /* A pointer to the values lies before the object. It is stored less one, which tells it from a
-   * pointer to a dictionary. */
-  return object_reader_word(reader, object - 3 * sizeof(void *)) + 1;
-#elif PYTHON_SINCE(11)
-  return object_reader_word(reader, object - 4 * sizeof(void *));
-#else
-  uintptr_t dictionary = object_reader_word(reader, object + sizeof(PyObject));
-  return object_reader_word(reader, dictionary + offsetof(PyDictObject, ma_values));
-#endif
+  const struct python_layout *layout = &python_layout;
+  if (layout->instance.inline_values != 0) {
+    return object + layout->instance.inline_values;
+  }
+  if (layout->instance.values_before != 0) {
+    /* 3.12 stores this pointer less one, which tells it from a pointer to a dictionary. */
+    uintptr_t values = object_reader_word(reader, object - layout->instance.values_before);
+    return values + values % 2;
+  }
+  uintptr_t dictionary = object_reader_word(reader, object + layout->object.size);
+  return object_reader_word(reader, dictionary + layout->instance.dictionary_values);
 }
 
 uintptr_t object_reader_attribute(struct object_reader *reader, uintptr_t object, size_t index) {

@@ -1,4 +1,4 @@
-/* Whether the interpreter in this process is one whose structures this build can read. */
+/* Which interpreter this process holds, and whether the runtime can read its structures. */
 #ifndef PROFPYTHON_PYTHON_PYTHON_BUILD_H
 #define PROFPYTHON_PYTHON_PYTHON_BUILD_H
 
@@ -6,15 +6,29 @@
 
 #include "runtime/python/raw_stack.h"
 
-/* Whether there is an interpreter of the right minor version and threading model, so that its
- * public API may be used. It need not be initialised. */
-bool python_build_matches(void);
+enum python_support {
+  PYTHON_SUPPORTED,
+  PYTHON_ABSENT,          /* The process holds no CPython. */
+  PYTHON_UNKNOWN_VERSION, /* The table of layouts lacks it, or it is an alpha or a beta. */
+  PYTHON_UNKNOWN_LAYOUT,  /* A known version, but built or patched so that a check has failed. */
+};
+
+/* Finds the interpreter in `library`, as loaded_code_symbol takes that, and fills `python` and
+ * `python_layout`. Call it once, before the interpreter is initialised. */
+enum python_support python_build_open(void *library);
+
+/* The latest verdict: that of python_build_open, or of the self-test. */
+enum python_support python_build_support(void);
+
+/* Such as "3.14.2", or "3.14.2t" if free-threaded. Also known of a version that is not supported.
+ * Empty if there is no interpreter. */
+const char *python_build_version(void);
 
 /* Whether the interpreter, which has been running, has been finalised. */
 bool python_build_has_shut_down(void);
 
-/* Patch releases may move private fields. This reads the caller's own stack, and compares it with
- * what the interpreter says of it. Needs the GIL, and a Python frame on the stack. */
+/* Patch releases may move private fields. This reads the caller's own state and stack, and compares
+ * them with what the interpreter says. Needs the GIL, and a Python frame on the stack. */
 bool python_build_passes_self_test(struct raw_stack *scratch);
 
 #endif

@@ -14,6 +14,7 @@ enum {
   RAW_STACK_MAX_FRAMES = 2 * RAW_STACK_END_FRAMES,
   RAW_STACK_MAX_ENTRIES = 256,
   RAW_STACK_WINDOW_BYTES = 16 * 1024, /* The usual size of the interpreter's stack chunks. */
+  RAW_FRAME_CODE_UNIT_BYTES = 2,
 };
 
 enum raw_stack_kind {

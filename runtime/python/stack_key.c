@@ -1,9 +1,7 @@
-#include "runtime/python/python_internals.h"
-
 #include "runtime/python/stack_key.h"
 
+#include "runtime/python/frame_reader.h"
 #include "runtime/python/label_reader.h"
-#include "runtime/python/raw_stack.h"
 #include "runtime/system/safe_memory.h"
 
 enum {
@@ -18,25 +16,23 @@ static void add_frame(struct stack_key *key, uintptr_t code, uintptr_t instructi
   key->depth++;
 }
 
-#if PYTHON_SINCE(11)
-
 /* The memory that can be read without asking the kernel. */
 struct known_memory {
   uintptr_t stack_start; /* The part of the thread's machine stack that is in use. */
   uintptr_t stack_end;
-  const _PyStackChunk *chunk; /* Of the interpreter's frame stack: that of the last frame. */
+  const void *chunk; /* Of the interpreter's frame stack: that of the last frame. */
 };
 
-static bool lies_in_chunk(const _PyStackChunk *chunk, uintptr_t address, size_t size) {
-  return chunk != NULL && address - (uintptr_t)chunk <= chunk->size - size;
+static bool lies_in_chunk(const void *chunk, uintptr_t address, size_t size) {
+  return chunk != NULL &&
+         address - (uintptr_t)chunk <= layout_word(chunk, python_layout.chunk.capacity) - size;
 }
 
 /* Some links between frames lie on the machine stack. A thread that is ended from under its Python
  * frames, as by pthread_exit or cancellation, then runs cleanup handlers and destructors that
  * overwrite those links, and may allocate. So no link is trusted. */
-static bool is_readable(struct known_memory *known, const void *pointer, size_t size,
+static bool is_readable(struct known_memory *known, uintptr_t address, size_t size,
                         struct stack_key *key) {
-  uintptr_t address = (uintptr_t)pointer;
   if (address == 0 || address % sizeof(void *) != 0) {
     return false;
   }
@@ -44,54 +40,51 @@ static bool is_readable(struct known_memory *known, const void *pointer, size_t 
       (address >= known->stack_start && address <= known->stack_end - size)) {
     return true;
   }
-  if (known->chunk != NULL && lies_in_chunk(known->chunk->previous, address, size)) {
-    known->chunk = known->chunk->previous;
+  /* Frames that are objects outlast a thread that is ended from under them. */
+  if (frame_reader_has_objects()) {
     return true;
   }
-  _PyInterpreterFrame copy;
+  const void *older = known->chunk != NULL
+                          ? (const void *)layout_word(known->chunk, python_layout.chunk.previous)
+                          : NULL;
+  if (lies_in_chunk(older, address, size)) {
+    known->chunk = older;
+    return true;
+  }
+  char copy[LAYOUT_HEAD_BYTES];
   key->probe_count++;
-  return safe_memory_read_steady(&copy, address, size);
+  return safe_memory_read_steady(copy, address, size);
 }
 
-static void add_frames(struct stack_key *key, const PyThreadState *state,
+static uintptr_t find_frame(struct known_memory *known, const void *state, struct stack_key *key) {
+  const struct python_layout *layout = &python_layout;
+  if (layout->thread.frame != 0) {
+    return layout_word(state, layout->thread.frame);
+  }
+  uintptr_t link = layout_word(state, layout->thread.link);
+  bool is_linked = is_readable(known, link, layout->link.frame + sizeof(uintptr_t), key);
+  return is_linked ? layout_word((const void *)link, layout->link.frame) : 0;
+}
+
+static void add_frames(struct stack_key *key, const void *state,
                        const struct thread_identity *caller) {
-  const size_t head_bytes = offsetof(_PyInterpreterFrame, localsplus);
   uintptr_t here = (uintptr_t)__builtin_frame_address(0);
   bool is_on_own_stack = caller->stack_top - here < caller->stack_size;
   struct known_memory known = {.stack_start = here,
-                               .stack_end = is_on_own_stack ? caller->stack_top : here,
-                               .chunk = state->datastack_chunk};
-#if PYTHON_SINCE(13)
-  const _PyInterpreterFrame *frame = state->current_frame;
-#else
-  const _PyInterpreterFrame *frame = is_readable(&known, state->cframe, sizeof(_PyCFrame), key)
-                                         ? state->cframe->current_frame
-                                         : NULL;
-#endif
-  for (size_t steps = 0; steps < MAX_DEPTH && is_readable(&known, frame, head_bytes, key);
-       steps++, frame = frame->previous) {
-    uintptr_t code;
-    memcpy(&code, &frame->FRAME_CODE, sizeof(code));
-    /* The frames by which C code enters are only partly filled in. */
-    if (frame->owner <= FRAME_OWNED_BY_FRAME_OBJECT) {
-      add_frame(key, code, (uintptr_t)frame->FRAME_INSTRUCTION);
+                               .stack_end = is_on_own_stack ? caller->stack_top : here};
+  if (python_layout.thread.chunk != 0) {
+    known.chunk = (const void *)layout_word(state, python_layout.thread.chunk);
+  }
+  uintptr_t address = find_frame(&known, state, key);
+  for (size_t steps = 0;
+       steps < MAX_DEPTH && is_readable(&known, address, python_layout.frame.size, key); steps++) {
+    struct frame frame = frame_reader_decode((const void *)address);
+    if (frame.runs_code) {
+      add_frame(key, frame.raw.code, frame.raw.instruction);
     }
+    address = frame.previous;
   }
 }
-
-#else
-
-/* Frames are objects on the heap, which outlast a thread that is ended from under them. */
-static void add_frames(struct stack_key *key, const PyThreadState *state,
-                       const struct thread_identity *caller) {
-  (void)caller;
-  for (const PyFrameObject *frame = state->frame; frame != NULL && key->depth < MAX_DEPTH;
-       frame = frame->f_back) {
-    add_frame(key, (uintptr_t)frame->f_code, (uintptr_t)frame->f_lasti);
-  }
-}
-
-#endif
 
 static bool read_directly(void *copy, uintptr_t address, size_t size) {
   memcpy(copy, (const void *)address, size);
@@ -99,7 +92,7 @@ static bool read_directly(void *copy, uintptr_t address, size_t size) {
 }
 
 struct stack_key stack_key_of_caller(const struct thread_identity *caller) {
-  const PyThreadState *state = PyGILState_GetThisThreadState();
+  const void *state = python.PyGILState_GetThisThreadState();
   struct stack_key key = {.thread_state = (uintptr_t)state};
   if (state != NULL) {
     key.hash = (uintptr_t)label_reader_of_thread(read_directly, key.thread_state);
@@ -109,5 +102,5 @@ struct stack_key stack_key_of_caller(const struct thread_identity *caller) {
 }
 
 bool stack_key_has_thread_state(void) {
-  return PyGILState_GetThisThreadState() != NULL;
+  return python.PyGILState_GetThisThreadState() != NULL;
 }

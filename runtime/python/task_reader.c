@@ -1,12 +1,11 @@
 /* No header declares the fields of a future or a task. The first few have kept their places in all
  * versions, and the field that holds the coroutine is found by trying each. */
-#include "runtime/python/python_internals.h"
-
 #include "runtime/python/task_reader.h"
 
 #include "profiler/format/hash.h"
 #include "runtime/python/code_reader.h"
 #include "runtime/python/coroutine_reader.h"
+#include "runtime/python/python_api.h"
 
 enum future_field {
   FUTURE_LOOP,
@@ -36,7 +35,8 @@ static struct {
 } known_files[KNOWN_FILES];
 
 static uintptr_t read_field(struct object_reader *reader, uintptr_t object, size_t field) {
-  return object_reader_word(reader, object + sizeof(PyObject) + field * sizeof(PyObject *));
+  return object_reader_word(reader,
+                            object + python_layout.object.size + field * sizeof(PyObject *));
 }
 
 static bool is_future(struct object_reader *reader, uintptr_t object) {
@@ -75,10 +75,9 @@ bool task_reader_is_asyncio_file(uintptr_t file_name) {
 }
 
 static bool is_asyncio_code(struct object_reader *reader, uintptr_t code) {
-  uintptr_t name = object_reader_word(reader, code + offsetof(PyCodeObject, co_filename));
+  uintptr_t name = object_reader_word(reader, code + python_layout.code.file);
   size_t slot = hash_add(0, name) % KNOWN_FILES;
-  if (known_files[slot].name != name &&
-      object_reader_type(reader, code) == (uintptr_t)&PyCode_Type) {
+  if (known_files[slot].name != name && object_reader_type(reader, code) == python.PyCode_Type) {
     known_files[slot].name = name;
     known_files[slot].is_asyncio = task_reader_is_asyncio_file(name);
   }
@@ -89,10 +88,10 @@ static uintptr_t find_coroutine(struct object_reader *reader, uintptr_t task) {
   for (size_t field = FUTURE_CALLBACKS + 1; coroutine_field == 0 && field < FUTURE_MOST_FIELDS;
        field++) {
     bool is_coroutine =
-        object_reader_type(reader, read_field(reader, task, field)) == (uintptr_t)&PyCoro_Type;
+        object_reader_type(reader, read_field(reader, task, field)) == python.PyCoro_Type;
     uintptr_t context =
         is_coroutine ? read_field(reader, task, field + CONTEXT_AFTER_COROUTINE) : 0;
-    coroutine_field = object_reader_type(reader, context) == (uintptr_t)&PyContext_Type ? field : 0;
+    coroutine_field = object_reader_type(reader, context) == python.PyContext_Type ? field : 0;
   }
   return coroutine_field != 0 ? read_field(reader, task, coroutine_field) : 0;
 }
@@ -110,22 +109,20 @@ uintptr_t task_reader_context(struct object_reader *reader, uintptr_t task) {
  * complete. */
 static uintptr_t find_candidate(struct object_reader *reader, uintptr_t callback, size_t index) {
   uintptr_t type = object_reader_type(reader, callback);
-  if (type == (uintptr_t)&PyCFunction_Type) { /* A plain await. */
-    return index == 0 ? object_reader_word(reader, callback + offsetof(PyCFunctionObject, m_self))
-                      : 0;
+  if (type == python.PyCFunction_Type) { /* A plain await. */
+    return index == 0 ? object_reader_word(reader, callback + python_layout.c_function.self) : 0;
   }
-  if (type == (uintptr_t)&PyMethod_Type) {
-    uintptr_t owner = object_reader_word(reader, callback + offsetof(PyMethodObject, im_self));
+  if (type == python.PyMethod_Type) {
+    uintptr_t owner = object_reader_word(reader, callback + python_layout.method.self);
     return object_reader_is_a(reader, owner, "TaskGroup")
                ? object_reader_attribute(reader, owner, index)
                : 0;
   }
-  if (type == (uintptr_t)&PyFunction_Type) { /* gather, wait and shield. */
-    uintptr_t code = object_reader_word(reader, callback + offsetof(PyFunctionObject, func_code));
-    uintptr_t cells =
-        object_reader_word(reader, callback + offsetof(PyFunctionObject, func_closure));
+  if (type == python.PyFunction_Type) { /* gather, wait and shield. */
+    uintptr_t code = object_reader_word(reader, callback + python_layout.function.code);
+    uintptr_t cells = object_reader_word(reader, callback + python_layout.function.closure);
     uintptr_t cell = is_asyncio_code(reader, code) ? object_reader_item(reader, cells, index) : 0;
-    return object_reader_word(reader, cell + offsetof(PyCellObject, ob_ref));
+    return object_reader_word(reader, cell + python_layout.cell.content);
   }
   /* wait_for, before 3.12. */
   bool is_partial = index == 0 && object_reader_is_a(reader, callback, "functools.partial");

@@ -4,6 +4,9 @@
 
 #include "runtime/python/object_reader.h"
 
+/* Call it once, with the GIL, before there is any task. */
+void task_registry_start(void);
+
 /* Call it with the GIL for each code object that is about to be freed. A module's code is freed
  * once the module has been imported, which is how this learns of asyncio without a hook on
  * imports. */

@@ -1,11 +1,10 @@
 /* The interpreter's own thread-local pointer serves only the thread itself, and only for one
  * interpreter. So the interpreters' lists of thread states are searched, while other threads change
  * and free them. */
-#include "runtime/python/python_internals.h"
-
 #include "runtime/python/thread_state.h"
 
 #include "runtime/python/gil_reader.h"
+#include "runtime/python/python_api.h"
 
 enum {
   MAX_LIST_LENGTH = 16384,
@@ -13,72 +12,87 @@ enum {
    * nothing. */
   MISSES_BEFORE_TRUST = 3,
   MISSES_PER_SEARCH = 16,
+  THREAD_ATTACHED = 1,
+  MAX_LINK_WORDS = 3,
 };
 
-static bool read_state(uintptr_t address, PyThreadState *copy) {
-  return address != 0 && safe_memory_read(copy, address, sizeof(*copy));
+/* Each `copy` in this file is the head of a thread's state. */
+static bool read_state(uintptr_t address, char *copy) {
+  return address != 0 && safe_memory_read(copy, address, python_layout.thread.size);
 }
 
 static uintptr_t first_state(uintptr_t interpreter) {
-  return safe_memory_read_word(interpreter +
-                               offsetof(PyInterpreterState, INTERPRETER_FIRST_THREAD));
+  return safe_memory_read_word(interpreter + python_layout.interpreter.threads);
 }
 
-static struct thread_state describe(uintptr_t address, const PyThreadState *copy,
-                                    memory_reader *read) {
-  struct thread_state state = {
-      .address = address, .interpreter = (uintptr_t)copy->interp, .read = read};
-#if PYTHON_SINCE(13)
-  state.is_attached = copy->state == _Py_THREAD_ATTACHED;
-#endif
-#if PYTHON_SINCE(15)
-  state.frame = copy->current_frame != copy->base_frame ? (uintptr_t)copy->current_frame : 0;
-#elif PYTHON_SINCE(13)
-  state.frame = (uintptr_t)copy->current_frame;
-#elif PYTHON_SINCE(11)
-  _PyCFrame link;
-  if (read(&link, (uintptr_t)copy->cframe, sizeof(link))) {
-    state.frame = (uintptr_t)link.current_frame;
-    state.outer_frame_address = (uintptr_t)link.previous + offsetof(_PyCFrame, current_frame);
+static uintptr_t next_state(const char *copy) {
+  return layout_word(copy, python_layout.thread.next);
+}
+
+static bool belongs_to(const char *copy, const struct thread_identity *thread) {
+  unsigned long handle;
+  memcpy(&handle, copy + python_layout.thread.handle, sizeof(handle));
+  return handle == thread->handle;
+}
+
+static void find_frame(const char *copy, struct thread_state *state) {
+  const struct python_layout *layout = &python_layout;
+  uintptr_t link[MAX_LINK_WORDS];
+  if (layout->thread.frame != 0) {
+    uintptr_t frame = layout_word(copy, layout->thread.frame);
+    bool is_base =
+        layout->thread.base_frame != 0 && frame == layout_word(copy, layout->thread.base_frame);
+    state->frame = is_base ? 0 : frame;
+  } else if (state->read(link, layout_word(copy, layout->thread.link),
+                         layout->link.previous + sizeof(uintptr_t))) {
+    state->frame = layout_word(link, layout->link.frame);
+    state->outer_frame_address = layout_word(link, layout->link.previous) + layout->link.frame;
   }
-#else
-  state.frame = (uintptr_t)copy->frame;
-#endif
-#if PYTHON_SINCE(11)
-  state.chunk = (uintptr_t)copy->datastack_chunk;
-  state.chunk_top = (uintptr_t)copy->datastack_top;
-  state.chunk_limit = (uintptr_t)copy->datastack_limit;
-#endif
+}
+
+static struct thread_state describe(uintptr_t address, const char *copy, memory_reader *read) {
+  const struct python_layout *layout = &python_layout;
+  struct thread_state state = {
+      .address = address,
+      .interpreter = layout_word(copy, layout->thread.interpreter),
+      .is_attached = layout->thread.attachment != 0 &&
+                     layout_int(copy, layout->thread.attachment) == THREAD_ATTACHED,
+      .read = read,
+  };
+  find_frame(copy, &state);
+  if (layout->thread.chunk != 0) {
+    state.chunk = layout_word(copy, layout->thread.chunk);
+    state.chunk_top = layout_word(copy, layout->thread.chunk_top);
+    state.chunk_limit = layout_word(copy, layout->thread.chunk_limit);
+  }
   return state;
 }
 
-static bool runs_in_subinterpreter(const struct thread_identity *thread,
-                                   const PyThreadState *copy) {
-#if PYTHON_SINCE(13)
-  return copy->thread_id == thread->handle;
-#else
+static bool runs_in_subinterpreter(const struct thread_identity *thread, const char *copy) {
+  if (python_layout.thread.link == 0) {
+    return belongs_to(copy, thread);
+  }
   /* Before 3.13 any thread may borrow a subinterpreter's state, which keeps its creator's id. So
    * the state is taken to belong to the thread on whose machine stack it runs. */
-  return thread->stack_top - (uintptr_t)copy->cframe < thread->stack_size;
-#endif
+  return thread->stack_top - layout_word(copy, python_layout.thread.link) < thread->stack_size;
 }
 
 static bool find_in_subinterpreters(const struct thread_identity *thread, uintptr_t main,
                                     struct thread_state *state) {
-  uintptr_t interpreter = (uintptr_t)PyInterpreterState_Head();
+  uintptr_t interpreter = (uintptr_t)python.PyInterpreterState_Head();
   for (size_t steps = 0; interpreter != 0 && interpreter != main && steps < MAX_LIST_LENGTH;
        steps++) {
-    PyThreadState copy;
+    char copy[LAYOUT_HEAD_BYTES];
     for (uintptr_t address = first_state(interpreter);
-         steps++ < MAX_LIST_LENGTH && read_state(address, &copy); address = (uintptr_t)copy.next) {
-      if (runs_in_subinterpreter(thread, &copy)) {
-        *state = describe(address, &copy, safe_memory_read);
+         steps++ < MAX_LIST_LENGTH && read_state(address, copy); address = next_state(copy)) {
+      if (runs_in_subinterpreter(thread, copy)) {
+        *state = describe(address, copy, safe_memory_read);
         if (state->frame != 0) {
           return true;
         }
       }
     }
-    interpreter = safe_memory_read_word(interpreter + offsetof(PyInterpreterState, next));
+    interpreter = safe_memory_read_word(interpreter + python_layout.interpreter.next);
   }
   return false;
 }
@@ -96,22 +110,23 @@ static bool is_known_miss(struct thread_state_hint *hint, uint64_t newest_id) {
 static bool find_in_main(const struct thread_identity *thread, uintptr_t main,
                          struct thread_state_hint *hint, struct thread_state *state) {
   bool is_found = false;
-  PyThreadState copy;
+  char copy[LAYOUT_HEAD_BYTES];
   uintptr_t address = first_state(main);
-  for (size_t steps = 0; steps < MAX_LIST_LENGTH && read_state(address, &copy); steps++) {
-    if (steps == 0 && is_known_miss(hint, copy.id)) {
+  for (size_t steps = 0; steps < MAX_LIST_LENGTH && read_state(address, copy); steps++) {
+    if (steps == 0 && is_known_miss(hint, layout_word(copy, python_layout.thread.id))) {
       return false;
     }
     /* A state without frames may be one that this thread has prepared for another. */
-    if (copy.thread_id == thread->handle) {
-      *hint = (struct thread_state_hint){.address = address, .younger = (uintptr_t)copy.prev};
-      *state = describe(address, &copy, safe_memory_read);
+    if (belongs_to(copy, thread)) {
+      *hint = (struct thread_state_hint){
+          .address = address, .younger = layout_word(copy, python_layout.thread.previous)};
+      *state = describe(address, copy, safe_memory_read);
       is_found = true;
       if (state->frame != 0) {
         break;
       }
     }
-    address = (uintptr_t)copy.next;
+    address = next_state(copy);
   }
   return is_found;
 }
@@ -119,31 +134,28 @@ static bool find_in_main(const struct thread_identity *thread, uintptr_t main,
 /* The calling thread's state, or 0 if that cannot be told. Before 3.15 this only reads a pthread
  * key, which a signal handler may do. */
 static uintptr_t state_of_caller(void) {
-  return PYTHON_SINCE(15) ? 0 : (uintptr_t)PyGILState_GetThisThreadState();
+  return python_layout.runtime.has_thread_key ? (uintptr_t)python.PyGILState_GetThisThreadState()
+                                              : 0;
 }
 
 /* Whether the caller's state cannot be freed under it. At shutdown the main thread frees the other
  * threads' states, for which it needs the GIL. The main thread's own is never freed by another. */
 static bool is_safe_from_shutdown(const struct thread_identity *caller, uintptr_t address) {
-  return caller->is_main ||
-         (address == state_of_caller() && gil_reader_is_held_by(address) && Py_IsInitialized());
+  return caller->is_main || (address == state_of_caller() && gil_reader_is_held_by(address) &&
+                             python.Py_IsInitialized());
 }
 
 /* Whether the state is really running. While another thread takes the GIL, its last holder still
  * seems to hold it. */
-static bool is_current(uintptr_t address, const PyThreadState *copy) {
-#if PYTHON_SINCE(12)
-  (void)address;
-  return copy->_status.active;
-#else
-  (void)copy;
-  return (uintptr_t)_PyThreadState_UncheckedGet() == address;
-#endif
+static bool is_current(uintptr_t address, const char *copy) {
+  size_t bit = python_layout.thread.is_active_bit;
+  return bit != 0 ? layout_bits(copy, bit, 1)
+                  : (uintptr_t)python._PyThreadState_UncheckedGet() == address;
 }
 
 static bool find_anywhere(const struct thread_identity *thread, struct thread_state_hint *hint,
                           struct thread_state *state) {
-  uintptr_t main = (uintptr_t)PyInterpreterState_Main();
+  uintptr_t main = (uintptr_t)python.PyInterpreterState_Main();
   if (main == 0) {
     return false;
   }
@@ -156,12 +168,12 @@ static bool find_anywhere(const struct thread_identity *thread, struct thread_st
   }
   bool is_steady = is_caller && is_safe_from_shutdown(thread, hint->address);
   memory_reader *read = is_steady ? safe_memory_read_steady : safe_memory_read;
-  PyThreadState copy;
-  if (read(&copy, hint->address, sizeof(copy)) && copy.thread_id == thread->handle &&
-      (uintptr_t)copy.interp == main) {
-    read = thread->is_main || is_current(hint->address, &copy) ? read : safe_memory_read;
-    *state = describe(hint->address, &copy, read);
-    hint->younger = (uintptr_t)copy.prev;
+  char copy[LAYOUT_HEAD_BYTES];
+  if (read(copy, hint->address, python_layout.thread.size) && belongs_to(copy, thread) &&
+      layout_word(copy, python_layout.thread.interpreter) == main) {
+    read = thread->is_main || is_current(hint->address, copy) ? read : safe_memory_read;
+    *state = describe(hint->address, copy, read);
+    hint->younger = layout_word(copy, python_layout.thread.previous);
     if (state->frame != 0) {
       return true;
     }
@@ -179,4 +191,24 @@ bool thread_state_find(const struct thread_identity *thread, struct thread_state
   hint->interpreter = state->interpreter;
   hint->is_attached = state->is_attached;
   return true;
+}
+
+static bool is_chunk_sound(const struct thread_state *state) {
+  return python_layout.thread.chunk == 0 ||
+         (state->chunk < state->frame && state->frame < state->chunk_top &&
+          state->chunk_top <= state->chunk_limit);
+}
+
+bool thread_state_passes_self_test(void) {
+  void *own = python.PyThreadState_Get();
+  uintptr_t address = (uintptr_t)own;
+  uintptr_t main = (uintptr_t)python.PyInterpreterState_Main();
+  char copy[LAYOUT_HEAD_BYTES];
+  if (first_state(main) != address || !read_state(address, copy)) {
+    return false;
+  }
+  struct thread_state state = describe(address, copy, safe_memory_read_steady);
+  return state.interpreter == main && next_state(copy) == 0 && is_current(address, copy) &&
+         layout_word(copy, python_layout.thread.id) == python.PyThreadState_GetID(own) &&
+         state.is_attached == (python_layout.thread.attachment != 0) && is_chunk_sound(&state);
 }

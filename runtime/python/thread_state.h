@@ -41,4 +41,8 @@ struct thread_state {
 bool thread_state_find(const struct thread_identity *thread, struct thread_state_hint *hint,
                        struct thread_state *state);
 
+/* Whether the caller's state, read by the layout, is as the interpreter says. Needs the GIL, a
+ * Python frame on the stack, and that the caller is the only thread. */
+bool thread_state_passes_self_test(void);
+
 #endif

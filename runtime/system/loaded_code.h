@@ -25,4 +25,8 @@ struct code_range loaded_code_find(uintptr_t address);
 /* Of what works for any caller: the C library, the loader, and the like. Leaves the rest empty. */
 void loaded_code_of_system(struct code_range ranges[LOADED_CODE_MAX_SYSTEM_RANGES]);
 
+/* The address of an exported symbol, or NULL. `library` is the system's handle. On Linux it may be
+ * NULL, for the program and all that it is linked with. */
+void *loaded_code_symbol(void *library, const char *name);
+
 #endif

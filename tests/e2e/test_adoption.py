@@ -76,13 +76,11 @@ def test_program_that_cannot_carry_the_runtime_is_left_alone(runner, flag):
     assert runner.profiled(STARTER, "direct", "./tool") == (0, "", "")
 
 
-def test_another_interpreter_is_left_alone(runner):
-    # One byte more makes it another build, as far as anybody can tell.
+def test_program_that_embeds_python_is_left_alone(runner):
     venv = runner.folder / "other"
     runner.stock("-m", "venv", "--without-pip", "--copies", venv).succeeded()
-    with open(venv / "bin" / "python", "ab") as other:
-        other.write(b"\0")
-    runner.same_as_stock(STARTER, "direct", venv / "bin" / "python", CHILD)
+    debugger = (venv / "bin" / "python").rename(venv / "bin" / "debugger")
+    runner.same_as_stock(STARTER, "direct", debugger, CHILD)
     assert_only_the_starter_is_profiled(runner)
 
 

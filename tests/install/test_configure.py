@@ -40,8 +40,8 @@ def disguised_python(tmp_path):
         ("sys.version_info = (3, 9)", "CPython 3.9"),
         ("sys.version_info = (3, 16)", "CPython 3.16"),
         (
-            "sysconfig.get_config_vars()['Py_GIL_DISABLED'] = 1; sys.version_info = (3, 13)",
-            "free-threaded CPython 3.13",
+            "sysconfig.get_config_vars()['Py_GIL_DISABLED'] = 1; sys.version_info = (3, 12)",
+            "free-threaded CPython 3.12",
         ),
         ("platform.python_implementation = lambda: 'PyPy'", "PyPy 3."),
     ],
@@ -50,12 +50,6 @@ def test_an_unsupported_python_is_refused_by_name(configure, disguised_python, d
     status, output = configure(python=disguised_python(disguise))
     assert status != 0
     assert f"does not support {name}" in output
-
-
-def test_missing_headers_name_their_package(configure, disguised_python):
-    status, output = configure(python=disguised_python("sysconfig.get_path = lambda _: sys.prefix"))
-    assert status != 0
-    assert "Install python3-dev" in output
 
 
 def test_without_libpython_auto_hosts_and_linked_names_the_package(configure, disguised_python):

@@ -68,7 +68,7 @@ tidy() {
 
 # The files for Windows need its headers, so ./dev test windows checks those.
 lint_c() {
-  configure test build-lint && on_sources '*.c' ':!*/windows/*' -- tidy
+  configure test build-lint && on_sources '*.c' ':!*/windows/*' ':!tools/' -- tidy
 }
 
 lint_python_format() {

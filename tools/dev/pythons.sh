@@ -39,6 +39,9 @@ use_system_python() {
   need_whole_python
 }
 
+# shellcheck disable=SC2034 # It is for the files that source this one.
+readonly supported_pythons=(3.10 3.11 3.12 3.13 3.14 3.14t 3.15)
+
 # The builds are pinned because a bare version may resolve to the free-threaded one, and libpython
 # because it may otherwise be another version's.
 declare -rA conda_specs=(

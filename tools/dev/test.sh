@@ -3,7 +3,6 @@
 
 source tools/dev/build.sh
 
-readonly supported_pythons=(3.10 3.11 3.12 3.13 3.14 3.14t 3.15)
 readonly matrix_names=("${supported_pythons[@]}" system-linked system-hosted)
 
 # For the suites in suites/, whose checks of accuracy are left to ./dev test accuracy.

@@ -2,12 +2,12 @@
  * any other program that the run has started, it runs just before `main`. */
 #include <dlfcn.h>
 #include <errno.h>
+#include <string.h>
+#include <unistd.h>
 
-#include "launcher/build_settings.h"
 #include "launcher/embed/embed.h"
 #include "launcher/embed/startup_hook.h"
 #include "launcher/handoff/handoff.h"
-#include "launcher/message.h"
 #include "launcher/run/run_entry.h"
 #include "runtime/module/module.h"
 #include "runtime/python/python_build.h"
@@ -30,10 +30,20 @@ __attribute__((constructor)) static void receive_plan(void) {
   has_plan = handoff_receive(&plan);
 }
 
-/* Joins the run if this program is the run's interpreter, which then starts as it always does, and
+/* A program that only embeds CPython, such as a debugger or another profpython, has plans of its
+ * own for it. */
+static bool is_named_python(void) {
+  char path[PATH_SIZE] = "";
+  (void)!readlink("/proc/self/exe", path, sizeof(path) - 1);
+  const char *name = strrchr(path, '/');
+  return name != NULL && (strncmp(name, "/python", strlen("/python")) == 0 ||
+                          strncmp(name, "/platform-python", strlen("/platform-python")) == 0);
+}
+
+/* Joins the run if this program is a supported `python`, which then starts as it always does, and
  * keeps its own sys.executable. */
 static void adopt(char **arguments) {
-  if (!python_build_matches() || !interpreter_is_running(&plan.interpreter)) {
+  if (!is_named_python() || python_build_open(NULL) != PYTHON_SUPPORTED) {
     handoff_to_children(&plan);
   } else if (!options_variable_says_off()) {
     console_remember();
@@ -54,11 +64,9 @@ static int preload_main(int count, char **arguments, char **environment) {
     return host_main(count, arguments, environment);
   }
   console_remember();
-  if (!python_build_matches()) {
+  if (python_build_open(NULL) != PYTHON_SUPPORTED) {
     if (plan.role == PLAN_START_RUN) {
-      message_warn("%s is no longer Python " BUILD_PYTHON_ABI "; reinstall profpython. Running "
-                   "without the profiler",
-                   plan.interpreter.program);
+      startup_hook_warn_of_python();
     }
     arguments[0] = plan.interpreter.program;
     return host_main(count, arguments, environment);

@@ -6,6 +6,8 @@
 #include <wchar.h>
 
 #include "launcher/embed/embed.h"
+#include "launcher/embed/startup_hook.h"
+#include "launcher/entry/command.h"
 #include "launcher/handoff/windows/redirect.h"
 #include "launcher/plan/windows/path_search.h"
 #include "launcher/plan/windows/python_home.h"
@@ -15,6 +17,7 @@
 #include "runtime/hooks/windows/python_imports.h"
 #include "runtime/hooks/windows/spawn_function.h"
 #include "runtime/program_events.h"
+#include "runtime/python/python_build.h"
 #include "runtime/system/console.h"
 
 __declspec(dllexport) runtime_library_entry profpython_run;
@@ -67,9 +70,16 @@ static BOOL WINAPI before_default_handler(DWORD event) {
   return FALSE;
 }
 
-int profpython_run(const struct plan *given) {
+int profpython_run(const struct plan *given, void *interpreter) {
   plan = *given;
   console_remember();
+  if (python_build_open(interpreter) != PYTHON_SUPPORTED) {
+    if (plan.role == PLAN_START_RUN) {
+      startup_hook_warn_of_python();
+    }
+    plan.arguments[0] = plan.interpreter.program;
+    command_become(plan.arguments);
+  }
   if (plan.role == PLAN_STAND_ASIDE) {
     plan.role = PLAN_RECORD_NOTHING;
     memcpy(plan.installation.launcher, plan.interpreter.program, PATH_SIZE);

@@ -6,7 +6,7 @@
 
 #define RUNTIME_LIBRARY_ENTRY "profpython_run"
 
-/* Runs CPython, and returns its exit status. */
-typedef int runtime_library_entry(const struct plan *plan);
+/* Runs the CPython in the DLL `interpreter`, and returns its exit status. */
+typedef int runtime_library_entry(const struct plan *plan, void *interpreter);
 
 #endif

@@ -1,6 +1,6 @@
 /* Brings in children that do not go through sys.executable: `python3` by name, a script's first
  * line, a new venv. The runtime is preloaded into each program that a process of the run executes.
- * In the run's own interpreter it starts sampling. In a shell or a build tool it only passes itself
+ * In any supported `python` it starts sampling. In a shell or a build tool it only passes itself
  * on in the same way.
  *
  * This takes two variables, LD_PRELOAD and PROFPYTHON_PLAN. They are added just before the exec,

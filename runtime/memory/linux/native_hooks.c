@@ -6,6 +6,7 @@
 #include "runtime/memory/linux/mapping_watch.h"
 #include "runtime/memory/linux/redirection.h"
 #include "runtime/python/allocator_facts.h"
+#include "runtime/python/python_api.h"
 #include "runtime/system/loaded_code.h"
 
 #define CALLER ((uintptr_t)__builtin_return_address(0))
@@ -170,7 +171,7 @@ static const struct redirection redirections[] = {
 };
 
 bool native_hooks_install(void) {
-  interpreter_code = loaded_code_find(allocator_facts_interpreter_address());
+  interpreter_code = loaded_code_find(python_code_address());
   return redirection_apply(redirections, sizeof(redirections) / sizeof(redirections[0])) &&
          mapping_hooks_install(interpreter_code, loaded_code_find((uintptr_t)next.malloc));
 }

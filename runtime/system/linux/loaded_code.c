@@ -1,5 +1,6 @@
 #include "runtime/system/loaded_code.h"
 
+#include <dlfcn.h>
 #include <gnu/libc-version.h>
 #include <link.h>
 #include <sys/auxv.h>
@@ -41,4 +42,12 @@ void loaded_code_of_system(struct code_range ranges[LOADED_CODE_MAX_SYSTEM_RANGE
   ranges[1] = loaded_code_find(getauxval(AT_BASE));
   ranges[2] = loaded_code_find(getauxval(AT_SYSINFO_EHDR));
   ranges[3] = loaded_code_find((uintptr_t)consider_file);
+}
+
+void *loaded_code_symbol(void *library, const char *name) {
+  void *address = dlsym(library != NULL ? library : RTLD_DEFAULT, name);
+  if (address == NULL) {
+    (void)dlerror(); /* Or the program would find this error pending. */
+  }
+  return address;
 }

@@ -25,3 +25,7 @@ void loaded_code_of_system(struct code_range ranges[LOADED_CODE_MAX_SYSTEM_RANGE
     ranges[i] = range_of(GetModuleHandleW(names[i]));
   }
 }
+
+void *loaded_code_symbol(void *library, const char *name) {
+  return (void *)(uintptr_t)GetProcAddress(library, name);
+}

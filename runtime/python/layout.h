@@ -1,0 +1,162 @@
+/* Where the running interpreter keeps what the runtime reads. The runtime includes none of
+ * CPython's headers, so this is all that it knows of their structures, and of their versions.
+ *
+ * A member is an offset in bytes, unless its name or comment says otherwise. It is 0 if this
+ * version has no such field. To add one, add it here and to tools/layout/fields.c, and run `./dev
+ * layout`. */
+#ifndef PROFPYTHON_PYTHON_LAYOUT_H
+#define PROFPYTHON_PYTHON_LAYOUT_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+
+enum {
+  /* A buffer of this size holds all fields in use of a thread state, a frame or an object. */
+  LAYOUT_HEAD_BYTES = 384
+};
+
+enum opcode_kind {
+  /* No call, a call of a Python function, or one that the interpreter inlines. */
+  OPCODE_OTHER = 0,
+  OPCODE_CALLS_C,
+  OPCODE_CALLS_ANY,
+};
+
+struct python_layout {
+  bool is_free_threaded;
+
+  /* Public structures, which CPython's ABI keeps the same in all patch releases of a version. */
+  struct {
+    size_t argument_count, program_name, executable, run_command, run_module, run_filename;
+  } config;
+  struct {
+    size_t exec_slot, gil_slot; /* The numbers of these slots. */
+  } module;
+  struct {
+    size_t size, is_package;
+  } frozen;
+  struct {
+    size_t size, type, item_count;
+  } object;
+  struct {
+    size_t name, base, item_size, destructor;
+  } type;
+  struct {
+    size_t length, width_bit, is_compact_bit, is_ascii_bit, ascii_size, compact_size, data;
+  } string;
+  struct {
+    size_t data;
+  } bytes;
+  struct {
+    size_t items;
+  } tuple, list;
+  struct {
+    size_t used, mask, table;
+  } set;
+  struct {
+    size_t object;
+  } weak_reference;
+  struct {
+    size_t content;
+  } cell;
+  struct {
+    size_t code, closure;
+  } function;
+  struct {
+    size_t self;
+  } method, c_function;
+
+  /* Private structures. The interpreter publishes these offsets, or their users check them. */
+  struct {
+    size_t audit_hooks, raw_allocator; /* Where to start searching for these. */
+    size_t gil;                        /* Where there is one for all interpreters. */
+    size_t holds_main_interpreter;     /* True if that is static, and so never freed. */
+    size_t has_thread_key; /* True if a signal handler may ask for its own thread's state. */
+  } runtime;
+  struct {
+    size_t size, holder, is_locked;
+    size_t semaphore, switch_semaphore; /* On Windows, what its waiters wait on. */
+  } gil;
+  struct {
+    size_t next, threads, gil, is_collecting, generations, first_generation;
+  } interpreter;
+  struct {
+    size_t size; /* Up to the last field in use. */
+    size_t previous, next, interpreter, handle, id, context, is_active_bit, attachment;
+    size_t frame, base_frame; /* The innermost frame, and what stands there if there is none. */
+    size_t link, last_link;
+    size_t chunk, chunk_top, chunk_limit;
+  } thread;
+  /* Before 3.13, each call of the interpreter from C keeps a link on the machine stack. */
+  struct {
+    size_t previous, frame;
+  } link;
+  /* A block of a thread's frames. */
+  struct {
+    size_t size, previous, capacity;
+  } chunk;
+  /* On 3.10 a frame is an object, and has no owner. */
+  struct {
+    size_t size; /* Of its head. */
+    size_t previous, code, instruction, owner, is_entry, state, locals;
+    /* Its value stack ends `stack_depth` slots after `stack_pointer`, or else after `locals`. */
+    size_t stack_pointer, stack_depth;
+    size_t awaited_depth; /* How many slots before that end lies what the frame awaits. */
+  } frame;
+  struct {
+    size_t frame, state;
+    size_t executing, suspended, delegating; /* Values of `state`. */
+  } generator;
+  struct {
+    size_t size; /* Of its head. The bytecode follows, unless there is a `bytecode_object`. */
+    size_t name, qualified_name, file, line_table, first_line, flags, first_traceable;
+    size_t bytecode_object, bytecode_copies;
+  } code;
+  struct {
+    size_t variables, root;
+  } context;
+  /* The three ways in which an instance of a plain class keeps the values of its attributes. */
+  struct {
+    size_t inline_values, values_before, dictionary_values;
+  } instance;
+  struct {
+    size_t has_task_lists; /* True if each thread's state lists its tasks. */
+  } asyncio;
+
+  uint8_t opcodes[UINT8_MAX + 1]; /* Each is an opcode_kind. */
+};
+
+/* Filled once, before the interpreter starts. */
+extern struct python_layout python_layout;
+
+/* `published` is the interpreter's _Py_DebugOffsets, or NULL before 3.13. False if the table has no
+ * such version, or if what is published makes no sense. */
+bool layout_load(struct python_layout *layout, unsigned minor, bool is_free_threaded,
+                 const void *published);
+
+/* These take a field from a structure, or from a copy of its head. */
+
+static inline uintptr_t layout_word(const void *head, size_t offset) {
+  uintptr_t word;
+  memcpy(&word, (const char *)head + offset, sizeof(word));
+  return word;
+}
+
+static inline int32_t layout_int(const void *head, size_t offset) {
+  int32_t number;
+  memcpy(&number, (const char *)head + offset, sizeof(number));
+  return number;
+}
+
+static inline unsigned layout_byte(const void *head, size_t offset) {
+  return ((const uint8_t *)head)[offset];
+}
+
+/* The bits must lie in one byte. */
+static inline unsigned layout_bits(const void *head, size_t position, unsigned count) {
+  return layout_byte(head, position / 8) >> position % 8 & ((1U << count) - 1);
+}
+
+#endif
