@@ -17,6 +17,8 @@ if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release)
 endif()
 
+set(PROFPYTHON_PRIVATE_DIR lib/profpython)
+
 list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 include(Platform)
 include(PythonInterpreter)
@@ -35,7 +37,6 @@ add_compile_definitions(${PROFPYTHON_PLATFORM_DEFINITIONS} PROFPYTHON_VERSION="$
 
 # The build tree has the layout of an installation. $<1:...> keeps Visual Studio from adding a folder
 # for the configuration.
-set(PROFPYTHON_PRIVATE_DIR lib/profpython)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY $<1:${PROJECT_BINARY_DIR}/bin>)
 
 include(Wheel)

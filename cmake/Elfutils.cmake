@@ -1,5 +1,7 @@
 # profpython::elfutils: libdw, libelf and libiberty, with which the aggregator serves --prof-native.
 # Without them that option is refused, for the reason in PROFPYTHON_NATIVE_OBSTACLE.
+#
+# They are under the LGPL, so they stay shared libraries that a user can replace.
 
 include(Dependency)
 include(CheckCSourceCompiles)
@@ -7,38 +9,39 @@ include(CheckCSourceCompiles)
 set(PROFPYTHON_NATIVE auto CACHE STRING "Build --prof-native: auto, or ON to insist, or OFF")
 set_property(CACHE PROFPYTHON_NATIVE PROPERTY STRINGS auto ON OFF)
 
-# Sets elfutils_libraries, if the libraries with this suffix make a program. Archives also need
-# whatever compression libelf was built with.
-function(profpython_try_elfutils kind suffix)
-  profpython_find_library(LIBDW_${kind} HEADER elfutils/libdw.h FILES libdw${suffix})
-  profpython_find_library(LIBELF_${kind} HEADER gelf.h FILES libelf${suffix})
-  set(libraries ${LIBDW_${kind}_LIBRARY} ${LIBELF_${kind}_LIBRARY} ${LIBIBERTY_LIBRARY})
-  set(folders
-    ${LIBDW_${kind}_INCLUDE_DIR} ${LIBELF_${kind}_INCLUDE_DIR} ${LIBIBERTY_HEADER_DIR})
-  if("${libraries};${folders}" MATCHES "NOTFOUND")
+# Sets elfutils_folders to those of the headers, if the libraries are there and make a program.
+function(profpython_find_elfutils)
+  profpython_find_library(LIBDW HEADER elfutils/libdw.h FILES libdw.so)
+  profpython_find_library(LIBELF HEADER gelf.h FILES libelf.so)
+  find_library(LIBIBERTY_LIBRARY libiberty.a PATHS ENV CONDA_PREFIX PATH_SUFFIXES lib)
+  find_path(LIBIBERTY_HEADER_DIR demangle.h PATHS ENV CONDA_PREFIX
+    PATH_SUFFIXES libiberty include/libiberty)
+  set(CMAKE_REQUIRED_QUIET ON)
+  set(CMAKE_REQUIRED_INCLUDES ${LIBDW_INCLUDE_DIR} ${LIBELF_INCLUDE_DIR} ${LIBIBERTY_HEADER_DIR})
+  set(CMAKE_REQUIRED_LIBRARIES ${LIBDW_LIBRARY} ${LIBELF_LIBRARY} ${LIBIBERTY_LIBRARY})
+  if("${CMAKE_REQUIRED_INCLUDES};${CMAKE_REQUIRED_LIBRARIES}" MATCHES "NOTFOUND")
     return()
   endif()
-  if(kind STREQUAL "STATIC")
-    foreach(name z zstd)
-      find_library(LIB${name}_LIBRARY NAMES lib${name}.a lib${name}.so)
-      if(LIB${name}_LIBRARY)
-        list(APPEND libraries ${LIB${name}_LIBRARY})
-      endif()
-    endforeach()
-  endif()
-  set(CMAKE_REQUIRED_QUIET ON)
-  set(CMAKE_REQUIRED_INCLUDES ${folders})
-  set(CMAKE_REQUIRED_LIBRARIES ${libraries} Threads::Threads ${CMAKE_DL_LIBS})
   check_c_source_compiles("
     #include <elfutils/libdw.h>
     int main(void) { return dwarf_getcfi_elf(elf_begin(0, ELF_C_READ, 0)) != 0; }"
-    PROFPYTHON_LINKS_${kind}_ELFUTILS)
-  if(PROFPYTHON_LINKS_${kind}_ELFUTILS)
-    set(elfutils_libraries ${CMAKE_REQUIRED_LIBRARIES} PARENT_SCOPE)
-    set(elfutils_folders ${folders} PARENT_SCOPE)
+    PROFPYTHON_LINKS_ELFUTILS)
+  if(PROFPYTHON_LINKS_ELFUTILS)
+    set(elfutils_folders ${CMAKE_REQUIRED_INCLUDES} PARENT_SCOPE)
   else()
-    unset(PROFPYTHON_LINKS_${kind}_ELFUTILS CACHE)
+    unset(PROFPYTHON_LINKS_ELFUTILS CACHE)
   endif()
+endfunction()
+
+# Distributions have libiberty only as an archive. This library holds its demangler and no more.
+function(profpython_add_demangler)
+  file(CONFIGURE OUTPUT generated/demangler.c CONTENT "")
+  add_library(profpython_demangler SHARED ${PROJECT_BINARY_DIR}/generated/demangler.c)
+  target_link_options(profpython_demangler PRIVATE LINKER:--undefined=cplus_demangle)
+  target_link_libraries(profpython_demangler PRIVATE ${LIBIBERTY_LIBRARY})
+  set_target_properties(profpython_demangler PROPERTIES OUTPUT_NAME iberty-demangle
+    LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${PROFPYTHON_PRIVATE_DIR})
+  profpython_record_origin(libiberty ${LIBIBERTY_LIBRARY})
 endfunction()
 
 set(PROFPYTHON_NATIVE_OBSTACLE "")
@@ -48,14 +51,8 @@ if(NOT PROFPYTHON_PLATFORM STREQUAL "linux" OR NOT CMAKE_SIZEOF_VOID_P EQUAL 8
 elseif(NOT PROFPYTHON_NATIVE)
   set(PROFPYTHON_NATIVE_OBSTACLE "profpython was built with PROFPYTHON_NATIVE=OFF")
 else()
-  find_library(LIBIBERTY_LIBRARY libiberty.a PATHS ENV CONDA_PREFIX PATH_SUFFIXES lib)
-  find_path(LIBIBERTY_HEADER_DIR demangle.h PATHS ENV CONDA_PREFIX
-    PATH_SUFFIXES libiberty include/libiberty)
-  profpython_try_elfutils(STATIC .a)
-  if(NOT elfutils_libraries)
-    profpython_try_elfutils(SHARED .so)
-  endif()
-  if(NOT elfutils_libraries)
+  profpython_find_elfutils()
+  if(NOT elfutils_folders)
     string(CONCAT PROFPYTHON_NATIVE_OBSTACLE
       "profpython was built without elfutils and libiberty; install libdw-dev and libiberty-dev "
       "(Debian, Ubuntu) or elfutils-devel and binutils-devel (Fedora), and build it again")
@@ -63,11 +60,12 @@ else()
 endif()
 
 if(NOT PROFPYTHON_NATIVE_OBSTACLE)
-  list(GET elfutils_libraries 0 libdw)
-  message(STATUS "elfutils: ${libdw}")
+  message(STATUS "elfutils: ${LIBDW_LIBRARY}")
+  profpython_add_demangler()
   add_library(profpython::elfutils INTERFACE IMPORTED)
   target_include_directories(profpython::elfutils INTERFACE ${elfutils_folders})
-  target_link_libraries(profpython::elfutils INTERFACE ${elfutils_libraries})
+  target_link_libraries(profpython::elfutils
+    INTERFACE ${LIBDW_LIBRARY} ${LIBELF_LIBRARY} profpython_demangler)
 elseif(PROFPYTHON_NATIVE AND NOT PROFPYTHON_NATIVE STREQUAL "auto")
   message(FATAL_ERROR "--prof-native cannot be built: ${PROFPYTHON_NATIVE_OBSTACLE}.")
 else()

@@ -40,6 +40,9 @@ static enum native_role find_role(const struct library *library) {
   if (library_has(library, (uintptr_t)find_role)) {
     return NATIVE_ROLE_PROFILER;
   }
+  if (library->loaded.is_main_program) {
+    return NATIVE_ROLE_INTERPRETER; /* A `python` that only calls the shared libpython. */
+  }
   for (const char *const *name = runtime_names; *name != NULL; name++) {
     if (strncmp(library_file_name(library), *name, strlen(*name)) == 0) {
       return NATIVE_ROLE_RUNTIME;

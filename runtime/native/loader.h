@@ -16,6 +16,7 @@ struct loaded_library {
   uintptr_t bias; /* What was added to the addresses in its file. */
   uint64_t fingerprint;
   const char *path;
+  bool is_main_program;
 };
 
 /* Reports each library that was loaded since the last call, and perhaps earlier ones again. The

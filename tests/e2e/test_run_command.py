@@ -40,6 +40,12 @@ def test_command_gives_the_status(runner, script, status):
     assert run_command(runner, "sh", "-c", script) == (status, "", "")
 
 
+def test_command_without_a_first_line_is_a_shell_script(runner):
+    (runner.folder / "job").write_text('echo "$#" "$2"')
+    (runner.folder / "job").chmod(0o755)
+    assert run_command(runner, "./job", "a", "b c") == (0, "2 b c\n", "")
+
+
 def test_command_gets_the_input_and_all_later_options(runner):
     outcome = run_command(runner, "--", "sh", "-c", 'cat; echo "$0"', "--prof-off", input="in ")
     assert outcome == (0, "in --prof-off\n", "")

@@ -14,9 +14,10 @@ from pathlib import Path
 
 import pytest
 
-pytest.register_assert_rewrite("installing")
+pytest.register_assert_rewrite("installing", "linked_code")
 
 from installing import SOURCE, make_conda_environment, make_venv, run  # noqa: E402
+from linked_code import WRITE_MAPS  # noqa: E402
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -72,10 +73,15 @@ def sdist(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def wheel(sdist, tmp_path_factory):
-    """Built from the sdist and passed by auditwheel. The interpreter that built it is gone."""
+    """Built from the sdist and passed by auditwheel. The interpreter that built it is gone, and
+    its build folder has moved to ../maps."""
     folder = tmp_path_factory.mktemp("wheel")
     builder = make_conda_environment(folder / "builder") / "bin/python"
-    run(builder, "-m", "pip", "wheel", "--no-cache-dir", "--wheel-dir", folder, sdist)
+    run("tar", "--extract", "--file", sdist, "--one-top-level=source", "--strip=1", cwd=folder)
+    pip_wheel = (builder, "-m", "pip", "wheel", "--no-cache-dir", "--wheel-dir", folder)
+    run("env", f"LDFLAGS={WRITE_MAPS}", *pip_wheel, folder / "source")
+    (folder / "source/build").rename(folder / "maps")
+    shutil.rmtree(folder / "source")
     shutil.rmtree(folder / "builder")
     run("auditwheel", "repair", "--wheel-dir", folder / "repaired", *folder.glob("*.whl"))
     (repaired,) = (folder / "repaired").glob("*.whl")

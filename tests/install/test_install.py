@@ -1,14 +1,27 @@
 """Each way of installing gives commands that work once the checkout is gone."""
 
+import json
 import os
+import re
 import shutil
 import sys
 import zipfile
+from pathlib import Path
 
 import pytest
 from installing import assert_commands_work, make_venv, run
+from linked_code import assert_licences_match
 
 COMMANDS = ["profpython", "profpython-report"]
+GLIBC = {"libc.so.6", "libdl.so.2", "libm.so.6", "libpthread.so.0", "librt.so.1"}
+
+NATIVE_LIBRARY = """\
+#include <ctime>
+namespace shape { void spin() { for (auto end = clock() + 200000; clock() < end;) {} } }
+void as_in_rust() asm("_RNvNtCs1234_5shape6circle4area");
+void as_in_rust() { shape::spin(); }
+extern "C" void work() { as_in_rust(); }
+"""
 
 
 def is_native(path):
@@ -42,6 +55,25 @@ def test_the_wheel_is_manylinux_hosted_and_self_contained(wheel, installed):
     assert {"profpython/py.typed", "profpython/ray/worker.sh"} <= set(names)
     assert all(is_native(installed / "bin" / name) for name in COMMANDS)
     assert "hosted" in run(installed / "bin/profpython", "--prof-version")
+
+
+def test_the_wheel_has_the_licences_of_what_is_linked(wheel):
+    held = assert_licences_match(wheel, wheel.parents[1] / "maps")
+    assert {"libdw", "libiberty", "libuv", "musl"} <= held
+    assert wheel.stat().st_size < 5_000_000
+
+
+def test_the_wheel_names_native_frames_with_its_own_libraries(installed, tmp_path):
+    private = installed / "lib/profpython"
+    loaded = re.findall(r"=> (\S+)", run("ldd", private / "profpython-aggregator"))
+    assert {Path(path).name for path in loaded if private not in Path(path).parents} <= GLIBC
+
+    (tmp_path / "shape.cc").write_text(NATIVE_LIBRARY)
+    run("c++", "-shared", "-fPIC", "-o", "shape.so", "shape.cc", cwd=tmp_path)
+    (tmp_path / "program.py").write_text("import ctypes; ctypes.CDLL('./shape.so').work()")
+    run(installed / "bin/profpython", "--prof-native", "program.py", cwd=tmp_path)
+    report = json.loads(run(installed / "bin/profpython-report", "--format=json", cwd=tmp_path))
+    assert {"shape::spin", "shape::circle::area"} <= {row["name"] for row in report["functions"]}
 
 
 @pytest.mark.parametrize("tool", ["pip", "uv"])

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-sys.path += [str(Path(__file__).parents[1] / folder) for folder in ("", "e2e", "saved")]
-pytest.register_assert_rewrite("harness", "test_command_line", "test_options")
+sys.path += [str(Path(__file__).parents[1] / folder) for folder in ("", "e2e", "install", "saved")]
+pytest.register_assert_rewrite("harness", "linked_code", "test_command_line", "test_options")
 
 from e2e.conftest import pytest_configure  # noqa: E402, F401
 from harness import Build  # noqa: E402
@@ -18,6 +18,7 @@ def pytest_addoption(parser):
     parser.addoption("--bin", type=Path, help="the folder that holds profpython.exe")
     parser.addoption("--python", type=Path, help="the python.exe that it was built for")
     parser.addoption("--wheel", type=Path, help="the win_amd64 wheel for that Python")
+    parser.addoption("--wheel-build", type=Path, help="the folder in which that was built")
     parser.addoption("--linux-bin", type=Path, help="the folder that holds Linux's profpython")
     parser.addoption("--pool-runs", type=int, default=5, help="the number of Pool runs in a row")
 

@@ -4,6 +4,7 @@ import json
 import shutil
 
 import pytest
+from linked_code import assert_licences_match
 from terminal import CTRL_C, Terminal
 from test_options import assert_refused
 from wine import CASES, windows_path
@@ -130,3 +131,8 @@ def test_wheel_installs_and_runs(runner, venv, given_path):
     for name, is_active in (("python.exe", False), ("profpython.exe", True)):
         file, answer = json.loads(runner.run([scripts / name, "-c", code]).stdout)
         assert (file.startswith(windows_path(venv)), answer) == (True, is_active)
+
+
+def test_wheel_has_the_licences_of_what_is_linked(given_path):
+    held = assert_licences_match(given_path("--wheel"), given_path("--wheel-build"))
+    assert {"libuv", "mingw-w64"} <= held

@@ -1,6 +1,7 @@
 #include "launcher/entry/command.h"
 
 #include <errno.h>
+#include <paths.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -9,6 +10,7 @@
 #include <unistd.h>
 
 #include "launcher/entry/linux/group_witness.h"
+#include "launcher/entry/linux/signal_set.h"
 #include "launcher/message.h"
 #include "profiler/system/linux/child_end.h"
 #include "runtime/adoption/linux/adoption.h"
@@ -37,34 +39,49 @@ void command_check(char *const *arguments) {
   }
 }
 
+struct command {
+  const char *path;
+  char *const *arguments;
+};
+
+/* As a shell does, this takes a file of no known format for a shell script. musl's execvp does not.
+ */
 static int call_exec(void *context, char *const *environment) {
-  char *const *arguments = context;
-  return execvpe(arguments[0], arguments, environment);
+  const struct command *command = context;
+  execve(command->path, command->arguments, environment);
+  if (errno != ENOEXEC) {
+    return -1;
+  }
+  size_t count = 1;
+  while (command->arguments[count] != NULL) {
+    count++;
+  }
+  const char *arguments[count + 2];
+  arguments[0] = _PATH_BSHELL;
+  arguments[1] = command->path;
+  memcpy(arguments + 2, command->arguments + 1, count * sizeof(*arguments));
+  return execve(_PATH_BSHELL, (char *const *)arguments, environment);
 }
 
 _Noreturn void command_become(char *const *arguments) {
   char found[PATH_MAX];
-  adoption_call_for(program_file_search(arguments[0], found), environ, call_exec,
-                    (void *)arguments);
+  struct command command = {program_file_search(arguments[0], found), arguments};
+  if (command.path == NULL) {
+    fail(arguments[0], ENOENT);
+  }
+  adoption_call_for(command.path, environ, call_exec, &command);
   fail(arguments[0], errno);
 }
 
 /* All signals except those of job control, which stop and continue this process along with the
  * command. */
-static sigset_t awaited_signals(void) {
-  sigset_t signals;
-  sigfillset(&signals);
-  sigdelset(&signals, SIGTSTP);
-  sigdelset(&signals, SIGTTIN);
-  sigdelset(&signals, SIGTTOU);
-  return signals;
+static uint64_t awaited_signals(void) {
+  return ~(signal_set_of(SIGTSTP) | signal_set_of(SIGTTIN) | signal_set_of(SIGTTOU));
 }
 
 uint32_t command_start(char *const *arguments) {
-  sigset_t awaited = awaited_signals();
-  sigset_t callers_mask;
+  uint64_t callers_mask = signal_set_mask(SIG_BLOCK, awaited_signals());
   struct sigaction callers_action;
-  sigprocmask(SIG_BLOCK, &awaited, &callers_mask);
   sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &callers_action);
   pid_t child = fork();
   if (child < 0) {
@@ -74,7 +91,7 @@ uint32_t command_start(char *const *arguments) {
     /* SIGKILL cannot be passed on, so the kernel is asked to end the command with this process. */
     (void)prctl(PR_SET_PDEATHSIG, SIGKILL);
     sigaction(SIGCHLD, &callers_action, NULL);
-    sigprocmask(SIG_SETMASK, &callers_mask, NULL);
+    (void)signal_set_mask(SIG_SETMASK, callers_mask);
     command_become(arguments);
   }
   /* If this process kept these open, the other end of a pipe would not see the command close
@@ -91,7 +108,6 @@ static bool has_reached(pid_t command, const siginfo_t *info) {
 }
 
 int command_wait(uint32_t pid, struct record_reaped *reaped) {
-  sigset_t awaited = awaited_signals();
   for (;;) {
     /* As PID 1 this process must reap orphans too. */
     int status;
@@ -103,7 +119,7 @@ int command_wait(uint32_t pid, struct record_reaped *reaped) {
       }
     }
     siginfo_t info;
-    if (sigwaitinfo(&awaited, &info) > 0 && info.si_signo != SIGCHLD &&
+    if (signal_set_wait(awaited_signals(), &info, NULL) > 0 && info.si_signo != SIGCHLD &&
         !has_reached((pid_t)pid, &info)) {
       kill((pid_t)pid, info.si_signo);
     }
@@ -114,12 +130,9 @@ _Noreturn void command_end_alike(int status) {
   if (WIFEXITED(status)) {
     exit(WEXITSTATUS(status));
   }
-  sigset_t fatal;
-  sigemptyset(&fatal);
-  sigaddset(&fatal, WTERMSIG(status));
   (void)prctl(PR_SET_DUMPABLE, 0);
   (void)signal(WTERMSIG(status), SIG_DFL);
-  sigprocmask(SIG_UNBLOCK, &fatal, NULL);
+  (void)signal_set_mask(SIG_UNBLOCK, signal_set_of(WTERMSIG(status)));
   (void)raise(WTERMSIG(status));
   exit(STATUS_SIGNAL_BASE + WTERMSIG(status));
 }

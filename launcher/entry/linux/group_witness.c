@@ -1,9 +1,9 @@
 #include "launcher/entry/linux/group_witness.h"
 
-#include <signal.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "launcher/entry/linux/signal_set.h"
 #include "runtime/system/linux/descriptor_table.h"
 #include "runtime/system/linux/quiet_fork.h"
 
@@ -20,10 +20,8 @@ static _Noreturn void answer_questions(int end) {
   descriptor_table_close_from(STDOUT_FILENO);
   int number;
   while (recv(STDIN_FILENO, &number, sizeof(number), 0) == sizeof(number)) {
-    sigset_t asked;
-    sigemptyset(&asked);
-    sigaddset(&asked, number);
-    bool has_got = sigtimedwait(&asked, NULL, &(struct timespec){.tv_nsec = DELIVERY_WAIT_NS}) > 0;
+    struct timespec limit = {.tv_nsec = DELIVERY_WAIT_NS};
+    bool has_got = signal_set_wait(signal_set_of(number), NULL, &limit) > 0;
     (void)send(STDIN_FILENO, &has_got, sizeof(has_got), MSG_NOSIGNAL);
   }
   quiet_fork_exit();

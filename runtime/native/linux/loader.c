@@ -75,6 +75,7 @@ static bool describe(const struct link_map *link, struct loaded_library *library
     ssize_t size = readlink("/proc/self/exe", path, sizeof(path) - 1);
     path[size > 0 ? size : 0] = '\0';
     library->start = getauxval(AT_PHDR) / PAGE_BYTES * PAGE_BYTES;
+    library->is_main_program = true;
   }
   if (!safe_memory_read(first_bytes, library->start, sizeof(first_bytes)) ||
       memcmp(first_bytes, ELFMAG, SELFMAG) != 0) {

@@ -5,7 +5,7 @@ source tools/dev/test.sh
 
 test_install() {
   command -v micromamba >/dev/null || die "the tests of conda environments need micromamba"
-  need_packages mandoc zsh
+  need_packages g++ mandoc zsh
   use_chosen_python
   use_venv install tests/install/requirements.txt
   run_pytest tests/install "$@"

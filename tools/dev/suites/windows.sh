@@ -20,8 +20,9 @@ build_windows_wheel() {
   local folder=$PWD/build-windows-$1-wheel tag=cp${1/./} python=$python name
   say "building the wheel for Python $1 on Windows"
   use_venv windows-wheel tests/windows/requirements-wheel.txt
-  rm -rf "$folder/made"
-  quietly "$python" -m pip wheel . --no-build-isolation --no-deps \
+  rm -rf "$folder/made" "$folder/CMakeCache.txt"
+  # The tests compare the licences with the linker's maps.
+  LDFLAGS=-Wl,-Map=%.map quietly "$python" -m pip wheel . --no-build-isolation --no-deps \
     --wheel-dir "$folder/made" -Cbuild-dir="$folder" \
     -Ccmake.define.CMAKE_C_COMPILER_LAUNCHER=ccache -Ccmake.define.PROFPYTHON_WERROR="${CI:-OFF}" \
     -Ccmake.define.CMAKE_TOOLCHAIN_FILE="$PWD/cmake/toolchains/x86_64-w64-mingw32.cmake" \
@@ -69,8 +70,8 @@ test_windows() {
     python=$windows_python build windows "build-windows-$version"
     build_windows_wheel "$version"
     run_pytest tests/windows --bin="build-windows-$version/bin" --python="$windows_python" \
-      --wheel="$windows_wheel" --linux-bin=build-windows-linux/bin "${suite_options[@]}" \
-      "${rest[@]}" || failed+=("$version")
+      --wheel="$windows_wheel" --wheel-build="build-windows-$version-wheel" \
+      --linux-bin=build-windows-linux/bin "${suite_options[@]}" "${rest[@]}" || failed+=("$version")
   done
   if ((${#rest[@]} == 0)); then
     lint_windows_sources "build-windows-$version"
