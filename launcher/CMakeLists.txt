@@ -1,6 +1,3 @@
-if(PROFPYTHON_EMBEDDING STREQUAL "linked")
-  set(BUILD_IS_LINKED ON)
-endif()
 if(SKBUILD)
   set(BUILD_IS_WHEEL ON)
 else()
@@ -19,6 +16,7 @@ add_library(profpython_launcher STATIC
   plan/interpreter.c
   plan/options.c
   plan/plan.c
+  plan/python_search.c
   plan/run_lookup.c
   plan/ticket.c
   plan/${PROFPYTHON_PLATFORM}/installation.c

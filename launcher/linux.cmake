@@ -1,10 +1,10 @@
 # profpython and its runtime library, on Linux.
 
 set(runtime_file libprofpython-runtime.so)
-target_sources(profpython_launcher PRIVATE entry/linux/group_witness.c)
+target_sources(profpython_launcher PRIVATE entry/linux/group_witness.c handoff/linux/plan_entry.c)
 
 # Every build has this library: a linked launcher too is hosted by any interpreter but its own.
-add_library(profpython_preload MODULE entry/linux/preload_main.c)
+add_library(profpython_preload MODULE entry/linux/preload_main.c handoff/linux/receiver.c)
 target_link_libraries(profpython_preload PRIVATE profpython_embed profpython_runtime)
 target_link_options(profpython_preload PRIVATE LINKER:--no-undefined LINKER:-z,now)
 

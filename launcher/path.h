@@ -20,6 +20,9 @@ const char *path_last_part(const char *path);
 /* Leaves links unresolved. */
 void path_absolute(char result[PATH_SIZE], const char *path);
 
+/* The absolute path without links, or empty if there is no such file. On Windows links stay. */
+void path_resolve(char result[PATH_SIZE], const char *path);
+
 void path_working_folder(char result[PATH_SIZE]);
 
 bool path_exists(const char *path);

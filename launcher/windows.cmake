@@ -2,7 +2,7 @@
 
 set(runtime_file profpython-runtime.dll)
 target_sources(profpython_launcher PRIVATE
-  handoff/windows/redirect.c plan/windows/installed_script.c)
+  handoff/windows/redirect.c handoff/windows/wrapper.c plan/windows/installed_script.c)
 target_link_libraries(profpython_launcher PUBLIC bcrypt)
 
 add_library(profpython_preload MODULE entry/windows/runtime_library.c)

@@ -2,8 +2,11 @@
 
 #include "launcher/embed/program_config.h"
 #include "launcher/embed/startup_hook.h"
+#include "launcher/message.h"
+#include "launcher/plan/python_search.h"
 #include "launcher/run/run_entry.h"
 #include "runtime/module/module.h"
+#include "runtime/python/python_build.h"
 
 static void check(struct python_status status) {
   if (python.PyStatus_Exception(status)) {
@@ -51,18 +54,44 @@ static struct run_program describe_program(const struct plan *plan) {
   return program;
 }
 
+void embed_decline(const struct plan *plan) {
+  enum python_support support = python_build_support();
+  if (plan->role == PLAN_START_RUN) {
+    startup_hook_warn_of_python();
+  } else if (support != PYTHON_ABSENT) {
+    run_decline(plan, support == PYTHON_UNKNOWN_VERSION ? OBSTACLE_VERSION : OBSTACLE_LAYOUT,
+                python_build_version());
+  }
+}
+
+/* For `profpython black .`, once Python has said that it cannot open such a file. */
+static void suggest_command(const struct plan *plan, const char *name) {
+  char found[PATH_SIZE];
+  struct python_search search = {.program = found, .launcher = plan->installation.launcher};
+  if (path_last_part(name) == name && python_search_try_path(&search, name, NULL)) {
+    message_warn("%s is a command, not a file; to profile it, use: profpython --prof-run %s ...",
+                 name, name);
+  }
+}
+
 int embed_run(struct plan *plan) {
-  struct run_program program = {0};
+  struct run_program program = {.python_version = python_build_version()};
   if (plan->role == PLAN_START_RUN) {
     program = describe_program(plan);
   }
   struct python_config config;
   fill_config(&config, plan);
   module_offer(plan->installation.private_folder);
-  startup_hook_install(plan->installation.launcher, run_enter(plan, &program));
+  const struct run_settings *settings = run_enter(plan, &program);
+  startup_hook_install(plan_replaces_executable(plan) ? plan->installation.launcher : NULL,
+                       settings);
   struct python_status status = python.Py_InitializeFromConfig(&config);
   python.PyConfig_Clear(&config);
   check(status);
   program_config_finish(plan->interpreter.program);
-  return python.Py_RunMain();
+  int exit_status = python.Py_RunMain();
+  if (program.is_missing) {
+    suggest_command(plan, program.name);
+  }
+  return exit_status;
 }

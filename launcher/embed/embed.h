@@ -8,4 +8,7 @@
  * as the process. */
 int embed_run(struct plan *plan);
 
+/* For an interpreter that is not supported: warns in a root, and tells the run in any other. */
+void embed_decline(const struct plan *plan);
+
 #endif

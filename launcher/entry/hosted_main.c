@@ -1,7 +1,6 @@
 /* The `main` of a hosted profpython, which holds no interpreter itself. Execution continues in the
  * runtime library: on Linux in preload_main.c, inside the stock `python`, and on Windows in
  * runtime_library.c. */
-#include "launcher/build_settings.h"
 #include "launcher/entry/supervisor.h"
 #include "launcher/handoff/handoff.h"
 #include "launcher/message.h"
@@ -13,10 +12,7 @@ int main(int count, char **arguments) {
     return STATUS_WRONG_USE;
   }
   console_remember();
-  plan_make(&plan, arguments);
-  if (plan.options.wants_version) {
-    plan_print_version(&plan, BUILD_IS_LINKED);
-  }
+  handoff_make_plan(&plan, arguments);
   if (plan.options.runs_command) {
     supervisor_run(&plan);
   }

@@ -12,14 +12,14 @@ int main(int count, char **arguments) {
     return STATUS_WRONG_USE;
   }
   console_remember();
-  plan_make(&plan, arguments);
+  handoff_make_plan(&plan, arguments);
 
   /* The standard library of any other Python fits only that one's own interpreter, which must
    * then host the run. */
   bool is_linked =
       interpreter_is_of_build(&plan.interpreter) && python_build_open(NULL) == PYTHON_SUPPORTED;
-  if (plan.options.wants_version) {
-    plan_print_version(&plan, is_linked);
+  if (is_linked && plan.options.wants_version) {
+    plan_print_version(&plan, true, python_build_version());
   }
   if (plan.options.runs_command) {
     supervisor_run(&plan);

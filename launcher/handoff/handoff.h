@@ -6,13 +6,13 @@
 
 #include "launcher/plan/plan.h"
 
-_Noreturn void handoff_send(const struct plan *plan);
+/* As plan_make, unless this launcher was started by the wrapper that an earlier one took for
+ * `python`. Then it takes up that one's plan. */
+void handoff_make_plan(struct plan *plan, char **arguments);
+
+_Noreturn void handoff_send(struct plan *plan);
 
 /* Has the programs that this process executes receive the plan too, in the role PLAN_ADOPT. */
 void handoff_to_children(const struct plan *plan);
-
-/* For the process that the runtime was preloaded into: fills the plan, except for its arguments,
- * and restores the user's environment. False if this process was not handed a plan. */
-bool handoff_receive(struct plan *plan);
 
 #endif

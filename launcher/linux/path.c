@@ -1,6 +1,7 @@
 #include "launcher/path.h"
 
 #include <errno.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -30,7 +31,10 @@ const char *path_last_part(const char *path) {
 }
 
 void path_absolute(char result[PATH_SIZE], const char *path) {
-  path_working_folder(result);
+  result[0] = '\0';
+  if (path[0] != '/') {
+    path_working_folder(result);
+  }
   /* The working folder's path holds no links, so a leading "./" or "../" can be resolved as
    * text. */
   while (strncmp(path, "./", strlen("./")) == 0 || strncmp(path, "../", strlen("../")) == 0) {
@@ -41,6 +45,12 @@ void path_absolute(char result[PATH_SIZE], const char *path) {
     path += strspn(path, "/");
   }
   path_join(result, result, path);
+}
+
+void path_resolve(char result[PATH_SIZE], const char *path) {
+  if (realpath(path, result) == NULL) {
+    result[0] = '\0';
+  }
 }
 
 void path_working_folder(char result[PATH_SIZE]) {

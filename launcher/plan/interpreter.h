@@ -1,21 +1,38 @@
-/* Chooses the stock `python` that profpython stands in for. Its path decides the prefixes, and with
- * them the packages that the program sees. If there is no fitting one, the process ends with a
- * one-line message. */
+/* Chooses the stock `python` that profpython stands in for. Its path decides the version and the
+ * prefixes, and with them the packages that the program sees. docs/running.md gives the order. */
 #ifndef PROFPYTHON_LAUNCHER_INTERPRETER_H
 #define PROFPYTHON_LAUNCHER_INTERPRETER_H
 
 #include "launcher/plan/installation.h"
+#include "launcher/plan/ticket.h"
 
-struct interpreter {
-  char program[PATH_SIZE];
-  char activated_venv[PATH_SIZE]; /* Children inherit this choice. Empty for none. */
+enum interpreter_source {
+  INTERPRETER_OF_PARENT,
+  INTERPRETER_OF_INSTALLATION,
+  INTERPRETER_ACTIVATED,
+  INTERPRETER_NAMED,    /* By --prof-python. */
+  INTERPRETER_SEARCHED, /* As a shell finds `python`, since the installation has none of its own. */
 };
 
-/* Takes the first of: the venv that the launcher sits in, an activated venv, and the interpreter
- * that it was built or installed for. `parents_venv` is the parent's `activated_venv`, or NULL
- * outside a run. */
+struct interpreter {
+  /* It may be a wrapper that runs the real one, such as a pyenv shim. Empty if there is none. */
+  char program[PATH_SIZE];
+  enum interpreter_source source;
+  unsigned wrapper_count; /* Of the earlier choices, each of which only started profpython again. */
+};
+
+struct interpreter_hints {
+  const char *named;           /* The value of --prof-python, or NULL. */
+  const struct ticket *ticket; /* It holds the parent's choice, or is empty. */
+  char *const *arguments;
+};
+
+/* Passes over as many candidates as `wrapper_count` says. */
 void interpreter_choose(struct interpreter *interpreter, const struct installation *installation,
-                        const char *parents_venv);
+                        const struct interpreter_hints *hints);
+
+/* Ends the process with a one-line message unless the choice can be run. */
+void interpreter_require(const struct interpreter *interpreter);
 
 /* Whether it is the very interpreter that profpython was built with, and not only one of its
  * version. */

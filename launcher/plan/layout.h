@@ -4,13 +4,13 @@
 
 #include "launcher/path.h"
 
-/* Whether the venv is of the Python version that profpython was built for. */
-bool layout_venv_fits(const char *venv);
+/* Between the folders of PATH. */
+extern const char layout_list_separator[];
 
-void layout_venv_program(char program[PATH_SIZE], const char *venv);
+/* The folder in which a venv, a conda environment or an installation has its `python`. */
+void layout_python_folder(char folder[PATH_SIZE], const char *environment);
 
-/* The interpreter that a wheel was installed for, outside a venv, if its commands went to
- * `commands_folder`. There may be no such file. */
-void layout_installed_program(char program[PATH_SIZE], const char *commands_folder);
+/* Finds the file that a shell would run for the command `name` in this folder. */
+bool layout_find_program(char program[PATH_SIZE], const char *folder, const char *name);
 
 #endif

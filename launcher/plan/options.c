@@ -56,6 +56,8 @@ static const struct option table[] = {
      "record only after profpython.resume()"},
     {"off", NULL, OPTION_SWITCH, VARIABLE_FOR_ALL, offsetof(struct options, is_off),
      "behave as python, and record nothing"},
+    {"python", "FILE", OPTION_PATH, VARIABLE_NONE, offsetof(struct options, python),
+     "the interpreter, or its environment (default: as for python)"},
     {"run", NULL, OPTION_SWITCH, VARIABLE_NONE, offsetof(struct options, runs_command),
      "the rest is any command, such as make test, to profile as one run"},
     {"help", NULL, OPTION_SWITCH, VARIABLE_NONE, offsetof(struct options, wants_help),

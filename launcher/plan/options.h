@@ -12,6 +12,7 @@ enum {
 
 struct options {
   const char *output; /* NULL for the default. */
+  const char *python; /* NULL unless it was named. */
   unsigned rate_hz;
   unsigned features; /* Of enum run_feature. */
   bool is_quiet;

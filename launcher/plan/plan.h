@@ -26,7 +26,18 @@ struct plan {
 /* Exits on wrong use, or after printing the help. Reuses the array `arguments`. */
 void plan_make(struct plan *plan, char **arguments);
 
-/* Answers --prof-version, and exits. */
-_Noreturn void plan_print_version(const struct plan *plan, bool is_linked);
+/* For a plan whose interpreter was a wrapper that has started profpython again, with these
+ * arguments: chooses the next interpreter, and keeps the rest. */
+void plan_remake(struct plan *plan, char **arguments);
+
+/* Whether it joins as the very interpreter that it was told to run, as a stock `python` does. On
+ * Windows that is how a run takes in a child that was to be a python.exe. */
+bool plan_is_adopted(const struct plan *plan);
+
+/* Whether sys.executable is to become the launcher. */
+bool plan_replaces_executable(const struct plan *plan);
+
+/* Answers --prof-version, and exits. `python` is the interpreter's version, or empty. */
+_Noreturn void plan_print_version(const struct plan *plan, bool is_linked, const char *python);
 
 #endif

@@ -9,10 +9,10 @@
 #define TICKET_PREFIX PROFPYTHON_VERSION ":"
 
 void ticket_format(const struct ticket *ticket, char text[TICKET_TEXT_SIZE]) {
-  (void)snprintf(text, TICKET_TEXT_SIZE, TICKET_PREFIX "%s:%s:%u:%u:%u:%u:%u:%u:%s",
+  (void)snprintf(text, TICKET_TEXT_SIZE, TICKET_PREFIX "%s:%s:%u:%u:%u:%u:%u:%u:%u:%s%s",
                  ticket->address, ticket->token, ticket->user, ticket->root_pid,
                  ticket->aggregator_pid, ticket->rate_hz, ticket->features, ticket->is_quiet,
-                 ticket->activated_venv);
+                 (unsigned)strlen(ticket->launcher), ticket->launcher, ticket->interpreter);
 }
 
 static bool take_word(const char **text, char *word, size_t capacity) {
@@ -38,15 +38,20 @@ bool ticket_parse(struct ticket *ticket, const char *text) {
     return false;
   }
   text += strlen(TICKET_PREFIX);
+  uint32_t launcher_length = 0;
   if (!take_word(&text, ticket->address, sizeof(ticket->address)) ||
       !take_word(&text, ticket->token, sizeof(ticket->token)) ||
       !take_number(&text, &ticket->user) || !take_number(&text, &ticket->root_pid) ||
       !take_number(&text, &ticket->aggregator_pid) || !take_number(&text, &ticket->rate_hz) ||
       !take_number(&text, &ticket->features) || !take_number(&text, &ticket->is_quiet) ||
-      strlen(text) >= sizeof(ticket->activated_venv)) {
+      !take_number(&text, &launcher_length) || launcher_length >= PATH_SIZE ||
+      launcher_length > strlen(text) || strlen(text) - launcher_length >= PATH_SIZE) {
     return false;
   }
-  memcpy(ticket->activated_venv, text, strlen(text) + 1);
+  memcpy(ticket->launcher, text, launcher_length);
+  ticket->launcher[launcher_length] = '\0';
+  text += launcher_length;
+  memcpy(ticket->interpreter, text, strlen(text) + 1);
   return !ticket_admits(ticket) ||
          (ticket->rate_hz >= OPTIONS_MIN_RATE_HZ && ticket->rate_hz <= OPTIONS_MAX_RATE_HZ);
 }

@@ -7,7 +7,7 @@
 
 enum {
   TICKET_TOKEN_SIZE = 33,
-  TICKET_TEXT_SIZE = PATH_SIZE + 256,
+  TICKET_TEXT_SIZE = 2 * PATH_SIZE + 256,
 };
 
 struct ticket {
@@ -19,7 +19,9 @@ struct ticket {
   uint32_t rate_hz;
   uint32_t features;
   uint32_t is_quiet;
-  char activated_venv[PATH_SIZE];
+  /* Where this launcher is started as sys.executable, it runs this interpreter, if there is one. */
+  char launcher[PATH_SIZE];
+  char interpreter[PATH_SIZE];
 };
 
 void ticket_format(const struct ticket *ticket, char text[TICKET_TEXT_SIZE]);

@@ -3,6 +3,7 @@
 #include "launcher/handoff/handoff.h"
 #include "launcher/host.h"
 #include "launcher/plan/run_lookup.h"
+#include "runtime/stream/run_link.h"
 
 /* Makes a copy, as a program may write over its arguments to change its title. */
 static struct record_bytes join_arguments(char *const *arguments) {
@@ -37,15 +38,34 @@ static const struct run_settings *make_settings(const struct plan *plan, const c
   return &settings;
 }
 
+void run_decline(const struct plan *plan, enum obstacle obstacle, const char *python) {
+  const struct ticket *ticket = &plan->ticket;
+  struct run_settings settings = {.pipe_address = ticket->address,
+                                  .python_version = {python, strcspn(python, " ")},
+                                  .user = ticket->user,
+                                  .aggregator_pid = ticket->aggregator_pid};
+  if (ticket_admits(ticket)) {
+    run_link_decline(&settings, obstacle);
+  }
+}
+
 const struct run_settings *run_enter(struct plan *plan, const struct run_program *program) {
   static char ticket_text[TICKET_TEXT_SIZE];
+  if (plan->role != PLAN_JOIN_RUN) {
+    run_decline(plan, plan->role == PLAN_START_RUN ? OBSTACLE_OWN_RUN : OBSTACLE_TURNED_OFF,
+                program->python_version);
+  }
   if (plan->role == PLAN_START_RUN && (program->is_missing || !run_start(plan, program))) {
     plan->role = PLAN_RECORD_NOTHING;
   }
   if (plan->role == PLAN_RECORD_NOTHING) {
     plan->ticket = (struct ticket){0};
   }
-  memcpy(plan->ticket.activated_venv, plan->interpreter.activated_venv, PATH_SIZE);
+  if (!plan_is_adopted(plan)) {
+    path_join(plan->ticket.launcher, "/", plan->installation.launcher);
+    memcpy(plan->ticket.interpreter, plan->interpreter.program,
+           strlen(plan->interpreter.program) + 1);
+  }
   ticket_format(&plan->ticket, ticket_text);
 
   /* An environment that was emptied stays so: children find the run by their ancestors, as this

@@ -53,6 +53,10 @@ void path_absolute(char result[PATH_SIZE], const char *path) {
   (void)wide_text_to_utf8(result, PATH_SIZE, length > 0 && length < WIDE_PATH_LENGTH ? whole : L"");
 }
 
+void path_resolve(char result[PATH_SIZE], const char *path) {
+  path_absolute(result, path_exists(path) ? path : "");
+}
+
 void path_working_folder(char result[PATH_SIZE]) {
   path_absolute(result, ".");
 }

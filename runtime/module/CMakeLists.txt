@@ -4,9 +4,6 @@ file(READ finder.py finder)
 string(HEX "exec(compile(r'''${finder}''', '<frozen profpython>', 'exec'))" finder_bytes)
 string(REGEX REPLACE "(..)" "0x\\1," finder_bytes "${finder_bytes}")
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS finder.py)
-if(NOT SKBUILD)
-  set(MODULE_NEEDS_FINDER ON)
-endif()
 configure_file(finder_source.h.in ${PROJECT_BINARY_DIR}/generated/runtime/module/finder_source.h
   @ONLY)
 
@@ -19,15 +16,14 @@ target_sources(profpython_runtime PRIVATE
   ../python/label_reader.c)
 target_include_directories(profpython_runtime PRIVATE ${PROJECT_BINARY_DIR}/generated)
 
-if(MODULE_NEEDS_FINDER)
-  set(folder ${PROFPYTHON_PRIVATE_DIR}/site-packages)
-  file(GLOB_RECURSE package_files CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/python
-    ${PROJECT_SOURCE_DIR}/python/profpython/*)
-  list(FILTER package_files EXCLUDE REGEX __pycache__)
-  foreach(file IN LISTS package_files)
-    configure_file(${PROJECT_SOURCE_DIR}/python/${file} ${PROJECT_BINARY_DIR}/${folder}/${file}
-      COPYONLY)
-  endforeach()
-  install(DIRECTORY ${PROJECT_SOURCE_DIR}/python/profpython DESTINATION ${folder}
-    USE_SOURCE_PERMISSIONS PATTERN __pycache__ EXCLUDE)
-endif()
+# The finder loads this copy of the package in an environment that has none.
+set(folder ${PROFPYTHON_PRIVATE_DIR}/site-packages)
+file(GLOB_RECURSE package_files CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/python
+  ${PROJECT_SOURCE_DIR}/python/profpython/*)
+list(FILTER package_files EXCLUDE REGEX __pycache__)
+foreach(file IN LISTS package_files)
+  configure_file(${PROJECT_SOURCE_DIR}/python/${file} ${PROJECT_BINARY_DIR}/${folder}/${file}
+    COPYONLY)
+endforeach()
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/python/profpython DESTINATION ${folder}
+  USE_SOURCE_PERMISSIONS PATTERN __pycache__ EXCLUDE)

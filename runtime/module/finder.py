@@ -1,4 +1,4 @@
-"""Finds the package where no installer has put it on the path: in a build tree or a CMake prefix.
+"""Finds the package where no installer has put it on the path, as in another environment.
 
 This file is frozen into the runtime under two names, and runs only if one of them is imported. It
 then puts the real module in its own place. The second name is a plugin that every pytest loads,

@@ -159,7 +159,5 @@ void module_finish_offer(void) {
   static const struct frozen_module finders[] = {{"profpython", true},
                                                  {"_pytest.setupplan", false}};
   hide_module();
-  if (MODULE_NEEDS_FINDER) {
-    frozen_modules_add(finders, sizeof(finders) / sizeof(finders[0]), finder_source);
-  }
+  frozen_modules_add(finders, sizeof(finders) / sizeof(finders[0]), finder_source);
 }

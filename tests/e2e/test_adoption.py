@@ -87,6 +87,13 @@ def test_program_that_embeds_python_is_left_alone(runner):
 def test_child_can_opt_out(runner):
     runner.same_as_stock(STARTER, "direct", "env", "PROFPYTHON_OFF=1", "python3", CHILD)
     assert_only_the_starter_is_profiled(runner)
+    assert runner.report()["processes"][1]["not_profiled_because"] == "turned off"
+
+
+def test_child_with_a_profile_of_its_own_says_so(runner):
+    child = [runner.launcher, "--prof-quiet", "--prof-output=own.profpy", "-c", "pass"]
+    report = runner.record(STARTER, "direct", *child)
+    assert report["processes"][1]["not_profiled_because"] == "in a run of its own"
 
 
 def test_installation_whose_path_has_spaces_adopts_too(runner, work):

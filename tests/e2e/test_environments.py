@@ -65,16 +65,32 @@ def test_child_of_a_root_outside_any_venv_ignores_one_activated_later(runner, ho
     runner.same_as_stock(program("child_prefix"), home)
 
 
-def test_activated_venv_of_another_python_is_refused(runner):
-    home, base = runner.base / "old env", runner.base / "old python" / "bin"
-    for folder in (home / "bin", home / "lib" / "python3.9" / "site-packages", base):
-        folder.mkdir(parents=True)
-    shutil.copy(shutil.which("true"), base / "python3.9")
-    (home / "bin" / "python").symlink_to(base / "python3.9")
-    (home / "pyvenv.cfg").write_text(f"home = {base}\nversion = 3.9.18\n")
+def test_activated_venv_that_has_lost_its_python_is_refused(runner, home):
+    for link in home.glob("bin/python*"):
+        link.unlink()
     outcome = runner.profiled("-c", "print('ran')", env=activated(home))
     assert (outcome.status, outcome.stdout) == (2, "")
-    assert len(outcome.stderr.splitlines()) == len(outcome.messages) == 1
+    assert (
+        outcome.stderr == f"profpython: {home} has no python any more; reinstall that environment\n"
+    )
+
+
+def test_named_environment_is_used_by_workers_too(runner, home):
+    other = make_venv(runner.base / "other")
+    outcome = runner.profiled(f"--prof-python={home}", program("child_prefix"), other)
+    assert outcome == (0, f"{home}\n" * 4, "")
+
+
+def test_command_in_the_place_of_a_script_fails_as_under_python_with_a_hint(runner):
+    expected = runner.stock("env", ".")
+    outcome = runner.profiled("env", ".")
+    *errors, hint = outcome.stderr.splitlines()
+    assert (outcome.status, outcome.stdout) == (expected.status, "")
+    assert [line.partition(": ")[2] for line in errors] == [
+        expected.stderr.strip().partition(": ")[2]
+    ]
+    assert hint.endswith("profpython --prof-run env ...")
+    assert not runner.profiled("no-such-command", ".").messages
 
 
 def test_venv_made_by_profpython_runs_the_stock_interpreter(runner):

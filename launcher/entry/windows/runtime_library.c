@@ -6,7 +6,6 @@
 #include <wchar.h>
 
 #include "launcher/embed/embed.h"
-#include "launcher/embed/startup_hook.h"
 #include "launcher/entry/command.h"
 #include "launcher/handoff/windows/redirect.h"
 #include "launcher/plan/windows/path_search.h"
@@ -73,10 +72,12 @@ static BOOL WINAPI before_default_handler(DWORD event) {
 int profpython_run(const struct plan *given, void *interpreter) {
   plan = *given;
   console_remember();
-  if (python_build_open(interpreter) != PYTHON_SUPPORTED) {
-    if (plan.role == PLAN_START_RUN) {
-      startup_hook_warn_of_python();
-    }
+  enum python_support support = python_build_open(interpreter);
+  if (plan.options.wants_version) {
+    plan_print_version(&plan, true, python_build_version());
+  }
+  if (support != PYTHON_SUPPORTED) {
+    embed_decline(&plan);
     plan.arguments[0] = plan.interpreter.program;
     command_become(plan.arguments);
   }

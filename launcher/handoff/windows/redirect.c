@@ -1,5 +1,6 @@
 #include "launcher/handoff/windows/redirect.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <wchar.h>
 #include <windows.h>
@@ -17,20 +18,27 @@ void handoff_to_children(const struct plan *plan) {
   run_plan = plan;
 }
 
-/* `script` may be NULL. The first argument of `line` is left out. */
-static wchar_t *make_line(const char *launcher, const wchar_t *script, const wchar_t *line) {
-  wchar_t wide[WIDE_PATH_LENGTH];
-  const wchar_t *rest = command_line_take(line, NULL, 0);
-  size_t capacity = (size_t)2 * WIDE_PATH_LENGTH + wcslen(rest) + sizeof("\"\" \"\" ");
-  wchar_t *made = wide_text_from_utf8(wide, WIDE_PATH_LENGTH, launcher)
-                      ? calloc(capacity, sizeof(*made))
-                      : NULL;
-  if (made != NULL && script != NULL) {
-    (void)swprintf(made, capacity, L"\"%ls\" \"%ls\" %ls", wide, script, rest);
-  } else if (made != NULL) {
-    (void)swprintf(made, capacity, L"\"%ls\" %ls", wide, rest);
+/* `interpreter` and `script` may be NULL. The first argument of `line` is left out. */
+static wchar_t *make_line(const char *launcher, const char *interpreter, const char *script,
+                          const wchar_t *line) {
+  char start[4 * PATH_SIZE];
+  int length = snprintf(start, sizeof(start), "\"%s\" ", launcher);
+  if (interpreter != NULL) {
+    length += snprintf(start + length, sizeof(start) - (size_t)length, "\"--prof-python=%s\" ",
+                       interpreter);
   }
-  return made;
+  if (script != NULL) {
+    length += snprintf(start + length, sizeof(start) - (size_t)length, "\"%s\" ", script);
+  }
+  const wchar_t *rest = command_line_take(line, NULL, 0);
+  size_t capacity = (size_t)length + wcslen(rest) + 1;
+  wchar_t *made = calloc(capacity, sizeof(*made));
+  if (made != NULL && wide_text_from_utf8(made, capacity, start)) {
+    wmemcpy(made + wcslen(made), rest, wcslen(rest) + 1);
+    return made;
+  }
+  free(made);
+  return NULL;
 }
 
 /* Finds the program as CreateProcessW would. */
@@ -45,12 +53,29 @@ static bool find_program(const wchar_t *program, const wchar_t *line,
   return path_search(NULL, name, L".exe", found);
 }
 
-/* Compares the folders too: two installations may share their files through hard links. */
-static bool is_interpreter(const char *path, const char *interpreter) {
-  char folders[2][PATH_SIZE];
-  path_parent(folders[0], path);
-  path_parent(folders[1], interpreter);
-  return path_is_same_file(path, interpreter) && path_is_same_file(folders[0], folders[1]);
+static bool is_interpreter(const char *path) {
+  char home[PATH_SIZE];
+  if (_stricmp(path_last_part(path), "python.exe") != 0 || !path_is_program(path)) {
+    return false;
+  }
+  python_home_find(home, path);
+  return python_home_minor(home) != 0;
+}
+
+/* A script lies beside a venv's interpreter, or one folder below an installation's. After
+ * `pip install --user` it lies far from it. */
+static bool find_scripts_interpreter(const char *script, char interpreter[PATH_SIZE]) {
+  char folder[PATH_SIZE];
+  path_parent(folder, script);
+  for (int level = 0; level < 2; level++) {
+    path_join(interpreter, folder, "python.exe");
+    if (is_interpreter(interpreter) && installed_script_is_for(script, interpreter)) {
+      return true;
+    }
+    path_parent(folder, folder);
+  }
+  path_join(interpreter, "", run_plan->interpreter.program);
+  return installed_script_is_for(script, interpreter);
 }
 
 wchar_t *redirect_command(const wchar_t *program, const wchar_t *line) {
@@ -60,13 +85,13 @@ wchar_t *redirect_command(const wchar_t *program, const wchar_t *line) {
       !wide_text_to_utf8(path, sizeof(path), found)) {
     return NULL;
   }
-  const char *interpreter = run_plan->interpreter.program;
-  if (is_interpreter(path, interpreter)) {
-    return make_line(run_plan->installation.launcher, NULL, line);
+  const char *launcher = run_plan->installation.launcher;
+  if (is_interpreter(path)) {
+    return make_line(launcher, path, NULL, line);
   }
-  return installed_script_is_for(path, interpreter)
-             ? make_line(run_plan->installation.launcher, found, line)
-             : NULL;
+  char interpreter[PATH_SIZE];
+  return find_scripts_interpreter(path, interpreter) ? make_line(launcher, interpreter, path, line)
+                                                     : NULL;
 }
 
 wchar_t *redirect_worker(const char *launcher, const wchar_t *line, const wchar_t *environment) {
@@ -75,9 +100,12 @@ wchar_t *redirect_worker(const char *launcher, const wchar_t *line, const wchar_
   for (; line != NULL && environment != NULL && *environment != L'\0';
        environment += wcslen(environment) + 1) {
     if (_wcsnicmp(environment, entry, wcslen(entry)) == 0 &&
-        wide_text_to_utf8(named, sizeof(named), environment + wcslen(entry)) &&
-        strcmp(named, launcher) == 0) {
-      return make_line(launcher, NULL, line);
+        wide_text_to_utf8(named, sizeof(named), environment + wcslen(entry))) {
+      if (strcmp(named, launcher) == 0) {
+        return make_line(launcher, NULL, NULL, line);
+      }
+      return run_plan != NULL && is_interpreter(named) ? make_line(launcher, named, NULL, line)
+                                                       : NULL;
     }
   }
   return NULL;

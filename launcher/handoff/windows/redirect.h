@@ -1,5 +1,5 @@
-/* Nothing can be preloaded on Windows. So a command that would start the run's own interpreter
- * starts the launcher instead, which stands in for that same interpreter. */
+/* Nothing can be preloaded on Windows. So a command that would start a python.exe starts the
+ * launcher instead, which stands in for that same interpreter. */
 #ifndef PROFPYTHON_LAUNCHER_WINDOWS_REDIRECT_H
 #define PROFPYTHON_LAUNCHER_WINDOWS_REDIRECT_H
 

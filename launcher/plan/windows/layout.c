@@ -1,15 +1,16 @@
 #include "launcher/plan/layout.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <windows.h>
 
-#include "launcher/build_settings.h"
-#include "launcher/plan/windows/path_search.h"
 #include "launcher/plan/windows/python_home.h"
 #include "profiler/system/windows/wide_text.h"
 
 #define BLANKS " \t\r\n"
+
+const char layout_list_separator[] = ";";
 
 /* The value, if the line is "key = value". Otherwise NULL. */
 static const char *value_in(char *line, const char *key) {
@@ -48,31 +49,44 @@ void python_home_find(char home[PATH_SIZE], const char *program) {
   (void)read_setting(venv, "home", home);
 }
 
-static bool holds_library(const char *folder) {
-  char library[PATH_SIZE];
-  path_join(library, folder, BUILD_PYTHON_LIBRARY);
-  return path_exists(library);
-}
-
-/* A venv whose home is gone is taken to fit, so that it gets the later message that says what is
- * missing. */
-bool layout_venv_fits(const char *venv) {
-  char home[PATH_SIZE];
-  return !read_setting(venv, "home", home) || !path_is_folder(home) || holds_library(home);
-}
-
-void layout_venv_program(char program[PATH_SIZE], const char *venv) {
-  path_join(program, venv, "Scripts\\python.exe");
-}
-
-/* After `pip install --user` only PATH leads to the interpreter. */
-void layout_installed_program(char program[PATH_SIZE], const char *commands_folder) {
-  wchar_t found[WIDE_PATH_LENGTH];
-  path_parent(program, commands_folder);
-  if (!holds_library(program)) {
-    bool is_found = path_search(_wgetenv(L"PATH"), L"" BUILD_PYTHON_LIBRARY, NULL, found);
-    (void)wide_text_to_utf8(program, PATH_SIZE, is_found ? found : L"");
-    path_parent(program, program);
+unsigned python_home_minor(const char *home) {
+  char pattern[PATH_SIZE];
+  wchar_t wide[WIDE_PATH_LENGTH];
+  WIN32_FIND_DATAW file;
+  unsigned minor = 0;
+  path_join(pattern, home, "python3*.dll");
+  (void)wide_text_from_utf8(wide, WIDE_PATH_LENGTH, pattern);
+  HANDLE search = FindFirstFileW(wide, &file);
+  if (search == INVALID_HANDLE_VALUE) {
+    return 0;
   }
-  path_join(program, program, "python.exe");
+  do {
+    minor = wcstoul(file.cFileName + wcslen(L"python3"), NULL, 10);
+  } while (minor == 0 && FindNextFileW(search, &file));
+  (void)FindClose(search);
+  return minor;
+}
+
+void layout_python_folder(char folder[PATH_SIZE], const char *environment) {
+  path_join(folder, environment, "pyvenv.cfg");
+  if (path_exists(folder)) {
+    path_join(folder, environment, "Scripts");
+  } else {
+    path_join(folder, "/", environment);
+  }
+}
+
+bool layout_find_program(char program[PATH_SIZE], const char *folder, const char *name) {
+  static const char *const extensions[] = {".exe", ".bat", ".cmd"};
+  const char *own = strrchr(name, '.');
+  for (size_t i = 0; i < ARRAYSIZE(extensions); i++) {
+    char file[PATH_SIZE];
+    bool has_it = own != NULL && _stricmp(own, extensions[i]) == 0;
+    (void)snprintf(file, sizeof(file), "%s%s", name, has_it ? "" : extensions[i]);
+    path_join(program, folder, file);
+    if (path_is_program(program)) {
+      return true;
+    }
+  }
+  return false;
 }

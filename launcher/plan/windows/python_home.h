@@ -11,4 +11,8 @@
 /* The folder of the real interpreter behind `program`, which may be a venv's. */
 void python_home_find(char home[PATH_SIZE], const char *program);
 
+/* The minor version of the interpreter's DLL in `home`, or 0 if there is none. Beside that lies
+ * python3.dll, which has no version. */
+unsigned python_home_minor(const char *home);
+
 #endif

@@ -93,14 +93,19 @@ static bool is_runtime_in_reach(void) {
   return descriptor >= 0 && close(descriptor) == 0;
 }
 
+static bool takes_runtime(const char *path) {
+  enum obstacle obstacle = program_file_obstacle(path, enabled.launcher);
+  return obstacle == OBSTACLE_NONE || (obstacle == OBSTACLE_STATIC && enabled.includes_static);
+}
+
 static bool suits(const char *path, char *const *environment) {
   if (!loads_anywhere || enabled.runtime == NULL || path == NULL) {
     return false;
   }
   struct environment_facts facts = inspect_environment(environment);
   int cancellation = cancellation_put_off();
-  bool is_suitable = !facts.forbids_adoption && fits_on_stack(&facts) &&
-                     program_file_takes_runtime(path, enabled.launcher) && is_runtime_in_reach();
+  bool is_suitable = !facts.forbids_adoption && fits_on_stack(&facts) && takes_runtime(path) &&
+                     is_runtime_in_reach();
   cancellation_restore(cancellation);
   return is_suitable;
 }

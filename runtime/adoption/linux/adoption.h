@@ -19,6 +19,7 @@ struct adoption {
   const char *plan_entry;   /* The launcher's plan, which starts with ADOPTION_PLAN_ENTRY. */
   const char *launcher;     /* profpython's path. It joins a run without any preloading. */
   const char *pipe_address; /* The run's. */
+  bool includes_static;     /* A static program gets the variables too, and keeps them. */
 };
 
 /* An exec or a spawn: on failure it returns the error, or -1 with errno set. */

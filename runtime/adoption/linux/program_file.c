@@ -102,37 +102,40 @@ static int find_open_descriptor(const struct stat *file) {
 
 static bool is_plain_program(const char *path, const char *launcher, struct stat *status) {
   struct stat launchers;
-  return stat(path, status) == 0 && S_ISREG(status->st_mode) && !is_privileged(path, status) &&
+  return stat(path, status) == 0 && S_ISREG(status->st_mode) &&
          !(stat(launcher, &launchers) == 0 && is_same_file(status, &launchers));
 }
 
-bool program_file_takes_runtime(const char *path, const char *launcher) {
+enum obstacle program_file_obstacle(const char *path, const char *launcher) {
   char head[HEAD_BYTES + 1];
   for (unsigned depth = 0; depth <= MAX_SCRIPT_DEPTH; depth++) {
     struct stat status;
     if (!is_plain_program(path, launcher, &status)) {
-      return false;
+      return OBSTACLE_HIDDEN;
+    }
+    if (is_privileged(path, &status)) {
+      return OBSTACLE_SET_ID;
     }
     /* Closing any descriptor of a file drops the process's fcntl locks on it. A process that holds
      * one has the file open, so its descriptor is borrowed. */
     int borrowed = find_open_descriptor(&status);
     int descriptor = borrowed >= 0 ? borrowed : open(path, O_RDONLY | O_CLOEXEC);
     if (descriptor < 0) {
-      return false;
+      return OBSTACLE_HIDDEN;
     }
     memset(head, 0, sizeof(head));
     (void)!pread(descriptor, head, HEAD_BYTES, 0);
     bool is_script = strncmp(head, "#!", strlen("#!")) == 0;
-    bool takes_runtime = !is_script && elf_program_obstacle(descriptor, head) == OBSTACLE_NONE;
+    enum obstacle obstacle = is_script ? OBSTACLE_NONE : elf_program_obstacle(descriptor, head);
     if (borrowed < 0) {
       close(descriptor);
     }
     if (!is_script) {
-      return takes_runtime;
+      return obstacle;
     }
     char *interpreter = head + strlen("#!") + strspn(head + strlen("#!"), " \t");
     interpreter[strcspn(interpreter, " \t\n")] = '\0';
     path = interpreter;
   }
-  return false;
+  return OBSTACLE_HIDDEN;
 }

@@ -9,6 +9,7 @@
 #include <sys/xattr.h>
 #include <unistd.h>
 
+#include "profiler/format/program_name.h"
 #include "profiler/system/linux/elf_program.h"
 #include "profiler/system/linux/proc_file.h"
 #include "profiler/system/linux/proc_pid.h"
@@ -41,8 +42,8 @@ static bool read_libraries(uint32_t pid, struct libraries *libraries) {
   bool has_any = false;
   while (getline(&line, &capacity, maps) > 0) {
     has_any = true;
-    libraries->has_python |= process_inspection_is_named(last_part(line), "libpython");
-    libraries->has_runtime |= process_inspection_is_named(last_part(line), "libprofpython-runtime");
+    libraries->has_python |= program_name_is(last_part(line), "libpython");
+    libraries->has_runtime |= program_name_is(last_part(line), "libprofpython-runtime");
   }
   free(line);
   (void)fclose(maps);
@@ -82,13 +83,13 @@ static struct record_interpreter inspect_program(uint32_t pid, const char *name,
   if (!read_libraries(pid, &libraries)) {
     return (struct record_interpreter){0};
   }
-  if (process_inspection_is_named(name, "pypy")) {
+  if (program_name_is(name, "pypy")) {
     return (struct record_interpreter){.is_python = true, .obstacle = OBSTACLE_PYPY};
   }
-  if (process_inspection_is_named(name, "profpython")) {
+  if (program_name_is(name, "profpython")) {
     return (struct record_interpreter){.is_python = true, .obstacle = inspect_silent_python(pid)};
   }
-  bool is_interpreter = process_inspection_is_named(name, "python");
+  bool is_interpreter = program_name_is(name, "python");
   struct record_interpreter found = {.is_python = is_interpreter || libraries.has_python,
                                      .obstacle = libraries.has_runtime ? OBSTACLE_NONE
                                                                        : inspect_file(descriptor)};
@@ -109,7 +110,7 @@ static struct record_interpreter inspect_hidden(uint32_t pid) {
   char name[NAME_MAX] = "";
   (void)proc_file_read(proc_path(path, pid, "comm"), name, sizeof(name));
   name[strcspn(name, "\n")] = '\0';
-  return (struct record_interpreter){.is_python = process_inspection_is_named(name, "python"),
+  return (struct record_interpreter){.is_python = program_name_is(name, "python"),
                                      .obstacle = OBSTACLE_HIDDEN};
 }
 

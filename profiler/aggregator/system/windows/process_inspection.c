@@ -2,18 +2,18 @@
 
 #include <windows.h>
 
+#include "profiler/format/program_name.h"
 #include "profiler/system/windows/wide_text.h"
 
 static struct record_interpreter inspect_name(const char *name) {
-  if (process_inspection_is_named(name, "profpython")) {
+  if (program_name_is(name, "profpython")) {
     return (struct record_interpreter){.is_python = true};
   }
-  if (process_inspection_is_named(name, "pypy")) {
+  if (program_name_is(name, "pypy")) {
     return (struct record_interpreter){.is_python = true, .obstacle = OBSTACLE_PYPY};
   }
   /* Only profpython.exe loads the runtime. */
-  bool is_python =
-      process_inspection_is_named(name, "python") || process_inspection_is_named(name, "pythonw");
+  bool is_python = program_name_is(name, "python") || program_name_is(name, "pythonw");
   return (struct record_interpreter){
       .is_python = is_python, .obstacle = is_python ? OBSTACLE_NO_RUNTIME : OBSTACLE_NOT_PYTHON};
 }
