@@ -1,5 +1,7 @@
 """The threads of libraries, and --prof-native."""
 
+import sys
+
 import pytest
 from extension_builder import build_unruly
 from harness import program
@@ -74,6 +76,13 @@ def test_native_frames_stand_between_the_right_python_frames(runner, work, case)
     whole = in_native.having(*OUTER, "<lambda>", CALL, "in_native").having(*KERNEL)
     work.assert_mostly(in_native, whole)
     assert not stacks.matching(r"_PyEval|PyObject_Call|Py_RunMain|__libc_start|start_thread")
+
+
+def test_the_start_of_a_stock_python_has_no_frames(runner):
+    runner.profiled("--prof-native", "--prof-run", sys.executable, CASES, "in_native").succeeded()
+    stacks = read_stacks(runner).having("in_native")
+    assert stacks
+    assert set(stacks.matching("^<module> > ")) == set(stacks)
 
 
 def test_a_deep_stack_keeps_its_python_frames_and_its_inner_native_ones(runner, work):
