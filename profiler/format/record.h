@@ -23,6 +23,7 @@ enum {
   RECORD_AWAIT_WIDTH = 2,    /* context, await_us */
   RECORD_RESIDENT_WIDTH = 2, /* process, bytes */
   RECORD_HOLDINGS_WIDTH = 6, /* site, context, is_native, bytes allocated, at the peak, held */
+  RECORD_OWN_PEAK_WIDTH = 2, /* site, bytes */
   RECORD_HEAP_WIDTH = 4,     /* site, allocated_bytes, high_bytes, held_bytes */
   /* On the pipe, a sample or an await holds the fields of its context in place of a number. */
   RECORD_CONTEXT_WIDTH = 4,
@@ -72,6 +73,7 @@ enum record_type {
   RECORD_HOLDINGS = 31,
   RECORD_HELD_PEAK = 32,
   RECORD_GROWTH = 33,
+  RECORD_OWN_PEAK = 35,
   RECORD_CORES = 50,
   RECORD_INTERPRETER = 55,
 
@@ -393,6 +395,11 @@ struct record_held_peak {
   uint64_t bytes;
 };
 
+struct record_own_peak {
+  uint64_t process;
+  struct record_numbers values;
+};
+
 struct record_growth {
   uint64_t process;
   uint64_t site;
@@ -567,6 +574,7 @@ struct record {
     struct record_resident resident;
     struct record_holdings holdings;
     struct record_held_peak held_peak;
+    struct record_own_peak own_peak;
     struct record_growth growth;
     struct record_site site;
     struct record_heap heap;

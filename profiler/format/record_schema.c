@@ -55,6 +55,7 @@ static const struct record_schema schemas[] = {
     [RECORD_HOLDINGS] =
         SCHEMA(FIELD(holdings.process), FIELD(holdings.time_us), FIELD(holdings.values)),
     [RECORD_HELD_PEAK] = SCHEMA(FIELD(held_peak.time_us), FIELD(held_peak.bytes)),
+    [RECORD_OWN_PEAK] = SCHEMA(FIELD(own_peak.process), FIELD(own_peak.values)),
     [RECORD_GROWTH] = SCHEMA(FIELD(growth.process), FIELD(growth.site), FIELD(growth.step_us),
                              FIELD(growth.held_kib)),
 

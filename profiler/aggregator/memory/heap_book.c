@@ -176,6 +176,7 @@ void heap_book_write(struct heap_book *book, struct profile_writer *writer, bool
   for (size_t i = 0; i < book->heap_count; i++) {
     struct process_heap *heap = book->heaps[i];
     process_heap_write_holdings(heap, writer, book->peak_serial, has_new_peak);
+    process_heap_write_own_peak(heap, writer);
     if (is_thorough && !heap->has_ended) {
       process_heap_change(heap, now_us, NULL, 0, book->peak_serial);
     }

@@ -24,6 +24,9 @@ struct holding {
   struct figures present; /* Its peak is valid only for `peak_serial`. */
   uint64_t peak_serial;
   struct figures written;
+  uint64_t own_peak_bytes; /* Valid only for `own_serial`. */
+  uint64_t own_serial;
+  uint64_t written_own_peak_bytes;
   uint32_t *points_kib; /* NULL while all are 0. */
 };
 
@@ -136,6 +139,11 @@ static void keep_peak(const struct process_heap *heap, struct holding *holding,
   holding->peak_serial = peak_serial;
 }
 
+static uint64_t own_peak_of(const struct process_heap *heap, const struct holding *holding) {
+  return holding->own_serial == heap->own_serial ? holding->own_peak_bytes
+                                                 : holding->present.held_bytes;
+}
+
 void process_heap_change(struct process_heap *heap, uint64_t time_us,
                          const struct site_amount *amounts, size_t count, uint64_t peak_serial) {
   for (size_t i = 0; heap->has_ended && i < heap->holding_count; i++) {
@@ -152,8 +160,14 @@ void process_heap_change(struct process_heap *heap, uint64_t time_us,
   for (size_t i = 0; i < count; i++) {
     struct holding *holding = &heap->holdings[amounts[i].site - 1];
     keep_peak(heap, holding, peak_serial);
+    holding->own_peak_bytes = own_peak_of(heap, holding);
+    holding->own_serial = heap->own_serial;
     heap->held_bytes += amounts[i].bytes - holding->present.held_bytes;
     holding->present.held_bytes = amounts[i].bytes;
+  }
+  if (heap->held_bytes > heap->own_peak_bytes) {
+    heap->own_peak_bytes = heap->held_bytes;
+    heap->own_serial++;
   }
 }
 
@@ -195,6 +209,29 @@ void process_heap_write_holdings(struct process_heap *heap, struct profile_write
   heap->written_count = heap->holding_count;
   /* A living process gets a record even without a change, since that dates its next allocations. */
   if (*count > 0 || !heap->has_ended) {
+    profile_writer_add(writer, &record);
+  }
+}
+
+void process_heap_write_own_peak(struct process_heap *heap, struct profile_writer *writer) {
+  uint64_t values[RECORD_MAX_NUMBERS];
+  struct record record = {.type = RECORD_OWN_PEAK, .own_peak = {heap->process, {.values = values}}};
+  size_t *count = &record.own_peak.values.count;
+  for (size_t i = 0; i < heap->holding_count; i++) {
+    struct holding *holding = &heap->holdings[i];
+    uint64_t bytes = own_peak_of(heap, holding);
+    if (bytes == holding->written_own_peak_bytes) {
+      continue;
+    }
+    if (*count + RECORD_OWN_PEAK_WIDTH > RECORD_MAX_NUMBERS) {
+      profile_writer_add(writer, &record);
+      *count = 0;
+    }
+    values[(*count)++] = i + 1;
+    values[(*count)++] = bytes;
+    holding->written_own_peak_bytes = bytes;
+  }
+  if (*count > 0) {
     profile_writer_add(writer, &record);
   }
 }

@@ -1,5 +1,6 @@
 /* One process's part of the heap book. `peak_serial` names the run's present peak: what a site held
- * then is copied only when the site next changes. */
+ * then is copied only when the site next changes. The process's own peak is kept in the same way.
+ */
 #ifndef PROFPYTHON_AGGREGATOR_MEMORY_PROCESS_HEAP_H
 #define PROFPYTHON_AGGREGATOR_MEMORY_PROCESS_HEAP_H
 
@@ -27,6 +28,8 @@ struct process_heap {
   size_t holding_capacity;
   size_t written_count;
   uint64_t held_bytes;
+  uint64_t own_peak_bytes; /* The most that it has held, */
+  uint64_t own_serial;     /* and the name of that peak. */
   bool has_ended;
   uint64_t end_us;
   uint64_t end_peak_serial;
@@ -60,6 +63,7 @@ void process_heap_end(struct process_heap *heap, uint64_t time_us, uint64_t peak
 /* With `has_new_peak`, the profile has just voided what was written of the peak before. */
 void process_heap_write_holdings(struct process_heap *heap, struct profile_writer *writer,
                                  uint64_t peak_serial, bool has_new_peak);
+void process_heap_write_own_peak(struct process_heap *heap, struct profile_writer *writer);
 void process_heap_write_growth(struct process_heap *heap, struct profile_writer *writer);
 
 void process_heap_free(struct process_heap *heap);

@@ -34,6 +34,23 @@ static void rounds_count_in_the_order_of_time_and_not_of_arrival(void **state) {
   assert_int_equal(written_peak_bytes(*state, &book), 120);
 }
 
+static void a_process_keeps_what_it_held_at_its_own_peak(void **state) {
+  struct heap_book book = {0};
+  struct program first = make_program(*state, 1);
+  struct program second = make_program(*state, 2);
+  assert_true(hold(&book, &first, 100, 1, 70));
+  assert_true(hold(&book, &first, 200, 2, 10));
+  assert_true(hold(&book, &first, 300, 1, 0));
+  assert_true(hold(&book, &first, 400, 2, 50));
+  assert_true(hold(&book, &second, 500, 1, 900));
+  assert_int_equal(written_peak_bytes(*state, &book), 950);
+  const struct record_own_peak *peak = &scratch_record(*state, RECORD_OWN_PEAK, 1)->own_peak;
+  const uint64_t expected[] = {1, 70, 2, 10};
+  assert_int_equal(peak->process, 1);
+  assert_int_equal(peak->values.count, 2 * RECORD_OWN_PEAK_WIDTH);
+  assert_memory_equal(peak->values.values, expected, sizeof(expected));
+}
+
 static void a_process_that_has_ended_counts_again_if_it_comes_back(void **state) {
   struct heap_book book = {0};
   struct program first = make_program(*state, 1);
@@ -75,6 +92,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       SCRATCH_TEST(rounds_count_in_the_order_of_time_and_not_of_arrival),
       SCRATCH_TEST(a_process_that_has_ended_counts_again_if_it_comes_back),
+      SCRATCH_TEST(a_process_keeps_what_it_held_at_its_own_peak),
       SCRATCH_TEST(nonsense_is_refused),
       cmocka_unit_test(since_a_survey_private_gains_add_up_and_mapped_ones_do_not),
   };
