@@ -7,6 +7,7 @@ add_library(profpython_model STATIC
   loss.c
   measure.c
   memory.c
+  native_frames.c
   obstacle.c
   profile.c
   profile_error.c
@@ -25,6 +26,7 @@ add_library(profpython_model STATIC
   reading/sample_loader.c
   reading/unseen_time.c
   reading/window_loader.c
+  span_list.c
   stack_time_table.c
   time_window.c
   totals.c)

@@ -52,6 +52,12 @@ struct memory_point memory_resident_peak(const struct profile *profile) {
   return peak;
 }
 
+void memory_use_own_peak(struct process_memory *memory) {
+  for (size_t i = 0; i < memory->stack_count; i++) {
+    memory->stacks[i].peak_bytes = memory->stacks[i].own_peak_bytes;
+  }
+}
+
 bool process_death_describe(struct process_death death, char text[MEMORY_DEATH_TEXT_BYTES]) {
   const char *cause = death.is_out_of_memory ? " (out of memory)" : "";
   size_t name_count = sizeof(signal_names) / sizeof(signal_names[0]);

@@ -37,8 +37,9 @@ struct stack_memory {
   uint32_t label;
   bool is_native; /* Not from one of Python's allocators. */
   uint64_t allocated_bytes;
-  uint64_t peak_bytes; /* Held at the run's peak. */
-  uint64_t live_bytes; /* Held when the program ended, or was killed. */
+  uint64_t peak_bytes;     /* Held at the run's peak. */
+  uint64_t own_peak_bytes; /* Held at its process's peak. The same, if that was not recorded. */
+  uint64_t live_bytes;     /* Held when the program ended, or was killed. */
   /* Above 0 if it is a likely leak: its part in how fast its line's holdings kept growing. */
   uint64_t leak_bytes_per_s;
 };
@@ -63,6 +64,9 @@ struct run_memory {
 
 /* The most that was resident at once, over all runs. Of 0 bytes if nothing was measured. */
 struct memory_point memory_resident_peak(const struct profile *profile);
+
+/* For a report of one process: makes its own peak the one that `peak_bytes` is of. */
+void memory_use_own_peak(struct process_memory *memory);
 
 /* What was resident or held at that time. 0 before the first point. */
 uint64_t memory_series_at(const struct memory_series *series, uint64_t unix_us);

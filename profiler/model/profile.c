@@ -78,11 +78,19 @@ uint64_t profile_elapsed_us(const struct profile *profile) {
   return end_us - profile_start_unix_us(profile);
 }
 
+uint64_t profile_origin_unix_us(const struct profile *profile) {
+  uint64_t start_unix_us = profile_start_unix_us(profile);
+  uint64_t origin_unix_us = profile->selection.origin_unix_us;
+  return origin_unix_us != 0 && origin_unix_us < start_unix_us ? origin_unix_us : start_unix_us;
+}
+
 void profile_free(struct profile *profile) {
   for (uint32_t i = 0; i < profile->process_count; i++) {
     stack_time_table_free(&profile->processes[i].stacks);
     stack_time_table_free(&profile->processes[i].awaits);
-    free(profile->processes[i].await_spans);
+    for (enum span_kind kind = 0; kind < SPAN_KIND_COUNT; kind++) {
+      span_list_free(&profile->processes[i].spans[kind]);
+    }
     process_memory_free(&profile->processes[i].memory);
   }
   for (uint32_t i = 0; i < profile->thread_count; i++) {
@@ -90,6 +98,7 @@ void profile_free(struct profile *profile) {
   }
   for (size_t i = 0; i < profile->run_count; i++) {
     run_memory_free(&profile->runs[i].memory);
+    time_window_free(&profile->runs[i].window);
   }
   free(profile->threads);
   free(profile->runs);

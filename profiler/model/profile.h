@@ -15,6 +15,7 @@
 #include "profiler/model/history.h"
 #include "profiler/model/memory.h"
 #include "profiler/model/selection.h"
+#include "profiler/model/span_list.h"
 #include "profiler/model/stack_time_table.h"
 
 /* These four are keys of intern tables, so they have no padding. */
@@ -58,14 +59,8 @@ struct profile_run {
   struct run_memory memory;
   uint64_t quota_millicores; /* Its container's limit, or 0. */
   uint64_t paused_us;        /* The part of that for which recording was paused. */
+  struct time_window window;
   bool is_complete;
-};
-
-/* What tasks awaited at one stack between two times. */
-struct await_span {
-  struct stack_time item;
-  uint64_t start_unix_us;
-  uint64_t end_unix_us;
 };
 
 struct profile_process {
@@ -97,11 +92,9 @@ struct profile_process {
   struct time_spent time;
   uint64_t recorded_cpu_us; /* In its samples, whether or not they count. */
   struct sampling_totals sampling;
-  struct stack_time_table stacks; /* Sealed. */
-  struct stack_time_table awaits; /* Sealed. Its wall time is that of suspended tasks. */
-  struct await_span *await_spans; /* Only if the profile keeps samples. They add up to `awaits`. */
-  size_t await_span_count;
-  size_t await_span_capacity;
+  struct stack_time_table stacks;          /* Sealed. */
+  struct stack_time_table awaits;          /* Sealed. Its wall time is that of suspended tasks. */
+  struct span_list spans[SPAN_KIND_COUNT]; /* Only if the profile keeps samples. */
   struct process_memory memory;
   uint32_t first_thread; /* Its main thread, or 0. */
 };
@@ -155,6 +148,7 @@ struct profile {
   bool has_contexts; /* Some run is newer than format 1, and so marks the stacks that it guessed. */
   bool has_stops;    /* Some process was stopped by a signal. */
   bool has_awaits;
+  bool has_dropped_native_frames;
   struct profile_selection selection; /* Set before reading. */
   bool keeps_samples; /* Set before reading. Memory then grows with the count of samples. */
 };
@@ -182,6 +176,9 @@ bool profile_next_argument(struct record_bytes *argv, struct record_bytes *argum
 /* When the first run began, and the time from then until the last one ended. */
 uint64_t profile_start_unix_us(const struct profile *profile);
 uint64_t profile_elapsed_us(const struct profile *profile);
+
+/* The time from which --since and --until count. Under --since it is before the start. */
+uint64_t profile_origin_unix_us(const struct profile *profile);
 
 /* Leaves the profile empty. */
 void profile_free(struct profile *profile);

@@ -6,12 +6,6 @@
 
 #define NOT_RESUMED UINT64_MAX
 
-struct time_pause {
-  uint64_t from_us;
-  uint64_t until_us;
-  uint64_t earlier_us; /* The length of all pauses before it. */
-};
-
 bool time_window_set_paused(struct time_window *window, uint64_t time_us, bool is_paused) {
   struct time_pause *last =
       window->pause_count > 0 ? &window->pauses[window->pause_count - 1] : NULL;

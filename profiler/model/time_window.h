@@ -1,5 +1,5 @@
 /* The stretches of one run's time that count: those in the selection's span, and not paused. Times
- * are Unix times. Private to the reader. Zeroed, it takes in all time. */
+ * are Unix times. Zeroed, it takes in all time. */
 #ifndef PROFPYTHON_MODEL_TIME_WINDOW_H
 #define PROFPYTHON_MODEL_TIME_WINDOW_H
 
@@ -7,7 +7,11 @@
 #include <stddef.h>
 #include <stdint.h>
 
-struct time_pause;
+struct time_pause {
+  uint64_t from_us;
+  uint64_t until_us;   /* UINT64_MAX if it does not end. */
+  uint64_t earlier_us; /* The length of all pauses before it. */
+};
 
 struct time_window {
   uint64_t from_us;

@@ -49,6 +49,9 @@ struct overall_totals totals_overall(const struct profile *profile, uint32_t pro
   if (process != PROFILE_ALL_PROCESSES) {
     const struct profile_process *chosen = profile_process(profile, process);
     totals.elapsed_us = chosen->end_unix_us - chosen->start_unix_us;
+    totals.paused_us =
+        totals.elapsed_us - time_window_overlap_us(&profile->runs[chosen->run].window,
+                                                   chosen->start_unix_us, chosen->end_unix_us);
     totals.peak_resident_bytes = chosen->memory.resident.peak.bytes;
     add_process(&totals, chosen, not_sampled_stack);
     return totals;

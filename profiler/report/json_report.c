@@ -89,7 +89,14 @@ static void add_finding(struct buffer *output, const struct profile *profile,
   } else {
     buffer_add_text(output, ", \"file\": null, \"line\": null");
   }
-  buffer_add_text(output, "}");
+  json_seconds_field(output, "since_s", finding->since_us);
+  json_seconds_field(output, "until_s", finding->until_us);
+  buffer_add_text(output, ", \"process_ids\": [");
+  for (size_t i = 0; i < finding->process_count; i++) {
+    json_separate(output);
+    json_add_number(output, finding->processes[i]);
+  }
+  buffer_add_text(output, "]}");
 }
 
 static bool add_findings(struct buffer *output, const struct analysis *analysis) {

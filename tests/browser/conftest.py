@@ -1,10 +1,11 @@
-"""Tests of the HTML report in Chromium, on the end-to-end tests' harness.
+"""Tests of the HTML report in Chromium and Firefox, on the end-to-end tests' harness.
 
     PYTHON -m pytest tests/browser --bin=BUILD/bin
 
 PYTHON needs the packages of tests/browser/requirements.txt.
 """
 
+import functools
 import sys
 from pathlib import Path
 
@@ -14,33 +15,57 @@ from playwright.sync_api import expect, sync_playwright
 TESTS = Path(__file__).parent.parent
 sys.path += [str(TESTS), str(TESTS / "e2e")]
 
-from e2e.conftest import (  # noqa: E402, F401
-    build,
-    module_runner,
-    pytest_addoption,
-    pytest_configure,
-    pytest_generate_tests,
-    runner,
-)
+from e2e import conftest as end_to_end  # noqa: E402
+from e2e.conftest import build, module_runner, runner  # noqa: E402, F401
 
-from chromium import find_chromium, launch_chromium  # noqa: E402  # isort: skip
+from browsers import launch_browser  # noqa: E402  # isort: skip
 from drafts import pool_run  # noqa: E402  # isort: skip
 from report_page import TIMEOUT_MS, ReportPage, write_html  # noqa: E402  # isort: skip
 
 expect.set_options(timeout=TIMEOUT_MS)
 
 
-@pytest.fixture(scope="session")
-def browser():
-    if find_chromium() is None:
-        pytest.exit("install Chromium, or name it in $CHROMIUM", returncode=4)
-    with sync_playwright() as playwright:
-        yield launch_chromium(playwright)
+def pytest_addoption(parser):
+    end_to_end.pytest_addoption(parser)
+    parser.addoption("--all-in-firefox", action="store_true", help="not only the marked tests")
+    parser.addoption(
+        "--every-choice",
+        action="store_true",
+        help="compare with the JSON report under every combination of process, label and time",
+    )
+
+
+def pytest_configure(config):
+    end_to_end.pytest_configure(config)
+    config.addinivalue_line("markers", "firefox: runs in Firefox as well as in Chromium")
+    config.addinivalue_line("markers", "chromium_only: needs what a stock Firefox cannot emulate")
+
+
+def pytest_generate_tests(metafunc):
+    end_to_end.pytest_generate_tests(metafunc)
+    markers = {marker.name for marker in metafunc.definition.iter_markers()}
+    is_wanted = "firefox" in markers or metafunc.config.getoption("all_in_firefox")
+    if is_wanted and "chromium_only" not in markers and "browser_name" in metafunc.fixturenames:
+        # One group, so that only one of pytest's workers starts Firefox.
+        firefox = pytest.param("firefox", marks=pytest.mark.xdist_group("firefox"))
+        metafunc.parametrize("browser_name", ["chromium", firefox])
 
 
 @pytest.fixture
-def tab(browser):
+def browser_name():
+    return "chromium"
+
+
+@pytest.fixture(scope="session")
+def start_browser():
+    with sync_playwright() as playwright:
+        yield functools.cache(lambda name: launch_browser(playwright, name))
+
+
+@pytest.fixture
+def tab(start_browser, browser_name):
     """Fails the test if the page throws, logs anything, or asks for anything but itself."""
+    browser = start_browser(browser_name)
     page = browser.new_page(viewport={"width": 1280, "height": 800})
     page.set_default_timeout(TIMEOUT_MS)
     faults = []

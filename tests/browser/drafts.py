@@ -67,6 +67,15 @@ class Draft:
     def label(self, *names):
         return self.stack([(self.add(FUNCTION, 0, 0, name), 0) for name in names])
 
+    def worker_frames(self):
+        """Those of a pool's worker that has no task."""
+        pool = self.file(b"/usr/lib/python3.14/multiprocessing/pool.py", STDLIB)
+        process = self.file(b"/usr/lib/python3.14/multiprocessing/process.py", STDLIB)
+        return [
+            (self.add(FUNCTION, process, 290, b"BaseProcess._bootstrap"), 313),
+            (self.add(FUNCTION, pool, 97, b"worker"), 125),
+        ]
+
     def process(self, argv, start_s, threads, start_site=0):
         """Each thread is a list of a context, its seconds, and whether they were on the CPU."""
         parent = 1 if PROCESS in self.counts else 0
@@ -105,8 +114,6 @@ def pool_run(folder=b"/app", shift=0, load_s=1.0, python_s=0.5, native_s=1.5):
     draft = Draft()
     app = draft.file(folder + b"/app.py", USER, b"\n" * shift + APP)
     solver = draft.file(b"/venv/site-packages/solver/core.py", PACKAGE)
-    pool = draft.file(b"/usr/lib/python3.14/multiprocessing/pool.py", STDLIB)
-    process = draft.file(b"/usr/lib/python3.14/multiprocessing/process.py", STDLIB)
 
     def frame(name, first_line, line):
         return draft.add(FUNCTION, app, first_line + shift, name), line + shift
@@ -114,10 +121,7 @@ def pool_run(folder=b"/app", shift=0, load_s=1.0, python_s=0.5, native_s=1.5):
     top = frame(b"<module>", 1, 14)
     loading = [top, frame(b"main", 10, 11), frame(b"load", 3, 4)]
     mapping = [top, frame(b"main", 10, 12)]
-    worker = [
-        (draft.add(FUNCTION, process, 290, b"BaseProcess._bootstrap"), 313),
-        (draft.add(FUNCTION, pool, 97, b"worker"), 125),
-    ]
+    worker = draft.worker_frames()
     library = [(draft.add(FUNCTION, solver, 1, name), 2) for name in (b"solve", b"factor")]
     summing = draft.context([*worker, frame(b"task", 6, 7)], PYTHON, draft.label(b"work"))
     solving = draft.context(

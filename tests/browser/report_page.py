@@ -5,10 +5,14 @@ import re
 # Only a hang reaches this.
 TIMEOUT_MS = 60_000
 FLAME_ROW_HEIGHT = 24
-UNITS = {"ms": 1e-3, "s": 1, "B": 1, "kB": 1e3, "MB": 1e6, "GB": 1e9}
+AMOUNT = re.compile(r"(\d+(?:\.(\d+))?) ?(\w*)")
+UNITS = {"": 1, "ms": 1e-3, "s": 1, "B": 1, "kB": 1e3, "MB": 1e6, "GB": 1e9, "TB": 1e12}
 
 READ_CELLS = """rows => rows.map(row => [...row.querySelectorAll("[role=cell]")].map(
     cell => [...cell.childNodes].map(node => node.textContent).join(" ").trim()))"""
+READ_FUNCTIONS = """rows => rows.map(row => [
+    [...row.querySelector(".name").children].map(node => node.textContent).join(" ").trim(),
+    [...row.querySelectorAll(".value")].map(cell => cell.textContent)])"""
 READ_PIXEL = """(area, [x, y, name]) => {
     const canvas = area.querySelector("canvas");
     const pixel = new OffscreenCanvas(1, 1).getContext("2d");
@@ -19,16 +23,25 @@ READ_PIXEL = """(area, [x, y, name]) => {
 }"""
 
 
-def write_html(runner, profile, *options):
-    path = profile.with_suffix(".html")
+def write_html(runner, profile, *options, path=None):
+    path = path or profile.with_suffix(".html")
     runner.run_reporter(profile, "-o", path, *options).succeeded()
     return path
 
 
 def amount(text):
     """Seconds or bytes."""
-    number, unit = re.match(r"([\d.]+) (\w+)", text).groups()
+    number, _, unit = AMOUNT.match(text or "0").groups()
     return float(number) * UNITS[unit]
+
+
+def is_shown_as(value, text, noise=0):
+    """Whether the value rounds to the text."""
+    number, decimals, unit = AMOUNT.match(text).groups()
+    # Sizes have three digits, but lose their zeros after the point.
+    places = 3 - len(number.split(".")[0]) if UNITS[unit] > 1 else len(decimals or "")
+    step = 10 ** -max(places, 0) * UNITS[unit] if text != "0" else 0
+    return abs(value - amount(text)) <= step / 2 + noise
 
 
 class ReportPage:
@@ -68,7 +81,8 @@ class ReportPage:
 
     def functions(self):
         """The self and total amounts in the table of functions, by name and place."""
-        return {row[-1]: (row[-7], row[-4]) for row in self.rows()}
+        rows = self.root.locator(".functions .row:not(.head)").evaluate_all(READ_FUNCTIONS)
+        return {name: tuple(values[-2:]) for name, values in rows}
 
     def source_line(self, number):
         return self.region("Source").locator(f"[data-line='{number}']")

@@ -5,7 +5,7 @@ import sys
 import time
 from pathlib import Path
 
-from chromium import find_chromium, launch_chromium
+from browsers import launch_browser
 from playwright.sync_api import sync_playwright
 
 # The second callback runs once the first one's frame has been drawn.
@@ -42,11 +42,9 @@ def list_steps(page, url):
 
 
 def main():
-    if find_chromium() is None:
-        sys.exit("install Chromium, or name it in $CHROMIUM")
     seconds = {}
     with sync_playwright() as playwright:
-        page = launch_chromium(playwright).new_page(viewport={"width": 1440, "height": 900})
+        page = launch_browser(playwright).new_page(viewport={"width": 1440, "height": 900})
         faults = []
         page.on("pageerror", lambda error: faults.append(error.message))
         for name, step in list_steps(page, Path(sys.argv[1]).absolute().as_uri()).items():

@@ -20,6 +20,7 @@ def visit_every_view(report):
     }
 
 
+@pytest.mark.firefox
 def test_url_holds_the_state_and_back_undoes_a_step(visit, pool_html, tab):
     report = visit(pool_html).show("Flame graph")
     report.choose("Metric", "Wall time")
@@ -66,6 +67,7 @@ def test_keyboard_chooses_a_time_and_a_function(visit, pool_html):
     assert report.root.get_by_role("complementary").locator("h2").inner_text() == "load"
 
 
+@pytest.mark.chromium_only
 def test_theme_follows_the_system_until_it_is_switched(visit, pool_html, tab):
     report = visit(pool_html, "view=timeline")
     expect(tab.locator("body")).to_have_css("background-color", "rgb(255, 255, 255)")

@@ -1,7 +1,7 @@
 """Each view of a run whose figures are known: see drafts.pool_run."""
 
 import pytest
-from drafts import AWAITS, FUNCTION, GIL, PYTHON, Draft, pool_run
+from drafts import AWAITS, BLOCKED, FUNCTION, GIL, PYTHON, Draft, pool_run
 from report_page import amount, write_html
 
 TOP = "app.py (top level)"
@@ -76,27 +76,29 @@ def test_timeline_scrolls_through_many_threads(visit, runner):
     frames = [(draft.add(FUNCTION, draft.file(b"/app/app.py"), 1, b"spin"), 2)]
     busy = [(draft.context(frames, PYTHON), 0.1, True)]
     waiting = [(draft.context(frames, GIL), 0.1, False)]
-    draft.process(b"python\0app.py\0", 0, [busy, *[waiting] * 300, busy])
+    idle = [(draft.context(draft.worker_frames(), BLOCKED), 0.1, False)]
+    draft.process(b"python\0app.py\0", 0, [busy, waiting, *[idle] * 300, busy])
     report = visit(write_html(runner, draft.save(runner.profile)), "view=timeline")
     assert report.has_color(LANES, 0.5, lane_y(1), "gil")
     report.page.mouse.move(*report.point(LANES, 0.5, 100))
     report.page.mouse.wheel(0, 100_000)
     report.button("spin 100 ms").wait_for()
     report.toggle("Hide idle threads")
-    assert report.root.locator(".lane-names button").count() == 2
-    assert report.has_color(LANES, 0.5, lane_y(1), "python")
+    assert report.root.locator(".lane-names button").count() == 3
+    assert report.has_color(LANES, 0.5, lane_y(2), "python")
 
 
 def test_dragging_over_the_timeline_narrows_every_view(visit, pool_html):
     report = visit(pool_html, "view=timeline")
     report.drag(LANES, 0.9, 0.6)
     assert amount(report.show("Overview").figure("CPU time")) == pytest.approx(1.8, abs=0.02)
-    assert set(report.show("Functions").functions()) == {
+    functions = report.show("Functions").functions()
+    assert {name for name, (_, total) in functions.items() if total} == {
         "task app.py:6",
         "solver.core.solve solver/core.py:1",
     }
     assert report.show("Source").source_amounts(7) == ["", ""]
-    assert [row[-1] for row in report.show("Labels").rows()] == ["solving", "work"]
+    assert [row[-1] for row in report.show("Labels").rows()] == ["work", "solving"]
     assert report.show("Flame graph").flame_path(0.99)[-1] == "solver.core.solve"
     report.press("Escape")
     assert report.flame_path(0.99)[-1] == "load"
@@ -152,7 +154,7 @@ def test_flame_graph_has_other_shapes(visit, pool_html, checkbox, start, expecte
 def test_flame_graph_counts_waiting_in_wall_time(visit, pool_html):
     report = visit(pool_html, "view=flame")
     report.choose("Metric", "Wall time")
-    assert report.flame_box(0.5, 3)[2] == "7.00 s (100%), self 2.00 s"
+    assert report.flame_box(0.5, 3)[2] == "7.00 s (100%), in its workers 4.00 s, self 2.00 s"
     assert "Blocked" in report.flame_box(0.5, 3)
 
 
@@ -204,11 +206,7 @@ def test_source_has_a_bar_for_each_line(visit, pool_html):
 
 def test_label_narrows_every_view_with_the_labels_inside_it(visit, pool_html):
     report = visit(pool_html, "view=labels")
-    assert [row[::3] for row in report.rows()] == [
-        ["4.00 s", "work"],
-        ["3.00 s", "solving"],
-        ["1.00 s", "loading"],
-    ]
+    assert [row[-1] for row in report.rows()] == ["work", "solving", "loading"]
     report.button("work").click()
     assert report.show("Overview").figure("CPU time") == "4.00 s"
     report.button("work").click()
@@ -239,7 +237,7 @@ def test_comparison_matches_code_that_has_moved(visit, runner):
     assert report.flame_box(0.9, 4)[::2][:2] == ["load", "2.00 s → 1.00 s (\N{MINUS SIGN}1.00 s)"]
     report.toggle("Widths of the base")
     assert "load" in (report.flame_box(0.4, 4)[0], report.flame_box(0.6, 4)[0])
-    assert report.show("Functions").rows()[0][::8] == ["+2.00 s", "task app.py:6"]
+    assert report.show("Functions").rows()[0][::9] == ["+2.00 s", "task app.py:6"]
     assert report.show("Overview").figure("CPU time") == "5.00 s +1.00 s"
 
 

@@ -108,6 +108,17 @@ static void relabel_memory(struct relabelling *work, uint32_t outer,
   memory->stack_count = count;
 }
 
+static void relabel_spans(struct relabelling *work, uint32_t outer, struct span_list *spans) {
+  size_t count = 0;
+  for (size_t i = 0; i < spans->count; i++) {
+    if (relabel(work, outer, spans->items[i].label)) {
+      spans->items[count] = spans->items[i];
+      spans->items[count++].label = work->nested;
+    }
+  }
+  spans->count = count;
+}
+
 static int compare_handovers(const void *first, const void *second) {
   const struct handover *a = first;
   const struct handover *b = second;
@@ -167,6 +178,9 @@ static void relabel_process(struct relabelling *work, uint32_t id) {
   struct time_spent time = relabel_table(work, process->label, &process->stacks);
   (void)relabel_table(work, process->label, &process->awaits);
   relabel_memory(work, process->label, &process->memory);
+  for (enum span_kind kind = 0; kind < SPAN_KIND_COUNT; kind++) {
+    relabel_spans(work, process->label, &process->spans[kind]);
+  }
   if (!is_selected) {
     process->time = time;
     process->is_left_out |= process->stacks.count == 0 && process->awaits.count == 0 &&

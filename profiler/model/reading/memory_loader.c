@@ -20,6 +20,7 @@ struct loaded_heap {
   uint64_t unix_us; /* Of its last `holdings`, and of those before. */
   uint64_t earlier_unix_us;
   uint64_t earlier_resident_bytes; /* The last before the selection's span. */
+  bool has_own_peak;
   struct growth_table growth;
 };
 
@@ -109,7 +110,8 @@ static enum profile_error add_site(struct run_loader *run, struct loaded_heap *h
   return PROFILE_OK;
 }
 
-static enum profile_error set_site(struct run_loader *run, struct loaded_heap *heap,
+static enum profile_error set_site(struct run_loader *run, struct profile_process *process,
+                                   struct loaded_heap *heap,
                                    const uint64_t values[RECORD_HOLDINGS_WIDTH]) {
   uint64_t number = values[0];
   uint64_t allocated_bytes = values[3];
@@ -127,10 +129,15 @@ static enum profile_error set_site(struct run_loader *run, struct loaded_heap *h
     return error;
   }
   struct loaded_site *site = &heap->sites[number - 1];
+  struct span gain = {.stack = stack.stack,
+                      .label = stack.label,
+                      .start_unix_us = heap->earlier_unix_us,
+                      .end_unix_us = heap->unix_us};
   if (allocated_bytes > site->whole_allocated_bytes) {
-    site->memory.allocated_bytes +=
+    gain.amount =
         time_window_share(&run->samples.window, allocated_bytes - site->whole_allocated_bytes,
-                          heap->earlier_unix_us, heap->unix_us);
+                          gain.start_unix_us, gain.end_unix_us);
+    site->memory.allocated_bytes += gain.amount;
     site->whole_allocated_bytes = allocated_bytes;
   }
   site->memory.stack = stack.stack;
@@ -139,7 +146,8 @@ static enum profile_error set_site(struct run_loader *run, struct loaded_heap *h
   site->memory.peak_bytes = values[4];
   site->memory.live_bytes = values[5];
   site->peak_serial = run->memory.peak_serial;
-  return PROFILE_OK;
+  enum span_kind kind = site->memory.is_native ? SPAN_NATIVE_BYTES : SPAN_PYTHON_BYTES;
+  return sample_loader_keep_span(&run->samples, &process->spans[kind], gain);
 }
 
 /* Holdings that a pause asked for are written a little after it, so they get the time of the pause.
@@ -170,7 +178,7 @@ static enum profile_error add_holdings(struct run_loader *run,
     date_holdings(&run->memory, heap, current_run(run)->start_unix_us + record->time_us);
   }
   for (size_t i = 0; i < record->values.count && error == PROFILE_OK; i += RECORD_HOLDINGS_WIDTH) {
-    error = set_site(run, heap, record->values.values + i);
+    error = set_site(run, find_process(run, record->process), heap, record->values.values + i);
   }
   return error;
 }
@@ -184,6 +192,27 @@ static enum profile_error add_held_peak(struct run_loader *run,
   current_run(run)->memory.held_peak =
       (struct memory_point){current_run(run)->start_unix_us + record->time_us, record->bytes};
   return PROFILE_OK;
+}
+
+static enum profile_error add_own_peak(struct run_loader *run,
+                                       const struct record_own_peak *record) {
+  if (record->values.count % RECORD_OWN_PEAK_WIDTH != 0) {
+    return PROFILE_BAD_RECORD;
+  }
+  struct loaded_heap *heap = NULL;
+  enum profile_error error = open_heap(run, record->process, &heap);
+  for (size_t i = 0; i < record->values.count && error == PROFILE_OK; i += RECORD_OWN_PEAK_WIDTH) {
+    const uint64_t *values = record->values.values + i;
+    if (values[0] == 0 || values[0] > heap->site_count) {
+      return PROFILE_BAD_REFERENCE;
+    }
+    if (values[1] > RECORD_MAX_HELD_BYTES) {
+      return PROFILE_BAD_NUMBER;
+    }
+    heap->sites[values[0] - 1].memory.own_peak_bytes = values[1];
+    heap->has_own_peak = true;
+  }
+  return error;
 }
 
 static enum profile_error add_growth(struct run_loader *run, const struct record_growth *record) {
@@ -204,6 +233,8 @@ enum profile_error memory_loader_add(struct run_loader *run, const struct record
       return add_holdings(run, &record->holdings);
     case RECORD_HELD_PEAK:
       return add_held_peak(run, &record->held_peak);
+    case RECORD_OWN_PEAK:
+      return add_own_peak(run, &record->own_peak);
     case RECORD_GROWTH:
       return add_growth(run, &record->growth);
     default:
@@ -231,10 +262,13 @@ static enum profile_error finish_heap(struct run_loader *run, const struct loade
   for (size_t i = 0; i < heap->site_count; i++) {
     struct stack_memory item = heap->sites[i].memory;
     item.peak_bytes = heap->sites[i].peak_serial == run->memory.peak_serial ? item.peak_bytes : 0;
+    item.own_peak_bytes = heap->has_own_peak ? item.own_peak_bytes : item.peak_bytes;
     claim(run->profile, &item.live_bytes);
     claim(run->profile, &item.peak_bytes);
+    claim(run->profile, &item.own_peak_bytes);
     claim(run->profile, &item.allocated_bytes);
-    if (item.allocated_bytes > 0 || item.peak_bytes > 0 || item.live_bytes > 0) {
+    if (item.allocated_bytes > 0 || item.peak_bytes > 0 || item.own_peak_bytes > 0 ||
+        item.live_bytes > 0) {
       memory->stacks[memory->stack_count++] = item;
     }
   }

@@ -37,7 +37,7 @@ static enum profile_error charge_profiled(struct run_loader *loader, uint32_t nu
 }
 
 static enum profile_error charge_remainder(struct run_loader *loader, uint32_t number) {
-  const struct loaded_process *loaded = &loader->processes[number - 1];
+  struct loaded_process *loaded = &loader->processes[number - 1];
   uint64_t explained_us =
       loaded_run_process(loader, number)->recorded_cpu_us + loaded->sampler_cpu_us;
   if (loaded->kernel_cpu_us <= explained_us) {
@@ -51,7 +51,11 @@ static enum profile_error charge_remainder(struct run_loader *loader, uint32_t n
   if (process->kind == PROCESS_KIND_SUPERVISOR) {
     process->sampling.profiler_cpu_us += rest_us;
   } else {
-    process->time.cpu_us += time_window_scale(rest_us, loaded->own_cpu.part, loaded->own_cpu.whole);
+    uint64_t counted_us = time_window_scale(rest_us, loaded->own_cpu.part, loaded->own_cpu.whole);
+    process->spans[SPAN_CPU] = loaded->own_cpu.spans;
+    loaded->own_cpu.spans = (struct span_list){0};
+    span_list_scale(&process->spans[SPAN_CPU], counted_us);
+    process->time.cpu_us += counted_us;
     process->recorded_cpu_us += rest_us;
   }
   return profile_add_to_grand_total(loader->profile, rest_us) ? PROFILE_OK : PROFILE_BAD_NUMBER;
@@ -131,6 +135,21 @@ static struct cpu_account open_account(const struct run_loader *loader, size_t n
   };
 }
 
+/* It is taken to have grown in step with the kernel's totals for ended children. */
+static enum profile_error place_unseen_time(const struct run_loader *loader,
+                                            struct profile_process *unseen) {
+  for (size_t i = 0; i < loader->process_count; i++) {
+    const struct span_list *gains = &loader->processes[i].children_cpu.spans;
+    for (size_t j = 0; j < gains->count; j++) {
+      if (!span_list_add(&unseen->spans[SPAN_CPU], &loader->samples.window, gains->items[j])) {
+        return PROFILE_NO_MEMORY;
+      }
+    }
+  }
+  span_list_scale(&unseen->spans[SPAN_CPU], unseen->time.cpu_us);
+  return PROFILE_OK;
+}
+
 static enum profile_error add_unseen_process(struct run_loader *loader, uint64_t cpu_us) {
   enum profile_error error = loaded_run_reserve_process(loader);
   if (error != PROFILE_OK) {
@@ -148,7 +167,7 @@ static enum profile_error add_unseen_process(struct run_loader *loader, uint64_t
       .end_unix_us = run->end_unix_us,
       .time.cpu_us = cpu_us,
   };
-  return PROFILE_OK;
+  return place_unseen_time(loader, &loader->profile->processes[loader->profile->process_count - 1]);
 }
 
 static enum profile_error add_unseen_time(struct run_loader *loader) {
@@ -167,11 +186,12 @@ static enum profile_error add_unseen_time(struct run_loader *loader) {
     children.whole += loader->processes[number - 1].children_cpu.whole;
     children.part += loader->processes[number - 1].children_cpu.part;
   }
-  uint64_t unseen_us = time_window_scale(unseen_time_us(accounts, loader->process_count),
-                                         children.part, children.whole);
+  uint64_t unseen_us = unseen_time_us(accounts, loader->process_count);
+  uint64_t counted_us = time_window_scale(unseen_us, children.part, children.whole);
   free(accounts);
-  return is_notable(unseen_us, LEAST_UNSEEN_US, seen_us) ? add_unseen_process(loader, unseen_us)
-                                                         : PROFILE_OK;
+  return counted_us > 0 && is_notable(unseen_us, LEAST_UNSEEN_US, seen_us)
+             ? add_unseen_process(loader, counted_us)
+             : PROFILE_OK;
 }
 
 enum profile_error run_loader_finish(struct run_loader *loader, bool is_complete) {

@@ -126,6 +126,13 @@ static enum profile_error add_awaits(struct run_loader *loader,
                                   loaded_run_process_id(loader, record->process), record);
 }
 
+/* False if memory ran out. */
+static bool count_total(const struct run_loader *loader, const struct profile_process *process,
+                        struct windowed_total *total, uint64_t unix_us, uint64_t whole) {
+  struct span gain = window_loader_count(&loader->samples.window, process, total, unix_us, whole);
+  return sample_loader_keep_span(&loader->samples, &total->spans, gain) == PROFILE_OK;
+}
+
 static enum profile_error add_usage(struct run_loader *loader, const struct record_usage *usage) {
   if (!loaded_run_has_process(loader, usage->process)) {
     return PROFILE_BAD_REFERENCE;
@@ -137,9 +144,11 @@ static enum profile_error add_usage(struct run_loader *loader, const struct reco
   struct loaded_process *loaded = &loader->processes[usage->process - 1];
   uint64_t unix_us = loaded_run(loader)->start_unix_us + usage->time_us;
   const struct profile_process *process = loaded_run_process(loader, usage->process);
-  window_loader_count(&loader->samples.window, process, &loaded->own_cpu, unix_us, usage->cpu_us);
-  window_loader_count(&loader->samples.window, process, &loaded->children_cpu, unix_us,
-                      usage->children_cpu_us);
+  if (!count_total(loader, process, &loaded->own_cpu, unix_us,
+                   usage->cpu_us + usage->exit_cpu_us) ||
+      !count_total(loader, process, &loaded->children_cpu, unix_us, usage->children_cpu_us)) {
+    return PROFILE_NO_MEMORY;
+  }
   loaded->usage_us = usage->time_us;
   loaded->children_cpu_us = usage->children_cpu_us;
   loaded->kernel_cpu_us = usage->cpu_us + usage->exit_cpu_us;
@@ -235,6 +244,10 @@ void run_loader_free(struct run_loader *loader) {
   code_loader_free(&loader->code);
   label_loader_free(&loader->labels);
   memory_loader_free(&loader->memory);
+  for (size_t i = 0; i < loader->process_count; i++) {
+    span_list_free(&loader->processes[i].own_cpu.spans);
+    span_list_free(&loader->processes[i].children_cpu.spans);
+  }
   free(loader->processes);
   sample_loader_free(&loader->samples);
 }

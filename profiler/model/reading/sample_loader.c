@@ -174,16 +174,20 @@ enum profile_error sample_loader_end_thread(struct sample_loader *loader, uint64
   return PROFILE_OK;
 }
 
-static enum profile_error charge_awaits(struct profile *profile, struct profile_process *process,
-                                        struct await_span span) {
-  if (profile->keeps_samples) {
-    if (!array_reserve(&process->await_spans, &process->await_span_capacity,
-                       process->await_span_count + 1, sizeof(span))) {
-      return PROFILE_NO_MEMORY;
-    }
-    process->await_spans[process->await_span_count++] = span;
-  }
-  return add_to_table(profile, &process->awaits, span.item);
+enum profile_error sample_loader_keep_span(const struct sample_loader *loader,
+                                           struct span_list *list, struct span span) {
+  return !loader->profile->keeps_samples || span_list_add(list, &loader->window, span)
+             ? PROFILE_OK
+             : PROFILE_NO_MEMORY;
+}
+
+static enum profile_error charge_awaits(struct sample_loader *loader, uint32_t id,
+                                        struct stack_time item, uint64_t since_us,
+                                        uint64_t until_us) {
+  struct profile_process *process = &loader->profile->processes[id - 1];
+  struct span span = {item.stack, item.label, item.activity, item.time.wall_us, since_us, until_us};
+  enum profile_error error = sample_loader_keep_span(loader, &process->spans[SPAN_AWAIT], span);
+  return error == PROFILE_OK ? add_to_table(loader->profile, &process->awaits, item) : error;
 }
 
 enum profile_error sample_loader_add_awaits(struct sample_loader *loader,
@@ -207,8 +211,7 @@ enum profile_error sample_loader_add_awaits(struct sample_loader *loader,
     item.time.wall_us = time_window_share(&loader->window, item.time.wall_us, since_us, until_us);
     if (item.time.wall_us > 0) {
       profile->has_awaits = true;
-      error = charge_awaits(profile, &profile->processes[process - 1],
-                            (struct await_span){item, since_us, until_us});
+      error = charge_awaits(loader, process, item, since_us, until_us);
     }
   }
   return error;
@@ -256,6 +259,12 @@ enum profile_error sample_loader_add_remainder(struct sample_loader *loader, uin
                                   time_window_share(&loader->window, remainder.cpu_us,
                                                     remainder.since_unix_us, owner->end_unix_us)};
   enum profile_error error = code_loader_add_placeholder(profile, remainder.name, &sample.stack);
+  if (error == PROFILE_OK) {
+    error = sample_loader_keep_span(loader, &profile->processes[process - 1].spans[SPAN_CPU],
+                                    (struct span){sample.stack, 0, remainder.activity,
+                                                  sample.time.cpu_us, remainder.since_unix_us,
+                                                  owner->end_unix_us});
+  }
   return error == PROFILE_OK ? place_sample(loader, owner->first_thread, sample) : error;
 }
 

@@ -67,6 +67,10 @@ enum profile_error sample_loader_add_remainder(struct sample_loader *loader, uin
 /* Nothing may be added to the process afterwards. */
 enum profile_error sample_loader_seal(struct sample_loader *loader, uint32_t process);
 
+/* Adds the span to the list if the profile keeps samples. */
+enum profile_error sample_loader_keep_span(const struct sample_loader *loader,
+                                           struct span_list *list, struct span span);
+
 void sample_loader_free(struct sample_loader *loader);
 
 #endif

@@ -25,14 +25,20 @@ void window_loader_cut(const struct time_window *window, uint64_t start_unix_us,
   pieces[2] = (struct stack_time){.time.wall_us = wall_us - before_us - counted_us};
 }
 
-void window_loader_count(const struct time_window *window, const struct profile_process *process,
-                         struct windowed_total *total, uint64_t unix_us, uint64_t whole) {
-  uint64_t since_us = total->time_us != 0 ? total->time_us : process->start_unix_us;
+struct span window_loader_count(const struct time_window *window,
+                                const struct profile_process *process, struct windowed_total *total,
+                                uint64_t unix_us, uint64_t whole) {
+  struct span gain = {
+      .start_unix_us = total->time_us != 0 ? total->time_us : process->start_unix_us,
+      .end_unix_us = unix_us,
+  };
   if (whole > total->whole) {
-    total->part += time_window_share(window, whole - total->whole, since_us, unix_us);
+    gain.amount = time_window_share(window, whole - total->whole, gain.start_unix_us, unix_us);
+    total->part += gain.amount;
     total->whole = whole;
   }
   total->time_us = unix_us;
+  return gain;
 }
 
 /* All that lies outside the span has stack 0, and no CPU time. */
@@ -63,7 +69,7 @@ static void trim_process(const struct time_window *window, struct profile_proces
   process->end_unix_us = time_window_clamp(window, end_unix_us);
 }
 
-void window_loader_finish(const struct time_window *window, struct profile *profile,
+void window_loader_finish(struct time_window *window, struct profile *profile,
                           uint32_t first_process) {
   struct profile_run *run = &profile->runs[profile->run_count - 1];
   if (!time_window_is_narrow(window)) {
@@ -82,4 +88,6 @@ void window_loader_finish(const struct time_window *window, struct profile *prof
        id > 0 && profile_thread(profile, id)->process >= first_process; id--) {
     trim_thread(window, &profile->threads[id - 1]);
   }
+  run->window = *window;
+  *window = (struct time_window){0};
 }

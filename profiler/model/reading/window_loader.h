@@ -15,6 +15,7 @@ struct windowed_total {
   uint64_t time_us;
   uint64_t whole;
   uint64_t part;
+  struct span_list spans; /* Of that part, if the profile keeps samples. */
 };
 
 /* For the run whose header this is. False if memory ran out. */
@@ -26,12 +27,15 @@ bool window_loader_begin(struct time_window *window, struct profile_selection *s
 void window_loader_cut(const struct time_window *window, uint64_t start_unix_us,
                        struct stack_time sample, struct stack_time pieces[WINDOW_LOADER_PIECES]);
 
-/* Notes that this running total of the process had reached `whole` at that time. */
-void window_loader_count(const struct time_window *window, const struct profile_process *process,
-                         struct windowed_total *total, uint64_t unix_us, uint64_t whole);
+/* Notes that this running total of the process had reached `whole` at that time. Gives what it has
+ * gained in the window since it was last noted. */
+struct span window_loader_count(const struct time_window *window,
+                                const struct profile_process *process, struct windowed_total *total,
+                                uint64_t unix_us, uint64_t whole);
 
-/* Moves the starts and ends of the last run, and of its processes and threads, into the span. */
-void window_loader_finish(const struct time_window *window, struct profile *profile,
+/* Moves the starts and ends of the last run, and of its processes and threads, into the span. The
+ * run takes the window over. */
+void window_loader_finish(struct time_window *window, struct profile *profile,
                           uint32_t first_process);
 
 #endif

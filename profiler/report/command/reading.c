@@ -2,6 +2,8 @@
 
 #include <inttypes.h>
 
+#include "profiler/model/native_frames.h"
+#include "profiler/model/totals.h"
 #include "profiler/report/command/choice.h"
 #include "profiler/report/command/files.h"
 #include "profiler/report/command/message.h"
@@ -28,6 +30,18 @@ static bool check_contents(const struct profile *profile, const struct command_o
     return true;
   }
   return false;
+}
+
+/* False if the profile does not hold what the options ask for. */
+static bool fit_to_options(struct profile *profile, const struct command_options *options,
+                           const char *which) {
+  if (!check_contents(profile, options, which)) {
+    return false;
+  }
+  if (options->report.process != PROFILE_ALL_PROCESSES) {
+    memory_use_own_peak(&profile->processes[options->report.process - 1].memory);
+  }
+  return true;
 }
 
 static struct profile empty_profile(const struct command_options *options) {
@@ -66,7 +80,21 @@ static bool load_profile(struct reading *reading, struct command_options *option
       !reading->profile.has_awaits) {
     message_print("warning: no task awaited anything, so --metric=await shows nothing");
   }
-  return check_contents(&reading->profile, options, "the profile");
+  return fit_to_options(&reading->profile, options, "the profile");
+}
+
+static bool make_comparable(struct reading *reading) {
+  bool base_has_native = native_frames_are_in(&reading->base);
+  if (base_has_native == native_frames_are_in(&reading->profile)) {
+    return true;
+  }
+  message_print("warning: only %s has native frames, so they are left out",
+                base_has_native ? "the base" : "the new profile");
+  if (!native_frames_drop(base_has_native ? &reading->base : &reading->profile)) {
+    message_print(MESSAGE_NO_MEMORY);
+    return false;
+  }
+  return true;
 }
 
 static bool load_base(struct reading *reading, struct command_options *options) {
@@ -77,7 +105,7 @@ static bool load_base(struct reading *reading, struct command_options *options) 
                  read_file(reading, &reading->base, options->base_path, buffer_bytes(&path).data) !=
                      INPUT_FAILED;
   buffer_free(&path);
-  return is_read && check_contents(&reading->base, options, "the base");
+  return is_read && fit_to_options(&reading->base, options, "the base") && make_comparable(reading);
 }
 
 bool reading_load(struct reading *reading, struct command_options *options) {

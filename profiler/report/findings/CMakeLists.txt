@@ -1,6 +1,7 @@
 target_sources(profpython_report PRIVATE
   blame.c
   cores.c
+  extent.c
   findings.c
   gil.c
   imbalance.c

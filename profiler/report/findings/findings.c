@@ -1,25 +1,44 @@
 #include "profiler/report/findings/findings.h"
 
-#include <math.h>
+#include <stdlib.h>
 
+#include "profiler/report/findings/extent.h"
 #include "profiler/report/findings/kinds.h"
 
 /* A finding must cost this much, and its kind's share of the run on top. */
 #define LEAST_COST_US 100000.0
+
+enum {
+  WORKERS = 1U << ROLE_WORKER,
+  ALL_WHO_WORK = WORKERS | 1U << ROLE_LEADER,
+  ANYONE = ALL_WHO_WORK | 1U << ROLE_NONE | 1U << ROLE_SERVICE | 1U << ROLE_FORK_SERVER,
+};
+
+enum {
+  STARTING = 1U << WORK_START | 1U << WORK_BLOCKED_START,
+  IN_TASKS = 1U << WORK_TASK | 1U << WORK_LIBRARY,
+  IN_ANY_STATE = (1U << (WORK_OTHER + 1)) - 1,
+};
 
 static const struct {
   const char *name;
   const char *title;
   double least_share;
   bool (*explain)(const struct study *study, struct finding *finding);
+  struct involvement involvement;
 } kinds[FINDING_KIND_COUNT] = {
-    [FINDING_WORKER_STARTUP] = {"worker_startup", "Worker start-up", 0.2, worker_startup_explain},
-    [FINDING_SERIALIZATION] = {"serialization", "Sending data", 0.15, serialization_explain},
-    [FINDING_IMBALANCE] = {"imbalance", "Uneven tasks", 0.125, imbalance_explain},
-    [FINDING_SERIAL_PHASE] = {"serial_phase", "Serial phase", 0.125, serial_phase_explain},
-    [FINDING_GIL] = {"gil", "Waiting for the GIL", 0.15, gil_explain},
-    [FINDING_OVERSUBSCRIPTION] = {"oversubscription", "Too many threads", 0.2,
-                                  oversubscription_explain},
+    [FINDING_WORKER_STARTUP] =
+        {"worker_startup", "Worker start-up", 0.2, worker_startup_explain, {ANYONE, STARTING}},
+    [FINDING_SERIALIZATION] =
+        {"serialization", "Sending data", 0.15, serialization_explain, {ANYONE, 1U << WORK_SEND}},
+    [FINDING_IMBALANCE] =
+        {"imbalance", "Uneven tasks", 0.125, imbalance_explain, {WORKERS, IN_ANY_STATE}},
+    [FINDING_SERIAL_PHASE] =
+        {"serial_phase", "Serial phase", 0.125, serial_phase_explain, {ALL_WHO_WORK, IN_ANY_STATE}},
+    [FINDING_GIL] =
+        {"gil", "Waiting for the GIL", 0.15, gil_explain, {ANYONE, 1U << WORK_GIL_WAIT}},
+    [FINDING_OVERSUBSCRIPTION] =
+        {"oversubscription", "Too many threads", 0.2, oversubscription_explain, {ANYONE, IN_TASKS}},
 };
 
 static void insert(struct findings *findings, struct finding finding) {
@@ -32,10 +51,7 @@ static void insert(struct findings *findings, struct finding finding) {
 
 static bool add_kind(const struct study *study, enum finding_kind kind, struct findings *findings) {
   double least_us = LEAST_COST_US + kinds[kind].least_share * study->elapsed_us;
-  double cost_us = 0;
-  for (uint32_t i = 0; i < study->bin_count; i++) {
-    cost_us += loss_us(study, &study->bins[i], kind);
-  }
+  double cost_us = loss_in_all_us(study, kind);
   if (cost_us < least_us) {
     return true;
   }
@@ -48,6 +64,7 @@ static bool add_kind(const struct study *study, enum finding_kind kind, struct f
     is_done = blame_finish(&blame, &finding);
   }
   if (is_done && (double)finding.cost_us >= least_us) {
+    is_done = extent_find(study, kinds[kind].involvement, &finding);
     insert(findings, finding);
   } else {
     buffer_free(&finding.text);
@@ -61,7 +78,6 @@ static bool add_kinds(const struct profile *profile, struct findings *findings) 
   for (unsigned kind = 0; is_done && kind < FINDING_KIND_COUNT; kind++) {
     is_done = add_kind(&study, (enum finding_kind)kind, findings);
   }
-  findings->cores = study.workers.cores;
   study_free(&study);
   return is_done;
 }
@@ -72,12 +88,7 @@ bool findings_find(const struct profile *profile, struct findings *findings) {
   bool may_have_any = profile->thread_count > 1 && profile->history.span_count > 0 &&
                       profile->selection.label == NULL &&
                       (double)profile_elapsed_us(profile) >= LEAST_COST_US;
-  bool is_done =
-      may_have_any ? add_kinds(profile, findings) : cores_count(profile, NULL, &findings->cores);
-  if (isinf(findings->cores)) {
-    findings->cores = 0;
-  }
-  return is_done;
+  return !may_have_any || add_kinds(profile, findings);
 }
 
 bool findings_find_for_report(const struct analysis *analysis, struct findings *findings) {
@@ -97,6 +108,7 @@ const char *finding_kind_title(enum finding_kind kind) {
 void findings_free(struct findings *findings) {
   for (size_t i = 0; i < FINDING_KIND_COUNT; i++) {
     buffer_free(&findings->items[i].text);
+    free(findings->items[i].processes);
   }
-  findings->count = 0;
+  *findings = (struct findings){0};
 }

@@ -21,6 +21,10 @@ struct finding {
   uint64_t cost_us;  /* Of elapsed time. All of a run's findings add up to less than it took. */
   uint32_t function; /* That holds the line which is the cause. It has a file. 0 if unknown. */
   uint32_t line;
+  uint64_t since_us; /* The stretch that lost most of the time, counted as --since counts. */
+  uint64_t until_us;
+  uint32_t *processes; /* Those that it is about in that stretch, in order. */
+  size_t process_count;
   /* One sentence on what was measured, and one on what to try. Neither repeats the cost or the
    * line. They quote names from the profile, and so may hold any byte. */
   struct buffer text;
@@ -29,7 +33,6 @@ struct finding {
 struct findings {
   struct finding items[FINDING_KIND_COUNT]; /* At most one of a kind, largest first. */
   size_t count;
-  double cores; /* That the run could use, with or without findings. 0 if unknown. */
 };
 
 /* False if memory ran out. Free the findings even then. Touches no global state. */

@@ -67,3 +67,11 @@ double loss_us(const struct study *study, const struct time_bin *bin, enum findi
       return crowding_us(study, bin);
   }
 }
+
+double loss_in_all_us(const struct study *study, enum finding_kind kind) {
+  double sum_us = 0;
+  for (uint32_t i = 0; i < study->bin_count; i++) {
+    sum_us += loss_us(study, &study->bins[i], kind);
+  }
+  return sum_us;
+}

@@ -8,6 +8,8 @@
 /* How much of the time bin was lost in this way. */
 double loss_us(const struct study *study, const struct time_bin *bin, enum finding_kind kind);
 
+double loss_in_all_us(const struct study *study, enum finding_kind kind);
+
 /* How many of `width` workers could be busy at once. At least 1. */
 double loss_usable_width(const struct study *study, uint32_t width);
 

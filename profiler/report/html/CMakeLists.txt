@@ -10,11 +10,11 @@ add_custom_command(
 add_library(profpython_html_page STATIC ${CMAKE_CURRENT_BINARY_DIR}/page.c)
 
 target_sources(profpython_report PRIVATE
-  await_data.c
   code_data.c
   html_report.c
   packed.c
   process_data.c
   profile_data.c
-  sample_data.c)
+  sample_data.c
+  span_data.c)
 target_link_libraries(profpython_report PRIVATE profpython_html_page)

@@ -1,4 +1,4 @@
-/* Files, functions and stacks, and how the text views fold them. */
+/* Files with their source, functions and stacks, and how the text views fold them. */
 #include "profiler/report/analysis/call_tree.h"
 #include "profiler/report/html/packed.h"
 #include "profiler/report/html/profile_data.h"
@@ -8,6 +8,7 @@
 enum folding_flag {
   FOLDING_IS_IDLE = 1,
   FOLDING_IS_PLUMBING = 2,
+  FOLDING_IS_IN_NATIVE_THREAD = 4,
 };
 
 static const char *describe_file(const struct indexed_file *file, enum file_origin origin) {
@@ -106,6 +107,7 @@ static void write_folding(const struct call_tree *tree, unsigned mode, struct bu
     buffer_add_varint(&numbers, credit->call != 0 ? id - credit->call + 1 : 0);
     buffer_add_varint(&numbers,
                       (credit->is_idle ? FOLDING_IS_IDLE : 0U) |
+                          (credit->is_in_native_thread ? FOLDING_IS_IN_NATIVE_THREAD : 0U) |
                           (credit->owner_kind == OWNER_PLUMBING ? FOLDING_IS_PLUMBING : 0U));
   }
   json_separate(output);
@@ -128,9 +130,25 @@ static void write_foldings(const struct analysis *analysis, struct buffer *outpu
   call_tree_free(&tree);
 }
 
+static void write_source(const struct profile *profile, struct buffer *output) {
+  struct buffer places = {0};
+  data_add_key(output, "sourceTexts");
+  buffer_add_text(output, "[");
+  for (uint32_t id = 1; id <= profile->source_keys.count; id++) {
+    const struct profile_source_key *key = intern_table_key(&profile->source_keys, id, NULL);
+    buffer_add_varint(&places, key->file);
+    buffer_add_varint(&places, key->line);
+    json_separate(output);
+    json_add_string(output, profile_source_line(profile, key->file, key->line));
+  }
+  buffer_add_text(output, "]");
+  data_add_packed(output, "sourcePlaces", &places);
+}
+
 void code_data_write(const struct profile_data *data, struct buffer *output) {
   write_files(&data->analysis, output);
   write_functions(&data->analysis, output);
   write_stacks(data->analysis.profile, output);
   write_foldings(&data->analysis, output);
+  write_source(data->analysis.profile, output);
 }

@@ -1,11 +1,13 @@
 #include "profiler/report/html/html_report.h"
 
 #include <limits.h>
+#include <math.h>
 
 #include "profiler/model/bytes.h"
 #include "profiler/report/analysis/program.h"
 #include "profiler/report/diff/matching.h"
 #include "profiler/report/findings/findings.h"
+#include "profiler/report/findings/study.h"
 #include "profiler/report/html/page.h"
 #include "profiler/report/html/profile_data.h"
 #include "profiler/report/json_text.h"
@@ -38,59 +40,72 @@ static void write_warnings(const struct analysis *analysis, struct buffer *outpu
 
 static void write_run(const struct profile_data *data, struct buffer *output) {
   const struct profile *profile = data->analysis.profile;
-  const struct overall_totals *totals = &data->analysis.totals;
-  struct memory_point peak = memory_resident_peak(profile);
+  double cores = 0;
+  output->has_failed |= !cores_count(profile, NULL, &cores);
   data_add_string(output, "program", name_program(profile));
-  data_add_number(output, "startUnixUs", data->start_unix_us);
-  data_add_number(output, "pausedUs", totals->paused_us);
-  data_add_number(output, "profilerCpuUs", totals->sampling.profiler_cpu_us);
-  data_add_number(output, "peakBytes", peak.bytes);
-  data_add_number(output, "peakTimeUs", profile_data_time_us(data, peak.unix_us));
-  write_warnings(&data->analysis, output);
+  data_add_number(output, "startUnixUs", data->origin_unix_us);
+  data_add_number(output, "profilerCpuUs", data->analysis.totals.sampling.profiler_cpu_us);
+  data_add_number(output, "millicores", isinf(cores) ? 0 : (uint64_t)(cores * MILLICORES_PER_CORE));
 }
 
-static void write_findings(const struct profile *profile, struct buffer *output) {
-  struct findings findings = {0};
-  if (!findings_find(profile, &findings)) {
-    output->has_failed = true;
+static void write_selection(const struct profile_data *data, struct buffer *output) {
+  const struct profile_selection *selection = &data->analysis.profile->selection;
+  data_add_key(output, "selection");
+  buffer_add_text(output, "{");
+  data_add_number(output, "process", data->chosen_process);
+  data_add_string(output, "label", record_text(selection->label != NULL ? selection->label : ""));
+  data_add_flag(output, "hasSpan", profile_selection_has_span(selection));
+  buffer_add_text(output, "}");
+}
+
+static void write_finding(const struct finding *finding, struct buffer *output) {
+  data_begin_item(output);
+  data_add_string(output, "title", record_text(finding_kind_title(finding->kind)));
+  data_add_string(output, "text", buffer_bytes(&finding->text));
+  data_add_number(output, "costUs", finding->cost_us);
+  data_add_number(output, "function", finding->function);
+  data_add_number(output, "line", finding->line);
+  data_add_number(output, "sinceUs", finding->since_us);
+  data_add_number(output, "untilUs", finding->until_us);
+  struct buffer processes = {0};
+  for (size_t i = 0; i < finding->process_count; i++) {
+    buffer_add_varint(&processes, finding->processes[i]);
   }
-  data_add_number(output, "millicores", (uint64_t)(findings.cores * MILLICORES_PER_CORE));
+  data_add_packed(output, "processes", &processes);
+  buffer_add_text(output, "}");
+}
+
+static void write_findings(const struct analysis *analysis, struct buffer *output) {
+  struct findings findings;
+  output->has_failed |= !findings_find_for_report(analysis, &findings);
   data_add_key(output, "findings");
   buffer_add_text(output, "[");
   for (size_t i = 0; i < findings.count; i++) {
-    const struct finding *finding = &findings.items[i];
-    data_begin_item(output);
-    data_add_string(output, "title", record_text(finding_kind_title(finding->kind)));
-    data_add_string(output, "text", buffer_bytes(&finding->text));
-    data_add_number(output, "costUs", finding->cost_us);
-    data_add_number(output, "function", finding->function);
-    data_add_number(output, "line", finding->line);
-    buffer_add_text(output, "}");
+    write_finding(&findings.items[i], output);
   }
   buffer_add_text(output, "]");
   findings_free(&findings);
 }
 
-static void write_source(const struct profile *profile, struct buffer *output) {
-  struct buffer places = {0};
-  data_add_key(output, "sourceTexts");
-  buffer_add_text(output, "[");
-  for (uint32_t id = 1; id <= profile->source_keys.count; id++) {
-    const struct profile_source_key *key = intern_table_key(&profile->source_keys, id, NULL);
-    buffer_add_varint(&places, key->file);
-    buffer_add_varint(&places, key->line);
-    json_separate(output);
-    json_add_string(output, profile_source_line(profile, key->file, key->line));
+/* The warnings and findings that the text report has with the same options. */
+static void write_verdicts(const struct profile *profile, const struct report_options *options,
+                           struct buffer *output) {
+  struct analysis analysis;
+  if (analysis_build(&analysis, profile, options)) {
+    write_warnings(&analysis, output);
+    write_findings(&analysis, output);
+  } else {
+    output->has_failed = true;
   }
-  buffer_add_text(output, "]");
-  data_add_packed(output, "sourcePlaces", &places);
+  analysis_free(&analysis);
 }
 
-static void write_base(const struct profile *base, const struct profile *current,
+static void write_base(const struct profile *current, const struct report_options *options,
                        struct buffer *output) {
+  const struct profile *base = options->base;
   struct profile_data data;
   struct function_matching matching = {0};
-  if (profile_data_open(&data, base, PROFILE_ALL_PROCESSES, false) &&
+  if (profile_data_open(&data, base, options, false) &&
       function_matching_build(&matching, base, current)) {
     struct buffer partners = {0};
     for (uint32_t id = 1; id <= base->functions.count; id++) {
@@ -113,12 +128,12 @@ static void write_payload(const struct profile_data *data, const struct report_o
   data_add_string(output, "metric", record_text(report_metric_name(options->metric)));
   data_add_flag(output, "showsAllFrames", options->shows_all_frames);
   write_run(data, output);
-  write_findings(profile, output);
-  write_source(profile, output);
+  write_selection(data, output);
+  write_verdicts(profile, options, output);
   data_add_key(output, "current");
   profile_data_write(data, output);
   if (options->base != NULL) {
-    write_base(options->base, profile, output);
+    write_base(profile, options, output);
   }
   buffer_add_text(output, "}");
 }
@@ -137,7 +152,7 @@ bool html_report_write(const struct profile *profile, const struct report_option
                        struct buffer *output) {
   struct profile_data data;
   struct buffer payload = {0};
-  bool is_open = profile_data_open(&data, profile, options->process, profile->keeps_samples);
+  bool is_open = profile_data_open(&data, profile, options, profile->keeps_samples);
   if (is_open) {
     write_payload(&data, options, &payload);
   }

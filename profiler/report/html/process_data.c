@@ -1,5 +1,6 @@
 /* The processes, and their memory. */
 #include "profiler/report/html/profile_data.h"
+#include "profiler/report/text/deaths.h"
 
 static const char *const kind_names[] = {
     [PROCESS_KIND_PROFILED] = "profiled",
@@ -47,8 +48,9 @@ static void write_process(const struct profile_data *data, uint32_t id, struct b
   const struct profile_process *process = profile_process(profile, id);
   const struct process_role *role = &analysis->roles.processes[id];
   char death[MEMORY_DEATH_TEXT_BYTES];
-  bool has_died = process_death_describe(process->memory.death, death);
+  bool has_died = deaths_describe(analysis, id, death);
   data_begin_item(output);
+  data_add_number(output, "run", process->run);
   data_add_number(output, "pid", process->pid);
   data_add_string(output, "host", profile_text(profile, profile->runs[process->run].host));
   write_command(profile_text(profile, process->argv), output);
@@ -61,10 +63,23 @@ static void write_process(const struct profile_data *data, uint32_t id, struct b
   write_ancestry(analysis, id, output);
   data_add_number(output, "startUs", profile_data_time_us(data, process->start_unix_us));
   data_add_number(output, "endUs", profile_data_time_us(data, process->end_unix_us));
-  data_add_number(output, "cpuUs", process->time.cpu_us);
+  data_add_number(output, "label", process->label);
   data_add_string(output, "death", record_text(has_died ? death : ""));
+  data_add_flag(output, "diedUnexpectedly", deaths_is_unexpected(analysis, id));
   write_series(data, &process->memory.resident, output);
   buffer_add_text(output, "}");
+}
+
+static void write_pauses(const struct profile_data *data, const struct profile_run *run,
+                         struct buffer *output) {
+  struct buffer numbers = {0};
+  for (size_t i = 0; i < run->window.pause_count; i++) {
+    const struct time_pause *pause = &run->window.pauses[i];
+    uint64_t until_us = pause->until_us < run->end_unix_us ? pause->until_us : run->end_unix_us;
+    buffer_add_varint(&numbers, profile_data_time_us(data, pause->from_us));
+    buffer_add_varint(&numbers, profile_data_time_us(data, until_us));
+  }
+  data_add_packed(output, "pauses", &numbers);
 }
 
 static void write_runs(const struct profile_data *data, struct buffer *output) {
@@ -75,59 +90,44 @@ static void write_runs(const struct profile_data *data, struct buffer *output) {
     const struct profile_run *run = &profile->runs[i];
     data_begin_item(output);
     data_add_number(output, "endUs", profile_data_time_us(data, run->end_unix_us));
+    write_pauses(data, run, output);
     write_series(data, &run->memory.resident, output);
     buffer_add_text(output, "}");
   }
   buffer_add_text(output, "]");
 }
 
-static void write_amounts(const struct profile_data *data, enum measure measure,
-                          struct buffer *output) {
-  const struct profile *profile = data->analysis.profile;
-  struct buffer numbers = {0};
-  for (uint32_t id = 1; id <= profile->process_count; id++) {
-    struct stack_amount next;
-    size_t position = 0;
-    while (profile_data_includes(data, id) &&
-           measure_next(profile_process(profile, id), measure, &position, &next)) {
-      buffer_add_varint(&numbers, id);
-      buffer_add_varint(&numbers, next.stack);
-      buffer_add_varint(&numbers, next.label);
-      buffer_add_varint(&numbers, next.amount);
-    }
-  }
-  data_add_packed(output, measure_name(measure), &numbers);
-}
-
-static void pack_leaks(const struct process_memory *memory, uint32_t id, struct buffer *numbers) {
+static void pack_holdings(const struct process_memory *memory, uint32_t id,
+                          struct buffer *numbers) {
   for (size_t i = 0; i < memory->stack_count; i++) {
-    if (memory->stacks[i].leak_bytes_per_s > 0) {
+    const struct stack_memory *site = &memory->stacks[i];
+    if (site->peak_bytes > 0 || site->own_peak_bytes > 0 || site->live_bytes > 0 ||
+        site->leak_bytes_per_s > 0) {
       buffer_add_varint(numbers, id);
-      buffer_add_varint(numbers, memory->stacks[i].stack);
-      buffer_add_varint(numbers, memory->stacks[i].label);
-      buffer_add_varint(numbers, memory->stacks[i].leak_bytes_per_s);
+      buffer_add_varint(numbers, site->stack);
+      buffer_add_varint(numbers, site->label);
+      buffer_add_varint(numbers, site->is_native);
+      buffer_add_varint(numbers, site->peak_bytes);
+      buffer_add_varint(numbers, site->own_peak_bytes);
+      buffer_add_varint(numbers, site->live_bytes);
+      buffer_add_varint(numbers, site->leak_bytes_per_s);
     }
   }
 }
 
 void process_data_write(const struct profile_data *data, struct buffer *output) {
   const struct profile *profile = data->analysis.profile;
-  struct buffer leaks = {0};
+  struct buffer holdings = {0};
   write_runs(data, output);
   data_add_key(output, "processes");
   buffer_add_text(output, "[");
   for (uint32_t id = 1; id <= profile->process_count; id++) {
     write_process(data, id, output);
     if (profile_data_includes(data, id)) {
-      pack_leaks(&profile_process(profile, id)->memory, id, &leaks);
+      pack_holdings(&profile_process(profile, id)->memory, id, &holdings);
     }
   }
-  buffer_add_text(output, "],\"amounts\":{");
-  data_add_packed(output, "leak", &leaks);
-  for (enum measure measure = 0; measure < MEASURE_COUNT; measure++) {
-    if (measure_is_in_bytes(measure) && measure_is_recorded(profile, measure)) {
-      write_amounts(data, measure, output);
-    }
-  }
-  buffer_add_text(output, "}");
+  buffer_add_text(output, "]");
+  data_add_flag(output, "hasAllocations", measure_is_recorded(profile, MEASURE_ALLOCATED));
+  data_add_packed(output, "holdings", &holdings);
 }

@@ -60,23 +60,30 @@ static bool credit_helpers(struct analysis *analysis) {
 }
 
 bool profile_data_open(struct profile_data *data, const struct profile *profile,
-                       uint32_t chosen_process, bool has_timeline) {
+                       const struct report_options *options, bool has_timeline) {
   *data = (struct profile_data){
-      .chosen_process = chosen_process,
+      .options = *options,
+      .chosen_process = options->process,
       .has_timeline = has_timeline,
-      .start_unix_us = profile_start_unix_us(profile),
+      .origin_unix_us = profile_origin_unix_us(profile),
   };
+  data->options.process = PROFILE_ALL_PROCESSES;
+  data->options.shows_all_frames = false;
   return analysis_build(&data->analysis, profile, &data->options) &&
          credit_helpers(&data->analysis);
 }
 
 void profile_data_write(const struct profile_data *data, struct buffer *output) {
+  const struct profile *profile = data->analysis.profile;
   buffer_add_text(output, "{");
-  data_add_number(output, "elapsedUs", profile_elapsed_us(data->analysis.profile));
+  data_add_number(output, "startUs", profile_data_time_us(data, profile_start_unix_us(profile)));
+  data_add_number(output, "elapsedUs", profile_elapsed_us(profile));
+  data_add_number(output, "intervalUs", report_interval_us(profile));
+  data_add_flag(output, "hasDroppedNativeFrames", profile->has_dropped_native_frames);
   code_data_write(data, output);
   process_data_write(data, output);
   sample_data_write(data, output);
-  await_data_write(data, output);
+  span_data_write(data, output);
   buffer_add_text(output, "}");
 }
 

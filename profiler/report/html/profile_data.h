@@ -10,12 +10,12 @@ struct profile_data {
   struct analysis analysis;      /* With credits for the credit mode of every process. */
   uint32_t chosen_process;
   bool has_timeline; /* Otherwise each process has one thread, which holds its sums. */
-  uint64_t start_unix_us;
+  uint64_t origin_unix_us;
 };
 
 /* `data` must then stay where it is. Free it even if memory ran out, which gives false. */
 bool profile_data_open(struct profile_data *data, const struct profile *profile,
-                       uint32_t chosen_process, bool has_timeline);
+                       const struct report_options *options, bool has_timeline);
 
 /* A whole object. */
 void profile_data_write(const struct profile_data *data, struct buffer *output);
@@ -23,15 +23,15 @@ void profile_data_write(const struct profile_data *data, struct buffer *output);
 void profile_data_free(struct profile_data *data);
 
 /* Each of these adds some fields of that object. */
-void await_data_write(const struct profile_data *data, struct buffer *output);
 void code_data_write(const struct profile_data *data, struct buffer *output);
 void process_data_write(const struct profile_data *data, struct buffer *output);
 void sample_data_write(const struct profile_data *data, struct buffer *output);
+void span_data_write(const struct profile_data *data, struct buffer *output);
 
 bool profile_data_includes(const struct profile_data *data, uint32_t process);
 
 static inline uint64_t profile_data_time_us(const struct profile_data *data, uint64_t unix_us) {
-  return unix_us > data->start_unix_us ? unix_us - data->start_unix_us : 0;
+  return unix_us > data->origin_unix_us ? unix_us - data->origin_unix_us : 0;
 }
 
 /* Fields of an object, each after a comma if it needs one. */

@@ -88,6 +88,14 @@ static void end_thread(struct packer *packer, uint32_t process, uint32_t native_
   packer->thread_sample_count = 0;
 }
 
+/* Without those at the end that stand for spans of CPU time. */
+static size_t count_placed_samples(const struct profile *profile, uint32_t id) {
+  const struct profile_thread *thread = profile_thread(profile, id);
+  const struct profile_process *process = profile_process(profile, thread->process);
+  bool has_spans = process->kind == PROCESS_KIND_PROFILED && process->first_thread == id;
+  return thread->sample_count - (has_spans ? process->spans[SPAN_CPU].count : 0);
+}
+
 static void pack_threads(const struct profile_data *data, struct packer *packer) {
   const struct profile *profile = data->analysis.profile;
   for (uint32_t id = 1; id <= profile->thread_count; id++) {
@@ -95,8 +103,9 @@ static void pack_threads(const struct profile_data *data, struct packer *packer)
     if (!profile_data_includes(data, thread->process)) {
       continue;
     }
-    for (size_t at = 0; at < thread->sample_count;) {
-      at += pack_window(packer, &thread->samples[at], thread->sample_count - at);
+    size_t count = count_placed_samples(profile, id);
+    for (size_t at = 0; at < count;) {
+      at += pack_window(packer, &thread->samples[at], count - at);
     }
     end_thread(packer, thread->process, thread->native_id,
                profile_data_time_us(data, thread->start_unix_us));

@@ -14,6 +14,10 @@ enum {
   SIGNAL_TERMINATE = 15,
 };
 
+enum {
+  MOST_NAMED_OTHERS = 2
+};
+
 /* Judged by the last sample of the process's main thread in the run's history. */
 static bool died_in_task(const struct analysis *analysis, uint32_t id) {
   const struct profile *profile = analysis->profile;
@@ -51,6 +55,14 @@ bool deaths_is_unexpected(const struct analysis *analysis, uint32_t id) {
   }
   return death.signal != 0 && death.signal != SIGNAL_HANG_UP && death.signal != SIGNAL_INTERRUPT &&
          death.signal != SIGNAL_BROKEN_PIPE && death.signal != SIGNAL_TERMINATE;
+}
+
+bool deaths_describe(const struct analysis *analysis, uint32_t id,
+                     char text[MEMORY_DEATH_TEXT_BYTES]) {
+  const struct process_role *role = &analysis->roles.processes[id];
+  bool is_orderly = (role->is_helper || role->is_worker) && !deaths_is_unexpected(analysis, id);
+  return !is_orderly &&
+         process_death_describe(profile_process(analysis->profile, id)->memory.death, text);
 }
 
 /* When a pool loses one worker it kills the others, so the largest is the likely cause. */
@@ -110,24 +122,40 @@ static void add_death(struct buffer *text, const struct analysis *analysis, uint
   }
 }
 
+static bool is_reported(const struct analysis *analysis, uint32_t id) {
+  return process_is_chosen(id, analysis->options->process) && deaths_is_unexpected(analysis, id);
+}
+
+static void add_others(struct buffer *text, const struct analysis *analysis, uint32_t described) {
+  uint32_t count = 0;
+  for (uint32_t id = 1; id <= analysis->profile->process_count; id++) {
+    char death[MEMORY_DEATH_TEXT_BYTES];
+    if (id != described && is_reported(analysis, id) && ++count <= MOST_NAMED_OTHERS &&
+        deaths_describe(analysis, id, death)) {
+      buffer_format(text, " Process %" PRIu32 " was %s.", id, death);
+    }
+  }
+  if (count > MOST_NAMED_OTHERS) {
+    count -= MOST_NAMED_OTHERS;
+    buffer_format(text, " %" PRIu32 " more %s killed.", count, count == 1 ? "was" : "were");
+  }
+}
+
 void deaths_warn(const struct analysis *analysis, struct screen *screen) {
   const struct profile *profile = analysis->profile;
   uint32_t chosen = 0;
-  uint32_t count = 0;
   for (uint32_t id = 1; id <= profile->process_count; id++) {
     const struct process_memory *memory = &profile_process(profile, id)->memory;
-    if (process_is_chosen(id, analysis->options->process) && deaths_is_unexpected(analysis, id) &&
-        (count++ == 0 || is_likelier_cause(memory, &profile_process(profile, chosen)->memory))) {
+    if (is_reported(analysis, id) &&
+        (chosen == 0 || is_likelier_cause(memory, &profile_process(profile, chosen)->memory))) {
       chosen = id;
     }
   }
-  if (count == 0) {
+  if (chosen == 0) {
     return;
   }
   struct buffer text = {0};
   add_death(&text, analysis, chosen);
-  if (count > 1) {
-    buffer_format(&text, " %" PRIu32 " more %s killed.", count - 1, count == 2 ? "was" : "were");
-  }
+  add_others(&text, analysis, chosen);
   screen_paragraph(screen, STYLE_WARNING, &text);
 }

@@ -1,4 +1,4 @@
-/* What the text views say about processes that were killed. Private to this folder. */
+/* What reports say about processes that were killed. */
 #ifndef PROFPYTHON_REPORT_TEXT_DEATHS_H
 #define PROFPYTHON_REPORT_TEXT_DEATHS_H
 
@@ -8,7 +8,12 @@
 /* Whether the process was killed, and not in an orderly shutdown. */
 bool deaths_is_unexpected(const struct analysis *analysis, uint32_t id);
 
-/* Describes the unexpected death that most likely caused the others, and counts those. */
+/* How the process was killed. False if it was not, or if that is how such a process usually ends.
+ */
+bool deaths_describe(const struct analysis *analysis, uint32_t id,
+                     char text[MEMORY_DEATH_TEXT_BYTES]);
+
+/* Describes the unexpected death that most likely caused the others, and names some of those. */
 void deaths_warn(const struct analysis *analysis, struct screen *screen);
 
 #endif

@@ -159,7 +159,7 @@ static void add_row(struct processes_view *view, uint32_t id, size_t depth) {
                 !role_hides_command);
   char death[MEMORY_DEATH_TEXT_BYTES];
   bool is_unexpected = deaths_is_unexpected(analysis, id);
-  if (process_death_describe(process->memory.death, death) && (is_unexpected || !role->is_helper)) {
+  if (deaths_describe(analysis, id, death)) {
     buffer_add_text(table_aside(table, ROLE_COLUMN, is_unexpected ? STYLE_WARNING : STYLE_FAINT),
                     death);
   } else if (obstacle_cure(process) != NULL) {

@@ -49,15 +49,17 @@ static void advice_that_has_no_room_is_in_the_findings_view(void **state) {
   profile_free(&profile);
 }
 
-static void json_gives_each_finding_its_kind_and_line(void **state) {
+static void json_gives_each_finding_its_line_time_and_processes(void **state) {
   (void)state;
   struct profile profile;
   load(&profile);
   struct buffer json = {0};
   assert_true(json_report_write(&profile, &(struct report_options){0}, &json));
   const char *text =
-      assert_line(json.data, "\"serial_phase\"*\"seconds\"*/app.py\", \"line\": 14}");
-  assert_line(text, "\"imbalance\"*only 1 of 4*\"line\": 21}");
+      assert_line(json.data, "\"serial_phase\"*\"seconds\"*/app.py\", \"line\": 14, "
+                             "\"since_s\": 0.00*\"until_s\": 12.00*\"process_ids\": [1,2,3,4,5]}");
+  assert_line(text, "\"imbalance\"*only 1 of 4*\"line\": 21, "
+                    "\"since_s\": 13.00*\"until_s\": 17,*\"process_ids\": [2,3,4,5]}");
   buffer_free(&json);
   profile_free(&profile);
 }
@@ -66,7 +68,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(summary_leads_with_the_findings_largest_first),
       cmocka_unit_test(advice_that_has_no_room_is_in_the_findings_view),
-      cmocka_unit_test(json_gives_each_finding_its_kind_and_line),
+      cmocka_unit_test(json_gives_each_finding_its_line_time_and_processes),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

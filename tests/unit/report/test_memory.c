@@ -112,8 +112,10 @@ static void summary_tells_of_a_killed_worker_but_not_of_a_shutdown(void **state)
   struct process_memory *memory = load(&profile);
   memory->death.signal = SIGNAL_TERMINATE;
   assert_lacks(render_profile(&profile, (struct report_options){0}), "killed");
-  assert_line(render_profile(&profile, (struct report_options){.view = REPORT_VIEW_PROCESSES}),
-              "killed by SIGTERM");
+  struct report_options processes = {.view = REPORT_VIEW_PROCESSES};
+  assert_lacks(render_profile(&profile, processes), "killed");
+  profile.processes[0].memory.death.signal = SIGNAL_TERMINATE;
+  assert_line(render_profile(&profile, processes), "killed by SIGTERM");
   memory->death = (struct process_death){SIGNAL_KILL, true};
   assert_line(render_profile(&profile, (struct report_options){.columns = 160}),
               "Process 2 (multiprocessing pool worker) was killed by SIGKILL (out of memory), "

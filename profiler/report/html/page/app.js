@@ -1,14 +1,23 @@
 /* The report, what the reader has chosen of it, and the ways from one view to another. */
+import { fitState } from "./fitting.js";
 import { DEFAULT_STATE, readState, writeState } from "./state.js";
 
 /** @import { Code } from "./data/profile.js" */
 /** @import { Report } from "./data/report.js" */
 /** @import { State } from "./state.js" */
 
+/** Browsers limit how often the URL may change. */
+const URL_DELAY_MS = 200;
+/** The timeline shows this share of a time that it is opened at, before and after it. */
+const SPAN_MARGIN = 0.25;
+
 export class App {
   #viewNames;
   #render;
   #defaults;
+  #urlTimer = 0;
+  /** @type {string[]} What the URL asked for that this report lacks. */
+  misfits = [];
 
   /**
    * @param {Report} report
@@ -31,18 +40,18 @@ export class App {
     this.state = this.#defaults;
   }
 
-  /** Takes the state from the URL, which may have been typed, or made for another report. */
+  /** Takes the state from the URL. */
   restore() {
-    const state = readState(this.#defaults);
-    /** @param {number[]} range */
-    const checked = (range) => (range.length === 2 && range[0] < range[1] ? range : []);
-    this.state = {
-      ...state,
-      view: this.#viewNames.includes(state.view) ? state.view : this.#defaults.view,
-      metric: this.report.metrics.includes(state.metric) ? state.metric : this.#defaults.metric,
-      range: checked(state.range),
-      span: checked(state.span),
-    };
+    clearTimeout(this.#urlTimer);
+    this.#urlTimer = 0;
+    const fitted = fitState(
+      this.report,
+      this.#viewNames,
+      readState(this.#defaults),
+      this.#defaults,
+    );
+    this.state = fitted.state;
+    this.misfits = fitted.misfits;
     this.#render();
   }
 
@@ -51,6 +60,9 @@ export class App {
    * @param {Partial<State>} changes
    */
   go(changes) {
+    if (this.#urlTimer !== 0) {
+      this.#writeUrl(false);
+    }
     this.#change(changes, true);
   }
 
@@ -63,13 +75,30 @@ export class App {
   }
 
   /**
+   * A change that the page already shows, such as scrolling.
+   * @param {Partial<State>} changes
+   */
+  remember(changes) {
+    this.state = { ...this.state, ...changes };
+    this.#urlTimer ||= setTimeout(() => this.#writeUrl(false), URL_DELAY_MS);
+  }
+
+  /**
    * @param {Partial<State>} changes
    * @param {boolean} isNewEntry
    */
   #change(changes, isNewEntry) {
     this.state = { ...this.state, ...changes };
-    writeState(this.state, this.#defaults, isNewEntry);
+    this.misfits = [];
+    this.#writeUrl(isNewEntry);
     this.#render();
+  }
+
+  /** @param {boolean} isNewEntry */
+  #writeUrl(isNewEntry) {
+    clearTimeout(this.#urlTimer);
+    this.#urlTimer = 0;
+    writeState(this.state, this.#defaults, isNewEntry);
   }
 
   /** @param {Code} code */
@@ -78,29 +107,33 @@ export class App {
   }
 
   /**
-   * Native code has no source, and nor has code that only the base ran.
    * @param {Code} code
+   * @param {number} line 0 for its hottest.
+   * @param {Partial<State>} changes Others that belong to the same step.
    */
-  hasSource({ file }) {
-    return (
-      file !== undefined &&
-      file.origin !== "native" &&
-      this.report.profile.files[file.id - 1] === file
-    );
+  showSource(code, line = 0, changes = {}) {
+    if (!code.file || !this.report.hasSource(code)) {
+      this.go({ ...changes, view: "functions", function: code.key, search: "" });
+      return;
+    }
+    const weights = this.report.weights({ ...this.state, ...changes });
+    const lines = this.report.lineTotals(weights).get(code.file);
+    const own = [...(lines?.values() ?? [])].filter((totals) => totals.code === code);
+    const hottest = own.sort((a, b) => b.total.total - a.total.total)[0];
+    const chosen = line || hottest?.line || code.line;
+    this.go({ ...changes, view: "source", file: code.file.id, line: chosen });
   }
 
   /**
-   * @param {Code} code
-   * @param {number} line 0 for its hottest.
+   * @param {string} process As the state has it.
+   * @param {number[]} range
    */
-  showSource(code, line = 0) {
-    if (!code.file || !this.hasSource(code)) {
-      this.showFunction(code);
-      return;
-    }
-    const lines = this.report.lineTotals(this.report.weights(this.state)).get(code.file);
-    const own = [...(lines?.values() ?? [])].filter((totals) => totals.code === code);
-    const hottest = own.sort((a, b) => b.total.total - a.total.total)[0];
-    this.go({ view: "source", file: code.file.id, line: line || hottest?.line || code.line });
+  showTimeline(process, range = []) {
+    const [firstUs, lastUs] = this.report.profile.span;
+    const marginUs = Math.round((range[1] - range[0]) * SPAN_MARGIN);
+    const span = [Math.max(firstUs, range[0] - marginUs), Math.min(lastUs, range[1] + marginUs)];
+    const isZoomed = span[0] > firstUs || span[1] < lastUs;
+    const cleared = { label: "", hideIdle: false, scroll: 0, zoom: [] };
+    this.go({ ...cleared, view: "timeline", process, range, span: isZoomed ? span : [] });
   }
 }

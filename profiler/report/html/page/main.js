@@ -5,6 +5,7 @@ import { Report } from "./data/report.js";
 import { createControls } from "./parts/controls.js";
 import { h, keepFocus } from "./parts/dom.js";
 import { createHeader } from "./parts/header.js";
+import { createNotices } from "./parts/notices.js";
 import { hideTooltip } from "./parts/tooltip.js";
 import { listViews } from "./views/list.js";
 
@@ -19,6 +20,7 @@ const app = new App(
 );
 const header = createHeader(app, views);
 const controls = createControls(app, views);
+const notices = createNotices(app);
 const main = h("main");
 /** @type {Map<string, Part>} */
 const openedViews = new Map();
@@ -34,6 +36,7 @@ function render() {
   keepFocus(() => {
     header.update();
     controls.update();
+    notices.update();
     if (main.firstChild !== view.element) {
       main.replaceChildren(view.element);
     }
@@ -52,7 +55,10 @@ function handleShortcut(event) {
     return;
   }
   const view = views[Number(event.key) - 1];
-  if (view) {
+  const keys = openedViews.get(app.state.view)?.keys ?? {};
+  if (Object.hasOwn(keys, event.key)) {
+    keys[event.key]();
+  } else if (view) {
     app.go({ view: view.name });
   } else if (event.key === "/") {
     event.preventDefault();
@@ -63,7 +69,7 @@ function handleShortcut(event) {
 }
 
 document.title = `${report.payload.program} · profpython`;
-document.body.append(header.element, controls.element, main);
+document.body.append(header.element, controls.element, notices.element, main);
 addEventListener("keydown", handleShortcut);
 addEventListener("popstate", () => app.restore());
 matchMedia("(prefers-color-scheme: dark)").addEventListener("change", render);

@@ -5,12 +5,15 @@
  * @property {string} view
  * @property {string} metric
  * @property {boolean} allFrames
- * @property {string} process An id or a role.
+ * @property {string} process A role, or ids as encodeValue() joins them.
  * @property {string} label
  * @property {number[]} range Empty, or the start and end in microseconds.
  * @property {number[]} span The same, for what the timeline shows.
+ * @property {number} scroll How far the timeline is scrolled, in pixels.
  * @property {boolean} hideIdle
  * @property {string} search
+ * @property {number} find The key of the function that the flame graph picks out.
+ * @property {boolean} flatLabels
  * @property {boolean} byProcess
  * @property {boolean} inverted
  * @property {boolean} colorByKind
@@ -32,8 +35,11 @@ export const DEFAULT_STATE = {
   label: "",
   range: [],
   span: [],
+  scroll: 0,
   hideIdle: false,
   search: "",
+  find: 0,
+  flatLabels: false,
   byProcess: false,
   inverted: false,
   colorByKind: false,
@@ -49,8 +55,17 @@ export const DEFAULT_STATE = {
 const SEPARATOR = "_";
 
 /** @param {State[keyof State]} value */
-function encodeValue(value) {
+export function encodeValue(value) {
   return Array.isArray(value) ? value.join(SEPARATOR) : String(value);
+}
+
+/**
+ * Empty unless the whole text is a list of numbers.
+ * @param {string} text
+ */
+export function decodeNumbers(text) {
+  const numbers = text.split(SEPARATOR).map((part) => (part !== "" ? Number(part) : NaN));
+  return numbers.every(Number.isFinite) ? numbers : [];
 }
 
 /**
@@ -59,7 +74,7 @@ function encodeValue(value) {
  */
 function decodeValue(text, example) {
   if (Array.isArray(example)) {
-    return text.split(SEPARATOR).map(Number).filter(Number.isFinite);
+    return decodeNumbers(text);
   }
   if (typeof example === "number") {
     return Number.parseInt(text, 10) || example;

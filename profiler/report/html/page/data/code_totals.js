@@ -7,38 +7,20 @@ import { Split, findOrAdd } from "./measures.js";
 /**
  * @typedef {object} Totals
  * @property {Code} code
- * @property {number} line 0 in totals by function.
  * @property {Split} self
  * @property {Split} total
  * @property {number} lastEntry
  */
 
-/** @typedef {Totals & {callees: Map<Code, number>}} LineTotals */
-
-/**
- * @param {Weights} weights
- * @param {(frames: number[], owner: number, entry: number) => void} visit
- */
-function forEachStack({ profile, filter, place, stack }, visit) {
-  for (let i = 0; i < stack.length; i++) {
-    if (stack[i] !== 0) {
-      const { frames, owner } = profile.framesOf(
-        place[i].creditMode,
-        stack[i],
-        filter.showsAllFrames,
-      );
-      visit(frames, owner, i);
-    }
-  }
-}
+/** @typedef {Totals & {inWorkers: number}} FunctionTotals The workers are those that it started. */
+/** @typedef {Totals & {line: number, callees: Map<Code, number>}} LineTotals */
 
 /**
  * @param {Code} code
- * @param {number} line
  * @returns {Totals}
  */
-function emptyTotals(code, line) {
-  return { code, line, self: new Split(), total: new Split(), lastEntry: -1 };
+export function emptyTotals(code) {
+  return { code, self: new Split(), total: new Split(), lastEntry: -1 };
 }
 
 /**
@@ -57,32 +39,51 @@ function countOnce(totals, weights, entry) {
 }
 
 /**
+ * The keys of an entry's functions in its own process, as the flame graph has them.
+ * @param {Weights} weights
+ * @param {number} entry
+ */
+function keysOf({ layout, place, stack }, entry) {
+  return layout.tree.steps(place[entry].nodes[stack[entry]], 0).filter((key) => key !== 0);
+}
+
+/**
  * By the function's key.
  * @param {Weights} weights
  */
 export function totalsByFunction(weights) {
-  /** @type {Map<number, Totals>} */
+  const { profile, layout, filter, place, part, amount } = weights;
+  /** @type {Map<number, FunctionTotals>} */
   const byKey = new Map();
-  /** @param {number} frame */
-  const find = (frame) => {
-    const code = weights.profile.codeAt(frame);
-    return findOrAdd(byKey, code.key, () => emptyTotals(code, 0));
-  };
-  forEachStack(weights, (frames, owner, entry) => {
-    find(owner).self.add(weights.part[entry], weights.amount[entry]);
-    for (const frame of frames) {
-      countOnce(find(frame), weights, entry);
+  /** @param {number} key */
+  const find = (key) =>
+    findOrAdd(byKey, key, () => ({ ...emptyTotals(layout.functions[key]), inWorkers: 0 }));
+  weights.stack.forEach((stack, entry) => {
+    if (stack !== 0) {
+      const owner = profile.ownerOf(place[entry].creditMode, stack, filter.showsAllFrames);
+      const owners = find(profile.codeAt(owner).key);
+      owners.self.add(part[entry], amount[entry]);
+      countOnce(owners, weights, entry);
+      keysOf(weights, entry).forEach((key) => countOnce(find(key), weights, entry));
+    }
+    for (const step of place[entry].group.path) {
+      const starters = step > 0 ? find(step) : undefined;
+      if (starters && starters.lastEntry !== entry) {
+        starters.lastEntry = entry;
+        starters.inWorkers += amount[entry];
+      }
     }
   });
   return byKey;
 }
 
 /**
- * By file, and then by line. Native code counts for the Python line that called it.
+ * By file, and then by line. Native code counts for the Python line that called it. A line that
+ * holds a lambda or a comprehension belongs to the function around that.
  * @param {Weights} weights
  */
 export function totalsByLine(weights) {
-  const { profile } = weights;
+  const { profile, filter, place, part, amount } = weights;
   /** @type {Map<SourceFile | undefined, Map<number, LineTotals>>} */
   const byFile = new Map();
   /** @type {Map<number, LineTotals>} */
@@ -93,16 +94,24 @@ export function totalsByLine(weights) {
       const code = profile.codeAt(frame);
       const line = profile.stacks.line[frame];
       const lines = findOrAdd(byFile, code.file, () => new Map());
-      return findOrAdd(lines, line, () => ({ ...emptyTotals(code, line), callees: new Map() }));
+      const totals = findOrAdd(lines, line, () => ({
+        ...emptyTotals(code),
+        line,
+        callees: new Map(),
+      }));
+      totals.code = code.line < totals.code.line ? code : totals.code;
+      return totals;
     });
-  forEachStack(weights, (frames, owner, entry) => {
+  weights.stack.forEach((stack, entry) => {
+    const frames = profile.framesOf(place[entry].creditMode, stack, filter.showsAllFrames);
+    const owner = profile.ownerOf(place[entry].creditMode, stack, filter.showsAllFrames);
     const credited = profile.isNative(owner) ? frames.find((at) => !profile.isNative(at)) : owner;
-    find(credited ?? owner).self.add(weights.part[entry], weights.amount[entry]);
+    find(credited ?? owner).self.add(part[entry], amount[entry]);
     frames.forEach((frame, i) => {
       const totals = find(frame);
       if (countOnce(totals, weights, entry) && i > 0) {
         const callee = profile.codeAt(frames[i - 1]);
-        totals.callees.set(callee, (totals.callees.get(callee) ?? 0) + weights.amount[entry]);
+        totals.callees.set(callee, (totals.callees.get(callee) ?? 0) + amount[entry]);
       }
     });
   });
@@ -120,26 +129,24 @@ export function totalsByLine(weights) {
  * @param {number} key
  */
 export function findNeighbours(weights, key) {
-  const { profile } = weights;
-  /** @type {Map<Code, Totals>[]} */
+  /** @type {Map<number, Totals>[]} */
   const [callers, callees] = [new Map(), new Map()];
-  /** @type {(side: Map<Code, Totals>, frame: number | undefined, entry: number) => void} */
-  const count = (side, frame, entry) => {
-    const code = profile.codeAt(frame ?? 0);
-    if (frame !== undefined && code.key !== key) {
-      const totals = findOrAdd(side, code, () => emptyTotals(code, 0));
+  /** @type {(side: Map<number, Totals>, other: number | undefined, entry: number) => void} */
+  const count = (side, other, entry) => {
+    if (other !== undefined && other !== key) {
+      const totals = findOrAdd(side, other, () => emptyTotals(weights.layout.functions[other]));
       countOnce(totals, weights, entry);
     }
   };
-  forEachStack(weights, (frames, _, entry) => {
-    frames.forEach((frame, i) => {
-      if (profile.codeAt(frame).key === key) {
-        count(callers, frames[i + 1], entry);
-        count(callees, frames[i - 1], entry);
+  weights.stack.forEach((_, entry) => {
+    keysOf(weights, entry).forEach((step, i, keys) => {
+      if (step === key) {
+        count(callers, keys[i - 1], entry);
+        count(callees, keys[i + 1], entry);
       }
     });
   });
-  /** @param {Map<Code, Totals>} side */
+  /** @param {Map<number, Totals>} side */
   const ranked = (side) => [...side.values()].sort((a, b) => b.total.total - a.total.total);
   return { callers: ranked(callers), callees: ranked(callees) };
 }

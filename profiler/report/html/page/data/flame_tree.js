@@ -2,13 +2,15 @@
  * on the screen and not the size of the profile. */
 import { Split, findOrAdd } from "./measures.js";
 
-/** @import { Layout } from "./layout.js" */
+/** @import { Comparison } from "./comparison.js" */
 /** @import { Weights } from "./weights.js" */
 
 const END = Number.MIN_SAFE_INTEGER;
 
 export class Box {
   split = new Split();
+  /** The part of that in the processes which this function started. */
+  inWorkers = 0;
   /** What the base profile had here. */
   base = 0;
   /** @type {number[]} Indexes into the weights, the base's as negative numbers from -1. */
@@ -43,19 +45,18 @@ export class FlameTree {
   root = new Box(undefined, END);
 
   /**
-   * @param {Layout} layout
    * @param {Weights} weights
-   * @param {{base: Weights | undefined, isInverted: boolean, isSizedByBase: boolean}} options
+   * @param {{comparison: Comparison | undefined, isInverted: boolean, isSizedByBase: boolean}} options
    */
-  constructor(layout, weights, { base, isInverted, isSizedByBase }) {
-    this.layout = layout;
+  constructor(weights, { comparison, isInverted, isSizedByBase }) {
+    this.layout = weights.layout;
     this.weights = weights;
-    this.base = base ?? weights;
-    this.isComparison = base !== undefined;
+    this.base = comparison?.base ?? weights;
+    this.comparison = comparison;
     this.isInverted = isInverted;
     this.isSizedByBase = isSizedByBase;
     weights.amount.forEach((_, i) => this.#add(this.root, i));
-    base?.amount.forEach((_, i) => this.#add(this.root, ~i));
+    comparison?.base.amount.forEach((_, i) => this.#add(this.root, ~i));
   }
 
   /** @param {Box} box */
@@ -90,12 +91,14 @@ export class FlameTree {
     const inherited = forkNode !== 0 ? tree.sharedDepth(node, forkNode) : 0;
     const length = group.path.length + tree.depth[node] - inherited;
     if (position >= length) {
-      return END;
+      return { step: END, isOfStarter: false };
     }
     const at = this.isInverted ? length - 1 - position : position;
-    return at < group.path.length
-      ? group.path[at]
-      : tree.step[tree.ancestor(node, at - group.path.length + inherited + 1)];
+    if (at < group.path.length) {
+      return { step: group.path[at], isOfStarter: group.path[at] > 0 };
+    }
+    const step = tree.step[tree.ancestor(node, at - group.path.length + inherited + 1)];
+    return { step, isOfStarter: false };
   }
 
   /**
@@ -107,9 +110,10 @@ export class FlameTree {
       /** @type {Map<number, Box>} */
       const byStep = new Map();
       for (const entry of box.entries) {
-        const step = this.#stepOf(entry, box.depth);
+        const { step, isOfStarter } = this.#stepOf(entry, box.depth);
         const child = findOrAdd(byStep, step, () => new Box(box, step));
         this.#add(child, entry);
+        child.inWorkers += isOfStarter && entry >= 0 ? this.weights.amount[entry] : 0;
       }
       box.self = byStep.get(END)?.split.total ?? 0;
       byStep.delete(END);
@@ -137,7 +141,8 @@ export class FlameTree {
   }
 
   /**
-   * The amount in the paths that have a matching step.
+   * The amount in matching functions and processes, and that in the workers which such functions
+   * started.
    * @param {(step: number) => boolean} matches
    */
   sumMatches(matches) {
@@ -146,10 +151,23 @@ export class FlameTree {
     for (let node = 1; node < hasMatch.length; node++) {
       hasMatch[node] = hasMatch[tree.parent[node]] || Number(matches(tree.step[node]));
     }
-    const groups = new Set(this.layout.groups.filter((group) => group.path.some(matches)));
+    /** @param {number} sign That of a step. */
+    const findGroups = (sign) =>
+      new Set(
+        this.layout.groups.filter(({ path }) =>
+          path.some((step) => step * sign > 0 && matches(step)),
+        ),
+      );
+    const [inMatchingProcess, startedByMatch] = [findGroups(-1), findGroups(1)];
     const { place, stack, amount } = this.weights;
-    return amount.reduce((sum, value, i) => {
-      return hasMatch[place[i].nodes[stack[i]]] || groups.has(place[i].group) ? sum + value : sum;
-    }, 0);
+    const sums = { total: 0, inWorkers: 0 };
+    amount.forEach((value, i) => {
+      if (hasMatch[place[i].nodes[stack[i]]] || inMatchingProcess.has(place[i].group)) {
+        sums.total += value;
+      } else if (startedByMatch.has(place[i].group)) {
+        sums.inWorkers += value;
+      }
+    });
+    return sums;
   }
 }

@@ -3,7 +3,7 @@
 import { CallTree } from "./call_tree.js";
 import { findOrAdd } from "./measures.js";
 
-/** @import { Process, Profile } from "./profile.js" */
+/** @import { Code, Process, Profile } from "./profile.js" */
 
 /**
  * @typedef {object} Group
@@ -31,10 +31,12 @@ export class Layout {
 
   /**
    * @param {Profile[]} profiles
+   * @param {Code[]} functions By key.
    * @param {boolean} showsAllFrames
    * @param {boolean} isByProcess
    */
-  constructor(profiles, showsAllFrames, isByProcess) {
+  constructor(profiles, functions, showsAllFrames, isByProcess) {
+    this.functions = functions;
     this.showsAllFrames = showsAllFrames;
     this.isByProcess = isByProcess;
     this.isComparison = profiles.length > 1;

@@ -16,6 +16,7 @@ export const PARTS = [
   { name: "python-memory", title: "Python memory" },
   { name: "native-memory", title: "Native memory" },
   { name: "growth", title: "Growth" },
+  { name: "idle", title: "Idle" },
 ];
 
 /** @param {string} name */
@@ -26,7 +27,8 @@ export function partNamed(name) {
 /**
  * @typedef {object} Metric
  * @property {string} title
- * @property {boolean} isInBytes Bytes have no place in time, and so are not narrowed to a range.
+ * @property {boolean} isInBytes
+ * @property {boolean} [isOfWholeRun] It has no place in time, and so is not narrowed to a range.
  */
 
 /** @type {Record<string, Metric>} */
@@ -35,9 +37,9 @@ export const METRICS = {
   wall: { title: "Wall time", isInBytes: false },
   await: { title: "Await time", isInBytes: false },
   allocated: { title: "Memory allocated", isInBytes: true },
-  peak: { title: "Memory at the peak", isInBytes: true },
-  live: { title: "Memory at the end", isInBytes: true },
-  leak: { title: "Likely leaks", isInBytes: true },
+  peak: { title: "Memory at the peak", isInBytes: true, isOfWholeRun: true },
+  live: { title: "Memory at the end", isInBytes: true, isOfWholeRun: true },
+  leak: { title: "Likely leaks", isInBytes: true, isOfWholeRun: true },
 };
 
 /** An amount, with its parts. */

@@ -1,6 +1,8 @@
 /* Resident memory over time. Each point holds until the next, and the last until the end. */
 import { unpack } from "./payload.js";
 
+/** @import { Stretches } from "./stretches.js" */
+
 export class MemorySeries {
   /** @type {{startUs: number, endUs: number, bytes: number}[]} */
   #steps = [];
@@ -15,22 +17,36 @@ export class MemorySeries {
     }
   }
 
-  /** @param {number[]} range */
-  peakIn([startUs, endUs]) {
-    const within = this.#steps.filter((step) => step.startUs <= endUs && step.endUs > startUs);
-    return Math.max(0, ...within.map(({ bytes }) => bytes));
+  /** @param {number} timeUs */
+  at(timeUs) {
+    return (
+      this.#steps.findLast((step) => step.startUs <= timeUs && timeUs < step.endUs)?.bytes ?? 0
+    );
+  }
+
+  /**
+   * The most that was resident in those times, and when that size was reached.
+   * @param {Stretches} times
+   */
+  peakIn(times) {
+    return this.#steps.reduce(
+      (peak, step) =>
+        step.bytes > peak.bytes && times.inside(step.startUs, step.endUs) > 0 ? step : peak,
+      { startUs: 0, endUs: 0, bytes: 0 },
+    );
   }
 
   /**
    * The most in each of `count` columns, so that no spike is missed.
-   * @param {number} elapsedUs
+   * @param {number[]} span
    * @param {number} count
    */
-  columns(elapsedUs, count) {
+  columns([fromUs, untilUs], count) {
     const values = new Float64Array(count);
-    const binUs = elapsedUs / count;
+    const binUs = (untilUs - fromUs) / count;
     for (const { startUs, endUs, bytes } of this.#steps) {
-      for (let bin = Math.floor(startUs / binUs); bin < Math.min(endUs / binUs, count); bin++) {
+      const end = Math.min((endUs - fromUs) / binUs, count);
+      for (let bin = Math.max(0, Math.floor((startUs - fromUs) / binUs)); bin < end; bin++) {
         values[bin] = Math.max(values[bin], bytes);
       }
     }

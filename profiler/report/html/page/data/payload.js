@@ -12,6 +12,7 @@
 
 /**
  * @typedef {object} ProcessData
+ * @property {number} run An index into `runs`.
  * @property {number} parent
  * @property {number} pid
  * @property {string} host
@@ -28,20 +29,25 @@
  * @property {number} forkStack The frames that it inherited.
  * @property {number} startUs
  * @property {number} endUs
- * @property {number} cpuUs
- * @property {string} death How it died, if it did not exit.
+ * @property {number} label Under which it was started.
+ * @property {string} death How it was killed, unless that was an orderly end.
+ * @property {boolean} diedUnexpectedly
  * @property {Packed} resident Time since the last point, and bytes.
  */
 
 /**
  * @typedef {object} RunData
  * @property {number} endUs
+ * @property {Packed} pauses Start and end.
  * @property {Packed} resident As a process's, with each shared page once.
  */
 
 /**
  * @typedef {object} ProfileData
+ * @property {number} startUs Above 0 under --since.
  * @property {number} elapsedUs
+ * @property {number} intervalUs Between samples.
+ * @property {boolean} hasDroppedNativeFrames The other profile of the comparison has none.
  * @property {number} unitUs Of the times in `samples`.
  * @property {number} windowUs Within which equal samples were summed, or 0.
  * @property {Packed} activities The parts for running and for waiting.
@@ -56,8 +62,13 @@
  * @property {RunData[]} runs
  * @property {Packed} threads Process, native id, start and count of samples.
  * @property {Packed} samples Stack, activity and whether a label follows; CPU time; wall time.
- * @property {Packed} awaits Process, stack, label, amount, start and end.
- * @property {Record<string, Packed>} amounts By measure of memory: process, stack, label and amount.
+ * @property {Record<"cpu" | "await" | "pythonBytes" | "nativeBytes", Packed>} spans What no sample
+ *   holds: process, stack, label, activity, amount, start and length.
+ * @property {boolean} hasAllocations
+ * @property {Packed} holdings Process, stack, label, whether it is native, bytes at the run's peak,
+ *   at the process's own and at the end, and the rate of a likely leak.
+ * @property {string[]} sourceTexts
+ * @property {Packed} sourcePlaces The file and line of each of those.
  */
 
 /** @typedef {"" | "module" | "thread"} FrameKind A thread is a native library's. */
@@ -69,6 +80,9 @@
  * @property {number} costUs
  * @property {number} function
  * @property {number} line
+ * @property {number} sinceUs
+ * @property {number} untilUs
+ * @property {Packed} processes
  */
 
 /**
@@ -77,15 +91,11 @@
  * @property {boolean} showsAllFrames
  * @property {string} program
  * @property {number} startUnixUs
- * @property {number} pausedUs
  * @property {number} profilerCpuUs
- * @property {number} peakBytes Resident.
- * @property {number} peakTimeUs
+ * @property {{process: number, label: string, hasSpan: boolean}} selection What the command kept.
  * @property {string} warnings One on each line.
  * @property {number} millicores That the run could use, or 0 if that is unknown.
  * @property {Finding[]} findings
- * @property {string[]} sourceTexts
- * @property {Packed} sourcePlaces The file and line of each of those.
  * @property {ProfileData} current
  * @property {ProfileData} [base]
  * @property {Packed} [matches] For each function of the base, its partner or 0.

@@ -1,13 +1,18 @@
 /* One profile, unpacked. */
+import { readAmounts } from "./amounts.js";
 import { findOrAdd } from "./measures.js";
+import { MemorySeries } from "./memory_series.js";
 import { unpackColumns } from "./payload.js";
 import { Samples } from "./samples.js";
+import { Stretches } from "./stretches.js";
 
-/** @import { FileData, FrameKind, ProcessData, ProfileData } from "./payload.js" */
+/** @import { Amount } from "./amounts.js" */
+/** @import { FileData, FrameKind, ProcessData, ProfileData, RunData } from "./payload.js" */
 /** @import { Thread } from "./samples.js" */
 
 /** @typedef {FileData & {id: number, lines: Map<number, string>}} SourceFile */
-/** @typedef {ProcessData & {id: number, threads: Thread[]}} Process */
+/** @typedef {{pauses: Stretches, memory: MemorySeries}} History */
+/** @typedef {ProcessData & History & {id: number, threads: Thread[]}} Process */
 
 /**
  * @typedef {object} Code A function.
@@ -29,6 +34,7 @@ import { Samples } from "./samples.js";
 
 export const IS_IDLE = 1;
 const IS_PLUMBING = 2;
+export const IS_IN_NATIVE_THREAD = 4;
 
 /** @param {Float64Array} distances */
 function resolveDistances(distances) {
@@ -64,13 +70,35 @@ function nameFunction(name, file, kind) {
   return needsModule ? `${file.module.split("._")[0]}.${name}` : name.replaceAll("<locals>.", "");
 }
 
+/** @param {ProfileData} data */
+function readFiles({ files, sourcePlaces, sourceTexts }) {
+  /** @type {SourceFile[]} */
+  const read = files.map((file, i) => ({ ...file, id: i + 1, lines: new Map() }));
+  const [ids, lines] = unpackColumns(sourcePlaces, 2);
+  sourceTexts.forEach((text, i) => read[ids[i + 1] - 1].lines.set(lines[i + 1], text));
+  return read;
+}
+
+/**
+ * @param {RunData} run
+ * @returns {History}
+ */
+function readRun(run) {
+  const [starts, ends] = unpackColumns(run.pauses, 2);
+  const pauses = new Stretches(Array.from(starts, (startUs, i) => [startUs, ends[i]]));
+  return { pauses, memory: new MemorySeries(run) };
+}
+
 export class Profile {
+  /** @type {Map<string, Map<number, Amount[]>>} */
+  #amounts = new Map();
+
   /** @param {ProfileData} data */
   constructor(data) {
     this.data = data;
-    this.elapsedUs = Math.max(1, data.elapsedUs);
-    /** @type {SourceFile[]} */
-    this.files = data.files.map((file, i) => ({ ...file, id: i + 1, lines: new Map() }));
+    /** Its start and end. */
+    this.span = [data.startUs, data.startUs + Math.max(1, data.elapsedUs)];
+    this.files = readFiles(data);
     /** @type {Code[]} By id. The folded tree gathers under function 0 what is no task. */
     this.functions = [
       {
@@ -98,9 +126,13 @@ export class Profile {
     const [nodeParents, nodeFunctions] = unpackColumns(data.nodes, 2);
     this.nodes = { parent: resolveDistances(nodeParents), function: nodeFunctions };
     this.foldings = data.foldings.map(unpackFolding);
+    this.runs = data.runs.map(readRun);
     /** @type {Process[]} */
-    this.processes = data.processes.map((process, i) => ({ ...process, id: i + 1, threads: [] }));
-    this.samples = new Samples(data);
+    this.processes = data.processes.map((process, i) => {
+      const { pauses } = this.runs[process.run];
+      return { ...process, id: i + 1, threads: [], pauses, memory: new MemorySeries(process) };
+    });
+    this.samples = new Samples(data, this.processes);
     for (const thread of this.samples.threads) {
       this.process(thread.process).threads.push(thread);
     }
@@ -111,6 +143,23 @@ export class Profile {
   /** @param {number} id */
   process(id) {
     return this.processes[id - 1];
+  }
+
+  /**
+   * @param {Process} process
+   * @param {string} kind
+   */
+  amountsOf({ id }, kind) {
+    return findOrAdd(this.#amounts, kind, () => readAmounts(this.data, kind)).get(id) ?? [];
+  }
+
+  /**
+   * Whether waiting there holds nothing up.
+   * @param {Process} process
+   * @param {number} stack
+   */
+  isIdle({ isHelper, creditMode }, stack) {
+    return isHelper || (this.foldings[creditMode].flags[stack] & IS_IDLE) !== 0;
   }
 
   /**
@@ -153,7 +202,17 @@ export class Profile {
   }
 
   /**
-   * The frames that are shown of a stack, innermost first, and the one credited with its time.
+   * The frame that is credited with a stack's time.
+   * @param {number} creditMode
+   * @param {number} stack
+   * @param {boolean} showsAllFrames
+   */
+  ownerOf(creditMode, stack, showsAllFrames) {
+    return showsAllFrames ? stack : this.foldings[creditMode].owner[stack];
+  }
+
+  /**
+   * The frames that are shown of a stack, innermost first.
    * Each is named by the stack that ends in it. Native frames at the end are never folded.
    * @param {number} creditMode
    * @param {number} stack
@@ -168,7 +227,7 @@ export class Profile {
       frames.push(frame);
     }
     if (frame === 0) {
-      return { frames, owner: showsAllFrames ? stack : owner[stack] };
+      return frames;
     }
     const credited = owner[frame];
     if (call[frame] !== 0) {
@@ -179,7 +238,7 @@ export class Profile {
     for (; frame !== 0 && !(flags[frame] & IS_PLUMBING); frame = parent[owner[frame]]) {
       frames.push(owner[frame]);
     }
-    return { frames, owner: owner[stack] };
+    return frames;
   }
 }
 

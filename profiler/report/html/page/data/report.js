@@ -1,16 +1,20 @@
 /* All that the page knows, and the sums that follow from a state. Each is kept until the state
  * asks for another. */
+import { decodeNumbers } from "../state.js";
 import { totalsByFunction, totalsByLine } from "./code_totals.js";
+import { Comparison } from "./comparison.js";
 import { Layout } from "./layout.js";
 import { METRICS, findOrAdd } from "./measures.js";
-import { unpack, unpackColumns } from "./payload.js";
+import { unpack } from "./payload.js";
 import { Profile } from "./profile.js";
 import { Weights } from "./weights.js";
 
 /** @import { State } from "../state.js" */
 /** @import { Payload } from "./payload.js" */
+/** @import { Code } from "./profile.js" */
+/** @import { Filter } from "./weights.js" */
 
-const KEPT_WEIGHTS = 12;
+const KEPT_WEIGHTS = 20;
 
 /**
  * @template T
@@ -46,33 +50,62 @@ export class Report {
     this.base?.functions.slice(1).forEach((code, i) => {
       code.key = matches[i] || this.functions.push(code) - 1;
     });
-    const [files, lines] = unpackColumns(payload.sourcePlaces, 2);
-    payload.sourceTexts.forEach((text, i) => {
-      this.profile.files[files[i + 1] - 1].lines.set(lines[i + 1], text);
-    });
-    this.hasLabels = this.profile.samples.label.some((label) => label !== 0);
-    this.metrics = Object.keys(METRICS).filter((name) => {
-      const { amounts, awaits } = payload.current;
-      return METRICS[name].isInBytes ? amounts[name] : name !== "await" || awaits;
-    });
+    this.hasLabels =
+      this.profile.samples.label.some((label) => label !== 0) ||
+      this.profile.shownProcesses.some(({ label }) => label !== 0);
+    this.metrics = Object.keys(METRICS).filter((name) => this.#hasMetric(name));
   }
 
   /**
-   * The state's `process` is an id or a role.
+   * A comparison has only what both profiles recorded.
+   * @param {string} name
+   */
+  #hasMetric(name) {
+    const { profile } = this;
+    const profiles = this.base ? [profile, this.base] : [profile];
+    if (METRICS[name].isInBytes && !profiles.every(({ data }) => data.hasAllocations)) {
+      return false;
+    }
+    return (
+      (name !== "await" && name !== "leak") ||
+      profiles.some((one) =>
+        one.processes.some((process) => one.amountsOf(process, name).length > 0),
+      )
+    );
+  }
+
+  /**
+   * Native code has no source, and nor has code that only the base ran.
+   * @param {Code} code
+   */
+  hasSource({ file }) {
+    return (
+      file !== undefined && file.origin !== "native" && this.profile.files[file.id - 1] === file
+    );
+  }
+
+  /** @param {State} state */
+  hasChosenLabel(state) {
+    return state.label !== "" || this.payload.selection.label !== "";
+  }
+
+  /**
    * @param {State} state
    * @param {Profile} profile
+   * @returns {Filter}
    */
   filter(state, profile = this.profile) {
+    const ids = new Set(decodeNumbers(state.process));
     const processes = profile.shownProcesses.filter(({ id, role }) => {
-      return state.process === "" || state.process === role || state.process === String(id);
+      return state.process === "" || state.process === role || ids.has(id);
     });
     return {
       metric: state.metric,
       showsAllFrames: state.allFrames,
       processes,
-      namesProcesses: state.process !== "" || processes.length === 1,
+      namesProcesses: state.process !== "" || this.payload.selection.process !== 0,
       labels: state.label !== "" ? profile.labelsWithin(state.label) : undefined,
-      range: state.range.length > 0 ? state.range : undefined,
+      range: state.range.length > 0 ? state.range : [-Infinity, Infinity],
     };
   }
 
@@ -80,10 +113,10 @@ export class Report {
    * @param {State} state
    * @param {boolean} isByProcess
    */
-  layout(state, isByProcess) {
+  #layout(state, isByProcess) {
     const profiles = this.base ? [this.profile, this.base] : [this.profile];
     return findOrAdd(this.#layouts, [state.allFrames, isByProcess].join(), () => {
-      return new Layout(profiles, state.allFrames, isByProcess);
+      return new Layout(profiles, this.functions, state.allFrames, isByProcess);
     });
   }
 
@@ -107,18 +140,18 @@ export class Report {
       this.#weights.clear();
     }
     return findOrAdd(this.#weights, key, () => {
-      const places = this.layout(state, isByProcess).places.get(profile) ?? [];
-      return new Weights(profile, places, this.filter(state, profile));
+      return new Weights(profile, this.#layout(state, isByProcess), this.filter(state, profile));
     });
   }
 
   /**
-   * A span of time, or one process, has no partner in the base.
+   * A span of time, or a process that is chosen by its id, has no partner in the base.
    * @param {State} state
    */
-  baseWeights(state) {
-    const isOneProcess = this.profile.processes.some(({ id }) => String(id) === state.process);
-    const isComparable = state.range.length === 0 && !isOneProcess;
-    return this.base && isComparable ? this.weights(state, false, this.base) : undefined;
+  comparison(state) {
+    const isComparable = state.range.length === 0 && decodeNumbers(state.process).length === 0;
+    return this.base && isComparable
+      ? new Comparison(this, this.weights(state), this.weights(state, false, this.base))
+      : undefined;
   }
 }

@@ -3,6 +3,7 @@ import { partNamed } from "./measures.js";
 import { unpack, unpackColumns } from "./payload.js";
 
 /** @import { ProfileData } from "./payload.js" */
+/** @import { Stretches } from "./stretches.js" */
 
 /**
  * @typedef {object} Thread
@@ -10,7 +11,6 @@ import { unpack, unpackColumns } from "./payload.js";
  * @property {number} nativeId
  * @property {number} startUs
  * @property {number} endUs
- * @property {number} cpuUs
  * @property {number} typicalStack That of its longest sample.
  * @property {number} first Its samples are `first` up to, but without, `last`.
  * @property {number} last
@@ -20,10 +20,22 @@ const ACTIVITIES = 8;
 const LABEL_FOLLOWS = 8;
 const STACK_SCALE = 16;
 
+/**
+ * By activity: the part that its CPU time counts for, and that for the rest of its wall time.
+ * @param {ProfileData} data
+ */
+export function readActivities({ activities, hasActivities }) {
+  const [running, waiting] = unpackColumns(activities, 2).map((parts) => parts.subarray(1));
+  return { running: hasActivities ? running : running.fill(partNamed("cpu")), waiting };
+}
+
 export class Samples {
-  /** @param {ProfileData} data */
-  constructor(data) {
-    const [processes, nativeIds, starts, counts] = unpackColumns(data.threads, 4);
+  /**
+   * @param {ProfileData} data
+   * @param {{pauses: Stretches}[]} processes
+   */
+  constructor(data, processes) {
+    const [owners, nativeIds, starts, counts] = unpackColumns(data.threads, 4);
     const count = counts.reduce((sum, value) => sum + value, 0);
     this.stack = new Int32Array(count);
     this.label = new Int32Array(count);
@@ -37,67 +49,54 @@ export class Samples {
     let last = 0;
     /** @type {Thread[]} */
     this.threads = Array.from(counts.subarray(1), (size, i) => ({
-      process: processes[i + 1],
+      process: owners[i + 1],
       nativeId: nativeIds[i + 1],
       startUs: starts[i + 1],
       endUs: starts[i + 1],
-      cpuUs: 0,
       typicalStack: 0,
       first: last,
       last: (last += size),
     }));
     this.#read(data);
     for (const thread of this.threads) {
-      this.#place(thread, data.processes[thread.process - 1]);
-      this.#sumUp(thread);
+      this.#place(thread, processes[thread.process - 1].pauses);
     }
   }
 
   /** @param {ProfileData} data */
   #read(data) {
     const numbers = unpack(data.samples);
-    const [running, waiting] = unpackColumns(data.activities, 2);
-    const unsplit = partNamed("cpu");
+    const { running, waiting } = readActivities(data);
     let label = 0;
     for (let i = 0, at = 0; i < this.stack.length; i++) {
       const key = numbers[at++];
-      const row = (key % ACTIVITIES) + 1;
+      const activity = key % ACTIVITIES;
       label = key & LABEL_FOLLOWS ? numbers[at++] : label;
       this.stack[i] = key / STACK_SCALE;
       this.label[i] = label;
-      this.runningPart[i] = data.hasActivities ? running[row] : unsplit;
-      this.waitingPart[i] = waiting[row];
+      this.runningPart[i] = running[activity];
+      this.waitingPart[i] = waiting[activity];
       this.cpuUs[i] = numbers[at++] * data.unitUs;
       this.wallUs[i] = numbers[at++] * data.unitUs;
     }
   }
 
   /**
-   * A sample covers its wall time, or as long as its CPU time needs. A thread's last one without
-   * wall time is what was never sampled, and may have been at any time.
+   * Wall times follow each other. Where a pause interrupted a sample, the time that passes over the
+   * pause comes after it.
    * @param {Thread} thread
-   * @param {{startUs: number, endUs: number}} process
+   * @param {Stretches} pauses
    */
-  #place(thread, process) {
-    for (let i = thread.first; i < thread.last; i++) {
-      thread.endUs += this.wallUs[i];
-      this.startUs[i] = Math.max(0, thread.endUs - Math.max(this.wallUs[i], this.cpuUs[i], 1));
-      this.endUs[i] = Math.max(thread.endUs, this.startUs[i] + 1);
-    }
-    const i = thread.last - 1;
-    if (i >= thread.first && this.wallUs[i] === 0) {
-      this.startUs[i] = process.startUs;
-      this.endUs[i] = Math.max(process.endUs, process.startUs + 1);
-    }
-  }
-
-  /** @param {Thread} thread */
-  #sumUp(thread) {
+  #place(thread, pauses) {
     let mostUs = -1;
     for (let i = thread.first; i < thread.last; i++) {
-      thread.cpuUs += this.stack[i] !== 0 ? this.cpuUs[i] : 0;
-      if (this.stack[i] !== 0 && this.wallUs[i] > mostUs) {
-        mostUs = this.wallUs[i];
+      const wallUs = this.wallUs[i];
+      this.startUs[i] = thread.endUs;
+      thread.endUs += wallUs;
+      const endUs = this.stack[i] !== 0 ? pauses.pass(this.startUs[i], wallUs) : thread.endUs;
+      this.endUs[i] = Math.max(endUs, this.startUs[i] + 1);
+      if (this.stack[i] !== 0 && wallUs > mostUs) {
+        mostUs = wallUs;
         thread.typicalStack = this.stack[i];
       }
     }
@@ -116,15 +115,4 @@ export class Samples {
     }
     return -1;
   }
-}
-
-/**
- * How much of a span lies in a range, from 0 to 1.
- * @param {number} startUs
- * @param {number} endUs
- * @param {number[]} range
- */
-export function shareInRange(startUs, endUs, range) {
-  const overlapUs = Math.min(endUs, range[1]) - Math.max(startUs, range[0]);
-  return overlapUs > 0 ? overlapUs / (endUs - startUs) : 0;
 }

@@ -1,84 +1,62 @@
-/* Sums what the filters leave of a profile. Every view but the timeline is drawn from the result. */
-import { METRICS, PARTS, Split, findOrAdd, partNamed } from "./measures.js";
-import { unpackColumns } from "./payload.js";
-import { IS_IDLE } from "./profile.js";
-import { shareInRange } from "./samples.js";
+/* Sums what the filters leave of a profile. Every amount on the page comes from the result. */
+import { PARTS, Split, findOrAdd } from "./measures.js";
+import { IS_IDLE, IS_IN_NATIVE_THREAD } from "./profile.js";
+import { shareBetween } from "./stretches.js";
 
-/** @import { Place } from "./layout.js" */
+/** @import { Layout, Place } from "./layout.js" */
 /** @import { Process, Profile } from "./profile.js" */
+/** @import { Thread } from "./samples.js" */
 
 /**
  * @typedef {object} Filter
  * @property {string} metric
  * @property {boolean} showsAllFrames
  * @property {Process[]} processes
- * @property {boolean} namesProcesses They were picked, so helpers count too.
+ * @property {boolean} namesProcesses They were picked. So helpers count, and peaks are their own.
  * @property {Set<number> | undefined} labels
- * @property {number[] | undefined} range
+ * @property {number[]} range It has no ends if no time is chosen.
  */
 
 /** @typedef {(stack: number, label: number, part: number, amount: number) => void} Charge */
 
-const UNSPLIT = partNamed("cpu");
-
 /**
  * @param {Profile} profile
  * @param {Filter} filter
- * @returns {(process: Process, charge: Charge) => void}
+ * @param {Thread} thread
+ * @param {Charge} charge
  */
-function timeReader({ samples, foldings }, { metric, range, showsAllFrames }) {
-  return (process, charge) => {
-    if (process.kind !== "profiled" && metric === "cpu") {
-      const share = range ? shareInRange(process.startUs, process.endUs + 1, range) : 1;
-      charge(0, 0, UNSPLIT, process.cpuUs * share);
+function chargeSamples(profile, { metric, range, showsAllFrames }, thread, charge) {
+  const { samples } = profile;
+  const { pauses, creditMode } = profile.process(thread.process);
+  const { flags } = profile.foldings[creditMode];
+  const [fromUs, untilUs] = range;
+  for (let i = thread.first; i < thread.last; i++) {
+    const share = shareBetween(pauses, samples.startUs[i], samples.endUs[i], fromUs, untilUs);
+    const stack = samples.stack[i];
+    if (share === 0 || stack === 0) {
+      continue;
     }
-    const { flags } = foldings[process.creditMode];
-    for (const { first, last } of process.threads) {
-      for (let i = first; i < last; i++) {
-        const share = range ? shareInRange(samples.startUs[i], samples.endUs[i], range) : 1;
-        const stack = samples.stack[i];
-        if (share === 0 || stack === 0) {
-          continue;
-        }
-        const wallUs = samples.wallUs[i];
-        const cpuUs = metric === "cpu" ? samples.cpuUs[i] : Math.min(samples.cpuUs[i], wallUs);
-        charge(stack, samples.label[i], samples.runningPart[i], cpuUs * share);
-        if (metric === "wall" && (showsAllFrames || !(flags[stack] & IS_IDLE))) {
-          charge(stack, samples.label[i], samples.waitingPart[i], (wallUs - cpuUs) * share);
-        }
-      }
+    const wallUs = samples.wallUs[i];
+    const cpuUs = metric === "cpu" ? samples.cpuUs[i] : Math.min(samples.cpuUs[i], wallUs);
+    charge(stack, samples.label[i], samples.runningPart[i], cpuUs * share);
+    if (metric === "wall" && (showsAllFrames || !(flags[stack] & IS_IDLE))) {
+      charge(stack, samples.label[i], samples.waitingPart[i], (wallUs - cpuUs) * share);
     }
-  };
+  }
 }
 
 /**
  * @param {Profile} profile
  * @param {Filter} filter
- * @returns {(process: Process, charge: Charge) => void}
+ * @param {Process} process
+ * @param {Charge} charge
  */
-function amountReader({ data }, { metric, range }) {
-  /** @type {Map<number, Parameters<Charge>[]>} */
-  const byProcess = new Map();
-  /** @type {(columns: Float64Array[], partName: string, share: (row: number) => number) => void} */
-  const read = ([ids, stacks, labels, amounts], partName, share) => {
-    const part = partNamed(partName);
-    for (let i = 1; i < ids.length; i++) {
-      const rows = findOrAdd(byProcess, ids[i], () => []);
-      rows.push([stacks[i], labels[i], part, share(i) * amounts[i]]);
-    }
-  };
-  if (METRICS[metric].isInBytes) {
-    const all = unpackColumns(data.amounts[metric] ?? "", 4);
-    const native = unpackColumns(data.amounts[`native_${metric}`] ?? "", 4);
-    read(all, metric === "leak" ? "growth" : "python-memory", () => 1);
-    read(native, "python-memory", () => -1);
-    read(native, "native-memory", () => 1);
-  } else {
-    const columns = unpackColumns(data.awaits, 6);
-    const [starts, ends] = columns.slice(4);
-    read(columns, "await", (i) => (range ? shareInRange(starts[i], ends[i] + 1, range) : 1));
+function chargeAmounts(profile, { metric, range, namesProcesses }, process, charge) {
+  const kind = metric === "peak" && namesProcesses ? "ownPeak" : metric;
+  for (const { stack, label, part, amount, span } of profile.amountsOf(process, kind)) {
+    const share = span ? shareBetween(process.pauses, span[0], span[1], range[0], range[1]) : 1;
+    charge(stack, label, part, amount * share);
   }
-  return (process, charge) => byProcess.get(process.id)?.forEach((row) => charge(...row));
 }
 
 /** Entries of a place, a stack, a part and an amount. Stack 0 is a process's time without frames. */
@@ -94,82 +72,105 @@ export class Weights {
   split = new Split();
   /** @type {Map<Process, Split>} */
   byProcess = new Map();
-  /** @type {Map<number, Split>} */
+  /** @type {Map<Thread, number>} Of its samples. */
+  byThread = new Map();
+  /** @type {Map<number, Split>} With the labels inside each. */
   byLabel = new Map();
+  /** @type {Map<number, Split>} The same, but only of the threads that set the label themselves. */
+  bySetLabel = new Map();
+  /** By stack and part, for the place that is being summed. */
+  #sums;
+  /** @type {number[]} Those that are not 0. */
+  #touched = [];
 
   /**
    * @param {Profile} profile
-   * @param {Place[]} places
+   * @param {Layout} layout
    * @param {Filter} filter
    */
-  constructor(profile, places, filter) {
+  constructor(profile, layout, filter) {
     this.profile = profile;
+    this.layout = layout;
     this.filter = filter;
-    const isOfThreads = filter.metric === "cpu" || filter.metric === "wall";
-    const read = (isOfThreads ? timeReader : amountReader)(profile, filter);
+    const places = layout.places.get(profile) ?? [];
     /** @type {Map<Place, Process[]>} */
     const byPlace = new Map();
     for (const process of filter.processes) {
       findOrAdd(byPlace, places[process.id], () => []).push(process);
     }
-    const sums = new Float64Array(profile.stacks.parent.length * PARTS.length);
+    this.#sums = new Float64Array(profile.stacks.parent.length * PARTS.length);
     for (const [place, processes] of byPlace) {
-      /** @type {number[]} */
-      const touched = [];
-      for (const process of processes) {
-        this.#sumProcess(process, read, sums, touched);
-      }
-      this.#takeSums(place, sums, touched);
+      processes.forEach((process) => this.#sumProcess(process));
+      this.#takeSums(place);
     }
+    this.#sums = new Float64Array(0);
   }
 
   /**
    * A helper's frames are folded into one amount, and its waiting holds nothing up.
    * @param {Process} process
-   * @param {(process: Process, charge: Charge) => void} read
-   * @param {Float64Array} sums
-   * @param {number[]} touched
    */
-  #sumProcess(process, read, sums, touched) {
-    const { labels, metric, showsAllFrames, namesProcesses } = this.filter;
+  #sumProcess(process) {
+    const { profile, filter } = this;
+    const { labels, metric, showsAllFrames, namesProcesses } = filter;
     const isFolded = process.isHelper && !showsAllFrames && !namesProcesses;
     if (isFolded && metric === "wall") {
       return;
     }
+    const { flags } = profile.foldings[process.creditMode];
     const split = new Split();
-    read(process, (stack, label, part, amount) => {
+    /** @type {Map<number, Split>[]} By innermost label: of Python's threads, and of libraries'. */
+    const labelled = [new Map(), new Map()];
+    /** @type {Charge} */
+    const charge = (stack, label, part, amount) => {
       if (amount === 0 || (labels && !labels.has(label))) {
         return;
       }
       const slot = (isFolded ? 0 : stack) * PARTS.length + part;
-      if (sums[slot] === 0) {
-        touched.push(slot);
+      if (this.#sums[slot] === 0) {
+        this.#touched.push(slot);
       }
-      sums[slot] += amount;
+      this.#sums[slot] += amount;
       split.add(part, amount);
       if (label !== 0) {
-        findOrAdd(this.byLabel, label, () => new Split()).add(part, amount);
+        const isLibrarys = !showsAllFrames && (flags[stack] & IS_IN_NATIVE_THREAD) !== 0;
+        findOrAdd(labelled[Number(isLibrarys)], label, () => new Split()).add(part, amount);
       }
-    });
+    };
+    for (const thread of metric === "cpu" || metric === "wall" ? process.threads : []) {
+      const before = split.total;
+      chargeSamples(profile, filter, thread, charge);
+      this.byThread.set(thread, split.total - before);
+    }
+    chargeAmounts(profile, filter, process, charge);
     this.byProcess.set(process, split);
+    labelled.forEach((splits) => this.#addToLabels(this.byLabel, splits, 0));
+    this.#addToLabels(this.bySetLabel, labelled[0], process.label);
   }
 
   /**
-   * Leaves the sums zeroed.
-   * @param {Place} place
-   * @param {Float64Array} sums
-   * @param {number[]} touched
+   * @param {Map<number, Split>} sums
+   * @param {Map<number, Split>} splits Each is added to its label, and to those around that.
+   * @param {number} outer The first label that is left out.
    */
-  #takeSums(place, sums, touched) {
-    for (const slot of touched) {
-      if (sums[slot] > 0) {
-        this.place.push(place);
-        this.stack.push(Math.floor(slot / PARTS.length));
-        this.part.push(slot % PARTS.length);
-        this.amount.push(sums[slot]);
-        this.split.add(slot % PARTS.length, sums[slot]);
+  #addToLabels(sums, splits, outer) {
+    const { parent } = this.profile.stacks;
+    for (const [label, split] of splits) {
+      for (let at = label; at !== 0 && at !== outer; at = parent[at]) {
+        findOrAdd(sums, at, () => new Split()).include(split);
       }
-      sums[slot] = 0;
+    }
+  }
+
+  /** @param {Place} place */
+  #takeSums(place) {
+    for (const slot of this.#touched.splice(0)) {
+      this.place.push(place);
+      this.stack.push(Math.floor(slot / PARTS.length));
+      this.part.push(slot % PARTS.length);
+      this.amount.push(this.#sums[slot]);
+      this.split.add(slot % PARTS.length, this.#sums[slot]);
+      this.#sums[slot] = 0;
     }
   }
 }

@@ -15,7 +15,7 @@ const COLUMN_WIDTH = 4;
 const MILLICORES_PER_CORE = 1000;
 /** Beyond this many times the busy cores, showing the available ones would flatten the plot. */
 const MOST_UNUSED = 4;
-/** Samples are not exact in time, so a column can exceed the cores that there were. */
+/** A column this little above a whole number of cores gets no taller scale. */
 const OVERSHOOT = 1.15;
 
 /** @param {TimeBins} bins */
@@ -33,7 +33,7 @@ export class CoresPlot {
   #surface = new Surface((surface) => this.#paint(surface));
   #area;
   #isTall;
-  #bins = new TimeBins([0, 1], 0);
+  #bins;
   #binsKey = "";
 
   /**
@@ -42,6 +42,7 @@ export class CoresPlot {
    */
   constructor(app, size) {
     this.#app = app;
+    this.#bins = new TimeBins(app.report.profile, undefined, [0, 1], 0);
     this.#isTall = size === "tall";
     this.#area = new TimeArea(app, "Busy cores over time", this.#surface.element);
     this.element = this.#area.element;
@@ -49,9 +50,14 @@ export class CoresPlot {
     addTooltip(this.element, (event) => this.#describe(this.#area.timeAt(event.clientX)));
   }
 
-  update(span = [0, this.#app.report.profile.elapsedUs]) {
+  update(span = this.#app.report.profile.span) {
     this.#area.update(span);
     this.#surface.draw();
+  }
+
+  /** 0 if that is unknown. */
+  #usableCores() {
+    return this.#app.report.payload.millicores / MILLICORES_PER_CORE;
   }
 
   /** @param {number} count */
@@ -61,10 +67,12 @@ export class CoresPlot {
     if (key !== this.#binsKey) {
       const { processes, labels } = report.filter(state);
       this.#binsKey = key;
-      this.#bins = new TimeBins(this.#area.span, count);
+      this.#bins = new TimeBins(report.profile, labels, this.#area.span, count);
       for (const process of processes) {
-        this.#bins.addProcess(report.profile, process, labels, false);
+        process.threads.forEach((thread) => this.#bins.addThread(thread, false));
+        this.#bins.addRest(process);
       }
+      this.#bins.limit(this.#usableCores() || Infinity);
     }
   }
 
@@ -72,7 +80,7 @@ export class CoresPlot {
   #paint(surface) {
     this.#fillBins(Math.ceil(surface.width / COLUMN_WIDTH));
     const highest = Math.max(...sumSeries(this.#bins.series, this.#bins.count));
-    const usable = this.#app.report.payload.millicores / MILLICORES_PER_CORE;
+    const usable = this.#usableCores();
     const showsUsable = this.#isTall && usable > 0 && usable <= MOST_UNUSED * Math.max(highest, 1);
     const top = Math.max(highest / OVERSHOOT, Math.floor(highest) - 1, showsUsable ? usable : 0);
     const axis = new ValueAxis(surface, top, 1);

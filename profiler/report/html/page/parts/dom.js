@@ -4,6 +4,7 @@
  * @typedef {object} Part A piece of the page that follows the state.
  * @property {HTMLElement} element
  * @property {() => void} update
+ * @property {Record<string, () => void>} [keys] That work wherever the focus is.
  */
 
 /** @typedef {Node | string | false | undefined} Child */
@@ -56,9 +57,26 @@ export function button(attributes, act, ...children) {
  * A button that looks like a link. In a notebook's frame a real one would load the notebook.
  * @param {string} text
  * @param {() => void} act
+ * @param {(text: string) => Child} present
  */
-export function link(text, act) {
-  return button({ class: "link", "data-key": text, title: text }, act, text);
+export function link(text, act, present = String) {
+  return button({ class: "link", "data-key": text, title: text }, act, present(text));
+}
+
+/**
+ * For names that differ at their ends, such as paths. Without room it loses its start.
+ * @param {string} text
+ */
+export function keepEnd(text) {
+  return h("span", { class: "keep-end", title: text }, h("bdi", { dir: "ltr" }, text));
+}
+
+/**
+ * @param {string} text
+ * @param {() => void} clear
+ */
+export function chip(text, clear) {
+  return button({ class: "chip", title: "Remove this filter" }, clear, keepEnd(text));
 }
 
 /**

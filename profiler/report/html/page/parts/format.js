@@ -1,7 +1,9 @@
 /* How the page words amounts, functions and processes. */
+import { countProcesses } from "../data/figures.js";
 import { METRICS } from "../data/measures.js";
 
 /** @import { Code, Process, Profile } from "../data/profile.js" */
+/** @import { Filter } from "../data/weights.js" */
 
 export const US_PER_MS = 1e3;
 export const US_PER_S = 1e6;
@@ -63,6 +65,14 @@ export function formatAmount(amount, metric) {
   return metric === "leak" ? `${text}/s` : text;
 }
 
+/** @param {Filter} filter */
+export function formatMetric({ metric, namesProcesses, processes }) {
+  if (metric === "peak" && namesProcesses) {
+    return processes.length > 1 ? "Memory at each one's own peak" : "Memory at its own peak";
+  }
+  return METRICS[metric].title;
+}
+
 /**
  * @param {number} change
  * @param {string} metric
@@ -107,11 +117,11 @@ export function formatProcess({ role, id }) {
 }
 
 /**
- * Such as "8 × loky worker". A process that keeps its role across an exec counts once.
+ * Such as "8 × loky worker".
  * @param {Process[]} processes
  */
 export function formatGroup(processes) {
-  const count = processes.filter((process) => !process.continuesParent).length;
+  const count = countProcesses(processes);
   return `${count > 1 ? `${count} × ` : ""}${processes[0].role}`;
 }
 

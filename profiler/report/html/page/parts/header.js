@@ -8,7 +8,7 @@ import { button, fill, h } from "./dom.js";
 function switchTheme(app) {
   const systemTheme = matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light";
   const theme = (app.state.theme || systemTheme) === "dark" ? "light" : "dark";
-  app.adjust({ theme: theme === systemTheme ? "" : theme });
+  app.go({ theme: theme === systemTheme ? "" : theme });
 }
 
 /**

@@ -7,7 +7,7 @@ import { addTooltip } from "./tooltip.js";
 /** @import { Split } from "../data/measures.js" */
 
 /** @param {Split} split */
-function presentParts(split) {
+export function presentParts(split) {
   const parts = PARTS.map((part, i) => ({ ...part, amount: split.parts[i] }));
   return parts.filter(({ amount }) => amount > 0);
 }

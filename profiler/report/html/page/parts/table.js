@@ -1,5 +1,5 @@
 /* Tables of amounts. A click anywhere in a row does what the link in it does. */
-import { button, h, link, note } from "./dom.js";
+import { button, h, keepEnd, link, note } from "./dom.js";
 import { formatAmount, formatChange, formatPlace, formatShare } from "./format.js";
 import { splitBar } from "./splits.js";
 
@@ -32,14 +32,32 @@ export function row(...cells) {
 }
 
 /**
- * @param {string} columns As CSS has them.
- * @param {HTMLElement[]} rows
+ * @param {string} kind Its class.
+ * @param {Child[]} children
  */
-export function table(columns, rows) {
+export function heading(kind, ...children) {
+  return h("div", { class: kind, role: "columnheader" }, ...children);
+}
+
+/** @param {(Child | Child[])[]} headings */
+export function headRow(...headings) {
+  return h("div", { class: "row head", role: "row" }, ...headings);
+}
+
+/**
+ * The heading of amountCells().
+ * @param {HTMLElement} title
+ */
+export function amountHeadings(title) {
+  return [title, h("div", { class: "share" }), h("div", { class: "meter" })];
+}
+
+/** @param {HTMLElement[]} rows The classes of their cells give the widths. */
+export function table(rows) {
   if (rows.length === 0) {
     return note("Nothing was recorded here.");
   }
-  return h("div", { class: "table", role: "table", style: `--columns: ${columns}` }, rows);
+  return h("div", { class: "table", role: "table" }, rows);
 }
 
 /**
@@ -51,9 +69,6 @@ export function moreButton(hiddenCount, showMore) {
   return hiddenCount > 0 && button({ class: "more", "data-key": "more" }, showMore, text);
 }
 
-/** The columns of amountCells(). */
-export const AMOUNT_COLUMNS = "5.4em 3.2em minmax(3em, 6.5em)";
-
 /**
  * An amount, its share and its bar.
  * @param {Split} split
@@ -64,9 +79,9 @@ export function amountCells(split, weights, most) {
   const { metric } = weights.filter;
   const hasAny = split.total > 0;
   return [
-    cell("number", hasAny && formatAmount(split.total, metric)),
-    cell("number faint", hasAny && formatShare(split.total, weights.split.total)),
-    cell("", hasAny && splitBar(split, most, metric)),
+    cell("number value", hasAny && formatAmount(split.total, metric)),
+    cell("number faint share", hasAny && formatShare(split.total, weights.split.total)),
+    cell("meter", hasAny && splitBar(split, most, metric)),
   ];
 }
 
@@ -76,7 +91,7 @@ export function amountCells(split, weights, most) {
  */
 export function changeCell(change, metric) {
   return cell(
-    `number ${change > 0 ? "grew" : "shrank"}`,
+    `number value ${change > 0 ? "grew" : "shrank"}`,
     change !== 0 && formatChange(change, metric),
   );
 }
@@ -109,17 +124,19 @@ export function hottestLines(app, weights, count) {
     count,
   );
   const rows = lines.map(({ code, line, self }) => {
-    const place = link(formatPlace(code, line), () => {
-      app.adjust({ metric: weights.filter.metric });
-      app.showSource(code, line);
-    });
+    const { metric } = weights.filter;
+    const place = link(
+      formatPlace(code, line),
+      () => app.showSource(code, line, { metric }),
+      keepEnd,
+    );
     const text = code.file?.lines.get(line)?.trim() || code.name;
     return row(
       amountCells(self, weights, lines[0].self.total),
       cell("name", place, h("code", {}, text)),
     );
   });
-  return table(`${AMOUNT_COLUMNS} minmax(0, 1fr)`, rows);
+  return table(rows);
 }
 
 /**

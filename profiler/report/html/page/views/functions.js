@@ -1,37 +1,38 @@
 /* A sortable table of functions, beside the callers and callees of the chosen one. */
-import { findNeighbours } from "../data/code_totals.js";
-import { Split } from "../data/measures.js";
+import { emptyTotals, findNeighbours } from "../data/code_totals.js";
 import { matchesSearch } from "../data/profile.js";
 import { CoresPlot } from "../parts/cores_plot.js";
 import { bindKeys, button, fill, h, note, reveal } from "../parts/dom.js";
-import { formatAmount, formatPlace } from "../parts/format.js";
+import { formatAmount, formatPlace, formatShare } from "../parts/format.js";
 import { splitList } from "../parts/splits.js";
 import {
-  AMOUNT_COLUMNS,
   PAGE_ROWS,
   amountCells,
+  amountHeadings,
   cell,
   changeCell,
   functionCell,
+  headRow,
+  heading,
   moreButton,
   row,
   table,
 } from "../parts/table.js";
 
 /** @import { App } from "../app.js" */
-/** @import { Totals } from "../data/code_totals.js" */
+/** @import { FunctionTotals, Totals } from "../data/code_totals.js" */
 /** @import { Code } from "../data/profile.js" */
 /** @import { Weights } from "../data/weights.js" */
 
-/** @typedef {{code: Code, self: Split, total: Split, change: number, totalChange: number}} Entry */
+/** @typedef {FunctionTotals & {change: number, totalChange: number}} Entry */
 
 const NEIGHBOURS = 30;
-const NOTHING = new Split();
 
 /** @type {Record<string, (a: Entry, b: Entry) => number>} */
 const ORDERS = {
   self: (a, b) => b.self.total - a.self.total || b.total.total - a.total.total,
   total: (a, b) => b.total.total - a.total.total,
+  withWorkers: (a, b) => b.total.total + b.inWorkers - a.total.total - a.inWorkers,
   change: (a, b) => Math.abs(b.change) - Math.abs(a.change),
   totalChange: (a, b) => Math.abs(b.totalChange) - Math.abs(a.totalChange),
   name: (a, b) => a.code.name.localeCompare(b.code.name),
@@ -43,14 +44,28 @@ const ORDERS = {
  */
 function listEntries({ report, state }) {
   const current = report.functionTotals(report.weights(state));
-  const baseWeights = report.baseWeights(state);
-  const base = baseWeights ? report.functionTotals(baseWeights) : current;
+  const comparison = report.comparison(state);
+  const base = comparison ? report.functionTotals(comparison.base) : current;
   return [...new Set([...current.keys(), ...base.keys()])].map((key) => {
-    const { self = NOTHING, total = NOTHING } = current.get(key) ?? {};
-    const change = self.total - (base.get(key)?.self.total ?? 0);
-    const totalChange = total.total - (base.get(key)?.total.total ?? 0);
-    return { code: report.functions[key], self, total, change, totalChange };
+    const now = current.get(key) ?? { ...emptyTotals(report.functions[key]), inWorkers: 0 };
+    const change = comparison?.change(now.self.total, base.get(key)?.self.total) ?? 0;
+    const totalChange = comparison?.change(now.total.total, base.get(key)?.total.total) ?? 0;
+    return { ...now, change, totalChange };
   });
+}
+
+/**
+ * What the function's boxes in the flame graph add up to, where that is more than its total.
+ * @param {Entry} entry
+ * @param {Weights} weights
+ */
+function withWorkersCell({ total, inWorkers }, { filter, split }) {
+  const amount = total.total + inWorkers;
+  const share = h("span", { class: "faint share" }, formatShare(amount, split.total));
+  return cell(
+    "number workers",
+    ...(inWorkers > 0 ? [formatAmount(amount, filter.metric), share] : []),
+  );
 }
 
 /**
@@ -76,8 +91,9 @@ function sortHeader(app, order, title, kind) {
   const direction =
     [order, `-${order}`].includes(sort) && (isAscending ? "ascending" : "descending");
   const act = () => app.adjust({ sort: sort === order ? `-${order}` : order });
-  const attributes = { class: kind, role: "columnheader", "aria-sort": direction };
-  return h("div", attributes, button({ "data-key": `sort ${order}` }, act, title));
+  const element = heading(kind, button({ "data-key": `sort ${order}` }, act, title));
+  element.ariaSort = direction || null;
+  return element;
 }
 
 /**
@@ -88,13 +104,13 @@ function sortHeader(app, order, title, kind) {
  */
 function neighbourList(app, title, neighbours, weights) {
   const rows = neighbours.slice(0, NEIGHBOURS).map(({ code, total }) => {
-    const amount = cell("number", formatAmount(total.total, weights.filter.metric));
+    const amount = cell("number value", formatAmount(total.total, weights.filter.metric));
     return row(
       amount,
       functionCell(code, () => app.showFunction(code)),
     );
   });
-  const list = rows.length > 0 ? table("5.4em minmax(0, 1fr)", rows) : note("None.");
+  const list = rows.length > 0 ? table(rows) : note("None.");
   return h("section", { "aria-label": title }, h("h3", {}, title), list);
 }
 
@@ -102,7 +118,7 @@ function neighbourList(app, title, neighbours, weights) {
  * @param {App} app
  * @param {Entry} entry
  */
-function describeFunction(app, { code, total }) {
+function describeFunction(app, { code, total, inWorkers }) {
   const weights = app.report.weights(app.state);
   const { callers, callees } = findNeighbours(weights, code.key);
   return [
@@ -111,14 +127,18 @@ function describeFunction(app, { code, total }) {
     h(
       "div",
       { class: "actions" },
-      app.hasSource(code) && button({}, () => app.showSource(code), "Source"),
+      app.report.hasSource(code) && button({}, () => app.showSource(code), "Source"),
       button(
         {},
-        () => app.go({ view: "flame", search: code.name, zoom: [] }),
+        () => app.go({ view: "flame", search: "", find: code.key, zoom: [] }),
         "Find in the flame graph",
       ),
     ),
     splitList(total, app.state.metric),
+    inWorkers > 0 &&
+      note(
+        `The processes that it started took ${formatAmount(inWorkers, app.state.metric)} more. Its box in the flame graph includes them.`,
+      ),
     neighbourList(app, "Callers", callers, weights),
     neighbourList(app, "Callees", callees, weights),
   ];
@@ -127,7 +147,7 @@ function describeFunction(app, { code, total }) {
 class FunctionsView {
   #app;
   #plot;
-  #list = h("div", { class: "scroller" });
+  #list = h("div", { class: "scroller functions" });
   #details = h("aside", { class: "scroller details", "aria-label": "Chosen function" });
   /** @type {Entry[]} */
   #entries = [];
@@ -158,18 +178,18 @@ class FunctionsView {
   #table(entries) {
     const app = this.#app;
     const weights = app.report.weights(app.state);
-    const isComparison = app.report.baseWeights(app.state) !== undefined;
+    const isComparison = app.report.comparison(app.state) !== undefined;
+    const hasWorkers = this.#entries.some(({ inWorkers }) => inWorkers > 0);
     const most = this.#entries.reduce((found, { self }) => Math.max(found, self.total), 0);
-    const header = h(
-      "div",
-      { class: "row head", role: "row" },
+    const header = headRow(
       isComparison && [
-        sortHeader(app, "change", "Δ self", "number"),
-        sortHeader(app, "totalChange", "Δ total", "number"),
+        sortHeader(app, "change", "Δ self", "number value"),
+        sortHeader(app, "totalChange", "Δ total", "number value"),
       ],
-      sortHeader(app, "self", "Self", "triple"),
-      sortHeader(app, "total", "Total", "triple"),
-      sortHeader(app, "name", "Function", ""),
+      amountHeadings(sortHeader(app, "self", "Self", "number value")),
+      amountHeadings(sortHeader(app, "total", "Total", "number value")),
+      hasWorkers && sortHeader(app, "withWorkers", "With workers", "number workers"),
+      sortHeader(app, "name", "Function", "name"),
     );
     const rows = entries.map((entry) => {
       const element = row(
@@ -177,6 +197,7 @@ class FunctionsView {
           [entry.change, entry.totalChange].map((change) => changeCell(change, app.state.metric)),
         amountCells(entry.self, weights, most),
         amountCells(entry.total, weights, weights.split.total),
+        hasWorkers && withWorkersCell(entry, weights),
         functionCell(entry.code, () => app.go({ function: entry.code.key })),
       );
       const isChosen = entry === this.#entries[this.#chosenIndex];
@@ -184,8 +205,9 @@ class FunctionsView {
       element.querySelector("button")?.setAttribute("tabindex", isChosen ? "0" : "-1");
       return element;
     });
-    const columns = `${isComparison ? "5em 5em" : ""} ${AMOUNT_COLUMNS} ${AMOUNT_COLUMNS} minmax(12em, 1fr)`;
-    return table(columns, [header, ...rows]);
+    const element = table([header, ...rows]);
+    element.classList.toggle("compared", isComparison);
+    return element;
   }
 
   update() {

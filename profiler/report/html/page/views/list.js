@@ -24,7 +24,9 @@ import { createTimeline } from "./timeline.js";
  * @returns {ViewEntry[]}
  */
 export function listViews(report) {
-  const hasMemory = report.payload.peakBytes > 0 || report.metrics.includes("allocated");
+  const hasMemory =
+    report.profile.data.runs.some(({ resident }) => resident !== "") ||
+    report.metrics.includes("allocated");
   const memory = { name: "memory", title: "Memory", create: createMemoryView };
   const labels = { name: "labels", title: "Labels", create: createLabelsView, isSearchable: true };
   return [

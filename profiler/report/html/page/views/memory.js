@@ -1,11 +1,10 @@
 /* Resident memory over time, by process, and the lines that held it. */
-import { METRICS } from "../data/measures.js";
-import { MemorySeries } from "../data/memory_series.js";
+import { findChosenTimes, listPresentProcesses } from "../data/figures.js";
 import { sumSeries } from "../data/time_bins.js";
 import { ValueAxis, drawTimeAxis } from "../parts/axes.js";
 import { Surface } from "../parts/canvas.js";
-import { button, card, fill, h, link, note } from "../parts/dom.js";
-import { formatBytes, formatRunTime, formatProcess } from "../parts/format.js";
+import { button, card, fill, h, keepEnd, link, note } from "../parts/dom.js";
+import { formatBytes, formatMetric, formatProcess, formatRunTime } from "../parts/format.js";
 import { legend, splitLegend, swatch } from "../parts/splits.js";
 import { cell, hottestLines, row, table } from "../parts/table.js";
 import { TimeArea } from "../parts/time_area.js";
@@ -14,7 +13,7 @@ import { addTooltip } from "../parts/tooltip.js";
 /** @import { App } from "../app.js" */
 /** @import { Process } from "../data/profile.js" */
 
-/** @typedef {{process: Process, series: MemorySeries, peak: number, color: string}} Curve */
+/** @typedef {{process: Process, peak: number, color: string}} Curve */
 
 const ROWS = 8;
 /** The style sheet has this many colours of series. */
@@ -27,8 +26,6 @@ const RUN_TITLE = "Whole run, with each shared page once";
 class MemoryView {
   #app;
   #area;
-  #runs;
-  #processes;
   /** @type {Curve[]} */
   #curves = [];
   #surface = new Surface((surface) => this.#paint(surface));
@@ -36,13 +33,7 @@ class MemoryView {
 
   /** @param {App} app */
   constructor(app) {
-    const { profile } = app.report;
     this.#app = app;
-    this.#runs = profile.data.runs.map((run) => new MemorySeries(run));
-    this.#processes = profile.shownProcesses.map((process) => ({
-      process,
-      series: new MemorySeries(process),
-    }));
     this.#area = new TimeArea(app, "Resident memory over time", this.#surface.element);
     this.#area.element.classList.add("tall", "memory");
     addTooltip(this.#area.element, (event) => this.#describe(this.#area.timeAt(event.clientX)));
@@ -56,14 +47,9 @@ class MemoryView {
 
   update() {
     const { report, state } = this.#app;
-    const span = [0, report.profile.elapsedUs];
-    const chosen = new Set(report.filter(state).processes);
-    this.#curves = this.#processes
-      .filter(({ process }) => chosen.has(process))
-      .map((one) => ({
-        ...one,
-        peak: one.series.peakIn(state.range.length > 0 ? state.range : span),
-      }))
+    const times = findChosenTimes(report, state);
+    this.#curves = listPresentProcesses(report, state)
+      .map((process) => ({ process, peak: process.memory.peakIn(times).bytes }))
       .filter(({ peak }) => peak > 0)
       .sort((a, b) => b.peak - a.peak)
       .map((one, i) => ({ ...one, color: i < COLORED_CURVES ? `series-${i + 1}` : "border" }));
@@ -80,29 +66,34 @@ class MemoryView {
         card(
           "Lines",
           undefined,
-          note("Run with --prof-memory to see which lines held the memory."),
+          note(
+            `${report.base ? "Record both runs" : "Run"} with --prof-memory to see which lines held the memory.`,
+          ),
         ),
     );
-    this.#area.update(span);
+    this.#area.update(report.profile.span);
     this.#surface.draw();
   }
 
   #processTable() {
     const listed = this.#curves.filter(
-      ({ process }, i) => i < COLORED_CURVES || process.death !== "",
+      ({ process }, i) => i < COLORED_CURVES || process.diedUnexpectedly,
     );
     const rows = listed.map(({ process, peak, color }) => {
-      const name = link(formatProcess(process), () =>
-        this.#app.go({ process: String(process.id), zoom: [] }),
+      const name = link(
+        formatProcess(process),
+        () => this.#app.go({ process: String(process.id), zoom: [] }),
+        keepEnd,
       );
-      const death = h("span", { class: "grew" }, process.death);
-      return row(cell("number", formatBytes(peak)), cell("name", swatch(color), name, death));
+      const death = h(
+        "span",
+        { class: process.diedUnexpectedly ? "grew" : "faint" },
+        process.death,
+      );
+      return row(cell("number value", formatBytes(peak)), cell("name", swatch(color), name, death));
     });
     const hiddenCount = this.#curves.length - rows.length;
-    return [
-      table("5.4em minmax(0, 1fr)", rows),
-      hiddenCount > 0 && note(`And ${hiddenCount} with less.`),
-    ];
+    return [table(rows), hiddenCount > 0 && note(`And ${hiddenCount} with less.`)];
   }
 
   /** @param {string} metric */
@@ -111,19 +102,19 @@ class MemoryView {
     const weights = app.report.weights({ ...app.state, metric });
     const open = button({}, () => app.go({ view: "flame", metric, zoom: [] }), "Flame graph");
     const remark = h("div", { class: "actions" }, splitLegend(weights.split), open);
-    return card(METRICS[metric].title, remark, hottestLines(app, weights, ROWS));
+    return card(formatMetric(weights.filter), remark, hottestLines(app, weights, ROWS));
   }
 
   /** @param {Surface} surface */
   #paint(surface) {
     const { context, width } = surface;
-    const { elapsedUs } = this.#app.report.profile;
+    const { span, runs } = this.#app.report.profile;
     const total = sumSeries(
-      this.#runs.map((run) => run.columns(elapsedUs, width)),
+      runs.map(({ memory }) => memory.columns(span, width)),
       width,
     );
-    const curves = this.#curves.slice(0, MOST_CURVES).map(({ series, color }) => {
-      return { color, values: series.columns(elapsedUs, width) };
+    const curves = this.#curves.slice(0, MOST_CURVES).map(({ process, color }) => {
+      return { color, values: process.memory.columns(span, width) };
     });
     const highest = Math.max(...total, ...curves.map(({ values }) => Math.max(...values)));
     const axis = new ValueAxis(surface, highest, LEAST_STEP_BYTES);
@@ -145,10 +136,10 @@ class MemoryView {
 
   /** @param {number} timeUs */
   #describe(timeUs) {
-    const instant = [timeUs, timeUs];
-    const total = this.#runs.reduce((sum, run) => sum + run.peakIn(instant), 0);
+    const { span, runs } = this.#app.report.profile;
+    const total = runs.reduce((sum, { memory }) => sum + memory.at(timeUs), 0);
     const cells = this.#curves
-      .map((curve) => ({ ...curve, bytes: curve.series.peakIn(instant) }))
+      .map((curve) => ({ ...curve, bytes: curve.process.memory.at(timeUs) }))
       .filter(({ bytes }) => bytes > 0)
       .sort((a, b) => b.bytes - a.bytes)
       .slice(0, ROWS)
@@ -157,7 +148,7 @@ class MemoryView {
         h("span", { class: "number" }, formatBytes(bytes)),
         h("span"),
       ]);
-    const when = formatRunTime(timeUs, this.#area.span[1] / this.#surface.width);
+    const when = formatRunTime(timeUs, (span[1] - span[0]) / this.#surface.width);
     return [
       h("strong", {}, `${formatBytes(total)} at ${when}`),
       h("div", { class: "split-list" }, cells),

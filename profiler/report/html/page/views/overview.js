@@ -1,20 +1,23 @@
 /* The run at a glance: its totals, what held it back, and where its time went. */
-import { METRICS, Split } from "../data/measures.js";
+import { findElapsed, findFigures, listPresentProcesses } from "../data/figures.js";
+import { Split, findOrAdd } from "../data/measures.js";
+import { unpack } from "../data/payload.js";
 import { groupByRole } from "../data/profile.js";
 import { CoresPlot } from "../parts/cores_plot.js";
-import { card, fill, h, link } from "../parts/dom.js";
+import { card, fill, h, keepEnd, link } from "../parts/dom.js";
 import {
   US_PER_MS,
   formatBytes,
   formatChange,
   formatGroup,
   formatLaunch,
+  formatMetric,
   formatPlace,
+  formatRange,
   formatTime,
 } from "../parts/format.js";
 import { splitLegend } from "../parts/splits.js";
 import {
-  AMOUNT_COLUMNS,
   amountCells,
   cell,
   functionCell,
@@ -23,16 +26,21 @@ import {
   row,
   table,
 } from "../parts/table.js";
+import { encodeValue } from "../state.js";
 
 /** @import { App } from "../app.js" */
 /** @import { Finding } from "../data/payload.js" */
 /** @import { Process } from "../data/profile.js" */
 /** @import { Weights } from "../data/weights.js" */
 
+/** @typedef {ReturnType<typeof findFigures>} Figures */
+
 const ROWS = 7;
+const MOST_NAMED_DEATHS = 3;
+/** A program that keeps fewer cores busy mostly waits. */
+const LEAST_BUSY_CORES = 0.5;
 /** @type {Record<string, string>} */
 const WAIT_TITLES = { wall: "Where its threads were", await: "Where its tasks awaited" };
-const COLUMNS = `${AMOUNT_COLUMNS} minmax(0, 1fr)`;
 
 /**
  * @param {string} title
@@ -46,29 +54,30 @@ function figure(title, value, remark = "") {
 
 /**
  * @param {App} app
- * @param {Weights} cpu
+ * @param {Figures} figures
  */
-function listFigures({ report, state }, cpu) {
-  const { profile, payload } = report;
-  const [startUs = 0, endUs = profile.elapsedUs] = state.range;
-  const base = report.baseWeights({ ...state, metric: "cpu" });
+function listFigures({ report, state }, figures) {
+  const { elapsedUs, pausedUs, cpuUs, cores, processCount, peakBytes } = figures;
+  const isOfLabel = report.hasChosenLabel(state);
+  const { namesProcesses, processes } = report.filter(state);
+  const base = report.comparison({ ...state, metric: "cpu" })?.base;
+  const baseElapsedUs =
+    base && !isOfLabel ? findElapsed(base.profile, base.filter).elapsedUs : undefined;
   /** @type {(now: number, before: number | undefined) => string} */
   const since = (now, before) => (before !== undefined ? formatChange(now - before, "cpu") : "");
-  const running = cpu.filter.processes.filter((process) => {
-    const isCounted = process.kind !== "unseen" && !process.continuesParent;
-    return isCounted && process.startUs <= endUs && process.endUs >= startUs;
-  });
+  const timeTitle = state.range.length > 0 && !namesProcesses ? "Chosen time" : "Elapsed";
+  const peakRemark = namesProcesses && processes.length > 1 ? "in one process" : "";
   return [
     figure(
-      state.range.length > 0 ? "Chosen time" : "Elapsed",
-      formatTime(endUs - startUs),
-      since(endUs, base?.profile.elapsedUs),
+      isOfLabel ? "Under the label" : timeTitle,
+      formatTime(elapsedUs),
+      since(elapsedUs, baseElapsedUs),
     ),
-    payload.pausedUs > 0 && figure("Paused", formatTime(payload.pausedUs)),
-    figure("CPU time", formatTime(cpu.split.total), since(cpu.split.total, base?.split.total)),
-    figure("Cores busy", (cpu.split.total / (endUs - startUs)).toFixed(1)),
-    figure("Processes", running.length.toLocaleString("en")),
-    payload.peakBytes > 0 && figure("Peak memory", formatBytes(payload.peakBytes)),
+    pausedUs > 0 && figure("Paused", formatTime(pausedUs)),
+    figure("CPU time", formatTime(cpuUs), since(cpuUs, base?.split.total)),
+    figure("Cores busy", cores.toFixed(cores < 0.1 ? 2 : 1)),
+    figure("Processes", processCount.toLocaleString("en")),
+    peakBytes > 0 && figure("Peak memory", formatBytes(peakBytes), peakRemark),
   ];
 }
 
@@ -83,31 +92,49 @@ function formatVersions(processes) {
   return versions.length > 0 && `Python ${versions.join(", ")}`;
 }
 
-/** @param {App} app */
-function listWarnings({ report }) {
-  const warnings = report.payload.warnings.split("\n").filter((line) => line !== "");
-  return warnings.map((text) => h("p", { class: "warning" }, text));
+/**
+ * The text report's warnings. A process that one names becomes a link.
+ * @param {App} app
+ */
+function listWarnings(app) {
+  const { payload, profile } = app.report;
+  const warnings = payload.warnings.split("\n").filter((line) => line !== "");
+  return warnings.map((warning) => {
+    const pieces = warning.split(/\b([Pp]rocess \d+)\b/).map((text, i) => {
+      const process = profile.shownProcesses.find(
+        ({ id }) => i % 2 === 1 && text.endsWith(` ${id}`),
+      );
+      return process ? link(text, () => app.showTimeline(String(process.id))) : text;
+    });
+    return h("p", { class: "warning" }, pieces);
+  });
 }
 
 /**
+ * A finding is about the whole run, and about wall time: its line may well take no CPU time.
  * @param {App} app
  * @param {Finding} finding
  */
-function describeFinding(app, { title, text, costUs, function: id, line }) {
+function describeFinding(app, finding) {
+  const { title, text, costUs, function: id, line, sinceUs, untilUs } = finding;
   const code = app.report.profile.functions[id];
+  const wholeRun = { metric: "wall", process: "", label: "", range: [] };
   const place =
     id !== 0 &&
     h(
       "div",
       { class: "name" },
-      link(formatPlace(code, line), () => app.showSource(code, line)),
+      link(formatPlace(code, line), () => app.showSource(code, line, wholeRun), keepEnd),
       h("code", {}, code.file?.lines.get(line)?.trim()),
     );
+  const processes = encodeValue([...unpack(finding.processes)]);
+  const range = [sinceUs, untilUs];
+  const when = link(`Timeline, ${formatRange(range)}`, () => app.showTimeline(processes, range));
   return h(
     "li",
     {},
     h("div", { class: "cost" }, formatTime(costUs)),
-    h("div", {}, h("h3", {}, title), h("p", {}, text), place),
+    h("div", {}, h("h3", {}, title), h("p", {}, text), place, when),
   );
 }
 
@@ -124,11 +151,32 @@ function findingsCard(app) {
 }
 
 /**
+ * A line for each way in which some of the processes were killed.
+ * @param {App} app
+ * @param {Process[]} processes
+ */
+function listDeaths(app, processes) {
+  /** @type {Map<string, Process[]>} */
+  const byDeath = new Map();
+  for (const process of processes.filter(({ death }) => death !== "")) {
+    findOrAdd(byDeath, process.death, () => []).push(process);
+  }
+  return [...byDeath].map(([death, killed]) => {
+    const ids = killed.map(({ id }) => id);
+    const named = ids.slice(0, MOST_NAMED_DEATHS).map((id) => `#${id}`);
+    const more = ids.length > named.length ? ` and ${ids.length - named.length} more` : "";
+    const who = link(named.join(", ") + more, () => app.showTimeline(encodeValue(ids)));
+    const isAlarming = killed.some(({ diedUnexpectedly }) => diedUnexpectedly);
+    return cell(isAlarming ? "aside grew" : "aside faint", who, ` ${death}`);
+  });
+}
+
+/**
  * @param {App} app
  * @param {Weights} weights
  */
 function processTable(app, weights) {
-  const groups = groupByRole([...weights.byProcess.keys()]).map((processes) => {
+  const groups = groupByRole(listPresentProcesses(app.report, app.state)).map((processes) => {
     const split = new Split();
     processes.forEach((process) => split.include(weights.byProcess.get(process) ?? new Split()));
     return { processes, split };
@@ -136,7 +184,9 @@ function processTable(app, weights) {
   groups.sort((a, b) => b.split.total - a.split.total);
   const mixesVersions = listVersions(app.report.profile.processes).length > 1;
   const rows = groups
-    .filter(({ split }) => split.total > 0)
+    .filter(
+      ({ processes, split }) => split.total > 0 || processes.some(({ death }) => death !== ""),
+    )
     .map(({ processes, split }) => {
       const [first] = processes;
       const process = processes.length > 1 ? first.role : String(first.id);
@@ -145,15 +195,18 @@ function processTable(app, weights) {
         mixesVersions && formatVersions(processes),
         first.kind !== "profiled" && "not profiled",
         launch !== "" && `started at ${launch}`,
-        processes.find(({ death }) => death !== "")?.death,
       ];
       const name = link(formatGroup(processes), () =>
-        app.go({ view: "timeline", process, zoom: [] }),
+        app.go({ view: "timeline", process, zoom: [], scroll: 0 }),
       );
       const remark = h("span", { class: "faint" }, remarks.filter(Boolean).join(", "));
-      return row(amountCells(split, weights, groups[0].split.total), cell("name", name, remark));
+      return row(
+        amountCells(split, weights, groups[0].split.total),
+        cell("name", name, remark),
+        listDeaths(app, processes),
+      );
     });
-  return table(COLUMNS, rows);
+  return table(rows);
 }
 
 /**
@@ -166,18 +219,17 @@ function functionTable(app, weights) {
     const name = functionCell(code, () => app.showFunction(code));
     return row(amountCells(self, weights, functions[0].self.total), name);
   });
-  return table(COLUMNS, rows);
+  return table(rows);
 }
 
 /**
  * CPU time says little about a program that mostly waits.
  * @param {App} app
- * @param {Weights} cpu
+ * @param {Figures} figures
  */
-function waitCards(app, cpu) {
+function waitCards(app, { cores }) {
   const { report, state } = app;
-  const [startUs = 0, endUs = report.profile.elapsedUs] = state.range;
-  if (state.metric !== "cpu" || cpu.split.total >= (endUs - startUs) / 2) {
+  if (state.metric !== "cpu" || cores >= LEAST_BUSY_CORES) {
     return undefined;
   }
   const metrics = Object.keys(WAIT_TITLES).filter((metric) => report.metrics.includes(metric));
@@ -221,12 +273,13 @@ export function createOverview(app) {
   function update() {
     const weights = report.weights(app.state);
     const cpu = report.weights({ ...app.state, metric: "cpu" });
-    const remark = () => h("span", { class: "faint" }, METRICS[app.state.metric].title);
-    fill(figures, listFigures(app, cpu));
+    const remark = () => h("span", { class: "faint" }, formatMetric(weights.filter));
+    const totals = findFigures(report, app.state);
+    fill(figures, listFigures(app, totals));
     fill(plotLegend, splitLegend(cpu.split));
     fill(
       rest,
-      waitCards(app, cpu),
+      waitCards(app, totals),
       card("Hottest lines", remark(), hottestLines(app, weights, ROWS)),
       card("Hottest functions", remark(), functionTable(app, weights)),
       card("Processes", splitLegend(weights.split), processTable(app, weights)),

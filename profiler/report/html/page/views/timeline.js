@@ -1,24 +1,27 @@
 /* A lane for each thread, which shows when it ran and when it waited. Only the lanes on the screen
  * are drawn. */
-import { PARTS } from "../data/measures.js";
-import { TimeBins } from "../data/time_bins.js";
+import { PARTS, Split, partNamed } from "../data/measures.js";
+import { TimeBins, waitingPartOf } from "../data/time_bins.js";
+import { listPresentProcesses } from "../data/figures.js";
 import { Surface } from "../parts/canvas.js";
 import { CoresPlot, coloredSeries } from "../parts/cores_plot.js";
-import { button, checkbox, fill, h, keepFocus } from "../parts/dom.js";
+import { button, checkbox, fill, h, keepEnd, keepFocus } from "../parts/dom.js";
 import {
   formatLaunch,
+  formatMetric,
   formatRunTime,
   formatPlace,
   formatProcess,
   formatTime,
 } from "../parts/format.js";
-import { splitLegend, swatch } from "../parts/splits.js";
+import { legend, presentParts, swatch } from "../parts/splits.js";
 import { TimeArea } from "../parts/time_area.js";
 import { addTooltip } from "../parts/tooltip.js";
 
 /** @import { App } from "../app.js" */
 /** @import { Process, Profile } from "../data/profile.js" */
 /** @import { Thread } from "../data/samples.js" */
+/** @import { Weights } from "../data/weights.js" */
 
 /**
  * @typedef {object} Lane
@@ -29,22 +32,66 @@ import { addTooltip } from "../parts/tooltip.js";
 
 const LANE_HEIGHT = 26;
 const LANE_MARGIN = 3;
+const IDLE = partNamed("idle");
 const IDLE_SHARE = 0.01;
+const IDLE_HEIGHT = 2;
 const TOOLTIP_FRAMES = 8;
 
-/** @param {Lane} lane */
-function laneCpuUs({ process, thread }) {
-  return thread?.cpuUs ?? process.cpuUs;
+/**
+ * @param {Profile} profile
+ * @param {number} sample
+ */
+function isRunning({ samples }, sample) {
+  return 2 * samples.cpuUs[sample] >= samples.wallUs[sample];
 }
 
-/** @param {App} app */
-function listLanes({ report, state }) {
-  return report.filter(state).processes.flatMap((process) => {
+/**
+ * Threads have only CPU time and wall time.
+ * @param {App} app
+ */
+function laneWeights({ report, state }) {
+  return report.weights({ ...state, metric: state.metric === "wall" ? "wall" : "cpu" });
+}
+
+/**
+ * The first lane has all of its process that the others have not.
+ * @param {Weights} weights
+ * @param {Lane} lane
+ */
+function laneTotal({ byProcess, byThread }, { process, thread, isFirst }) {
+  if (thread && !isFirst) {
+    return byThread.get(thread) ?? 0;
+  }
+  const others = process.threads
+    .slice(1)
+    .reduce((sum, other) => sum + (byThread.get(other) ?? 0), 0);
+  return Math.round((byProcess.get(process)?.total ?? 0) - others);
+}
+
+/**
+ * A thread is idle if it neither works nor waits in a task. A process keeps its first lane as long
+ * as it has any.
+ * @param {App} app
+ * @param {number[]} span What the timeline shows.
+ * @returns {Lane[]}
+ */
+function listLanes({ report, state }, span) {
+  const shown = { ...state, range: state.span };
+  const activity = (state.hideIdle ? ["cpu", "wall"] : []).map((metric) => {
+    return report.weights({ ...shown, metric, allFrames: false });
+  });
+  /** @param {Lane} lane */
+  const isWanted = (lane) => {
+    const { startUs, endUs } = lane.isFirst ? lane.process : (lane.thread ?? lane.process);
+    const livedUs = Math.min(endUs, span[1]) - Math.max(startUs, span[0]);
+    const isActive = activity.some((weights) => laneTotal(weights, lane) > IDLE_SHARE * livedUs);
+    return livedUs >= 0 && (isActive || !state.hideIdle);
+  };
+  return listPresentProcesses(report, shown).flatMap((process) => {
     const threads = process.threads.length > 0 ? process.threads : [undefined];
-    const lanes = threads.map((thread, i) => ({ process, thread, isFirst: i === 0 }));
-    const leastUs = state.hideIdle ? IDLE_SHARE * (process.endUs - process.startUs) : 0;
-    const busy = lanes.filter((lane) => laneCpuUs(lane) >= leastUs);
-    return lanes.filter((lane) => (lane.isFirst ? busy.length > 0 : busy.includes(lane)));
+    const [first, ...others] = threads.map((thread, i) => ({ process, thread, isFirst: i === 0 }));
+    const wanted = others.filter(isWanted);
+    return wanted.length > 0 || isWanted(first) ? [first, ...wanted] : [];
   });
 }
 
@@ -57,7 +104,7 @@ function nameLane(profile, { process, thread, isFirst }) {
   if (isFirst || !thread) {
     return formatProcess(process);
   }
-  const { frames } = profile.framesOf(process.creditMode, thread.typicalStack, true);
+  const frames = profile.framesOf(process.creditMode, thread.typicalStack, true);
   const codes = frames.map((frame) => profile.codeAt(frame));
   const library = codes.findLast(({ kind }) => kind === "thread");
   const task = codes.findLast(({ file }) => file?.origin === "user");
@@ -73,7 +120,7 @@ function describeLane(profile, { process, thread }) {
   const launch = formatLaunch(profile, process);
   const facts = [
     `pid ${process.pid} on ${process.host}`,
-    thread ? `thread ${thread.nativeId}` : "not profiled, so its CPU time is spread evenly",
+    thread ? `thread ${thread.nativeId}` : "not profiled",
     launch !== "" && `started at ${launch}`,
     process.death,
   ];
@@ -89,6 +136,7 @@ class Timeline {
   #surface = new Surface((surface) => this.#paint(surface));
   #names = h("div", { class: "lane-names" });
   #tools = h("div", { class: "tools" });
+  #totalTitle = h("div", { class: "number" });
   #spacer = h("div");
   #scroller;
 
@@ -102,11 +150,17 @@ class Timeline {
     addTooltip(this.#area.element, (event) => this.#describe(event));
     const lanes = h("div", { class: "lanes viewport" }, this.#names, this.#area.element);
     this.#scroller = h("div", { class: "scroller virtual" }, lanes, this.#spacer);
-    this.#scroller.addEventListener("scroll", () => this.#surface.draw());
+    this.#scroller.addEventListener("scroll", () => {
+      const scroll = Math.round(this.#scroller.scrollTop);
+      if (this.element.isConnected && scroll !== app.state.scroll) {
+        app.remember({ scroll });
+      }
+      this.#surface.draw();
+    });
     const top = h(
       "div",
       { class: "lanes summary" },
-      h("div", { class: "faint" }, "Busy cores"),
+      h("div", { class: "faint" }, h("div", {}, "Busy cores"), this.#totalTitle),
       this.#plot.element,
     );
     this.element = h("div", { class: "column" }, this.#tools, top, this.#scroller);
@@ -114,9 +168,11 @@ class Timeline {
 
   update() {
     const { report, state } = this.#app;
-    const span = state.span.length > 0 ? state.span : [0, report.profile.elapsedUs];
-    this.#lanes = listLanes(this.#app);
+    const span = state.span.length > 0 ? state.span : report.profile.span;
+    this.#lanes = listLanes(this.#app, span);
+    this.#totalTitle.textContent = formatMetric(laneWeights(this.#app).filter);
     this.#spacer.style.height = `calc(${this.#lanes.length * LANE_HEIGHT}px - 100%)`;
+    this.#scroller.scrollTop = state.scroll;
     this.#fillTools();
     this.#plot.update(span);
     this.#area.update(span);
@@ -126,24 +182,27 @@ class Timeline {
   #fillTools() {
     const app = this.#app;
     const { state, report } = app;
-    const all = report.weights({ ...state, metric: "wall", allFrames: true, range: [] });
+    const all = new Split();
+    ["cpu", "wall"].forEach((metric) =>
+      all.include(report.weights({ ...state, metric, range: [] }).split),
+    );
     const { windowUs } = report.profile.data;
     const canZoomIn = state.range.length > 0 && String(state.range) !== String(state.span);
     fill(
       this.#tools,
-      checkbox("Hide idle threads", state.hideIdle, (hideIdle) => app.go({ hideIdle })),
+      checkbox("Hide idle threads", state.hideIdle, (hideIdle) => app.go({ hideIdle, scroll: 0 })),
       canZoomIn &&
         button(
           { "data-key": "zoom" },
-          () => app.go({ span: state.range }),
+          () => app.go({ span: state.range, scroll: 0 }),
           "Zoom to the chosen time",
         ),
       state.span.length > 0 &&
-        button({ "data-key": "zoom" }, () => app.go({ span: [] }), "Show the whole run"),
+        button({ "data-key": "zoom" }, () => app.go({ span: [], scroll: 0 }), "Show the whole run"),
       state.range.length === 0 &&
         h("span", { class: "faint" }, "Drag to narrow every view to a time."),
       windowUs > 0 && h("span", { class: "faint" }, `Times are exact to ${formatTime(windowUs)}.`),
-      splitLegend(all.split),
+      legend([...presentParts(all), PARTS[IDLE]]),
     );
   }
 
@@ -158,15 +217,18 @@ class Timeline {
     const attributes = {
       class: isFirst ? "process" : "thread",
       style: `top: ${y}px; height: ${LANE_HEIGHT}px`,
-      title: `${process.command}\n${describeLane(profile, lane)}`,
+      title: `${nameLane(profile, lane)}\n${process.command}\n${describeLane(profile, lane)}`,
       "data-key": `lane ${process.id} ${thread?.first}`,
     };
     const id = String(process.id);
+    const name = keepEnd(nameLane(profile, lane));
+    name.removeAttribute("title");
+    name.classList.toggle("grew", isFirst && process.diedUnexpectedly);
     return button(
       attributes,
-      () => app.go({ process: app.state.process === id ? "" : id, zoom: [] }),
-      h("span", { class: isFirst && process.death !== "" && "grew" }, nameLane(profile, lane)),
-      h("span", { class: "number faint" }, formatTime(laneCpuUs(lane))),
+      () => app.go({ process: app.state.process === id ? "" : id, zoom: [], scroll: 0 }),
+      name,
+      h("span", { class: "number faint" }, formatTime(laneTotal(laneWeights(app), lane))),
     );
   }
 
@@ -182,17 +244,23 @@ class Timeline {
     );
     const names = shown.map((lane, i) => {
       const y = (first + i) * LANE_HEIGHT - scrollTop;
-      const bins = new TimeBins(this.#area.span, surface.width);
+      const bins = new TimeBins(report.profile, labels, this.#area.span, surface.width);
       if (lane.thread) {
-        bins.addThread(report.profile, lane.thread, labels, true);
-      } else {
-        bins.addProcess(report.profile, lane.process, labels, true);
+        bins.addThread(lane.thread, true);
       }
       if (lane.isFirst) {
+        bins.addRest(lane.process);
         surface.fill("grid", { x: 0, y, width: surface.width, height: 1 });
       }
       const height = LANE_HEIGHT - 2 * LANE_MARGIN;
-      surface.stack(coloredSeries(bins), { bottom: y + LANE_MARGIN + height, height, most: 1 });
+      const bottom = y + LANE_MARGIN + height;
+      const active = coloredSeries(bins).filter(({ name }) => name !== "idle");
+      surface.stack([{ color: "idle", values: bins.series[IDLE] }], {
+        bottom,
+        height: IDLE_HEIGHT,
+        most: 1,
+      });
+      surface.stack(active, { bottom, height, most: 1 });
       return this.#laneName(lane, y);
     });
     keepFocus(() => fill(this.#names, names));
@@ -200,41 +268,50 @@ class Timeline {
 
   /** @param {PointerEvent} event */
   #findSample({ clientX, clientY }) {
-    const { report, state } = this.#app;
-    const { samples } = report.profile;
+    const { samples } = this.#app.report.profile;
     const y = clientY - this.#scroller.getBoundingClientRect().top + this.#scroller.scrollTop;
     /** @type {Lane | undefined} */
     const lane = this.#lanes[Math.floor(y / LANE_HEIGHT)];
     const timeUs = this.#area.timeAt(clientX);
     const sample = lane?.thread ? samples.at(lane.thread, timeUs) : -1;
     const stack = sample >= 0 ? samples.stack[sample] : 0;
-    const shown = report.profile.framesOf(lane?.process.creditMode ?? 0, stack, state.allFrames);
-    return { lane, timeUs, sample, ...shown };
+    return { lane, timeUs, sample, stack };
   }
 
   /** @param {PointerEvent} event */
   #open(event) {
-    const { profile } = this.#app.report;
-    const { owner } = this.#findSample(event);
-    if (owner !== 0 && this.#app.state.range.length === 0) {
-      this.#app.showSource(profile.codeAt(owner), profile.stacks.line[owner]);
-    } else {
-      this.#app.go({ range: [] });
+    const { report, state } = this.#app;
+    const { profile } = report;
+    const { lane, sample, stack } = this.#findSample(event);
+    if (lane && stack !== 0) {
+      const owner = profile.ownerOf(lane.process.creditMode, stack, state.allFrames);
+      const waits = state.metric === "cpu" && !isRunning(profile, sample);
+      this.#app.showSource(
+        profile.codeAt(owner),
+        profile.stacks.line[owner],
+        waits ? { metric: "wall" } : {},
+      );
     }
   }
 
   /** @param {PointerEvent} event */
   #describe(event) {
     const { profile } = this.#app.report;
-    const { lane, timeUs, sample, frames } = this.#findSample(event);
+    const { lane, timeUs, sample, stack } = this.#findSample(event);
     if (!lane || sample < 0) {
       return undefined;
     }
-    const { cpuUs, wallUs, runningPart, waitingPart, label } = profile.samples;
-    const part = PARTS[(2 * cpuUs[sample] >= wallUs[sample] ? runningPart : waitingPart)[sample]];
+    const { runningPart, label } = profile.samples;
+    const part =
+      PARTS[
+        isRunning(profile, sample)
+          ? runningPart[sample]
+          : waitingPartOf(profile, lane.process, sample)
+      ];
+    const frames = profile.framesOf(lane.process.creditMode, stack, this.#app.state.allFrames);
     const [startUs, endUs] = this.#area.span;
     const when = formatRunTime(timeUs, (endUs - startUs) / this.#surface.width);
-    const stack = frames.slice(0, TOOLTIP_FRAMES).map((frame) => {
+    const lines = frames.slice(0, TOOLTIP_FRAMES).map((frame) => {
       const code = profile.codeAt(frame);
       const place = h("span", { class: "faint" }, formatPlace(code, profile.stacks.line[frame]));
       return h("div", { class: "name" }, h("span", {}, code.name), place);
@@ -243,7 +320,7 @@ class Timeline {
       h("strong", {}, swatch(part.name), `${part.title} at ${when}`),
       h("div", { class: "faint" }, describeLane(profile, lane)),
       label[sample] !== 0 && h("div", {}, profile.labelNames(label[sample]).reverse().join(" › ")),
-      h("div", { class: "stack" }, stack, frames.length > TOOLTIP_FRAMES && "…"),
+      h("div", { class: "stack" }, lines, frames.length > TOOLTIP_FRAMES && "…"),
     ];
   }
 }

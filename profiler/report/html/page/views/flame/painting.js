@@ -9,12 +9,23 @@ import { formatAmount, formatChange } from "../../parts/format.js";
 /** @typedef {{x: number, y: number, width: number, height: number}} Area */
 /** @typedef {"owner" | "parts" | "change"} Coloring */
 
+/**
+ * @typedef {object} Style
+ * @property {Box} box
+ * @property {Caption} caption
+ * @property {Coloring} coloring
+ * @property {number} change Against the base, or 0 if that is noise.
+ * @property {string} metric
+ * @property {boolean} isFaded
+ */
+
 const PADDING = 5;
 const LEAST_TEXT_WIDTH = 24;
 const LEAST_DETAIL_WIDTH = 56;
 const SPLIT_HEIGHT = 3;
 const PARTS_OPACITY = 0.6;
 const FADED_OPACITY = 0.3;
+const LEAST_CHANGE_OPACITY = 0.25;
 const SHADES = 5;
 const SHADE_STEP = 0.06;
 
@@ -30,6 +41,7 @@ export const FLAME_LEGENDS = {
   change: [
     { name: "grew-frame", title: "More than the base" },
     { name: "shrank-frame", title: "Less" },
+    { name: "plumbing-frame", title: "No clear change" },
   ],
 };
 
@@ -52,15 +64,16 @@ function fillParts(surface, { split }, area) {
 /**
  * @param {Surface} surface
  * @param {Area} area
- * @param {{box: Box, caption: Caption, coloring: Coloring}} style
+ * @param {Style} style
  */
-function fillBox(surface, area, { box, caption, coloring }) {
+function fillBox(surface, area, { box, caption, coloring, change }) {
   const { context } = surface;
   const opacity = context.globalAlpha;
   if (coloring === "change") {
-    const change = box.split.total - box.base;
     surface.fill("plumbing-frame", area);
-    context.globalAlpha *= Math.abs(change) / Math.max(box.split.total, box.base, 1);
+    // Twice as much, or half as much, gets the full colour.
+    const strength = Math.min(1, Math.abs(change) / Math.min(box.split.total, box.base));
+    context.globalAlpha *= change !== 0 ? Math.max(strength, LEAST_CHANGE_OPACITY) : 0;
     surface.fill(change > 0 ? "grew-frame" : "shrank-frame", area);
   } else if (coloring === "parts") {
     context.globalAlpha *= PARTS_OPACITY;
@@ -83,10 +96,10 @@ function fillBox(surface, area, { box, caption, coloring }) {
 /**
  * @param {Surface} surface
  * @param {Area} area
- * @param {{box: Box, caption: Caption, coloring: Coloring, metric: string, isFaded: boolean}} style
+ * @param {Style} style
  */
 export function paintBox(surface, area, style) {
-  const { box, caption, coloring, metric } = style;
+  const { box, caption, coloring, change, metric } = style;
   const { context } = surface;
   context.globalAlpha = style.isFaded ? FADED_OPACITY : 1;
   fillBox(surface, area, style);
@@ -100,9 +113,7 @@ export function paintBox(surface, area, style) {
     x += surface.write(caption.name, color, { x, y, room: end - x }) + 2 * PADDING;
     context.globalAlpha *= 0.7;
     const amount =
-      coloring === "change"
-        ? formatChange(box.split.total - box.base, metric)
-        : formatAmount(box.split.total, metric);
+      change !== 0 ? formatChange(change, metric) : formatAmount(box.split.total, metric);
     for (const detail of [amount, caption.place]) {
       if (end - x >= LEAST_DETAIL_WIDTH) {
         x += surface.write(detail, color, { x, y, room: end - x }) + 2 * PADDING;

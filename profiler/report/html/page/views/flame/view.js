@@ -3,7 +3,7 @@ import { FlameTree } from "../../data/flame_tree.js";
 import { findOrAdd } from "../../data/measures.js";
 import { Surface } from "../../parts/canvas.js";
 import { CoresPlot } from "../../parts/cores_plot.js";
-import { bindKeys, button, checkbox, fill, h } from "../../parts/dom.js";
+import { bindKeys, button, checkbox, chip, fill, h } from "../../parts/dom.js";
 import { formatAmount, formatChange, formatShare } from "../../parts/format.js";
 import { legend, splitLegend, splitList } from "../../parts/splits.js";
 import { addTooltip } from "../../parts/tooltip.js";
@@ -86,19 +86,18 @@ class FlameView {
   /** @param {FlameTree | undefined} last Kept if it still fits the state. */
   #findTree(last) {
     const { report, state } = this.#app;
-    const base = report.baseWeights(state);
-    const isByProcess = state.byProcess && !base;
-    const weights = report.weights(state, isByProcess);
+    const comparison = report.comparison(state);
+    const weights = report.weights(state, state.byProcess && !comparison);
     const options = {
-      base,
+      comparison,
       isInverted: state.inverted,
-      isSizedByBase: state.sizeByBase && Boolean(base),
+      isSizedByBase: state.sizeByBase && Boolean(comparison),
     };
     const fits =
       last?.weights === weights &&
       last.isInverted === options.isInverted &&
       last.isSizedByBase === options.isSizedByBase;
-    return fits ? last : new FlameTree(report.layout(state, isByProcess), weights, options);
+    return fits ? last : new FlameTree(weights, options);
   }
 
   update() {
@@ -109,8 +108,9 @@ class FlameView {
     this.#fillTools();
     this.#fillStatus();
     this.#surface.draw();
-    if (this.#app.state.search !== this.#lastSearch) {
-      this.#lastSearch = this.#app.state.search;
+    const search = JSON.stringify([this.#app.state.search, this.#app.state.find]);
+    if (search !== this.#lastSearch) {
+      this.#lastSearch = search;
       this.#scrollToMatch();
     }
   }
@@ -120,7 +120,7 @@ class FlameView {
       .flat()
       .filter(({ box }) => box.parent && this.#matchesSearch(box.step));
     const [widest] = matching.sort((a, b) => b.width - a.width);
-    if (widest && this.#lastSearch !== "") {
+    if (widest && this.#isSearching()) {
       this.#scroller.scrollTop = widest.box.depth * ROW_HEIGHT - this.#scroller.clientHeight / 2;
     }
   }
@@ -135,14 +135,21 @@ class FlameView {
   }
 
   #coloring() {
-    if (this.#tree.isComparison) {
+    if (this.#tree.comparison) {
       return "change";
     }
     return this.#app.state.colorByKind ? "parts" : "owner";
   }
 
+  #isSearching() {
+    return this.#app.state.search !== "" || this.#app.state.find !== 0;
+  }
+
   /** @param {number} step */
   #matchesSearch(step) {
+    if (this.#app.state.find !== 0) {
+      return step === this.#app.state.find;
+    }
     return findOrAdd(this.#matches, step, () => {
       const { name, place } = captionOfStep(this.#app.report, this.#tree, step);
       const text = step >= 0 ? `${name} ${place}` : name;
@@ -153,26 +160,28 @@ class FlameView {
   #fillTools() {
     const app = this.#app;
     const { state } = app;
-    const { isComparison, root } = this.#tree;
+    const { comparison, root } = this.#tree;
     const coloring = this.#coloring();
-    const matched =
-      state.search !== "" ? this.#tree.sumMatches((step) => this.#matchesSearch(step)) : 0;
     fill(
       this.#tools,
       checkbox("Inverted", state.inverted, (inverted) => app.go({ inverted, zoom: [] })),
-      isComparison
+      comparison
         ? checkbox("Widths of the base", state.sizeByBase, (sizeByBase) => app.go({ sizeByBase }))
         : [
             checkbox("By process", state.byProcess, (byProcess) => app.go({ byProcess, zoom: [] })),
             checkbox("Colour by kind", state.colorByKind, (colorByKind) => app.go({ colorByKind })),
           ],
       this.#zoomed() !== root && button({}, () => this.#zoomTo(root), "Zoom out"),
-      state.search !== "" && h("strong", {}, `Matched: ${this.#amountOf(matched)}`),
-      app.report.base &&
-        !isComparison &&
-        h("span", { class: "faint" }, "A chosen time or process is not compared."),
+      state.find !== 0 && chip(app.report.functions[state.find].name, () => app.go({ find: 0 })),
+      this.#isSearching() && h("strong", {}, this.#sumUpMatches()),
       coloring === "parts" ? splitLegend(root.split) : legend(FLAME_LEGENDS[coloring]),
     );
+  }
+
+  #sumUpMatches() {
+    const { total, inWorkers } = this.#tree.sumMatches((step) => this.#matchesSearch(step));
+    const withWorkers = inWorkers > 0 ? `, with workers ${this.#amountOf(total + inWorkers)}` : "";
+    return `Matched: ${this.#amountOf(total)}${withWorkers}`;
   }
 
   /** @param {number} amount */
@@ -185,11 +194,15 @@ class FlameView {
   #sumUp(box) {
     const { metric } = this.#app.state;
     const { total } = box.split;
-    if (this.#tree.isComparison) {
-      return `${formatAmount(box.base, metric)} → ${formatAmount(total, metric)} (${formatChange(total - box.base, metric)})`;
-    }
-    const hasSelf = !this.#tree.isInverted && box.self > 0;
-    return this.#amountOf(total) + (hasSelf ? `, self ${formatAmount(box.self, metric)}` : "");
+    const { comparison, isInverted } = this.#tree;
+    const remarks = [
+      comparison
+        ? `${formatAmount(box.base, metric)} → ${formatAmount(total, metric)} (${formatChange(total - box.base, metric)})`
+        : this.#amountOf(total),
+      box.inWorkers > 0 && `in its workers ${formatAmount(box.inWorkers, metric)}`,
+      !comparison && !isInverted && box.self > 0 && `self ${formatAmount(box.self, metric)}`,
+    ];
+    return remarks.filter(Boolean).join(", ");
   }
 
   /** @param {Caption} caption */
@@ -197,7 +210,7 @@ class FlameView {
     const app = this.#app;
     return {
       function: code && line === undefined ? () => app.showFunction(code) : undefined,
-      source: code && app.hasSource(code) ? () => app.showSource(code, line) : undefined,
+      source: code && app.report.hasSource(code) ? () => app.showSource(code, line) : undefined,
     };
   }
 
@@ -212,7 +225,7 @@ class FlameView {
         h("strong", {}, caption.name),
         h("span", { class: "faint" }, caption.place),
       ),
-      h("span", { class: "number" }, this.#sumUp(this.#chosen)),
+      h("span", {}, this.#sumUp(this.#chosen)),
       actions.function && button({}, actions.function, "Callers and callees"),
       actions.source && button({}, actions.source, "Source"),
       h("span", { class: "faint hint" }, KEYS),
@@ -222,7 +235,7 @@ class FlameView {
 
   /** @param {Surface} surface */
   #paint(surface) {
-    const { metric, search } = this.#app.state;
+    const { metric } = this.#app.state;
     const { scrollTop } = this.#scroller;
     const zoomed = this.#zoomed();
     const coloring = this.#coloring();
@@ -245,9 +258,18 @@ class FlameView {
         width: width - gap,
         height: ROW_HEIGHT - 1,
       };
-      const isFaded =
-        search !== "" ? !box.parent || !this.#matchesSearch(box.step) : box.depth < zoomed.depth;
-      paintBox(surface, area, { box, caption: this.#caption(box), coloring, metric, isFaded });
+      const isFaded = this.#isSearching()
+        ? !box.parent || !this.#matchesSearch(box.step)
+        : box.depth < zoomed.depth;
+      const change = this.#tree.comparison?.change(box.split.total, box.base) ?? 0;
+      paintBox(surface, area, {
+        box,
+        caption: this.#caption(box),
+        coloring,
+        change,
+        metric,
+        isFaded,
+      });
       if (box === this.#chosen && box.parent) {
         surface.context.strokeStyle = surface.color("text");
         surface.context.lineWidth = 2;

@@ -2,11 +2,12 @@
 import { button, h, link } from "../../parts/dom.js";
 import { formatAmount, formatCount } from "../../parts/format.js";
 import { splitBar } from "../../parts/splits.js";
-import { cell, table } from "../../parts/table.js";
+import { cell, changeCell, headRow, heading, table } from "../../parts/table.js";
 import { findOpenQuotes, highlight } from "./syntax.js";
 
 /** @import { App } from "../../app.js" */
 /** @import { LineTotals } from "../../data/code_totals.js" */
+/** @import { LineChange } from "../../data/comparison.js" */
 /** @import { SourceFile } from "../../data/profile.js" */
 
 /**
@@ -21,6 +22,8 @@ import { findOpenQuotes, highlight } from "./syntax.js";
 const CONTEXT_LINES = 12;
 const LEAST_FOLDED_LINES = 20;
 const MOST_CALLEES = 3;
+/** The remarks on a longer line stand under it. */
+const MOST_SHORT_LINE = 60;
 /** These get a column beside that of the chosen metric. */
 const SIDE_COLUMNS = { await: "Await", peak: "At peak" };
 
@@ -84,58 +87,71 @@ export class Listing {
   #columns;
   #leaks;
   #openQuotes;
+  #unfolded;
+  #changes;
 
   /**
    * @param {App} app
    * @param {SourceFile} file
+   * @param {Set<number>} unfolded Lines that have been in view, and stay so. It adds to them.
+   * @param {LineChange[] | undefined} changes Those in the file, if it is compared.
    */
-  constructor(app, file) {
+  constructor(app, file, unfolded, changes) {
+    this.#unfolded = unfolded;
+    this.#changes = changes;
     this.#app = app;
     this.#file = file;
     this.#columns = listColumns(app, file);
     this.#leaks = linesOf(app, file, "leak");
     this.#openQuotes = findOpenQuotes(file.lines);
-    /** The lines that took something, in order. */
-    this.measured = [...new Set(this.#columns.flatMap(({ lines }) => [...lines.keys()]))].sort(
-      (a, b) => a - b,
-    );
+    const changed = (changes ?? []).toSorted((a, b) => Math.abs(b.self) - Math.abs(a.self));
+    const lines = [
+      ...this.#columns.flatMap((column) => [...column.lines.keys()]),
+      ...changed.map(({ line }) => line),
+    ];
+    /** The lines that took something, or that changed, in order. */
+    this.measured = [...new Set(lines)].sort((a, b) => a - b);
     const [own] = [...this.#columns[0].lines.values()].sort((a, b) => b.self.total - a.self.total);
-    this.chosenLine = (app.state.file === file.id && app.state.line) || own?.line;
+    this.chosenLine = (app.state.file === file.id && app.state.line) || (changed[0] ?? own)?.line;
   }
 
   render() {
-    const near = new Set();
     for (const line of [...this.measured, this.chosenLine ?? 1]) {
       for (let distance = -CONTEXT_LINES; distance <= CONTEXT_LINES; distance++) {
-        near.add(line + distance);
+        this.#unfolded.add(line + distance);
       }
     }
     const numbers = [...new Set([...this.#file.lines.keys(), ...this.measured])].sort(
       (a, b) => a - b,
     );
     let next = Math.min(1, numbers[0]);
-    const rows = splitIntoStretches(numbers, (line) => near.has(line)).flatMap((stretch) => {
+    /** @param {number} line */
+    const isShown = (line) => this.#unfolded.has(line);
+    const rows = splitIntoStretches(numbers, isShown).flatMap((stretch) => {
       const gap = stretch[0] > next ? [h("div", { class: "gap" }, "⋯")] : [];
       next = stretch[stretch.length - 1] + 1;
-      const isFolded = !near.has(stretch[0]) && stretch.length >= LEAST_FOLDED_LINES;
-      return [
-        ...gap,
-        ...(isFolded ? [this.#fold(stretch)] : stretch.map((line) => this.#row(line))),
-      ];
+      const isFolded = !isShown(stretch[0]) && stretch.length >= LEAST_FOLDED_LINES;
+      return [...gap, ...(isFolded ? [this.#fold(stretch)] : this.#rows(stretch))];
     });
-    const titles = this.#columns.map(({ title }) =>
-      h("div", { class: "number", role: "columnheader" }, title),
+    const titles = [
+      ...this.#columns.map(({ title }) => heading("amount number", title)),
+      ...(this.#changes ? ["Δ self", "Δ total"] : []).map((title) =>
+        heading("value number", title),
+      ),
+    ];
+    const header = headRow(
+      h("div", { class: "amounts" }, titles),
+      heading("path", this.#file.path),
     );
-    const path = h("div", { class: "double", role: "columnheader" }, this.#file.path);
-    const header = h("div", { class: "row head", role: "row" }, titles, path);
-    return table(`10em repeat(${this.#columns.length - 1}, 4.8em) 3.4em 1fr`, [header, ...rows]);
+    return table([header, ...rows]);
   }
 
   /** @param {number[]} stretch */
   #fold(stretch) {
     const text = `Show ${formatCount(stretch.length, "line", "lines")}`;
     const unfold = () => {
-      stretch.forEach((line) => element.before(this.#row(line)));
+      stretch.forEach((line) => this.#unfolded.add(line));
+      this.#rows(stretch).forEach((added) => element.before(added));
       element.remove();
     };
     const element = button({ class: "gap" }, unfold, text);
@@ -156,22 +172,74 @@ export class Listing {
     ];
   }
 
-  /** @param {number} line */
-  #row(line) {
-    const amounts = this.#columns.map(({ metric, field, lines, most }) => {
-      const split = lines.get(line)?.[field];
+  /**
+   * @param {number | undefined} line
+   * @param {LineChange | undefined} change
+   */
+  #amounts(line, change) {
+    const splits = this.#columns.map(({ field, lines }) => lines.get(line ?? -1)?.[field]);
+    const cells = this.#columns.map(({ metric, most }, i) => {
+      const split = splits[i];
       return split && split.total > 0
         ? cell(
             "amount",
             h("span", { class: "number" }, formatAmount(split.total, metric)),
             splitBar(split, most, metric),
           )
-        : cell("");
+        : cell("amount");
     });
+    const changes = (this.#changes ? [change?.self, change?.total] : []).map((amount) => {
+      return changeCell(amount ?? 0, this.#app.state.metric);
+    });
+    const isEmpty = !change && splits.every((split) => !split?.total);
+    return h("div", { class: isEmpty ? "amounts empty" : "amounts" }, cells, changes);
+  }
+
+  /**
+   * A line that only the base has stands before the one that is now in its place.
+   * @param {number[]} stretch
+   */
+  #rows(stretch) {
+    return stretch.flatMap((line) => {
+      const changes = this.#changes?.filter((change) => change.line === line) ?? [];
+      const gone = changes
+        .filter(({ goneText }) => goneText !== undefined)
+        .map((change) => {
+          const code = cell(
+            "code",
+            h("del", { title: "Only in the base" }, h("code", {}, change.goneText)),
+          );
+          return h(
+            "div",
+            { class: "row", role: "row" },
+            this.#amounts(undefined, change),
+            cell("line-number"),
+            code,
+          );
+        });
+      return [
+        ...gone,
+        this.#row(
+          line,
+          changes.find(({ goneText }) => goneText === undefined),
+        ),
+      ];
+    });
+  }
+
+  /**
+   * @param {number} line
+   * @param {LineChange | undefined} change
+   */
+  #row(line, change) {
     const text = this.#file.lines.get(line);
     const code =
       text !== undefined
-        ? h("code", {}, highlight(text, this.#openQuotes[line]))
+        ? h(
+            "code",
+            { class: text.length > MOST_SHORT_LINE && "long" },
+            highlight(text, this.#openQuotes[line]),
+          )
         : h(
             "i",
             { class: "faint" },
@@ -185,6 +253,12 @@ export class Listing {
     };
     const number = cell("number line-number", line > 0 && String(line));
     number.addEventListener("click", choose);
-    return h("div", attributes, amounts, number, cell("code", code, ...this.#remarks(line)));
+    return h(
+      "div",
+      attributes,
+      this.#amounts(line, change),
+      number,
+      cell("code", code, ...this.#remarks(line)),
+    );
   }
 }

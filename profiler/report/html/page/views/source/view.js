@@ -1,25 +1,36 @@
 /* The files that took something, beside the source of the chosen one. */
+import { findOrAdd } from "../../data/measures.js";
 import { CoresPlot } from "../../parts/cores_plot.js";
-import { bindKeys, fill, h, link, note, reveal } from "../../parts/dom.js";
+import { fill, h, keepEnd, link, note, reveal } from "../../parts/dom.js";
 import { formatAmount } from "../../parts/format.js";
 import { splitLegend } from "../../parts/splits.js";
-import { PAGE_ROWS, cell, row, table } from "../../parts/table.js";
+import { PAGE_ROWS, cell, changeCell, row, table } from "../../parts/table.js";
 import { Listing } from "./listing.js";
 
 /** @import { App } from "../../app.js" */
+/** @import { LineChange } from "../../data/comparison.js" */
 /** @import { SourceFile } from "../../data/profile.js" */
+
+const KEYS = "n and p go to the next and the previous line that took something.";
 
 /**
  * The user's own first, and then by their own amount.
  * @param {App} app
+ * @param {LineChange[] | undefined} changes
  */
-function listFiles({ report, state }) {
-  const files = [...report.lineTotals(report.weights(state))].map(([file, lines]) => {
-    const amount = [...lines.values()].reduce((sum, { self }) => sum + self.total, 0);
-    return { file, amount, isOwn: file.origin === "user" && file.lines.size > 0 };
+function listFiles({ report, state }, changes) {
+  const totals = report.lineTotals(report.weights(state));
+  const all = new Set([...totals.keys(), ...(changes ?? []).map(({ file }) => file)]);
+  const files = [...all].map((file) => {
+    const amount = [...(totals.get(file)?.values() ?? [])].reduce(
+      (sum, { self }) => sum + self.total,
+      0,
+    );
+    const change = changes?.reduce((sum, line) => sum + (line.file === file ? line.self : 0), 0);
+    return { file, amount, change, isOwn: file.origin === "user" && file.lines.size > 0 };
   });
   return files
-    .filter(({ amount, isOwn }) => isOwn || amount > 0)
+    .filter(({ amount, change, isOwn }) => isOwn || amount > 0 || change)
     .sort((a, b) => Number(b.isOwn) - Number(a.isOwn) || b.amount - a.amount);
 }
 
@@ -29,33 +40,31 @@ function listFiles({ report, state }) {
  * @param {SourceFile | undefined} chosen
  */
 function fileTable(app, files, chosen) {
-  const rows = files.slice(0, PAGE_ROWS).map(({ file, amount, isOwn }) => {
-    const name = link(file.path, () => app.go({ file: file.id, line: 0 }));
+  const rows = files.slice(0, PAGE_ROWS).map(({ file, amount, change, isOwn }) => {
+    const name = link(file.path, () => app.go({ file: file.id, line: 0 }), keepEnd);
     const element = row(
       cell(isOwn ? "name own" : "name", name),
+      Boolean(change) && changeCell(change ?? 0, app.state.metric),
       cell("number faint", amount > 0 && formatAmount(amount, app.state.metric)),
     );
     element.classList.toggle("chosen", file === chosen);
     return element;
   });
-  return table("minmax(0, 1fr) auto", rows);
+  return table(rows);
 }
 
 /** @param {App} app */
 export function createSourceView(app) {
   const plot = new CoresPlot(app, "strip");
   const fileList = h("nav", { class: "scroller files", "aria-label": "Files" });
-  const source = h("div", {
-    class: "scroller source",
-    tabindex: "0",
-    role: "region",
-    "aria-label": "Source",
-  });
+  const source = h("section", { class: "scroller source", tabindex: "0", "aria-label": "Source" });
   const status = h("div", { class: "status" });
   /** @type {SourceFile | undefined} */
   let shownFile;
   /** @type {Listing | undefined} */
   let listing;
+  /** @type {Map<SourceFile, Set<number>>} The lines that have been in view. */
+  const unfolded = new Map();
 
   /** @param {(lines: number[], chosen: number) => number | undefined} pick */
   function move(pick) {
@@ -64,26 +73,34 @@ export function createSourceView(app) {
       app.adjust({ file: shownFile.id, line });
     }
   }
-  bindKeys(source, {
+  const keys = {
     n: () => move((lines, chosen) => lines.find((line) => line > chosen)),
     p: () => move((lines, chosen) => lines.findLast((line) => line < chosen)),
-  });
+  };
 
   function update() {
     const { report, state } = app;
-    const files = listFiles(app);
+    const changes = report.comparison(state)?.lines();
+    const files = listFiles(app, changes);
     const chosen = report.profile.files[state.file - 1] ?? files[0]?.file;
     const scrollTop = chosen === shownFile ? source.scrollTop : 0;
     shownFile = chosen;
-    listing = chosen && new Listing(app, chosen);
+    const ownChanges = changes?.filter(({ file }) => file === chosen);
+    listing =
+      chosen &&
+      new Listing(
+        app,
+        chosen,
+        findOrAdd(unfolded, chosen, () => new Set()),
+        ownChanges,
+      );
     fill(fileList, fileTable(app, files, chosen));
     fill(source, listing?.render() ?? note("No line was sampled here."));
-    const hint = h(
-      "span",
-      { class: "faint" },
-      "N and P go to the next and the previous line that took something.",
+    fill(
+      status,
+      h("span", { class: "faint keys" }, KEYS),
+      splitLegend(report.weights(state).split),
     );
-    fill(status, hint, splitLegend(report.weights(state).split));
     plot.update();
     source.scrollTop = scrollTop;
     const chosenRow = source.querySelector(".chosen");
@@ -92,5 +109,5 @@ export function createSourceView(app) {
     }
   }
   const panes = h("div", { class: "panes" }, fileList, source);
-  return { element: h("div", { class: "column" }, plot.element, panes, status), update };
+  return { element: h("div", { class: "column" }, plot.element, panes, status), update, keys };
 }
