@@ -21,7 +21,7 @@ NOTICES = {
     "libuv": ("Niels Provos", "BSD-2-Clause"),
     "libz": ("Mark Adler", "Zlib"),
     "libzstd": ("Redistributions in binary form", "BSD-3-Clause"),
-    "mingw-w64": ("Zope Public License", "ZPL-2.1"),
+    "mingw-w64": ("the mingw-w64 project", "ZPL-2.1"),
     "msgpack": ("Boost Software License", "BSL-1.0"),
     "musl": ("Rich Felker", "MIT"),
     "utf8proc": ("Unicode, Inc.", "Unicode-DFS-2015"),
