@@ -1,5 +1,6 @@
 #include "profiler/libraries/libraries.h"
 
+#define ROLE_CELERY "Celery worker"
 #define ROLE_DASK "Dask worker"
 #define ROLE_EXECUTOR "executor worker"
 #define ROLE_GUNICORN "gunicorn worker"
@@ -14,6 +15,7 @@
 #define ROLE_RAY_WORKER "Ray worker"
 #define ROLE_SPARK "PySpark worker"
 #define ROLE_TRACKER "resource tracker"
+#define ROLE_UVICORN "uvicorn worker"
 
 const struct known_frame known_frames[] = {
     {"multiprocessing.process", "_bootstrap", .kind = FRAME_PROCESS_START, .role = ROLE_PROCESS},
@@ -122,7 +124,33 @@ const struct known_frame known_frames[] = {
     {"gunicorn.workers", "init_process", .kind = FRAME_PROCESS_START, .step = STEP_SERVICE,
      .role = ROLE_GUNICORN},
     {"gunicorn.arbiter", "spawn_worker", .started_role = ROLE_GUNICORN},
+    {"gunicorn.arbiter", "run", .kind = FRAME_SERVER_LOOP},
     {"gunicorn", .kind = FRAME_PLUMBING},
+
+    {"uvicorn._subprocess", "subprocess_started", .step = STEP_SERVICE, .role = ROLE_UVICORN},
+    {"uvicorn.supervisors", "run", .kind = FRAME_SERVER_LOOP, .started_role = ROLE_UVICORN},
+    {"uvicorn.server", "run", .kind = FRAME_SERVER_LOOP},
+    /* These two never end, and begin the chains of their tasks. */
+    {"uvicorn.server", "main_loop", .kind = FRAME_SERVER_LOOP},
+    {"uvicorn.lifespan", "receive", .kind = FRAME_SERVER_LOOP},
+    {"uvicorn", .kind = FRAME_PLUMBING},
+    {"anyio._backends._asyncio", "run", .kind = FRAME_PLUMBING},
+
+    /* billiard is Celery's copy of multiprocessing. */
+    {"billiard.process", "_bootstrap", .kind = FRAME_PROCESS_START, .role = ROLE_PROCESS},
+    {"billiard.process", "run", .kind = FRAME_TASK_CALLER},
+    {"billiard.process", "start", .step = STEP_LAUNCH, .started_role = ROLE_PROCESS},
+    {"billiard.popen_fork", "_launch", .kind = FRAME_FORK},
+    {"billiard.pool", "_create_worker_process", .started_role = ROLE_CELERY},
+    {"billiard.pool", "__call__", .step = STEP_SERVICE, .role = ROLE_CELERY},
+    {"billiard.pool", "workloop", .kind = FRAME_WORKER_LOOP},
+    {"billiard", .kind = FRAME_PLUMBING},
+    {"celery.worker.worker", "start", .kind = FRAME_SERVER_LOOP},
+    {"celery.beat", "start", .kind = FRAME_SERVER_LOOP},
+    {"celery", .kind = FRAME_PLUMBING},
+    {"kombu", .kind = FRAME_PLUMBING},
+    {"amqp", .kind = FRAME_PLUMBING},
+    {"vine", .kind = FRAME_PLUMBING},
 
     {"torch.utils.data._utils.worker", "_worker_loop", .step = STEP_SERVICE, .role = ROLE_LOADER},
     {"torch.utils.data._utils.worker", .kind = FRAME_PLUMBING},
@@ -143,6 +171,24 @@ const struct known_frame known_frames[] = {
     {"_pytest", .kind = FRAME_PLUMBING},
     {"pluggy", .kind = FRAME_PLUMBING},
     {"profpython", .kind = FRAME_PLUMBING},
+
+    {"click.core", "invoke", .kind = FRAME_TASK_CALLER},
+    {"click.decorators", "new_func", .kind = FRAME_TASK_CALLER},
+    {"click", .kind = FRAME_PLUMBING},
+
+    {"coverage", .runs_others_code = true},
+    {"daphne", .runs_others_code = true},
+    {"django", .runs_others_code = true},
+    {"dramatiq", .runs_others_code = true},
+    {"fastapi", .runs_others_code = true},
+    {"flask", .runs_others_code = true},
+    {"granian", .runs_others_code = true},
+    {"hypercorn", .runs_others_code = true},
+    {"nox", .runs_others_code = true},
+    {"rq", .runs_others_code = true},
+    {"streamlit", .runs_others_code = true},
+    {"tox", .runs_others_code = true},
+    {"waitress", .runs_others_code = true},
 
     {"asyncio.runners", "run", .event_loop_part = EVENT_LOOP_RUNS},
     {"asyncio.base_events", "run_until_complete", .event_loop_part = EVENT_LOOP_RUNS},

@@ -27,6 +27,8 @@ enum frame_kind {
   FRAME_PROCESS_START, /* The frames outside it are start-up, or were inherited by a fork. */
   FRAME_FORK,          /* In a forked child, the frames outside it were inherited. */
   FRAME_THREAD_START,
+  FRAME_SERVER_LOOP, /* Waits for requests or jobs. The frames outside it only started the server.
+                      */
   /* The process is named by these frames' role, and by what they call: see task_names.h. */
   FRAME_NAMING_TASK_CALLER,
   FRAME_NAMING_METHOD_CALLER, /* The frames outside it, such as an event loop's, do not count. */
@@ -61,6 +63,8 @@ struct known_frame {
   const char *role; /* Of a process whose main thread runs it. */
   /* The role of the processes that it starts. Of several on one stack, the outermost counts. */
   const char *started_role;
+  /* The user who runs this package as a command is not its author. That holds for all plumbing. */
+  bool runs_others_code;
 };
 
 enum command_kind {

@@ -28,7 +28,7 @@ def test_workers_are_named_and_lead_to_the_users_lines(runner, name, role, count
     assert "\nHottest lines" in summary
     functions = printed(runner, name, "--view=lines").split("\n\n")[2:]
     first_function = next(text for text in functions if " <module> " not in text)
-    assert re.search(r"% +(spin +\S*_truth|\S*genexpr> +\S*cases)", first_function)
+    assert re.search(r"% +(spin +\S*_truth|burn +\S*cases)", first_function)
     assert re.search(r"% +\d+ +(for _ in|pass|sum\(number)", first_function)
 
     paths = call_paths(printed(runner, name, "--view=tree"))

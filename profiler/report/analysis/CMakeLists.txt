@@ -8,6 +8,8 @@ target_sources(profpython_report PRIVATE
   label_lines.c
   label_totals.c
   launches.c
+  library_calls.c
+  line_hosts.c
   program.c
   roles.c
   run_tree.c

@@ -53,10 +53,15 @@ static struct stack_time without_idling(const struct credit *credits, struct sta
 bool analysis_next(const struct analysis *analysis, uint32_t process, enum measure measure,
                    size_t *position, struct stack_amount *next) {
   const struct profile_process *owner = profile_process(analysis->profile, process);
-  if (measure == MEASURE_AWAIT || measure_is_in_bytes(measure)) {
-    return measure_next(owner, measure, position, next);
-  }
   const struct credit *credits = analysis->by_mode[analysis_credit_mode(analysis, process)].credits;
+  if (measure >= MEASURE_AWAIT) {
+    while (measure_next(owner, measure, position, next)) {
+      if (measure != MEASURE_AWAIT || !credits[next->stack].is_idle) {
+        return true;
+      }
+    }
+    return false;
+  }
   while (*position < owner->stacks.count) {
     struct stack_time item = without_idling(credits, owner->stacks.items[(*position)++]);
     *next = (struct stack_amount){item.stack, item.label, measure_of_time(measure, item)};
@@ -141,7 +146,7 @@ static bool count_stacks(struct analysis *analysis, uint32_t id, struct role_gro
   }
   for (enum measure measure = MEASURE_AWAIT; measure < MEASURE_COUNT; measure++) {
     struct stack_amount next;
-    for (size_t position = 0; measure_next(process, measure, &position, &next);) {
+    for (size_t position = 0; analysis_next(analysis, id, measure, &position, &next);) {
       struct amounts *amounts = find_amounts(credited, next.stack);
       if (amounts == NULL) {
         return false;
@@ -207,6 +212,17 @@ static void rank_groups(struct analysis *analysis) {
   qsort(analysis->groups, analysis->group_count, sizeof(*analysis->groups), compare_groups);
 }
 
+/* A task in machine code has no frame, so its time is on the line of plumbing that calls it. With
+ * tiny tasks in Python that line takes time too, but then as the interpreter's. */
+static void find_compiled_tasks(struct credited_stacks *credited) {
+  for (size_t i = 0; i < credited->count; i++) {
+    const uint64_t *of = credited->items[i].amounts.of;
+    struct credit *credit = &credited->credits[credited->items[i].stack];
+    credit->is_compiled_task = credit->is_at_task_call && of[MEASURE_NATIVE] > 0 &&
+                               of[MEASURE_PYTHON] < of[MEASURE_CPU] / 2;
+  }
+}
+
 static void sum_modes(struct analysis *analysis) {
   for (unsigned i = 0; i < CREDIT_MODE_COUNT; i++) {
     for (size_t j = 0; j < analysis->by_mode[i].count; j++) {
@@ -234,7 +250,8 @@ bool analysis_build(struct analysis *analysis, const struct profile *profile,
       .measure = report_metric_measure(options->metric),
   };
   if (!code_index_build(&analysis->code, profile) ||
-      !roles_assign(&analysis->roles, profile, &analysis->code)) {
+      !roles_assign(&analysis->roles, profile, &analysis->code) ||
+      !line_hosts_find(&analysis->hosts, profile, &analysis->code)) {
     return false;
   }
   analysis->groups = calloc(unranked_group_count(analysis) + 1, sizeof(*analysis->groups));
@@ -246,6 +263,9 @@ bool analysis_build(struct analysis *analysis, const struct profile *profile,
     if (process_is_chosen(id, options->process) && !add_process(analysis, id)) {
       return false;
     }
+  }
+  for (unsigned mode = 0; mode < CREDIT_MODE_COUNT; mode++) {
+    find_compiled_tasks(&analysis->by_mode[mode]);
   }
   rank_groups(analysis);
   sum_modes(analysis);
@@ -262,6 +282,7 @@ void analysis_free(struct analysis *analysis) {
   free(analysis->groups);
   free(analysis->launches);
   roles_free(&analysis->roles);
+  line_hosts_free(&analysis->hosts);
   code_index_free(&analysis->code);
   *analysis = (struct analysis){0};
 }

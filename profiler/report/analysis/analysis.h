@@ -5,6 +5,7 @@
 #include "profiler/model/totals.h"
 #include "profiler/report/analysis/credit.h"
 #include "profiler/report/analysis/launches.h"
+#include "profiler/report/analysis/line_hosts.h"
 #include "profiler/report/report.h"
 
 struct role_group {
@@ -44,6 +45,7 @@ struct analysis {
   struct overall_totals totals;
   struct code_index code;
   struct roles roles;
+  struct line_hosts hosts;
   struct launch *launches;   /* By process. */
   struct role_group *groups; /* Largest first, but those set aside last. */
   size_t group_count;

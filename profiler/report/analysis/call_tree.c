@@ -18,6 +18,10 @@ static uint32_t find_plumbing_node(struct call_tree *tree, uint32_t function) {
   return plumbing != 0 ? find_child(tree, plumbing, function, OWNER_PLUMBING) : 0;
 }
 
+static uint32_t find_compiled_task_node(struct call_tree *tree) {
+  return find_child(tree, 0, 0, OWNER_COMPILED_TASK);
+}
+
 /* A function that calls itself gets one node, and a library's wrapper none. */
 static bool merges_into(const struct call_tree *tree, uint32_t caller, uint32_t function,
                         enum owner_kind kind) {
@@ -35,8 +39,14 @@ static uint32_t find_native_node(struct call_tree *tree, const struct credit *cr
   const struct profile_stack *stack = profile_stack(analysis->profile, id);
   uint32_t caller = nodes[stack->parent];
   if (credit->is_importing || credit->owner_kind == OWNER_IMPORT ||
-      credit->owner_kind == OWNER_PLUMBING) {
+      (credit->owner_kind == OWNER_PLUMBING && !credit->is_at_task_call)) {
     return caller;
+  }
+  if (credit->is_at_task_call && credit->call == id) {
+    caller = find_compiled_task_node(tree);
+    if (caller == 0) {
+      return 0;
+    }
   }
   if (credit->owner == id && !analysis->options->shows_all_frames) {
     caller = 0;
@@ -65,11 +75,15 @@ static uint32_t find_node(struct call_tree *tree, const struct credit *credits,
     return find_child(tree, nodes[is_called_back ? stack->parent : credit->owner], stack->function,
                       is_import ? OWNER_IMPORT : OWNER_LIBRARY);
   }
+  if (credit->is_compiled_task) {
+    return find_compiled_task_node(tree);
+  }
+  if (credit->owner_kind == OWNER_PLUMBING && credit->owner != 0) {
+    return find_plumbing_node(tree,
+                              profile_stack(tree->analysis->profile, credit->owner)->function);
+  }
   if (credit->owner != id) {
     return nodes[stack->parent];
-  }
-  if (credit->owner_kind == OWNER_PLUMBING) {
-    return find_plumbing_node(tree, stack->function);
   }
   uint32_t caller = credits[stack->parent].owner_kind != OWNER_PLUMBING ? nodes[stack->parent] : 0;
   if (merges_into(tree, caller, stack->function, credit->owner_kind)) {

@@ -7,7 +7,7 @@
 
 struct call_node {
   uint32_t parent;
-  uint32_t function; /* 0 in the node that gathers the time in which no task ran. */
+  uint32_t function; /* 0 in the nodes that gather plumbing, and compiled tasks. */
   uint32_t kind;     /* An enum owner_kind. */
 };
 

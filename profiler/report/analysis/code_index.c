@@ -146,6 +146,11 @@ static bool is_private(struct record_bytes name) {
   return bytes_start_with(own_name, "_") && !bytes_start_with(own_name, "__");
 }
 
+static bool is_anonymous(struct record_bytes name) {
+  return bytes_end_with(name, "<lambda>") || bytes_end_with(name, "<genexpr>") ||
+         bytes_end_with(name, "comp>");
+}
+
 static void index_function(struct code_index *index, const struct profile *profile, uint32_t id) {
   uint32_t file = profile_function(profile, id)->file;
   struct record_bytes name = judged_end(profile_function_name(profile, id));
@@ -155,6 +160,8 @@ static void index_function(struct code_index *index, const struct profile *profi
       .package = index->files[file].package,
       .is_module = bytes_equal(name, "<module>"),
       .is_wrapper = bytes_contain(name, "<locals>"),
+      .is_call_method = bytes_equal(bytes_last_part(name, "."), "__call__"),
+      .is_anonymous = is_anonymous(name),
       .is_private = is_private(name),
       .is_generated = index->files[file].is_generated,
       .is_hidden = bytes_equal(code_index_module(index, file), "profpython._decorator"),

@@ -16,9 +16,11 @@ struct indexed_file {
 struct indexed_function {
   enum frame_kind kind;
   uint32_t package;
-  bool is_module;  /* The top level of a file. */
-  bool is_wrapper; /* Defined inside another function, as a decorator's result is. */
-  bool is_private; /* No user calls it by its name. */
+  bool is_module;      /* The top level of a file. */
+  bool is_wrapper;     /* Defined inside another function, as a decorator's result is. */
+  bool is_call_method; /* The `__call__` of an object, as middleware is. */
+  bool is_anonymous;   /* A lambda, a comprehension or a generator expression. */
+  bool is_private;     /* No user calls it by its name. */
   bool is_generated;
   bool is_hidden;            /* The profiler's own wrapper around the user's function. */
   bool starts_native_thread; /* The frames outside it only say which line the thread works for. */

@@ -32,6 +32,10 @@ static struct credit give_to(struct credit credit, uint32_t stack, enum owner_ki
   };
 }
 
+static bool calls_tasks(enum frame_kind kind) {
+  return kind == FRAME_TASK_CALLER || kind == FRAME_WORKER_LOOP;
+}
+
 /* Plumbing uses the standard library itself. So a frame of the standard library starts a task only
  * if its caller is known to call tasks. */
 static bool starts_task(const struct assigner *assigner, uint32_t stack) {
@@ -43,8 +47,7 @@ static bool starts_task(const struct assigner *assigner, uint32_t stack) {
   if (kind != FRAME_STDLIB || caller == 0) {
     return !frame_is_plumbing(kind);
   }
-  enum frame_kind caller_kind = kind_of(assigner, caller);
-  return caller_kind == FRAME_TASK_CALLER || caller_kind == FRAME_WORKER_LOOP;
+  return calls_tasks(kind_of(assigner, caller));
 }
 
 static struct credit enter_from_plumbing(const struct assigner *assigner, struct credit credit,
@@ -61,6 +64,8 @@ static struct credit enter_from_plumbing(const struct assigner *assigner, struct
   }
   credit.is_importing = credit.is_importing || kind == FRAME_IMPORTER;
   credit.is_idle = credit.is_in_worker && !credit.is_importing && kind != FRAME_TASK_CALLER;
+  credit.is_at_task_call = calls_tasks(kind) && !credit.is_importing;
+  credit.call = 0;
   return credit;
 }
 
@@ -86,11 +91,23 @@ static bool names_the_call(const struct assigner *assigner, struct credit credit
          (callee->package == call->package || callee->is_generated);
 }
 
+/* Decorators and middleware only hand a task on, to a function that may be another package's. They
+ * are nested functions or callable objects, and so is the application that a server calls. */
+static bool takes_task_over(const struct assigner *assigner, struct credit credit, uint32_t stack) {
+  const struct indexed_function *owner = function_of(assigner, credit.owner);
+  const struct indexed_function *function = function_of(assigner, stack);
+  if (function->package == owner->package) {
+    return true;
+  }
+  return function->kind == FRAME_PACKAGE && credit.call == 0 &&
+         (owner->is_wrapper || owner->is_call_method || function->is_call_method);
+}
+
 static struct credit enter_from_task(const struct assigner *assigner, struct credit credit,
                                      uint32_t stack) {
   const struct indexed_function *function = function_of(assigner, stack);
   if (credit.owner_kind == OWNER_LIBRARY && !credit.is_importing &&
-      function->package == function_of(assigner, credit.owner)->package) {
+      takes_task_over(assigner, credit, stack)) {
     return give_to(credit, stack, OWNER_LIBRARY);
   }
   if (names_the_call(assigner, credit, stack)) {
@@ -108,7 +125,7 @@ static struct credit enter_native(const struct assigner *assigner, struct credit
   bool is_in_task = credit.owner_kind == OWNER_USER || credit.owner_kind == OWNER_LIBRARY;
   if (credit.owner == 0 || (starts_thread && !is_in_task && !credit.is_importing)) {
     credit = give_to(credit, stack, OWNER_LIBRARY);
-  } else if (is_in_task && (starts_thread || credit.call == 0)) {
+  } else if ((is_in_task || credit.is_at_task_call) && (starts_thread || credit.call == 0)) {
     credit.call = stack;
   }
   credit.is_in_thread = credit.is_in_thread || starts_thread;
@@ -139,12 +156,13 @@ static struct credit enter(const struct assigner *assigner, struct credit outer,
     return give_to(outer, stack, OWNER_USER);
   }
   if (kind == FRAME_PROCESS_START || kind == FRAME_THREAD_START ||
-      kind == FRAME_NAMING_METHOD_CALLER) {
+      kind == FRAME_NAMING_METHOD_CALLER || kind == FRAME_SERVER_LOOP) {
     return (struct credit){
         .owner = stack,
         .owner_kind = OWNER_PLUMBING,
         .is_in_worker = true,
-        .is_in_thread = kind == FRAME_THREAD_START,
+        .is_in_thread =
+            kind == FRAME_THREAD_START || (kind == FRAME_SERVER_LOOP && outer.is_in_thread),
         .is_idle = true,
     };
   }

@@ -19,6 +19,9 @@ enum owner_kind {
   OWNER_IMPORT,   /* The top level of a library's module, which plumbing imports. */
   OWNER_LIBRARY,  /* The task is a library's, and this is its innermost frame in that library. */
   OWNER_USER,
+  /* Only rows of reports have this kind. Their credits have OWNER_PLUMBING and `is_compiled_task`.
+   */
+  OWNER_COMPILED_TASK,
 };
 
 /* Frames are named by the stack that ends in them. */
@@ -31,6 +34,8 @@ struct credit {
   bool is_in_thread;
   bool is_idle; /* Waiting here holds nothing up. */
   bool is_in_native_thread;
+  bool is_at_task_call;  /* The innermost Python frame is plumbing that calls tasks. */
+  bool is_compiled_task; /* And its time is the task's. The analysis decides that by the samples. */
   bool is_in_event_loop; /* Waiting here stands for the awaits of its tasks. */
 };
 

@@ -43,14 +43,19 @@ struct hot_spot hot_spot_of(const struct analysis *analysis, enum totals_unit un
                             const struct credit *credit) {
   const struct profile_stack *owner = profile_stack(analysis->profile, credit->owner);
   enum owner_kind kind = seeks_module(credit) ? OWNER_IMPORT : credit->owner_kind;
+  if (credit->is_compiled_task) {
+    kind = OWNER_COMPILED_TASK;
+  }
   while (unit == TOTALS_BY_LINE && analysis->options->shows_all_frames && owner->parent != 0 &&
          !is_pythons(analysis, owner)) {
     owner = profile_stack(analysis->profile, owner->parent);
     kind = analysis->code.functions[owner->function].kind == FRAME_USER ? OWNER_USER : kind;
   }
+  bool keeps_function = unit == TOTALS_BY_FUNCTION && analysis->options->shows_all_frames;
+  bool has_line = !seeks_module(credit) && !credit->is_compiled_task;
   return (struct hot_spot){
-      .function = owner->function,
-      .line = unit == TOTALS_BY_LINE && !seeks_module(credit) ? owner->line : 0,
+      .function = keeps_function ? owner->function : line_hosts_function(&analysis->hosts, owner),
+      .line = unit == TOTALS_BY_LINE && has_line ? owner->line : 0,
       .kind = kind,
       .is_background = true,
   };
@@ -61,7 +66,7 @@ static struct hot_spot *find_spot(struct collector *collector, const struct cred
   struct hot_spot spot = hot_spot_of(collector->analysis, collector->unit, credit);
   spot.line = collector->sums_lines ? 0 : spot.line;
   struct spot_key key = {
-      .function = seeks_module(credit) ? 0 : spot.function,
+      .function = seeks_module(credit) || credit->is_compiled_task ? 0 : spot.function,
       .line = spot.line,
       .is_import = spot.kind == OWNER_IMPORT,
   };

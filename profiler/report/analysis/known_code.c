@@ -23,6 +23,7 @@ static void add_missing_facts(struct known_frame *facts, const struct known_fram
   if (facts->started_role == NULL) {
     facts->started_role = row->started_role;
   }
+  facts->runs_others_code = facts->runs_others_code || row->runs_others_code;
 }
 
 struct known_frame known_frame_find(struct record_bytes module, struct record_bytes function_name) {

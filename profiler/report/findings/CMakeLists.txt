@@ -9,6 +9,7 @@ target_sources(profpython_report PRIVATE
   oversubscription.c
   places.c
   serial_phase.c
+  serial_steps.c
   serialization.c
   study.c
   thread_intervals.c

@@ -139,6 +139,9 @@ bool workers_find(struct study *study);
 bool thread_intervals_find(struct study *study);
 bool time_bins_count(struct study *study);
 
+/* A part of workers_find. Makes leaders of the children that are steps of a serial program. */
+bool serial_steps_find(struct study *study);
+
 /* Gives what `workers.cores` holds. `participants` are by process, or NULL. False if memory ran
  * out. */
 bool cores_count(const struct profile *profile, const struct participant *participants,

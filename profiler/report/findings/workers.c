@@ -13,11 +13,6 @@
 /* A program whose busiest thread works for less than this share of the run mostly waits. */
 #define WAITING_PROGRAM_SHARE 0.1
 
-enum {
-  /* The start of a process that was first seen from outside is rounded down by up to this much. */
-  START_ERROR_US = 10000
-};
-
 static void add_span(struct thread_statistics *statistics, const struct history_span *span,
                      struct place place, double time_us) {
   double cpu_us = time_us * span->cpu_share;
@@ -126,9 +121,8 @@ static void spread_widths(struct study *study, const int64_t *changes) {
   }
 }
 
-/* Finds how many workers there were in each time bin, ignoring the first `margin_us` of each
- * process. */
-static bool measure_widths(struct study *study, uint64_t margin_us) {
+/* Finds how many workers there were in each time bin. */
+static bool measure_widths(struct study *study) {
   const struct profile *profile = study->profile;
   int64_t *changes = calloc((size_t)study->bin_count + 1, sizeof(*changes));
   if (changes == NULL) {
@@ -137,7 +131,7 @@ static bool measure_widths(struct study *study, uint64_t margin_us) {
   for (uint32_t id = 1; id <= profile->process_count; id++) {
     const struct profile_process *process = profile_process(profile, id);
     if (study->workers.processes[id].role == ROLE_WORKER) {
-      add_life(study, changes, process->start_unix_us + margin_us, process->end_unix_us);
+      add_life(study, changes, process->start_unix_us, process->end_unix_us);
     }
   }
   for (uint32_t id = 1; study->workers.is_of_threads && id <= profile->thread_count; id++) {
@@ -151,16 +145,11 @@ static bool measure_widths(struct study *study, uint64_t margin_us) {
   return true;
 }
 
-/* Scripts that are run one after the other are steps of a serial program. */
 static void count_children(struct study *study) {
   struct worker_set *workers = &study->workers;
   for (uint32_t id = 1; id <= study->profile->process_count; id++) {
     const struct profile_process *process = profile_process(study->profile, id);
-    struct participant *participant = &workers->processes[id];
-    if (participant->role == ROLE_WORKER && workers->width < 2 &&
-        !participant->statistics.is_in_child && process->origin != PROCESS_ORIGIN_FORK) {
-      participant->role = ROLE_LEADER;
-    }
+    const struct participant *participant = &workers->processes[id];
     bool is_counted = process->origin == PROCESS_ORIGIN_EXEC &&
                       workers->processes[process->parent].role == ROLE_WORKER;
     workers->child_count +=
@@ -211,10 +200,10 @@ bool workers_find(struct study *study) {
     workers->processes[id].role = role_of_process(study, id, busiest_us);
   }
   find_parents(study);
-  if (!measure_widths(study, START_ERROR_US)) {
+  if (!serial_steps_find(study)) {
     return false;
   }
   count_children(study);
   assign_threads(study, busiest_us);
-  return measure_widths(study, 0);
+  return measure_widths(study);
 }

@@ -153,7 +153,8 @@ static void add_amount_cells(const struct lines_view *view, struct table *table,
 
 static struct hot_spots lines_of(const struct hot_spots *lines, const struct hot_spot *function) {
   struct hot_spots own = {0};
-  for (size_t i = 0; i < lines->count && function->kind != OWNER_IMPORT; i++) {
+  bool has_lines = function->kind != OWNER_IMPORT && function->kind != OWNER_COMPILED_TASK;
+  for (size_t i = 0; i < lines->count && has_lines; i++) {
     if (lines->items[i].function == function->function && own.count++ == 0) {
       own.items = &lines->items[i];
     }

@@ -108,7 +108,9 @@ static struct record_bytes module_of(const struct analysis *analysis, uint32_t f
 
 void phrase_function(struct buffer *text, const struct analysis *analysis, uint32_t function,
                      enum owner_kind kind) {
-  if (kind != OWNER_IMPORT) {
+  if (kind == OWNER_COMPILED_TASK) {
+    buffer_add_text(text, "[compiled task]");
+  } else if (kind != OWNER_IMPORT) {
     add_name(text, profile_function_name(analysis->profile, function));
   } else if (analysis->code.functions[function].is_module) {
     buffer_add_text(text, "import ");
@@ -141,6 +143,25 @@ void phrase_place(struct buffer *text, const struct analysis *analysis, uint32_t
   }
 }
 
+static bool has_native_frames(const struct profile *profile) {
+  for (uint32_t id = 1; id <= profile->functions.count; id++) {
+    if (totals_function_is_native(profile, id) &&
+        !bytes_start_with(profile_function_name(profile, id), "[")) {
+      return true;
+    }
+  }
+  return false;
+}
+
+void phrase_function_place(struct buffer *text, const struct analysis *analysis, uint32_t function,
+                           enum owner_kind kind) {
+  if (kind == OWNER_COMPILED_TASK) {
+    buffer_add_text(text, has_native_frames(analysis->profile) ? "" : "try --prof-native");
+  } else if (kind != OWNER_IMPORT) {
+    phrase_place(text, analysis, function, 0);
+  }
+}
+
 void phrase_source(struct buffer *text, const struct analysis *analysis, uint32_t function,
                    uint32_t line) {
   uint32_t file = profile_function(analysis->profile, function)->file;
@@ -165,8 +186,7 @@ static bool is_import(const struct indexed_function *callee) {
   return callee->kind == FRAME_IMPORTER || (callee->is_module && callee->kind != FRAME_COMMAND);
 }
 
-/* A method goes by its class, and a function by the public part of its module's name. */
-static void add_callee(struct buffer *text, const struct analysis *analysis, uint32_t function) {
+void phrase_callee(struct buffer *text, const struct analysis *analysis, uint32_t function) {
   const struct indexed_function *callee = &analysis->code.functions[function];
   struct record_bytes name = profile_function_name(analysis->profile, function);
   if (is_import(callee)) {
@@ -206,7 +226,7 @@ void phrase_call(struct buffer *text, const struct analysis *analysis,
     return;
   }
   struct buffer callee = {0};
-  add_callee(&callee, analysis, spot->call);
+  phrase_callee(&callee, analysis, spot->call);
   bool is_whole = percent >= WHOLE_CALL_PERCENT;
   if (!is_call_evident(analysis, spot, is_whole ? callee.data : NULL)) {
     if (!is_whole) {
@@ -236,10 +256,7 @@ void phrase_amount_cells(struct table *table, const struct analysis *analysis, e
 void phrase_function_cells(struct table *table, const struct analysis *analysis, uint32_t function,
                            enum owner_kind kind, enum style style) {
   phrase_function(table_cell(table, style), analysis, function, kind);
-  struct buffer *place = table_cell(table, STYLE_PLACE);
-  if (kind != OWNER_IMPORT) {
-    phrase_place(place, analysis, function, 0);
-  }
+  phrase_function_place(table_cell(table, STYLE_PLACE), analysis, function, kind);
 }
 
 void phrase_call_cell(struct table *table, const struct analysis *analysis,

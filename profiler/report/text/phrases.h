@@ -47,12 +47,19 @@ enum style phrase_function_style(enum owner_kind kind);
 void phrase_place(struct buffer *text, const struct analysis *analysis, uint32_t function,
                   uint32_t line);
 
+/* What stands beside phrase_function: its place, if it has one. */
+void phrase_function_place(struct buffer *text, const struct analysis *analysis, uint32_t function,
+                           enum owner_kind kind);
+
 /* The source of a line without its indentation, or its function's name if that was not recorded. */
 void phrase_source(struct buffer *text, const struct analysis *analysis, uint32_t function,
                    uint32_t line);
 
 /* The file and line at which the process was started, if that is known. */
 void phrase_launch(struct buffer *text, const struct analysis *analysis, uint32_t process);
+
+/* A method goes by its class, and a function by the public part of its module's name. */
+void phrase_callee(struct buffer *text, const struct analysis *analysis, uint32_t function);
 
 /* The library call that took much of a spot's time, if one did. */
 void phrase_call(struct buffer *text, const struct analysis *analysis, const struct hot_spot *spot);

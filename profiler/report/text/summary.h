@@ -4,6 +4,7 @@
 
 #include "profiler/report/analysis/hot_spots.h"
 #include "profiler/report/analysis/label_totals.h"
+#include "profiler/report/analysis/library_calls.h"
 #include "profiler/report/findings/findings.h"
 #include "profiler/report/text/screen.h"
 
@@ -20,6 +21,7 @@ struct summary {
   struct label_totals labels;
   struct hot_spots functions;
   struct hot_spots lines;
+  struct library_calls calls;
   struct hot_spots waits;
   struct hot_spots holders; /* Of memory at the peak, unless that is what `lines` shows. */
   struct hot_spots leaks;
@@ -35,6 +37,7 @@ void summary_write_processes(const struct summary *summary, size_t row_count,
 void summary_write_functions(const struct summary *summary, size_t row_count,
                              struct screen *screen);
 void summary_write_lines(const struct summary *summary, size_t row_count, struct screen *screen);
+void summary_write_calls(const struct summary *summary, size_t row_count, struct screen *screen);
 void summary_write_waits(const struct summary *summary, size_t row_count, struct screen *screen);
 void summary_write_holders(const struct summary *summary, size_t row_count, struct screen *screen);
 void summary_write_leaks(const struct summary *summary, size_t row_count, struct screen *screen);

@@ -8,13 +8,15 @@
 enum {
   HOT_SHARE_DIVISOR = 100,
   HELD_SHARE_DIVISOR = 50,
+  CALL_SHARE_DIVISOR = 10,
+  SAME_CALL_PERCENT = 75,
 };
 
 typedef bool spot_test(const struct summary *summary, const struct hot_spot *spot);
 
 /* Which line of a library's module was being imported is of no use to anyone. */
 static bool has_line(const struct hot_spot *spot) {
-  return spot->line != 0 && spot->kind != OWNER_IMPORT;
+  return spot->kind == OWNER_COMPILED_TASK || (spot->line != 0 && spot->kind != OWNER_IMPORT);
 }
 
 static bool is_hot(const struct summary *summary, const struct hot_spot *spot) {
@@ -61,12 +63,38 @@ static void keep_wanted(const struct summary *summary, spot_test *is_wanted,
   hot_spots_keep(spots, SUMMARY_MAX_ROWS);
 }
 
+/* Whether a row of the hottest lines names the call, with about as much. */
+static bool is_call_named(const struct hot_spots *spots, const struct library_call *call) {
+  for (size_t i = 0; i < spots->count; i++) {
+    const struct hot_spot *spot = &spots->items[i];
+    uint64_t least = call->amount / 100 * SAME_CALL_PERCENT;
+    if ((spot->function == call->function && spot->amount >= least) ||
+        (spot->call == call->function && spot->call_amount >= least)) {
+      return true;
+    }
+  }
+  return false;
+}
+
+/* The list is shown only if it says something new. */
+static void drop_evident_calls(struct summary *summary) {
+  struct library_calls *calls = &summary->calls;
+  for (size_t i = 0; i < calls->count; i++) {
+    if (!is_call_named(&summary->lines, &calls->items[i])) {
+      return;
+    }
+  }
+  calls->count = 0;
+}
+
 static bool find_spots(struct summary *summary) {
   const struct analysis *analysis = summary->analysis;
   enum measure measure = analysis->measure;
   bool shows_holders = !measure_is_in_bytes(measure) && analysis->sums.of[MEASURE_PEAK] > 0;
   return hot_spots_find(analysis, TOTALS_BY_FUNCTION, measure, &summary->functions) &&
          hot_spots_find(analysis, TOTALS_BY_LINE, measure, &summary->lines) &&
+         library_calls_find(analysis, phrase_least_amount(analysis, measure, CALL_SHARE_DIVISOR),
+                            &summary->calls) &&
          (measure != MEASURE_CPU || hot_spots_find_waits(analysis, &summary->waits)) &&
          (!shows_holders ||
           hot_spots_find(analysis, TOTALS_BY_LINE, MEASURE_PEAK, &summary->holders)) &&
@@ -89,6 +117,7 @@ bool summary_gather(struct summary *summary, const struct analysis *analysis) {
   }
   keep_wanted(summary, is_hot, &summary->functions);
   keep_wanted(summary, is_hot_line, &summary->lines);
+  drop_evident_calls(summary);
   keep_wanted(summary, is_long_wait, &summary->waits);
   keep_wanted(summary, is_holder, &summary->holders);
   keep_wanted(summary, is_leak, &summary->leaks);

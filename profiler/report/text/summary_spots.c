@@ -25,6 +25,13 @@ static const struct column line_columns[] = {
     {COLUMN_REMARK, 36, false},
 };
 
+static const struct column call_columns[] = {
+    {COLUMN_NUMBER, PHRASE_TIME_WIDTH, false},
+    {COLUMN_NUMBER, PHRASE_SHARE_WIDTH, false},
+    {COLUMN_TEXT, 60, false},
+    {COLUMN_REMARK, 60, false},
+};
+
 typedef void row_adder(struct table *table, const struct analysis *analysis,
                        const struct hot_spot *spot);
 
@@ -57,9 +64,13 @@ static void add_function(struct table *table, const struct analysis *analysis,
 static void add_line_cells(struct table *table, const struct analysis *analysis,
                            const struct hot_spot *spot, struct parts parts) {
   parts_add_largest(table_cell(table, STYLE_FAINT), parts);
-  phrase_place(table_cell(table, STYLE_PLACE), analysis, spot->function, spot->line);
-  phrase_source(table_cell(table, phrase_function_style(spot->kind)), analysis, spot->function,
-                spot->line);
+  if (spot->kind == OWNER_COMPILED_TASK) {
+    phrase_function_cells(table, analysis, spot->function, spot->kind, STYLE_PLAIN);
+  } else {
+    phrase_place(table_cell(table, STYLE_PLACE), analysis, spot->function, spot->line);
+    phrase_source(table_cell(table, phrase_function_style(spot->kind)), analysis, spot->function,
+                  spot->line);
+  }
   phrase_call_cell(table, analysis, spot);
 }
 
@@ -109,6 +120,31 @@ void summary_write_lines(const struct summary *summary, size_t row_count, struct
                            measure_is_threads_time(analysis->measure) ? "Hottest lines" : "Lines",
                            analysis->measure);
   write_rows(analysis, &summary->lines, row_count, TABLE_OF(line_columns), add_line, screen);
+}
+
+void summary_write_calls(const struct summary *summary, size_t row_count, struct screen *screen) {
+  const struct analysis *analysis = summary->analysis;
+  struct table table = TABLE_OF(call_columns);
+  struct buffer remark = {0};
+  buffer_add_text(&remark, "each with all that it calls");
+  view_write_remarked_heading(screen, "Inside libraries", analysis->measure, &remark);
+  struct library_calls calls = library_calls_best(summary->calls, row_count);
+  for (size_t i = 0; i < calls.count; i++) {
+    const struct library_call *call = &calls.items[i];
+    phrase_amount_cells(&table, analysis, analysis->measure, call->amount, STYLE_PLAIN);
+    phrase_callee(table_cell(&table, STYLE_PLAIN), analysis, call->function);
+    struct buffer *text = table_cell(&table, STYLE_FAINT);
+    if (call->caller != 0) {
+      const struct profile_stack *caller = profile_stack(analysis->profile, call->caller);
+      buffer_add_text(text, "from ");
+      if (call->is_called_by_user) {
+        phrase_place(text, analysis, caller->function, caller->line);
+      } else {
+        phrase_function(text, analysis, caller->function, OWNER_LIBRARY);
+      }
+    }
+  }
+  table_finish(&table, screen);
 }
 
 void summary_write_waits(const struct summary *summary, size_t row_count, struct screen *screen) {

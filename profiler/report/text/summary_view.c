@@ -23,6 +23,7 @@ enum section {
   SECTION_LEADING_WAITS, /* Of a program that mostly waits. */
   SECTION_FUNCTIONS,
   SECTION_LINES,
+  SECTION_CALLS,
   SECTION_WAITS,
   SECTION_HOLDERS,
   SECTION_LEAKS,
@@ -35,12 +36,13 @@ static const struct {
   enum section section;
   size_t row_count;
 } claims[] = {
-    {SECTION_LINES, 1},         {SECTION_FINDINGS, 1},  {SECTION_LEAKS, 1},
-    {SECTION_HOLDERS, 2},       {SECTION_TESTS, 5},     {SECTION_PROCESSES, 2},
-    {SECTION_LEADING_WAITS, 2}, {SECTION_LABELS, 2},    {SECTION_FUNCTIONS, 1},
-    {SECTION_LINES, 2},         {SECTION_FUNCTIONS, 2}, {SECTION_FINDINGS, 2},
-    {SECTION_HOLDERS, 3},       {SECTION_LINES, 3},     {SECTION_WAITS, 1},
-    {SECTION_LINES, 4},         {SECTION_FUNCTIONS, 3}, {SECTION_LONE_PROCESS, 1},
+    {SECTION_LINES, 1},   {SECTION_FINDINGS, 1},  {SECTION_LEAKS, 1},
+    {SECTION_HOLDERS, 2}, {SECTION_TESTS, 3},     {SECTION_CALLS, 1},
+    {SECTION_TESTS, 5},   {SECTION_PROCESSES, 2}, {SECTION_LEADING_WAITS, 2},
+    {SECTION_LABELS, 2},  {SECTION_FUNCTIONS, 1}, {SECTION_LINES, 2},
+    {SECTION_CALLS, 3},   {SECTION_FUNCTIONS, 2}, {SECTION_FINDINGS, 2},
+    {SECTION_HOLDERS, 3}, {SECTION_LINES, 3},     {SECTION_WAITS, 1},
+    {SECTION_LINES, 4},   {SECTION_FUNCTIONS, 3}, {SECTION_LONE_PROCESS, 1},
 };
 
 struct plan {
@@ -76,6 +78,8 @@ static size_t count_wanted_rows(const struct summary *summary, enum section sect
       return summary->functions.count;
     case SECTION_LINES:
       return summary->lines.count;
+    case SECTION_CALLS:
+      return summary->calls.count;
     case SECTION_WAITS:
       return summary->mostly_waits ? 0 : at_most(summary->waits.count, MOST_WAIT_ROWS);
     case SECTION_HOLDERS:
@@ -107,6 +111,9 @@ static void write_section(const struct summary *summary, enum section section, s
       break;
     case SECTION_LINES:
       summary_write_lines(summary, row_count, screen);
+      break;
+    case SECTION_CALLS:
+      summary_write_calls(summary, row_count, screen);
       break;
     case SECTION_LEADING_WAITS:
     case SECTION_WAITS:

@@ -1,5 +1,6 @@
 #include "tests/unit/findings/plot.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 static uint64_t microseconds(double seconds) {
@@ -15,30 +16,36 @@ static uint64_t add_thread(struct plot *plot, uint64_t process, double start) {
   return thread;
 }
 
-static uint64_t add_process(struct plot *plot, enum process_origin origin, double start) {
-  static const char argv[] = "python\0app.py";
+static uint64_t add_process(struct plot *plot, enum process_origin origin, const char *script,
+                            double start) {
+  char argv[64];
+  size_t size = (size_t)snprintf(argv, sizeof(argv), "python%c%s", '\0', script) + 1;
   uint64_t parent = origin != PROCESS_ORIGIN_ROOT ? PLOT_MAIN : 0;
   uint64_t pid = 1001 + plot->draft.counts[RECORD_PROCESS];
   return DRAFT_ADD(&plot->draft, RECORD_PROCESS,
-                   .process = {parent, pid, microseconds(start), origin, {argv, sizeof(argv)}});
+                   .process = {parent, pid, microseconds(start), origin, {argv, size}});
 }
 
 struct plot plot_begin(unsigned core_count) {
   struct plot plot = {
       .draft = draft_begin("host", 1000 * SECOND), .core_count = core_count, .slowdown = 1};
-  add_thread(&plot, add_process(&plot, PROCESS_ORIGIN_ROOT, 0), 0);
+  add_thread(&plot, add_process(&plot, PROCESS_ORIGIN_ROOT, "app.py", 0), 0);
   return plot;
 }
 
 uint64_t plot_worker(struct plot *plot, double start) {
-  uint64_t process = add_process(plot, PROCESS_ORIGIN_FORK, start);
+  uint64_t process = add_process(plot, PROCESS_ORIGIN_FORK, "app.py", start);
   uint64_t site = draft_stack(&plot->draft, 0, STARTING_POOL);
   draft_start_site(&plot->draft, process, draft_plain_context(&plot->draft, site));
   return add_thread(plot, process, start);
 }
 
 uint64_t plot_script(struct plot *plot, double start) {
-  return add_thread(plot, add_process(plot, PROCESS_ORIGIN_SPAWN, start), start);
+  return plot_named_script(plot, "app.py", start);
+}
+
+uint64_t plot_named_script(struct plot *plot, const char *script, double start) {
+  return add_thread(plot, add_process(plot, PROCESS_ORIGIN_SPAWN, script, start), start);
 }
 
 uint64_t plot_thread(struct plot *plot, uint64_t sibling, double start) {

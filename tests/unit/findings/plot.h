@@ -36,9 +36,10 @@ struct plot {
 /* With no cores, the profile does not say how many there were. */
 struct plot plot_begin(unsigned core_count);
 
-/* These three return the new thread. The last joins the process of `sibling`. */
+/* These four return the new thread. The last joins the process of `sibling`. */
 uint64_t plot_worker(struct plot *plot, double start);
 uint64_t plot_script(struct plot *plot, double start);
+uint64_t plot_named_script(struct plot *plot, const char *script, double start);
 uint64_t plot_thread(struct plot *plot, uint64_t sibling, double start);
 
 /* A running thread takes `seconds` of CPU time. */

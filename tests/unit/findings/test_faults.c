@@ -160,8 +160,18 @@ static void the_largest_comes_first(void **state) {
   findings_free(&findings);
 }
 
+static void different_scripts_that_run_side_by_side_can_be_uneven(void **state) {
+  (void)state;
+  struct plot plot = plot_begin(2);
+  plot_wait(&plot, PLOT_MAIN, MAPPING, 5);
+  plot_run(&plot, plot_named_script(&plot, "short.py", 0), APP("work:5"), 1);
+  plot_run(&plot, plot_named_script(&plot, "long.py", 0), APP("work:5"), 5);
+  assert_finding(&plot, FINDING_IMBALANCE, 2, MAP_LINE, "1 of 2 workers");
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
+      cmocka_unit_test(different_scripts_that_run_side_by_side_can_be_uneven),
       cmocka_unit_test(slow_imports_blame_the_import_line),
       cmocka_unit_test(what_workers_repeat_as_they_start_is_no_serial_phase),
       cmocka_unit_test(an_initializer_is_start_up),

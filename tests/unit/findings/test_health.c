@@ -35,6 +35,19 @@ static void a_worker_that_waits_for_a_core_to_take_its_task(void **state) {
   assert_no_finding(&plot);
 }
 
+static void steps_beside_a_build_backend_that_stays_idle(void **state) {
+  (void)state;
+  struct plot plot = plot_begin(4);
+  plot_wait(&plot, PLOT_MAIN, APP("<module>:18"), 9);
+  uint64_t backend = plot_named_script(&plot, "backend.py", 0);
+  plot_run(&plot, backend, APP("build:3"), 1);
+  plot_wait(&plot, backend, APP("serve:4"), 8);
+  plot_run(&plot, plot_named_script(&plot, "pip", 1), IMPORTER, 2);
+  plot_run(&plot, plot_named_script(&plot, "pip", 3), IMPORTER, 2);
+  plot_run(&plot, plot_named_script(&plot, "pytest", 5), APP("test:5"), 4);
+  assert_no_finding(&plot);
+}
+
 static void crowd(struct plot *plot, unsigned count, double slowdown) {
   plot->slowdown = slowdown;
   plot_wait(plot, PLOT_MAIN, MAPPING, 4 * slowdown);
@@ -121,6 +134,7 @@ int main(void) {
       cmocka_unit_test(even_workers_that_leave_cores_free),
       cmocka_unit_test(equal_tasks_that_share_their_cores_unequally),
       cmocka_unit_test(a_worker_that_waits_for_a_core_to_take_its_task),
+      cmocka_unit_test(steps_beside_a_build_backend_that_stays_idle),
       cmocka_unit_test(one_worker_more_than_cores),
       cmocka_unit_test(many_workers_on_an_unknown_number_of_cores),
       cmocka_unit_test(a_library_that_uses_every_core_between_maps),
