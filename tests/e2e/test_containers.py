@@ -80,6 +80,13 @@ def test_gvisor_gives_each_process_its_pid_and_the_root_its_summary(runner, work
         assert report.seconds(name) > 0
 
 
+def test_gvisor_has_allocations_recorded_and_no_untouched_reserve(runner):
+    code = "import mmap; kept = bytes(30_000_000), mmap.mmap(-1, 2**30, mmap.MAP_PRIVATE, 0)"
+    runner.profiled("--prof-memory", "-c", code, under=in_gvisor(runner)).succeeded()
+    held = sum(row.get("live_bytes", 0) for row in runner.report()["lines"])
+    assert held == pytest.approx(30_000_000, abs=3_000_000)
+
+
 def test_gvisor_refuses_another_user_who_is_no_part_of_the_run(runner):
     """The root says where its pipe is, and ends when the other side of the pipeline has asked."""
     root = "import os; print(os.environ['PROFPYTHON_RUN'].split(':')[1], flush=True); open('asked')"

@@ -32,10 +32,21 @@ struct work {
   bool has_failed;
 };
 
+static bool lies_in(const struct dl_phdr_info *file, uintptr_t address) {
+  for (const ElfW(Phdr) *part = file->dlpi_phdr; part < file->dlpi_phdr + file->dlpi_phnum;
+       part++) {
+    if (part->p_type == PT_LOAD && address - (file->dlpi_addr + part->p_vaddr) < part->p_memsz) {
+      return true;
+    }
+  }
+  return false;
+}
+
 static void read_entry(struct library *library, const ElfW(Dyn) * entry) {
-  /* The loader has made most of these addresses absolute, but not all. */
-  uintptr_t bias = library->file->dlpi_addr;
-  void *address = (void *)(entry->d_un.d_ptr + (entry->d_un.d_ptr < bias ? bias : 0));
+  /* The loader has made most of these addresses absolute, but not those of the vDSO, which may be
+   * linked above the place where it is loaded. */
+  uintptr_t bias = lies_in(library->file, entry->d_un.d_ptr) ? 0 : library->file->dlpi_addr;
+  void *address = (void *)(entry->d_un.d_ptr + bias);
   switch (entry->d_tag) {
     case DT_SYMTAB:
       library->symbols = address;

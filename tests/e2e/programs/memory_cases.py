@@ -113,16 +113,16 @@ def mappings():
 
 
 def reserve():
-    """As the allocator inside a library does, which also calls malloc as it goes."""
+    """As the allocator inside a library does."""
     size = ctypes.c_size_t
     map_noreserve = 0x4000
     flags = mmap.MAP_PRIVATE | mmap.MAP_ANONYMOUS | map_noreserve
-    malloc, memset = c_function("malloc"), c_function("memset")
+    memset = c_function("memset")
     protection = mmap.PROT_READ | mmap.PROT_WRITE
     start = c_function("mmap")(None, size(1000 * MB), protection, flags, -1, size(0))  # at: reserve
     first, second = ctypes.c_void_p(start), ctypes.c_void_p(start + 500 * MB)
-    malloc(size(8)), memset(first, 1, size(60 * MB)), malloc(size(8))  # at: one user
-    malloc(size(8)), memset(second, 1, size(80 * MB)), malloc(size(8))  # at: another user
+    memset(first, 1, size(60 * MB))  # at: one user
+    memset(second, 1, size(80 * MB))  # at: another user
 
 
 def heir():
