@@ -1,4 +1,5 @@
 /* The processes, and their memory. */
+#include "profiler/model/obstacle.h"
 #include "profiler/report/html/profile_data.h"
 #include "profiler/report/text/deaths.h"
 
@@ -57,6 +58,9 @@ static void write_process(const struct profile_data *data, uint32_t id, struct b
   data_add_string(output, "role", roles_name(&analysis->roles, role->role));
   data_add_string(output, "kind", record_text(kind_names[process->kind]));
   data_add_string(output, "python", profile_text(profile, process->python_version));
+  data_add_string(
+      output, "obstacle",
+      record_text(obstacle_cure(process) != NULL ? obstacle_reason(profile, process) : ""));
   data_add_flag(output, "isChosen", profile_data_includes(data, id));
   data_add_flag(output, "isHelper", role->is_helper);
   data_add_number(output, "creditMode", analysis_credit_mode(analysis, id));

@@ -20,6 +20,7 @@
  * @property {string} role
  * @property {"profiled" | "unprofiled" | "supervisor" | "unseen"} kind
  * @property {string} python Its version, or empty.
+ * @property {string} obstacle Why it is not profiled, if it is a Python.
  * @property {boolean} isChosen By --process. The others are here only as ancestors.
  * @property {boolean} isHelper
  * @property {boolean} continuesParent It is the same process after an exec.

@@ -134,3 +134,15 @@ export function formatLaunch(profile, { launchStack }) {
   const line = profile.stacks.line[launchStack];
   return launchStack !== 0 ? formatPlace(profile.codeAt(launchStack), line) : "";
 }
+
+/**
+ * Such as "not profiled: PyPy". Empty if they all are profiled.
+ * @param {Process[]} processes
+ */
+export function formatUnprofiled(processes) {
+  const missed = processes.filter(({ kind }) => kind !== "profiled");
+  const reasons = [...new Set(missed.map(({ obstacle }) => obstacle))].filter(Boolean);
+  const count = missed.length < processes.length ? `${missed.length} ` : "";
+  const because = reasons.length > 0 ? `: ${reasons.join(", ")}` : "";
+  return missed.length > 0 ? `${count}not profiled${because}` : "";
+}

@@ -15,6 +15,7 @@ import {
   formatPlace,
   formatRange,
   formatTime,
+  formatUnprofiled,
 } from "../parts/format.js";
 import { splitLegend } from "../parts/splits.js";
 import {
@@ -193,7 +194,7 @@ function processTable(app, weights) {
       const launch = formatLaunch(app.report.profile, first);
       const remarks = [
         mixesVersions && formatVersions(processes),
-        first.kind !== "profiled" && "not profiled",
+        formatUnprofiled(processes),
         launch !== "" && `started at ${launch}`,
       ];
       const name = link(formatGroup(processes), () =>

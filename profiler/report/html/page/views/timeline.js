@@ -13,6 +13,7 @@ import {
   formatPlace,
   formatProcess,
   formatTime,
+  formatUnprofiled,
 } from "../parts/format.js";
 import { legend, presentParts, swatch } from "../parts/splits.js";
 import { TimeArea } from "../parts/time_area.js";
@@ -120,7 +121,7 @@ function describeLane(profile, { process, thread }) {
   const launch = formatLaunch(profile, process);
   const facts = [
     `pid ${process.pid} on ${process.host}`,
-    thread ? `thread ${thread.nativeId}` : "not profiled",
+    thread ? `thread ${thread.nativeId}` : formatUnprofiled([process]),
     launch !== "" && `started at ${launch}`,
     process.death,
   ];

@@ -1,5 +1,11 @@
 /* Where the boxes of a flame graph go, and what each is called. */
-import { formatGroup, formatLaunch, formatPlace, formatProcess } from "../../parts/format.js";
+import {
+  formatGroup,
+  formatLaunch,
+  formatPlace,
+  formatProcess,
+  formatUnprofiled,
+} from "../../parts/format.js";
 
 /** @import { Box, FlameTree } from "../../data/flame_tree.js" */
 /** @import { Code } from "../../data/profile.js" */
@@ -68,7 +74,7 @@ export function captionOfStep(report, { layout }, step) {
   const name = layout.isByProcess ? formatProcess(first) : formatGroup(processes);
   const key = profile.codeAt(first.launchStack).key;
   return {
-    name: first.kind === "profiled" ? name : `${name} (not profiled)`,
+    name: first.kind === "profiled" ? name : `${name} (${formatUnprofiled(processes)})`,
     place: launch !== "" ? `started at ${launch}` : "",
     kind: "process-frame",
     code: launch !== "" ? report.functions[key] : undefined,
