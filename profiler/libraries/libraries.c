@@ -8,7 +8,6 @@
 #define ROLE_LOKY "loky worker"
 #define ROLE_MANAGER "multiprocessing manager"
 #define ROLE_POOL "multiprocessing pool worker"
-#define ROLE_PROCESS "multiprocessing process"
 #define ROLE_RAY_ACTOR "Ray actor"
 #define ROLE_RAY_DAEMON "Ray daemon"
 #define ROLE_RAY_TASK "Ray task"

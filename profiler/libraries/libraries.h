@@ -9,6 +9,9 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+/* The role of a child that the program starts and ends itself, and no pool. */
+#define ROLE_PROCESS "multiprocessing process"
+
 /* joblib carries its own copies of loky and cloudpickle, for which the same rows hold. */
 #define KNOWN_VENDORED_PREFIX "joblib.externals."
 

@@ -4,8 +4,9 @@ import msgpack
 
 HEADER, FILE, SOURCE, FUNCTION, STACK, PROCESS, THREAD, SAMPLES, THREAD_END = range(9)
 USAGE, PROCESS_END, CHECKPOINT, RUN_END, AWAITS, CONTEXT, EVENT = 9, 10, 11, 12, 16, 17, 18
-STARTED = 1
-USER, PACKAGE, STDLIB = range(3)
+RESIDENT, HOLDINGS, HELD_PEAK, OWN_PEAK, CORES = 30, 31, 32, 35, 50
+STARTED, KILLED, PAUSED, RESUMED = 1, 4, 6, 7
+USER, PACKAGE, STDLIB, LIBRARY = range(4)
 PYTHON, NATIVE, SYSTEM, GC, BLOCKED, GIL, STOPPED = range(1, 8)
 US_PER_S = 1_000_000
 INTERVAL_US = 10_000
@@ -99,6 +100,15 @@ class Draft:
         self.add(USAGE, process, end_us, cpu_us, 0, 0, cpu_us // INTERVAL_US, 0)
         self.add(PROCESS_END, process, end_us, 1)
         self.end_us = max(self.end_us, end_us)
+        return process
+
+    def command(self, argv, start_s, seconds, start_site):
+        """A child that is not profiled, and keeps one core busy."""
+        start_us, cpu_us = round(start_s * US_PER_S), round(seconds * US_PER_S)
+        process = self.add(PROCESS, 1, 1000 + len(self.records), start_us, 1, argv, 1)
+        self.add(EVENT, STARTED, start_us, process, 0, start_site)
+        self.add(USAGE, process, start_us + cpu_us, cpu_us)
+        self.add(PROCESS_END, process, start_us + cpu_us)
 
     def save(self, path):
         data = b"".join(map(msgpack.packb, [*self.records, [RUN_END, self.end_us]]))

@@ -5,6 +5,8 @@ import re
 # Only a hang reaches this.
 TIMEOUT_MS = 60_000
 FLAME_ROW_HEIGHT = 24
+LANES = "Threads over time"
+LANE_HEIGHT = 26
 AMOUNT = re.compile(r"(\d+(?:\.(\d+))?) ?(\w*)")
 UNITS = {"": 1, "ms": 1e-3, "s": 1, "B": 1, "kB": 1e3, "MB": 1e6, "GB": 1e9, "TB": 1e12}
 
@@ -13,14 +15,22 @@ READ_CELLS = """rows => rows.map(row => [...row.querySelectorAll("[role=cell]")]
 READ_FUNCTIONS = """rows => rows.map(row => [
     [...row.querySelector(".name").children].map(node => node.textContent).join(" ").trim(),
     [...row.querySelectorAll(".value")].map(cell => cell.textContent)])"""
-READ_PIXEL = """(area, [x, y, name]) => {
+READ_LANES = "lanes => lanes.map(lane => [...lane.children].map(part => part.textContent))"
+READ_COLOR = """(area, [x, y]) => {
     const canvas = area.querySelector("canvas");
     const pixel = new OffscreenCanvas(1, 1).getContext("2d");
     pixel.drawImage(canvas, -Math.round(x * canvas.width), -y);
-    const [red, green, blue] = pixel.getImageData(0, 0, 1, 1).data;
-    canvas.style.color = `var(--${name})`;
-    return getComputedStyle(canvas).color === `rgb(${red}, ${green}, ${blue})`;
+    return [...pixel.getImageData(0, 0, 1, 1).data.slice(0, 3)];
 }"""
+RESOLVE_COLOR = """(area, name) => {
+    const canvas = area.querySelector("canvas");
+    canvas.style.color = `var(--${name})`;
+    return getComputedStyle(canvas).color.match(/\\d+/g).map(Number);
+}"""
+
+
+def lane_y(lane):
+    return (lane + 0.5) * LANE_HEIGHT
 
 
 def write_html(runner, profile, *options, path=None):
@@ -113,7 +123,18 @@ class ReportPage:
         return "".join(self.root.get_by_role("tooltip").all_inner_texts()).splitlines()
 
     def has_color(self, area, share, y, color):
-        return self.area(area).evaluate(READ_PIXEL, [share, y, color])
+        return self.color_at(area, share, y) == self.area(area).evaluate(RESOLVE_COLOR, color)
+
+    def color_at(self, area, share, y):
+        return self.area(area).evaluate(READ_COLOR, [share, y])
+
+    def lanes(self):
+        """The total of each lane in view, by its name."""
+        return dict(self.root.locator(".lane-names button").evaluate_all(READ_LANES))
+
+    @property
+    def notice(self):
+        return self.root.locator(".notices").inner_text()
 
     def flame_box(self, share, depth):
         return self.tooltip_at("Flame graph", share, (depth + 0.5) * FLAME_ROW_HEIGHT)

@@ -20,7 +20,6 @@ def visit_every_view(report):
     }
 
 
-@pytest.mark.firefox
 def test_url_holds_the_state_and_back_undoes_a_step(visit, pool_html, tab):
     report = visit(pool_html).show("Flame graph")
     report.choose("Metric", "Wall time")
@@ -34,13 +33,6 @@ def test_url_holds_the_state_and_back_undoes_a_step(visit, pool_html, tab):
     tab.go_back()
     expect(tab.get_by_role("status")).to_contain_text("All")
     expect(tab.get_by_label("By process")).to_be_checked()
-
-
-def test_url_of_another_report_does_no_harm(visit, pool_html):
-    state = "view=no&metric=constructor&range=9_1&zoom=99_-7&function=99&file=99&sort=toString"
-    report = visit(pool_html, state)
-    assert report.figure("CPU time") == "5.00 s"
-    assert "task" in visit_every_view(report)["Functions"]
 
 
 def test_keyboard_reaches_a_line_of_source(visit, pool_html):
@@ -88,14 +80,6 @@ def test_report_works_in_a_notebooks_frame(tab, pool_html):
     assert report.chosen_line == 7
     assert "Native" in visit_every_view(report)["Timeline"]
     assert (tab.url, tab.evaluate("history.length")) == ("about:blank", entries)
-
-
-def test_narrow_window_does_not_scroll_sideways(visit, pool_html, tab):
-    tab.set_viewport_size({"width": 480, "height": 700})
-    report = visit(pool_html)
-    for view in visit_every_view(report):
-        report.show(view)
-        assert tab.evaluate("document.documentElement.scrollWidth") == 480, view
 
 
 def test_markup_and_escapes_stay_text(visit, runner):

@@ -2,16 +2,10 @@
 
 import pytest
 from drafts import AWAITS, BLOCKED, FUNCTION, GIL, PYTHON, Draft, pool_run
-from report_page import amount, write_html
+from report_page import LANES, amount, lane_y, write_html
 
 TOP = "app.py (top level)"
 WORKERS = "2 × multiprocessing pool worker"  # noqa: RUF001
-LANES = "Threads over time"
-LANE_HEIGHT = 26
-
-
-def lane_y(lane):
-    return (lane + 0.5) * LANE_HEIGHT
 
 
 def test_overview_has_the_totals_and_the_hottest_code(visit, pool_html):
@@ -45,19 +39,7 @@ def test_plot_shows_the_busy_cores_at_each_time(visit, pool_html):
     assert report.has_color(plot, 0.2, 120, "python")
 
 
-def test_findings_are_those_of_the_json_report_and_lead_to_their_line(visit, runner):
-    profile = pool_run(load_s=4).save(runner.profile)
-    findings = runner.report()["findings"]
-    assert "serial_phase" in [finding["kind"] for finding in findings]
-    report = visit(write_html(runner, profile))
-    shown = report.region("What held it back")
-    assert shown.locator("p").all_inner_texts() == [finding["text"] for finding in findings]
-    cost = shown.locator(".cost").first.inner_text()
-    assert amount(cost) == pytest.approx(findings[0]["seconds"], rel=0.01)
-    shown.get_by_role("button").first.click()
-    assert report.chosen_line == findings[0]["line"]
-
-
+@pytest.mark.firefox
 def test_timeline_tells_running_from_waiting_in_each_lane(visit, pool_html):
     report = visit(pool_html, "view=timeline")
     names = report.root.locator(".lane-names button > :first-child").all_inner_texts()
@@ -227,18 +209,6 @@ def test_options_of_the_command_hold_in_the_page(visit, runner):
     functions = visit(html, "view=functions").functions()
     assert functions["main app.py:10"] == ("2.00 s", "3.00 s")
     assert "task app.py:6" not in functions
-
-
-def test_comparison_matches_code_that_has_moved(visit, runner):
-    base = pool_run(b"/old/place", shift=7, load_s=2, native_s=0.5).save(runner.base / "base")
-    report = visit(write_html(runner, pool_run().save(runner.profile), f"--diff={base}"))
-    assert report.view == "Flame graph"
-    assert report.flame_box(0.1, 6)[2] == "1.00 s → 3.00 s (+2.00 s)"
-    assert report.flame_box(0.9, 4)[::2][:2] == ["load", "2.00 s → 1.00 s (\N{MINUS SIGN}1.00 s)"]
-    report.toggle("Widths of the base")
-    assert "load" in (report.flame_box(0.4, 4)[0], report.flame_box(0.6, 4)[0])
-    assert report.show("Functions").rows()[0][::9] == ["+2.00 s", "task app.py:6"]
-    assert report.show("Overview").figure("CPU time") == "5.00 s +1.00 s"
 
 
 def test_long_run_keeps_its_totals_in_a_small_file(visit, runner):

@@ -79,7 +79,10 @@ static void describe(const struct profile *profile, const struct profile_process
   bool is_forked = process->origin == PROCESS_ORIGIN_FORK;
   role->runs_users_command = program.kind == PROGRAM_COMMAND && command == NULL;
   /* A pool starts its helpers, such as a resource tracker, from the same frames as its workers. */
-  role->is_worker = is_forked || (command != NULL && command->kind == COMMAND_WORKER);
+  bool is_worker = is_forked || (command != NULL && command->kind == COMMAND_WORKER);
+  bool is_started_by_pool =
+      evidence.started_role != NULL && strcmp(evidence.started_role, ROLE_PROCESS) != 0;
+  role->is_in_pool = is_worker && (is_started_by_pool || evidence.is_settled);
   bool is_known = command != NULL && process->kind == PROCESS_KIND_UNPROFILED;
   if (process->kind != PROCESS_KIND_PROFILED && !is_known) {
     buffer_add(name, program_name_unprofiled(profile, process));
@@ -87,7 +90,7 @@ static void describe(const struct profile *profile, const struct profile_process
     buffer_add_text(name, "main");
   } else if (!is_forked && task_names_add(tasks, process, name)) {
     return;
-  } else if (role->is_worker && evidence.started_role != NULL && !evidence.is_settled) {
+  } else if (is_worker && evidence.started_role != NULL && !evidence.is_settled) {
     buffer_add_text(name, evidence.started_role);
   } else if (command != NULL && !is_forked && !evidence.is_settled) {
     buffer_add_text(name, command->role);

@@ -9,7 +9,7 @@ struct process_role {
   uint32_t role;   /* From 1. Processes with the same role share it. */
   bool is_main;    /* The root, or what it became by exec. */
   bool is_helper;  /* Does none of the program's work. */
-  bool is_worker;  /* Forked, or started as a pool's worker is. */
+  bool is_in_pool; /* Runs a library's loop, and so is ended by that library. */
   bool is_daemon;  /* A helper whose descendants share its role. */
   bool is_prelude; /* Takes the role of what it becomes by exec. */
   bool runs_users_command;

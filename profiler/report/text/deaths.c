@@ -60,9 +60,11 @@ bool deaths_is_unexpected(const struct analysis *analysis, uint32_t id) {
 bool deaths_describe(const struct analysis *analysis, uint32_t id,
                      char text[MEMORY_DEATH_TEXT_BYTES]) {
   const struct process_role *role = &analysis->roles.processes[id];
-  bool is_orderly = (role->is_helper || role->is_worker) && !deaths_is_unexpected(analysis, id);
-  return !is_orderly &&
-         process_death_describe(profile_process(analysis->profile, id)->memory.death, text);
+  struct process_death death = profile_process(analysis->profile, id)->memory.death;
+  /* A SIGKILL is expected only where it is the usual end. */
+  bool is_orderly = (role->is_helper || role->is_in_pool || death.signal == SIGNAL_KILL) &&
+                    !deaths_is_unexpected(analysis, id);
+  return !is_orderly && process_death_describe(death, text);
 }
 
 /* When a pool loses one worker it kills the others, so the largest is the likely cause. */

@@ -104,7 +104,7 @@ export class Listing {
     this.#columns = listColumns(app, file);
     this.#leaks = linesOf(app, file, "leak");
     this.#openQuotes = findOpenQuotes(file.lines);
-    const changed = (changes ?? []).toSorted((a, b) => Math.abs(b.self) - Math.abs(a.self));
+    const changed = (changes ?? []).toSorted((a, b) => b.self - a.self);
     const lines = [
       ...this.#columns.flatMap((column) => [...column.lines.keys()]),
       ...changed.map(({ line }) => line),
