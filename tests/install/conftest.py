@@ -1,8 +1,8 @@
 """Fixtures of the tests of configuring and installing.
 
-    PYTHON -m pytest tests/install
+    PYTHON -m pytest tests/install --python=CONDA_PYTHON --python=... --python=...
 
-PYTHON needs tests/install/requirements.txt, and everything is built for its base interpreter.
+PYTHON needs tests/install/requirements.txt. The others are of three versions or more.
 pip and uv need their index, and micromamba needs conda-forge.
 """
 
@@ -18,6 +18,26 @@ pytest.register_assert_rewrite("installing", "linked_code")
 
 from installing import SOURCE, make_conda_environment, make_venv, run  # noqa: E402
 from linked_code import WRITE_MAPS  # noqa: E402
+
+
+def pytest_addoption(parser):
+    parser.addoption(
+        "--python", action="append", default=[], type=Path, help="an interpreter to profile"
+    )
+
+
+def pytest_generate_tests(metafunc):
+    if "python" in metafunc.fixturenames:
+        metafunc.parametrize("python", metafunc.config.getoption("--python"), ids=str)
+
+
+@pytest.fixture(scope="session")
+def pythons(pytestconfig):
+    """The first is conda's."""
+    given = pytestconfig.getoption("--python")
+    if len(given) < 3:
+        pytest.exit("three --python are needed; ./dev test install gives them", returncode=4)
+    return given
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -100,3 +120,20 @@ def installed(wheel, tmp_path_factory):
     python = make_venv(venv, "--without-pip")
     run("uv", "pip", "install", "--python", python, wheel, f"pytest=={pytest.__version__}")
     return venv
+
+
+@pytest.fixture(scope="session")
+def uv_tool(wheel, tmp_path_factory):
+    """The folder of commands that `uv tool install` has filled."""
+    home = tmp_path_factory.mktemp("uv")
+    places = (f"UV_TOOL_DIR={home}/my tools", f"UV_TOOL_BIN_DIR={home}/bin")
+    run("env", *places, "uv", "tool", "install", "--python", sys.executable, wheel)
+    return home / "bin"
+
+
+@pytest.fixture(scope="session")
+def pipx_tool(wheel, tmp_path_factory):
+    home = tmp_path_factory.mktemp("pipx")
+    places = [f"PIPX_{name.upper()}_DIR={home}/{name}" for name in ("bin", "man", "completion")]
+    run("env", f"PIPX_HOME={home}/home", *places, "pipx", "install", wheel)
+    return home / "bin"

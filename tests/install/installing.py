@@ -35,6 +35,26 @@ def run(*command, cwd=None):
     return result.stdout
 
 
+def write_script(path, text):
+    Path(path).write_text(f"{text}\n")
+    Path(path).chmod(0o755)
+
+
+def version_of(python):
+    return run(python, "-V").split()[1]
+
+
+def read_report(bin_folder, *options):
+    """Of run.profpy in the working folder."""
+    return json.loads(
+        run(bin_folder / "profpython-report", "--format=json", *options, "run.profpy")
+    )
+
+
+def profiled_versions(bin_folder):
+    return [row["python"] for row in read_report(bin_folder)["processes"] if row["profiled"]]
+
+
 def make_venv(folder, *options):
     """Returns the new venv's python."""
     run(sys.executable, "-m", "venv", *options, folder)

@@ -46,8 +46,7 @@ def assert_uninstalls(tool, prefix):
 
 
 def test_the_wheel_is_manylinux_hosted_and_self_contained(wheel, installed):
-    interpreter = f"cp{sys.version_info.major}{sys.version_info.minor}"
-    assert f"-{interpreter}-{interpreter}{sys.abiflags}-manylinux" in wheel.name
+    assert "-py3-none-manylinux" in wheel.name
     with zipfile.ZipFile(wheel) as archive:
         names = [name for name in archive.namelist() if not name.endswith("/")]
     assert sorted(name.rpartition("/")[2] for name in names if "/scripts/" in name) == COMMANDS
