@@ -52,10 +52,11 @@ _Noreturn void supervisor_run(struct plan *plan) {
   struct record hello = {.type = RECORD_HELLO,
                          .hello = run_link_hello(settings, PROCESS_ORIGIN_ROOT)};
   hello.hello.is_supervisor = true;
-  uint32_t pid = command_start(plan->arguments);
-  uint64_t started_us = clock_monotonic_us();
+  /* The run can list no process before its root. */
   run_pipe_t pipe = run_link_connect(settings, true);
   send_record(pipe, hello);
+  uint32_t pid = command_start(plan->arguments);
+  uint64_t started_us = clock_monotonic_us();
   send_record(pipe,
               (struct record){.type = RECORD_CHILD, .child = {.pid = pid, .time_us = started_us}});
   struct record reaped = {.type = RECORD_REAPED};

@@ -231,6 +231,8 @@ const struct known_command known_commands[] = {
     {"/ray/_private/workers/setup_worker.py", ROLE_RAY_WORKER, COMMAND_PRELUDE},
     {"/ray/core/src/ray/raylet/raylet", ROLE_RAY_DAEMON, COMMAND_HELPER},
     {"/ray/core/src/ray/gcs/gcs_server", ROLE_RAY_DAEMON, COMMAND_DAEMON},
+    {"ray::Collector", ROLE_RAY_DAEMON,
+     COMMAND_DAEMON}, /* The title of profpython.ray's own actor. */
     {"/ray/_private/log_monitor.py", ROLE_RAY_DAEMON, COMMAND_DAEMON},
     {"/ray/_private/ray_process_reaper.py", ROLE_RAY_DAEMON, COMMAND_DAEMON},
     {"/ray/_private/runtime_env/agent/main.py", ROLE_RAY_DAEMON, COMMAND_DAEMON},

@@ -40,8 +40,13 @@ def test_a_worker_records_into_a_private_folder(runner):
     assert len(list(runner.folder.glob("job/*.profpy"))) == 1
 
 
-def test_a_profpython_for_another_environment_is_not_used(runner, venv):
-    assert start_worker(runner, venv / "bin/python") == [venv / "bin/python", venv]
+def test_a_profpython_from_elsewhere_runs_the_nodes_interpreter(runner, venv):
+    assert start_worker(runner, venv / "bin/python") == [runner.launcher, venv]
+
+
+def test_a_worker_starts_on_a_node_without_profpython(runner, venv):
+    python = venv / "bin/python"
+    assert start_worker(runner, python, env={"PATH": "/usr/bin:/bin"}) == [python, venv]
     assert [path.name for path in runner.folder.glob("job/*")] == ["unprofiled"]
 
 

@@ -41,7 +41,9 @@ def assert_uninstalls(tool, prefix):
         run("uv", "pip", "uninstall", "--python", prefix / "bin/python", "profpython")
     else:
         run(prefix / "bin/python", "-m", "pip", "uninstall", "--yes", "profpython")
-    left = [path for path in prefix.rglob("*profpython*") if path.is_file() or any(path.iterdir())]
+    # uv leaves the empty folders of a wheel's data.
+    named = [*prefix.rglob("*profpython*"), *prefix.rglob("*profpython*/**/*")]
+    left = [path for path in named if path.is_file()]
     assert left == []
 
 

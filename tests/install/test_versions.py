@@ -89,7 +89,8 @@ def test_a_run_over_three_pythons_has_them_all(tool, pythons, uv_tool, tmp_path,
     )
     sections = "".join(f"[testenv:e{n}]\nbase_python = {path}\n" for n, path in enumerate(paths))
     Path("tox.ini").write_text(
-        f"[tox]\nenv_list = e0, e1, e2\n[testenv]\npackage = skip\ncommands = python job.py\n{sections}"
+        "[tox]\nenv_list = e0, e1, e2\n[testenv]\npackage = skip\ncommands = python job.py\n"
+        f"list_dependencies_command = python -V\n{sections}"
     )
     monkeypatch.setenv("VIRTUALENV_NO_SEED", "1")
     monkeypatch.setenv("VIRTUALENV_OVERRIDE_APP_DATA", str(tmp_path / "data"))

@@ -17,7 +17,8 @@ from work_fixtures import work_class  # noqa: E402, F401
 def pytest_addoption(parser):
     parser.addoption("--bin", type=Path, help="the folder that holds profpython.exe")
     parser.addoption("--python", type=Path, help="the python.exe that it was built for")
-    parser.addoption("--wheel", type=Path, help="the win_amd64 wheel for that Python")
+    parser.addoption("--other-python", type=Path, help="a python.exe, at best of another version")
+    parser.addoption("--wheel", type=Path, help="the win_amd64 wheel")
     parser.addoption("--wheel-build", type=Path, help="the folder in which that was built")
     parser.addoption("--linux-bin", type=Path, help="the folder that holds Linux's profpython")
     parser.addoption("--pool-runs", type=int, default=5, help="the number of Pool runs in a row")

@@ -120,7 +120,7 @@ def test_native_stacks_are_refused_by_name(runner):
 
 def test_wheel_installs_and_runs(runner, venv, given_path):
     scripts, wheel = venv / "Scripts", given_path("--wheel")
-    assert wheel.name.endswith("-win_amd64.whl")
+    assert wheel.name.endswith("-py3-none-win_amd64.whl")
     runner.run([scripts / "python.exe", "-m", "pip", "install", "--no-index", wheel]).succeeded()
     command = [scripts / "profpython.exe", CASES, "pool"]
     workers = runner.run(command).json()

@@ -1,6 +1,7 @@
 #include "launcher/entry/command.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <paths.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -79,6 +80,13 @@ static uint64_t awaited_signals(void) {
   return ~(signal_set_of(SIGTSTP) | signal_set_of(SIGTTIN) | signal_set_of(SIGTTOU));
 }
 
+/* Where the caller had closed it, the run's pipe may have taken its number. */
+static void close_if_inherited(int descriptor) {
+  if (fcntl(descriptor, F_GETFD) == 0) {
+    close(descriptor);
+  }
+}
+
 uint32_t command_start(char *const *arguments) {
   uint64_t callers_mask = signal_set_mask(SIG_BLOCK, awaited_signals());
   struct sigaction callers_action;
@@ -96,8 +104,8 @@ uint32_t command_start(char *const *arguments) {
   }
   /* If this process kept these open, the other end of a pipe would not see the command close
    * them. */
-  close(STDIN_FILENO);
-  close(STDOUT_FILENO);
+  close_if_inherited(STDIN_FILENO);
+  close_if_inherited(STDOUT_FILENO);
   group_witness_start();
   return (uint32_t)child;
 }

@@ -30,11 +30,11 @@ enum {
 
 static int received_descriptor = -1;
 
-/* Only the last one counts, since a wrapper may put options before the user's arguments. */
+/* Only the last one that is no option counts, since a wrapper may add options of its own. */
 uint32_t plan_entry_hash_arguments(char *const *arguments) {
   const char *last = "";
   for (size_t i = 1; arguments[i] != NULL; i++) {
-    last = arguments[i];
+    last = arguments[i][0] != '-' ? arguments[i] : last;
   }
   return (uint32_t)hash_bytes(0, last, strlen(last));
 }

@@ -40,21 +40,15 @@ if [[ $PROFPYTHON_RUN == *:"$driver_run":* ]]; then
   exec "$python" "$@"
 fi
 
-# Another installation's interpreter may lack Ray, or the job's packages.
-runs_the_right_python() {
-  local version
-  version=$("$1" --prof-version 2>/dev/null) || return
-  local running=${version#*, running }
-  [[ $1 -ef $python || ($running -ef $python && ${running%/*} -ef ${python%/*}) ]]
-}
-
 mkdir -m 700 "$folder" 2>/dev/null
 for launcher in "${python%/*}/profpython" "${node_python%/*}/profpython" "$(type -P profpython)"; do
+  options=(--prof-quiet --prof-output="$folder/")
+  [[ $launcher -ef $python ]] || options+=(--prof-python="$python")
   # The note tells the collector where profpython is. It also tries the disk, since profpython
   # would not start the worker if it could not write there.
-  if runs_the_right_python "$launcher"; then
+  if "$launcher" "${options[@]}" --prof-version >/dev/null 2>&1; then
     { [[ -O $folder ]] && echo "$launcher" >"$folder/$$.launcher"; } 2>/dev/null || break
-    exec "$launcher" --prof-quiet --prof-output="$folder/" "$@"
+    exec "$launcher" "${options[@]}" "$@"
   fi
 done
 { [[ -O $folder ]] && : >"$folder/unprofiled"; } 2>/dev/null

@@ -14,11 +14,11 @@ prepare_for_windows() {
   start_wine
 }
 
-# build_windows_wheel VERSION: sets $windows_wheel. The build's backend runs on Linux, and would tag
+# Sets $windows_wheel, which serves every version. The build's backend runs on Linux, and would tag
 # the wheel for that.
 build_windows_wheel() {
-  local folder=$PWD/build-windows-$1-wheel tag=cp${1/./} python=$python name
-  say "building the wheel for Python $1 on Windows"
+  local folder=$PWD/build-windows-wheel python=$python name
+  say "building the wheel for Windows"
   use_venv windows-wheel tests/windows/requirements-wheel.txt
   rm -rf "$folder/made" "$folder/CMakeCache.txt"
   # The tests compare the licences with the linker's maps.
@@ -31,8 +31,7 @@ build_windows_wheel() {
     -Ccmake.define.FETCHCONTENT_SOURCE_DIR_MSGPACK="$windows_sources/msgpack-c" \
     -Ccmake.define.FETCHCONTENT_SOURCE_DIR_UTF8PROC="$windows_sources/utf8proc" \
     -Ccmake.define.FETCHCONTENT_SOURCE_DIR_ZLIB="$windows_sources/zlib"
-  name=$("$python" -m wheel tags --remove --python-tag "$tag" --abi-tag "$tag" \
-    --platform-tag win_amd64 "$folder"/made/*.whl)
+  name=$("$python" -m wheel tags --remove --platform-tag win_amd64 "$folder"/made/*.whl)
   mkdir -p dist
   windows_wheel=$PWD/dist/$name
   mv "$folder/made/$name" "$windows_wheel"
@@ -48,15 +47,11 @@ lint_windows_sources() {
 }
 
 command_windows-wheel() {
-  local version names rest
-  choose_names "${windows_versions[*]}" "$@"
-  ((${#rest[@]} == 0)) || die "windows-wheel takes versions only, and not ${rest[0]}"
+  (($# == 0)) || die "windows-wheel takes no arguments: one wheel serves every version"
   need_build_tools
   prepare_for_windows
-  for version in "${names[@]}"; do
-    use_windows_python "$version"
-    build_windows_wheel "$version"
-  done
+  use_windows_python 3.12
+  build_windows_wheel
 }
 
 # test_windows [VERSION...] [-PYTEST_ARG...]
@@ -65,12 +60,14 @@ test_windows() {
   choose_names "${windows_versions[*]}" "$@"
   prepare_for_windows
   build default build-windows-linux
+  use_windows_python "${names[0]}"
+  build_windows_wheel
+  local other_python=$windows_python
   for version in "${names[@]}"; do
     use_windows_python "$version"
     python=$windows_python build windows "build-windows-$version"
-    build_windows_wheel "$version"
     run_pytest tests/windows --bin="build-windows-$version/bin" --python="$windows_python" \
-      --wheel="$windows_wheel" --wheel-build="build-windows-$version-wheel" \
+      --wheel="$windows_wheel" --wheel-build=build-windows-wheel --other-python="$other_python" \
       --linux-bin=build-windows-linux/bin "${suite_options[@]}" "${rest[@]}" || failed+=("$version")
   done
   if ((${#rest[@]} == 0)); then
