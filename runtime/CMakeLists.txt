@@ -34,6 +34,7 @@ add_library(profpython_runtime OBJECT
   python/activity_reader.c
   python/code_reader.c
   python/coroutine_reader.c
+  python/dict_reader.c
   python/entry_reader.c
   python/frame_walker.c
   python/gil_reader.c
@@ -41,11 +42,14 @@ add_library(profpython_runtime OBJECT
   python/python_api.c
   python/python_build.c
   python/python_events.c
+  python/string_reader.c
   python/task_lists.c
   python/task_reader.c
   python/task_registry.c
   python/task_set.c
   python/thread_state.c
+  python/value_path.c
+  python/value_reader.c
   sampler/sampler.c
   sink/sink.c
   sources/event_source.c

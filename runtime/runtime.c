@@ -11,6 +11,7 @@
 #include "runtime/python/python_build.h"
 #include "runtime/python/python_events.h"
 #include "runtime/python/task_registry.h"
+#include "runtime/python/value_reader.h"
 #include "runtime/sampler/sampler.h"
 #include "runtime/sources/event_source.h"
 #include "runtime/sources/timer_source.h"
@@ -187,6 +188,7 @@ static enum runtime_status try_to_start(void) {
   }
   activity_reader_start();
   task_registry_start();
+  value_reader_start();
   python_events_on_code_free(forget_code);
   cpu_timers_install(sample_caller, US_PER_S / settings.rate_hz);
   start_recording(state, settings.is_root ? PROCESS_ORIGIN_ROOT : PROCESS_ORIGIN_SPAWN);

@@ -3,15 +3,12 @@
 #include "runtime/python/line_table.h"
 #include "runtime/python/python_api.h"
 #include "runtime/python/raw_stack.h"
+#include "runtime/python/string_reader.h"
 #include "runtime/system/safe_memory.h"
 
 enum {
   CODE_UNIT_BYTES = RAW_FRAME_CODE_UNIT_BYTES,
-  STRING_WIDTH_BITS = 3,
   PIECE_BYTES = 1024,
-  MAX_UTF8_BYTES = 4,
-  FIRST_ESCAPED_BYTE = 0xdc80,
-  LAST_ESCAPED_BYTE = 0xdcff,
   MAX_BYTECODE_COPIES = 65536,
 };
 
@@ -124,56 +121,6 @@ enum opcode_kind code_reader_opcode_kind(uintptr_t code, uintptr_t instruction) 
   return is_read ? python_layout.opcodes[opcode] : OPCODE_OTHER;
 }
 
-static size_t put_utf8(uint32_t point, char *text) {
-  if (point < 0x80 || (point >= FIRST_ESCAPED_BYTE && point <= LAST_ESCAPED_BYTE)) {
-    text[0] = (char)(point & 0xff);
-    return 1;
-  }
-  size_t size = 2 + (size_t)(point >= 0x800) + (size_t)(point >= 0x10000);
-  for (size_t i = size - 1; i > 0; i--) {
-    text[i] = (char)(0x80 | (point & 0x3f));
-    point >>= 6;
-  }
-  text[0] = (char)((0xff00U >> size | point) & 0xff);
-  return size;
-}
-
-static uintptr_t find_characters(uintptr_t string, const char *head, bool is_ascii) {
-  if (!layout_bits(head, python_layout.string.is_compact_bit, 1)) {
-    return safe_memory_read_word(string + python_layout.string.data);
-  }
-  return string + (is_ascii ? python_layout.string.ascii_size : python_layout.string.compact_size);
-}
-
 bool code_reader_text(uintptr_t string, char *text, size_t capacity, size_t *size) {
-  char head[LAYOUT_HEAD_BYTES];
-  if (!safe_memory_read_steady(head, string, python_layout.string.ascii_size)) {
-    return false;
-  }
-  size_t length = layout_word(head, python_layout.string.length);
-  size_t width = layout_bits(head, python_layout.string.width_bit, STRING_WIDTH_BITS);
-  if (length > INTPTR_MAX || (width != 1 && width != 2 && width != 4)) {
-    return false;
-  }
-  bool is_ascii = layout_bits(head, python_layout.string.is_ascii_bit, 1);
-  uintptr_t characters = find_characters(string, head, is_ascii);
-  length = smaller(length, capacity);
-  if (is_ascii) {
-    *size = length;
-    return safe_memory_read_steady(text, characters, length);
-  }
-  char piece[PIECE_BYTES];
-  *size = 0;
-  for (size_t done = 0; done < length; done += sizeof(piece) / width) {
-    size_t count = smaller(length - done, sizeof(piece) / width);
-    if (!safe_memory_read_steady(piece, characters + done * width, count * width)) {
-      return false;
-    }
-    for (size_t i = 0; i < count && *size + MAX_UTF8_BYTES <= capacity; i++) {
-      uint32_t point = 0;
-      memcpy(&point, piece + i * width, width); /* Every supported processor is little-endian. */
-      *size += put_utf8(point, text + *size);
-    }
-  }
-  return true;
+  return string_reader_text(NULL, string, text, capacity, size);
 }

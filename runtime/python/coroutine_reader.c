@@ -53,6 +53,7 @@ static bool read_generator(struct object_reader *reader, uintptr_t generator,
       .frame = frame_reader_decode(head).raw,
       .is_suspended = state == layout->generator.suspended || state == layout->generator.delegating,
   };
+  coroutine->frame.address = address;
   if (coroutine->is_suspended) {
     coroutine->awaited =
         frame_reader_untag(object_reader_word(reader, find_awaited(address, head)));

@@ -87,6 +87,7 @@ static bool walk_frames(const struct thread_state *state, bool is_own, struct ra
     }
     struct frame frame = frame_reader_decode(head);
     if (frame.runs_code) {
+      frame.raw.address = address;
       raw_stack_add_caller(stack, frame.raw);
       lacks_stacked_frames &= !frame.is_in_chunk;
     }

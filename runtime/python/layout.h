@@ -42,7 +42,14 @@ struct python_layout {
   } object;
   struct {
     size_t name, base, item_size, destructor;
+    size_t basic_size, flags, dictionary, dictionary_offset, mro, shared_keys;
   } type;
+  struct {
+    size_t definition; /* Its PyMemberDef. */
+  } member;
+  struct {
+    size_t tag, one_digit_tag, digits; /* The second is `tag` of a positive number of one digit. */
+  } integer;
   struct {
     size_t length, width_bit, is_compact_bit, is_ascii_bit, ascii_size, compact_size, data;
   } string;
@@ -100,7 +107,7 @@ struct python_layout {
   /* On 3.10 a frame is an object, and has no owner. */
   struct {
     size_t size; /* Of its head. */
-    size_t previous, code, instruction, owner, is_entry, state, locals;
+    size_t previous, code, instruction, owner, is_entry, state, locals, globals;
     /* Its value stack ends `stack_depth` slots after `stack_pointer`, or else after `locals`. */
     size_t stack_pointer, stack_depth;
     size_t awaited_depth; /* How many slots before that end lies what the frame awaits. */
@@ -113,6 +120,7 @@ struct python_layout {
     size_t size; /* Of its head. The bytecode follows, unless there is a `bytecode_object`. */
     size_t name, qualified_name, file, line_table, first_line, flags, first_traceable;
     size_t bytecode_object, bytecode_copies;
+    size_t local_names, cell_names, free_names; /* Since 3.11 the first has them all. */
   } code;
   struct {
     size_t variables, root;
@@ -120,7 +128,16 @@ struct python_layout {
   /* The three ways in which an instance of a plain class keeps the values of its attributes. */
   struct {
     size_t inline_values, values_before, dictionary_values;
+    size_t dictionary_before; /* Where the interpreter manages the instance's dictionary. */
   } instance;
+  struct {
+    size_t keys, values;
+    size_t first_value; /* In the block of values. Since 3.13 its capacity comes first. */
+  } dictionary;
+  /* A dictionary's hash table. On 3.10 it has `size` for `log2_size`, and is of one kind. */
+  struct {
+    size_t size, log2_size, kind, entry_count, indices;
+  } keys;
   struct {
     size_t has_task_lists; /* True if each thread's state lists its tasks. */
   } asyncio;

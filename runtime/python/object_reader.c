@@ -2,12 +2,19 @@
 
 #include "profiler/format/hash.h"
 #include "runtime/python/python_api.h"
-#include "runtime/system/safe_memory.h"
 
 enum {
   MAX_TYPE_NAME_BYTES = 32,
   MAX_BASES = 8,
 };
+
+void object_reader_start(struct object_reader *reader, memory_reader *read, char *room,
+                         size_t room_bytes) {
+  reader->read = read;
+  reader->blocks = room;
+  reader->block_bytes = room_bytes / OBJECT_READER_BLOCKS;
+  object_reader_reset(reader);
+}
 
 void object_reader_reset(struct object_reader *reader) {
   memset(reader->addresses, 0, sizeof(reader->addresses));
@@ -15,20 +22,20 @@ void object_reader_reset(struct object_reader *reader) {
 
 static const char *fetch_block(struct object_reader *reader, uintptr_t start) {
   size_t slot = hash_add(0, start) % OBJECT_READER_BLOCKS;
+  char *block = reader->blocks + slot * reader->block_bytes;
   if (start == 0) {
     return NULL;
   }
   if (reader->addresses[slot] != start) {
-    bool is_read = safe_memory_read(reader->blocks[slot], start, OBJECT_READER_BLOCK_BYTES);
-    reader->addresses[slot] = is_read ? start : 0;
+    reader->addresses[slot] = reader->read(block, start, reader->block_bytes) ? start : 0;
   }
-  return reader->addresses[slot] == start ? reader->blocks[slot] : NULL;
+  return reader->addresses[slot] == start ? block : NULL;
 }
 
 bool object_reader_copy(struct object_reader *reader, void *copy, uintptr_t address, size_t size) {
   for (size_t done = 0; done < size;) {
-    size_t offset = (address + done) % OBJECT_READER_BLOCK_BYTES;
-    size_t rest = OBJECT_READER_BLOCK_BYTES - offset;
+    size_t offset = (address + done) & (reader->block_bytes - 1);
+    size_t rest = reader->block_bytes - offset;
     size_t count = size - done < rest ? size - done : rest;
     const char *block = fetch_block(reader, address + done - offset);
     if (block == NULL) {
@@ -41,12 +48,19 @@ bool object_reader_copy(struct object_reader *reader, void *copy, uintptr_t addr
 }
 
 uintptr_t object_reader_word(struct object_reader *reader, uintptr_t address) {
-  uintptr_t word = 0;
-  return object_reader_copy(reader, &word, address, sizeof(word)) ? word : 0;
+  size_t offset = address & (reader->block_bytes - 1);
+  const char *block =
+      offset % sizeof(uintptr_t) == 0 ? fetch_block(reader, address - offset) : NULL;
+  return block != NULL ? layout_word(block, offset) : 0;
 }
 
 uintptr_t object_reader_type(struct object_reader *reader, uintptr_t object) {
   return object_reader_word(reader, object + python_layout.object.type);
+}
+
+bool object_reader_has_flag(struct object_reader *reader, uintptr_t object, uint32_t flags) {
+  uintptr_t type = object_reader_type(reader, object);
+  return type != 0 && (object_reader_word(reader, type + python_layout.type.flags) & flags) != 0;
 }
 
 bool object_reader_is_a(struct object_reader *reader, uintptr_t object, const char *type_name) {

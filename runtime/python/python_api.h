@@ -62,7 +62,11 @@ enum {
 
   PYTHON_TYPE_DISALLOW_INSTANTIATION = 1 << 7,
   PYTHON_TYPE_BASETYPE = 1 << 10,
+  PYTHON_TYPE_LONG_SUBCLASS = 1 << 24,
   PYTHON_TYPE_UNICODE_SUBCLASS = 1 << 28,
+  PYTHON_TYPE_DICT_SUBCLASS = 1 << 29,
+  PYTHON_TYPE_INLINE_VALUES = 1 << 2, /* Since 3.13. */
+  PYTHON_TYPE_MANAGED_DICT = 1 << 4,  /* Since 3.11. */
 
   PYTHON_SLOT_DEALLOC = 52,
   PYTHON_SLOT_METHODS = 64,
@@ -81,6 +85,11 @@ enum {
 /* A slot holds a function as a pointer to data, which ISO C allows only by way of an integer. */
 #define PYTHON_SLOT_VALUE(function) ((void *)(uintptr_t)(function))
 
+/* The start of a PyHash_FuncDef. */
+struct python_hash {
+  Py_ssize_t (*of_bytes)(const void *data, Py_ssize_t size);
+};
+
 typedef int python_audit_hook(const char *event, PyObject *arguments, void *context);
 
 /* clang-format off */
@@ -88,6 +97,7 @@ typedef int python_audit_hook(const char *event, PyObject *arguments, void *cont
 #define PYTHON_SYMBOLS(F, V) \
   V(uintptr_t, PyAsyncGen_Type) \
   V(uintptr_t, PyCFunction_Type) \
+  V(uintptr_t, PyCell_Type) \
   V(uintptr_t, PyCode_Type) \
   V(uintptr_t, PyContext_Type) \
   V(uintptr_t, PyCoro_Type) \
@@ -95,6 +105,7 @@ typedef int python_audit_hook(const char *event, PyObject *arguments, void *cont
   V(uintptr_t, PyFunction_Type) \
   V(uintptr_t, PyGen_Type) \
   V(uintptr_t, PyList_Type) \
+  V(uintptr_t, PyMemberDescr_Type) \
   V(uintptr_t, PyMethod_Type) \
   V(uintptr_t, PyModule_Type) \
   V(uintptr_t, PySet_Type) \
@@ -121,6 +132,7 @@ typedef int python_audit_hook(const char *event, PyObject *arguments, void *cont
   F(PyObject *, PyFrame_GetCode, (PyObject *)) \
   F(int, PyFrame_GetLineNumber, (PyObject *)) \
   F(void *, PyGILState_GetThisThreadState, (void)) \
+  F(const struct python_hash *, PyHash_GetFuncDef, (void)) \
   F(int, PyImport_AppendInittab, (const char *, PyObject *(*)(void))) \
   F(PyObject *, PyImport_GetModuleDict, (void)) \
   F(PyObject *, PyImport_ImportModule, (const char *)) \

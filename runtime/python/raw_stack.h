@@ -26,6 +26,7 @@ enum raw_stack_kind {
 struct raw_frame {
   uintptr_t code;
   uintptr_t instruction;
+  uintptr_t address; /* Of the frame, for reading its variables while the thread stands still. */
 };
 
 /* A place where C code called the interpreter. */

@@ -30,6 +30,11 @@ static uint64_t stopwatch_lap_us(struct stopwatch *stopwatch) {
   return cpu_us > 0 && cpu_us < wall_us ? cpu_us : wall_us;
 }
 
+static void start_reading(struct task_scan *scan) {
+  object_reader_start(&scan->reader, safe_memory_read, scan->reader_room,
+                      sizeof(scan->reader_room));
+}
+
 static void list_entry(void *choice, uintptr_t entry) {
   await_choice_list(choice, entry);
 }
@@ -64,6 +69,7 @@ void task_scan_disown_tasks(struct task_scan *scan) {
   if (!task_registry_exists()) {
     return;
   }
+  start_reading(scan);
   list_tasks(scan, AWAIT_CHOICE_MAX_CHOSEN, 0);
   choose_tasks(scan, AWAIT_CHOICE_MAX_CHOSEN);
   for (size_t i = 0;
@@ -122,7 +128,7 @@ static void take_scan(struct task_scan *scan, const struct task_scan_sink *sink,
                       struct await_plan plan) {
   struct await_scan_result result = {0};
   struct stopwatch stopwatch = stopwatch_start();
-  object_reader_reset(&scan->reader);
+  start_reading(scan);
   if (!plan.reuses_listing) {
     list_tasks(scan, plan.read_count, stopwatch.time_us);
     result.long_listing_cost_us = scan->listing.is_long ? stopwatch_lap_us(&stopwatch) : 0;
@@ -141,7 +147,7 @@ static enum await_listing foresee_listing(struct task_scan *scan) {
   if (!scan->listing.is_long) {
     return AWAIT_LISTING_SHORT;
   }
-  object_reader_reset(&scan->reader);
+  start_reading(scan);
   if (task_registry_is_unchanged(&scan->reader, &scan->listing)) {
     return AWAIT_LISTING_UNCHANGED;
   }

@@ -29,6 +29,7 @@ struct task_scan {
   struct await_choice choice;
   struct task_listing listing;
   struct object_reader reader;
+  char reader_room[OBJECT_READER_LARGE_ROOM_BYTES];
   uint64_t sent_us;
   size_t inherited_loop_count;
   uintptr_t inherited_loops[TASK_SCAN_MAX_LOOPS];

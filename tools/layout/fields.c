@@ -16,9 +16,11 @@
 #include <internal/pycore_runtime.h>
 #include <opcode.h>
 #include <stddef.h>
+#include <structmember.h>
 #if SINCE(11)
 #include <internal/pycore_dict.h>
 #include <internal/pycore_frame.h>
+#include <internal/pycore_object.h>
 #endif
 #if SINCE(14)
 #include <internal/pycore_audit.h>
@@ -275,6 +277,56 @@ void objects(void) {
   VALUE(instance.values_before, (SINCE(12) ? 3 : 4) * sizeof(void *));
 #else
   OFFSET(instance.dictionary_values, PyDictObject, ma_values);
+#endif
+}
+
+void attributes(void) {
+  _Static_assert(T_OBJECT == 6 && T_OBJECT_EX == 16 && offsetof(PyMemberDef, offset) == 16 &&
+                     Py_TPFLAGS_LONG_SUBCLASS == 1 << 24 && Py_TPFLAGS_DICT_SUBCLASS == 1 << 29 &&
+                     Py_HASH_CUTOFF == 0,
+                 "see value_reader.c and dict_reader.c");
+  OFFSET(type.basic_size, PyTypeObject, tp_basicsize);
+  OFFSET(type.flags, PyTypeObject, tp_flags);
+  OFFSET(type.dictionary, PyTypeObject, tp_dict);
+  OFFSET(type.dictionary_offset, PyTypeObject, tp_dictoffset);
+  OFFSET(type.mro, PyTypeObject, tp_mro);
+  OFFSET(type.shared_keys, PyHeapTypeObject, ht_cached_keys);
+  OFFSET(member.definition, PyMemberDescrObject, d_member);
+  OFFSET(dictionary.keys, PyDictObject, ma_keys);
+  OFFSET(dictionary.values, PyDictObject, ma_values);
+#if SINCE(11)
+  _Static_assert(DICT_KEYS_GENERAL == 0 && Py_TPFLAGS_MANAGED_DICT == 1 << 4, "");
+  OFFSET(dictionary.first_value, PyDictValues, values);
+  OFFSET(keys.log2_size, PyDictKeysObject, dk_log2_size);
+  OFFSET(keys.kind, PyDictKeysObject, dk_kind);
+  OFFSET(keys.entry_count, PyDictKeysObject, dk_nentries);
+  OFFSET(keys.indices, PyDictKeysObject, dk_indices);
+  BESIDE(frame.globals, _PyInterpreterFrame, f_globals, instr_ptr, interpreter_frame.instr_ptr);
+  PUBLISHED(code.local_names, PyCodeObject, co_localsplusnames, code_object.localsplusnames);
+#else
+  /* From Objects/dict-common.h, which is not installed. */
+  VALUE(keys.size, 1 * sizeof(void *));
+  VALUE(keys.entry_count, 4 * sizeof(void *));
+  VALUE(keys.indices, 5 * sizeof(void *));
+  OFFSET(frame.globals, PyFrameObject, f_globals);
+  OFFSET(code.local_names, PyCodeObject, co_varnames);
+  OFFSET(code.cell_names, PyCodeObject, co_cellvars);
+  OFFSET(code.free_names, PyCodeObject, co_freevars);
+#endif
+#if SINCE(13)
+  _Static_assert(Py_TPFLAGS_INLINE_VALUES == 1 << 2 && offsetof(PyDictValues, capacity) == 0, "");
+  VALUE(instance.dictionary_before, -MANAGED_DICT_OFFSET);
+#elif SINCE(11)
+  VALUE(instance.dictionary_before, 3 * sizeof(void *));
+#endif
+#if SINCE(12)
+  OFFSET(integer.tag, PyLongObject, long_value.lv_tag);
+  VALUE(integer.one_digit_tag, 1 << _PyLong_NON_SIZE_BITS);
+  OFFSET(integer.digits, PyLongObject, long_value.ob_digit);
+#else
+  OFFSET(integer.tag, PyVarObject, ob_size);
+  VALUE(integer.one_digit_tag, 1);
+  OFFSET(integer.digits, PyLongObject, ob_digit);
 #endif
 }
 
