@@ -10,11 +10,12 @@ struct detached_start {
   struct record_bytes input;
   run_pipe_t listener;
   int profile; /* The profile's descriptor, or negative for none. It is closed even on failure. */
+  bool passes_console;
 };
 
 /* Starts the aggregator so that the program cannot wait for it, the terminal does not signal it,
- * and it holds none of the caller's descriptors. Returns 0 or an errno. Call it while the process
- * has one thread. */
+ * and it holds none of the caller's descriptors but the console. Returns 0 or an errno. Call it
+ * while the process has one thread. */
 int host_start_detached(const struct detached_start *start, uint32_t *pid);
 
 void host_name(char *name, size_t capacity);

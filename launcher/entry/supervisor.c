@@ -4,6 +4,7 @@
 #include "launcher/host.h"
 #include "launcher/run/run_entry.h"
 #include "profiler/format/record_encoder.h"
+#include "profiler/system/spool.h"
 #include "runtime/stream/exit_summary.h"
 #include "runtime/stream/run_link.h"
 #include "runtime/system/console.h"
@@ -18,6 +19,17 @@ static void send_record(run_pipe_t pipe, struct record record) {
   size_t size = record_encode(&record, bytes, sizeof(bytes));
   if (pipe >= 0 && size <= sizeof(bytes)) {
     (void)run_pipe_send(pipe, bytes, size);
+  }
+}
+
+/* The aggregator's copy of stderr would stay open while that is stopped. */
+static void recall_console(run_pipe_t pipe) {
+  run_pipe_t slot = RUN_PIPE_FAILED;
+  char byte;
+  spool_release(spool_accept(pipe, &slot));
+  if (slot >= 0) {
+    (void)run_pipe_receive(slot, &byte, sizeof(byte));
+    run_pipe_close(slot);
   }
 }
 
@@ -36,6 +48,7 @@ static void take_leave(run_pipe_t pipe, const struct run_settings *settings,
                                                 .exit_status = command->exit_status}});
   summary.columns = console_columns();
   exit_summary_ask(&summary, settings);
+  recall_console(pipe);
   exit_summary_print(&summary);
 }
 

@@ -18,7 +18,7 @@
 #include "runtime/system/linux/quiet_fork.h"
 
 enum {
-  KEPT_COUNT = RUN_PROFILE_DESCRIPTOR + 1,
+  KEPT_COUNT = RUN_CONSOLE_DESCRIPTOR + 1,
   KERNEL_RANDOM_BYTES = 16,
 };
 
@@ -43,6 +43,7 @@ static int arrange_descriptors(const struct detached_start *start, int channel) 
       [STDERR_FILENO] = filler,
       [RUN_PIPE_LISTENER_DESCRIPTOR] = (int)start->listener,
       [RUN_PROFILE_DESCRIPTOR] = start->profile >= 0 ? start->profile : filler,
+      [RUN_CONSOLE_DESCRIPTOR] = start->passes_console ? STDERR_FILENO : filler,
   };
   for (int i = 0; i < KEPT_COUNT; i++) {
     sources[i] = fcntl(sources[i], F_DUPFD, KEPT_COUNT);
@@ -53,7 +54,10 @@ static int arrange_descriptors(const struct detached_start *start, int channel) 
   for (int i = 0; i < KEPT_COUNT; i++) {
     dup2(sources[i], i);
   }
-  descriptor_table_close_from(start->profile >= 0 ? KEPT_COUNT : RUN_PROFILE_DESCRIPTOR);
+  descriptor_table_close_from(start->passes_console ? KEPT_COUNT : RUN_CONSOLE_DESCRIPTOR);
+  if (start->profile < 0) {
+    close(RUN_PROFILE_DESCRIPTOR);
+  }
   return 0;
 }
 

@@ -26,6 +26,7 @@ enum {
 struct first_records {
   struct output_path path;
   bool is_probe;
+  bool passes_console;
   size_t header_size;
   size_t size;
   char bytes[SETUP_SIZE];
@@ -85,7 +86,10 @@ static void write_first_records(struct first_records *records, const struct plan
                 .is_probe = records->is_probe,
                 .token = record_text(plan->ticket.token),
                 .path = record_text(records->path.absolute),
-                .shown_path = record_text(records->path.shown)},
+                .shown_path = record_text(records->path.shown),
+                .has_console = records->passes_console,
+                .columns = console_columns(),
+                .wants_color = console_wants_color()},
   };
   records->header_size = record_encode(&header, records->bytes, sizeof(records->bytes));
   records->size =
@@ -118,7 +122,8 @@ static bool start_aggregator(struct plan *plan, const struct first_records *reco
                                  .folder = plan->installation.private_folder,
                                  .input = {records->bytes, records->size},
                                  .listener = listener,
-                                 .profile = -1};
+                                 .profile = -1,
+                                 .passes_console = records->passes_console};
   if (!records->is_probe) {
     start.profile = create_profile(records, plan->options.output);
     if (start.profile < 0) {
@@ -145,6 +150,7 @@ bool run_start(struct plan *plan, const struct run_program *program) {
    * only if it lasts. */
   struct first_records records;
   records.is_probe = program->is_command && plan->options.output == NULL && !console_is_terminal();
+  records.passes_console = !ticket->is_quiet && console_can_be_passed();
   run_pipe_t listener = listen_for_run(ticket->address);
   if (listener < 0) {
     if (!records.is_probe) {

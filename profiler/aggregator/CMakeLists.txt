@@ -42,7 +42,8 @@ add_executable(profpython-aggregator
   setup.c
   system/${PROFPYTHON_PLATFORM}/daemon.c
   system/${PROFPYTHON_PLATFORM}/pipe_server.c
-  system/${PROFPYTHON_PLATFORM}/pipe_shelf.c)
+  system/${PROFPYTHON_PLATFORM}/pipe_shelf.c
+  system/${PROFPYTHON_PLATFORM}/root_console.c)
 target_link_libraries(profpython-aggregator PRIVATE profpython_recording profpython_report)
 set_target_properties(profpython-aggregator PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY $<1:${PROJECT_BINARY_DIR}/${PROFPYTHON_PRIVATE_DIR}>)

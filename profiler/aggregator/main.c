@@ -12,8 +12,6 @@ enum {
 
 int main(void) {
   daemon_prepare();
-  /* libuv's thread pool has no work but the exit summary. */
-  (void)uv_os_setenv("UV_THREADPOOL_SIZE", "1");
 
   struct setup setup;
   bool has_served = setup_read(&setup, STANDARD_INPUT) && run_serve(&setup);

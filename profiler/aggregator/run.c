@@ -3,6 +3,9 @@
 #include "profiler/aggregator/serving/finish_reply.h"
 #include "profiler/aggregator/serving/program_request.h"
 #include "profiler/aggregator/serving/server.h"
+#include "profiler/aggregator/system/daemon.h"
+#include "profiler/aggregator/system/root_console.h"
+#include "profiler/report/analysis/known_code.h"
 #include "profiler/system/clock.h"
 
 enum {
@@ -14,6 +17,9 @@ enum {
   /* A process closes its pipe just before it is gone, so polling starts fast and slows down. */
   FIRST_POLL_MS = 1,
   LAST_POLL_MS = 256,
+  /* The signal that has killed the root may be about to end the others too. */
+  SUMMARY_HOLD_US = 50 * US_PER_MS,
+  CONSOLE_CHECK_US = 100 * US_PER_MS,
 };
 
 struct run {
@@ -24,11 +30,14 @@ struct run {
   struct memory_watch memory;
   struct server server;
   uv_timer_t probe_timer;
-  uv_timer_t poll_timer; /* Runs only while no process is connected, or a `flush` is held. */
+  /* Runs only while no process is connected, or a `flush` or a killed root's summary is held. */
+  uv_timer_t poll_timer;
   uint64_t poll_ms;
   uv_timer_t scan_timer;
   bool is_probe; /* The profile is made only if the root outlives PROBE_US. */
   bool has_ended;
+  bool holds_console;
+  uint64_t console_checked_us;
 };
 
 static uint64_t probe_left_us(const struct run *run) {
@@ -91,6 +100,63 @@ static void end(struct run *run) {
   stop_serving(run);
 }
 
+static void release_console(struct run *run) {
+  if (run->holds_console) {
+    run->holds_console = false;
+    root_console_close();
+  }
+}
+
+/* Its connection has closed without a word. It may yet connect again. */
+static bool has_root_vanished(const struct run *run) {
+  const struct program *program = &run->processes.table.root->program;
+  return program->has_ended && program->ending == PROCESS_ENDING_VANISHED &&
+         program->kind != PROCESS_KIND_UNPROFILED && !run->processes.table.root->is_sending;
+}
+
+static bool is_root_gone(struct run *run) {
+  const struct tracked_process *root = run->processes.table.root;
+  if (root->connection_count > 0 || process_source_root_lives(&run->processes)) {
+    return false;
+  }
+  if (!run->has_ended) {
+    (void)server_drain(&run->server, true); /* Its connection may not even be accepted yet. */
+  }
+  return root->connection_count == 0;
+}
+
+/* Prints the summary of a root that was killed, and lets go of the console when the root has. */
+static void tend_console(struct run *run) {
+  const struct tracked_process *root = run->processes.table.root;
+  uint64_t now_us = clock_monotonic_us();
+  if (!run->holds_console) {
+    return;
+  }
+  if (!is_root_gone(run)) {
+    bool is_due = now_us - run->console_checked_us >= CONSOLE_CHECK_US;
+    run->console_checked_us = is_due ? now_us : run->console_checked_us;
+    if (is_due && root_console_is_given_up(root->pid)) {
+      release_console(run);
+    }
+  } else if (!has_root_vanished(run)) {
+    release_console(run);
+  } else if (run->has_ended || now_us >= root->ended_us + SUMMARY_HOLD_US) {
+    run->holds_console = false;
+    write_out(run);
+    finish_reply_print(run->poll_timer.loop, run->setup, &run->writer, !run->has_ended);
+  }
+}
+
+/* Helpers exit just after the root. If a container or a job ends with the root, they and the
+ * aggregator are killed first. */
+static void note_if_work_has_ended(struct run *run) {
+  if (!run->has_ended && process_source_all_run(&run->processes, known_command_is_helper)) {
+    struct record_event event = {.kind = EVENT_WORK_ENDED, .time_us = clock_monotonic_us()};
+    profile_writer_add_event(&run->writer, event);
+    profile_writer_flush(&run->writer);
+  }
+}
+
 static void answer_ask(struct run *run, struct client *client) {
   (void)server_drain(&run->server, false);
   const char *ticket = process_source_find_ticket(&run->processes, client->peer.pid);
@@ -113,6 +179,7 @@ static void answer_finish(struct run *run, struct client *client) {
   client->state = CLIENT_HELD;
   (void)server_drain(&run->server, true);
   process_source_finish_root(&run->processes);
+  release_console(run);
   if (root->client != NULL) {
     client_close(root->client, NULL);
   }
@@ -122,6 +189,7 @@ static void answer_finish(struct run *run, struct client *client) {
     end(run);
   }
   write_out(run);
+  note_if_work_has_ended(run);
   finish_reply_send(client, run->setup, &run->writer, !run->has_ended);
 }
 
@@ -197,7 +265,8 @@ static void schedule_poll(struct run *run, bool is_flush_held) {
   if (run->has_ended) {
     return;
   }
-  if (is_flush_held || !server_has_processes(&run->server)) {
+  if (is_flush_held || !server_has_processes(&run->server) ||
+      (run->holds_console && has_root_vanished(run))) {
     (void)uv_timer_start(&run->poll_timer, on_poll, is_flush_held ? FLUSH_POLL_MS : run->poll_ms,
                          0);
   } else {
@@ -206,6 +275,7 @@ static void schedule_poll(struct run *run, bool is_flush_held) {
 }
 
 static void on_scan(uv_timer_t *timer);
+static void update(struct run *run);
 
 static void schedule_scan(struct run *run) {
   uint64_t now_us = clock_monotonic_us();
@@ -223,10 +293,13 @@ static void on_scan(uv_timer_t *timer) {
     memory_watch_hasten(&run->memory);
   }
   schedule_scan(run);
+  if (run->holds_console) {
+    update(run);
+  }
 }
 
 static void update(struct run *run) {
-  /* Both steps drain the pipes, which may bring further requests. */
+  /* All three steps drain the pipes, which may bring further requests. */
   do {
     for (struct client *client = server_find(&run->server, CLIENT_ASKING); client != NULL;
          client = server_find(&run->server, CLIENT_ASKING)) {
@@ -235,6 +308,7 @@ static void update(struct run *run) {
     if (!run->has_ended && !server_has_processes(&run->server) && !lives_on(run)) {
       end(run);
     }
+    tend_console(run);
   } while (server_find(&run->server, CLIENT_ASKING) != NULL);
   schedule_poll(run, answer_flushes(run));
   if (!run->has_ended && run->processes.table.wants_scan &&
@@ -275,6 +349,7 @@ static bool start(struct run *run, uv_loop_t *loop) {
   run->server = (struct server){.processes = &run->processes,
                                 .memory = &run->memory,
                                 .catalog = &run->catalog,
+                                .is_prompt = daemon_ends_with_container(run->setup->root_pid),
                                 .owner = run,
                                 .on_served = on_served};
   if (!server_start(&run->server, loop, run->setup->rate_hz)) {
@@ -295,7 +370,10 @@ bool run_serve(const struct setup *setup) {
   if (uv_loop_init(&loop) != 0) {
     return false;
   }
-  struct run run = {.setup = setup, .poll_ms = LAST_POLL_MS, .is_probe = setup->is_probe};
+  struct run run = {.setup = setup,
+                    .poll_ms = LAST_POLL_MS,
+                    .is_probe = setup->is_probe,
+                    .holds_console = setup->console.wants_summary != 0 && root_console_open()};
   profile_writer_init(&run.writer,
                       setup->is_probe ? PROFILE_WRITER_NO_FILE : RUN_PROFILE_DESCRIPTOR,
                       setup->header, setup->start_us);

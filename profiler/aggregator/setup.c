@@ -40,6 +40,9 @@ static bool take_setup(struct setup *setup, const struct record_setup *record) {
   setup->root_pid = (uint32_t)record->root_pid;
   setup->start_us = record->start_us;
   setup->is_probe = record->is_probe != 0;
+  setup->console = (struct record_finish){.wants_summary = record->has_console,
+                                          .columns = record->columns,
+                                          .wants_color = record->wants_color};
   setup->token = record->token;
   setup->path = bytes_to_string(record->path);
   setup->shown_path = bytes_to_string(record->shown_path);

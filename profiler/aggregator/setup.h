@@ -14,6 +14,7 @@ struct setup {
   uint32_t root_pid;
   uint64_t start_us;
   bool is_probe;
+  struct record_finish console; /* What the root would ask for. No summary without a console. */
   struct record_bytes token;
   char *path;
   char *shown_path;

@@ -148,6 +148,8 @@ enum event_kind {
   EVENT_PARENT_UNKNOWN = 8,
   /* Of a process, or else of the run: something is missing. `value` is the cause. */
   EVENT_LOSS = 9,
+  /* Of the run: only helpers are left, so the profile is whole even if it stops here. */
+  EVENT_WORK_ENDED = 10,
   EVENT_EXITED = 15, /* Of a process. `value` is its exit status. */
 };
 
@@ -465,6 +467,9 @@ struct record_setup {
   struct record_bytes token;
   struct record_bytes path;
   struct record_bytes shown_path;
+  uint64_t has_console; /* The next two are for the summary of a root that is killed. */
+  uint64_t columns;
+  uint64_t wants_color;
 };
 
 struct record_hello {

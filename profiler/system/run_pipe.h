@@ -20,6 +20,7 @@ enum {
   /* The descriptors that the aggregator inherits. Its setup comes on standard input. */
   RUN_PIPE_LISTENER_DESCRIPTOR = 3,
   RUN_PROFILE_DESCRIPTOR = 4,
+  RUN_CONSOLE_DESCRIPTOR = 5, /* The root's standard error, if the setup says so. */
 };
 
 typedef intptr_t run_pipe_t;

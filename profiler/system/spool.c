@@ -16,7 +16,7 @@ bool spool_write(struct spool *spool, uint64_t offset, const char *bytes, size_t
   }
   memcpy(spool->bytes + copied_size, bytes + copied_size, size - copied_size);
   spool->size = size;
-  return true;
+  return !(spool->wants_send && atomic_exchange(&spool->wants_send, false));
 }
 
 size_t spool_read(const struct spool *spool, uint64_t known_size,

@@ -17,19 +17,23 @@ struct spool {
   _Atomic uint64_t offset; /* The position of `bytes` in the stream. */
   _Atomic uint64_t size;
   char bytes[SPOOL_CAPACITY_BYTES];
+  atomic_bool wants_send; /* The aggregator has slowed its reading, until the pipe wakes it. */
   _Atomic uint64_t stream_size; /* With the unsent bytes, when the pipe was last full. */
 };
 
-/* For the aggregator: makes a spool and sends it down the pipe. NULL if it cannot. */
-struct spool *spool_offer(run_pipe_t pipe);
+/* For the aggregator: makes a spool and sends it down the pipe. NULL if it cannot. The root
+ * gets the slot of its console with it (see root_console.h); for others that is negative. */
+struct spool *spool_offer(run_pipe_t pipe, run_pipe_t console_slot);
 
-/* For the process: NULL until the offer has come. Briefly holds a descriptor. */
-struct spool *spool_accept(run_pipe_t pipe);
+/* For the process: NULL until the offer has come. Briefly holds a descriptor. The caller owns
+ * `console_slot`, unless that is negative. */
+struct spool *spool_accept(run_pipe_t pipe, run_pipe_t *console_slot);
 
 void spool_release(struct spool *spool);
 
 /* Copies all unsent bytes, which begin at `offset` in the stream, into the spool. The spool is
- * valid at every instant meanwhile. False if it is too small. */
+ * valid at every instant meanwhile. False if the bytes should be sent soon all the same: it is too
+ * small, or the aggregator has asked for that. */
 bool spool_write(struct spool *spool, uint64_t offset, const char *bytes, size_t size);
 
 /* Copies what follows the first `known_size` bytes of the stream, and returns its size. That is 0

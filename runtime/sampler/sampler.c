@@ -168,6 +168,9 @@ static bool serve(struct sampler *sampler, enum sampler_request request) {
   }
   if (wants_summary(sampler, request)) {
     exit_summary_ask(&sampler->summary, sampler->connection.settings);
+    lock_acquire(&sampler->sink->lock);
+    connection_recall_console(&sampler->connection);
+    lock_release(&sampler->sink->lock);
   }
   unsigned expected = request;
   if (!atomic_compare_exchange_strong(&sampler->request, &expected,

@@ -47,7 +47,12 @@ void connection_fetch_spool(struct connection *connection) {
     return;
   }
   if (hidden_thread_has_own_descriptors()) {
-    connection->spool = spool_accept(connection->pipe.handle);
+    run_pipe_t slot = RUN_PIPE_FAILED;
+    connection->spool = spool_accept(connection->pipe.handle, &slot);
+    if (slot >= 0) {
+      hidden_descriptor_close(&connection->console_slot);
+      hidden_descriptor_adopt(&connection->console_slot, slot);
+    }
   } else if (hidden_descriptor_is_open(&connection->pipe)) {
     char declined;
     (void)run_pipe_receive(connection->pipe.handle, &declined, sizeof(declined));
@@ -57,6 +62,14 @@ void connection_fetch_spool(struct connection *connection) {
 bool connection_is_dismissed(const struct connection *connection) {
   return connection->state == CONNECTION_OPEN && hidden_descriptor_is_open(&connection->pipe) &&
          run_pipe_is_shut_by_peer(connection->pipe.handle);
+}
+
+void connection_recall_console(struct connection *connection) {
+  connection_fetch_spool(connection);
+  if (hidden_descriptor_is_open(&connection->console_slot)) {
+    char byte;
+    (void)run_pipe_receive(connection->console_slot.handle, &byte, sizeof(byte));
+  }
 }
 
 void connection_send(struct connection *connection, struct outbox *outbox) {

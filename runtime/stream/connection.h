@@ -20,6 +20,7 @@ struct connection {
   enum connection_state state;
   struct hidden_descriptor pipe;
   struct spool *spool; /* NULL unless it has been fetched. Any holder of the lock may use it. */
+  struct hidden_descriptor console_slot; /* The root's comes with the spool. */
   bool has_next;
   run_pipe_t next; /* In the program's table. */
 };
@@ -40,6 +41,9 @@ void connection_fetch_spool(struct connection *connection);
 
 /* True if the aggregator has asked for the sampler thread to end, or has itself ended. */
 bool connection_is_dismissed(const struct connection *connection);
+
+/* Closes the aggregator's copy of stderr, which would stay open while that is stopped. */
+void connection_recall_console(struct connection *connection);
 
 /* Sends what the pipe takes now. */
 void connection_send(struct connection *connection, struct outbox *outbox);

@@ -13,6 +13,9 @@ bool console_is_terminal(void);
 bool console_wants_color(void);
 unsigned console_columns(void);
 
+/* Whether the aggregator can be given a copy, to write to once this process has gone. */
+bool console_can_be_passed(void);
+
 void console_write(const char *text, size_t size);
 
 /* Writes "profpython: ", the text and a newline, as one line whatever the text holds. */

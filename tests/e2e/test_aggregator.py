@@ -11,7 +11,7 @@ import time
 
 import msgpack
 import pytest
-from confinement import NOBODY, needs_root
+from confinement import NOBODY, as_pid_1, needs_root
 from harness import TIMEOUT_S, aggregator_of, wait_until
 from raw_profile import RawProfile
 
@@ -268,6 +268,18 @@ def test_report_of_a_live_run_holds_what_was_only_spooled_and_counts_it_once(run
         spool(offset + len(two + four + eight), sixteen)
     assert_run_ends_unharmed(runner, work, process)
     assert guest_ms(runner) == 31
+
+
+def test_spool_is_written_out_unasked_where_a_container_may_be_killed(runner):
+    process = runner.start([*as_pid_1(), *runner.command("-c", "print(flush=True); input()")])
+    process.read_line()
+    with guest_with_spool(runner) as (_, offset, spool):
+        spool(offset, pack(pipe_sample(1, 1, 777_777, 777_777)))
+        wait_until(
+            lambda: any(sum(values[1::3]) >= 777_777 for _, values in records(runner, SAMPLES)),
+            "the spooled sample to be in the file",
+        )
+    process.finish("\n").succeeded()
 
 
 def test_spool_that_does_not_continue_the_stream_is_ignored(runner, work):

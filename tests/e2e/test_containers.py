@@ -94,3 +94,17 @@ def test_gvisor_refuses_another_user_who_is_no_part_of_the_run(runner):
     script = f'cd /dev/shm; mkfifo asked; "$@" | ({ask}; : >asked)'
     under = [*in_gvisor(runner), "sh", "-c", script, "sh"]
     assert runner.profiled("-S", "-c", root, under=under) == (0, "answered\nrefused\n", "")
+
+
+def test_profile_is_complete_though_the_container_ends_before_the_helpers(runner, work):
+    under = [*as_pid_1(), "sh", "-c", '"$@"; true', "sh"]
+    assert runner.profiled(CASES, "with_helpers", under=under) == (0, "", "")
+    report = runner.report()
+    assert report["complete"]
+    assert report.seconds("task") > 0
+
+
+def test_profile_is_cut_off_if_the_container_ends_before_a_worker(runner):
+    under = [*as_pid_1(), "sh", "-c", '"$@"; true', "sh"]
+    runner.profiled(CASES, "with_worker_left", under=under).succeeded()
+    assert not runner.report()["complete"]

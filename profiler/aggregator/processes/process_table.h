@@ -27,6 +27,7 @@ struct process_reading {
   uint32_t pid;
   uint64_t time_us;
   bool exists;
+  bool is_hidden; /* Only its existence is certain. */
   bool has_ended; /* It keeps its pid until its parent has waited for it. */
   bool is_older_than_run;
   uint32_t parent_pid;

@@ -28,20 +28,37 @@ static struct process_reading convert(const struct process_source *source,
   };
 }
 
+/* Of a process that /proc does not show. It is taken for the last one known to have had the pid. */
+static struct process_reading guess_hidden(const struct process_source *source, uint32_t pid) {
+  struct process_reading reading = {
+      .pid = pid, .time_us = clock_monotonic_us(), .exists = true, .is_hidden = true};
+  const struct tracked_process *known = process_table_find(&source->table, pid, reading.time_us);
+  if (known != NULL) {
+    reading.parent_pid = known->parent_pid;
+    reading.birth = known->birth;
+    reading.born_us = known->born_us;
+  }
+  return reading;
+}
+
 /* Returns the process that has the pid now, if it is in the table. */
 static struct tracked_process *read_pid(struct process_source *source, uint32_t pid,
                                         struct process_reading *reading) {
   struct process_info info;
-  *reading = pid != PROCESS_INFO_SELF && process_info_read(pid, &info)
-                 ? convert(source, &info)
-                 : (struct process_reading){.pid = pid, .time_us = clock_monotonic_us()};
+  if (pid != PROCESS_INFO_SELF && process_info_read(pid, &info)) {
+    *reading = convert(source, &info);
+  } else if (process_view_is_hidden(pid)) {
+    *reading = guess_hidden(source, pid);
+  } else {
+    *reading = (struct process_reading){.pid = pid, .time_us = clock_monotonic_us()};
+  }
   return process_table_take_reading(&source->table, reading);
 }
 
 struct process_reading process_source_read(struct process_source *source, uint32_t pid) {
   struct process_reading reading;
   (void)read_pid(source, pid, &reading);
-  if (!reading.exists && process_view_is_hidden(pid)) {
+  if (reading.is_hidden) {
     profile_writer_add_loss(source->table.catalog->writer, LOSS_PROC_UNREADABLE, 0);
   }
   return reading;
@@ -213,6 +230,24 @@ static bool lives(struct process_source *source, const struct tracked_process *p
 
 bool process_source_root_lives(struct process_source *source) {
   return lives(source, source->table.root);
+}
+
+bool process_source_all_run(struct process_source *source,
+                            bool (*is_wanted)(struct record_bytes argv)) {
+  for (size_t i = 0; i < source->table.count; i++) {
+    const struct tracked_process *process = source->table.all[i];
+    if (!lives(source, process)) {
+      continue;
+    }
+    char text[UNPROFILED_MAX_ARGV_BYTES];
+    struct record_bytes argv = {text, process_view_arguments(process->pid, text, sizeof(text))};
+    struct process_info info;
+    if (process->is_fork || !is_wanted(argv) ||
+        (process_info_read(process->pid, &info) && info.is_fork)) {
+      return false;
+    }
+  }
+  return true;
 }
 
 static bool any_lives(struct process_source *source) {

@@ -44,6 +44,10 @@ void process_source_finish_root(struct process_source *source);
 
 bool process_source_root_lives(struct process_source *source);
 
+/* Whether each process that keeps the run open has such a command line, and is no fork. */
+bool process_source_all_run(struct process_source *source,
+                            bool (*is_wanted)(struct record_bytes argv));
+
 /* Whether any process of the run lives. It searches the machine before it says no, and otherwise
  * when a search is due. */
 bool process_source_run_lives(struct process_source *source);

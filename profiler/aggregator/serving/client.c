@@ -111,6 +111,8 @@ static void start_session(struct client *client, bool is_urgent) {
     case SESSION_STARTED:
       connection_consume(&client->connection, &decoded);
       client->state = CLIENT_RECORDING;
+      client->connection.is_roots =
+          client->session.process == client->session.processes->table.root;
       /* Many forks are brief, so a fork gets its spool only with the next batch. */
       if (decoded.record.hello.origin != PROCESS_ORIGIN_FORK) {
         connection_offer_spool(&client->connection);

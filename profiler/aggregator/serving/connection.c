@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "profiler/aggregator/system/root_console.h"
 #include "profiler/containers/array.h"
 #include "profiler/format/record_encoder.h"
 #include "profiler/system/clock.h"
@@ -103,7 +104,9 @@ void connection_shut(struct connection *connection) {
 
 static void offer_spool(void *context) {
   struct connection *connection = context;
-  connection->spool = spool_offer(connection->handle);
+  bool has_slot = connection->is_roots && connection->shelf == NULL;
+  connection->spool =
+      spool_offer(connection->handle, has_slot ? root_console_slot() : RUN_PIPE_FAILED);
 }
 
 void connection_offer_spool(struct connection *connection) {

@@ -26,6 +26,7 @@ struct connection {
   bool lacks_memory; /* It has ended for want of room for its input. */
   uint64_t open_us;  /* The last time at which the other end is known to have been open. */
   bool has_offered_spool;
+  bool is_roots; /* The owner sets it. The slot of the console then goes with the spool. */
   struct spool *spool;
   uint64_t received_size; /* Of the stream, from the pipe or the spool. */
   size_t ahead_size;      /* The end of that, which the pipe has yet to bring. */

@@ -11,9 +11,9 @@ static bool can_be_shelved(const struct client *client) {
   return holds_descriptor(client) && client->connection.hangups != NULL;
 }
 
-static bool shelve_all(struct server *server) {
+static bool shelve_all(struct client *first, const struct hangup_watch *hangups) {
   size_t count = 0;
-  for (const struct client *client = server->first; client != NULL; client = client->next) {
+  for (const struct client *client = first; client != NULL; client = client->next) {
     count++;
   }
   run_pipe_t *pipes = calloc(count + 1, sizeof(*pipes));
@@ -21,14 +21,14 @@ static bool shelve_all(struct server *server) {
     return false;
   }
   count = 0;
-  for (const struct client *client = server->first; client != NULL; client = client->next) {
+  for (const struct client *client = first; client != NULL; client = client->next) {
     if (can_be_shelved(client)) {
       pipes[count++] = client->connection.handle;
     }
   }
-  struct pipe_shelf *shelf = pipe_shelf_open(pipes, count, server->hangups);
+  struct pipe_shelf *shelf = pipe_shelf_open(pipes, count, hangups);
   free(pipes);
-  for (struct client *client = server->first; client != NULL; client = client->next) {
+  for (struct client *client = first; client != NULL; client = client->next) {
     if (shelf != NULL && can_be_shelved(client)) {
       connection_shelve(&client->connection, shelf);
     }
@@ -53,11 +53,12 @@ static bool is_in_the_way(const struct client *client) {
   return holds_descriptor(client) && pipe_shelf_is_needed(client->connection.handle);
 }
 
-void descriptor_room_make(struct server *server) {
-  if (!is_in_the_way(server->last) || shelve_all(server)) {
+void descriptor_room_make(struct client *first, const struct client *newest,
+                          const struct hangup_watch *hangups) {
+  if (!is_in_the_way(newest) || shelve_all(first, hangups)) {
     return;
   }
-  for (struct client *client = server->first; client != server->last; client = client->next) {
+  for (struct client *client = first; client != newest; client = client->next) {
     if (is_in_the_way(client)) {
       drop(client);
     }

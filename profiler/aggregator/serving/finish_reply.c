@@ -1,9 +1,11 @@
 #include "profiler/aggregator/serving/finish_reply.h"
 
+#include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 #include "profiler/aggregator/files.h"
+#include "profiler/aggregator/system/root_console.h"
 #include "profiler/model/loss.h"
 #include "profiler/report/exit_summary.h"
 
@@ -18,7 +20,7 @@ struct finish_reply {
   uv_thread_t thread;
   bool has_thread;
   uv_async_t rendered;
-  struct client *client;
+  struct client *client; /* NULL if the reply goes to the root's console. */
   uv_file file;
   struct exit_summary_options options;
   char *summary;
@@ -64,17 +66,29 @@ static void find_warning(const struct setup *setup, const struct profile_writer 
     (void)snprintf(warning, WARNING_SIZE, "the profile " SHOWN_PATH " is incomplete: %s", path,
                    loss_text(first_cause(writer->losses)));
   }
-  for (char *at = strchr(warning, '\n'); at != NULL; at = strchr(at, '\n')) {
-    *at = '?';
+  for (char *at = warning; *at != '\0'; at++) {
+    if (iscntrl((unsigned char)*at)) {
+      *at = '?';
+    }
   }
 }
 
+static void deliver(struct client *client, const char *summary, const char *warning) {
+  if (client != NULL) {
+    client_close(client, &(struct record_reply){record_text(summary), record_text(warning)});
+    return;
+  }
+  root_console_write(summary);
+  if (warning[0] != '\0') {
+    root_console_write("profpython: ");
+    root_console_write(warning);
+    root_console_write("\n");
+  }
+  root_console_close();
+}
+
 static void send_reply(struct finish_reply *pending) {
-  struct record_reply record = {
-      .text = record_text(pending->summary != NULL ? pending->summary : ""),
-      .warning = record_text(pending->warning),
-  };
-  client_close(pending->client, &record);
+  deliver(pending->client, pending->summary != NULL ? pending->summary : "", pending->warning);
   free(pending->summary);
   free(pending);
 }
@@ -97,14 +111,14 @@ static void render(void *context) {
   (void)uv_async_send(&pending->rendered);
 }
 
-void finish_reply_send(struct client *client, const struct setup *setup,
-                       const struct profile_writer *writer, bool is_serving) {
+static void start_reply(uv_loop_t *loop, struct client *client, const struct setup *setup,
+                        const struct profile_writer *writer, bool is_serving) {
   struct finish_reply *pending = malloc(sizeof(*pending));
   if (pending == NULL) {
-    client_close(client, NULL);
+    deliver(client, "", "no memory is left for the summary");
     return;
   }
-  const struct record_finish *finish = &client->request.finish;
+  const struct record_finish *finish = client != NULL ? &client->request.finish : &setup->console;
   *pending = (struct finish_reply){
       .client = client,
       .file = writer->file,
@@ -115,8 +129,7 @@ void finish_reply_send(struct client *client, const struct setup *setup,
   };
   bool has_summary = finish->wants_summary != 0 && files_fstat_regular(writer->file, NULL);
   find_warning(setup, writer, has_summary, pending->warning);
-  if (!has_summary ||
-      uv_async_init(client->connection.pipe.loop, &pending->rendered, on_rendered) != 0) {
+  if (!has_summary || uv_async_init(loop, &pending->rendered, on_rendered) != 0) {
     send_reply(pending);
     return;
   }
@@ -126,4 +139,14 @@ void finish_reply_send(struct client *client, const struct setup *setup,
   if (!pending->has_thread) {
     render(pending);
   }
+}
+
+void finish_reply_send(struct client *client, const struct setup *setup,
+                       const struct profile_writer *writer, bool is_serving) {
+  start_reply(client->connection.pipe.loop, client, setup, writer, is_serving);
+}
+
+void finish_reply_print(uv_loop_t *loop, const struct setup *setup,
+                        const struct profile_writer *writer, bool is_serving) {
+  start_reply(loop, NULL, setup, writer, is_serving);
 }

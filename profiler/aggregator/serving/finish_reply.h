@@ -10,4 +10,9 @@
 void finish_reply_send(struct client *client, const struct setup *setup,
                        const struct profile_writer *writer, bool is_serving);
 
+/* For a root that was killed before it could ask: prints the same on its console, and closes that.
+ */
+void finish_reply_print(uv_loop_t *loop, const struct setup *setup,
+                        const struct profile_writer *writer, bool is_serving);
+
 #endif

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "profiler/aggregator/serving/descriptor_room.h"
+#include "profiler/system/spool.h"
 
 enum {
   BACKLOG = 4096,
@@ -10,6 +11,9 @@ enum {
   TICKS_PER_BATCH = 80,
   MAX_BATCH_MS = 500,
   MS_PER_S = 1000,
+  /* A prompt server writes again after this part of the time for which nothing has come. A kill
+   * cuts no more than that off a wait. */
+  QUIET_PER_BATCH = 16,
   /* A client that sends this much at once might fill its pipe within a batch. */
   FLOOD_BYTES = 96 * 1024,
   MAX_STRANGERS = 16,
@@ -21,7 +25,9 @@ enum {
 static void on_batch(uv_timer_t *timer);
 
 void server_schedule_batch(struct server *server) {
-  if (!server->is_closed && !uv_is_active((uv_handle_t *)&server->batch_timer)) {
+  server->news_ms = uv_now(server->batch_timer.loop);
+  if (!server->is_closed && (!uv_is_active((uv_handle_t *)&server->batch_timer) ||
+                             uv_timer_get_due_in(&server->batch_timer) > server->batch_ms)) {
     (void)uv_timer_start(&server->batch_timer, on_batch, server->batch_ms, 0);
   }
 }
@@ -132,7 +138,7 @@ static void welcome(struct server *server, struct client *client, bool is_open) 
   if (!client->is_trusted) {
     limit_strangers(server);
   }
-  descriptor_room_make(server);
+  descriptor_room_make(server->first, client, server->hangups);
 }
 
 static void on_connection(uv_stream_t *listener, int status) {
@@ -182,27 +188,53 @@ static bool needs_batch(const struct client *client) {
          (client->state == CLIENT_RECORDING && !client->connection.is_listening);
 }
 
+/* Returns whether any had something. */
+static bool read_spools(struct server *server, bool slows_down) {
+  bool has_read = false;
+  for (struct client *client = server->first; client != NULL; client = client->next) {
+    struct connection *connection = &client->connection;
+    if (slows_down && connection->spool != NULL) {
+      connection->spool->wants_send = true;
+    }
+    if (connection_fetch_spooled(connection) > 0) {
+      (void)client_read(client);
+      has_read = true;
+    }
+  }
+  return has_read;
+}
+
 static void on_batch(uv_timer_t *timer) {
   struct server *server = timer->data;
+  struct profile_writer *writer = server->catalog->writer;
+  uint64_t quiet_batch_ms = (uv_now(timer->loop) - server->news_ms) / QUIET_PER_BATCH;
+  bool has_spooled = server->is_prompt && read_spools(server, quiet_batch_ms > server->batch_ms);
   /* Reading comes before greeting, since `child` records name the parents of waiting clients. */
   for (struct client *client = server->first; client != NULL; client = client->next) {
     read_batch(client);
   }
-  bool is_needed = greet_all(server, false);
+  bool is_needed = greet_all(server, false) || has_spooled;
   for (struct client *client = server->first; client != NULL; client = client->next) {
     is_needed = is_needed || needs_batch(client);
   }
-  if (server->catalog->writer->pending_size > 0) {
-    profile_writer_flush(server->catalog->writer);
+  bool is_quiet = server->is_prompt && !is_needed && writer->pending_size == 0;
+  if (writer->pending_size > 0 || server->is_prompt) {
+    profile_writer_flush(writer);
   }
   if (is_needed) {
     server_schedule_batch(server);
+  } else if (server->is_prompt) {
+    uint64_t wait_ms = quiet_batch_ms > server->batch_ms ? quiet_batch_ms : server->batch_ms;
+    (void)uv_timer_start(timer, on_batch, wait_ms < MAX_BATCH_MS ? wait_ms : MAX_BATCH_MS, 0);
   }
-  server->on_served(server);
+  if (!is_quiet) {
+    server->on_served(server);
+  }
 }
 
 bool server_start(struct server *server, uv_loop_t *loop, uint64_t rate_hz) {
-  uint64_t batch_ms = rate_hz > 0 ? (uint64_t)TICKS_PER_BATCH * MS_PER_S / rate_hz : MAX_BATCH_MS;
+  uint64_t ticks = server->is_prompt ? 1 : TICKS_PER_BATCH;
+  uint64_t batch_ms = rate_hz > 0 ? ticks * MS_PER_S / rate_hz : MAX_BATCH_MS;
   server->batch_ms = batch_ms < MAX_BATCH_MS ? batch_ms : MAX_BATCH_MS;
   (void)uv_timer_init(loop, &server->batch_timer);
   (void)uv_pipe_init(loop, &server->listener, 0);

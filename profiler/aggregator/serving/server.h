@@ -2,7 +2,10 @@
  *
  * Waking for each write would cost more than the sampling. So a connection that has delivered
  * something is paused, and one timer reads all paused ones and writes the profile. A connection
- * that had nothing listens again, and when all do, the timer stops. */
+ * that had nothing listens again, and when all do, the timer stops.
+ *
+ * Where the aggregator may be killed with the program, it is prompt: a batch comes after each
+ * sampling interval, and takes in the spools too. While nothing comes, batches slow down. */
 #ifndef PROFPYTHON_AGGREGATOR_SERVING_SERVER_H
 #define PROFPYTHON_AGGREGATOR_SERVING_SERVER_H
 
@@ -20,6 +23,8 @@ struct server {
   struct memory_watch *memory;
   struct catalog *catalog;
   uint64_t batch_ms;
+  bool is_prompt;
+  uint64_t news_ms;     /* If it is prompt: when something last came, on the loop's clock. */
   struct client *first; /* In the order in which they connected. */
   struct client *last;
   bool is_closed;
@@ -27,8 +32,8 @@ struct server {
   server_callback on_served; /* Ends each turn in which a client may have come, asked or gone. */
 };
 
-/* The caller has zeroed `server`, and set its processes, memory, catalog, owner and callback.
- * Whatever this returns, the server ends with `server_close`. */
+/* The caller has zeroed `server`, and set its processes, memory, catalog, promptness, owner and
+ * callback. Whatever this returns, the server ends with `server_close`. */
 bool server_start(struct server *server, uv_loop_t *loop, uint64_t rate_hz);
 
 /* Reads all that has been sent or spooled, also on connections not yet accepted. If `is_urgent`, no

@@ -71,6 +71,13 @@ static enum profile_error add_loss(struct run_loader *loader, const struct recor
   return event->process <= loader->process_count ? PROFILE_OK : PROFILE_BAD_REFERENCE;
 }
 
+static enum profile_error add_work_end(struct run_loader *loader,
+                                       const struct record_event *event) {
+  (void)event;
+  loader->has_work_ended = true;
+  return PROFILE_OK;
+}
+
 static const struct {
   enum profile_error (*add)(struct run_loader *loader, const struct record_event *event);
   bool needs_process;
@@ -84,6 +91,7 @@ static const struct {
     [EVENT_RESUMED] = {add_pause, false},
     [EVENT_PARENT_UNKNOWN] = {add_unknown_parent, true},
     [EVENT_LOSS] = {add_loss, false},
+    [EVENT_WORK_ENDED] = {add_work_end, false},
     [EVENT_EXITED] = {add_exit, true},
 };
 

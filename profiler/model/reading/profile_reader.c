@@ -159,8 +159,8 @@ struct profile_outcome profile_read_part(struct profile *profile, struct profile
   };
   enum profile_error error = reader.buffer != NULL ? take_input(&reader, input) : PROFILE_NO_MEMORY;
   bool is_complete = reader.stage == STAGE_COMPLETE;
-  if (error == PROFILE_OK && part.is_snapshot != 0 && reader.stage != STAGE_HEADER &&
-      !is_complete) {
+  bool may_stop_here = part.is_snapshot != 0 || reader.loader.has_work_ended;
+  if (error == PROFILE_OK && may_stop_here && reader.stage != STAGE_HEADER && !is_complete) {
     error = part_end_snapshot(&reader.loader);
     is_complete = true;
   }

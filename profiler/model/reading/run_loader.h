@@ -23,6 +23,7 @@ struct run_loader {
   size_t process_capacity;
   uint64_t checkpoint_us;
   bool is_format_1;
+  bool has_work_ended;
   uint64_t unseen_children;
   uint64_t run_end_us;
   uint64_t latest_us; /* The latest time at which anything is known to have happened. */

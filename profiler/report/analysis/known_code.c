@@ -1,6 +1,7 @@
 #include "profiler/report/analysis/known_code.h"
 
 #include "profiler/model/bytes.h"
+#include "profiler/report/analysis/program.h"
 
 bool module_lies_in(struct record_bytes module, const char *package) {
   size_t size = strlen(package);
@@ -49,4 +50,9 @@ const struct known_command *known_command_find(struct record_bytes program) {
     }
   }
   return NULL;
+}
+
+bool known_command_is_helper(struct record_bytes argv) {
+  const struct known_command *command = known_command_find(program_find(argv).text);
+  return command != NULL && command->kind == COMMAND_HELPER;
 }

@@ -11,6 +11,10 @@ struct known_frame known_frame_find(struct record_bytes module, struct record_by
 /* NULL if there is none. */
 const struct known_command *known_command_find(struct record_bytes program);
 
+/* Whether an interpreter's command line is that of a helper, such as a resource tracker. A fork
+ * server's children have it too. */
+bool known_command_is_helper(struct record_bytes argv);
+
 /* Whether it is that package, or inside it. */
 bool module_lies_in(struct record_bytes module, const char *package);
 

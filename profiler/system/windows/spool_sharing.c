@@ -2,12 +2,14 @@
  * sampler thread takes all samples, and sends each at once. */
 #include "profiler/system/spool.h"
 
-struct spool *spool_offer(run_pipe_t pipe) {
+struct spool *spool_offer(run_pipe_t pipe, run_pipe_t console_slot) {
+  (void)console_slot;
   (void)pipe;
   return NULL;
 }
 
-struct spool *spool_accept(run_pipe_t pipe) {
+struct spool *spool_accept(run_pipe_t pipe, run_pipe_t *console_slot) {
+  *console_slot = RUN_PIPE_FAILED;
   (void)pipe;
   return NULL;
 }

@@ -69,6 +69,10 @@ static bool is_still_in_place(void) {
          status.st_ino == console.inode;
 }
 
+bool console_can_be_passed(void) {
+  return is_still_in_place();
+}
+
 /* Returns 0, or the error that ended it. */
 static int write_whole(const char *text, size_t size) {
   struct pollfd room = {.fd = STDERR_FILENO, .events = POLLOUT};

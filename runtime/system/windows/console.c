@@ -98,6 +98,11 @@ static size_t write_part(HANDLE handle, const char *text, size_t size) {
   return WriteConsoleW(handle, wide, length, &length, NULL) ? count : 0;
 }
 
+/* A console serves only the processes that are attached to it, and those get its Ctrl-C. */
+bool console_can_be_passed(void) {
+  return false;
+}
+
 void console_write(const char *text, size_t size) {
   /* The C runtime changes the standard handle when it closes or replaces descriptor 2. */
   HANDLE handle = GetStdHandle(STD_ERROR_HANDLE);

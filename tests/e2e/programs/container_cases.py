@@ -55,6 +55,12 @@ def with_helpers():
     worker.join()
 
 
+def with_worker_left():
+    """It has the fork server's command line."""
+    multiprocessing.get_context("forkserver").Process(target=signal.pause).start()
+    os._exit(0)
+
+
 def ask_as_two_users(profile):
     """Stdin gives the address of the run's pipe."""
     address = "\0" + input()

@@ -9,3 +9,8 @@
 void daemon_prepare(void) {
   SetErrorMode(SEM_FAILCRITICALERRORS | SEM_NOOPENFILEERRORBOX);
 }
+
+bool daemon_ends_with_container(uint32_t root_pid) {
+  (void)root_pid;
+  return false;
+}
