@@ -48,6 +48,7 @@ def test_every_path_may_hold_spaces_and_any_letter(runner):
         ("raise KeyboardInterrupt", 0xC000013A),
         ("import os; os._exit(300)", 300),
         ("import _winapi; _winapi.ExitProcess(0xC0DE0001)", 0xC0DE0001),
+        ("import ctypes; ctypes.windll.kernel32.ExitProcess(301)", 301),
     ],
 )
 def test_exit_code_is_exact_and_the_summary_is_printed(runner, code, status):
@@ -136,3 +137,10 @@ def test_wheel_installs_and_runs(runner, venv, given_path):
 def test_wheel_has_the_licences_of_what_is_linked(given_path):
     held = assert_licences_match(given_path("--wheel"), given_path("--wheel-build"))
     assert {"libuv", "mingw-w64"} <= held
+
+
+def test_the_magics_options_keep_their_backslashes(runner):
+    code = "from profpython.jupyter._command_line import split; print(*split(input()), sep='|')"
+    line = r"""-o C:\out\cell.html --diff "\\host\my runs\\" --label='a #1'"""
+    outcome = runner.profiled("-c", code, input=line).succeeded()
+    assert outcome.stdout == r"-o|C:\out\cell.html|--diff|\\host\my runs\\|--label=a #1" + "\n"

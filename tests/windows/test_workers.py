@@ -2,6 +2,7 @@
 
 import re
 import shutil
+import zipfile
 
 import pytest
 from harness import SCENARIOS
@@ -66,6 +67,43 @@ def test_prof_run_profiles_an_installed_script(runner, work):
     runner.stock(CASES, "install_script", runner.folder).succeeded()
     runner.profiled("--prof-run", "tool", env={"PYTHONPATH": windows_path(SCENARIOS)}).succeeded()
     work.assert_recorded()
+
+
+SAYS_HOW_IT_RUNS = "import profpython, sys; print(profpython.active(), sys.prefix, *sys.argv[1:])"
+
+
+@pytest.mark.parametrize("options", [[], ["--relocatable"]], ids=["fixed", "relocatable"])
+def test_prof_run_profiles_a_script_that_uv_installed(runner, options):
+    wheel = runner.folder / "tool-1-py3-none-any.whl"
+    with zipfile.ZipFile(wheel, "w") as archive:
+        archive.writestr("tool.py", f"def main(): {SAYS_HOW_IT_RUNS}")
+        for name, text in {
+            "METADATA": "Metadata-Version: 2.1\nName: tool\nVersion: 1\n",
+            "WHEEL": "Wheel-Version: 1.0\nRoot-Is-Purelib: true\n",
+            "entry_points.txt": "[console_scripts]\ntool = tool:main\n",
+            "RECORD": "",
+        }.items():
+            archive.writestr(f"tool-1.dist-info/{name}", text)
+    python, venv = runner.build.python, runner.folder / "my v\u00e9nv"
+    uv = [python.parent / "Lib/site-packages/bin/uv.exe", "--offline", "--no-cache", "--no-config"]
+    runner.run([*uv, "venv", *options, "--python", python, venv]).succeeded()
+    runner.run([*uv, "pip", "install", "--python", venv, wheel]).succeeded()
+    outcome = runner.profiled("--prof-run", venv / "Scripts/tool", "a", env={"PYTHONUTF8": 1})
+    assert outcome.succeeded().stdout == f"True {windows_path(venv)} a\n"
+
+
+def test_prof_run_profiles_condas_scripts(runner):
+    prefix = runner.build.python.parent
+    outcome = runner.profiled("--prof-run", prefix / "Scripts/pydoc", "len").succeeded()
+    assert "Return the number of items" in outcome.stdout
+    (script,) = [row for row in runner.report()["processes"] if "pydoc-script.py" in str(row)]
+    assert script["profiled"]
+
+    shutil.copy(prefix / "Scripts/pydoc.exe", runner.folder / "tool.exe")
+    first_line = f'#!"{windows_path(runner.build.python)}"'
+    (runner.folder / "tool-script.py").write_text(f"{first_line}\r\n{SAYS_HOW_IT_RUNS}")
+    outcome = runner.profiled("--prof-run", "tool", "a").succeeded()
+    assert outcome.stdout == f"True {windows_path(prefix)} a\n"
 
 
 def test_prof_run_searches_folder_by_folder_for_a_name_with_a_dot(runner):

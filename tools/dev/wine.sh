@@ -72,10 +72,13 @@ need_windows_sources() {
   echo "${packages[*]}" >"$windows_sources/.recipe"
 }
 
-# Wine 8 has neither WMI nor CopyFile2, and ends a program that calls them.
+# Wine 8 has neither WMI nor CopyFile2, and ends a program that calls them. uv needs a DLL that it
+# lacks, which may lie beside the program.
 cover_gaps_in_wine() {
   rm -f "$1/DLLs/_wmi.pyd"
   cp tests/windows/wine_gaps.py "$1/Lib/sitecustomize.py"
+  x86_64-w64-mingw32-gcc -shared tests/windows/wine_random.c \
+    -o "$1/Lib/site-packages/bin/bcryptprimitives.dll"
 }
 
 # use_windows_python VERSION: sets $windows_python. The tests' packages are installed by the
@@ -83,7 +86,7 @@ cover_gaps_in_wine() {
 use_windows_python() {
   local version=$1 folder=$windows_dir/python/$1 recipe
   recipe=$(echo "$folder ${windows_specs[$version]}" &&
-    cat tests/windows/requirements.txt tests/windows/wine_gaps.py)
+    cat tests/windows/requirements.txt tests/windows/wine_{gaps.py,random.c})
   if ! is_made_from "$folder" "$recipe"; then
     say "installing Python $version for Windows from conda-forge into .dev/windows/python/$version"
     command -v micromamba >/dev/null || die "that needs micromamba"
@@ -92,10 +95,10 @@ use_windows_python() {
       --channel conda-forge "${windows_specs[$version]}"
     # Folders that differ only in case would hide each other.
     rm -rf "${folder:?}/lib"
-    cover_gaps_in_wine "$folder"
     quietly "$python" -m pip install --target "$folder/Lib/site-packages" --upgrade --no-compile \
       --platform win_amd64 --python-version "$version" --only-binary=:all: \
       --requirement tests/windows/requirements.txt
+    cover_gaps_in_wine "$folder"
     printf '%s\n' "$recipe" >"$folder/.recipe"
   fi
   # shellcheck disable=SC2034 # It is the result.

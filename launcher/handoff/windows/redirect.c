@@ -62,22 +62,6 @@ static bool is_interpreter(const char *path) {
   return python_home_minor(home) != 0;
 }
 
-/* A script lies beside a venv's interpreter, or one folder below an installation's. After
- * `pip install --user` it lies far from it. */
-static bool find_scripts_interpreter(const char *script, char interpreter[PATH_SIZE]) {
-  char folder[PATH_SIZE];
-  path_parent(folder, script);
-  for (int level = 0; level < 2; level++) {
-    path_join(interpreter, folder, "python.exe");
-    if (is_interpreter(interpreter) && installed_script_is_for(script, interpreter)) {
-      return true;
-    }
-    path_parent(folder, folder);
-  }
-  path_join(interpreter, "", run_plan->interpreter.program);
-  return installed_script_is_for(script, interpreter);
-}
-
 wchar_t *redirect_command(const wchar_t *program, const wchar_t *line) {
   wchar_t found[WIDE_PATH_LENGTH];
   char path[PATH_SIZE];
@@ -89,9 +73,11 @@ wchar_t *redirect_command(const wchar_t *program, const wchar_t *line) {
   if (is_interpreter(path)) {
     return make_line(launcher, path, NULL, line);
   }
-  char interpreter[PATH_SIZE];
-  return find_scripts_interpreter(path, interpreter) ? make_line(launcher, interpreter, path, line)
-                                                     : NULL;
+  struct installed_script script;
+  bool is_script = installed_script_read(&script, path) &&
+                   (is_interpreter(script.interpreter) ||
+                    path_is_same_file(script.interpreter, run_plan->interpreter.program));
+  return is_script ? make_line(launcher, script.interpreter, script.file, line) : NULL;
 }
 
 wchar_t *redirect_worker(const char *launcher, const wchar_t *line, const wchar_t *environment) {
