@@ -11,7 +11,10 @@
 /* The process's own list. A DLL's atexit would run only once every other thread has been killed. */
 __declspec(dllimport) int __cdecl _crt_atexit(void(__cdecl *function)(void));
 
+typedef void WINAPI exit_function(UINT status);
+
 static spawn_function *next_spawn;
+static exit_function *next_exit;
 
 static BOOL WINAPI spawn(const wchar_t *program, wchar_t *line, SECURITY_ATTRIBUTES *process_access,
                          SECURITY_ATTRIBUTES *thread_access, BOOL inherits, DWORD flags,
@@ -49,7 +52,18 @@ static void exit_at_once(int status) {
 static void WINAPI exit_process(UINT status) {
   runtime_note_exit_status(status);
   process_hooks_before_exit();
-  ExitProcess(status);
+  next_exit(status);
+}
+
+/* ExitProcess kills the other threads. If the sampler were suspending the caller just then, nothing
+ * would resume it. Whoever calls ExitProcess, and however they found it, it goes on to ntdll
+ * through an import of kernel32's or kernelbase's, so the sampler is stopped there. */
+static void watch_exit_process(void) {
+  static const char name[] = "RtlExitUserProcess";
+  next_exit = (exit_function *)(import_function *)GetProcAddress(GetModuleHandleW(L"ntdll"), name);
+  (void)import_table_replace(GetModuleHandleW(L"kernel32"), name, (import_function *)exit_process);
+  (void)import_table_replace(GetModuleHandleW(L"kernelbase"), name,
+                             (import_function *)exit_process);
 }
 
 bool hooks_watch_process(void) {
@@ -57,10 +71,6 @@ bool hooks_watch_process(void) {
   (void)python_imports_replace("_wsystem", (import_function *)run_shell);
   (void)python_imports_replace("exit", (import_function *)exit_in_order);
   (void)python_imports_replace("_exit", (import_function *)exit_at_once);
-  (void)python_imports_replace("ExitProcess", (import_function *)exit_process);
-  /* A thread that ends the sampler while that holds it would stay suspended for good. So the
-   * sampler also stops for the C runtime's own exits, as in os.execv. */
-  (void)import_table_replace(GetModuleHandleW(L"ucrtbase"), "ExitProcess",
-                             (import_function *)exit_process);
+  watch_exit_process();
   return _crt_atexit(process_hooks_before_exit) == 0;
 }
