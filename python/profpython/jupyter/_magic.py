@@ -1,7 +1,6 @@
 """`%%profpython`: the part of the kernel's run that lies between a cell's start and its end."""
 
 import ast
-import shlex
 import sys
 import time
 from typing import Any, NamedTuple
@@ -14,6 +13,7 @@ from profpython import _runtime
 from profpython._notebook import frame
 from profpython._report_command import ReportError, run_report
 
+from . import _command_line
 from ._cell_sources import send_new_cells
 
 _NOT_PROFILED = """\
@@ -51,7 +51,7 @@ def _report(*arguments: str) -> str:
 def _read_options(line: str) -> list[str]:
     """A wrong one is better found before a long cell than after it."""
     try:
-        options = shlex.split(line)
+        options = _command_line.split(line)
     except ValueError as error:
         raise UsageError(f"%%profpython: {error}") from None
     if options:
@@ -95,7 +95,7 @@ def register(shell: InteractiveShell) -> None:
         -o FILE         write the report, or an export, to a file
         """
         if not _runtime.active():
-            raise UsageError(_NOT_PROFILED.format(command=shlex.quote(sys.executable)))
+            raise UsageError(_NOT_PROFILED.format(command=_command_line.quote(sys.executable)))
         options = _read_options(line)
         parts = _compile(shell, line, cell)
         value = None
