@@ -14,6 +14,7 @@ enum {
   WIRE_TYPE_VARINT = 0,
   WIRE_TYPE_BYTES = 2,
   GZIP_WINDOW_BITS = MAX_WBITS + 16, /* The 16 asks zlib for gzip's header and trailer. */
+  GZIP_UNKNOWN_SYSTEM = 255,
 };
 
 void binary_add_little_endian(struct buffer *output, uint64_t value, size_t size_bytes) {
@@ -60,7 +61,8 @@ void gzip_add(struct buffer *output, struct record_bytes content) {
     output->has_failed = true;
     return;
   }
-  int status = Z_OK;
+  gz_header header = {.os = GZIP_UNKNOWN_SYSTEM}; /* The same file on every system. */
+  int status = deflateSetHeader(&stream, &header);
   while (status == Z_OK) {
     char block[BUFSIZ];
     stream.next_out = (Bytef *)block;
