@@ -1,7 +1,10 @@
 #include "runtime/module/label_type.h"
 
+#include <stdatomic.h>
+
 #include "runtime/module/label_table.h"
 #include "runtime/python/label_reader.h"
+#include "runtime/system/console.h"
 #include "runtime/system/thread_local.h"
 
 /* The body of a profpython.label. It has no state beyond its name, so any number of threads and
@@ -93,6 +96,16 @@ static const struct label *present_label(const struct scope *scope, const struct
                                 ambient);
 }
 
+/* A context's layout is private, and can be checked only once a label is in one. */
+static void check_first_label(const struct label *label) {
+  static const char warning[] = "labels cannot be read in this build of Python";
+  static atomic_bool is_checked;
+  if (!is_checked && !atomic_exchange(&is_checked, true) &&
+      label_reader_of_thread(safe_memory_read, (uintptr_t)python.PyThreadState_Get()) != label) {
+    console_warn(warning, strlen(warning));
+  }
+}
+
 static bool begin_scope(PyObject *outer, uint64_t name_hash, const struct label *label,
                         const struct label *ambient) {
   PyObject *scope = python.PyType_GenericAlloc(scope_type, 0);
@@ -105,6 +118,9 @@ static bool begin_scope(PyObject *outer, uint64_t name_hash, const struct label 
                                     .outer = python_new_reference(outer)};
   bool is_set = set_scope(scope);
   python.Py_DecRef(scope);
+  if (is_set) {
+    check_first_label(label);
+  }
   return is_set;
 }
 

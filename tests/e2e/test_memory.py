@@ -68,6 +68,7 @@ def test_nothing_is_counted_twice_under_other_allocators(runner, allocator):
     assert_small_objects(*record(runner, "small_objects", env={"PYTHONMALLOC": allocator}))
 
 
+@pytest.mark.short
 def test_tracemalloc_works_and_is_not_charged_to_the_program(runner):
     report, output = record(runner, "beside_tracemalloc", env={"PYTHONTRACEMALLOC": "1"})
     assert_small_objects(report, output)

@@ -22,6 +22,12 @@ def test_no_monitoring_slot_is_taken(runner):
     runner.same_as_stock(CASES, "monitoring")
 
 
+@pytest.mark.short
+def test_no_audit_hook_stays_behind(runner):
+    """CPython builds an event's arguments only for a hook, and these cannot be built."""
+    runner.same_as_stock("-c", "import ctypes; ctypes.pythonapi.PySys_Audit(b'event', b'!')")
+
+
 def test_tracemalloc_runs_beside_the_sampler(runner, work):
     runner.same_as_stock("-X", "tracemalloc=5", program("one_hot_spot"), options=FAST)
     work.assert_recorded()

@@ -49,9 +49,18 @@ declare -rA conda_specs=(
   [3.11]='python=3.11 libpython=3.11'
   [3.12]='python=3.12 libpython=3.12'
   [3.13]='python=3.13.*=*_cp313 libpython=3.13'
+  [3.13t]='python=3.13.13=*_cp313t'
   [3.14]='python=3.14.*=*_cp314 libpython=3.14'
   [3.14t]='python=3.14.7=*_cp314t'
   [3.15]='python=3.15.*=*_cp315'
+  [3.10.1]='python=3.10.1'
+  [3.11.0]='python=3.11.0'
+  [3.12.0]='python=3.12.0'
+  [3.13.0]='python=3.13.0=*_cp313'
+  [3.13.0t]='python=3.13.0=*_cp313t'
+  [3.14.0]='python=3.14.0=*_cp314'
+  [3.14.0t]='python=3.14.0=*_cp314t'
+  [3.15.0]='python=3.15.0=*_cp315'
 )
 
 use_conda_python() {

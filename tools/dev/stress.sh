@@ -8,8 +8,9 @@ command_soak() {
   need_test_tools
   for name in 3.12 3.14t; do
     say "soaking $name"
-    build_matrix_entry "$name" default
-    "$python" tests/soak/run.py --bin "$PWD/build-matrix-$name/bin" --python "$python" "$@"
+    use_matrix_entry "$name" build-soak
+    build default build-soak -DPROFPYTHON_EMBED=hosted
+    "$python" tests/soak/run.py --bin "$PWD/build-soak/bin" --python "$python" "$@"
   done
 }
 

@@ -3,7 +3,9 @@
 
 source tools/dev/build.sh
 
-readonly matrix_names=("${supported_pythons[@]}" system-linked system-hosted)
+readonly matrix_names=("${supported_pythons[@]}" 3.13t system-hosted system-linked)
+# The first patch release of each, except that pytest does not run on 3.10.0.
+readonly first_releases=(3.10.1 3.11.0 3.12.0 3.13.0 3.13.0t 3.14.0 3.14.0t 3.15.0)
 
 # For the suites in suites/, whose checks of accuracy are left to ./dev test accuracy.
 readonly suite_options=(-n 2 -m 'not accuracy')
@@ -54,17 +56,19 @@ test_default() {
   run_all_tests build-test "$@"
 }
 
-# build_matrix_entry NAME PRESET: into build-matrix-NAME.
-build_matrix_entry() {
-  local name=$1 preset=$2 embed=auto
+# use_matrix_entry NAME FOLDER: points FOLDER/venv at that Python's venv. The build in FOLDER knows
+# its interpreter only through that link, so it runs each Python in turn without being rebuilt.
+use_matrix_entry() {
+  local name=$1 link=$PWD/$2/venv
   if [[ $name == system-* ]]; then
-    embed=${name#system-}
     use_system_python
   else
     use_conda_python "$name"
   fi
   use_test_venv "${name%-*}"
-  build "$preset" "build-matrix-$name" -DPROFPYTHON_EMBED="$embed"
+  mkdir -p "$2"
+  ln -sfn "${python%/bin/python}" "$link"
+  python=$link/bin/python
 }
 
 # choose_names 'KNOWN...' [NAME...] [-ARG...]: sets $names, to all if none is given, and $rest.
@@ -83,13 +87,23 @@ choose_names() {
   rest=("$@")
 }
 
-# for_each_python PRESET TESTS: builds for each of $names, and calls TESTS with the folder and $rest.
+# for_each_python FOLDER: builds once, and runs the end-to-end tests with $rest on each of $names.
+# Only system-linked has a build of its own.
 for_each_python() {
-  local preset=$1 tests=$2 name failed=()
+  local name folder is_built=false failed=()
   for name in "${names[@]}"; do
     say "testing on $name"
-    build_matrix_entry "$name" "$preset"
-    "$tests" "build-matrix-$name" "${rest[@]}" || failed+=("$name")
+    folder=$1
+    if [[ $name == system-linked ]]; then
+      folder=$1-linked
+      use_matrix_entry "$name" "$folder"
+      build default "$folder" -DPROFPYTHON_EMBED=linked
+    else
+      use_matrix_entry "$name" "$folder"
+      "$is_built" || build default "$folder" -DPROFPYTHON_EMBED=hosted
+      is_built=true
+    fi
+    run_end_to_end_tests "$folder" tests/e2e "${rest[@]}" || failed+=("$name")
   done
   if ((${#failed[@]} > 0)); then
     say "failed on ${failed[*]}"
@@ -101,15 +115,21 @@ for_each_python() {
 test_matrix() {
   local names rest
   choose_names "${matrix_names[*]}" "$@"
-  for_each_python test run_all_tests
+  for_each_python build-matrix
 }
 
-# No unit test includes Python's headers, so those give the same result on every version.
 test_short() {
   local names rest
   choose_names "${supported_pythons[*]}" "$@"
   rest=(-m short "${rest[@]}")
-  for_each_python default run_end_to_end_tests
+  for_each_python build-short
+}
+
+test_releases() {
+  local names rest
+  choose_names "${first_releases[*]} ${supported_pythons[*]} 3.13t" "$@"
+  rest=(-m short "${rest[@]}")
+  for_each_python build-releases
 }
 
 test_sanitize() {
