@@ -38,6 +38,7 @@ add_library(profpython_runtime OBJECT
   python/entry_reader.c
   python/frame_walker.c
   python/gil_reader.c
+  python/jit_reader.c
   python/object_reader.c
   python/python_api.c
   python/python_build.c

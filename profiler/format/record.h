@@ -48,6 +48,7 @@ enum {
 #define RECORD_NAME_PROCESS_EXIT "[process exit]"
 #define RECORD_NAME_PROFILER "[profiler]"
 #define RECORD_NAME_FRAMES_OMITTED "[frames omitted]"
+#define RECORD_NAME_COMPILED_LOOP "[compiled loop]"
 
 /* The numbers are part of the format. */
 enum record_type {

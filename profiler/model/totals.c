@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "profiler/model/bytes.h"
 #include "profiler/system/clock.h"
 
 /* A stack as a node of the call tree. Node 0 is the root. */
@@ -92,6 +93,12 @@ bool totals_function_is_native(const struct profile *profile, uint32_t function)
   return file != 0 && profile_file(profile, file)->origin == FILE_ORIGIN_NATIVE;
 }
 
+/* Such a frame is no code of its own, but a remark on its caller's line. */
+static bool marks_compiled_loop(const struct profile *profile, uint32_t function) {
+  return profile_function(profile, function)->file == 0 &&
+         bytes_equal(profile_function_name(profile, function), RECORD_NAME_COMPILED_LOOP);
+}
+
 /* `amounts` is by stack. */
 static void add_amounts(const struct profile *profile, uint32_t process, enum measure measure,
                         uint64_t *amounts) {
@@ -134,8 +141,10 @@ static bool link_nodes(const struct profile *profile, enum totals_unit unit, str
     struct node *parent = &nodes[stack->parent];
     node->next_sibling = parent->first_child;
     parent->first_child = id;
-    bool is_folded = unit == TOTALS_BY_LINE && stack->parent != 0 &&
-                     totals_function_is_native(profile, stack->function);
+    bool is_folded =
+        stack->parent != 0 &&
+        (marks_compiled_loop(profile, stack->function) ||
+         (unit == TOTALS_BY_LINE && totals_function_is_native(profile, stack->function)));
     struct code_key key = {stack->function, unit == TOTALS_BY_LINE ? stack->line : 0};
     uint32_t key_id = is_folded ? parent->item + 1 : intern_table_add(keys, &key, sizeof(key));
     if (key_id == 0) {

@@ -5,6 +5,7 @@
 #include "profiler/format/hash.h"
 #include "runtime/python/code_reader.h"
 #include "runtime/python/gil_reader.h"
+#include "runtime/python/jit_reader.h"
 #include "runtime/python/label_reader.h"
 #include "runtime/python/python_api.h"
 #include "runtime/system/loaded_code.h"
@@ -86,7 +87,7 @@ static bool is_in_c_function(struct raw_frame frame) {
   return kind == OPCODE_CALLS_C || (kind == OPCODE_CALLS_ANY && !spend_credit(frame));
 }
 
-enum activity activity_reader_classify(const struct raw_stack *stack,
+enum activity activity_reader_classify(struct raw_stack *stack,
                                        const struct thread_state_hint *hint,
                                        const struct interruption *interruption) {
   if (interruption->was_in_kernel) {
@@ -101,9 +102,19 @@ enum activity activity_reader_classify(const struct raw_stack *stack,
   if (gil_reader_is_collecting(hint)) {
     return ACTIVITY_GC;
   }
-  bool is_native = is_in_library(interruption->instruction) || !gil_reader_is_holder(hint) ||
-                   is_in_c_function(stack->frames[0]);
-  return is_native ? ACTIVITY_NATIVE : ACTIVITY_PYTHON;
+  struct code_range compiled = {0};
+  bool has_executor =
+      hint->executor != 0 && jit_reader_find_machine_code(hint->executor, &compiled);
+  if (!code_range_has(compiled, interruption->instruction) &&
+      (is_in_library(interruption->instruction) || !gil_reader_is_holder(hint) ||
+       is_in_c_function(stack->frames[0]))) {
+    return ACTIVITY_NATIVE;
+  }
+  if (has_executor) {
+    stack->is_compiled = true;
+    stack->frames[0].instruction = jit_reader_find_loop(stack->frames[0]);
+  }
+  return ACTIVITY_PYTHON;
 }
 
 void activity_reader_classify_wait(struct raw_stack *stack, const struct thread_state_hint *hint,

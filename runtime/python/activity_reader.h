@@ -10,8 +10,9 @@
 void activity_reader_start(void);
 
 /* `stack` must just have been walked with `hint`. `interruption` is zeroed if the thread was
- * sampled by another thread. Needs no GIL, and may run in a signal handler. */
-enum activity activity_reader_classify(const struct raw_stack *stack,
+ * sampled by another thread. In compiled Python, this moves the innermost frame to its loop. Needs
+ * no GIL, and may run in a signal handler. */
+enum activity activity_reader_classify(struct raw_stack *stack,
                                        const struct thread_state_hint *hint,
                                        const struct interruption *interruption);
 

@@ -4,6 +4,10 @@
 
 struct python_layout python_layout;
 
+static size_t larger(size_t a, size_t b) {
+  return a > b ? a : b;
+}
+
 static void apply(struct python_layout *layout, const struct layout_row *row, size_t number,
                   const void *published) {
   if (row->kind == LAYOUT_ROW_OPCODE) {
@@ -39,7 +43,8 @@ bool layout_load(struct python_layout *layout, unsigned minor, bool is_free_thre
       apply(layout, row, (size_t)row->numbers[column], published);
     }
   }
-  size_t last = layout->thread.chunk_limit != 0 ? layout->thread.chunk_limit : layout->thread.id;
+  size_t last =
+      larger(layout->thread.id, larger(layout->thread.chunk_limit, layout->thread.executor));
   layout->thread.size = last + sizeof(uintptr_t);
   return fits_head(&layout->thread, sizeof(layout->thread)) &&
          fits_head(&layout->frame, sizeof(layout->frame)) &&

@@ -22,6 +22,8 @@ enum opcode_kind {
   OPCODE_OTHER = 0,
   OPCODE_CALLS_C,
   OPCODE_CALLS_ANY,
+  OPCODE_EXTENDS_ARGUMENT,
+  OPCODE_JUMPS_BACK,
 };
 
 struct python_layout {
@@ -94,7 +96,7 @@ struct python_layout {
     size_t previous, next, interpreter, handle, id, context, is_active_bit, attachment;
     size_t frame, base_frame; /* The innermost frame, and what stands there if there is none. */
     size_t link, last_link;
-    size_t chunk, chunk_top, chunk_limit;
+    size_t chunk, chunk_top, chunk_limit, executor;
   } thread;
   /* Before 3.13, each call of the interpreter from C keeps a link on the machine stack. */
   struct {
@@ -119,9 +121,14 @@ struct python_layout {
   struct {
     size_t size; /* Of its head. The bytecode follows, unless there is a `bytecode_object`. */
     size_t name, qualified_name, file, line_table, first_line, flags, first_traceable;
-    size_t bytecode_object, bytecode_copies;
+    size_t bytecode_object, bytecode_copies, executors;
     size_t local_names, cell_names, free_names; /* Since 3.11 the first has them all. */
   } code;
+  /* What the JIT has made of a stretch of bytecode. */
+  struct {
+    size_t code, index, replaced; /* The instruction that now leads to it, and what stood there. */
+    size_t machine_code, machine_code_size;
+  } executor;
   struct {
     size_t variables, root;
   } context;

@@ -26,6 +26,8 @@ const struct layout_row layout_rows[] = {
   PUBLISHED(code.bytecode_copies,           0,    0,    0,    0,    0,    0,  392,    0,  456),
   VALUE(code.bytecode_object,              48,    0,    0,    0,    0,    0,    0,    0,    0),
   VALUE(code.cell_names,                   88,    0,    0,    0,    0,    0,    0,    0,    0),
+  VALUE(code.executors,                     0,    0,    0,    0,    0,   16,    0,   16,    0),
+  PUBLISHED(code.executors,                 0,    0,    0,    0,    0,  344,    0,  408,    0),
   VALUE(code.file,                        104,  112,  112,    0,    0,    0,    0,    0,    0),
   PUBLISHED(code.file,                      0,    0,    0,  280,  280,  320,  320,  384,  384),
   VALUE(code.first_line,                   40,   72,   68,    0,    0,    0,    0,    0,    0),
@@ -50,6 +52,11 @@ const struct layout_row layout_rows[] = {
   VALUE(dictionary.first_value,             0,    0,    0,    8,    8,    8,    8,    8,    8),
   VALUE(dictionary.keys,                   32,   32,   32,   32,   48,   32,   48,   32,   48),
   VALUE(dictionary.values,                 40,   40,   40,   40,   56,   40,   56,   40,   56),
+  VALUE(executor.code,                      0,    0,    0,    0,    0,   88,    0,   64,    0),
+  VALUE(executor.index,                     0,    0,    0,    0,    0,   36,    0,   40,    0),
+  VALUE(executor.machine_code,              0,    0,    0,    0,    0,  112,    0,   88,    0),
+  VALUE(executor.machine_code_size,         0,    0,    0,    0,    0,  104,    0,   80,    0),
+  VALUE(executor.replaced,                  0,    0,    0,    0,    0,   32,    0,   32,    0),
   VALUE(frame.awaited_depth,                1,    1,    1,    1,    1,    1,    1,    2,    2),
   VALUE(frame.code,                        32,   32,    0,    0,    0,    0,    0,    0,    0),
   PUBLISHED(frame.code,                     0,    0,    0,  240,  240,  264,  264,  328,  328),
@@ -132,6 +139,8 @@ const struct layout_row layout_rows[] = {
   PUBLISHED(thread.chunk_limit,             0,    0,    0,  208,  208,  232,  232,  256,  256),
   PUBLISHED(thread.chunk_top,               0,    0,    0,  208,  208,  232,  232,  256,  256),
   PUBLISHED(thread.context,                 0,    0,    0,  208,  208,  232,  232,  256,  256),
+  VALUE(thread.executor,                    0,    0,    0,    0,    0,   40,    0,   48,    0),
+  PUBLISHED(thread.executor,                0,    0,    0,    0,    0,  232,    0,  256,    0),
   VALUE(thread.frame,                      24,    0,    0,    0,    0,    0,    0,    0,    0),
   PUBLISHED(thread.frame,                   0,    0,    0,  184,  184,  208,  208,  208,  208),
   VALUE(thread.handle,                    176,  152,  136,    0,    0,    0,    0,    0,    0),
@@ -191,6 +200,9 @@ const struct layout_row layout_rows[] = {
   OPCODE(CALLS_C,                           0,   80,    0,    0,    0,    0,    0,    0,    0), /* PRECALL_NO_KW_METHOD_DESCRIPTOR_FAST */
   OPCODE(CALLS_C,                           0,   81,    0,    0,    0,    0,    0,    0,    0), /* PRECALL_NO_KW_METHOD_DESCRIPTOR_NOARGS */
   OPCODE(CALLS_C,                           0,  113,    0,    0,    0,    0,    0,    0,    0), /* PRECALL_NO_KW_METHOD_DESCRIPTOR_O */
+  OPCODE(EXTENDS_ARGUMENT,                  0,    0,    0,    0,    0,   69,    0,   67,    0), /* EXTENDED_ARG */
+  OPCODE(JUMPS_BACK,                        0,    0,    0,    0,    0,   75,    0,   74,    0), /* JUMP_BACKWARD */
+  OPCODE(JUMPS_BACK,                        0,    0,    0,    0,    0,  175,    0,  181,    0), /* JUMP_BACKWARD_JIT */
 #if defined(_WIN64)
   VALUE(config.argument_count,            104,  120,  120,  120,  120,  128,  128,  128,  128),
   VALUE(config.executable,                304,  336,  336,  344,  344,  360,  368,  360,  368),

@@ -3,6 +3,7 @@
 #ifndef PROFPYTHON_PYTHON_RAW_STACK_H
 #define PROFPYTHON_PYTHON_RAW_STACK_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -38,6 +39,7 @@ struct raw_entry {
 struct raw_stack {
   enum raw_stack_kind kind;
   enum activity activity;
+  bool is_compiled; /* The innermost frame's line is unknown, and it names a loop instead. */
   /* These two are native_sampling's. */
   uint32_t called_pools;
   const struct stack_capture *capture;
@@ -53,6 +55,7 @@ struct raw_stack {
 static inline void raw_stack_clear(struct raw_stack *stack) {
   stack->kind = RAW_STACK_NATIVE;
   stack->activity = ACTIVITY_UNKNOWN;
+  stack->is_compiled = false;
   stack->label = NULL;
   stack->thread_state = 0;
   stack->depth = 0;

@@ -55,6 +55,7 @@ static struct thread_state describe(uintptr_t address, const char *copy, memory_
   struct thread_state state = {
       .address = address,
       .interpreter = layout_word(copy, layout->thread.interpreter),
+      .executor = layout->thread.executor != 0 ? layout_word(copy, layout->thread.executor) : 0,
       .is_attached = layout->thread.attachment != 0 &&
                      layout_int(copy, layout->thread.attachment) == THREAD_ATTACHED,
       .read = read,
@@ -189,6 +190,7 @@ bool thread_state_find(const struct thread_identity *thread, struct thread_state
   }
   hint->found = state->address;
   hint->interpreter = state->interpreter;
+  hint->executor = state->executor;
   hint->is_attached = state->is_attached;
   return true;
 }

@@ -16,15 +16,17 @@ struct thread_state_hint {
   uintptr_t younger; /* The next newer state: a good guess for the thread started after this one. */
   uint64_t newest_id; /* The id of the newest state when the last search failed. */
   unsigned miss_count;
-  /* These three describe the state that the last search found, in any interpreter. */
+  /* These four describe the state that the last search found, in any interpreter. */
   uintptr_t found;
   uintptr_t interpreter;
-  bool is_attached; /* Known since 3.13. */
+  uintptr_t executor; /* For jit_reader.h, or 0 unless compiled code runs the innermost frame. */
+  bool is_attached;   /* Known since 3.13. */
 };
 
 struct thread_state {
   uintptr_t address;
   uintptr_t interpreter;
+  uintptr_t executor;
   bool is_attached;
   memory_reader *read; /* The cheapest way to read its frames that is safe. */
   uintptr_t frame;     /* The innermost frame, or 0. */

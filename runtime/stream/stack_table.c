@@ -13,6 +13,7 @@ enum {
   SEED_STACK = 2,
   KEY_FRAMES_OMITTED = 3,
   SEED_LABEL_NAME = 4,
+  KEY_COMPILED_LOOP = 6,
 };
 
 static const char *const fixed_names[] = {
@@ -24,7 +25,7 @@ static const char *const fixed_names[] = {
 
 /* The fixed functions have numbers but no entries, so room is left for them. */
 static size_t room_needed(const struct raw_stack *stack) {
-  size_t frame_count = stack != NULL ? raw_stack_kept_count(stack) + 1 : 0;
+  size_t frame_count = stack != NULL ? raw_stack_kept_count(stack) + 1 + stack->is_compiled : 0;
   frame_count += stack != NULL && stack->label != NULL ? stack->label->depth : 0;
   return frame_count * ENTRIES_PER_FRAME + NATIVE_ENTRIES + FUNCTION_FRAMES_OMITTED;
 }
@@ -185,6 +186,25 @@ static uint32_t intern_steps(struct stack_table *table, struct outbox *outbox, s
   return id;
 }
 
+/* The stack with a last frame which says that its line stands for a whole loop. */
+static uint32_t mark_compiled(struct stack_table *table, struct outbox *outbox, uint32_t parent) {
+  uint64_t key = hash_add(0, KEY_COMPILED_LOOP);
+  struct record name = {.type = RECORD_FUNCTION,
+                        .function.name = record_text(RECORD_NAME_COMPILED_LOOP)};
+  struct record record = {
+      .type = RECORD_STACK,
+      .stack = {.parent = parent, .function = sent_index_find(&table->sent, key)}};
+  if (record.stack.function == 0) {
+    record.stack.function = define(table, outbox, key, &name, &table->function_count);
+  }
+  key = hash_add(key, parent);
+  uint32_t id = sent_index_find(&table->sent, key);
+  if (id == 0 && record.stack.function != 0) {
+    id = define(table, outbox, key, &record, &table->stack_count);
+  }
+  return id != 0 ? id : parent;
+}
+
 struct context stack_table_intern(struct stack_table *table, struct outbox *outbox,
                                   const struct raw_stack *stack) {
   struct context context = {.stack = STACK_NATIVE_THREAD, .activity = (uint8_t)stack->activity};
@@ -202,6 +222,9 @@ struct context stack_table_intern(struct stack_table *table, struct outbox *outb
   table->step_count = count;
   context.label = intern_label(table, outbox, stack->label);
   context.stack = intern_steps(table, outbox, count);
+  if (stack->is_compiled && context.stack != STACK_NOT_SAMPLED) {
+    context.stack = mark_compiled(table, outbox, context.stack);
+  }
   return context.stack != STACK_NOT_SAMPLED ? context : context_of_stack(STACK_NOT_SAMPLED);
 }
 

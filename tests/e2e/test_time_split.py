@@ -1,9 +1,11 @@
 """Each kind of time is told from the others, in the root and in a spawned worker."""
 
+import re
+import sys
 import sysconfig
 
 import pytest
-from harness import program
+from harness import line_of, program
 
 MIX = program("known_mix")
 KINDS = ("python_s", "native_s", "system_s", "gc_s")
@@ -45,3 +47,25 @@ def test_threads_that_share_the_gil_wait_for_it_and_a_sleeper_does_not(runner):
         has_both, "both kinds of wait", MIX, "in_root", "share_the_gil", "held"
     )
     assert HAS_GIL or not any(row["gil_wait_s"] for row in report["lines"])
+
+
+@pytest.mark.skipif(
+    not (hasattr(sys, "_jit") and sys._jit.is_available()), reason="needs CPython's JIT"
+)
+@pytest.mark.short
+def test_compiled_python_is_python_time_of_its_loop(runner):
+    loops = program("compiled_loops")
+
+    def marked_lines():
+        stacks = runner.run_reporter(runner.profile, "--format=collapsed").succeeded().stdout
+        return {int(line) for line in re.findall(r":(\d+)\);\[compiled loop\]", stacks)}
+
+    def has_all(report):
+        return (
+            marked_lines() >= {line_of(loops, "# arithmetic"), line_of(loops, "# inner")}
+            and report.line_seconds(loops, "# arithmetic", "python_s")
+            and report.line_seconds(loops, "# call", "native_s")
+        )
+
+    runner.record_until(has_all, "the loops", "--prof-rate=1000", loops, env={"PYTHON_JIT": 1})
+    assert not marked_lines() & {line_of(loops, text) for text in ("a = x", "x = (a", "# call")}

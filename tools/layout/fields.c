@@ -25,6 +25,7 @@
 #if SINCE(14)
 #include <internal/pycore_audit.h>
 #include <internal/pycore_interpframe_structs.h>
+#include <internal/pycore_optimizer.h>
 #endif
 
 #define EMIT(row, number) __asm__ volatile("\n@row " row " %c0" : : "i"((size_t)(number)))
@@ -239,6 +240,23 @@ void code(void) {
 #if SINCE(14) && defined(Py_GIL_DISABLED)
   _Static_assert(offsetof(_PyCodeArray, entries) == sizeof(size_t), "see code_reader.c");
   ADD_PUBLISHED(code.bytecode_copies, code_object.co_tlbc);
+#endif
+}
+
+void jit(void) {
+#if SINCE(14) && !defined(Py_GIL_DISABLED)
+  _Static_assert(offsetof(_PyExecutorArray, executors) == 2 * sizeof(int), "see jit_reader.c");
+  BESIDE(thread.executor, PyThreadState, current_executor, datastack_chunk,
+         thread_state.datastack_chunk);
+  BESIDE(code.executors, PyCodeObject, co_executors, co_linetable, code_object.linetable);
+  OFFSET(executor.code, _PyExecutorObject, vm_data.code);
+  OFFSET(executor.index, _PyExecutorObject, vm_data.index);
+  OFFSET(executor.replaced, _PyExecutorObject, vm_data.opcode);
+  OFFSET(executor.machine_code, _PyExecutorObject, jit_code);
+  OFFSET(executor.machine_code_size, _PyExecutorObject, jit_size);
+  OPCODE(EXTENDS_ARGUMENT, EXTENDED_ARG);
+  OPCODE(JUMPS_BACK, JUMP_BACKWARD);
+  OPCODE(JUMPS_BACK, JUMP_BACKWARD_JIT);
 #endif
 }
 
