@@ -1,5 +1,3 @@
-# Bytecode differs between versions, so each process compiles the finder. Inside a string it costs
-# almost nothing until it runs.
 file(READ finder.py finder)
 string(HEX "exec(compile(r'''${finder}''', '<frozen profpython>', 'exec'))" finder_bytes)
 string(REGEX REPLACE "(..)" "0x\\1," finder_bytes "${finder_bytes}")

@@ -51,8 +51,25 @@ static void extend_table(const struct frozen_module *modules, size_t count,
   *python.PyImport_FrozenModules = table;
 }
 
+/* Bytecode differs between versions, so each process must compile its own. To keep that cheap, it
+ * compiles a bare exec(), and then puts the source in the place of its argument. */
+static PyObject *wrap_source(const char *source) {
+  PyObject *stub = python.Py_CompileString("exec('')", "<frozen profpython>", PYTHON_FILE_INPUT);
+  PyObject *replace = stub != NULL ? python.PyObject_GetAttrString(stub, "replace") : NULL;
+  PyObject *arguments = python.PyTuple_New(0);
+  PyObject *keywords = python.Py_BuildValue("{s(ys)}", "co_consts", source, NULL);
+  PyObject *code = replace != NULL && arguments != NULL && keywords != NULL
+                       ? python.PyObject_Call(replace, arguments, keywords)
+                       : NULL;
+  PyObject *owned[] = {keywords, arguments, replace, stub};
+  for (size_t i = 0; i < sizeof(owned) / sizeof(owned[0]); i++) {
+    python.Py_DecRef(owned[i]);
+  }
+  return code;
+}
+
 void frozen_modules_add(const struct frozen_module *modules, size_t count, const char *source) {
-  PyObject *code = python.Py_CompileString(source, "<frozen profpython>", PYTHON_FILE_INPUT);
+  PyObject *code = wrap_source(source);
   PyObject *data =
       code != NULL ? python.PyMarshal_WriteObjectToString(code, MARSHAL_VERSION) : NULL;
   struct record_bytes bytes;

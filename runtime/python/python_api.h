@@ -166,6 +166,7 @@ typedef int python_audit_hook(const char *event, PyObject *arguments, void *cont
   F(Py_ssize_t, PyUnicode_GetLength, (PyObject *)) \
   F(PyObject *, PyUnicode_InternFromString, (const char *)) \
   F(uint32_t, PyUnicode_ReadChar, (PyObject *, Py_ssize_t)) \
+  F(PyObject *, Py_BuildValue, (const char *, ...)) \
   F(PyObject *, Py_CompileString, (const char *, const char *, int)) \
   F(void, Py_DecRef, (PyObject *)) \
   F(void, Py_ExitStatusException, (struct python_status)) \
