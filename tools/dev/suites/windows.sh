@@ -65,13 +65,14 @@ test_windows() {
   local other_python=$windows_python
   for version in "${names[@]}"; do
     use_windows_python "$version"
-    python=$windows_python build windows "build-windows-$version"
-    run_pytest tests/windows --bin="build-windows-$version/bin" --python="$windows_python" \
+    # This changes only the interpreter that the launcher names.
+    python=$windows_python build windows "build-windows"
+    run_pytest tests/windows --bin="build-windows/bin" --python="$windows_python" \
       --wheel="$windows_wheel" --wheel-build=build-windows-wheel --other-python="$other_python" \
       --linux-bin=build-windows-linux/bin "${suite_options[@]}" "${rest[@]}" || failed+=("$version")
   done
   if ((${#rest[@]} == 0)); then
-    lint_windows_sources "build-windows-$version"
+    lint_windows_sources "build-windows"
   fi
   if ((${#failed[@]} > 0)); then
     say "failed under Wine on ${failed[*]}"
