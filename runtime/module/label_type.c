@@ -3,6 +3,7 @@
 #include <stdatomic.h>
 
 #include "runtime/module/label_table.h"
+#include "runtime/program_events.h"
 #include "runtime/python/label_reader.h"
 #include "runtime/system/console.h"
 #include "runtime/system/thread_local.h"
@@ -100,7 +101,7 @@ static const struct label *present_label(const struct scope *scope, const struct
 static void check_first_label(const struct label *label) {
   static const char warning[] = "labels cannot be read in this build of Python";
   static atomic_bool is_checked;
-  if (!is_checked && !atomic_exchange(&is_checked, true) &&
+  if (!is_checked && !atomic_exchange(&is_checked, true) && runtime_is_recording() &&
       label_reader_of_thread(safe_memory_read, (uintptr_t)python.PyThreadState_Get()) != label) {
     console_warn(warning, strlen(warning));
   }

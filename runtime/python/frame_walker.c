@@ -29,29 +29,29 @@ struct chunk_window {
   memory_reader *read;
   char *bytes;
   uintptr_t start;
-  size_t size;
+  size_t size; /* Up to the last address at which a whole head has been copied. */
   uintptr_t next_chunk;
   char *lone_head; /* For a frame that is in no chunk. */
 };
 
-/* A copy of the frame's head, which lasts until the next call, or NULL. */
-static const char *read_head(struct chunk_window *window, uintptr_t address) {
+/* A copy of the head of a frame that lies outside the window, or NULL. It lasts until the next
+ * call.
+ */
+static const char *fetch_head(struct chunk_window *window, uintptr_t address) {
+  uintptr_t chunk = window->next_chunk;
   uintptr_t end = address + python_layout.frame.size;
-  if (address < window->start || end - window->start > window->size) {
-    uintptr_t chunk = window->next_chunk;
-    if (chunk == 0 || address < chunk || end - chunk > RAW_STACK_WINDOW_BYTES) {
-      /* The frame is in a generator, on the C stack, or an object. */
-      bool is_read = window->read(window->lone_head, address, python_layout.frame.size);
-      return is_read ? window->lone_head : NULL;
-    }
-    window->start = chunk;
-    window->size = end - chunk;
-    if (!window->read(window->bytes, window->start, window->size)) {
-      return NULL;
-    }
-    window->next_chunk = layout_word(window->bytes, python_layout.chunk.previous);
+  if (chunk == 0 || address < chunk || end - chunk > RAW_STACK_WINDOW_BYTES) {
+    /* The frame is in a generator, on the C stack, or an object. */
+    bool is_read = window->read(window->lone_head, address, python_layout.frame.size);
+    return is_read ? window->lone_head : NULL;
   }
-  return window->bytes + (address - window->start);
+  if (!window->read(window->bytes, chunk, end - chunk)) {
+    return NULL;
+  }
+  window->start = chunk;
+  window->size = address + 1 - chunk;
+  window->next_chunk = layout_word(window->bytes, python_layout.chunk.previous);
+  return window->bytes + (address - chunk);
 }
 
 static bool has_stacked_frames(const struct thread_state *state) {
@@ -76,13 +76,15 @@ static bool walk_frames(const struct thread_state *state, bool is_own, struct ra
    * one, a thread may read the rest of its own stack without a system call for each. */
   bool trusts_callers = is_own && frame_reader_has_objects();
   for (uintptr_t address = state->frame; address != 0;) {
-    if (address % sizeof(void *) != 0 || is_popped(state, address) ||
-        !walk_guard_allows(&guard, address)) {
+    const char *head;
+    if (address % sizeof(void *) != 0) {
       return false;
     }
-    const char *head =
-        trusts_callers && stack->depth > 0 ? (const char *)address : read_head(&window, address);
-    if (head == NULL) {
+    if (address - window.start < window.size) {
+      head = window.bytes + (address - window.start);
+    } else if (trusts_callers && stack->depth > 0) {
+      head = (const char *)address;
+    } else if (is_popped(state, address) || (head = fetch_head(&window, address)) == NULL) {
       return false;
     }
     struct frame frame = frame_reader_decode(head);
@@ -94,6 +96,10 @@ static bool walk_frames(const struct thread_state *state, bool is_own, struct ra
     if (frame.is_entry) {
       raw_stack_add_entry(stack, address);
     } else if (!frame.runs_code || frame.previous == 0) {
+      return false;
+    }
+    /* Callers mostly lie below their callees, and every circle has a step that does not. */
+    if (frame.previous >= address && !walk_guard_allows(&guard, address)) {
       return false;
     }
     address = frame.previous;

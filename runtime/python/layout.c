@@ -12,9 +12,13 @@ static void apply(struct python_layout *layout, const struct layout_row *row, si
                   const void *published) {
   if (row->kind == LAYOUT_ROW_OPCODE) {
     layout->opcodes[number] = (uint8_t)row->subject;
-  } else {
-    size_t *member = (size_t *)((char *)layout + row->subject);
-    *member += row->kind == LAYOUT_ROW_PUBLISHED ? layout_word(published, number) : number;
+    return;
+  }
+  size_t *member = (size_t *)((char *)layout + row->subject);
+  if (row->kind == LAYOUT_ROW_VALUE) {
+    *member += number;
+  } else if (published != NULL) {
+    *member += layout_word(published, number);
   }
 }
 
