@@ -207,6 +207,11 @@ void interpreter_require(const struct interpreter *interpreter) {
   }
 }
 
+bool interpreter_is_familiar(const struct interpreter *interpreter) {
+  return interpreter->source == INTERPRETER_OF_PARENT ||
+         interpreter->source == INTERPRETER_OF_INSTALLATION;
+}
+
 bool interpreter_is_of_build(const struct interpreter *interpreter) {
   return path_is_same_file(interpreter->program, BUILD_BASE_PYTHON);
 }

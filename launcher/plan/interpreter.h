@@ -34,6 +34,9 @@ void interpreter_choose(struct interpreter *interpreter, const struct installati
 /* Ends the process with a one-line message unless the choice can be run. */
 void interpreter_require(const struct interpreter *interpreter);
 
+/* Whether it is the parent's or the installation's own, and so is known to take the runtime. */
+bool interpreter_is_familiar(const struct interpreter *interpreter);
+
 /* Whether it is the very interpreter that profpython was built with, and not only one of its
  * version. */
 bool interpreter_is_of_build(const struct interpreter *interpreter);

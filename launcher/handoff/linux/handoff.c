@@ -41,7 +41,7 @@ static _Noreturn void stand_aside(struct plan *plan) {
 }
 
 /* For a program that has not been seen to take the runtime. */
-static void prepare_for_stranger(struct plan *plan, struct plan_caller *caller) {
+static void prepare_for_unfamiliar(struct plan *plan, struct plan_caller *caller) {
   char real_path[PATH_SIZE];
   path_resolve(real_path, plan->interpreter.program);
   bool is_python = program_name_is(path_last_part(real_path), "python");
@@ -74,10 +74,9 @@ _Noreturn void handoff_send(struct plan *plan) {
   caller.pid = 0;
   caller.argument_hash = plan_entry_hash_arguments(plan->arguments);
   (void)snprintf(caller.name, sizeof(caller.name), "%s", plan->arguments[0]);
-  if (plan->interpreter.source != INTERPRETER_OF_PARENT &&
-      plan->interpreter.source != INTERPRETER_OF_INSTALLATION &&
+  if (!interpreter_is_familiar(&plan->interpreter) &&
       !interpreter_is_of_build(&plan->interpreter)) {
-    prepare_for_stranger(plan, &caller);
+    prepare_for_unfamiliar(plan, &caller);
   }
   struct adoption hosting = plan_entry_make(plan, plan->role, &caller);
   if (hosting.plan_entry != NULL) {

@@ -27,8 +27,7 @@ static bool is_launcher(const struct plan *plan) {
 
 bool receiver_take_plan(struct plan *plan) {
   bool has_plan = plan_entry_read(plan, &caller);
-  /* A worker's interpreter has been tried by its parent. */
-  bool is_proven = plan->interpreter.source == INTERPRETER_OF_PARENT && is_first(plan);
+  bool is_proven = interpreter_is_familiar(&plan->interpreter) && is_first(plan);
   if (has_plan && plan->role != PLAN_ADOPT && !is_proven && is_launcher(plan)) {
     return false;
   }
