@@ -28,6 +28,7 @@ include(Libuv)
 include(Msgpack)
 include(Utf8proc)
 include(Zlib)
+include(Minizip)
 include(Elfutils)
 
 # What follows applies to the project's own code, and not to a library fetched above.

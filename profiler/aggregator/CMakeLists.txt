@@ -1,7 +1,6 @@
 # All that needs no event loop, which is what the unit tests link.
 add_library(profpython_recording STATIC
   bytes.c
-  files.c
   processes/process_table.c
   processes/profiled.c
   processes/scan_schedule.c
@@ -15,10 +14,15 @@ add_library(profpython_recording STATIC
   recording/translator.c
   scan/process_source.c
   serving/session.c
+  source/local_packages.c
+  source/source_choice.c
   source/source_encoding.c
+  source/source_file.c
+  source/source_function.c
   source/source_path.c
   source/source_store.c
   source/source_text.c
+  source/${PROFPYTHON_ZIP}/zip_archive.c
   system/${PROFPYTHON_PLATFORM}/codec.c
   system/${PROFPYTHON_PLATFORM}/file_rules.c
   system/${PROFPYTHON_PLATFORM}/process_inspection.c
@@ -27,6 +31,8 @@ add_library(profpython_recording STATIC
   writer/profile_writer.c)
 target_link_libraries(profpython_recording
   PUBLIC profpython_model profpython_system profpython::libuv)
+target_link_libraries(profpython_recording
+  PUBLIC profpython_files profpython_model PRIVATE profpython::minizip)
 add_subdirectory(cores)
 add_subdirectory(memory)
 
@@ -44,7 +50,8 @@ add_executable(profpython-aggregator
   system/${PROFPYTHON_PLATFORM}/pipe_server.c
   system/${PROFPYTHON_PLATFORM}/pipe_shelf.c
   system/${PROFPYTHON_PLATFORM}/root_console.c)
-target_link_libraries(profpython-aggregator PRIVATE profpython_recording profpython_report)
+target_link_libraries(profpython-aggregator
+  PRIVATE profpython_project profpython_recording profpython_report)
 set_target_properties(profpython-aggregator PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY $<1:${PROJECT_BINARY_DIR}/${PROFPYTHON_PRIVATE_DIR}>)
 install(TARGETS profpython-aggregator RUNTIME DESTINATION ${PROFPYTHON_PRIVATE_DIR})

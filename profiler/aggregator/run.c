@@ -378,6 +378,7 @@ bool run_serve(const struct setup *setup) {
                       setup->is_probe ? PROFILE_WRITER_NO_FILE : RUN_PROFILE_DESCRIPTOR,
                       setup->header, setup->start_us);
   catalog_init(&run.catalog, &run.writer);
+  catalog_set_project(&run.catalog, setup->project.folder, &setup->project.ownership);
   bool has_begun =
       process_source_init(&run.processes, &run.catalog, setup->root_pid, setup->token) &&
       start(&run, &loop);

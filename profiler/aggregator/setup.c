@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "profiler/aggregator/bytes.h"
-#include "profiler/aggregator/files.h"
+#include "profiler/files/files.h"
 #include "profiler/format/record_decoder.h"
 
 enum {
@@ -59,12 +59,14 @@ bool setup_read(struct setup *setup, uv_file input) {
   setup->header = (struct record_bytes){setup->input, decoded.size_bytes};
   setup->started_unix_us = decoded.record.header.started_unix_us;
   setup->rate_hz = decoded.record.header.rate_hz;
+  project_find(&setup->project, decoded.record.header.working_folder);
   return read_record(&reader, RECORD_SETUP, &decoded) && take_setup(setup, &decoded.record.setup);
 }
 
 void setup_free(struct setup *setup) {
   free(setup->path);
   free(setup->shown_path);
+  ownership_free(&setup->project.ownership);
   free(setup->input);
   *setup = (struct setup){0};
 }

@@ -6,6 +6,7 @@
 #include <uv.h>
 
 #include "profiler/format/record.h"
+#include "profiler/project/project.h"
 
 struct setup {
   struct record_bytes header; /* Encoded, as the profile holds it. */
@@ -18,6 +19,7 @@ struct setup {
   struct record_bytes token;
   char *path;
   char *shown_path;
+  struct project project;
   char *input; /* Holds the header and the token. */
 };
 

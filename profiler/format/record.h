@@ -5,6 +5,7 @@
 #ifndef PROFPYTHON_FORMAT_RECORD_H
 #define PROFPYTHON_FORMAT_RECORD_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <string.h>
@@ -75,6 +76,8 @@ enum record_type {
   RECORD_HELD_PEAK = 32,
   RECORD_GROWTH = 33,
   RECORD_OWN_PEAK = 35,
+  RECORD_OWNERSHIP = 40,
+  RECORD_THREAD_NAME = 41,
   RECORD_CORES = 50,
   RECORD_INTERPRETER = 55,
 
@@ -117,7 +120,8 @@ enum file_origin {
   FILE_ORIGIN_USER = 0,
   FILE_ORIGIN_PACKAGE = 1,
   FILE_ORIGIN_STDLIB = 2,
-  FILE_ORIGIN_NATIVE = 3, /* A library of machine code. */
+  FILE_ORIGIN_NATIVE = 3,        /* A library of machine code. */
+  FILE_ORIGIN_LOCAL_PACKAGE = 4, /* Installed, but from the user's own project or folder. */
 };
 
 /* What a thread was doing at a stack. */
@@ -132,8 +136,14 @@ enum activity {
   ACTIVITY_BLOCKED = 5,
   ACTIVITY_GIL = 6,
   ACTIVITY_STOPPED = 7, /* Its process was stopped by a signal. */
+  /* Running, in one of the interpreter's own C functions. It is a part of native time. */
+  ACTIVITY_BUILTIN = 8,
   ACTIVITY_COUNT,
 };
+
+static inline bool activity_is_waiting(enum activity activity) {
+  return activity >= ACTIVITY_BLOCKED && activity <= ACTIVITY_STOPPED;
+}
 
 enum event_kind {
   /* Of a process. */
@@ -249,6 +259,7 @@ struct record_header {
 struct record_file {
   struct record_bytes path;
   uint64_t origin;
+  uint64_t version; /* Tells apart the texts that one path has had in the run. */
 };
 
 struct record_source {
@@ -260,6 +271,19 @@ struct record_source {
 struct record_function {
   uint64_t file;
   uint64_t line;
+  struct record_bytes name;
+  /* These two only on the pipe, for the choice of the file's version. */
+  uint64_t fingerprint;
+  uint64_t seen_us;
+};
+
+struct record_ownership {
+  struct record_bytes name;
+  uint64_t is_own;
+};
+
+struct record_thread_name {
+  uint64_t thread;
   struct record_bytes name;
 };
 
@@ -561,6 +585,8 @@ struct record {
     struct record_file file;
     struct record_source source;
     struct record_function function;
+    struct record_ownership ownership;
+    struct record_thread_name thread_name;
     struct record_stack stack;
     struct record_context context;
     struct record_event event;

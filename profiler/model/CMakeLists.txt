@@ -7,8 +7,10 @@ add_library(profpython_model STATIC
   loss.c
   measure.c
   memory.c
+  narrowing.c
   native_frames.c
   obstacle.c
+  ownership.c
   profile.c
   profile_error.c
   reading/code_loader.c

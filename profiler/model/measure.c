@@ -7,6 +7,7 @@ static const struct {
     [ACTIVITY_UNKNOWN] = {MEASURE_UNKNOWN, MEASURE_BLOCKED},
     [ACTIVITY_PYTHON] = {MEASURE_PYTHON, MEASURE_CORE_WAIT},
     [ACTIVITY_NATIVE] = {MEASURE_NATIVE, MEASURE_CORE_WAIT},
+    [ACTIVITY_BUILTIN] = {MEASURE_NATIVE, MEASURE_CORE_WAIT},
     [ACTIVITY_SYSTEM] = {MEASURE_SYSTEM, MEASURE_CORE_WAIT},
     [ACTIVITY_GC] = {MEASURE_GC, MEASURE_CORE_WAIT},
     [ACTIVITY_BLOCKED] = {MEASURE_SYSTEM, MEASURE_BLOCKED},
@@ -25,6 +26,7 @@ enum measure measure_of_waiting(enum activity activity) {
 uint64_t measure_of_time(enum measure measure, struct stack_time item) {
   struct time_spent time = item.time;
   if (measure == MEASURE_CPU || measure == parts[item.activity].running ||
+      (measure == MEASURE_BUILTIN && item.activity == ACTIVITY_BUILTIN) ||
       (measure == MEASURE_GUESSED_CPU && item.is_estimate)) {
     return time.cpu_us;
   }
@@ -101,6 +103,7 @@ bool measure_is_recorded(const struct profile *profile, enum measure measure) {
       return true;
     case MEASURE_STOPPED:
       return profile->has_stops;
+    case MEASURE_BUILTIN:
     case MEASURE_GUESSED_CPU:
     case MEASURE_GUESSED_WALL:
       return profile->has_contexts;
@@ -124,6 +127,7 @@ const char *measure_name(enum measure measure) {
       [MEASURE_CORE_WAIT] = "core_wait",
       [MEASURE_BLOCKED] = "blocked",
       [MEASURE_STOPPED] = "stopped",
+      [MEASURE_BUILTIN] = "builtin",
       [MEASURE_GUESSED_CPU] = "guessed_cpu",
       [MEASURE_GUESSED_WALL] = "guessed_wall",
       [MEASURE_AWAIT] = "await",

@@ -17,6 +17,7 @@ enum measure {
   MEASURE_CORE_WAIT,
   MEASURE_BLOCKED,
   MEASURE_STOPPED, /* The part of the blocked time for which a signal had stopped the process. */
+  MEASURE_BUILTIN, /* The part of the native time in the interpreter's own functions. */
   MEASURE_GUESSED_CPU, /* The parts of the CPU time and the wall time whose stack is a guess. */
   MEASURE_GUESSED_WALL,
   MEASURE_AWAIT, /* Of tasks, and so no part of any thread's wall time. */
@@ -44,7 +45,8 @@ static inline bool measure_is_threads_time(enum measure measure) {
   return measure == MEASURE_CPU || measure == MEASURE_WALL;
 }
 
-/* The narrowest measures that an activity's CPU time, and the rest of its wall time, count for. */
+/* The measures that an activity's CPU time, and the rest of its wall time, count for. They are the
+ * narrowest, but built-in functions count as native. */
 enum measure measure_of_running(enum activity activity);
 enum measure measure_of_waiting(enum activity activity);
 

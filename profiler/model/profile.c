@@ -30,6 +30,13 @@ const struct profile_thread *profile_thread(const struct profile *profile, uint3
   return &profile->threads[id - 1];
 }
 
+struct record_bytes profile_thread_name(const struct profile *profile, uint32_t id) {
+  const struct profile_thread *thread = profile_thread(profile, id);
+  bool is_main = profile_process(profile, thread->process)->first_thread == id;
+  return thread->name == 0 && is_main ? record_text("MainThread")
+                                      : profile_text(profile, thread->name);
+}
+
 struct record_bytes profile_path(const struct profile *profile, uint32_t file) {
   return profile_text(profile, file != 0 ? profile_file(profile, file)->path : 0);
 }
@@ -110,6 +117,7 @@ void profile_free(struct profile *profile) {
   intern_table_free(&profile->functions);
   intern_table_free(&profile->stacks);
   intern_table_free(&profile->source_keys);
+  ownership_free(&profile->ownership);
   history_free(&profile->history);
   definition_index_free(&profile->definitions);
   *profile = (struct profile){0};

@@ -14,6 +14,7 @@
 #include "profiler/model/definition_index.h"
 #include "profiler/model/history.h"
 #include "profiler/model/memory.h"
+#include "profiler/model/ownership.h"
 #include "profiler/model/selection.h"
 #include "profiler/model/span_list.h"
 #include "profiler/model/stack_time_table.h"
@@ -22,6 +23,7 @@
 struct profile_file {
   uint32_t path;   /* A text. */
   uint32_t origin; /* An enum file_origin. */
+  uint32_t version;
 };
 
 struct profile_function {
@@ -102,6 +104,8 @@ struct profile_process {
 struct profile_thread {
   uint32_t process;
   uint32_t native_id;
+  uint32_t name;    /* A text, or 0. */
+  bool is_left_out; /* By the selection. */
   uint64_t start_unix_us;
   uint64_t end_unix_us; /* Where its samples end. */
   /* Only if the profile keeps samples. Their wall times follow each other from the thread's start,
@@ -140,11 +144,12 @@ struct profile {
   size_t source_text_capacity;
   struct definition_index definitions;
   struct history history;
-  size_t stack_time_count; /* Over all processes. */
-  uint64_t grand_total;    /* Of all times and counts. It bounds every other sum. */
-  loss_set losses;         /* Of all runs, with those of their processes. */
-  bool is_cut_off;         /* Some file ends before its run does. */
-  bool has_activities;     /* Some sample says what its CPU time was. */
+  struct ownership ownership; /* As recorded. A command may add to it. */
+  size_t stack_time_count;    /* Over all processes. */
+  uint64_t grand_total;       /* Of all times and counts. It bounds every other sum. */
+  loss_set losses;            /* Of all runs, with those of their processes. */
+  bool is_cut_off;            /* Some file ends before its run does. */
+  bool has_activities;        /* Some sample says what its CPU time was. */
   bool has_contexts; /* Some run is newer than format 1, and so marks the stacks that it guessed. */
   bool has_stops;    /* Some process was stopped by a signal. */
   bool has_awaits;
@@ -161,6 +166,9 @@ const struct profile_function *profile_function(const struct profile *profile, u
 const struct profile_stack *profile_stack(const struct profile *profile, uint32_t id);
 const struct profile_process *profile_process(const struct profile *profile, uint32_t id);
 const struct profile_thread *profile_thread(const struct profile *profile, uint32_t id);
+
+/* As recorded. Failing that, "MainThread" for the first of a process, and else empty. */
+struct record_bytes profile_thread_name(const struct profile *profile, uint32_t id);
 
 /* Empty for file 0. */
 struct record_bytes profile_path(const struct profile *profile, uint32_t file);

@@ -33,7 +33,8 @@ add_executable(profpython-report
   command/watch.c
   command/${PROFPYTHON_PLATFORM}/report_file.c
   command/${PROFPYTHON_PLATFORM}/terminal.c)
-target_link_libraries(profpython-report PRIVATE profpython_report profpython_system)
+target_link_libraries(profpython-report
+  PRIVATE profpython_project profpython_report profpython_system)
 if(WIN32)
   set(opener "rundll32 url.dll,FileProtocolHandler")
 else()

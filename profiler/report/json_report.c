@@ -119,6 +119,7 @@ static bool add_report(struct buffer *output, const struct analysis *analysis) {
   add_missing(output, profile);
   add_losses(output, profile);
   json_add_processes(output, analysis);
+  json_add_threads(output, analysis);
   bool is_done = json_add_code(output, analysis, TOTALS_BY_FUNCTION) &&
                  json_add_code(output, analysis, TOTALS_BY_LINE) &&
                  json_add_labels(output, analysis) && add_findings(output, analysis);

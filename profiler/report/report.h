@@ -12,6 +12,7 @@ enum report_view {
   REPORT_VIEW_TREE,
   REPORT_VIEW_LINES,
   REPORT_VIEW_PROCESSES,
+  REPORT_VIEW_THREADS, /* Needs the samples. */
   REPORT_VIEW_LABELS,
   REPORT_VIEW_FINDINGS,
   REPORT_VIEW_COUNT,
@@ -42,6 +43,7 @@ struct report_options {
   bool is_recording;              /* The run is known to go on. */
   const char *const *shown_paths; /* For the command that shows more. */
   size_t shown_path_count;
+  struct ownership ownership; /* From the command line, for the same. */
 };
 
 /* Appends a report. False if memory ran out. Touches no global state. */

@@ -54,6 +54,8 @@ class Function(NamedTuple):
     stopped_s: float | None
     guessed_cpu_s: float | None
     guessed_wall_s: float | None
+    builtin_s: float | None
+    own: bool
 
 
 class Line(NamedTuple):
@@ -87,6 +89,8 @@ class Line(NamedTuple):
     stopped_s: float | None
     guessed_cpu_s: float | None
     guessed_wall_s: float | None
+    builtin_s: float | None
+    own: bool
 
 
 class LabelTotal(NamedTuple):

@@ -105,10 +105,14 @@ enum activity activity_reader_classify(struct raw_stack *stack,
   struct code_range compiled = {0};
   bool has_executor =
       hint->executor != 0 && jit_reader_find_machine_code(hint->executor, &compiled);
-  if (!code_range_has(compiled, interruption->instruction) &&
-      (is_in_library(interruption->instruction) || !gil_reader_is_holder(hint) ||
-       is_in_c_function(stack->frames[0]))) {
-    return ACTIVITY_NATIVE;
+  if (!code_range_has(compiled, interruption->instruction)) {
+    if (is_in_library(interruption->instruction) || !gil_reader_is_holder(hint)) {
+      return ACTIVITY_NATIVE;
+    }
+    if (is_in_c_function(stack->frames[0])) {
+      bool is_builtin = code_range_has(interpreter_code, interruption->instruction);
+      return is_builtin ? ACTIVITY_BUILTIN : ACTIVITY_NATIVE;
+    }
   }
   if (has_executor) {
     stack->is_compiled = true;

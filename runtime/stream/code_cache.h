@@ -17,7 +17,7 @@ enum {
 
 struct cached_code {
   struct code_info info;
-  uint64_t function_key; /* The same for all code of one name, file and first line. */
+  uint64_t function_key; /* The same for all code of one name, file, first line and fingerprint. */
   uint32_t serial;
 };
 
@@ -37,6 +37,11 @@ struct code_cache {
   struct record_bytes file;
   char text[2 * CODE_CACHE_MAX_TEXT_BYTES];
 };
+
+/* Tells most functions of a reloaded module from those that they replace. */
+static inline uint64_t code_cache_fingerprint(const struct cached_code *code) {
+  return (uint64_t)code->info.line_table_size << 32 | code->info.bytecode_size;
+}
 
 /* NULL if there is no code at `address`. The result lasts until the next call. */
 struct cached_code *code_cache_find(struct code_cache *cache, uintptr_t address);

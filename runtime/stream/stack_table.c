@@ -1,6 +1,7 @@
 #include "runtime/stream/stack_table.h"
 
 #include "profiler/format/hash.h"
+#include "profiler/system/clock.h"
 #include "runtime/python/task_registry.h"
 
 enum {
@@ -91,7 +92,9 @@ static uint32_t intern_function(struct stack_table *table, struct outbox *outbox
       .type = RECORD_FUNCTION,
       .function = {.file = intern_file(table, outbox, table->codes.file, FILE_ORIGIN_USER),
                    .line = (uint64_t)code->info.first_line,
-                   .name = table->codes.name},
+                   .name = table->codes.name,
+                   .fingerprint = code_cache_fingerprint(code),
+                   .seen_us = clock_monotonic_us()},
   };
   if (record.function.file == 0) {
     return 0;

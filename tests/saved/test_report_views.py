@@ -1,9 +1,11 @@
 """What the text views make of real programs."""
 
+import json
 import re
 
 import pytest
 from call_paths import call_paths
+from harness import Report
 from saved_profiles import printed, saved
 
 POOL_WORKER = "multiprocessing pool worker"
@@ -97,3 +99,36 @@ def test_stacks_that_brief_threads_borrow_are_said_to_be_guessed(runner):
     report = runner.report(saved("guessed"))
     assert 0 < report["guessed_cpu_s"] < report["cpu_s"]
     assert "guess" in printed(runner, "guessed").partition("More:")[0]
+
+
+def test_focus_keeps_what_runs_inside_a_function(runner):
+    whole = Report(json.loads(printed(runner, "fork-pool", "--format=json")))
+    focused = json.loads(printed(runner, "fork-pool", "--format=json", "--focus=work"))
+    assert focused["cpu_s"] == pytest.approx(whole.seconds("work"))
+    assert {process["role"] for process in focused["processes"]} == {POOL_WORKER}
+
+
+def test_threads_of_a_process_add_up_to_it(runner):
+    whole = json.loads(printed(runner, "fault-gil", "--format=json"))
+    parts = [
+        json.loads(printed(runner, "fault-gil", "--format=json", f"--thread={thread['tid']}"))
+        for thread in whole["threads"]
+    ]
+    assert len(parts) > 2
+    assert sum(part["cpu_s"] for part in parts) == pytest.approx(whole["cpu_s"])
+
+
+@pytest.mark.parametrize(
+    ("option", "settings", "status", "words"),
+    [
+        ("--focus=absent", "", 2, "no function named 'absent'"),
+        ("--thread=absent", "", 2, "no thread has the name or id 'absent'"),
+        ("--own=scikit-learn", "", 0, "no sampled code is in 'scikit-learn'"),
+        ("--view=tree", "[tool.profpython]\nowns = ['a']", 2, "pyproject.toml, line 2"),
+    ],
+)
+def test_name_that_selects_nothing_is_reported(runner, option, settings, status, words):
+    (runner.folder / "pyproject.toml").write_text(settings)
+    outcome = runner.run_reporter(saved("script"), option)
+    assert outcome.status == status
+    assert words in outcome.stderr

@@ -81,7 +81,7 @@ need_packages() {
 
 need_build_tools() {
   need_packages gcc libc6-dev make ninja-build cmake libuv1-dev 'libmsgpack-c-dev|libmsgpack-dev' \
-    libutf8proc-dev zlib1g-dev libdw-dev libiberty-dev musl-dev
+    libutf8proc-dev zlib1g-dev libminizip-dev libdw-dev libiberty-dev musl-dev
 }
 
 need_test_tools() {

@@ -18,6 +18,7 @@ LICENSES = {
     "libz": ["Zlib"],
     "libzstd": ["BSD-3-Clause"],
     "mingw-w64": ["ZPL-2.1"],
+    "minizip": ["Zlib"],
     "msgpack": ["BSL-1.0"],
     "musl": ["MIT"],
     "utf8proc": ["MIT", "Unicode-DFS-2015"],

@@ -19,6 +19,17 @@ void catalog_init(struct catalog *catalog, struct profile_writer *writer) {
       .writer = writer, .sources = {.writer = writer}, .max_whole_stacks = PROFILE_MAX_STACKS / 2};
 }
 
+void catalog_set_project(struct catalog *catalog, const char *folder,
+                         const struct ownership *ownership) {
+  catalog->sources.local_packages.project_folder = folder[0] != '\0' ? folder : NULL;
+  for (size_t i = 0; i < ownership->count; i++) {
+    struct record_ownership rule = {record_text(ownership->rules[i].name),
+                                    ownership->rules[i].is_own};
+    profile_writer_add(catalog->writer,
+                       &(struct record){.type = RECORD_OWNERSHIP, .ownership = rule});
+  }
+}
+
 /* The number of what `key` stands for. `record` defines it, if it is new. */
 static uint32_t find_or_define(struct catalog *catalog, struct catalog_index *index,
                                const void *key, size_t key_size, const struct record *record) {
@@ -39,9 +50,10 @@ static uint32_t find_or_define(struct catalog *catalog, struct catalog_index *in
 }
 
 static struct catalog_code add_path(struct catalog *catalog, const char *path) {
-  uint32_t source = source_path_is_absolute(path) ? source_store_add(&catalog->sources, path) : 0;
-  if (source != 0) {
-    return (struct catalog_code){source_store_file_id(&catalog->sources, source), source};
+  uint32_t number =
+      source_path_is_absolute(path) ? source_store_add_path(&catalog->sources, path) : 0;
+  if (number != 0) {
+    return (struct catalog_code){.path = number};
   }
   struct record record = {.type = RECORD_FILE,
                           .file = {record_text(path), source_path_origin(path)}};
@@ -57,6 +69,17 @@ struct catalog_code catalog_file(struct catalog *catalog, struct record_bytes na
   free(path);
   free(text);
   return file;
+}
+
+struct catalog_code catalog_version(struct catalog *catalog, struct catalog_code file,
+                                    struct source_claim claim) {
+  if (file.path == 0) {
+    return file;
+  }
+  claim.path = file.path;
+  uint32_t source = source_choice_make(&catalog->choices, &catalog->sources, &claim);
+  return (struct catalog_code){
+      .id = source != 0 ? source_store_file_id(&catalog->sources, source) : 0, .source = source};
 }
 
 struct catalog_code catalog_native_file(struct catalog *catalog, const char *path) {
@@ -134,6 +157,7 @@ static void free_index(struct catalog_index *index) {
 
 void catalog_free(struct catalog *catalog) {
   source_store_free(&catalog->sources);
+  source_choices_free(&catalog->choices);
   library_store_free(catalog->libraries);
   free_index(&catalog->files);
   free_index(&catalog->functions);

@@ -4,7 +4,8 @@
 #ifndef PROFPYTHON_AGGREGATOR_RECORDING_CATALOG_H
 #define PROFPYTHON_AGGREGATOR_RECORDING_CATALOG_H
 
-#include "profiler/aggregator/source/source_store.h"
+#include "profiler/aggregator/source/source_choice.h"
+#include "profiler/model/ownership.h"
 
 enum {
   CATALOG_MAX_INDEX_ENTRIES = 512 * 1024,
@@ -21,6 +22,7 @@ struct catalog_index {
 struct catalog {
   struct profile_writer *writer;
   struct source_store sources;
+  struct source_choices choices;
   struct library_store *libraries; /* NULL until a native stack comes. */
   struct catalog_index files;      /* Those that `sources` does not hold. */
   struct catalog_index functions;
@@ -36,13 +38,21 @@ struct catalog {
 struct catalog_code {
   uint32_t id;
   uint32_t source;
+  uint32_t path; /* Of a file on disk, which has no `id` until catalog_version has chosen one. */
 };
 
 void catalog_init(struct catalog *catalog, struct profile_writer *writer);
 
+/* Borrows the project's folder, and writes its settings. */
+void catalog_set_project(struct catalog *catalog, const char *folder,
+                         const struct ownership *ownership);
+
 /* These give numbers in the profile, or 0 if memory ran out. */
 struct catalog_code catalog_file(struct catalog *catalog, struct record_bytes name,
                                  const char *working_folder);
+/* The version of a file that has this function. The claim needs no `path`. */
+struct catalog_code catalog_version(struct catalog *catalog, struct catalog_code file,
+                                    struct source_claim claim);
 struct catalog_code catalog_native_file(struct catalog *catalog, const char *path);
 struct catalog_code catalog_function(struct catalog *catalog, struct catalog_code file,
                                      uint32_t line, struct record_bytes name);

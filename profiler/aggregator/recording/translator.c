@@ -21,7 +21,7 @@ static uint32_t checked_line(uint64_t line) {
 }
 
 static bool add_code(struct translator_codes *codes, struct catalog_code code) {
-  if (code.id == 0 || codes->count >= RECORD_MAX_PIPE_IDS ||
+  if ((code.id == 0 && code.path == 0) || codes->count >= RECORD_MAX_PIPE_IDS ||
       !array_reserve(&codes->items, &codes->capacity, codes->count + 1, sizeof(code))) {
     return false;
   }
@@ -44,9 +44,17 @@ bool translator_add_function(struct translator *translator,
   }
   struct catalog_code file =
       function->file != 0 ? translator->files.items[function->file - 1] : (struct catalog_code){0};
-  return add_code(
-      &translator->functions,
-      catalog_function(translator->catalog, file, checked_line(function->line), function->name));
+  struct source_claim claim = {
+      .first_line = checked_line(function->line),
+      .name = bytes_clip(function->name, CATALOG_MAX_NAME_BYTES),
+      .fingerprint = function->fingerprint,
+      .process = translator->process,
+      .started_us = translator->started_us,
+      .seen_us = function->seen_us,
+  };
+  file = catalog_version(translator->catalog, file, claim);
+  return add_code(&translator->functions,
+                  catalog_function(translator->catalog, file, claim.first_line, claim.name));
 }
 
 bool translator_add_stack(struct translator *translator, const struct record_stack *stack) {

@@ -23,6 +23,8 @@ struct translator_stack {
 struct translator {
   struct catalog *catalog;
   char *working_folder;
+  uint32_t process; /* These two are as in a source_claim. */
+  uint64_t started_us;
   struct translator_codes files;
   struct translator_codes functions;
   struct translator_stack *stacks;

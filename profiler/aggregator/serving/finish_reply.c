@@ -4,8 +4,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "profiler/aggregator/files.h"
 #include "profiler/aggregator/system/root_console.h"
+#include "profiler/files/files.h"
 #include "profiler/model/loss.h"
 #include "profiler/report/exit_summary.h"
 
@@ -65,6 +65,9 @@ static void find_warning(const struct setup *setup, const struct profile_writer 
   } else if (writer->losses != 0 && !writer->is_stopped && !has_summary) {
     (void)snprintf(warning, WARNING_SIZE, "the profile " SHOWN_PATH " is incomplete: %s", path,
                    loss_text(first_cause(writer->losses)));
+  } else if (setup->project.error[0] != '\0') {
+    (void)snprintf(warning, WARNING_SIZE, "settings were left out: " SHOWN_PATH,
+                   setup->project.error);
   }
   for (char *at = warning; *at != '\0'; at++) {
     if (iscntrl((unsigned char)*at)) {

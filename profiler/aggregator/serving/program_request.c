@@ -19,9 +19,12 @@ static void add_pause(struct profile_writer *writer, const struct record_pause *
 }
 
 static void add_source(struct catalog *catalog, const struct record_given_source *given) {
+  struct source_claim claim = {.name = record_text(SOURCE_FUNCTION_MODULE)};
+  struct catalog_code file =
+      catalog_version(catalog, catalog_file(catalog, given->path, ""), claim);
   struct record record = {
       .type = RECORD_SOURCE,
-      .source = {catalog_file(catalog, given->path, "").id, given->first_line, given->text},
+      .source = {file.id, given->first_line, given->text},
   };
   if (record.source.file != 0 && given->first_line >= 1 && given->first_line <= INT32_MAX) {
     profile_writer_add(catalog->writer, &record);

@@ -50,6 +50,10 @@ enum session_start session_start(struct session *session, const struct record_he
     translator_free(&session->translator);
     return SESSION_LACKS_PARENT;
   }
+  /* A fork has inherited code, which may be as old as the run. */
+  session->translator.process = session->process->program.id;
+  session->translator.started_us =
+      hello->origin == PROCESS_ORIGIN_FORK ? table->catalog->writer->start_us : hello->start_us;
   return SESSION_STARTED;
 }
 

@@ -4,12 +4,8 @@
 #include <stdlib.h>
 
 #include "profiler/aggregator/bytes.h"
-#include "profiler/aggregator/files.h"
+#include "profiler/aggregator/source/source_file.h"
 #include "profiler/aggregator/system/file_rules.h"
-
-enum {
-  PATH_SIZE = 4096
-};
 
 static bool starts_with(const char *text, const char *prefix) {
   return strncmp(text, prefix, strlen(prefix)) == 0;
@@ -45,11 +41,11 @@ static void normalize(char *path) {
 }
 
 char *source_path_resolve(const char *name, const char *working_folder) {
-  char joined[PATH_SIZE];
+  char joined[SOURCE_PATH_SIZE];
   if (!source_path_is_absolute(name) && !source_path_is_pseudo(name) &&
       source_path_is_absolute(working_folder) &&
-      snprintf(joined, sizeof(joined), "%s/%s", working_folder, name) < PATH_SIZE &&
-      files_stat_regular(joined, NULL)) {
+      snprintf(joined, sizeof(joined), "%s/%s", working_folder, name) < SOURCE_PATH_SIZE &&
+      source_file_stat(joined, NULL)) {
     name = joined;
   }
   char *path = bytes_to_string(record_text(name));
@@ -84,15 +80,20 @@ static bool has_versioned_folder(const char *path, const char *prefix) {
 }
 
 static bool has_sibling(const char *path, const char *name) {
-  char sibling[PATH_SIZE];
+  char sibling[SOURCE_PATH_SIZE];
   int folder_length = (int)(strrchr(path, '/') - path);
-  return snprintf(sibling, sizeof(sibling), "%.*s/%s", folder_length, path, name) < PATH_SIZE &&
+  return snprintf(sibling, sizeof(sibling), "%.*s/%s", folder_length, path, name) <
+             SOURCE_PATH_SIZE &&
          files_stat_regular(sibling, NULL);
 }
 
 /* A project may have a bin/ of its own. An environment's has an interpreter in it. */
 static bool is_console_script(const char *path) {
   static const char folder[] = "/bin";
+  /* On Windows it is a program with a zip file at its end. */
+  if (strstr(path, ".exe/__main__.py") != NULL) {
+    return true;
+  }
   const char *name = strrchr(path, '/');
   if (name == NULL || (size_t)(name - path) < strlen(folder) ||
       !starts_with(name - strlen(folder), folder)) {
@@ -107,10 +108,10 @@ static bool is_console_script(const char *path) {
 
 /* On Windows the standard library's folder has no version in its name. */
 static bool is_in_unversioned_library(const char *path) {
-  char landmark[PATH_SIZE];
+  char landmark[SOURCE_PATH_SIZE];
   for (const char *at = strstr(path, "/Lib/"); at != NULL; at = strstr(at + 1, "/Lib/")) {
     if (snprintf(landmark, sizeof(landmark), "%.*s/Lib/os.py", (int)(at - path), path) <
-            PATH_SIZE &&
+            SOURCE_PATH_SIZE &&
         files_stat_regular(landmark, NULL)) {
       return true;
     }
@@ -120,9 +121,8 @@ static bool is_in_unversioned_library(const char *path) {
 
 /* For a path with slashes. */
 static enum file_origin file_origin_of(const char *path) {
-  /* An installed script on Windows is a program with a zip file at its end. */
   if (strstr(path, "/site-packages/") != NULL || strstr(path, "/dist-packages/") != NULL ||
-      strstr(path, "/pyspark.zip/") != NULL || strstr(path, ".exe/__main__.py") != NULL) {
+      strstr(path, "/pyspark.zip/") != NULL) {
     return FILE_ORIGIN_PACKAGE;
   }
   if (has_versioned_folder(path, "/lib/python3.") ||
@@ -132,14 +132,24 @@ static enum file_origin file_origin_of(const char *path) {
   return is_console_script(path) ? FILE_ORIGIN_PACKAGE : FILE_ORIGIN_USER;
 }
 
+void source_path_with_slashes(const char *path, char slashed[SOURCE_PATH_SIZE]) {
+  (void)snprintf(slashed, SOURCE_PATH_SIZE, "%s", path);
+  for (char *at = slashed; (at = strpbrk(at, file_rules_separators)) != NULL; at++) {
+    *at = '/';
+  }
+}
+
+bool source_path_is_console_script(const char *path) {
+  char slashed[SOURCE_PATH_SIZE];
+  source_path_with_slashes(path, slashed);
+  return is_console_script(slashed);
+}
+
 enum file_origin source_path_origin(const char *path) {
   if (source_path_is_pseudo(path)) {
     return pseudo_origin(path);
   }
-  char slashed[PATH_SIZE];
-  (void)snprintf(slashed, sizeof(slashed), "%s", path);
-  for (char *at = slashed; (at = strpbrk(at, file_rules_separators)) != NULL; at++) {
-    *at = '/';
-  }
+  char slashed[SOURCE_PATH_SIZE];
+  source_path_with_slashes(path, slashed);
   return file_origin_of(slashed);
 }

@@ -6,6 +6,10 @@
 
 #include "profiler/format/record.h"
 
+enum {
+  SOURCE_PATH_SIZE = 4096
+};
+
 /* Whether the name is one like `<string>`, which stands for no file. */
 bool source_path_is_pseudo(const char *name);
 
@@ -15,6 +19,11 @@ bool source_path_is_pseudo(const char *name);
 char *source_path_resolve(const char *name, const char *working_folder);
 
 bool source_path_is_absolute(const char *path);
+
+/* Copies as much of the path as fits, with slashes for the system's separators. */
+void source_path_with_slashes(const char *path, char slashed[SOURCE_PATH_SIZE]);
+
+bool source_path_is_console_script(const char *path);
 
 enum file_origin source_path_origin(const char *path);
 

@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
-#include "profiler/aggregator/files.h"
 #include "profiler/aggregator/source/source_encoding.h"
+#include "profiler/aggregator/source/source_file.h"
 #include "profiler/aggregator/system/codec.h"
 #include "profiler/model/bytes.h"
 
@@ -146,7 +146,7 @@ bool source_text_read(struct source_text *text, const char *path, size_t wanted_
   *text = (struct source_text){0};
   struct file_start start = {.wanted_size = wanted_bytes,
                              .max_file_size = SOURCE_TEXT_MAX_FILE_BYTES};
-  char *data = files_read_start(path, &start);
+  char *data = source_file_read(path, &start);
   bool is_read = data != NULL && take_over(text, data, start.size);
   if (is_read) {
     text->is_partial = !start.is_whole;

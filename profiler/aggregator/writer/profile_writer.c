@@ -2,9 +2,9 @@
 
 #include <stdlib.h>
 
-#include "profiler/aggregator/files.h"
 #include "profiler/aggregator/system/file_rules.h"
 #include "profiler/containers/array.h"
+#include "profiler/files/files.h"
 #include "profiler/format/checksum.h"
 #include "profiler/format/record_decoder.h"
 #include "profiler/format/record_encoder.h"

@@ -50,8 +50,9 @@ enum profile_error code_loader_add_file(struct code_loader *loader, struct profi
                                         const struct record_file *record) {
   /* An origin that a later release adds is at any rate not the user's code. */
   struct profile_file file = {
-      .origin =
-          record->origin <= FILE_ORIGIN_NATIVE ? (uint32_t)record->origin : FILE_ORIGIN_PACKAGE,
+      .origin = record->origin <= FILE_ORIGIN_LOCAL_PACKAGE ? (uint32_t)record->origin
+                                                            : FILE_ORIGIN_PACKAGE,
+      .version = (uint32_t)record->version,
   };
   uint32_t id = 0;
   enum profile_error error = code_loader_add_text(profile, record->path, &file.path);

@@ -189,6 +189,13 @@ static enum profile_error end_run(struct run_loader *loader, const struct record
   return loaded_run_note_time(loader, record->time_us);
 }
 
+/* A rule past the limits only changes whose code a report calls something, so it is skipped. */
+static enum profile_error add_ownership(struct profile *profile,
+                                        const struct record_ownership *rule) {
+  (void)ownership_add(&profile->ownership, rule->name, rule->is_own != 0);
+  return PROFILE_OK;
+}
+
 static enum profile_error add_masked(struct run_loader *loader, const struct record *record) {
   switch (record->type) {
     case RECORD_HEADER:
@@ -207,6 +214,10 @@ static enum profile_error add_masked(struct run_loader *loader, const struct rec
       return add_process(loader, &record->process);
     case RECORD_THREAD:
       return add_thread(loader, &record->thread);
+    case RECORD_THREAD_NAME:
+      return sample_loader_name_thread(&loader->samples, &record->thread_name);
+    case RECORD_OWNERSHIP:
+      return add_ownership(loader->profile, &record->ownership);
     case RECORD_SAMPLES:
       return sample_loader_add_samples(&loader->samples, &loader->code, &record->samples);
     case RECORD_AWAITS:

@@ -165,6 +165,16 @@ enum profile_error sample_loader_add_samples(struct sample_loader *loader,
   return PROFILE_OK;
 }
 
+enum profile_error sample_loader_name_thread(struct sample_loader *loader,
+                                             const struct record_thread_name *record) {
+  const struct loaded_thread *thread = find_thread(loader, record->thread);
+  if (thread == NULL) {
+    return PROFILE_BAD_REFERENCE;
+  }
+  return code_loader_add_text(loader->profile, record->name,
+                              &loader->profile->threads[thread->id - 1].name);
+}
+
 enum profile_error sample_loader_end_thread(struct sample_loader *loader, uint64_t number) {
   struct loaded_thread *thread = find_thread(loader, number);
   if (thread == NULL) {
@@ -228,7 +238,7 @@ enum profile_error sample_loader_extend_waits(struct sample_loader *loader, uint
       struct stack_time wait = loaded->last;
       wait.time = (struct time_spent){.wall_us = end_unix_us - thread->end_unix_us};
       /* The thread was last seen running. It is not known to have waited for a core since then. */
-      if (wait.activity < ACTIVITY_BLOCKED) {
+      if (!activity_is_waiting(wait.activity)) {
         wait.activity = ACTIVITY_UNKNOWN;
       }
       error = charge_thread(loader, loaded->id, wait);

@@ -43,6 +43,8 @@ enum profile_error sample_loader_add_thread(struct sample_loader *loader, uint32
 enum profile_error sample_loader_add_samples(struct sample_loader *loader,
                                              const struct code_loader *code,
                                              const struct record_samples *record);
+enum profile_error sample_loader_name_thread(struct sample_loader *loader,
+                                             const struct record_thread_name *record);
 enum profile_error sample_loader_end_thread(struct sample_loader *loader, uint64_t number);
 enum profile_error sample_loader_add_awaits(struct sample_loader *loader,
                                             const struct code_loader *code, uint32_t process,

@@ -10,6 +10,7 @@ target_sources(profpython_report PRIVATE
   launches.c
   library_calls.c
   line_hosts.c
+  own_code.c
   program.c
   roles.c
   run_tree.c

@@ -236,9 +236,10 @@ static uint64_t find_recorded_us(const struct analysis *analysis) {
   const struct overall_totals *totals = &analysis->totals;
   uint64_t unpaused_us =
       totals->elapsed_us > totals->paused_us ? totals->elapsed_us - totals->paused_us : 0;
-  uint64_t labelled_us = analysis->sums.of[MEASURE_WALL];
-  return analysis->profile->selection.label != NULL && labelled_us < unpaused_us ? labelled_us
-                                                                                 : unpaused_us;
+  uint64_t selected_us = analysis->sums.of[MEASURE_WALL];
+  return profile_selection_picks_samples(&analysis->profile->selection) && selected_us < unpaused_us
+             ? selected_us
+             : unpaused_us;
 }
 
 bool analysis_build(struct analysis *analysis, const struct profile *profile,

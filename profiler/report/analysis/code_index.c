@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "profiler/model/bytes.h"
+#include "profiler/report/analysis/own_code.h"
 #include "profiler/report/buffer.h"
 
 #define FROZEN_PREFIX "<frozen "
@@ -44,8 +45,9 @@ static struct record_bytes short_library_path(struct record_bytes path, enum fil
   return short_path;
 }
 
-static struct record_bytes short_user_path(const struct profile *profile,
-                                           struct record_bytes path) {
+/* Empty if the path is not in that folder. */
+static struct record_bytes path_from_working_folder(const struct profile *profile,
+                                                    struct record_bytes path) {
   struct record_bytes folder = profile_text(profile, profile->runs[0].working_folder);
   if (path.size > folder.size && memcmp(path.data, folder.data, folder.size) == 0) {
     struct record_bytes inside = bytes_from(path, folder.size);
@@ -53,7 +55,7 @@ static struct record_bytes short_user_path(const struct profile *profile,
       return inside;
     }
   }
-  return informative_name(path);
+  return record_text("");
 }
 
 static void add_module_name(struct buffer *name, struct record_bytes path) {
@@ -99,14 +101,16 @@ static enum frame_kind kind_of_file(struct record_bytes path, enum file_origin o
   if (bytes_equal(path, "<string>")) {
     return FRAME_COMMAND;
   }
-  if ((origin == FILE_ORIGIN_USER && !is_generated(path)) || bytes_equal(path, DYNAMIC_CODE_PATH)) {
+  if ((origin == FILE_ORIGIN_USER && !is_generated(path)) || origin == FILE_ORIGIN_LOCAL_PACKAGE ||
+      bytes_equal(path, DYNAMIC_CODE_PATH)) {
     return FRAME_USER;
   }
   /* Code that has no file belongs to no package. */
   if (origin == FILE_ORIGIN_STDLIB || bytes_start_with(path, "<")) {
     return FRAME_STDLIB;
   }
-  bool is_console_script = bytes_contain(path, "/bin/") && !bytes_end_with(path, ".py");
+  bool is_console_script = (bytes_contain(path, "/bin/") && !bytes_end_with(path, ".py")) ||
+                           bytes_end_with(path, ".exe\\__main__.py");
   return is_console_script ? FRAME_TASK_CALLER : FRAME_PACKAGE;
 }
 
@@ -114,6 +118,7 @@ static bool index_file(struct code_index *index, const struct profile *profile, 
   struct record_bytes path = judged_end(profile_path(profile, id));
   enum file_origin origin = profile_file(profile, id)->origin;
   struct indexed_file *file = &index->files[id];
+  file->path = path;
   file->kind = kind_of_file(path, origin);
   file->is_generated = is_generated(path);
   struct buffer name = {0};
@@ -121,8 +126,12 @@ static bool index_file(struct code_index *index, const struct profile *profile, 
     file->short_path = library_name(bytes_last_part(path, BYTES_PATH_SEPARATORS));
     buffer_add(&name, file->short_path);
   } else {
-    file->short_path = origin == FILE_ORIGIN_USER ? short_user_path(profile, path)
-                                                  : short_library_path(path, origin);
+    struct record_bytes inside = path_from_working_folder(profile, path);
+    file->is_in_working_folder = inside.size > 0;
+    file->short_path = inside.size > 0 ? inside : informative_name(path);
+    if (origin != FILE_ORIGIN_USER) {
+      file->short_path = short_library_path(path, origin);
+    }
     add_module_name(&name, file->short_path);
   }
   struct record_bytes module = buffer_bytes(&name);
@@ -167,11 +176,15 @@ static void index_function(struct code_index *index, const struct profile *profi
       .is_hidden = bytes_equal(code_index_module(index, file), "profpython._decorator"),
       .starts_native_thread = names_native_thread(index->files[file].kind, name),
   };
-  if (function->kind == FRAME_USER || function->kind == FRAME_NATIVE) {
+  if (function->kind == FRAME_NATIVE ||
+      (function->kind == FRAME_USER && profile_file(profile, file)->origin == FILE_ORIGIN_USER)) {
     return;
   }
   struct known_frame known = known_frame_find(code_index_module(index, file), name);
-  if (known.kind != FRAME_UNSPECIFIED) {
+  /* A library that the user owns still starts its workers. */
+  bool starts = known.kind == FRAME_PROCESS_START || known.kind == FRAME_FORK ||
+                frame_names_process(known.kind);
+  if (known.kind != FRAME_UNSPECIFIED && (function->kind != FRAME_USER || starts)) {
     function->kind = known.kind;
   }
   function->step = known.step;
@@ -193,6 +206,9 @@ bool code_index_build(struct code_index *index, const struct profile *profile) {
     if (!index_file(index, profile, id)) {
       return false;
     }
+  }
+  if (!own_code_mark(index, profile)) {
+    return false;
   }
   for (uint32_t id = 1; id <= profile->functions.count; id++) {
     index_function(index, profile, id);

@@ -6,9 +6,11 @@
 #include "profiler/report/analysis/known_code.h"
 
 struct indexed_file {
+  struct record_bytes path;       /* Its end, if it is very long. */
   struct record_bytes short_path; /* From the working folder, or the folder that holds packages. */
   uint32_t module;                /* These two are ids in `names`, and 0 for file 0. */
   uint32_t package;
+  bool is_in_working_folder;
   bool is_generated;    /* By a library, as the wrappers and methods that decorators compile. */
   enum frame_kind kind; /* The default for the file's functions. libraries.h overrides it. */
 };

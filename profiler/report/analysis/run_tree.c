@@ -89,7 +89,9 @@ static bool find_anchor(struct builder *builder, uint32_t id, uint32_t *row) {
   struct launch launch = builder->analysis->launches[id];
   uint32_t parent = process->kind != PROCESS_KIND_UNSEEN ? process->parent : 0;
   *row = builder->processes[parent].group;
-  if (builder->processes[launch.starter].group == 0 || (*row != 0 && launch.starter != parent)) {
+  /* Under a focus the tree starts at its function, and has no row for the line of a launch. */
+  if (profile->selection.focus != NULL || builder->processes[launch.starter].group == 0 ||
+      (*row != 0 && launch.starter != parent)) {
     return true;
   }
   *row =

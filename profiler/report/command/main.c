@@ -146,6 +146,6 @@ int main(int argc, char **argv) {
   enum exit_status status =
       options_parse(argc, argv, &options) ? run(&options, &output) : EXIT_WRONG_USE;
   buffer_free(&output);
-  free(options.paths);
+  options_free(&options);
   return (int)status;
 }

@@ -12,9 +12,10 @@ static const char *format_at(size_t index) {
 
 static const char *view_at(size_t index) {
   static const char *const names[REPORT_VIEW_COUNT + 1] = {
-      [REPORT_VIEW_SUMMARY] = "summary", [REPORT_VIEW_TREE] = "tree",
-      [REPORT_VIEW_LINES] = "lines",     [REPORT_VIEW_PROCESSES] = "processes",
-      [REPORT_VIEW_LABELS] = "labels",   [REPORT_VIEW_FINDINGS] = "findings",
+      [REPORT_VIEW_SUMMARY] = "summary",   [REPORT_VIEW_TREE] = "tree",
+      [REPORT_VIEW_LINES] = "lines",       [REPORT_VIEW_PROCESSES] = "processes",
+      [REPORT_VIEW_THREADS] = "threads",   [REPORT_VIEW_LABELS] = "labels",
+      [REPORT_VIEW_FINDINGS] = "findings",
   };
   return names[index];
 }
@@ -50,6 +51,24 @@ static bool set_process(struct command_options *options, const char *value) {
 static bool set_label(struct command_options *options, const char *value) {
   options->selection.label = value;
   return true;
+}
+
+static bool set_thread(struct command_options *options, const char *value) {
+  options->selection.thread = value;
+  return true;
+}
+
+static bool set_focus(struct command_options *options, const char *value) {
+  options->selection.focus = value;
+  return true;
+}
+
+static bool add_own(struct command_options *options, const char *value) {
+  return ownership_add(&options->report.ownership, record_text(value), true);
+}
+
+static bool add_library(struct command_options *options, const char *value) {
+  return ownership_add(&options->report.ownership, record_text(value), false);
 }
 
 /* Plain digits with at most one point, which the unit may follow. */
@@ -103,6 +122,14 @@ static const struct command_option table[] = {
      .value_name = "NAME",
      .set = set_label,
      .help = "Only this label or test. --view=labels lists them."},
+    {.name = "--thread",
+     .value_name = "NAME",
+     .set = set_thread,
+     .help = "Only the threads of this name or id. See --view=threads."},
+    {.name = "--focus",
+     .value_name = "FUNCTION",
+     .set = set_focus,
+     .help = "Only what runs inside it. The tree starts there."},
     {.name = "--since",
      .value_name = "SECONDS",
      .set = set_since,
@@ -111,6 +138,14 @@ static const struct command_option table[] = {
      .value_name = "SECONDS",
      .set = set_until,
      .help = "Only until this long after the run's start."},
+    {.name = "--own",
+     .value_name = "NAME",
+     .set = add_own,
+     .help = "Count this package or folder as your code. Repeats."},
+    {.name = "--library",
+     .value_name = "NAME",
+     .set = add_library,
+     .help = "Count this package or folder as not yours. Repeats."},
     {.name = "--all-frames",
      .flag_offset = offsetof(struct command_options, report.shows_all_frames),
      .help = "Do not fold library frames and plumbing."},

@@ -1,8 +1,11 @@
 #include "profiler/report/command/options.h"
 
 #include <stdlib.h>
+#include <uv.h>
 
 #include "profiler/model/bytes.h"
+#include "profiler/model/narrowing.h"
+#include "profiler/project/project.h"
 #include "profiler/report/command/message.h"
 #include "profiler/report/command/option_table.h"
 #include "profiler/system/profile_file.h"
@@ -133,6 +136,13 @@ static const char *find_conflict(const struct command_options *options) {
   if (options->base_path != NULL && options->report.view == REPORT_VIEW_FINDINGS) {
     return "--view=findings cannot show --diff";
   }
+  if (options->base_path != NULL && options->report.view == REPORT_VIEW_THREADS) {
+    return "--view=threads cannot show --diff";
+  }
+  if ((selection->thread != NULL || options->report.view == REPORT_VIEW_THREADS) &&
+      options->report.metric > REPORT_METRIC_WALL) {
+    return "awaits and memory are not recorded by thread; use --metric=cpu or --metric=wall";
+  }
   if (options->wants_live && (options->output_path != NULL || options->base_path != NULL ||
                               options->format != report_format_at(0))) {
     return "--live is text for a terminal, and cannot go with -o, --format, --open or --diff";
@@ -143,13 +153,31 @@ static const char *find_conflict(const struct command_options *options) {
   return NULL;
 }
 
-static bool check(const struct command_options *options) {
+/* The command line goes before the settings of the project. */
+static bool read_settings(struct command_options *options) {
+  char folder[PROJECT_PATH_SIZE];
+  size_t size = sizeof(folder);
+  struct project project;
+  project_find(&project, uv_cwd(folder, &size) == 0 ? record_text(folder) : record_text(""));
+  options->ownership = project.ownership;
+  if (project.error[0] != '\0') {
+    message_print("%s", project.error);
+    return false;
+  }
+  if (!ownership_add_all(&options->ownership, &options->report.ownership)) {
+    message_print("--own and --library have too many names");
+    return false;
+  }
+  return true;
+}
+
+static bool check(struct command_options *options) {
   const char *conflict = find_conflict(options);
   if (conflict != NULL) {
     message_print("%s", conflict);
     return false;
   }
-  return check_format(options);
+  return check_format(options) && read_settings(options);
 }
 
 bool options_parse(int argc, char **argv, struct command_options *options) {
@@ -176,4 +204,22 @@ bool options_parse(int argc, char **argv, struct command_options *options) {
     options->format = implied_format(options);
   }
   return options->wants_help || options->wants_version || check(options);
+}
+
+struct profile options_empty_profile(const struct command_options *options) {
+  return (struct profile){
+      .selection = options->selection,
+      .keeps_samples = options->format->needs_samples || options->selection.thread != NULL ||
+                       options->report.view == REPORT_VIEW_THREADS,
+  };
+}
+
+bool options_apply(const struct command_options *options, struct profile *profile) {
+  return ownership_add_all(&profile->ownership, &options->ownership) && narrowing_apply(profile);
+}
+
+void options_free(struct command_options *options) {
+  ownership_free(&options->ownership);
+  ownership_free(&options->report.ownership);
+  free(options->paths);
 }

@@ -4,6 +4,7 @@
 
 #include "profiler/model/native_frames.h"
 #include "profiler/model/totals.h"
+#include "profiler/report/analysis/own_code.h"
 #include "profiler/report/command/choice.h"
 #include "profiler/report/command/files.h"
 #include "profiler/report/command/message.h"
@@ -23,6 +24,12 @@ static bool check_contents(const struct profile *profile, const struct command_o
   } else if (options->selection.label != NULL && !profile->selection.has_found_label) {
     message_print("no label is named '%s' in %s; --view=labels lists them",
                   options->selection.label, which);
+  } else if (options->selection.thread != NULL && !profile->selection.has_found_thread) {
+    message_print("no thread has the name or id '%s' in %s; --view=threads lists them",
+                  options->selection.thread, which);
+  } else if (options->selection.focus != NULL && !profile->selection.has_found_focus) {
+    message_print("no function named '%s' was sampled in %s; --view=tree --all-frames lists them",
+                  options->selection.focus, which);
   } else if (measure_is_in_bytes(measure) && !measure_is_recorded(profile, measure)) {
     message_print("--metric=%s needs allocations, and %s has none; record with --prof-memory",
                   report_metric_name(metric), which);
@@ -35,6 +42,10 @@ static bool check_contents(const struct profile *profile, const struct command_o
 /* False if the profile does not hold what the options ask for. */
 static bool fit_to_options(struct profile *profile, const struct command_options *options,
                            const char *which) {
+  if (!options_apply(options, profile)) {
+    message_print(MESSAGE_NO_MEMORY);
+    return false;
+  }
   if (!check_contents(profile, options, which)) {
     return false;
   }
@@ -42,11 +53,6 @@ static bool fit_to_options(struct profile *profile, const struct command_options
     memory_use_own_peak(&profile->processes[options->report.process - 1].memory);
   }
   return true;
-}
-
-static struct profile empty_profile(const struct command_options *options) {
-  return (struct profile){.selection = options->selection,
-                          .keeps_samples = options->format->needs_samples};
 }
 
 /* `name` is what the command line said, or NULL. */
@@ -65,8 +71,21 @@ static enum input_state read_file(struct reading *reading, struct profile *profi
   return state;
 }
 
+static void warn_of_unused_names(const struct profile *profile, const struct ownership *given) {
+  struct code_index code = {0};
+  bool is_built = given->count > 0 && code_index_build(&code, profile);
+  for (size_t i = 0; is_built && i < given->count; i++) {
+    if (!own_code_name_is_used(&code, profile, given->rules[i].name)) {
+      message_print(
+          "warning: no sampled code is in '%s'; name a package as `import` does, or a folder",
+          given->rules[i].name);
+    }
+  }
+  code_index_free(&code);
+}
+
 static bool load_profile(struct reading *reading, struct command_options *options) {
-  reading->profile = empty_profile(options);
+  reading->profile = options_empty_profile(options);
   for (size_t i = 0; i < reading->files.count; i++) {
     enum input_state state =
         read_file(reading, &reading->profile, i < options->path_count ? options->paths[i] : NULL,
@@ -80,6 +99,7 @@ static bool load_profile(struct reading *reading, struct command_options *option
       !reading->profile.has_awaits) {
     message_print("warning: no task awaited anything, so --metric=await shows nothing");
   }
+  warn_of_unused_names(&reading->profile, &options->report.ownership);
   return fit_to_options(&reading->profile, options, "the profile");
 }
 
@@ -98,7 +118,7 @@ static bool make_comparable(struct reading *reading) {
 }
 
 static bool load_base(struct reading *reading, struct command_options *options) {
-  reading->base = empty_profile(options);
+  reading->base = options_empty_profile(options);
   options->report.base = &reading->base;
   struct buffer path = {0};
   bool is_read = input_find(options->base_path, &path) &&

@@ -37,13 +37,14 @@ struct snapshot *snapshot_take(const struct input_files *files,
   if (snapshot == NULL) {
     return NULL;
   }
-  snapshot->profile.selection = options->selection;
+  snapshot->profile = options_empty_profile(options);
   bool is_read = true;
   bool is_running = false;
   for (size_t i = 0; is_read && i < files->count; i++) {
     is_read = read_file(&snapshot->profile, buffer_bytes(&files->paths[i]).data, &is_running);
   }
   if (is_read && is_running && options->report.process <= snapshot->profile.process_count &&
+      options_apply(options, &snapshot->profile) &&
       analysis_build(&snapshot->analysis, &snapshot->profile, &options->report) &&
       live_totals_build(&snapshot->totals, &snapshot->analysis)) {
     return snapshot;

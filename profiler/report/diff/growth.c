@@ -8,7 +8,8 @@ static uint64_t find_total(const struct profile *profile, const struct report_op
   if (options->metric == REPORT_METRIC_CPU) {
     return totals_overall(profile, options->process).time.cpu_us;
   }
-  if (options->metric == REPORT_METRIC_WALL && profile->selection.label == NULL) {
+  if (options->metric == REPORT_METRIC_WALL &&
+      !profile_selection_picks_samples(&profile->selection)) {
     return totals_overall(profile, options->process).elapsed_us;
   }
   return totals_of_measure(profile, options->process, report_metric_measure(options->metric));

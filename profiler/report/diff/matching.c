@@ -87,7 +87,7 @@ static uint64_t add_place(uint64_t key, const struct matcher *matcher, enum side
   }
   enum file_origin origin = profile_file(profile, file)->origin;
   key = hash_add(key, (uint64_t)origin + 1);
-  bool is_library = origin == FILE_ORIGIN_PACKAGE || origin == FILE_ORIGIN_STDLIB;
+  bool is_library = origin != FILE_ORIGIN_USER && origin != FILE_ORIGIN_NATIVE;
   if (place == PLACE_ANYWHERE) {
     struct record_bytes module = code_index_module(&matcher->code[side], file);
     return is_library ? add_text(key, bytes_take_part(&module, ".")) : key;

@@ -44,6 +44,7 @@ bool time_parts_add(struct time_parts *parts, const struct export_source *source
   sums[waiting] += waited_us;
   sums[MEASURE_BLOCKED] += waiting == MEASURE_STOPPED ? waited_us : 0;
   sums[export_running_measure(source, sample)] += sample.time.cpu_us;
+  sums[MEASURE_BUILTIN] += measure_of_time(MEASURE_BUILTIN, sample);
   sums[MEASURE_GUESSED_CPU] += measure_of_time(MEASURE_GUESSED_CPU, sample);
   sums[MEASURE_GUESSED_WALL] += measure_of_time(MEASURE_GUESSED_WALL, sample);
   return true;

@@ -86,7 +86,7 @@ bool findings_find(const struct profile *profile, struct findings *findings) {
   *findings = (struct findings){0};
   /* Outside a chosen label, busy workers would seem idle. */
   bool may_have_any = profile->thread_count > 1 && profile->history.span_count > 0 &&
-                      profile->selection.label == NULL &&
+                      !profile_selection_picks_samples(&profile->selection) &&
                       (double)profile_elapsed_us(profile) >= LEAST_COST_US;
   return !may_have_any || add_kinds(profile, findings);
 }

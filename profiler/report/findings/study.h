@@ -150,7 +150,7 @@ bool cores_count(const struct profile *profile, const struct participant *partic
 /* On a core, or waiting for one. */
 static inline bool span_is_running(const struct history_span *span) {
   return span->activity == ACTIVITY_UNKNOWN ? span->cpu_share > 0
-                                            : span->activity < ACTIVITY_BLOCKED;
+                                            : !activity_is_waiting(span->activity);
 }
 
 static inline double lesser(double one, double other) {

@@ -18,7 +18,7 @@ static const char *describe_file(const struct indexed_file *file, enum file_orig
   if (file->kind == FRAME_USER || file->kind == FRAME_COMMAND) {
     return "user";
   }
-  return origin == FILE_ORIGIN_PACKAGE ? "package" : "stdlib";
+  return origin == FILE_ORIGIN_PACKAGE || file->kind == FRAME_PACKAGE ? "package" : "stdlib";
 }
 
 static void write_files(const struct analysis *analysis, struct buffer *output) {

@@ -10,8 +10,8 @@ enum {
   FIRST_WINDOW_US = 100 * 1000,
   WINDOW_GROWTH = 4,
   /* A sample's first number holds its activity, this flag, and its stack. */
-  LABEL_FOLLOWS = 8,
-  STACK_SCALE = 16,
+  LABEL_FOLLOWS = 16,
+  STACK_SCALE = 32,
 };
 
 _Static_assert((int)ACTIVITY_COUNT <= (int)LABEL_FOLLOWS, "an activity must fit below the flag");

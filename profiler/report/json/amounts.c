@@ -51,6 +51,11 @@ static void begin_line(struct buffer *output, const struct profile *profile,
   json_string_field(output, "function", profile_function_name(profile, item->function));
 }
 
+static bool is_own(const struct analysis *analysis, uint32_t function, bool has_users_command) {
+  enum frame_kind kind = analysis->code.functions[function].kind;
+  return kind == FRAME_USER || (kind == FRAME_COMMAND && has_users_command);
+}
+
 bool json_add_code(struct buffer *output, const struct analysis *analysis, enum totals_unit unit) {
   const struct profile *profile = analysis->profile;
   struct code_totals totals;
@@ -58,6 +63,7 @@ bool json_add_code(struct buffer *output, const struct analysis *analysis, enum 
     return false;
   }
   struct recorded_measures recorded = find_recorded_measures(profile);
+  bool has_users_command = analysis->by_mode[CREDIT_MODE_USERS_COMMAND].credits != NULL;
   json_begin_list(output, unit == TOTALS_BY_LINE ? "lines" : "functions");
   for (size_t i = 0; i < totals.count; i++) {
     if (unit == TOTALS_BY_LINE) {
@@ -65,6 +71,7 @@ bool json_add_code(struct buffer *output, const struct analysis *analysis, enum 
     } else {
       begin_function(output, profile, totals.items[i].function);
     }
+    json_flag_field(output, "own", is_own(analysis, totals.items[i].function, has_users_command));
     add_code_fields(output, &recorded, &totals.items[i], unit == TOTALS_BY_LINE ? "" : "self_");
     buffer_add_text(output, "}");
   }

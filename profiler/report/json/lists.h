@@ -5,6 +5,7 @@
 #include "profiler/report/analysis/analysis.h"
 
 void json_add_processes(struct buffer *output, const struct analysis *analysis);
+void json_add_threads(struct buffer *output, const struct analysis *analysis);
 
 /* `functions` or `lines`, and `labels`. False if memory ran out. */
 bool json_add_code(struct buffer *output, const struct analysis *analysis, enum totals_unit unit);

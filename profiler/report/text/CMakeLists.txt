@@ -17,6 +17,7 @@ target_sources(profpython_report PRIVATE
   summary_view.c
   table.c
   text_report.c
+  threads_view.c
   tree_view.c
   view_headings.c
   warnings.c)

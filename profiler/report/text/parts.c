@@ -29,7 +29,8 @@ struct parts parts_of(enum measure measure, const struct amounts *amounts) {
   struct parts parts = {0};
   if (measure == MEASURE_CPU) {
     add_part(&parts, "Python", of[MEASURE_PYTHON]);
-    add_part(&parts, "native", of[MEASURE_NATIVE]);
+    add_part(&parts, "built-in", of[MEASURE_BUILTIN]);
+    add_part(&parts, "native", of[MEASURE_NATIVE] - of[MEASURE_BUILTIN]);
     add_part(&parts, "system", of[MEASURE_SYSTEM]);
     add_part(&parts, "GC", of[MEASURE_GC]);
     add_part(&parts, "unknown", of[MEASURE_UNKNOWN]);

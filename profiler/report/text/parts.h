@@ -1,4 +1,4 @@
-/* How the text views say what an amount was made of: CPU time of Python, native, system,
+/* How the text views say what an amount was made of: CPU time of Python, built-in, native, system,
  * collector and unknown time, waiting of its causes, and memory of Python's and native bytes. */
 #ifndef PROFPYTHON_REPORT_TEXT_PARTS_H
 #define PROFPYTHON_REPORT_TEXT_PARTS_H
@@ -6,7 +6,7 @@
 #include "profiler/report/analysis/analysis.h"
 
 enum {
-  PARTS_MAX_COUNT = 5
+  PARTS_MAX_COUNT = 6
 };
 
 struct part {

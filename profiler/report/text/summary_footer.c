@@ -12,6 +12,14 @@ static void write_option(struct screen *screen, struct buffer *option) {
   buffer_free(option);
 }
 
+static void write_named_option(struct screen *screen, const char *name, const char *value) {
+  if (value != NULL) {
+    struct buffer option = {0};
+    buffer_format(&option, "%s=%s", name, value);
+    write_option(screen, &option);
+  }
+}
+
 static void write_selection(const struct analysis *analysis, struct screen *screen) {
   const struct profile_selection *selection = &analysis->profile->selection;
   struct buffer option = {0};
@@ -19,9 +27,13 @@ static void write_selection(const struct analysis *analysis, struct screen *scre
     buffer_format(&option, "--process=%" PRIu32, analysis->options->process);
     write_option(screen, &option);
   }
-  if (selection->label != NULL) {
-    buffer_format(&option, "--label=%s", selection->label);
-    write_option(screen, &option);
+  write_named_option(screen, "--label", selection->label);
+  write_named_option(screen, "--thread", selection->thread);
+  write_named_option(screen, "--focus", selection->focus);
+  const struct ownership *given = &analysis->options->ownership;
+  for (size_t i = 0; i < given->count; i++) {
+    write_named_option(screen, given->rules[i].is_own ? "--own" : "--library",
+                       given->rules[i].name);
   }
   if (selection->from_us != 0) {
     buffer_format(&option, "--since=%.10g", (double)selection->from_us / US_PER_S);

@@ -14,6 +14,7 @@ static const struct {
     [REPORT_VIEW_TREE] = {tree_view_write, 1000},
     [REPORT_VIEW_LINES] = {lines_view_write, 1000},
     [REPORT_VIEW_PROCESSES] = {processes_view_write, 1000},
+    [REPORT_VIEW_THREADS] = {threads_view_write, 1000},
     [REPORT_VIEW_LABELS] = {labels_view_write, 1000},
     [REPORT_VIEW_FINDINGS] = {findings_view_write, 100},
 };

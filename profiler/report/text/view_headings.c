@@ -11,10 +11,21 @@ static void add_last_word(struct buffer *text, const struct screen *screen, cons
   buffer_add_text(text, would_wrap ? "" : word);
 }
 
-/* With --label the title gives the label's totals, not the time and memory of the whole run. */
-static void add_label_totals(struct buffer *text, const struct analysis *analysis) {
+/* With --label and the like the title gives their total, not the time and memory of the whole run.
+ */
+static void add_selected_total(struct buffer *text, const struct analysis *analysis) {
+  const struct profile_selection *selection = &analysis->profile->selection;
   phrase_time(text, analysis, analysis->totals.time.cpu_us);
-  buffer_format(text, " CPU under the label %s", analysis->profile->selection.label);
+  buffer_add_text(text, " CPU");
+  if (selection->focus != NULL) {
+    buffer_format(text, " in %s", selection->focus);
+  }
+  if (selection->thread != NULL) {
+    buffer_format(text, " on the thread %s", selection->thread);
+  }
+  if (selection->label != NULL) {
+    buffer_format(text, " under the label %s", selection->label);
+  }
 }
 
 static void add_totals(struct buffer *text, const struct analysis *analysis,
@@ -55,8 +66,8 @@ void view_write_title(const struct analysis *analysis, struct screen *screen) {
     phrase_time(&text, analysis, selection->from_us);
     buffer_add_text(&text, " on, ");
   }
-  if (selection->label != NULL) {
-    add_label_totals(&text, analysis);
+  if (profile_selection_picks_samples(selection)) {
+    add_selected_total(&text, analysis);
   } else {
     add_totals(&text, analysis, screen);
   }

@@ -10,6 +10,7 @@ bool summary_view_write(const struct analysis *analysis, struct screen *screen);
 bool tree_view_write(const struct analysis *analysis, struct screen *screen);
 bool lines_view_write(const struct analysis *analysis, struct screen *screen);
 bool processes_view_write(const struct analysis *analysis, struct screen *screen);
+bool threads_view_write(const struct analysis *analysis, struct screen *screen);
 bool labels_view_write(const struct analysis *analysis, struct screen *screen);
 bool findings_view_write(const struct analysis *analysis, struct screen *screen);
 

@@ -7,7 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "profiler/aggregator/files.h"
+#include "profiler/files/files.h"
 #include "profiler/system/clock.h"
 
 #define PROFILE_NAME "run.profpy"

@@ -1,6 +1,7 @@
 #include <stdlib.h>
 
 #include "profiler/aggregator/source/source_text.h"
+#include "profiler/model/bytes.h"
 #include "tests/unit/aggregator/scratch.h"
 
 #define ELEVEN_LINES "1\n2\n3\n4\n5\n6\n7\n8\n9\n10\n11\n"
@@ -10,7 +11,11 @@ enum {
 };
 
 static uint32_t add_file(struct scratch *scratch, const char *name, const char *text) {
-  return source_store_add(&scratch->catalog.sources, scratch_write(scratch, name, text));
+  struct source_store *store = &scratch->catalog.sources;
+  uint32_t path = source_store_add_path(store, scratch_write(scratch, name, text));
+  uint32_t source = source_store_refresh(store, path);
+  source_store_define(store, source);
+  return source;
 }
 
 static uint32_t add_large_file(struct scratch *scratch, const char *name, size_t size) {
@@ -27,7 +32,7 @@ static uint32_t add_large_file(struct scratch *scratch, const char *name, size_t
 static void users_file_is_stored_whole_as_first_seen(void **state) {
   struct scratch *scratch = *state;
   uint32_t source = add_file(scratch, "app.py", ELEVEN_LINES);
-  assert_int_equal(add_file(scratch, "app.py", "edited\n"), source);
+  scratch_write(scratch, "app.py", "edited\n");
   source_store_cover(&scratch->catalog.sources, source, 1);
   assert_int_equal(scratch_count(scratch, RECORD_FILE), 1);
   assert_int_equal(scratch_count(scratch, RECORD_SOURCE), 1);
@@ -61,6 +66,18 @@ static void library_is_stored_only_around_named_lines(void **state) {
   assert_bytes_equal(block->text, "9\n10\n11\n");
 }
 
+static void sampled_function_of_a_library_is_stored_whole(void **state) {
+  struct scratch *scratch = *state;
+  uint32_t source = add_file(scratch, "site-packages/a.py",
+                             "1\n2\n3\n4\n5\n6\n7\n8\n@cached(\n  10)\nasync def f(\n  a\n):\n"
+                             "  14\n\n# 16\n  17\ndef g():\n 19\n 20\n 21\n 22\n 23\n 24\n 25\n");
+  source_store_cover_function(&scratch->catalog.sources, source, 9, record_text("A.f"));
+  assert_int_equal(scratch_count(scratch, RECORD_SOURCE), 1);
+  const struct record_source *block = &scratch_record(scratch, RECORD_SOURCE, 1)->source;
+  assert_int_equal(block->first_line, 9);
+  assert_true(bytes_end_with(block->text, " 24\n"));
+}
+
 static void overflow_the_cache(struct scratch *scratch) {
   const char *const names[] = {"site-packages/x.py", "site-packages/y.py", "site-packages/z.py"};
   for (size_t i = 0; i < sizeof(names) / sizeof(names[0]); i++) {
@@ -92,6 +109,7 @@ int main(void) {
       SCRATCH_TEST(users_file_is_stored_whole_as_first_seen),
       SCRATCH_TEST(large_file_is_split_at_line_ends),
       SCRATCH_TEST(library_is_stored_only_around_named_lines),
+      SCRATCH_TEST(sampled_function_of_a_library_is_stored_whole),
       SCRATCH_TEST(evicted_library_is_read_again_unless_it_was_edited),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

@@ -9,7 +9,8 @@ static struct translator connect_peer(struct scratch *scratch) {
 }
 
 static bool add_function(struct translator *translator, uint64_t file, const char *name) {
-  return translator_add_function(translator, &(struct record_function){file, 1, record_text(name)});
+  return translator_add_function(
+      translator, &(struct record_function){.file = file, .line = 1, .name = record_text(name)});
 }
 
 static bool add_stack(struct translator *translator, uint64_t parent, uint64_t function) {

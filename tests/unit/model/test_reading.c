@@ -167,7 +167,7 @@ static void pickled_function_gets_its_file_back_if_only_one_defines_it(void **st
 
 static void records_of_the_largest_size_are_read(void **state) {
   (void)state;
-  static const char path[RECORD_MAX_SIZE_BYTES - 8];
+  static const char path[RECORD_MAX_SIZE_BYTES - 9];
   struct draft draft = begin_with_one_process("a", 0);
   for (size_t i = 0; i < 3; i++) {
     DRAFT_ADD(&draft, RECORD_FILE, .file = {{path, sizeof(path) - i}, 0});

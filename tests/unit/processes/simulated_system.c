@@ -13,6 +13,10 @@ static const struct machine_process *find_after_delay(uint32_t pid) {
   return machine_find(pid);
 }
 
+uint64_t clock_unix_us(void) {
+  return machine_read_clock();
+}
+
 uint64_t clock_monotonic_us(void) {
   return machine_read_clock();
 }

@@ -16,9 +16,9 @@ import { unpack, unpackColumns } from "./payload.js";
  * @property {number} last
  */
 
-const ACTIVITIES = 8;
-const LABEL_FOLLOWS = 8;
-const STACK_SCALE = 16;
+const ACTIVITIES = 16;
+const LABEL_FOLLOWS = 16;
+const STACK_SCALE = 32;
 
 /**
  * By activity: the part that its CPU time counts for, and that for the rest of its wall time.

@@ -1,8 +1,9 @@
-#include "profiler/aggregator/files.h"
+#include "profiler/files/files.h"
 
 #include <stdlib.h>
 
 #include "profiler/format/hash.h"
+#include "profiler/system/clock.h"
 
 static bool finish_stat(uv_fs_t *request, int result, uv_stat_t *status) {
   bool is_regular = result == 0 && (request->statbuf.st_mode & S_IFMT) == S_IFREG;
@@ -31,15 +32,23 @@ size_t files_read(uv_file file, char *buffer, size_t capacity) {
   return result > 0 ? (size_t)result : 0;
 }
 
+uint64_t files_unix_us(uv_timespec_t time) {
+  return (uint64_t)time.tv_sec * US_PER_S + (uint64_t)time.tv_nsec / NS_PER_US;
+}
+
+/* Not by the time of its last change, which a new hard link moves too. */
+uint64_t files_version(const uv_stat_t *status) {
+  const uint64_t stamps[] = {status->st_ino, status->st_size, files_unix_us(status->st_mtim)};
+  return hash_bytes(0, stamps, sizeof(stamps));
+}
+
 static char *read_open_file(uv_file file, struct file_start *start) {
   uv_stat_t status;
   if (!files_fstat_regular(file, &status) || status.st_size == 0 ||
       status.st_size > start->max_file_size) {
     return NULL;
   }
-  const uint64_t stamps[] = {status.st_ino, status.st_size, (uint64_t)status.st_ctim.tv_sec,
-                             (uint64_t)status.st_ctim.tv_nsec};
-  start->version = hash_bytes(0, stamps, sizeof(stamps));
+  start->version = files_version(&status);
   start->is_whole = status.st_size <= start->wanted_size;
   size_t wanted_size = start->is_whole ? status.st_size : start->wanted_size;
   char *data = malloc(wanted_size);

@@ -1,6 +1,6 @@
 /* Blocking file operations, on top of libuv's. */
-#ifndef PROFPYTHON_AGGREGATOR_FILES_H
-#define PROFPYTHON_AGGREGATOR_FILES_H
+#ifndef PROFPYTHON_FILES_FILES_H
+#define PROFPYTHON_FILES_FILES_H
 
 #include <stdbool.h>
 #include <uv.h>
@@ -12,12 +12,17 @@ bool files_fstat_regular(uv_file file, uv_stat_t *status);
 /* Reads what is there, up to `capacity`. Returns 0 at the end and on failure. */
 size_t files_read(uv_file file, char *buffer, size_t capacity);
 
+uint64_t files_unix_us(uv_timespec_t time);
+
+/* A number that changes when the file does. */
+uint64_t files_version(const uv_stat_t *status);
+
 struct file_start {
   size_t wanted_size; /* These two are the caller's. */
   size_t max_file_size;
   size_t size;
   bool is_whole;
-  uint64_t version; /* Changes when the file does. */
+  uint64_t version; /* From files_version. */
 };
 
 /* The first bytes of a regular file, for the caller to free. NULL if it is empty, too large or

@@ -1,0 +1,35 @@
+# profpython::minizip, with which the aggregator reads source out of zip archives. It is optional:
+# without it, such code has no text. PROFPYTHON_ZIP names the folder of the code to build.
+
+include(Dependency)
+
+set(minizip_files libminizip.a)
+if(NOT SKBUILD)
+  list(APPEND minizip_files libminizip.so)
+endif()
+if(NOT PROFPYTHON_FETCH AND NOT WIN32)
+  profpython_find_library(MINIZIP HEADER minizip/unzip.h FILES ${minizip_files})
+endif()
+
+add_library(profpython::minizip INTERFACE IMPORTED)
+set(PROFPYTHON_ZIP minizip)
+get_target_property(zlib_dir profpython::zlib INTERFACE_INCLUDE_DIRECTORIES)
+if(TARGET zlib_release AND EXISTS "${zlib_dir}/contrib/minizip/unzip.c")
+  # It is part of zlib's release, and under the same licence.
+  set(sources contrib/minizip/ioapi.c contrib/minizip/unzip.c inffast.c inflate.c inftrees.c)
+  list(TRANSFORM sources PREPEND "${zlib_dir}/")
+  add_library(minizip_release STATIC EXCLUDE_FROM_ALL ${sources})
+  target_compile_options(minizip_release PRIVATE -w)
+  target_compile_definitions(minizip_release PRIVATE NOUNCRYPT)
+  target_link_libraries(minizip_release PRIVATE profpython::zlib)
+  target_include_directories(profpython::minizip SYSTEM INTERFACE "${zlib_dir}/contrib")
+  target_link_libraries(profpython::minizip INTERFACE minizip_release profpython::zlib)
+elseif(MINIZIP_LIBRARY AND MINIZIP_INCLUDE_DIR AND NOT TARGET zlib_release)
+  message(STATUS "minizip: ${MINIZIP_LIBRARY}")
+  profpython_record_origin(minizip "${MINIZIP_LIBRARY}")
+  target_include_directories(profpython::minizip SYSTEM INTERFACE "${MINIZIP_INCLUDE_DIR}")
+  target_link_libraries(profpython::minizip INTERFACE "${MINIZIP_LIBRARY}" profpython::zlib)
+else()
+  message(STATUS "Code in zip archives will have no source text: install libminizip-dev for that")
+  set(PROFPYTHON_ZIP absent)
+endif()

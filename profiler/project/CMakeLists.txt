@@ -1,0 +1,2 @@
+add_library(profpython_project STATIC project.c toml.c)
+target_link_libraries(profpython_project PUBLIC profpython_files profpython_model)

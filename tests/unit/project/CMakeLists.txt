@@ -1,0 +1,1 @@
+profpython_add_unit_test(NAME test_project_toml SOURCES test_toml.c LIBRARIES profpython_project)
