@@ -1,6 +1,7 @@
 """Memory from an allocator that reserves address space goes to the line that made it resident."""
 
 import pytest
+from confinement import with_seccomp
 from extension_builder import build_library
 from harness import line_of, program
 
@@ -13,8 +14,8 @@ def library(tmp_path_factory):
     return build_library(tmp_path_factory.mktemp("own_allocator"), "own_allocator")
 
 
-def record(runner, *arguments):
-    runner.profiled("--prof-memory", CASES, *arguments).succeeded()
+def record(runner, *arguments, under=()):
+    runner.profiled("--prof-memory", CASES, *arguments, under=under).succeeded()
     return runner.report()
 
 
@@ -54,3 +55,17 @@ def test_another_thread_that_runs_meanwhile_gets_none(runner, library):
 def test_a_fork_holds_what_it_adds_to_an_inherited_reserve(runner, library):
     report = record(runner, "forked", library)
     assert_megabytes(report, "live_bytes", {"parent": 50, "child": 30})
+
+
+@pytest.mark.parametrize("moment", ["early", "late"])
+def test_filter_that_forbids_mincore_is_harmless(runner, library, moment):
+    """That of a hardened systemd service does."""
+    under = with_seccomp("kill", ["mincore"])
+    report = record(runner, "filtered", library, moment, under=under if moment == "early" else ())
+    expected = {"unmeasured reserve": 0, "unmeasured pages": 0, "in full": 30}
+    assert_megabytes(report, "allocated_bytes", expected)
+
+
+def test_python_reads_back_what_it_has_lazily_freed(runner):
+    outcome = runner.profiled("--prof-memory", CASES, "lazily_freed_by_python").succeeded()
+    assert outcome.stdout.split() == ["b'kept'"] * 4

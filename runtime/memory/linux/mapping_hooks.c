@@ -120,8 +120,10 @@ static int hook_madvise(void *address, size_t size, int advice) {
   }
   error = errno;
   /* MADV_FREE lets the kernel take the pages at any time. Until it does they seem resident, and
-   * using them again causes no fault. So it is made to take them now. */
-  if (advice == MADV_FREE && status == 0) {
+   * using them again causes no fault. So it is made to take an allocator's now. Other code may look
+   * at its pages again, and usually finds them unchanged. */
+  if (advice == MADV_FREE && status == 0 && owner.allocator != 0 &&
+      !touchers_is_mmap_module(owner.allocator)) {
     (void)next.madvise(address, size, MADV_DONTNEED);
   }
   (void)mapping_watch_measure_range(range_of(address, size));

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "runtime/accounting/amounts.h"
+#include "runtime/system/linux/sandbox.h"
 
 /* A larger mapping only reserves addresses, as for a sanitizer's shadow memory or a JavaScript
  * engine's sandbox. Measuring it would take too long. */
@@ -67,7 +68,9 @@ static const unsigned char *read_flags(struct mapping_table *table, uintptr_t st
   struct address_range *known = &table->window_range;
   if (start < known->start || start >= known->end) {
     *known = (struct address_range){start, smaller(end, start + MAPPING_TABLE_WINDOW_PAGES * page)};
-    if (mincore((void *)start, known->end - start, table->window) != 0) {
+    if (!sandbox_allows(SANDBOX_MINCORE)) {
+      memset(table->window, 1, sizeof(table->window)); /* A plain mapping then counts in full. */
+    } else if (mincore((void *)start, known->end - start, table->window) != 0) {
       /* The range was unmapped in a way that no hook saw. */
       memset(table->window, 0, sizeof(table->window));
     }
@@ -154,7 +157,8 @@ static void join_empty(struct mapping_table *table, struct address_range range) 
 bool mapping_table_can_measure(const struct mapping_table *table) {
   uintptr_t untouched = round_down((uintptr_t)(table + 1) - 1, page_bytes());
   unsigned char flag = 1;
-  return mincore((void *)untouched, 1, &flag) == 0 && (flag & 1) == 0;
+  return sandbox_allows(SANDBOX_MINCORE) && mincore((void *)untouched, 1, &flag) == 0 &&
+         (flag & 1) == 0;
 }
 
 struct mapping_owner mapping_table_find(const struct mapping_table *table,
@@ -210,6 +214,9 @@ static void measure_piece(struct mapping_table *table, size_t position, struct a
   struct mapping_piece *piece = &table->pieces[position];
   if (scan != MAPPING_SCAN_ALL && piece->resident_bytes == piece->range.end - piece->range.start) {
     return;
+  }
+  if (piece->owner.allocator != 0 && !sandbox_allows(SANDBOX_MINCORE)) {
+    return; /* The program has installed a filter since it mapped this reserve. */
   }
   if (piece->resident_bytes == 0) {
     uintptr_t unit = (uintptr_t)LEAST_PIECE_BYTES << table->count / PIECES_PER_DOUBLING;

@@ -59,7 +59,8 @@ enum mapping_scan {
  */
 typedef uint32_t mapping_claimant(uintptr_t allocator, void *context);
 
-/* False where the kernel calls every page resident, as gVisor does. The table must be new. */
+/* False where the kernel calls every page resident, as gVisor does, or may not be asked. The table
+ * must be new. */
 bool mapping_table_can_measure(const struct mapping_table *table);
 
 /* The owner of the first piece in the range. Zeroed if there is none. */

@@ -35,6 +35,8 @@ static bool try_call(enum sandbox_call call) {
              kernel_call(SYS_timer_delete, timer) == 0;
     case SANDBOX_AFFINITY:
       return kernel_call(SYS_sched_setaffinity, 0, 0, NULL) != 0 && errno == EINVAL;
+    case SANDBOX_MINCORE:
+      return kernel_call(SYS_mincore, NULL, 0L, NULL) == 0;
     default:
       return kernel_call(SYS_sched_setattr, 0, NULL, 0) != 0 && errno == EINVAL;
   }

@@ -19,6 +19,7 @@ CALL_NUMBERS = {
     "timer_create": (222, 107),
     "seccomp": (317, 277),
     "socket": (41, 198),
+    "mincore": (27, 232),
 }
 
 libc = ctypes.CDLL(os.environ.get("C_LIBRARY"), use_errno=True)

@@ -1,12 +1,15 @@
-"""Lines that use extensions/own_allocator.c. Each case takes the path of its library."""
+"""Lines that use extensions/own_allocator.c. Its cases take the path of that library."""
 
 import ctypes
+import mmap
 import os
 import threading
 
+import confine
 from _cases import run_case
 
 MB = 1_000_000
+MAP_NORESERVE = 0x4000
 
 
 def load(path, kind=ctypes.CDLL):
@@ -60,6 +63,26 @@ def forked(path):
         library.give_back(block, 50 * MB, False)
         os._exit(0)
     os.wait()
+
+
+def filtered(path, moment):
+    library = load(path)
+    library.reserve(False, False)  # at: unmeasured reserve
+    if moment == "late":
+        confine.seccomp("kill", "mincore")
+    library.fill(library.take(20 * MB), 20 * MB)  # at: unmeasured pages
+    with mmap.mmap(-1, 30 * MB):  # at: in full
+        pass
+
+
+def lazily_freed_by_python():
+    for size in (MB, 80 * MB):
+        for flags in (0, MAP_NORESERVE):
+            memory = mmap.mmap(-1, size, mmap.MAP_PRIVATE | flags)
+            memory.write(b"kept")
+            memory.madvise(mmap.MADV_FREE)
+            memory[4] = 1  # This takes the advice back.
+            print(memory[:4])
 
 
 if __name__ == "__main__":

@@ -19,5 +19,7 @@ if(PROFPYTHON_PLATFORM STREQUAL "linux")
       ${runtime}/memory/linux/scan_budget.c
       ${runtime}/memory/site_account.c
       ${runtime}/system/linux/pages.c
+      ${runtime}/system/linux/quiet_fork.c
+      ${runtime}/system/linux/sandbox.c
     LIBRARIES profpython_runtime_logic profpython_system)
 endif()
