@@ -11,7 +11,7 @@ add_library(profpython_launcher STATIC
   ${PROFPYTHON_PLATFORM}/host.c
   ${PROFPYTHON_PLATFORM}/path.c
   entry/supervisor.c
-  entry/${PROFPYTHON_PLATFORM}/command.c
+  handoff/${PROFPYTHON_PLATFORM}/command.c
   handoff/${PROFPYTHON_PLATFORM}/handoff.c
   plan/interpreter.c
   plan/options.c

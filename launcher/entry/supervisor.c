@@ -1,6 +1,6 @@
 #include "launcher/entry/supervisor.h"
 
-#include "launcher/entry/command.h"
+#include "launcher/handoff/command.h"
 #include "launcher/host.h"
 #include "launcher/run/run_entry.h"
 #include "profiler/format/record_encoder.h"

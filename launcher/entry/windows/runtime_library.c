@@ -6,7 +6,7 @@
 #include <wchar.h>
 
 #include "launcher/embed/embed.h"
-#include "launcher/entry/command.h"
+#include "launcher/handoff/command.h"
 #include "launcher/handoff/windows/redirect.h"
 #include "launcher/plan/windows/path_search.h"
 #include "launcher/plan/windows/python_home.h"

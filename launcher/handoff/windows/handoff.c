@@ -7,7 +7,7 @@
 #include <windows.h>
 
 #include "launcher/build_settings.h"
-#include "launcher/entry/command.h"
+#include "launcher/handoff/command.h"
 #include "launcher/handoff/windows/runtime_library.h"
 #include "launcher/handoff/windows/wrapper.h"
 #include "launcher/message.h"

@@ -1,7 +1,7 @@
 /* Sets of signals as the kernel has them. musl's own functions drop the signal that glibc, and so
  * the command, calls SIGRTMIN. */
-#ifndef PROFPYTHON_LAUNCHER_ENTRY_LINUX_SIGNAL_SET_H
-#define PROFPYTHON_LAUNCHER_ENTRY_LINUX_SIGNAL_SET_H
+#ifndef PROFPYTHON_HANDOFF_ENTRY_LINUX_SIGNAL_SET_H
+#define PROFPYTHON_HANDOFF_ENTRY_LINUX_SIGNAL_SET_H
 
 #include <signal.h>
 #include <stdint.h>

@@ -1,7 +1,7 @@
 /* Runs the command of --prof-run, so that its caller can hardly tell that profpython stands in
  * between. `arguments` starts with the command's name. */
-#ifndef PROFPYTHON_LAUNCHER_COMMAND_H
-#define PROFPYTHON_LAUNCHER_COMMAND_H
+#ifndef PROFPYTHON_HANDOFF_COMMAND_H
+#define PROFPYTHON_HANDOFF_COMMAND_H
 
 #include "profiler/format/record.h"
 

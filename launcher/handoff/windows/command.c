@@ -1,4 +1,4 @@
-#include "launcher/entry/command.h"
+#include "launcher/handoff/command.h"
 
 #include <errno.h>
 #include <stdlib.h>

@@ -1,4 +1,4 @@
-#include "launcher/entry/command.h"
+#include "launcher/handoff/command.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -10,8 +10,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "launcher/entry/linux/group_witness.h"
-#include "launcher/entry/linux/signal_set.h"
+#include "launcher/handoff/linux/group_witness.h"
+#include "launcher/handoff/linux/signal_set.h"
 #include "launcher/message.h"
 #include "profiler/system/linux/child_end.h"
 #include "runtime/adoption/linux/adoption.h"

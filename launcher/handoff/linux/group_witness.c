@@ -1,9 +1,9 @@
-#include "launcher/entry/linux/group_witness.h"
+#include "launcher/handoff/linux/group_witness.h"
 
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "launcher/entry/linux/signal_set.h"
+#include "launcher/handoff/linux/signal_set.h"
 #include "runtime/system/linux/descriptor_table.h"
 #include "runtime/system/linux/quiet_fork.h"
 

@@ -1,8 +1,8 @@
 /* A signal does not say whether it was sent to one process or to its whole group. The witness is a
  * second process in the group, which nobody would signal by itself. If it got the signal too, so
  * did the whole group. */
-#ifndef PROFPYTHON_LAUNCHER_LINUX_GROUP_WITNESS_H
-#define PROFPYTHON_LAUNCHER_LINUX_GROUP_WITNESS_H
+#ifndef PROFPYTHON_HANDOFF_LINUX_GROUP_WITNESS_H
+#define PROFPYTHON_HANDOFF_LINUX_GROUP_WITNESS_H
 
 #include <stdbool.h>
 
