@@ -121,6 +121,13 @@ static size_t find_annotated_value(const struct scan *scan, size_t position) {
   return scan_at(scan, end) == '=' && scan_at(scan, end + 1) != '=' ? end + 1 : 0;
 }
 
+/* A pair that starts with such a name is a header and its value, and not two names of fields. */
+static bool is_header_name(const struct scan *scan, struct span name) {
+  return scan_is_upper(scan_at(scan, name.start)) &&
+         (scan_find(scan, name.start, "-") < name.end ||
+          scan_is_listed(scan, name, " authorization cookie "));
+}
+
 /* `["--password", "x"]`, `getenv("PASSWORD", "x")` or `add_argument("--password", default="x")`. */
 static void mask_next_item(struct scan *scan, const struct named *named, size_t position) {
   position = scan_skip(scan, position, " \t\n");
@@ -135,9 +142,10 @@ static void mask_next_item(struct scan *scan, const struct named *named, size_t 
       value_mask(scan, literal.contents, named->certainty);
     } else if (is_pair) {
       bool is_variable = is_call && scan_is_upper(scan_at(scan, named->name.start));
+      bool is_clear = is_variable || is_header_name(scan, named->name);
       value_mask(scan, literal.contents,
-                 is_variable || named->certainty < CERTAINTY_LIKELY ? named->certainty
-                                                                    : CERTAINTY_POSSIBLE);
+                 is_clear || named->certainty < CERTAINTY_LIKELY ? named->certainty
+                                                                 : CERTAINTY_POSSIBLE);
     }
     return;
   }

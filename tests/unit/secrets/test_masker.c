@@ -24,6 +24,7 @@ static const char *const secret_source[] = {
     "{\"password\":\n    \"«abc»\"}",
     "secret = (\"«abc»\"  # first\n    \"«def»\")",
     "request.add_header(\"X-Auth-Token\", \"«abc»\")",
+    "[(\"X-Auth-Token\", \"«hunter2»\"), (\"Authorization\", \"«hunter2»\")]",
     "DB_PASSWORD = \"«hunter2»\"",
     "self.api_key: str | None = '«abc»'",
     "connect(host=\"db\", password=\"«a b\\\"c»\", port=5432)",
