@@ -61,14 +61,18 @@ def make_venv(folder, *options):
     return folder / "bin" / "python"
 
 
+def install_from_conda_forge(folder, *packages):
+    channel = ("--override-channels", "--channel", "conda-forge")
+    run("micromamba", "create", "--yes", "--prefix", folder, *channel, *packages)
+    return folder
+
+
 def make_conda_environment(folder):
     """Its python is of the same version as ours, but is another build."""
     python = f"python={sys.version_info.major}.{sys.version_info.minor}"
     if sys.version_info >= (3, 13):
         python += f".*=*_cp3{sys.version_info.minor}{sys.abiflags}"
-    channel = ("--override-channels", "--channel", "conda-forge")
-    run("micromamba", "create", "--yes", "--prefix", folder, *channel, python, "pip")
-    return folder
+    return install_from_conda_forge(folder, python, "pip")
 
 
 def assert_commands_work(bin_folder, python_prefix, scratch):
