@@ -6,6 +6,7 @@ PYTHON needs the packages of tests/browser/requirements.txt.
 """
 
 import functools
+import itertools
 import sys
 from pathlib import Path
 
@@ -21,6 +22,8 @@ from e2e.conftest import build, module_runner, runner  # noqa: E402, F401
 from browsers import launch_browser  # noqa: E402  # isort: skip
 from drafts import pool_run  # noqa: E402  # isort: skip
 from report_page import TIMEOUT_MS, ReportPage, write_html  # noqa: E402  # isort: skip
+
+VISITS = itertools.count()
 
 expect.set_options(timeout=TIMEOUT_MS)
 
@@ -57,25 +60,35 @@ def browser_name():
 
 
 @pytest.fixture(scope="session")
-def start_browser():
+def open_tab():
+    """Gives the one tab of a browser. A new one would cost more than most tests do."""
     with sync_playwright() as playwright:
-        yield functools.cache(lambda name: launch_browser(playwright, name))
+
+        @functools.cache
+        def open_in(name):
+            page = launch_browser(playwright, name).new_page()
+            page.set_default_timeout(TIMEOUT_MS)
+            return page
+
+        yield open_in
 
 
 @pytest.fixture
-def tab(start_browser, browser_name):
+def tab(open_tab, browser_name):
     """Fails the test if the page throws, logs anything, or asks for anything but itself."""
-    browser = start_browser(browser_name)
-    page = browser.new_page(viewport={"width": 1280, "height": 800})
-    page.set_default_timeout(TIMEOUT_MS)
+    page = open_tab(browser_name)
+    page.set_viewport_size({"width": 1280, "height": 800})
     faults = []
-    page.on("pageerror", lambda error: faults.append(error.stack))
-    page.on("console", lambda message: faults.append(message.text))
-    page.on(
-        "request", lambda request: request.is_navigation_request() or faults.append(request.url)
-    )
+    listeners = {
+        "pageerror": lambda error: faults.append(error.stack),
+        "console": lambda message: faults.append(message.text),
+        "request": lambda request: request.is_navigation_request() or faults.append(request.url),
+    }
+    for event, listener in listeners.items():
+        page.on(event, listener)
     yield page
-    page.close()
+    for event, listener in listeners.items():
+        page.remove_listener(event, listener)
     assert faults == []
 
 
@@ -84,7 +97,8 @@ def visit(tab):
     """Opens a report, with a state in its URL."""
 
     def open_report(path, state=""):
-        tab.goto(f"{path.as_uri()}#{state}")
+        # With a new query the page is loaded again, even if only its state differs.
+        tab.goto(f"{path.as_uri()}?{next(VISITS)}#{state}")
         return ReportPage(tab)
 
     return open_report

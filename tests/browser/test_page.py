@@ -60,7 +60,8 @@ def test_keyboard_chooses_a_time_and_a_function(visit, pool_html):
 
 
 @pytest.mark.chromium_only
-def test_theme_follows_the_system_until_it_is_switched(visit, pool_html, tab):
+def test_theme_follows_the_system_until_it_is_switched(visit, pool_html, tab, request):
+    request.addfinalizer(lambda: tab.emulate_media(color_scheme="light"))
     report = visit(pool_html, "view=timeline")
     expect(tab.locator("body")).to_have_css("background-color", "rgb(255, 255, 255)")
     tab.emulate_media(color_scheme="dark")
@@ -73,13 +74,16 @@ def test_theme_follows_the_system_until_it_is_switched(visit, pool_html, tab):
 
 
 def test_report_works_in_a_notebooks_frame(tab, pool_html):
+    tab.goto("about:blank")
     tab.set_content(runpy.run_path(str(NOTEBOOK))["frame"](pool_html.read_text("utf-8")))
-    entries = tab.evaluate("history.length")
     report = ReportPage(tab, tab.frame_locator("iframe"))
     report.button("app.py:7").click()
     assert report.chosen_line == 7
     assert "Native" in visit_every_view(report)["Timeline"]
-    assert (tab.url, tab.evaluate("history.length")) == ("about:blank", entries)
+    assert (tab.url, report.root.locator("html").evaluate("() => location.hash")) == (
+        "about:blank",
+        "",
+    )
 
 
 def test_markup_and_escapes_stay_text(visit, runner):

@@ -1,7 +1,8 @@
-"""Under any choice of metric, process, label and time, the page shows the JSON report's figures."""
+"""Under any metric, process, label and time, the page shows the figures of the other reports."""
 
 import itertools
 import json
+import re
 from collections import Counter
 from pathlib import Path
 from urllib.parse import urlencode
@@ -20,6 +21,7 @@ FIELDS = {
     "live": "live_bytes",
 }
 SUPERVISOR = "--prof-run"  # It does none of the work, and the page leaves it out.
+SUMMARY_ROW = re.compile(r"^ +([\d.]+ m?s) +<?\d+% +\S+ +(\S+\.py:\d+)", re.MULTILINE)
 # As shares of the run. The odd numbers cut through samples.
 TIMES = [None, (0.03, 0.41), (0.37, 0.79), (0.71, 1.1)]
 # The reader rounds each sample that it cuts to a microsecond, and each allocation to a byte.
@@ -49,9 +51,13 @@ def read_json(runner, profile, process=None, label=None, time=None):
     return json.loads(outcome.succeeded().stdout)
 
 
-def encode_state(metric, process, label, time):
-    state = {"allFrames": "true", "flatLabels": "true", "metric": metric}
-    state.update(process=process or "", label=label or "")
+def encode_state(process, label, time):
+    state = {
+        "allFrames": "true",
+        "flatLabels": "true",
+        "process": process or "",
+        "label": label or "",
+    }
     if time:
         state["range"] = "_".join(str(round(seconds * 1e6)) for seconds in time)
     return urlencode(state)
@@ -122,15 +128,24 @@ def check_labels(shown, report, field, choice):
     assert_equal(dict(shown["labels"]), expected, field, choice)
 
 
+def check_summary(shown, runner, profile, metric):
+    """Folded, each of the text's hottest functions has its amount in the page."""
+    outcome = runner.run_reporter(profile, f"--metric={metric}", env={"COLUMNS": 200})
+    section = outcome.succeeded().stdout.partition("Hottest functions")[2].partition("\n\n")[0]
+    own = {place: row[0] for row, place in zip(shown["functions"], shown["places"], strict=True)}
+    for text, place in SUMMARY_ROW.findall(section):
+        assert is_shown_as(amount(text), own[place], 0.005), (metric, place)
+
+
 @pytest.mark.parametrize("profile", PROFILES, ids=lambda path: path.stem)
-def test_page_agrees_with_the_json_report(visit, tab, runner, profile, pytestconfig):
+def test_page_agrees_with_the_json_and_text_reports(visit, tab, runner, profile, pytestconfig):
     whole = read_json(runner, profile)
     visit(write_html(runner, profile, path=runner.folder / "report.html"))
     metrics = [name for name, field in FIELDS.items() if field in whole["lines"][0]]
     for choice in list_choices(whole, pytestconfig.getoption("every_choice")):
         report = read_json(runner, profile, *choice)
-        states = [encode_state(metric, *choice) for metric in metrics]
-        for metric, shown in zip(metrics, tab.evaluate(READ_VIEWS, states), strict=True):
+        pages = tab.evaluate(READ_VIEWS, [encode_state(*choice), metrics])
+        for metric, shown in zip(metrics, pages, strict=True):
             field, what = FIELDS[metric], (metric, *choice)
             if report is None or not any(field in row for row in report["lines"]):
                 check_functions(shown, {"functions": []}, field, what)
@@ -143,3 +158,5 @@ def test_page_agrees_with_the_json_report(visit, tab, runner, profile, pytestcon
                 check_overview(shown, report, what)
             if report is not None and metric in ("cpu", "wall"):
                 check_lanes(shown, report, field, what)
+    for metric, shown in zip(metrics, tab.evaluate(READ_VIEWS, ["", metrics[:2]]), strict=False):
+        check_summary(shown, runner, profile, metric)

@@ -9,6 +9,7 @@ enum folding_flag {
   FOLDING_IS_IDLE = 1,
   FOLDING_IS_PLUMBING = 2,
   FOLDING_IS_IN_NATIVE_THREAD = 4,
+  FOLDING_IS_COMPILED_TASK = 8,
 };
 
 static const char *describe_file(const struct indexed_file *file, enum file_origin origin) {
@@ -44,14 +45,30 @@ static const char *describe_function(const struct indexed_function *function) {
   return function->is_module ? "module" : "";
 }
 
-/* What a function without a file stands for. */
-static void write_meaning(const struct analysis *analysis, uint32_t id, struct buffer *output) {
-  struct buffer text = {0};
-  phrase_place(&text, analysis, id, 0);
+/* A string in an array. Frees `text`. */
+static void add_built_item(struct buffer *output, struct buffer *text) {
   json_separate(output);
-  json_add_string(output, buffer_bytes(&text));
-  output->has_failed = output->has_failed || text.has_failed;
-  buffer_free(&text);
+  json_add_string(output, buffer_bytes(text));
+  output->has_failed = output->has_failed || text->has_failed;
+  buffer_free(text);
+}
+
+/* After the profile's functions comes one that stands for all compiled tasks. */
+static uint32_t compiled_task_function(const struct profile *profile) {
+  return profile->functions.count + 1;
+}
+
+static void write_compiled_task(const struct analysis *analysis, struct buffer *output) {
+  struct buffer name = {0};
+  struct buffer meaning = {0};
+  phrase_function(&name, analysis, 0, OWNER_COMPILED_TASK);
+  phrase_function_place(&meaning, analysis, 0, OWNER_COMPILED_TASK);
+  json_separate(output);
+  buffer_add_text(output, "[");
+  add_built_item(output, &name);
+  buffer_add_text(output, ",0,0,\"\"");
+  add_built_item(output, &meaning);
+  buffer_add_text(output, "]");
 }
 
 static void write_functions(const struct analysis *analysis, struct buffer *output) {
@@ -69,20 +86,26 @@ static void write_functions(const struct analysis *analysis, struct buffer *outp
     json_add_number(output, function->line);
     buffer_format(output, ",\"%s\"", describe_function(&analysis->code.functions[id]));
     if (function->file == 0) {
-      write_meaning(analysis, id, output);
+      struct buffer meaning = {0};
+      phrase_place(&meaning, analysis, id, 0);
+      add_built_item(output, &meaning);
     }
     buffer_add_text(output, "]");
   }
+  write_compiled_task(analysis, output);
   buffer_add_text(output, "]");
 }
 
-static void write_stacks(const struct profile *profile, struct buffer *output) {
+static void write_stacks(const struct analysis *analysis, struct buffer *output) {
+  const struct profile *profile = analysis->profile;
   struct buffer numbers = {0};
   for (uint32_t id = 1; id <= profile->stacks.count; id++) {
     const struct profile_stack *stack = profile_stack(profile, id);
     buffer_add_varint(&numbers, id - stack->parent);
     buffer_add_varint(&numbers, stack->function);
     buffer_add_varint(&numbers, stack->line);
+    uint32_t host = line_hosts_function(&analysis->hosts, stack);
+    buffer_add_varint(&numbers, host != stack->function ? host : 0);
   }
   data_add_packed(output, "stacks", &numbers);
 }
@@ -92,7 +115,9 @@ static void write_nodes(const struct call_tree *tree, struct buffer *output) {
   for (uint32_t id = 1; id <= tree->nodes.count; id++) {
     const struct call_node *node = call_tree_node(tree, id);
     buffer_add_varint(&numbers, id - node->parent);
-    buffer_add_varint(&numbers, node->function);
+    buffer_add_varint(&numbers, node->kind == OWNER_COMPILED_TASK
+                                    ? compiled_task_function(tree->analysis->profile)
+                                    : node->function);
   }
   data_add_packed(output, "nodes", &numbers);
 }
@@ -107,6 +132,7 @@ static void write_folding(const struct call_tree *tree, unsigned mode, struct bu
     buffer_add_varint(&numbers, credit->call != 0 ? id - credit->call + 1 : 0);
     buffer_add_varint(&numbers,
                       (credit->is_idle ? FOLDING_IS_IDLE : 0U) |
+                          (credit->is_compiled_task ? FOLDING_IS_COMPILED_TASK : 0U) |
                           (credit->is_in_native_thread ? FOLDING_IS_IN_NATIVE_THREAD : 0U) |
                           (credit->owner_kind == OWNER_PLUMBING ? FOLDING_IS_PLUMBING : 0U));
   }
@@ -148,7 +174,7 @@ static void write_source(const struct profile *profile, struct buffer *output) {
 void code_data_write(const struct profile_data *data, struct buffer *output) {
   write_files(&data->analysis, output);
   write_functions(&data->analysis, output);
-  write_stacks(data->analysis.profile, output);
+  write_stacks(&data->analysis, output);
   write_foldings(&data->analysis, output);
   write_source(data->analysis.profile, output);
 }

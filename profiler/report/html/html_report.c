@@ -11,6 +11,7 @@
 #include "profiler/report/html/page.h"
 #include "profiler/report/html/profile_data.h"
 #include "profiler/report/json_text.h"
+#include "profiler/report/text/summary.h"
 #include "profiler/report/text/views.h"
 
 enum {
@@ -75,28 +76,41 @@ static void write_finding(const struct finding *finding, struct buffer *output) 
   buffer_add_text(output, "}");
 }
 
-static void write_findings(const struct analysis *analysis, struct buffer *output) {
-  struct findings findings;
-  output->has_failed |= !findings_find_for_report(analysis, &findings);
+static void write_findings(const struct findings *findings, struct buffer *output) {
   data_add_key(output, "findings");
   buffer_add_text(output, "[");
-  for (size_t i = 0; i < findings.count; i++) {
-    write_finding(&findings.items[i], output);
+  for (size_t i = 0; i < findings->count; i++) {
+    write_finding(&findings->items[i], output);
   }
   buffer_add_text(output, "]");
-  findings_free(&findings);
 }
 
-/* The warnings and findings that the text report has with the same options. */
+static void write_library_calls(struct library_calls calls, struct buffer *output) {
+  data_add_key(output, "libraryCalls");
+  buffer_add_text(output, "[");
+  for (size_t i = 0; i < calls.count; i++) {
+    data_begin_item(output);
+    data_add_number(output, "function", calls.items[i].function);
+    data_add_number(output, "amount", calls.items[i].amount);
+    data_add_number(output, "caller", calls.items[i].caller);
+    buffer_add_text(output, "}");
+  }
+  buffer_add_text(output, "]");
+}
+
+/* What the text summary concludes under the same options. The page does not derive it again. */
 static void write_verdicts(const struct profile *profile, const struct report_options *options,
                            struct buffer *output) {
   struct analysis analysis;
-  if (analysis_build(&analysis, profile, options)) {
+  struct summary summary = {0};
+  if (analysis_build(&analysis, profile, options) && summary_gather(&summary, &analysis)) {
     write_warnings(&analysis, output);
-    write_findings(&analysis, output);
+    write_findings(&summary.findings, output);
+    write_library_calls(library_calls_best(summary.calls, summary.calls.count), output);
   } else {
     output->has_failed = true;
   }
+  summary_free(&summary);
   analysis_free(&analysis);
 }
 
@@ -111,6 +125,7 @@ static void write_base(const struct profile *current, const struct report_option
     for (uint32_t id = 1; id <= base->functions.count; id++) {
       buffer_add_varint(&partners, matching.current_of_base[id]);
     }
+    buffer_add_varint(&partners, current->functions.count + 1); /* That for compiled tasks. */
     data_add_packed(output, "matches", &partners);
     data_add_key(output, "base");
     profile_data_write(&data, output);

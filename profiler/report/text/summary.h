@@ -1,4 +1,4 @@
-/* What the summary may show, and its sections. Private to this folder. */
+/* What the summary may show, and its sections. */
 #ifndef PROFPYTHON_REPORT_TEXT_SUMMARY_H
 #define PROFPYTHON_REPORT_TEXT_SUMMARY_H
 

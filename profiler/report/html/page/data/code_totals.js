@@ -60,8 +60,9 @@ export function totalsByFunction(weights) {
     findOrAdd(byKey, key, () => ({ ...emptyTotals(layout.functions[key]), inWorkers: 0 }));
   weights.stack.forEach((stack, entry) => {
     if (stack !== 0) {
-      const owner = profile.ownerOf(place[entry].creditMode, stack, filter.showsAllFrames);
-      const owners = find(profile.codeAt(owner).key);
+      const owners = find(
+        profile.creditedCode(place[entry].creditMode, stack, filter.showsAllFrames).key,
+      );
       owners.self.add(part[entry], amount[entry]);
       countOnce(owners, weights, entry);
       keysOf(weights, entry).forEach((key) => countOnce(find(key), weights, entry));
@@ -78,8 +79,7 @@ export function totalsByFunction(weights) {
 }
 
 /**
- * By file, and then by line. Native code counts for the Python line that called it. A line that
- * holds a lambda or a comprehension belongs to the function around that.
+ * By file, and then by line. Native code counts for the Python line that called it.
  * @param {Weights} weights
  */
 export function totalsByLine(weights) {
@@ -91,16 +91,14 @@ export function totalsByLine(weights) {
   /** @param {number} frame */
   const find = (frame) =>
     findOrAdd(byFrame, frame, () => {
-      const code = profile.codeAt(frame);
+      const code = profile.hostAt(frame);
       const line = profile.stacks.line[frame];
       const lines = findOrAdd(byFile, code.file, () => new Map());
-      const totals = findOrAdd(lines, line, () => ({
+      return findOrAdd(lines, line, () => ({
         ...emptyTotals(code),
         line,
         callees: new Map(),
       }));
-      totals.code = code.line < totals.code.line ? code : totals.code;
-      return totals;
     });
   weights.stack.forEach((stack, entry) => {
     const frames = profile.framesOf(place[entry].creditMode, stack, filter.showsAllFrames);

@@ -55,8 +55,9 @@
  * @property {boolean} hasActivities
  * @property {FileData[]} files
  * @property {[string, number, number, FrameKind, string?][]} functions Name, file, line, kind,
- *   and what one without a file stands for.
- * @property {Packed} stacks Distance to the parent, function and line.
+ *   and what one without a file stands for. The last one stands for compiled tasks.
+ * @property {Packed} stacks Distance to the parent, function, line, and for a lambda or a
+ *   comprehension the function in which that line is written.
  * @property {Packed} nodes The folded call tree: distance to the parent, and function.
  * @property {Packed[]} foldings By stack: node, distance to the owner, 1 + that to the call, flags.
  * @property {ProcessData[]} processes
@@ -97,6 +98,7 @@
  * @property {string} warnings One on each line.
  * @property {number} millicores That the run could use, or 0 if that is unknown.
  * @property {Finding[]} findings
+ * @property {{function: number, amount: number, caller: number}[]} libraryCalls In `metric`.
  * @property {ProfileData} current
  * @property {ProfileData} [base]
  * @property {Packed} [matches] For each function of the base, its partner or 0.

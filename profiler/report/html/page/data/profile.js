@@ -35,6 +35,7 @@ import { Stretches } from "./stretches.js";
 export const IS_IDLE = 1;
 const IS_PLUMBING = 2;
 export const IS_IN_NATIVE_THREAD = 4;
+const IS_COMPILED_TASK = 8;
 
 /** @param {Float64Array} distances */
 function resolveDistances(distances) {
@@ -121,8 +122,13 @@ export class Profile {
         };
       }),
     ];
-    const [parents, functions, lines] = unpackColumns(data.stacks, 3);
-    this.stacks = { parent: resolveDistances(parents), function: functions, line: lines };
+    const [parents, functions, lines, hosts] = unpackColumns(data.stacks, 4);
+    this.stacks = {
+      parent: resolveDistances(parents),
+      function: functions,
+      line: lines,
+      host: hosts,
+    };
     const [nodeParents, nodeFunctions] = unpackColumns(data.nodes, 2);
     this.nodes = { parent: resolveDistances(nodeParents), function: nodeFunctions };
     this.foldings = data.foldings.map(unpackFolding);
@@ -171,6 +177,14 @@ export class Profile {
   }
 
   /**
+   * The function in which the line of a stack's innermost frame is written.
+   * @param {number} stack
+   */
+  hostAt(stack) {
+    return this.functions[this.stacks.host[stack] || this.stacks.function[stack]];
+  }
+
+  /**
    * The names of a label and of those around it, innermost first.
    * @param {number} label
    */
@@ -209,6 +223,22 @@ export class Profile {
    */
   ownerOf(creditMode, stack, showsAllFrames) {
     return showsAllFrames ? stack : this.foldings[creditMode].owner[stack];
+  }
+
+  /**
+   * The function that is credited with it.
+   * @param {number} creditMode
+   * @param {number} stack
+   * @param {boolean} showsAllFrames
+   */
+  creditedCode(creditMode, stack, showsAllFrames) {
+    if (showsAllFrames) {
+      return this.codeAt(stack);
+    }
+    const { owner, flags } = this.foldings[creditMode];
+    return flags[stack] & IS_COMPILED_TASK
+      ? this.functions[this.functions.length - 1]
+      : this.hostAt(owner[stack]);
   }
 
   /**

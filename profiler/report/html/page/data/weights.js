@@ -51,11 +51,16 @@ function chargeSamples(profile, { metric, range, showsAllFrames }, thread, charg
  * @param {Process} process
  * @param {Charge} charge
  */
-function chargeAmounts(profile, { metric, range, namesProcesses }, process, charge) {
+function chargeAmounts(profile, filter, process, charge) {
+  const { metric, range, namesProcesses, showsAllFrames } = filter;
+  const { flags } = profile.foldings[process.creditMode];
+  const skipsIdle = metric === "await" && !showsAllFrames;
   const kind = metric === "peak" && namesProcesses ? "ownPeak" : metric;
   for (const { stack, label, part, amount, span } of profile.amountsOf(process, kind)) {
     const share = span ? shareBetween(process.pauses, span[0], span[1], range[0], range[1]) : 1;
-    charge(stack, label, part, amount * share);
+    if (!(skipsIdle && flags[stack] & IS_IDLE)) {
+      charge(stack, label, part, amount * share);
+    }
   }
 }
 

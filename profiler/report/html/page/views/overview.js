@@ -7,6 +7,7 @@ import { CoresPlot } from "../parts/cores_plot.js";
 import { card, fill, h, keepEnd, link } from "../parts/dom.js";
 import {
   US_PER_MS,
+  formatAmount,
   formatBytes,
   formatChange,
   formatGroup,
@@ -14,6 +15,7 @@ import {
   formatMetric,
   formatPlace,
   formatRange,
+  formatShare,
   formatTime,
   formatUnprofiled,
 } from "../parts/format.js";
@@ -224,6 +226,34 @@ function functionTable(app, weights) {
 }
 
 /**
+ * These were chosen when the file was written, so they hold only for the choices made then.
+ * @param {App} app
+ * @param {Weights} weights
+ */
+function libraryCard(app, weights) {
+  const { payload, profile } = app.report;
+  const { metric, process, label, range } = app.state;
+  const isAsWritten = metric === payload.metric && process + label === "" && range.length === 0;
+  const rows = (isAsWritten ? payload.libraryCalls : []).map((call) => {
+    const [code, caller] = [profile.functions[call.function], profile.codeAt(call.caller)];
+    const name = link(code.name, () =>
+      app.go({ view: "functions", function: code.key, allFrames: true, search: "" }),
+    );
+    const from =
+      caller.file?.origin === "user"
+        ? formatPlace(caller, profile.stacks.line[call.caller])
+        : caller.name;
+    return row(
+      cell("number value", formatAmount(call.amount, metric)),
+      cell("number faint share", formatShare(call.amount, weights.split.total)),
+      cell("name", name, call.caller !== 0 && h("span", { class: "faint" }, `from ${from}`)),
+    );
+  });
+  const remark = h("span", { class: "faint" }, "each with all that it calls");
+  return rows.length > 0 && card("Inside libraries", remark, table(rows));
+}
+
+/**
  * CPU time says little about a program that mostly waits.
  * @param {App} app
  * @param {Figures} figures
@@ -283,6 +313,7 @@ export function createOverview(app) {
       waitCards(app, totals),
       card("Hottest lines", remark(), hottestLines(app, weights, ROWS)),
       card("Hottest functions", remark(), functionTable(app, weights)),
+      libraryCard(app, weights),
       card("Processes", splitLegend(weights.split), processTable(app, weights)),
     );
     plot.update();
