@@ -1,4 +1,9 @@
-"""Opens a report and uses it, for the benchmark. Prints the seconds of each step as JSON."""
+"""Opens a report and uses it, for the benchmark. Prints the seconds of each step as JSON.
+
+    stopwatch.py REPORT [--cpu]
+
+With --cpu they are the CPU time of the browser's processes, which a busy machine hardly changes.
+"""
 
 import json
 import sys
@@ -8,6 +13,7 @@ from pathlib import Path
 from browsers import launch_browser
 from playwright.sync_api import sync_playwright
 
+IDLE_CPU_S = 0.05
 # The second callback runs once the first one's frame has been drawn.
 NEXT_FRAME = "new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))"
 
@@ -41,17 +47,38 @@ def list_steps(page, url):
     }
 
 
+def make_cpu_clock(browser):
+    session = browser.new_browser_cdp_session()
+    seconds_by_pid = {}
+
+    def read():
+        processes = session.send("SystemInfo.getProcessInfo")["processInfo"]
+        seconds_by_pid.update({process["id"]: process["cpuTime"] for process in processes})
+        return sum(seconds_by_pid.values())
+
+    return read
+
+
 def main():
     seconds = {}
     with sync_playwright() as playwright:
-        page = launch_browser(playwright).new_page(viewport={"width": 1440, "height": 900})
+        browser = launch_browser(playwright)
+        page = browser.new_page(viewport={"width": 1440, "height": 900})
+        clock = time.perf_counter
+        if "--cpu" in sys.argv:
+            clock = make_cpu_clock(browser)
+            # The browser's own start goes on for a while, and is no part of opening the report.
+            start = 0
+            while clock() - start > IDLE_CPU_S:
+                start = clock()
+                time.sleep(2)
         faults = []
         page.on("pageerror", lambda error: faults.append(error.message))
         for name, step in list_steps(page, Path(sys.argv[1]).absolute().as_uri()).items():
-            start = time.perf_counter()
+            start = clock()
             step()
             page.evaluate(NEXT_FRAME)
-            seconds[name] = time.perf_counter() - start
+            seconds[name] = clock() - start
     if faults:
         sys.exit("\n".join(faults))
     print(json.dumps(seconds))

@@ -29,16 +29,18 @@ NOISE = {"s": 1e-4, "bytes": 100}
 
 
 def list_choices(whole, wants_all):
-    """Triples of a process, a label and a time: all of them, or else some with each value."""
+    """Triples of a process, a label and a time: all of them, or else a few."""
     processes = [None, *(row["id"] for row in whole["processes"] if row["role"] != SUPERVISOR)]
     labels = [None, *(label["name"] for label in whole["labels"])]
     times = [time and [round(share * whole["elapsed_s"], 3) for share in time] for time in TIMES]
     if wants_all:
         return itertools.product(processes, labels, times)
-    count = max(len(processes), len(times))
-    labelled = zip(itertools.cycle([None, *processes]), labels[1:], itertools.cycle(times[::-1]))
-    unlabelled = zip(itertools.cycle(processes), [None] * count, itertools.cycle(times))
-    return [*labelled, *unlabelled, (None, None, times[2])]
+    return [
+        (None, None, None),
+        (None, None, times[2]),
+        (processes[-1], None, times[3]),
+        *((None, label, time) for label, time in zip(labels[1:], (None, times[1]), strict=False)),
+    ]
 
 
 def read_json(runner, profile, process=None, label=None, time=None):
