@@ -1,6 +1,6 @@
 /* Runs in the page. Goes to a state as Back would, and gives for each metric the text that the
  * views show. Layout and the browser's history would take most of the time, so both are spared. */
-([state, metrics]) => {
+{
   const all = (selector, root = document) => [...root.querySelectorAll(selector)];
   const text = (selector, root = document) => root.querySelector(selector)?.textContent ?? null;
   const values = (row) => all(".value", row).map((cell) => cell.textContent);
@@ -54,18 +54,21 @@
     return { lanes: all(".lane-names .number").map((total) => total.textContent) };
   }
 
-  document.body.style.cssText = "display: none";
-  History.prototype.replaceState.call(history, null, "", `#view=functions&${state}`);
-  history.pushState = history.replaceState = () => {};
-  dispatchEvent(new PopStateEvent("popstate"));
-  return metrics.map((metric) => {
-    const choice = document.querySelector("[aria-label=Metric]");
-    if (choice.value !== metric) {
-      choice.value = metric;
-      choice.dispatchEvent(new Event("change"));
-    }
-    const shown = { ...readFunctions(), ...readSource(), ...readLabels() };
-    const hasLanes = metric === "cpu" || metric === "wall";
-    return { ...shown, ...(metric === "cpu" && readOverview()), ...(hasLanes && readLanes()) };
-  });
-};
+  /* The block's value, which Playwright calls. */
+  ([state, metrics]) => {
+    document.body.style.cssText = "display: none";
+    History.prototype.replaceState.call(history, null, "", `#view=functions&${state}`);
+    history.pushState = history.replaceState = () => {};
+    dispatchEvent(new PopStateEvent("popstate"));
+    return metrics.map((metric) => {
+      const choice = document.querySelector("[aria-label=Metric]");
+      if (choice.value !== metric) {
+        choice.value = metric;
+        choice.dispatchEvent(new Event("change"));
+      }
+      const shown = { ...readFunctions(), ...readSource(), ...readLabels() };
+      const hasLanes = metric === "cpu" || metric === "wall";
+      return { ...shown, ...(metric === "cpu" && readOverview()), ...(hasLanes && readLanes()) };
+    });
+  };
+}

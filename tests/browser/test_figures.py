@@ -55,7 +55,7 @@ def test_totals_follow_the_chosen_time_label_and_process(visit, runner):
         ("solving", ["1.50 s", "2.0", "2", "319 MB"]),
     ):
         report.show("Labels").button(label).click()
-        assert read_figures(report.show("Overview"), "Under the label", *titles) == expected
+        assert read_figures(report.show("Overview"), "Active", *titles) == expected
 
 
 def test_cores_busy_leaves_out_paused_time(visit, runner):

@@ -114,6 +114,13 @@ def test_a_page_says_what_the_command_left_out(visit, runner):
     assert report.tooltip_at("Busy cores over time", 0.5, 50)[0].startswith("1.0 cores busy at 2.")
 
 
+def test_a_page_of_one_function_says_so_and_has_its_figures(visit, runner):
+    report = visit(write_html(runner, pool_run().save(runner.profile), "--focus=solve"))
+    assert report.notice == 'This file holds only what ran inside "solve" (--focus).'
+    figures = [report.figure(title) for title in ("Active", "CPU time", "Processes")]
+    assert figures == ["1.50 s", "3.00 s", "2"]
+
+
 def test_source_needs_no_focus_keeps_lines_unfolded_and_shows_callees(visit, runner):
     lines = [
         b"def main():",

@@ -1,7 +1,7 @@
 """Each view of a run whose figures are known: see drafts.pool_run."""
 
 import pytest
-from drafts import AWAITS, BLOCKED, FUNCTION, GIL, PYTHON, Draft, pool_run
+from drafts import AWAITS, BLOCKED, BUILTIN, FUNCTION, GIL, PYTHON, THREAD_NAME, Draft, pool_run
 from report_page import LANES, amount, lane_y, write_html
 
 TOP = "app.py (top level)"
@@ -61,13 +61,28 @@ def test_timeline_scrolls_through_many_threads(visit, runner):
     idle = [(draft.context(draft.worker_frames(), BLOCKED), 0.1, False)]
     draft.process(b"python\0app.py\0", 0, [busy, waiting, *[idle] * 300, busy])
     report = visit(write_html(runner, draft.save(runner.profile)), "view=timeline")
-    assert report.has_color(LANES, 0.5, lane_y(1), "gil")
+    assert report.has_color(LANES, 0.5, lane_y(1), "gil_wait")
     report.page.mouse.move(*report.point(LANES, 0.5, 100))
     report.page.mouse.wheel(0, 100_000)
     report.button("spin 100 ms").wait_for()
     report.toggle("Hide idle threads")
     assert report.root.locator(".lane-names button").count() == 3
     assert report.has_color(LANES, 0.5, lane_y(2), "python")
+
+
+def test_a_lane_has_its_threads_name_and_shows_built_in_time_apart(visit, runner):
+    draft = Draft()
+    frames = [(draft.add(FUNCTION, draft.file(b"/app/app.py"), 1, b"spin"), 2)]
+    threads = [[(draft.context(frames, activity), 1, True)] for activity in (PYTHON, BUILTIN)]
+    draft.process(b"python\0app.py\0", 0, threads)
+    draft.add(THREAD_NAME, 2, b"sorter")
+    profile = draft.save(runner.profile)
+    report = visit(write_html(runner, profile), "view=timeline")
+    assert report.lanes() == {"main #1": "1.00 s", "sorter": "1.00 s"}
+    assert report.has_color(LANES, 0.5, lane_y(1), "builtin")
+    report = visit(write_html(runner, profile, "--thread=sorter"), "view=timeline")
+    assert report.lanes() == {"main #1": "1.00 s"}
+    assert 'the thread "sorter"' in report.notice
 
 
 def test_dragging_over_the_timeline_narrows_every_view(visit, pool_html):

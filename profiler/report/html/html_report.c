@@ -49,12 +49,18 @@ static void write_run(const struct profile_data *data, struct buffer *output) {
   data_add_number(output, "millicores", isinf(cores) ? 0 : (uint64_t)(cores * MILLICORES_PER_CORE));
 }
 
+static struct record_bytes text_or_empty(const char *text) {
+  return record_text(text != NULL ? text : "");
+}
+
 static void write_selection(const struct profile_data *data, struct buffer *output) {
   const struct profile_selection *selection = &data->analysis.profile->selection;
   data_add_key(output, "selection");
   buffer_add_text(output, "{");
   data_add_number(output, "process", data->chosen_process);
-  data_add_string(output, "label", record_text(selection->label != NULL ? selection->label : ""));
+  data_add_string(output, "label", text_or_empty(selection->label));
+  data_add_string(output, "thread", text_or_empty(selection->thread));
+  data_add_string(output, "focus", text_or_empty(selection->focus));
   data_add_flag(output, "hasSpan", profile_selection_has_span(selection));
   buffer_add_text(output, "}");
 }

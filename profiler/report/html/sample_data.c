@@ -2,6 +2,7 @@
  * time. Times are written in a coarser unit, and what is rounded off goes to the next sample. Equal
  * samples that lie close together in a thread are summed. */
 #include "profiler/report/html/profile_data.h"
+#include "profiler/report/json_text.h"
 
 enum {
   MOST_EXACT_SAMPLES = 200 * 1000,
@@ -88,6 +89,11 @@ static void end_thread(struct packer *packer, uint32_t process, uint32_t native_
   packer->thread_sample_count = 0;
 }
 
+static bool includes_thread(const struct profile_data *data, uint32_t id) {
+  const struct profile_thread *thread = profile_thread(data->analysis.profile, id);
+  return profile_data_includes(data, thread->process) && !thread->is_left_out;
+}
+
 /* Without those at the end that stand for spans of CPU time. */
 static size_t count_placed_samples(const struct profile *profile, uint32_t id) {
   const struct profile_thread *thread = profile_thread(profile, id);
@@ -100,7 +106,7 @@ static void pack_threads(const struct profile_data *data, struct packer *packer)
   const struct profile *profile = data->analysis.profile;
   for (uint32_t id = 1; id <= profile->thread_count; id++) {
     const struct profile_thread *thread = profile_thread(profile, id);
-    if (!profile_data_includes(data, thread->process)) {
+    if (!includes_thread(data, id)) {
       continue;
     }
     size_t count = count_placed_samples(profile, id);
@@ -127,8 +133,7 @@ static uint64_t count_samples(const struct profile_data *data) {
   const struct profile *profile = data->analysis.profile;
   uint64_t count = 0;
   for (uint32_t id = 1; id <= profile->thread_count; id++) {
-    const struct profile_thread *thread = profile_thread(profile, id);
-    count += profile_data_includes(data, thread->process) ? thread->sample_count : 0;
+    count += includes_thread(data, id) ? profile_thread(profile, id)->sample_count : 0;
   }
   return count;
 }
@@ -150,14 +155,32 @@ static struct packer pack_timeline(const struct profile_data *data) {
   }
 }
 
-/* Gives each activity's parts, by their index in the page's PARTS. */
 static void write_activities(struct buffer *output) {
-  struct buffer numbers = {0};
+  data_add_key(output, "activities");
+  buffer_add_text(output, "[");
   for (uint32_t activity = 0; activity < ACTIVITY_COUNT; activity++) {
-    buffer_add_varint(&numbers, measure_of_running(activity) - MEASURE_PYTHON);
-    buffer_add_varint(&numbers, measure_of_waiting(activity) - MEASURE_PYTHON);
+    enum measure running =
+        activity == ACTIVITY_BUILTIN ? MEASURE_BUILTIN : measure_of_running(activity);
+    data_begin_item(output);
+    data_add_string(output, "running", record_text(measure_name(running)));
+    data_add_string(output, "waiting", record_text(measure_name(measure_of_waiting(activity))));
+    buffer_add_text(output, "}");
   }
-  data_add_packed(output, "activities", &numbers);
+  buffer_add_text(output, "]");
+}
+
+/* In the order of pack_threads. */
+static void write_thread_names(const struct profile_data *data, struct buffer *output) {
+  const struct profile *profile = data->analysis.profile;
+  data_add_key(output, "threadNames");
+  buffer_add_text(output, "[");
+  for (uint32_t id = 1; data->has_timeline && id <= profile->thread_count; id++) {
+    if (includes_thread(data, id)) {
+      json_separate(output);
+      json_add_string(output, profile_thread_name(profile, id));
+    }
+  }
+  buffer_add_text(output, "]");
 }
 
 void sample_data_write(const struct profile_data *data, struct buffer *output) {
@@ -168,6 +191,7 @@ void sample_data_write(const struct profile_data *data, struct buffer *output) {
     pack_sums(data, &packer);
   }
   write_activities(output);
+  write_thread_names(data, output);
   data_add_flag(output, "hasActivities", data->analysis.profile->has_activities);
   data_add_number(output, "unitUs", packer.unit_us);
   data_add_number(output, "windowUs", packer.window_us);

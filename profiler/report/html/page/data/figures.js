@@ -7,11 +7,11 @@ import { Stretches } from "./stretches.js";
 /** @import { Filter } from "./weights.js" */
 
 /**
- * When anything was running or waiting under the label. An idle worker does not count.
+ * When any sample that counts was running or waiting. An idle worker does not count.
  * @param {Profile} profile
  * @param {Filter} filter
  */
-function findLabelledTimes(profile, { processes, labels }) {
+function findActiveTimes(profile, { processes, labels }) {
   const { stack, label, startUs, endUs } = profile.samples;
   /** @type {number[][]} */
   const ranges = [];
@@ -46,8 +46,8 @@ function findLabelledTimes(profile, { processes, labels }) {
 export function findChosenTimes(report, state) {
   const filter = report.filter(state);
   const [fromUs, untilUs] = filter.range;
-  const ranges = report.hasChosenLabel(state)
-    ? findLabelledTimes(report.profile, filter)
+  const ranges = report.picksSamples(state)
+    ? findActiveTimes(report.profile, filter)
     : [[0, Number.MAX_SAFE_INTEGER]];
   return new Stretches(
     ranges.map(([start, end]) => [Math.max(start, fromUs), Math.min(end, untilUs)]),
@@ -135,7 +135,7 @@ export function findFigures(report, state) {
   const { profile } = report;
   const { filter, split } = report.weights({ ...state, metric: "cpu" });
   const times = findChosenTimes(report, state);
-  const { elapsedUs, pausedUs } = report.hasChosenLabel(state)
+  const { elapsedUs, pausedUs } = report.picksSamples(state)
     ? { elapsedUs: times.inside(0, Infinity), pausedUs: 0 }
     : findElapsed(profile, filter);
   return {

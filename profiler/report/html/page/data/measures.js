@@ -1,14 +1,15 @@
 /* What can be counted, and the parts into which an amount splits. */
 
-/** The first nine are in the order of `enum measure`. Each has a colour of its name. */
+/** Each has a colour of its name. Those of a thread's time are named as in the JSON report. */
 export const PARTS = [
   { name: "python", title: "Python" },
+  { name: "builtin", title: "Built-in" },
   { name: "native", title: "Native" },
   { name: "system", title: "System" },
   { name: "gc", title: "Garbage collection" },
   { name: "unknown", title: "Unknown CPU time" },
-  { name: "gil", title: "Waiting for the GIL" },
-  { name: "core", title: "Waiting for a core" },
+  { name: "gil_wait", title: "Waiting for the GIL" },
+  { name: "core_wait", title: "Waiting for a core" },
   { name: "blocked", title: "Blocked" },
   { name: "stopped", title: "Stopped" },
   { name: "await", title: "Await" },

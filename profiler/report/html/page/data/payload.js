@@ -51,7 +51,7 @@
  * @property {boolean} hasDroppedNativeFrames The other profile of the comparison has none.
  * @property {number} unitUs Of the times in `samples`.
  * @property {number} windowUs Within which equal samples were summed, or 0.
- * @property {Packed} activities The parts for running and for waiting.
+ * @property {{running: string, waiting: string}[]} activities The names of their parts.
  * @property {boolean} hasActivities
  * @property {FileData[]} files
  * @property {[string, number, number, FrameKind, string?][]} functions Name, file, line, kind,
@@ -63,6 +63,7 @@
  * @property {ProcessData[]} processes
  * @property {RunData[]} runs
  * @property {Packed} threads Process, native id, start and count of samples.
+ * @property {string[]} threadNames
  * @property {Packed} samples Stack, activity and whether a label follows; CPU time; wall time.
  * @property {Record<"cpu" | "await" | "pythonBytes" | "nativeBytes", Packed>} spans What no sample
  *   holds: process, stack, label, activity, amount, start and length.
@@ -88,13 +89,22 @@
  */
 
 /**
+ * @typedef {object} Selection What the command kept of the profile.
+ * @property {number} process
+ * @property {string} label
+ * @property {string} thread
+ * @property {string} focus
+ * @property {boolean} hasSpan
+ */
+
+/**
  * @typedef {object} Payload
  * @property {string} metric
  * @property {boolean} showsAllFrames
  * @property {string} program
  * @property {number} startUnixUs
  * @property {number} profilerCpuUs
- * @property {{process: number, label: string, hasSpan: boolean}} selection What the command kept.
+ * @property {Selection} selection
  * @property {string} warnings One on each line.
  * @property {number} millicores That the run could use, or 0 if that is unknown.
  * @property {Finding[]} findings

@@ -84,9 +84,13 @@ export class Report {
     );
   }
 
-  /** @param {State} state */
-  hasChosenLabel(state) {
-    return state.label !== "" || this.payload.selection.label !== "";
+  /**
+   * Whether only some of the samples of any one time count.
+   * @param {State} state
+   */
+  picksSamples(state) {
+    const { label, thread, focus } = this.payload.selection;
+    return [state.label, label, thread, focus].some((name) => name !== "");
   }
 
   /**

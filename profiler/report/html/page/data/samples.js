@@ -9,6 +9,7 @@ import { unpack, unpackColumns } from "./payload.js";
  * @typedef {object} Thread
  * @property {number} process
  * @property {number} nativeId
+ * @property {string} name Empty if it is not known.
  * @property {number} startUs
  * @property {number} endUs
  * @property {number} typicalStack That of its longest sample.
@@ -25,8 +26,10 @@ const STACK_SCALE = 32;
  * @param {ProfileData} data
  */
 export function readActivities({ activities, hasActivities }) {
-  const [running, waiting] = unpackColumns(activities, 2).map((parts) => parts.subarray(1));
-  return { running: hasActivities ? running : running.fill(partNamed("cpu")), waiting };
+  return {
+    running: activities.map(({ running }) => partNamed(hasActivities ? running : "cpu")),
+    waiting: activities.map(({ waiting }) => partNamed(waiting)),
+  };
 }
 
 export class Samples {
@@ -51,6 +54,7 @@ export class Samples {
     this.threads = Array.from(counts.subarray(1), (size, i) => ({
       process: owners[i + 1],
       nativeId: nativeIds[i + 1],
+      name: data.threadNames[i] ?? "",
       startUs: starts[i + 1],
       endUs: starts[i + 1],
       typicalStack: 0,

@@ -13,6 +13,8 @@ function describeSelection({ payload: { selection }, profile }) {
   const kept = [
     selection.process !== 0 && `${formatProcess(profile.process(selection.process))} (--process)`,
     selection.label !== "" && `the label "${selection.label}" (--label)`,
+    selection.thread !== "" && `the thread "${selection.thread}" (--thread)`,
+    selection.focus !== "" && `what ran inside "${selection.focus}" (--focus)`,
     selection.hasSpan && `the time from ${formatRange(profile.span)}`,
   ].filter((words) => words !== false);
   return kept.length > 0 && `This file holds only ${ALL_OF.format(kept)}.`;

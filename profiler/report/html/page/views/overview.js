@@ -61,18 +61,18 @@ function figure(title, value, remark = "") {
  */
 function listFigures({ report, state }, figures) {
   const { elapsedUs, pausedUs, cpuUs, cores, processCount, peakBytes } = figures;
-  const isOfLabel = report.hasChosenLabel(state);
+  const picksSamples = report.picksSamples(state);
   const { namesProcesses, processes } = report.filter(state);
   const base = report.comparison({ ...state, metric: "cpu" })?.base;
   const baseElapsedUs =
-    base && !isOfLabel ? findElapsed(base.profile, base.filter).elapsedUs : undefined;
+    base && !picksSamples ? findElapsed(base.profile, base.filter).elapsedUs : undefined;
   /** @type {(now: number, before: number | undefined) => string} */
   const since = (now, before) => (before !== undefined ? formatChange(now - before, "cpu") : "");
   const timeTitle = state.range.length > 0 && !namesProcesses ? "Chosen time" : "Elapsed";
   const peakRemark = namesProcesses && processes.length > 1 ? "in one process" : "";
   return [
     figure(
-      isOfLabel ? "Under the label" : timeTitle,
+      picksSamples ? "Active" : timeTitle,
       formatTime(elapsedUs),
       since(elapsedUs, baseElapsedUs),
     ),

@@ -97,13 +97,16 @@ function listLanes({ report, state }, span) {
 }
 
 /**
- * A thread goes by its native library, or else by the function that it was started for.
+ * A thread goes by its name, else by its native library or the function that it was started for.
  * @param {Profile} profile
  * @param {Lane} lane
  */
 function nameLane(profile, { process, thread, isFirst }) {
   if (isFirst || !thread) {
     return formatProcess(process);
+  }
+  if (thread.name !== "") {
+    return thread.name;
   }
   const frames = profile.framesOf(process.creditMode, thread.typicalStack, true);
   const codes = frames.map((frame) => profile.codeAt(frame));
@@ -121,7 +124,7 @@ function describeLane(profile, { process, thread }) {
   const launch = formatLaunch(profile, process);
   const facts = [
     `pid ${process.pid} on ${process.host}`,
-    thread ? `thread ${thread.nativeId}` : formatUnprofiled([process]),
+    thread ? `thread ${thread.nativeId} ${thread.name}`.trim() : formatUnprofiled([process]),
     launch !== "" && `started at ${launch}`,
     process.death,
   ];
