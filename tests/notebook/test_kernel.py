@@ -1,6 +1,7 @@
 """The profpython kernel, its magic, and load() in a notebook."""
 
 import json
+import sys
 from html.parser import HTMLParser
 
 import pytest
@@ -146,3 +147,4 @@ def test_the_kernel_takes_the_launchers_options_and_refuses_wrong_ones(runner):
     runner.run([*command, "--prof-rate=200"], env=home).succeeded()
     kernel = json.loads((runner.base / "kernels/fast/kernel.json").read_text())
     assert "--prof-rate=200" in kernel["argv"]
+    assert f"--prof-python={sys.prefix}/bin/python" in kernel["argv"]

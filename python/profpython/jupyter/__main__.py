@@ -39,15 +39,22 @@ def _find_launcher() -> str:
     return sys.executable if is_running else find_command("profpython")
 
 
+def _find_interpreter() -> Path:
+    """The stock interpreter of this environment."""
+    is_venv = sys.prefix != sys.base_prefix
+    if os.name == "nt":
+        return Path(sys.prefix, "Scripts" if is_venv else "", "python.exe")
+    return Path(sys.prefix, "bin/python") if is_venv else Path(vars(sys)["_base_executable"])
+
+
 def _describe_kernel(launcher: str, options: list[str], display_name: str) -> dict[str, object]:
     kernel = ["-m", "ipykernel_launcher", "-f", "{connection_file}", "--ext=profpython"]
-    # A launcher outside the venv finds it by this, whatever Jupyter's own environment is.
-    venv = sys.prefix if sys.prefix != sys.base_prefix else ""
+    # Named, so that it does not depend on the environment in which Jupyter starts the kernel.
+    interpreter = f"--prof-python={_find_interpreter()}"
     return {
-        "argv": [launcher, "--prof-quiet", *options, *kernel],
+        "argv": [launcher, "--prof-quiet", interpreter, *options, *kernel],
         "display_name": display_name,
         "language": "python",
-        "env": {"VIRTUAL_ENV": venv},
         "metadata": {"debugger": True},
     }
 
