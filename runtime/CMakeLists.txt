@@ -16,6 +16,7 @@ add_library(profpython_runtime_logic STATIC
   accounting/thread_account.c
   accounting/tick_phase.c
   accounting/wait_filter.c
+  libraries/route_regex.c
   python/layout.c
   python/layout_table.c
   python/line_table.c
@@ -31,6 +32,11 @@ target_link_libraries(profpython_runtime_logic PUBLIC profpython_format)
 add_library(profpython_runtime OBJECT
   runtime.c
   hooks/${PROFPYTHON_PLATFORM}/thread_hooks.c
+  libraries/known_code.c
+  libraries/library_reader.c
+  libraries/request_reader.c
+  libraries/route_finder.c
+  libraries/template_reader.c
   python/activity_reader.c
   python/code_reader.c
   python/coroutine_reader.c
@@ -43,6 +49,7 @@ add_library(profpython_runtime OBJECT
   python/python_api.c
   python/python_build.c
   python/python_events.c
+  python/running_task.c
   python/string_reader.c
   python/task_lists.c
   python/task_reader.c
@@ -74,7 +81,7 @@ add_library(profpython_runtime OBJECT
   system/${PROFPYTHON_PLATFORM}/wait_word.c)
 find_package(Threads REQUIRED)
 target_link_libraries(profpython_runtime PUBLIC
-  profpython_runtime_base profpython_runtime_logic Threads::Threads ${CMAKE_DL_LIBS})
+  profpython_libraries profpython_runtime_base profpython_runtime_logic Threads::Threads ${CMAKE_DL_LIBS})
 add_subdirectory(native)
 include(${PROFPYTHON_PLATFORM}.cmake)
 

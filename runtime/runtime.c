@@ -5,6 +5,7 @@
 
 #include "profiler/system/clock.h"
 #include "runtime/hooks/hooks.h"
+#include "runtime/libraries/known_code.h"
 #include "runtime/memory/memory.h"
 #include "runtime/program_events.h"
 #include "runtime/python/activity_reader.h"
@@ -97,6 +98,7 @@ static void forget_code(uintptr_t code) {
     heap_forget_code(code);
     leave(state);
   }
+  known_code_forget(code);
 }
 
 static void begin_caller(struct runtime_state *state, struct sampled_thread *thread,

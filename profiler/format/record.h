@@ -49,6 +49,7 @@ enum {
 #define RECORD_NAME_PROCESS_EXIT "[process exit]"
 #define RECORD_NAME_PROFILER "[profiler]"
 #define RECORD_NAME_FRAMES_OMITTED "[frames omitted]"
+#define RECORD_NAME_TEMPLATE_PREFIX "<template" /* Of a function whose lines are a template's. */
 #define RECORD_NAME_COMPILED_LOOP "[compiled loop]"
 
 /* The numbers are part of the format. */
@@ -122,6 +123,13 @@ enum file_origin {
   FILE_ORIGIN_STDLIB = 2,
   FILE_ORIGIN_NATIVE = 3,        /* A library of machine code. */
   FILE_ORIGIN_LOCAL_PACKAGE = 4, /* Installed, but from the user's own project or folder. */
+};
+
+/* Who named a label. It stands as the line of the label's function. */
+enum label_origin {
+  LABEL_ORIGIN_PROGRAM = 0,
+  LABEL_ORIGIN_REQUEST = 1,
+  LABEL_ORIGIN_TASK = 2, /* Of a task queue. */
 };
 
 /* What a thread was doing at a stack. */

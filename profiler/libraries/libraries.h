@@ -1,6 +1,7 @@
 /* All that the profiler knows about particular libraries: which of their frames are plumbing, which
  * are a worker's loop or a step of parallel work, and which command lines give away the role of a
- * process. Supporting another library takes a few rows in libraries.c.
+ * process. Supporting another library takes a few rows in libraries.c, and in known_values.c for
+ * what the runtime is to read from its frames.
  *
  * This is constant data, with no dependency, so that the runtime can read it as the reports do. */
 #ifndef PROFPYTHON_LIBRARIES_LIBRARIES_H

@@ -8,7 +8,12 @@ static bool is_node_id(struct record_bytes name) {
   return offset != BYTES_NOT_FOUND && bytes_contain(bytes_first(name, offset), ".");
 }
 
-enum label_kind label_kind_of(struct record_bytes name) {
+enum label_kind label_kind_of(const struct profile *profile, uint32_t label) {
+  uint32_t origin = profile_function(profile, profile_stack(profile, label)->function)->line;
+  if (origin == LABEL_ORIGIN_REQUEST || origin == LABEL_ORIGIN_TASK) {
+    return origin == LABEL_ORIGIN_REQUEST ? LABEL_KIND_REQUEST : LABEL_KIND_TASK;
+  }
+  struct record_bytes name = label_name(profile, label);
   if (bytes_equal(name, "pytest collection")) {
     return LABEL_KIND_COLLECTION;
   }

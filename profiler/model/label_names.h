@@ -5,9 +5,11 @@
 
 #include "profiler/model/profile.h"
 
-/* python/profpython/pytest_plugin.py makes these. */
 enum label_kind {
-  LABEL_KIND_OWN,        /* The program's. */
+  LABEL_KIND_OWN,     /* The program's. */
+  LABEL_KIND_REQUEST, /* "GET /items/{id}". The runtime finds this and the next in frames. */
+  LABEL_KIND_TASK,    /* Of a task queue. */
+  /* python/profpython/pytest_plugin.py makes the rest. */
   LABEL_KIND_TEST,       /* "tests/test_a.py::test_b[1]": the test's body. */
   LABEL_KIND_SETUP,      /* "tests/test_a.py::test_b[1] (setup)", beside the test, not in it. */
   LABEL_KIND_TEARDOWN,   /* "tests/test_a.py::test_b[1] (teardown)" */
@@ -15,9 +17,9 @@ enum label_kind {
   LABEL_KIND_COLLECTION, /* "pytest collection" */
 };
 
-enum label_kind label_kind_of(struct record_bytes name);
-
-/* These two take a label that is not 0: its innermost name, and the label around that, or 0. */
+/* These three take a label that is not 0: the kind of its innermost name, that name, and the label
+ * around that, or 0. */
+enum label_kind label_kind_of(const struct profile *profile, uint32_t label);
 struct record_bytes label_name(const struct profile *profile, uint32_t label);
 uint32_t label_outer(const struct profile *profile, uint32_t label);
 

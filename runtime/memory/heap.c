@@ -2,6 +2,7 @@
 
 #include "profiler/format/hash.h"
 #include "profiler/system/clock.h"
+#include "runtime/libraries/library_reader.h"
 #include "runtime/memory/native_hooks.h"
 #include "runtime/program_events.h"
 #include "runtime/python/allocator_facts.h"
@@ -174,6 +175,7 @@ static uint32_t walk_to_site(struct heap *heap, uintptr_t thread_state, bool is_
   struct thread_state_hint hint = {.address = thread_state};
   lock_acquire(&sink->lock);
   frame_walker_walk(runtime_own_identity(), &hint, &heap->stack);
+  library_reader_read_code(&heap->stack);
   uint32_t known_count = sink->stream->stacks.function_count;
   uint32_t site = site_index_intern(&heap->index, sink, &heap->stack, is_native);
   if (sink->stream->stacks.function_count > known_count) {

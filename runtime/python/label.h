@@ -12,7 +12,8 @@ enum {
 struct label {
   const struct label *outer; /* Or NULL. */
   unsigned depth;            /* From 1. */
-  uint64_t key;              /* A hash of its name, and of the outer label's key. */
+  enum label_origin origin;
+  uint64_t key; /* A hash of its name, and of the outer label's key. */
   struct record_bytes name;
 };
 

@@ -146,7 +146,8 @@ struct python_layout {
     size_t size, log2_size, kind, entry_count, indices;
   } keys;
   struct {
-    size_t has_task_lists; /* True if each thread's state lists its tasks. */
+    size_t has_task_lists;           /* True if each thread's state lists its tasks. */
+    size_t running_task_before_list; /* There, the distance from its running task to that list. */
   } asyncio;
 
   uint8_t opcodes[UINT8_MAX + 1]; /* Each is an opcode_kind. */

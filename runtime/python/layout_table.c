@@ -18,6 +18,7 @@ const struct layout_column layout_columns[] = {
 const struct layout_row layout_rows[] = {
   /*                                     3.10  3.11  3.12  3.13 3.13t  3.14 3.14t  3.15 3.15t */
   VALUE(asyncio.has_task_lists,             0,    0,    0,    0,    0,    1,    1,    1,    1),
+  VALUE(asyncio.running_task_before_list,    0,    0,    0,    0,    0,    8,    8,   16,   16),
   VALUE(bytes.data,                        32,   32,   32,   32,   48,   32,   48,   32,   48),
   VALUE(c_function.self,                   24,   24,   24,   24,   40,   24,   40,   24,   40),
   VALUE(cell.content,                      16,   16,   16,   16,   32,   16,   32,   16,   32),

@@ -15,7 +15,11 @@ enum {
   RAW_STACK_MAX_FRAMES = 2 * RAW_STACK_END_FRAMES,
   RAW_STACK_MAX_ENTRIES = 256,
   RAW_STACK_WINDOW_BYTES = 16 * 1024, /* The usual size of the interpreter's stack chunks. */
+  RAW_STACK_MAX_LABELS = 6,
+  RAW_STACK_MAX_TEMPLATE_PLACES = 512,
   RAW_FRAME_CODE_UNIT_BYTES = 2,
+  RAW_LABEL_MAX_BYTES = 512,
+  RAW_TEMPLATES_TEXT_BYTES = 4096,
 };
 
 enum raw_stack_kind {
@@ -36,6 +40,28 @@ struct raw_entry {
   size_t depth;      /* The number of Python frames inside that call. */
 };
 
+/* The name of a request or a task, as read from a frame. */
+struct raw_label {
+  enum label_origin origin;
+  size_t size;
+  char text[RAW_LABEL_MAX_BYTES];
+};
+
+/* The place in a template that is shown instead of a frame's own. */
+struct raw_template_place {
+  uint16_t position;   /* Of the frame, in `frames`. */
+  uint16_t file_start; /* In the text. Without a size, the file is that of the frame's code. */
+  uint16_t file_size;
+  bool is_whole_template; /* Otherwise the frame's code is that of one part. */
+  uint32_t first_line;
+  uint32_t line;
+};
+
+struct raw_templates {
+  struct raw_template_place places[RAW_STACK_MAX_TEMPLATE_PLACES]; /* Innermost first. */
+  char text[RAW_TEMPLATES_TEXT_BYTES];
+};
+
 struct raw_stack {
   enum raw_stack_kind kind;
   enum activity activity;
@@ -48,8 +74,13 @@ struct raw_stack {
   const struct label *label;                       /* Or NULL. */
   uintptr_t thread_state; /* The address of the thread's PyThreadState, or 0. */
   size_t depth;           /* Counts the frames that were not kept, too. */
+  /* How much of `found_labels` and `templates` is in use. */
+  size_t found_label_count, template_count, template_text_size;
   struct raw_frame frames[RAW_STACK_MAX_FRAMES]; /* Innermost first; the outer half is a ring. */
   char window[RAW_STACK_WINDOW_BYTES]; /* Room for the walk, too much for a handler's stack. */
+  /* These two are library_reader's. The labels lie inside `label`, and come innermost first. */
+  struct raw_templates templates;
+  struct raw_label found_labels[RAW_STACK_MAX_LABELS];
 };
 
 static inline void raw_stack_clear(struct raw_stack *stack) {
@@ -62,6 +93,17 @@ static inline void raw_stack_clear(struct raw_stack *stack) {
   stack->called_pools = 0;
   stack->capture = NULL;
   stack->entry_count = 0;
+  stack->found_label_count = 0;
+  stack->template_count = 0;
+  stack->template_text_size = 0;
+}
+
+/* Adds as much as fits. */
+static inline void raw_label_add(struct raw_label *label, struct record_bytes text) {
+  size_t room = sizeof(label->text) - label->size;
+  size_t size = text.size < room ? text.size : room;
+  memcpy(label->text + label->size, text.data, size);
+  label->size += size;
 }
 
 static inline size_t raw_stack_position(size_t level) {

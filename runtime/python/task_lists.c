@@ -49,7 +49,7 @@ static uintptr_t next_thread(struct object_reader *reader, uintptr_t thread) {
                                                 : main + python_layout.interpreter.threads);
 }
 
-static uintptr_t list_head(uintptr_t thread) {
+uintptr_t task_lists_head(uintptr_t thread) {
   return thread + head_offset;
 }
 
@@ -62,8 +62,8 @@ static uint64_t hash_list_ends(struct object_reader *reader) {
   uint64_t hash = 0;
   uintptr_t thread = next_thread(reader, 0);
   for (size_t i = 0; thread != 0 && i < MAX_THREADS; i++) {
-    uintptr_t last = older_node(reader, list_head(thread));
-    if (last != list_head(thread)) {
+    uintptr_t last = older_node(reader, task_lists_head(thread));
+    if (last != task_lists_head(thread)) {
       hash = hash_add(hash_add(hash, last), older_node(reader, last));
     }
     thread = next_thread(reader, thread);
@@ -123,7 +123,7 @@ static struct task_listing list_tasks(struct object_reader *reader,
   struct walk walk = {.reader = reader, .listing.stamp = hash_list_ends(reader)};
   uintptr_t thread = next_thread(reader, 0);
   for (size_t i = 0; thread != 0 && i < MAX_THREADS && !walk.listing.is_torn; i++) {
-    walk.listing.is_torn = !walk_list(&walk, list_head(thread), visitor);
+    walk.listing.is_torn = !walk_list(&walk, task_lists_head(thread), visitor);
     thread = next_thread(reader, thread);
   }
   walk.listing.is_long = walk.listing.task_count > MAX_SHORT_LIST;

@@ -25,4 +25,7 @@ extern const struct task_store task_lists; /* Since 3.14. */
 /* Finds where a thread's state keeps its list. Call it with the GIL, before there is any task. */
 void task_lists_locate(void);
 
+/* The address of the head of the list in a thread's state. */
+uintptr_t task_lists_head(uintptr_t thread);
+
 #endif

@@ -1,11 +1,13 @@
 #include "runtime/sources/event_source.h"
 
 #include "profiler/system/clock.h"
+#include "runtime/libraries/library_reader.h"
 #include "runtime/python/frame_walker.h"
 
 static void walk_caller(const struct sampled_thread *thread, struct raw_stack *stack) {
   struct thread_state_hint hint = {0}; /* A signal handler may be using the thread's hints. */
   frame_walker_walk(&thread->identity, &hint, stack);
+  library_reader_read_own(stack);
 }
 
 void event_source_start_child(struct observation_queue *queue, const struct sampled_thread *thread,

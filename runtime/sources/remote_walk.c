@@ -1,6 +1,7 @@
 #include "runtime/sources/remote_walk.h"
 
 #include "profiler/format/hash.h"
+#include "runtime/libraries/library_reader.h"
 #include "runtime/python/frame_walker.h"
 #include "runtime/system/thread_probe.h"
 
@@ -11,7 +12,9 @@ enum {
 
 bool remote_walk_still(struct sampled_thread *thread, uint64_t cpu_ns, struct raw_stack *stack) {
   frame_walker_walk(&thread->identity, &thread->polls.hint, stack);
-  return thread_probe_cpu_ns(thread->identity.native_id) == cpu_ns;
+  uint32_t native_id = thread->identity.native_id;
+  return thread_probe_cpu_ns(native_id) == cpu_ns &&
+         (!library_reader_read_other(stack) || thread_probe_cpu_ns(native_id) == cpu_ns);
 }
 
 /* Leaves out the innermost instruction, which moves all the time. */
@@ -32,6 +35,7 @@ static bool walk_until_agreed(struct sampled_thread *thread, struct raw_stack *s
       return false;
     }
   }
+  (void)library_reader_read_other(stack);
   return true;
 }
 

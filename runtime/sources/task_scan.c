@@ -1,6 +1,7 @@
 #include "runtime/sources/task_scan.h"
 
 #include "profiler/system/clock.h"
+#include "runtime/libraries/library_reader.h"
 #include "runtime/python/label_reader.h"
 #include "runtime/python/task_reader.h"
 #include "runtime/stream/stack_table.h"
@@ -105,6 +106,7 @@ static void read_task(struct task_scan *scan, const struct task_scan_sink *sink,
   }
   if (is_suspended) {
     stack->label = label_reader_of_context(safe_memory_read, task_reader_context(reader, task->id));
+    library_reader_read_suspended(reader, stack);
     task->context = sink->intern(sink->owner, stack);
     task->is_suspended = task->context.stack != STACK_NONE;
   }

@@ -9,6 +9,7 @@ enum {
   NATIVE_ENTRIES = ENTRIES_PER_FRAME + 1,
   FUNCTION_FRAMES_OMITTED = STACK_NATIVE_THREAD + 1,
   START_RECORDS_MAX_BYTES = 256,
+  TEMPLATE_NAME_BYTES = 128,
   /* These keep the keys of different things apart. */
   SEED_FILE = 1,
   SEED_STACK = 2,
@@ -28,6 +29,7 @@ static const char *const fixed_names[] = {
 static size_t room_needed(const struct raw_stack *stack) {
   size_t frame_count = stack != NULL ? raw_stack_kept_count(stack) + 1 + stack->is_compiled : 0;
   frame_count += stack != NULL && stack->label != NULL ? stack->label->depth : 0;
+  frame_count += stack != NULL ? stack->found_label_count : 0;
   return frame_count * ENTRIES_PER_FRAME + NATIVE_ENTRIES + FUNCTION_FRAMES_OMITTED;
 }
 
@@ -74,32 +76,70 @@ static uint32_t intern_file(struct stack_table *table, struct outbox *outbox,
   return id != 0 ? id : define(table, outbox, key, &record, &table->file_count);
 }
 
+static struct record_bytes file_of_place(const struct raw_stack *stack,
+                                         const struct raw_template_place *place) {
+  return (struct record_bytes){stack->templates.text + place->file_start, place->file_size};
+}
+
+static uint64_t key_of_function(const struct cached_code *code, const struct raw_stack *stack,
+                                const struct raw_template_place *place) {
+  if (place == NULL) {
+    return code->function_key;
+  }
+  struct record_bytes file = file_of_place(stack, place);
+  return hash_bytes(hash_add(code->function_key, place->first_line), file.data, file.size);
+}
+
+/* "<template>", or with the end of the generated function's name, as in "<template macro>". */
+static struct record_bytes name_template(struct record_bytes function,
+                                         const struct raw_template_place *place,
+                                         char text[TEMPLATE_NAME_BYTES]) {
+  size_t size = strlen(RECORD_NAME_TEMPLATE_PREFIX);
+  memcpy(text, RECORD_NAME_TEMPLATE_PREFIX " ", size + 1);
+  size_t start = function.size;
+  while (start > 0 && function.data[start - 1] != '.') {
+    start--;
+  }
+  size_t rest = function.size - start;
+  if (!place->is_whole_template && size + rest + 2 <= TEMPLATE_NAME_BYTES) {
+    memcpy(text + size + 1, function.data + start, rest);
+    size += rest + 1;
+  }
+  text[size] = '>';
+  return (struct record_bytes){text, size + 1};
+}
+
 static uint32_t intern_function(struct stack_table *table, struct outbox *outbox,
-                                uintptr_t address) {
-  if (address == 0) {
+                                const struct raw_stack *stack, const struct stack_step *step) {
+  if (step->code == 0) {
     return FUNCTION_FRAMES_OMITTED;
   }
-  const struct cached_code *code = code_cache_find(&table->codes, address);
+  const struct cached_code *code = code_cache_find(&table->codes, step->code);
   if (code == NULL) {
     return 0;
   }
-  uint32_t id = sent_index_find(&table->sent, code->function_key);
+  const struct raw_template_place *place = step->place;
+  uint64_t key = key_of_function(code, stack, place);
+  uint32_t id = sent_index_find(&table->sent, key);
   if (id != 0 || !code_cache_read_names(&table->codes, code)) {
     return id;
   }
   task_registry_notice_path(table->codes.file.data, table->codes.file.size);
+  struct record_bytes file =
+      place != NULL && place->file_size > 0 ? file_of_place(stack, place) : table->codes.file;
+  char text[TEMPLATE_NAME_BYTES];
   struct record record = {
       .type = RECORD_FUNCTION,
-      .function = {.file = intern_file(table, outbox, table->codes.file, FILE_ORIGIN_USER),
-                   .line = (uint64_t)code->info.first_line,
-                   .name = table->codes.name,
+      .function = {.file = intern_file(table, outbox, file, FILE_ORIGIN_USER),
+                   .line = place != NULL ? place->first_line : (uint64_t)code->info.first_line,
+                   .name = place != NULL ? name_template(table->codes.name, place, text) : table->codes.name,
                    .fingerprint = code_cache_fingerprint(code),
                    .seen_us = clock_monotonic_us()},
   };
   if (record.function.file == 0) {
     return 0;
   }
-  return define(table, outbox, code->function_key, &record, &table->function_count);
+  return define(table, outbox, key, &record, &table->function_count);
 }
 
 static void add_step(struct stack_table *table, size_t *count, uintptr_t code, uint64_t frame_key,
@@ -109,12 +149,24 @@ static void add_step(struct stack_table *table, size_t *count, uintptr_t code, u
       .key = hash_add(parent_key, frame_key), .code = code, .line = line, .level = (uint32_t)level};
 }
 
+static void add_template_step(struct stack_table *table, size_t *count,
+                              const struct raw_stack *stack, const struct raw_template_place *place,
+                              size_t level) {
+  uintptr_t address = stack->frames[place->position].code;
+  const struct cached_code *code = code_cache_find(&table->codes, address);
+  uint64_t function_key = code != NULL ? key_of_function(code, stack, place) : 0;
+  add_step(table, count, address, hash_add(function_key, place->line), (int32_t)place->line, level);
+  table->steps[*count - 1].place = place;
+}
+
 /* Fills `steps`, outermost first. False if the stack is torn. */
 static bool find_steps(struct stack_table *table, const struct raw_stack *stack, size_t *count) {
   size_t frame_count = raw_stack_kept_count(stack);
   struct raw_frame known = {0};
   uint64_t frame_key = 0;
   int32_t line = CODE_LINE_FOREIGN;
+  const struct raw_template_place *places = stack->templates.places;
+  size_t place_count = stack->template_count;
   *count = 0;
   for (size_t i = 0; i < frame_count; i++) {
     if (i == RAW_STACK_END_FRAMES && stack->depth > frame_count) {
@@ -127,8 +179,14 @@ static bool find_steps(struct stack_table *table, const struct raw_stack *stack,
       frame_key = code ? hash_add(code->function_key, (uint64_t)line) : 0;
       known = frame;
     }
-    if (line >= 0) {
-      add_step(table, count, frame.code, frame_key, line, raw_stack_kept_level(stack, i));
+    size_t level = raw_stack_kept_level(stack, i);
+    bool is_template =
+        place_count > 0 && places[place_count - 1].position == raw_stack_position(level);
+    place_count -= is_template;
+    if (line >= 0 && is_template) {
+      add_template_step(table, count, stack, &places[place_count], level);
+    } else if (line >= 0) {
+      add_step(table, count, frame.code, frame_key, line, level);
     } else if (line == CODE_LINE_FOREIGN) {
       /* It may be a leftover, and the code at its address freed already. */
       code_cache_forget(&table->codes, frame.code);
@@ -142,7 +200,8 @@ static bool find_steps(struct stack_table *table, const struct raw_stack *stack,
 static uint32_t define_label(struct stack_table *table, struct outbox *outbox,
                              const struct label *label, uint32_t outer) {
   uint64_t key = hash_add(label->key, SEED_LABEL_NAME);
-  struct record name = {.type = RECORD_FUNCTION, .function.name = label->name};
+  struct record name = {.type = RECORD_FUNCTION,
+                        .function = {.line = label->origin, .name = label->name}};
   uint32_t function = sent_index_find(&table->sent, key);
   if (function == 0) {
     function = define(table, outbox, key, &name, &table->function_count);
@@ -167,8 +226,39 @@ static uint32_t intern_label(struct stack_table *table, struct outbox *outbox,
   return id;
 }
 
+static bool has_name(const struct label *label, struct record_bytes name) {
+  while (label != NULL &&
+         (label->name.size != name.size || memcmp(label->name.data, name.data, name.size) != 0)) {
+    label = label->outer;
+  }
+  return label != NULL;
+}
+
+/* The stack's own label, with those that were found in its frames inside it. */
+static uint32_t intern_labels(struct stack_table *table, struct outbox *outbox,
+                              const struct raw_stack *stack) {
+  struct label nested[RAW_STACK_MAX_LABELS];
+  const struct label *label = stack->label;
+  for (size_t i = stack->found_label_count; i-- > 0;) {
+    const struct raw_label *found = &stack->found_labels[i];
+    struct record_bytes name = {found->text, found->size};
+    unsigned depth = label != NULL ? label->depth + 1 : 1;
+    if (depth <= LABEL_MAX_DEPTH && !has_name(label, name)) {
+      uint64_t key = hash_add(label != NULL ? label->key : SEED_LABEL_NAME, found->origin);
+      nested[i] = (struct label){.outer = label,
+                                 .depth = depth,
+                                 .origin = found->origin,
+                                 .key = hash_bytes(key, name.data, name.size),
+                                 .name = name};
+      label = &nested[i];
+    }
+  }
+  return intern_label(table, outbox, label);
+}
+
 /* Defines the steps that are new. */
-static uint32_t intern_steps(struct stack_table *table, struct outbox *outbox, size_t count) {
+static uint32_t intern_steps(struct stack_table *table, struct outbox *outbox,
+                             const struct raw_stack *stack, size_t count) {
   const struct stack_step *last = &table->steps[count - 1];
   size_t known_count = count;
   uint32_t id = 0;
@@ -179,7 +269,7 @@ static uint32_t intern_steps(struct stack_table *table, struct outbox *outbox, s
   for (const struct stack_step *step = table->steps + known_count; step <= last; step++) {
     struct record record = {.type = RECORD_STACK,
                             .stack = {.parent = id,
-                                      .function = intern_function(table, outbox, step->code),
+                                      .function = intern_function(table, outbox, stack, step),
                                       .line = (uint64_t)step->line}};
     id = record.stack.function ? define(table, outbox, step->key, &record, &table->stack_count) : 0;
     if (id == 0) {
@@ -223,8 +313,8 @@ struct context stack_table_intern(struct stack_table *table, struct outbox *outb
     return context;
   }
   table->step_count = count;
-  context.label = intern_label(table, outbox, stack->label);
-  context.stack = intern_steps(table, outbox, count);
+  context.label = intern_labels(table, outbox, stack);
+  context.stack = intern_steps(table, outbox, stack, count);
   if (stack->is_compiled && context.stack != STACK_NOT_SAMPLED) {
     context.stack = mark_compiled(table, outbox, context.stack);
   }

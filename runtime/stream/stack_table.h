@@ -9,8 +9,9 @@
 #include "runtime/stream/sent_index.h"
 
 struct stack_step {
-  uint64_t key;   /* Of the stack from the outermost frame to this one. */
-  uintptr_t code; /* 0 stands for the frames omitted. */
+  uint64_t key;                           /* Of the stack from the outermost frame to this one. */
+  uintptr_t code;                         /* 0 stands for the frames omitted. */
+  const struct raw_template_place *place; /* Or NULL. */
   int32_t line;
   uint32_t level; /* As raw_stack_kept_level gives it. */
 };

@@ -219,6 +219,10 @@ void generator(void) {
   VALUE(generator.delegating, (uint8_t)FRAME_SUSPENDED);
 #endif
   VALUE(asyncio.has_task_lists, SINCE(14));
+#if SINCE(14)
+  VALUE(asyncio.running_task_before_list, offsetof(_PyThreadStateImpl, asyncio_tasks_head) -
+                                              offsetof(_PyThreadStateImpl, asyncio_running_task));
+#endif
 }
 
 void code(void) {

@@ -97,7 +97,7 @@ static void take_definition(struct source_function *function, struct record_byte
 struct source_function source_function_find(const struct source_text *text, uint32_t first_line,
                                             struct record_bytes name) {
   struct record_bytes whole = {text->data != NULL ? text->data : "", text->size};
-  if (bytes_equal(name, SOURCE_FUNCTION_MODULE)) {
+  if (bytes_equal(name, SOURCE_FUNCTION_MODULE) || bytes_start_with(name, RECORD_NAME_TEMPLATE_PREFIX)) {
     return (struct source_function){.is_there = true};
   }
   name = bytes_last_part(name, ".");

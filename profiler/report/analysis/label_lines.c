@@ -128,7 +128,7 @@ static void choose_line(const struct analysis *analysis, const struct account *a
     account++;
   }
   bool is_spread = account->best_amounts[LINE_INNERMOST] < account->amount / LARGE_SHARE_DIVISOR;
-  bool has_own_frame = total->kind != LABEL_KIND_OWN && total->kind != LABEL_KIND_COLLECTION &&
+  bool has_own_frame = total->kind >= LABEL_KIND_TEST && total->kind != LABEL_KIND_COLLECTION &&
                        !analysis->options->shows_all_frames;
   struct line_key best =
       account->best[is_spread && has_own_frame ? LINE_OUTERMOST : LINE_INNERMOST];

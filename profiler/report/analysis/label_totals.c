@@ -28,7 +28,7 @@ static bool add_amount(struct collector *collector, uint32_t label, enum measure
         return false;
       }
       totals->items[totals->count++] =
-          (struct label_total){.name = name, .kind = label_kind_of(profile_text(profile, name))};
+          (struct label_total){.name = name, .kind = label_kind_of(profile, label)};
       *position = (uint32_t)totals->count;
     }
     totals->items[*position - 1].of[measure] += amount;
@@ -72,6 +72,19 @@ static void add_own_wall(struct collector *collector, uint32_t id) {
   }
 }
 
+/* A request also lasts while its task is suspended. */
+static void add_request_awaits(struct collector *collector, uint32_t id) {
+  const struct profile *profile = collector->analysis->profile;
+  struct stack_amount next;
+  for (size_t position = 0;
+       analysis_next(collector->analysis, id, MEASURE_AWAIT, &position, &next);) {
+    for (uint32_t label = next.label; label != 0; label = label_outer(profile, label)) {
+      struct label_total *total = total_of(collector, label);
+      total->own_wall_us += total->kind == LABEL_KIND_REQUEST ? next.amount : 0;
+    }
+  }
+}
+
 static uint64_t rank_of(const struct label_total *total, enum measure measure) {
   return measure_is_threads_time(measure) ? total->own_wall_us : total->of[measure];
 }
@@ -109,6 +122,7 @@ bool label_totals_find(const struct analysis *analysis, struct label_totals *tot
   for (uint32_t id = 1; is_done && totals->count > 0 && id <= profile->process_count; id++) {
     if (analysis_counts_stacks(analysis, id)) {
       add_own_wall(&collector, id);
+      add_request_awaits(&collector, id);
     }
   }
   if (totals->count > 0) {

@@ -10,7 +10,7 @@ struct label_total {
   enum label_kind kind;
   uint64_t of[MEASURE_COUNT]; /* Whole measures only. With inner labels and idle time. */
   /* The wall time of the threads that set it, and not that of the processes started under it,
-   * which may idle long after. */
+   * which may idle long after. A request's includes its await time. */
   uint64_t own_wall_us;
   uint64_t rank;     /* In the report's measure. For CPU or wall time, its own wall time. */
   uint32_t function; /* Of the line that label_lines.h finds, or 0. */

@@ -24,11 +24,19 @@ static const struct column columns[] = {
 };
 
 static enum label_list list_of(enum label_kind kind) {
-  if (kind == LABEL_KIND_OWN) {
-    return LABEL_LIST_OWN;
+  switch (kind) {
+    case LABEL_KIND_OWN:
+      return LABEL_LIST_OWN;
+    case LABEL_KIND_REQUEST:
+      return LABEL_LIST_REQUESTS;
+    case LABEL_KIND_TASK:
+      return LABEL_LIST_TASKS;
+    case LABEL_KIND_FIXTURE:
+    case LABEL_KIND_COLLECTION:
+      return LABEL_LIST_FIXTURES;
+    default:
+      return LABEL_LIST_TESTS;
   }
-  return kind == LABEL_KIND_FIXTURE || kind == LABEL_KIND_COLLECTION ? LABEL_LIST_FIXTURES
-                                                                     : LABEL_LIST_TESTS;
 }
 
 static bool is_listed(const struct analysis *analysis, const struct label_total *total,
@@ -85,17 +93,18 @@ static void add_row(struct table *table, const struct analysis *analysis,
 
 void labels_view_write_list(const struct analysis *analysis, const struct label_totals *totals,
                             enum label_list list, size_t row_count, struct screen *screen) {
-  static const char *const headings[LABEL_LIST_COUNT] = {
-      [LABEL_LIST_OWN] = "Labels",
-      [LABEL_LIST_TESTS] = "Tests",
-      [LABEL_LIST_FIXTURES] = "Fixtures and collection",
+  static const struct {
+    const char *of_amounts, *of_time;
+  } headings[LABEL_LIST_COUNT] = {
+      [LABEL_LIST_OWN] = {"Labels", "Labels"},
+      [LABEL_LIST_REQUESTS] = {"Requests", "Slowest requests"},
+      [LABEL_LIST_TASKS] = {"Tasks", "Slowest tasks"},
+      [LABEL_LIST_TESTS] = {"Tests", "Slowest tests"},
+      [LABEL_LIST_FIXTURES] = {"Fixtures and collection", "Fixtures and collection"},
   };
-  view_write_heading(
-      screen,
-      list == LABEL_LIST_TESTS && measure_is_threads_time(analysis->measure) ? "Slowest tests"
-                                                                             : headings[list],
-      measure_is_threads_time(analysis->measure) ? "wall and CPU time"
-                                                 : phrase_measure(analysis->measure));
+  bool is_time = measure_is_threads_time(analysis->measure);
+  view_write_heading(screen, is_time ? headings[list].of_time : headings[list].of_amounts,
+                     is_time ? "wall and CPU time" : phrase_measure(analysis->measure));
   size_t name_width = screen->columns * NAME_PERCENT / 100;
   name_width = name_width > LEAST_NAME_WIDTH ? name_width : LEAST_NAME_WIDTH;
   struct table table = TABLE_OF(columns);
@@ -123,7 +132,8 @@ bool labels_view_write(const struct analysis *analysis, struct screen *screen) {
       screen, totals.count > 0 ? STYLE_FAINT : STYLE_PLAIN,
       totals.count > 0
           ? "Each has the line that explains it best. --label=NAME narrows any view to one."
-          : "There are no labels. They come from profpython.label(), and from pytest.");
+          : "There are no labels. They come from profpython.label(), pytest, web frameworks and "
+            "Celery.");
   free(totals.items);
   return is_done;
 }

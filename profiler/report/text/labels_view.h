@@ -1,5 +1,5 @@
-/* The lists of tests and labels, which the summary shares with their own view. Private to this
- * folder. */
+/* The lists of tests, requests, tasks and labels, which the summary shares with their own view.
+ * Private to this folder. */
 #ifndef PROFPYTHON_REPORT_TEXT_LABELS_VIEW_H
 #define PROFPYTHON_REPORT_TEXT_LABELS_VIEW_H
 
@@ -8,6 +8,8 @@
 
 enum label_list {
   LABEL_LIST_OWN,
+  LABEL_LIST_REQUESTS,
+  LABEL_LIST_TASKS,
   LABEL_LIST_TESTS,    /* With their setups and teardowns. */
   LABEL_LIST_FIXTURES, /* And collection. */
   LABEL_LIST_COUNT,

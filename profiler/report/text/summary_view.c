@@ -19,6 +19,8 @@ enum section {
   SECTION_PROCESSES,
   SECTION_LONE_PROCESS,
   SECTION_TESTS,
+  SECTION_REQUESTS,
+  SECTION_TASKS,
   SECTION_LABELS,
   SECTION_LEADING_WAITS, /* Of a program that mostly waits. */
   SECTION_FUNCTIONS,
@@ -30,19 +32,28 @@ enum section {
   SECTION_COUNT,
 };
 
+static const enum label_list label_lists[SECTION_COUNT] = {
+    [SECTION_TESTS] = LABEL_LIST_TESTS,
+    [SECTION_REQUESTS] = LABEL_LIST_REQUESTS,
+    [SECTION_TASKS] = LABEL_LIST_TASKS,
+    [SECTION_LABELS] = LABEL_LIST_OWN,
+};
+
 /* In this order, each section grows to this many rows, as far as they fit. The lines that are then
  * left are dealt out among the sections that have rows. */
 static const struct {
   enum section section;
   size_t row_count;
 } claims[] = {
-    {SECTION_LINES, 1},   {SECTION_FINDINGS, 1},  {SECTION_LEAKS, 1},
-    {SECTION_HOLDERS, 2}, {SECTION_TESTS, 3},     {SECTION_CALLS, 1},
-    {SECTION_TESTS, 5},   {SECTION_PROCESSES, 2}, {SECTION_LEADING_WAITS, 2},
-    {SECTION_LABELS, 2},  {SECTION_FUNCTIONS, 1}, {SECTION_LINES, 2},
-    {SECTION_CALLS, 3},   {SECTION_FUNCTIONS, 2}, {SECTION_FINDINGS, 2},
-    {SECTION_HOLDERS, 3}, {SECTION_LINES, 3},     {SECTION_WAITS, 1},
-    {SECTION_LINES, 4},   {SECTION_FUNCTIONS, 3}, {SECTION_LONE_PROCESS, 1},
+    {SECTION_LINES, 1},        {SECTION_FINDINGS, 1},      {SECTION_LEAKS, 1},
+    {SECTION_HOLDERS, 2},      {SECTION_TESTS, 3},         {SECTION_CALLS, 1},
+    {SECTION_REQUESTS, 3},     {SECTION_TASKS, 3},         {SECTION_TESTS, 5},
+    {SECTION_PROCESSES, 2},    {SECTION_LEADING_WAITS, 2}, {SECTION_LABELS, 2},
+    {SECTION_FUNCTIONS, 1},    {SECTION_LINES, 2},         {SECTION_CALLS, 3},
+    {SECTION_FUNCTIONS, 2},    {SECTION_FINDINGS, 2},      {SECTION_HOLDERS, 3},
+    {SECTION_LINES, 3},        {SECTION_REQUESTS, 5},      {SECTION_TASKS, 5},
+    {SECTION_WAITS, 1},        {SECTION_LINES, 4},         {SECTION_FUNCTIONS, 3},
+    {SECTION_LONE_PROCESS, 1},
 };
 
 struct plan {
@@ -69,9 +80,10 @@ static size_t count_wanted_rows(const struct summary *summary, enum section sect
     case SECTION_LONE_PROCESS:
       return is_lone ? 1 : 0;
     case SECTION_TESTS:
-      return labels_view_count(analysis, &summary->labels, LABEL_LIST_TESTS);
+    case SECTION_REQUESTS:
+    case SECTION_TASKS:
     case SECTION_LABELS:
-      return labels_view_count(analysis, &summary->labels, LABEL_LIST_OWN);
+      return labels_view_count(analysis, &summary->labels, label_lists[section]);
     case SECTION_LEADING_WAITS:
       return summary->mostly_waits ? summary->waits.count : 0;
     case SECTION_FUNCTIONS:
@@ -101,10 +113,10 @@ static void write_section(const struct summary *summary, enum section section, s
       summary_write_processes(summary, row_count, screen);
       break;
     case SECTION_TESTS:
-      labels_view_write_list(analysis, &summary->labels, LABEL_LIST_TESTS, row_count, screen);
-      break;
+    case SECTION_REQUESTS:
+    case SECTION_TASKS:
     case SECTION_LABELS:
-      labels_view_write_list(analysis, &summary->labels, LABEL_LIST_OWN, row_count, screen);
+      labels_view_write_list(analysis, &summary->labels, label_lists[section], row_count, screen);
       break;
     case SECTION_FUNCTIONS:
       summary_write_functions(summary, row_count, screen);

@@ -3,6 +3,7 @@
 #include <sys/resource.h>
 
 #include "profiler/format/hash.h"
+#include "runtime/libraries/library_reader.h"
 #include "runtime/native/library_table.h"
 #include "runtime/program_events.h"
 #include "runtime/python/frame_walker.h"
@@ -84,6 +85,7 @@ static enum call_match match_call(const struct sampled_thread *thread,
 static uint64_t walk(const struct thread_identity *thread, struct thread_state_hint *hint,
                      struct raw_stack *stack) {
   frame_walker_walk(thread, hint, stack);
+  library_reader_read_code(stack);
   uint64_t hash = 0;
   for (size_t i = 0; stack->kind == RAW_STACK_PYTHON && i < raw_stack_kept_count(stack); i++) {
     hash = hash_add(hash_add(hash, stack->frames[i].code), stack->frames[i].instruction);

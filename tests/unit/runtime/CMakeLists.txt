@@ -1,4 +1,4 @@
-foreach(name line_table raw_stack sample_batch)
+foreach(name line_table raw_stack route_regex sample_batch)
   profpython_add_unit_test(NAME test_${name} SOURCES test_${name}.c
     LIBRARIES profpython_runtime_logic)
 endforeach()

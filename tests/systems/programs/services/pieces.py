@@ -1,0 +1,17 @@
+"""Work that shows in a profile under a name of the caller's choice."""
+
+import time
+import types
+
+
+def _spin():
+    end = time.thread_time() + 0.05  # Five sampling intervals.
+    while time.thread_time() < end:
+        sum(range(1000))
+
+
+def work(phase, case):
+    """Works in a function that is named `piece_CASE_PHASE`."""
+    fields = [field for field in ("co_name", "co_qualname") if hasattr(_spin.__code__, field)]
+    code = _spin.__code__.replace(**dict.fromkeys(fields, f"piece_{case}_{phase}"))
+    types.FunctionType(code, globals())()
