@@ -60,6 +60,7 @@ add_library(profpython_runtime OBJECT
   python/value_reader.c
   sampler/sampler.c
   sink/sink.c
+  sink/thread_name.c
   sources/event_source.c
   sources/poll_source.c
   sources/remote_walk.c

@@ -1,5 +1,7 @@
 #include "runtime/sink/sink.h"
 
+#include "runtime/sink/thread_name.h"
+
 enum {
   TAIL_STEPS_PER_INTERVAL = 8
 };
@@ -24,7 +26,8 @@ void sink_start(struct sink *sink, uint64_t interval_us) {
                                            .sink = sink};
 }
 
-static bool announce(struct sink *sink, const struct sampled_thread *thread, uint64_t start_us) {
+static bool announce(struct sink *sink, struct sampled_thread *thread, uint64_t start_us) {
+  thread->naming = (struct thread_naming){.began_us = start_us};
   struct record record = {
       .type = RECORD_THREAD,
       .thread = {.owner = thread->slot,
@@ -90,6 +93,7 @@ static void take(struct sink *sink, struct sampled_thread *thread, struct observ
   if (!thread_account_observe(account, observation)) {
     return;
   }
+  thread_name_update(thread, observation->now, &sink->stream->outbox);
   poll_plan_update(&thread->plan, &sink->schedule, account, observation);
   uint64_t wanted_us = account->is_blocked ? observation->call.began_us : 0;
   thread->calls.wanted_began_us = wanted_us;

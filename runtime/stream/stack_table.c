@@ -132,7 +132,8 @@ static uint32_t intern_function(struct stack_table *table, struct outbox *outbox
       .type = RECORD_FUNCTION,
       .function = {.file = intern_file(table, outbox, file, FILE_ORIGIN_USER),
                    .line = place != NULL ? place->first_line : (uint64_t)code->info.first_line,
-                   .name = place != NULL ? name_template(table->codes.name, place, text) : table->codes.name,
+                   .name = place != NULL ? name_template(table->codes.name, place, text)
+                                         : table->codes.name,
                    .fingerprint = code_cache_fingerprint(code),
                    .seen_us = clock_monotonic_us()},
   };

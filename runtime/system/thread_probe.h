@@ -4,6 +4,7 @@
 #define PROFPYTHON_SYSTEM_THREAD_PROBE_H
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 #include "runtime/system/interruption.h"
@@ -21,6 +22,9 @@ struct interruption thread_probe_position(uint32_t native_id);
 
 /* Whether it is on a core or waiting for one. `guess` if that cannot be told. */
 bool thread_probe_is_runnable(uint32_t native_id, bool guess);
+
+/* Writes the name that the kernel has for it, not terminated. Returns its size, or 0. */
+size_t thread_probe_read_name(uint32_t native_id, char *name, size_t capacity);
 
 /* The address of the lock or condition on which it is blocked. 0 if none, or if that cannot be
  * told. */

@@ -57,6 +57,13 @@ struct thread_polls {
   uint64_t tail_cpu_us; /* The CPU clock, when it was last sent in a `tail` record. */
 };
 
+struct thread_naming {
+  uint64_t began_us;
+  struct clock_reading read; /* When its name was last looked for. */
+  uint64_t hash;             /* Of the name that was last sent, or 0. */
+  bool is_from_python;
+};
+
 struct sampled_thread {
   enum thread_phase phase;
   uint32_t slot;
@@ -68,6 +75,7 @@ struct sampled_thread {
   struct thread_account account;
   struct thread_timer timer;
   struct thread_calls calls;
+  struct thread_naming naming;
   struct thread_identity identity;
   struct thread_launch launch;
 };

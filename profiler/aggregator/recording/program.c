@@ -222,6 +222,16 @@ bool program_add_thread(struct program *program, const struct record_thread *thr
   return add_startup(program, &program->slots[slot]);
 }
 
+bool program_name_thread(struct program *program, const struct record_thread_name *name) {
+  const struct timeline *timeline = find_thread(program, name->thread);
+  if (timeline != NULL) {
+    struct record_bytes text = bytes_clip(name->name, CATALOG_MAX_NAME_BYTES);
+    add_record(program,
+               (struct record){.type = RECORD_THREAD_NAME, .thread_name = {timeline->id, text}});
+  }
+  return timeline != NULL;
+}
+
 bool program_add_sample(struct program *program, uint64_t slot, struct sample sample) {
   struct timeline *timeline = find_thread(program, slot);
   if (timeline == NULL || sample.cpu_us > max_cpu_us(program) ||

@@ -66,6 +66,7 @@ void program_reveal(struct program *program, const struct record_hello *hello);
 void program_resume(struct program *program);
 
 bool program_add_thread(struct program *program, const struct record_thread *thread);
+bool program_name_thread(struct program *program, const struct record_thread_name *name);
 bool program_add_sample(struct program *program, uint64_t slot, struct sample sample);
 bool program_set_tail(struct program *program, uint64_t slot, struct sample tail, uint64_t time_us);
 bool program_end_thread(struct program *program, uint64_t slot);

@@ -185,6 +185,8 @@ bool session_take(struct session *session, const struct record *record) {
       return true;
     case RECORD_THREAD:
       return program_add_thread(program, &record->thread);
+    case RECORD_THREAD_NAME:
+      return program_name_thread(program, &record->thread_name);
     case RECORD_SAMPLES:
       return take_samples(session, &record->samples);
     case RECORD_AWAITS:

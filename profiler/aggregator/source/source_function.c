@@ -60,8 +60,8 @@ static struct record_bytes take_keyword(struct record_bytes *code) {
                                                                             : record_text("");
 }
 
-/* The bracket that closes the parameters may be indented like the `def`. Comments and blank lines count
- * only if more of the body follows them. */
+/* The bracket that closes the parameters may be indented like the `def`. Comments and blank lines
+ * count only if more of the body follows them. */
 static void take_body(struct source_function *function, struct record_bytes *rest,
                       size_t indentation) {
   for (size_t count = function->line_count + 1; count <= MAX_LINES && rest->size > 0; count++) {
@@ -97,7 +97,8 @@ static void take_definition(struct source_function *function, struct record_byte
 struct source_function source_function_find(const struct source_text *text, uint32_t first_line,
                                             struct record_bytes name) {
   struct record_bytes whole = {text->data != NULL ? text->data : "", text->size};
-  if (bytes_equal(name, SOURCE_FUNCTION_MODULE) || bytes_start_with(name, RECORD_NAME_TEMPLATE_PREFIX)) {
+  if (bytes_equal(name, SOURCE_FUNCTION_MODULE) ||
+      bytes_start_with(name, RECORD_NAME_TEMPLATE_PREFIX)) {
     return (struct source_function){.is_there = true};
   }
   name = bytes_last_part(name, ".");

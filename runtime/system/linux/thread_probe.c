@@ -122,6 +122,18 @@ bool thread_probe_is_runnable(uint32_t native_id, bool guess) {
   return state != NULL ? *state == 'R' : guess;
 }
 
+size_t thread_probe_read_name(uint32_t native_id, char *name, size_t capacity) {
+  char text[TEXT_SIZE];
+  const char *start =
+      read_thread_file(native_id, THREAD_FILE_STAT, text) ? strchr(text, '(') : NULL;
+  const char *end = start != NULL ? strrchr(start++, ')') : NULL;
+  if (end == NULL || (size_t)(end - start) > capacity) {
+    return 0;
+  }
+  memcpy(name, start, (size_t)(end - start));
+  return (size_t)(end - start);
+}
+
 bool thread_probe_read_system_call(uint32_t native_id, char text[THREAD_PROBE_TEXT_SIZE]) {
   return read_thread_file(native_id, THREAD_FILE_SYSCALL, text);
 }

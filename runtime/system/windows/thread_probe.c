@@ -148,6 +148,14 @@ bool thread_probe_read_queued_us(uint32_t native_id, uint64_t *queued_us) {
   return thread != NULL;
 }
 
+/* GetThreadDescription takes the heap's lock, which the thread that is held may have. */
+size_t thread_probe_read_name(uint32_t native_id, char *name, size_t capacity) {
+  (void)native_id;
+  (void)name;
+  (void)capacity;
+  return 0;
+}
+
 /* Windows has no such count. */
 uint64_t thread_probe_own_block_count(void) {
   return 0;
