@@ -76,8 +76,9 @@ static void add_frames(struct stack_key *key, const void *state,
     known.chunk = (const void *)layout_word(state, python_layout.thread.chunk);
   }
   uintptr_t address = find_frame(&known, state, key);
-  for (size_t steps = 0;
-       steps < MAX_DEPTH && is_readable(&known, address, python_layout.frame.size, key); steps++) {
+  for (size_t steps = 0; address != 0 && steps < MAX_DEPTH &&
+                         is_readable(&known, address, python_layout.frame.size, key);
+       steps++) {
     struct frame frame = frame_reader_decode((const void *)address);
     if (frame.runs_code) {
       add_frame(key, frame.raw.code, frame.raw.instruction);
