@@ -169,6 +169,9 @@ const struct known_frame known_frames[] = {
     {"pytest", .kind = FRAME_PLUMBING},
     {"_pytest", .kind = FRAME_PLUMBING},
     {"pluggy", .kind = FRAME_PLUMBING},
+    {"tox", .kind = FRAME_PLUMBING},
+    {"pyproject_api", .kind = FRAME_PLUMBING},
+    {"nox", .kind = FRAME_PLUMBING},
     {"profpython", .kind = FRAME_PLUMBING},
 
     {"click.core", "invoke", .kind = FRAME_TASK_CALLER},
@@ -183,10 +186,8 @@ const struct known_frame known_frames[] = {
     {"flask", .runs_others_code = true},
     {"granian", .runs_others_code = true},
     {"hypercorn", .runs_others_code = true},
-    {"nox", .runs_others_code = true},
     {"rq", .runs_others_code = true},
     {"streamlit", .runs_others_code = true},
-    {"tox", .runs_others_code = true},
     {"waitress", .runs_others_code = true},
 
     {"asyncio.runners", "run", .event_loop_part = EVENT_LOOP_RUNS},

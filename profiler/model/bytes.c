@@ -12,6 +12,10 @@ struct record_bytes bytes_first(struct record_bytes bytes, size_t size) {
   return (struct record_bytes){bytes.data, size};
 }
 
+bool bytes_are_equal(struct record_bytes one, struct record_bytes other) {
+  return one.size == other.size && (one.size == 0 || memcmp(one.data, other.data, one.size) == 0);
+}
+
 bool bytes_equal(struct record_bytes bytes, const char *text) {
   return bytes.size == strlen(text) && bytes_start_with(bytes, text);
 }

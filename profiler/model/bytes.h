@@ -16,6 +16,7 @@
 struct record_bytes bytes_from(struct record_bytes bytes, size_t offset);
 struct record_bytes bytes_first(struct record_bytes bytes, size_t size);
 
+bool bytes_are_equal(struct record_bytes one, struct record_bytes other);
 bool bytes_equal(struct record_bytes bytes, const char *text);
 bool bytes_start_with(struct record_bytes bytes, const char *prefix);
 bool bytes_end_with(struct record_bytes bytes, const char *suffix);

@@ -75,15 +75,11 @@ static struct record_bytes take_last_part(struct record_bytes *text, const char 
   return part;
 }
 
-static bool are_equal(struct record_bytes one, struct record_bytes other) {
-  return one.size == other.size && memcmp(one.data, other.data, one.size) == 0;
-}
-
 /* Takes off the end of `wanted` the parts that `text` has in the same order, with any between. */
 static void take_matching_parts(struct record_bytes *wanted, struct record_bytes text) {
   while (wanted->size > 0 && text.size > 0) {
-    if (are_equal(take_last_part(&text, NAME_SEPARATORS),
-                  bytes_last_part(*wanted, NAME_SEPARATORS))) {
+    if (bytes_are_equal(take_last_part(&text, NAME_SEPARATORS),
+                        bytes_last_part(*wanted, NAME_SEPARATORS))) {
       take_last_part(wanted, NAME_SEPARATORS);
     }
   }
@@ -97,7 +93,7 @@ static bool is_focus(const struct profile *profile, uint32_t id) {
   struct record_bytes name = profile_function_name(profile, id);
   struct record_bytes last = take_last_part(&wanted, NAME_SEPARATORS);
   if (wanted.size == 0 || !is_number(last, function->line)) {
-    if (!are_equal(last, take_last_part(&name, NAME_SEPARATORS))) {
+    if (!bytes_are_equal(last, take_last_part(&name, NAME_SEPARATORS))) {
       return false;
     }
     take_matching_parts(&wanted, name);

@@ -87,8 +87,7 @@ static void take_definition(struct source_function *function, struct record_byte
     end_at(function, *rest, function->line_count + 1);
   }
   struct record_bytes word = take_word(&line.code);
-  function->is_there =
-      keyword.size > 0 && word.size == name.size && memcmp(word.data, name.data, name.size) == 0;
+  function->is_there = keyword.size > 0 && bytes_are_equal(word, name);
   if (function->is_there && bytes_equal(keyword, "def")) {
     take_body(function, rest, line.indentation);
   }

@@ -152,7 +152,8 @@ static bool names_native_thread(enum frame_kind kind, struct record_bytes name) 
 static bool is_private(struct record_bytes name) {
   struct record_bytes last = bytes_last_part(name, ".");
   struct record_bytes own_name = bytes_equal(last, "__call__") ? name : last;
-  return bytes_start_with(own_name, "_") && !bytes_start_with(own_name, "__");
+  bool is_special = bytes_start_with(own_name, "__") && bytes_end_with(own_name, "__");
+  return bytes_start_with(own_name, "_") && !is_special;
 }
 
 static bool is_anonymous(struct record_bytes name) {

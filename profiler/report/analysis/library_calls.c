@@ -6,6 +6,7 @@
 
 enum {
   MAX_CHAIN_LENGTH = 128, /* Of a stack with more public functions, the innermost count. */
+  SAME_AMOUNT_DIVISOR = 10,
   LEAST_KEPT_DIVISOR = 5, /* A function that keeps less of its amount only hands work on. */
 };
 
@@ -75,7 +76,8 @@ static void find_public_frames(struct finder *finder, const struct credit *credi
     const struct credit *credit = &credits[id];
     bool is_in_library = credit->owner_kind == OWNER_LIBRARY ||
                          (credit->owner_kind == OWNER_USER && credit->owner != id);
-    if (!is_in_library || credit->is_importing) {
+    bool is_focus = profile->selection.focus != NULL && profile_stack(profile, id)->parent == 0;
+    if (!is_in_library || credit->is_importing || is_focus) {
       finder->public_frames[id] = 0;
     } else if (is_public(finder, credit, id)) {
       finder->public_frames[id] = id;
@@ -206,16 +208,37 @@ static uint32_t find_best(const struct finder *finder) {
   return best;
 }
 
+static bool does_most_of(const struct finder *finder, const struct library_call *callee,
+                         const struct library_call *caller) {
+  return callee->caller != 0 && function_of(finder, callee->caller) == caller->function &&
+         callee->amount >= caller->amount - caller->amount / SAME_AMOUNT_DIVISOR;
+}
+
+/* Where functions call each other in turn, each may keep much of the same time. */
+static bool repeats_a_call(const struct finder *finder, const struct library_calls *calls,
+                           const struct library_call *call) {
+  for (size_t i = 0; i < calls->count; i++) {
+    if (does_most_of(finder, call, &calls->items[i]) ||
+        does_most_of(finder, &calls->items[i], call)) {
+      return true;
+    }
+  }
+  return false;
+}
+
 static void choose(struct finder *finder, struct library_calls *calls) {
   for (uint32_t id; calls->count < LIBRARY_CALLS_MAX_COUNT && (id = find_best(finder)) != 0;) {
     struct tally *tally = &finder->tallies[id];
-    calls->items[calls->count++] = (struct library_call){
+    struct library_call call = {
         .function = id,
         .amount = tally->amount,
         .caller = tally->largest_caller_amount > tally->amount / 2 ? tally->caller : 0,
         .is_called_by_user = tally->is_called_by_user,
     };
     *tally = (struct tally){0};
+    if (!repeats_a_call(finder, calls, &call)) {
+      calls->items[calls->count++] = call;
+    }
   }
 }
 

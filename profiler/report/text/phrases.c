@@ -186,6 +186,20 @@ static bool is_import(const struct indexed_function *callee) {
   return callee->kind == FRAME_IMPORTER || (callee->is_module && callee->kind != FRAME_COMMAND);
 }
 
+/* A package exports the functions of its private modules, and of those that are named after them.
+ */
+static struct record_bytes public_module(struct record_bytes module, struct record_bytes function) {
+  size_t private_part = bytes_find(module, "._");
+  module = private_part != BYTES_NOT_FOUND ? bytes_first(module, private_part) : module;
+  for (;;) {
+    struct record_bytes last = bytes_last_part(module, ".");
+    if (last.size == module.size || !bytes_are_equal(last, function)) {
+      return module;
+    }
+    module.size -= last.size + 1;
+  }
+}
+
 void phrase_callee(struct buffer *text, const struct analysis *analysis, uint32_t function) {
   const struct indexed_function *callee = &analysis->code.functions[function];
   struct record_bytes name = profile_function_name(analysis->profile, function);
@@ -199,8 +213,7 @@ void phrase_callee(struct buffer *text, const struct analysis *analysis, uint32_
   }
   struct record_bytes module = module_of(analysis, function);
   if (module.size > 0 && callee->kind != FRAME_NATIVE && !bytes_contain(name, ".")) {
-    size_t private_part = bytes_find(module, "._");
-    buffer_add(text, private_part != BYTES_NOT_FOUND ? bytes_first(module, private_part) : module);
+    buffer_add(text, public_module(module, name));
     buffer_add_text(text, ".");
   }
   add_name(text, name);

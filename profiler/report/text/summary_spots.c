@@ -11,7 +11,7 @@ enum {
 static const struct column function_columns[] = {
     {COLUMN_NUMBER, PHRASE_TIME_WIDTH, false},
     {COLUMN_NUMBER, PHRASE_SHARE_WIDTH, false},
-    {COLUMN_TEXT, 16, false},
+    {COLUMN_TEXT, 40, false},
     {COLUMN_PATH, 16, false},
     {COLUMN_REMARK, 60, false},
 };

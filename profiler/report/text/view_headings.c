@@ -1,5 +1,6 @@
 #include <inttypes.h>
 
+#include "profiler/model/bytes.h"
 #include "profiler/report/text/hosts.h"
 #include "profiler/report/text/parts.h"
 #include "profiler/report/text/phrases.h"
@@ -107,6 +108,11 @@ void view_write_split_heading(const struct analysis *analysis, struct screen *sc
                               const char *heading, enum measure measure) {
   struct buffer split = {0};
   parts_add_split(&split, measure, &analysis->sums);
+  /* The smallest parts come last, and give way where the line is short. */
+  size_t used = strlen(heading) + strlen(", ") + strlen(phrase_measure(measure)) + strlen(": ");
+  while (used + split.size > screen->columns && bytes_contain(buffer_bytes(&split), ",")) {
+    split.size -= bytes_last_part(buffer_bytes(&split), ",").size + 1;
+  }
   view_write_remarked_heading(screen, heading, measure, &split);
 }
 

@@ -69,6 +69,26 @@ static void summary_names_the_call_at_which_a_librarys_time_divides(void **state
   free(draft.data);
 }
 
+static void calls_are_listed_once_and_by_their_public_names(void **state) {
+  (void)state;
+  struct draft draft = begin();
+  const char *const tails[] = {PACKAGE("math/reduce/reduce.py:reduce:1"),
+                               PACKAGE("math/rules.py:Rule.__apply:1")};
+  for (size_t i = 0; i < COUNT_OF(tails); i++) {
+    uint64_t stack = draft_stack(&draft, 0,
+                                 APP("main:2") PACKAGE("math/api.py:solve:1")
+                                     PACKAGE("math/reduce/reduce.py:reduce:1")
+                                         PACKAGE("math/rules.py:Rule.match:1"));
+    stack = draft_stack(&draft, stack, tails[i]);
+    draft_sample(&draft, 1, stack, (2 - i) * SECOND, (2 - i) * SECOND);
+  }
+  draft_end(&draft, 3 * SECOND);
+  const char *text = assert_line(render(&draft, summary), "Inside libraries");
+  assert_line(text, "100%  math.reduce  from solve");
+  assert_lacks(text, "Rule");
+  free(draft.data);
+}
+
 static void call_that_a_line_already_names_is_not_listed_again(void **state) {
   (void)state;
   struct draft draft = begin();
@@ -176,6 +196,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(middleware_hands_a_request_on_to_the_framework),
       cmocka_unit_test(summary_names_the_call_at_which_a_librarys_time_divides),
+      cmocka_unit_test(calls_are_listed_once_and_by_their_public_names),
       cmocka_unit_test(call_that_a_line_already_names_is_not_listed_again),
       cmocka_unit_test(time_at_the_call_of_a_task_is_the_tasks_if_it_is_native),
       cmocka_unit_test(native_frames_name_a_compiled_task),
