@@ -64,11 +64,11 @@ struct known_frame {
   enum frame_kind kind;
   enum step step;
   enum event_loop_part event_loop_part;
+  /* The user who runs this package as a command is not its author. That holds for all plumbing. */
+  bool runs_others_code;
   const char *role; /* Of a process whose main thread runs it. */
   /* The role of the processes that it starts. Of several on one stack, the outermost counts. */
   const char *started_role;
-  /* The user who runs this package as a command is not its author. That holds for all plumbing. */
-  bool runs_others_code;
 };
 
 enum command_kind {

@@ -81,7 +81,7 @@ static void skip_until(struct parser *parser, const char *characters) {
 static void skip_space_and_comments(struct parser *parser) {
   skip_any_of(parser, " \t\r\n");
   while (take(parser, "#")) {
-    skip_until(parser, "\n");
+    skip_until(parser, "\r\n");
     skip_any_of(parser, " \t\r\n");
   }
 }

@@ -6,19 +6,21 @@ import pytest
 from harness import SCENARIOS, program, wait_until
 
 CASES = program("source_cases")
-# Long enough to be sampled, and `burn` is a library, so that its time goes to the line that calls it.
 VARIABLES = {"PYTHONPATH": SCENARIOS, "WORK_PIECE_S": 0.06}
 TOOL = "from _truth import spin\ndef main():\n    spin(0.06)  # in the tool\n"
 
 
 def lines_view(runner, *options, **settings):
+    """With _truth as a library, its time goes to the line that calls it."""
     arguments = (runner.profile, "--view=lines", "--library=_truth", *options)
     return runner.run_reporter(*arguments, env={"COLUMNS": 200}, **settings).succeeded().stdout
 
 
 def texts_of_work(runner):
     """What is shown for the line of each function `work`."""
-    return sorted(re.findall(r" work  .*\n.*% +3(?:  (burn.*?|.*?)(?:  in .*)?)?\n", lines_view(runner)))
+    return sorted(
+        re.findall(r" work  .*\n.*% +3(?:  (burn.*?|.*?)(?:  in .*)?)?\n", lines_view(runner))
+    )
 
 
 @pytest.mark.parametrize(

@@ -7,10 +7,10 @@
 #define SOURCE_FUNCTION_MODULE "<module>"
 
 struct source_function {
-  bool is_there; /* Else the code was not compiled from this text. */
+  bool is_there;        /* Else the code was not compiled from this text. */
   bool needs_more_text; /* The search has met the end of a text that is not the whole file. */
-  /* From its first line to the end of its indented body. Of a class, a lambda or a comprehension only
-   * the first line, and of a module nothing. */
+  /* From its first line to the end of its indented body. Of a class, a lambda or a comprehension
+   * only the first line, and of a module nothing. */
   struct record_bytes text;
   size_t line_count;
 };

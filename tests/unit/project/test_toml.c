@@ -19,11 +19,12 @@ static void values_are_found_however_they_are_written(void **state) {
       "[tool.t]\nown = [\"a\", \"b\"]",
       "\xef\xbb\xbf[tool.t]\r\nown = [\r\n  'a', # \"c\"\r\n  'b',\r\n]\r\n",
       "[ \"tool\" . 't' ] # note\n'own'=[\"\"\"\\\n  a\"\"\",\"\\u0062\"]\n",
+      "[tool.t]\r# note\rown = [\"a\", \"b\"]\r",
       "[tool]\nt.own = ['a', '''\nb''']\n",
       "tool = {x = {y = [1, [2, {}]]}, t = {own = ['a', 'b']}, z = []}\n",
-      "[x]\ny = \"\"\"\n[tool.t]\nown = [\"c\"]\\\"\"\"\"\"\"\nday = 1979-05-27 07:32:00Z\n"
-      "[\"tool.t\"]\nown = 'c'\n[tool.tt]\nown = 'c'\n[[tool.u]]\nz = ['[', \"#\"]\n"
-      "[tool.t]\nown = ['a', 'b']\n[other]\nown = 'c'\n",
+      ("[x]\ny = \"\"\"\n[tool.t]\nown = [\"c\"]\\\"\"\"\"\"\"\nday = 1979-05-27 07:32:00Z\n"
+       "[\"tool.t\"]\nown = 'c'\n[tool.tt]\nown = 'c'\n[[tool.u]]\nz = ['[', \"#\"]\n"
+       "[tool.t]\nown = ['a', 'b']\n[other]\nown = 'c'\n"),
   };
   for (size_t i = 0; i < COUNT_OF(documents); i++) {
     char found[FOUND_SIZE] = "";
