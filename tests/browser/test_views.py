@@ -32,7 +32,7 @@ def test_overview_of_a_program_that_mostly_waits_says_where(visit, pool_html):
 def test_plot_shows_the_busy_cores_at_each_time(visit, pool_html):
     report = visit(pool_html)
     plot = "Busy cores over time"
-    assert report.tooltip_at(plot, 0.2, 50)[0].startswith("1.0 cores busy at 0.6")
+    assert report.tooltip_at(plot, 0.21, 50)[0].startswith("1.0 cores busy at 0.6")
     assert report.tooltip_at(plot, 0.8, 50)[1:] == ["Native", "2.00"]
     assert report.has_color(plot, 0.8, 40, "native")
     assert not report.has_color(plot, 0.2, 40, "python")

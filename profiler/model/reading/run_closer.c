@@ -161,6 +161,7 @@ static enum profile_error add_unseen_process(struct run_loader *loader, uint64_t
       .parent = loader->earlier_process_count + 1,
       .origin = PROCESS_ORIGIN_SPAWN,
       .kind = PROCESS_KIND_UNSEEN,
+      .is_left_out = cpu_us == 0,
       .obstacle = OBSTACLE_BRIEF,
       .has_ended = true,
       .start_unix_us = run->start_unix_us,
@@ -189,9 +190,8 @@ static enum profile_error add_unseen_time(struct run_loader *loader) {
   uint64_t unseen_us = unseen_time_us(accounts, loader->process_count);
   uint64_t counted_us = time_window_scale(unseen_us, children.part, children.whole);
   free(accounts);
-  return counted_us > 0 && is_notable(unseen_us, LEAST_UNSEEN_US, seen_us)
-             ? add_unseen_process(loader, counted_us)
-             : PROFILE_OK;
+  return is_notable(unseen_us, LEAST_UNSEEN_US, seen_us) ? add_unseen_process(loader, counted_us)
+                                                         : PROFILE_OK;
 }
 
 enum profile_error run_loader_finish(struct run_loader *loader, bool is_complete) {
