@@ -25,7 +25,7 @@ struct repeat {
 
 /* A group that the search is inside. */
 struct group {
-  const char *body; /* NULL if the search cannot handle this group. */
+  const char *body;
   struct repeat repeat;
   size_t count;
   size_t began; /* Where in the path its latest round did. */
@@ -117,6 +117,15 @@ static bool fits_atom(struct search *search, const char *atom, const char *end, 
   return *atom == '.' || (unsigned char)*atom == character;
 }
 
+static size_t count_fits(struct search *search, const char *atom, size_t most, size_t at) {
+  const char *end = skip_atom(atom);
+  size_t count = 0;
+  while (count < most && fits_atom(search, atom, end, at + count)) {
+    count++;
+  }
+  return count;
+}
+
 static size_t take_count(const char **regex, size_t otherwise) {
   size_t count = is_digit((unsigned char)**regex) ? 0 : otherwise;
   for (; is_digit((unsigned char)**regex) && count <= MAX_COUNT; (*regex)++) {
@@ -157,9 +166,8 @@ static struct group open_group(struct search *search, const char *regex) {
   while (*end == '|') {
     end = skip_alternative(end + 1);
   }
-  return *body != '?' && *end == ')'
-             ? (struct group){.body = body, .repeat = read_repeat(search, end + 1)}
-             : (struct group){0};
+  search->is_unsure |= *body == '?' || *end != ')';
+  return (struct group){.body = body, .repeat = read_repeat(search, end + (*end == ')'))};
 }
 
 /* NOLINTBEGIN(misc-no-recursion): MAX_DEPTH bounds it. */
@@ -189,7 +197,7 @@ static bool match_sequence(struct search *search, const char *regex, size_t at,
     if (*regex == '(') {
       struct group inner = open_group(search, regex);
       inner.outer = group;
-      return inner.body != NULL ? match_group(search, inner, at) : give_up(search);
+      return match_group(search, inner, at);
     }
     const char *end = skip_atom(regex);
     if (*regex == '^' || is_end_anchor(regex)) {
@@ -200,10 +208,7 @@ static bool match_sequence(struct search *search, const char *regex, size_t at,
       continue;
     }
     struct repeat repeat = read_repeat(search, end);
-    size_t count = 0;
-    while (count < repeat.most && fits_atom(search, regex, end, at + count)) {
-      count++;
-    }
+    size_t count = count_fits(search, regex, repeat.most, at);
     for (; count > repeat.least; count--) {
       if (match(search, repeat.after, at + count, group)) {
         return true;

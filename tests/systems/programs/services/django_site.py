@@ -1,5 +1,7 @@
 """Each request works before it is routed, in its view, and after that."""
 
+import asyncio
+
 import django
 from asgiref.sync import sync_to_async
 from django.conf import settings
@@ -7,7 +9,7 @@ from django.core.asgi import get_asgi_application
 from django.core.wsgi import get_wsgi_application
 from django.http import HttpResponse, StreamingHttpResponse
 from django.urls import include, path, re_path
-from pieces import work
+from pieces import work, work_for_loop
 
 settings.configure(
     ALLOWED_HOSTS=["*"], ROOT_URLCONF=__name__, MIDDLEWARE=[f"{__name__}.middleware"]
@@ -31,7 +33,8 @@ def view(request, **_):
 
 
 async def async_view(request):
-    await sync_to_async(work, thread_sensitive=False)("handler", request.GET["case"])
+    loop = asyncio.get_running_loop()
+    await sync_to_async(work_for_loop, thread_sensitive=False)(loop, request.GET["case"])
     return HttpResponse()
 
 

@@ -2,9 +2,10 @@
 
 import asyncio
 
+from anyio import from_thread
 from fastapi import APIRouter, FastAPI, Request
 from fastapi.responses import Response, StreamingResponse
-from pieces import work
+from pieces import work, work_for_loop
 from starlette.applications import Starlette
 from starlette.routing import Route
 
@@ -30,12 +31,12 @@ async def handler(request: Request):
 
 @asgi.post("/items/{rest:path}")
 def handler_in_pool(case: str):
-    work("handler", case)
+    work_for_loop(from_thread.run_sync(asyncio.get_running_loop), case)
 
 
 @asgi.get("/to-thread")
 async def handler_with_thread(case: str):
-    await asyncio.to_thread(work, "handler", case)
+    await asyncio.to_thread(work_for_loop, asyncio.get_running_loop(), case)
 
 
 @asgi.get("/gather")
@@ -48,7 +49,8 @@ async def handler_with_children(case: str):
 
 @asgi.get("/stream")
 async def streaming_handler(case: str):
-    return StreamingResponse(str(work("handler", case)) for _ in range(1))
+    loop = asyncio.get_running_loop()
+    return StreamingResponse(str(work_for_loop(loop, case)) for _ in range(1))
 
 
 @asgi.get("/forever")
