@@ -52,9 +52,11 @@ static void extend_table(const struct frozen_module *modules, size_t count,
 }
 
 /* Bytecode differs between versions, so each process must compile its own. To keep that cheap, it
- * compiles a bare exec(), and then puts the source in the place of its argument. */
+ * compiles a bare exec(), and then puts the source in the place of its argument. That must not be
+ * the empty string, which 3.15 loads without the table of constants. */
 static PyObject *wrap_source(const char *source) {
-  PyObject *stub = python.Py_CompileString("exec('')", "<frozen profpython>", PYTHON_FILE_INPUT);
+  PyObject *stub =
+      python.Py_CompileString("exec('source')", "<frozen profpython>", PYTHON_FILE_INPUT);
   PyObject *replace = stub != NULL ? python.PyObject_GetAttrString(stub, "replace") : NULL;
   PyObject *arguments = python.PyTuple_New(0);
   PyObject *keywords = python.Py_BuildValue("{s(ys)}", "co_consts", source, NULL);
