@@ -38,12 +38,17 @@ add_library(profpython_runtime OBJECT
   libraries/route_finder.c
   libraries/template_reader.c
   python/activity_reader.c
+  python/asyncio_tasks.c
   python/code_reader.c
   python/coroutine_reader.c
   python/dict_reader.c
   python/entry_reader.c
   python/frame_walker.c
   python/gil_reader.c
+  python/greenlet_reader.c
+  python/greenlet_stack.c
+  python/greenlet_tasks.c
+  python/greenlet_watch.c
   python/jit_reader.c
   python/object_reader.c
   python/python_api.c
@@ -51,11 +56,12 @@ add_library(profpython_runtime OBJECT
   python/python_events.c
   python/running_task.c
   python/string_reader.c
+  python/task_library.c
   python/task_lists.c
-  python/task_reader.c
   python/task_registry.c
   python/task_set.c
   python/thread_state.c
+  python/trio_tasks.c
   python/value_path.c
   python/value_reader.c
   sampler/sampler.c

@@ -9,6 +9,7 @@
 #include "runtime/memory/memory.h"
 #include "runtime/program_events.h"
 #include "runtime/python/activity_reader.h"
+#include "runtime/python/greenlet_watch.h"
 #include "runtime/python/python_build.h"
 #include "runtime/python/python_events.h"
 #include "runtime/python/task_registry.h"
@@ -167,6 +168,7 @@ static void start_in_fork(void) {
   native_sampling_discard(&inherited_state->native);
   pages_free(inherited_state, sizeof(*inherited_state));
   inherited_state = NULL;
+  greenlet_watch_follow_fork();
   struct runtime_state *state = pages_allocate(sizeof(*state));
   if (state != NULL) {
     settings.is_root = false;

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 
 class label(Label):
-    """Names the work of this thread or asyncio task, and of the processes that it starts.
+    """Names the work of this thread, task or greenlet, and of the processes that it starts.
 
     Use it as `with label("load"):`, or as `@label("load")` on a function, a coroutine function or a
     generator function. Labels nest. One object may be used by any number of threads at once.

@@ -122,6 +122,10 @@ struct await_plan await_policy_plan(const struct await_policy *policy, enum awai
                              .reuses_listing = reuses_listing};
 }
 
+size_t await_policy_share(struct await_plan plan, size_t kind_count, size_t task_count) {
+  return kind_count > 0 ? most(plan.read_count * kind_count / task_count, LEAST_READ_COUNT) : 0;
+}
+
 /* A stalled core can make one scan look a hundred times as costly as the next will be. */
 static uint64_t updated_cost(uint64_t expected, uint64_t measured) {
   return (expected + least(measured, MOST_COST_GROWTH * expected)) / 2 + 1;
@@ -138,8 +142,8 @@ static void learn_costs(struct await_policy *policy, const struct await_scan_res
 }
 
 void await_policy_finish_scan(struct await_policy *policy, struct await_account *account,
-                              const struct await_choice *choice, struct await_plan plan,
-                              const struct await_scan_result *result) {
+                              const struct await_choice *choices, size_t choice_count,
+                              struct await_plan plan, const struct await_scan_result *result) {
   policy->credit_us -=
       least(result->long_listing_cost_us + result->reading_cost_us, policy->credit_us);
   if (result->is_torn) {
@@ -151,7 +155,9 @@ void await_policy_finish_scan(struct await_policy *policy, struct await_account 
   policy->listed_us = plan.reuses_listing ? policy->listed_us : policy->observed_us;
   policy->wants_scan = plan.reuses_listing || plan.read_count < full_read_count(policy);
   await_account_begin_scan(account, policy->changed_us);
-  await_choice_add_to(choice, account);
+  for (size_t i = 0; i < choice_count; i++) {
+    await_choice_add_to(&choices[i], account);
+  }
   await_account_charge(account, policy->observed_us);
 }
 

@@ -1,4 +1,4 @@
-/* Decides when asyncio's tasks are scanned, and how many of them a scan reads.
+/* Decides when suspended tasks are scanned, and how many of them a scan reads.
  *
  * A scan lists the tasks, then reads some. Scans may take a fixed share of the time. Where that
  * does not pay for reading every task often, a scan reads fewer rather than coming later: the
@@ -62,11 +62,15 @@ bool await_policy_observe(struct await_policy *policy, struct await_account *acc
 /* The scan that can be afforded at the last observation. */
 struct await_plan await_policy_plan(const struct await_policy *policy, enum await_listing listing);
 
+/* How many of the tasks that a scan reads are to be of a kind that has `kind_count` of all
+ * `task_count`. A rare kind gets more than its share. */
+size_t await_policy_share(struct await_plan plan, size_t kind_count, size_t task_count);
+
 /* Takes in a scan that followed the last observation, and charges `account` up to that observation
- * with the tasks of `choice`. */
+ * with the tasks of `choices`, of which each kind of task has one. */
 void await_policy_finish_scan(struct await_policy *policy, struct await_account *account,
-                              const struct await_choice *choice, struct await_plan plan,
-                              const struct await_scan_result *result);
+                              const struct await_choice *choices, size_t choice_count,
+                              struct await_plan plan, const struct await_scan_result *result);
 
 /* The time until the next observation, or UINT64_MAX if there is no task to need one. */
 uint64_t await_policy_delay_us(const struct await_policy *policy, uint64_t interval_us);

@@ -7,7 +7,7 @@
 #include "runtime/python/gil_reader.h"
 #include "runtime/python/running_task.h"
 #include "runtime/python/string_reader.h"
-#include "runtime/python/task_reader.h"
+#include "runtime/python/task_kind.h"
 
 enum {
   CONFIRMED_SLOTS = 512,
@@ -113,13 +113,14 @@ static void read_frames(struct reading *reading) {
 /* Looks for a request in the frames of the tasks that wait for `future`. Those frames borrow the
  * room after the stack's own. */
 static void read_waiting_tasks(struct reading *reading, uintptr_t future) {
+  const struct task_kind *kind = &asyncio_set_tasks;
   struct raw_stack *stack = reading->stack;
   size_t depth = stack->depth;
   for (size_t i = 0;
        future != 0 && i < MAX_ANCESTORS && depth < RAW_STACK_END_FRAMES &&
-       !reading->has_met_request && (future = task_reader_parent(reading->reader, future)) != 0;
+       !reading->has_met_request && (future = kind->parent(reading->reader, future)) != 0;
        i++) {
-    (void)task_reader_add_frames(reading->reader, future, stack);
+    (void)kind->add_frames(reading->reader, future, stack);
     for (size_t position = depth; position < stack->depth; position++) {
       const struct known_value *row = known_code_find(reading->reader, stack->frames[position]);
       if (row != NULL && row->kind == VALUE_REQUEST) {

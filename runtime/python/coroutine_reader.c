@@ -1,6 +1,13 @@
 #include "runtime/python/coroutine_reader.h"
 
 #include "runtime/python/frame_reader.h"
+#include "runtime/python/task_library.h"
+
+struct coroutine {
+  struct raw_frame frame;
+  bool is_suspended; /* False if it is running. */
+  uintptr_t awaited; /* The object that it awaits, or 0. */
+};
 
 /* Coroutines, generators and asynchronous generators have the same layout. */
 static bool is_generator(struct object_reader *reader, uintptr_t object) {
@@ -61,8 +68,37 @@ static bool read_generator(struct object_reader *reader, uintptr_t generator,
   return coroutine->is_suspended || state == layout->generator.executing;
 }
 
-bool coroutine_reader_read(struct object_reader *reader, uintptr_t object,
-                           struct coroutine *coroutine) {
+/* Takes a coroutine, a generator of either kind, or what wraps one to be awaited. False for
+ * anything else, and for one that has not begun or has ended. */
+static bool read_link(struct object_reader *reader, uintptr_t object, struct coroutine *coroutine) {
   uintptr_t generator = object != 0 ? unwrap(reader, object) : 0;
   return is_generator(reader, generator) && read_generator(reader, generator, coroutine);
+}
+
+static void reverse(struct raw_frame *frames, size_t count) {
+  for (size_t i = 0; i < count / 2; i++) {
+    struct raw_frame outer = frames[i];
+    frames[i] = frames[count - 1 - i];
+    frames[count - 1 - i] = outer;
+  }
+}
+
+bool coroutine_reader_add_chain(struct object_reader *reader, uintptr_t object,
+                                struct raw_stack *stack) {
+  struct raw_frame *frames = stack->frames + stack->depth;
+  size_t room = RAW_STACK_END_FRAMES - stack->depth;
+  size_t count = 0;
+  size_t kept_count = 0;
+  bool is_suspended = false;
+  struct coroutine coroutine = {.awaited = object};
+  while (count < room && read_link(reader, coroutine.awaited, &coroutine)) {
+    is_suspended |= count == 0 && coroutine.is_suspended;
+    frames[count++] = coroutine.frame;
+    if (count == 1 || task_library_of_code(reader, coroutine.frame.code) == TASK_LIBRARY_NONE) {
+      kept_count = count;
+    }
+  }
+  reverse(frames, kept_count);
+  stack->depth += kept_count;
+  return is_suspended;
 }

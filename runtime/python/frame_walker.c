@@ -1,6 +1,7 @@
 #include "runtime/python/frame_walker.h"
 
 #include "runtime/python/frame_reader.h"
+#include "runtime/python/greenlet_stack.h"
 #include "runtime/python/label_reader.h"
 
 enum {
@@ -107,6 +108,19 @@ static bool walk_frames(const struct thread_state *state, bool is_own, struct ra
   return stack->depth == 0 || !lacks_stacked_frames;
 }
 
+static void add_caller(void *stack, struct raw_frame frame) {
+  raw_stack_add_caller(stack, frame);
+}
+
+static void add_greenlet_callers(uintptr_t handle, memory_reader *read, struct raw_stack *stack) {
+  struct greenlet_thread thread = greenlet_watch_thread(handle);
+  if (thread.main != 0) {
+    struct object_reader reader;
+    object_reader_start(&reader, read, stack->window, sizeof(stack->window));
+    greenlet_stack_visit_callers(&reader, thread, (struct frame_visitor){add_caller, stack});
+  }
+}
+
 void frame_walker_walk(const struct thread_identity *thread, struct thread_state_hint *hint,
                        struct raw_stack *stack) {
   struct thread_state state;
@@ -125,6 +139,9 @@ void frame_walker_walk(const struct thread_identity *thread, struct thread_state
     stack->depth = 0;
     stack->entry_count = 0;
     is_whole = walk_frames(&state, false, stack);
+  }
+  if (is_whole) {
+    add_greenlet_callers(thread->handle, state.read, stack);
   }
   stack->kind = is_whole ? RAW_STACK_PYTHON : RAW_STACK_TORN;
 }

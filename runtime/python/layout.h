@@ -43,7 +43,7 @@ struct python_layout {
     size_t size, type, item_count;
   } object;
   struct {
-    size_t name, base, item_size, destructor;
+    size_t name, base, item_size, constructor, destructor;
     size_t basic_size, flags, dictionary, dictionary_offset, mro, shared_keys;
   } type;
   struct {
@@ -132,9 +132,8 @@ struct python_layout {
   struct {
     size_t variables, root;
   } context;
-  /* The three ways in which an instance of a plain class keeps the values of its attributes. */
   struct {
-    size_t inline_values, values_before, dictionary_values;
+    size_t values_before;     /* On 3.11 and 3.12, the pointer to the values of its attributes. */
     size_t dictionary_before; /* Where the interpreter manages the instance's dictionary. */
   } instance;
   struct {

@@ -89,21 +89,3 @@ uintptr_t object_reader_item(struct object_reader *reader, uintptr_t sequence, s
       items != 0 && index < object_reader_word(reader, sequence + python_layout.object.item_count);
   return is_inside ? object_reader_word(reader, items + index * sizeof(PyObject *)) : 0;
 }
-
-static uintptr_t find_attributes(struct object_reader *reader, uintptr_t object) {
-  const struct python_layout *layout = &python_layout;
-  if (layout->instance.inline_values != 0) {
-    return object + layout->instance.inline_values;
-  }
-  if (layout->instance.values_before != 0) {
-    /* 3.12 stores this pointer less one, which tells it from a pointer to a dictionary. */
-    uintptr_t values = object_reader_word(reader, object - layout->instance.values_before);
-    return values + values % 2;
-  }
-  uintptr_t dictionary = object_reader_word(reader, object + layout->object.size);
-  return object_reader_word(reader, dictionary + layout->instance.dictionary_values);
-}
-
-uintptr_t object_reader_attribute(struct object_reader *reader, uintptr_t object, size_t index) {
-  return object_reader_word(reader, find_attributes(reader, object) + index * sizeof(PyObject *));
-}

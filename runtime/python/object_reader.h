@@ -43,8 +43,4 @@ bool object_reader_is_a(struct object_reader *reader, uintptr_t object, const ch
 /* An item of a tuple or a list, or 0 past its end. */
 uintptr_t object_reader_item(struct object_reader *reader, uintptr_t sequence, size_t index);
 
-/* An attribute of an instance of a plain Python class, counted in the order in which its __init__
- * sets them. The count is unknown, so too high an index gives nonsense. */
-uintptr_t object_reader_attribute(struct object_reader *reader, uintptr_t object, size_t index);
-
 #endif

@@ -110,6 +110,7 @@ typedef int python_audit_hook(const char *event, PyObject *arguments, void *cont
   V(uintptr_t, PyModule_Type) \
   V(uintptr_t, PySet_Type) \
   V(uintptr_t, PyTuple_Type) \
+  V(uintptr_t, PyType_Type) \
   V(uintptr_t, _PyRuntime) \
   V(PyObject *, _Py_NoneStruct) \
   V(const void **, PyImport_FrozenModules) \
@@ -126,7 +127,9 @@ typedef int python_audit_hook(const char *event, PyObject *arguments, void *cont
   F(PyObject *, PyDict_New, (void)) \
   F(int, PyDict_SetItemString, (PyObject *, const char *, PyObject *)) \
   F(void, PyErr_Clear, (void)) \
+  F(void, PyErr_Fetch, (PyObject **, PyObject **, PyObject **)) \
   F(PyObject *, PyErr_Occurred, (void)) \
+  F(void, PyErr_Restore, (PyObject *, PyObject *, PyObject *)) \
   F(PyObject *, PyEval_GetFrame, (void)) \
   F(PyObject *, PyFrame_GetBack, (PyObject *)) \
   F(PyObject *, PyFrame_GetCode, (PyObject *)) \
@@ -140,15 +143,23 @@ typedef int python_audit_hook(const char *event, PyObject *arguments, void *cont
   F(void *, PyInterpreterState_Head, (void)) \
   F(void *, PyInterpreterState_Main, (void)) \
   F(PyObject *, PyList_AsTuple, (PyObject *)) \
+  F(PyObject *, PyList_GetItem, (PyObject *, Py_ssize_t)) \
+  F(PyObject *, PyLong_FromSize_t, (size_t)) \
   F(PyObject *, PyMarshal_WriteObjectToString, (PyObject *, int)) \
   F(void, PyMem_GetAllocator, (int, struct python_allocator *)) \
   F(void, PyMem_SetAllocator, (int, struct python_allocator *)) \
   F(PyObject *, PyModule_GetDict, (PyObject *)) \
   F(PyObject *, PyObject_Call, (PyObject *, PyObject *, PyObject *)) \
+  F(PyObject *, PyObject_CallFunctionObjArgs, (PyObject *, ...)) \
+  F(void, PyObject_GC_UnTrack, (void *)) \
   F(PyObject *, PyObject_GetAttrString, (PyObject *, const char *)) \
   F(int, PySequence_DelItem, (PyObject *, Py_ssize_t)) \
   F(Py_ssize_t, PySequence_Index, (PyObject *, PyObject *)) \
   F(PyObject *, PySequence_List, (PyObject *)) \
+  F(int, PySet_Add, (PyObject *, PyObject *)) \
+  F(int, PySet_Clear, (PyObject *)) \
+  F(int, PySet_Discard, (PyObject *, PyObject *)) \
+  F(PyObject *, PySet_New, (PyObject *)) \
   F(int, PyStatus_Exception, (struct python_status)) \
   F(struct python_status, PyStatus_NoMemory, (void)) \
   F(int, PySys_AddAuditHook, (python_audit_hook *, void *)) \
@@ -188,7 +199,6 @@ typedef int python_audit_hook(const char *event, PyObject *arguments, void *cont
   F(void, PyEval_RestoreThread, (void *)) \
   F(void *, PyEval_SaveThread, (void)) \
   F(size_t, PyLong_AsSize_t, (PyObject *)) \
-  F(PyObject *, PyLong_FromSize_t, (size_t)) \
   F(PyObject *, PyModuleDef_Init, (void *)) \
   F(int, PyModule_AddObjectRef, (PyObject *, const char *, PyObject *)) \
   F(Py_ssize_t, PyObject_Hash, (PyObject *)) \

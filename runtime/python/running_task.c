@@ -2,8 +2,7 @@
 
 #include "runtime/python/dict_reader.h"
 #include "runtime/python/layout.h"
-#include "runtime/python/task_reader.h"
-#include "runtime/python/task_store.h"
+#include "runtime/python/task_lists.h"
 #include "runtime/python/value_path.h"
 
 enum {
@@ -17,12 +16,12 @@ static uintptr_t find_by_context(struct object_reader *reader, uintptr_t thread_
   if (context == 0) {
     return 0;
   }
-  struct dict_table tasks = dict_reader_table(
-      reader, value_path_follow(reader, (struct value_origin){0}, "asyncio.tasks:_current_tasks"));
+  struct dict_table tasks =
+      dict_reader_table(reader, value_path_of(reader, 0, "asyncio.tasks:_current_tasks"));
   size_t count = dict_reader_entry_count(reader, tasks);
   for (size_t i = 1; i <= count && i <= MAX_ENTRIES; i++) {
     uintptr_t task = dict_reader_entry_value(reader, tasks, count - i);
-    if (task != 0 && task_reader_context(reader, task) == context) {
+    if (task != 0 && asyncio_set_tasks.context(reader, task) == context) {
       return task;
     }
   }

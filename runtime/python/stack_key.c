@@ -1,11 +1,15 @@
 #include "runtime/python/stack_key.h"
 
 #include "runtime/python/frame_reader.h"
+#include "runtime/python/greenlet_stack.h"
 #include "runtime/python/label_reader.h"
 #include "runtime/system/safe_memory.h"
 
 enum {
-  MAX_DEPTH = 16 * RAW_STACK_MAX_FRAMES
+  MAX_DEPTH = 16 * RAW_STACK_MAX_FRAMES,
+  GREENLET_ROOM_BYTES = OBJECT_READER_BLOCKS * 32,
+  GREENLET_PROBES = 6, /* To find the current greenlet's parent. */
+  GREENLET_PROBES_PER_FRAME = 3,
 };
 
 /* Cheaper than hash_add: only one multiplication for each frame depends on the frame before. */
@@ -87,6 +91,20 @@ static void add_frames(struct stack_key *key, const void *state,
   }
 }
 
+static void add_greenlet_frame(void *context, struct raw_frame frame) {
+  struct stack_key *key = context;
+  add_frame(key, frame.code, frame.instruction);
+  key->probe_count += GREENLET_PROBES_PER_FRAME;
+}
+
+static void add_greenlet_callers(struct stack_key *key, struct greenlet_thread thread) {
+  char room[GREENLET_ROOM_BYTES];
+  struct object_reader reader;
+  object_reader_start(&reader, safe_memory_read_steady, room, sizeof(room));
+  greenlet_stack_visit_callers(&reader, thread, (struct frame_visitor){add_greenlet_frame, key});
+  key->probe_count += GREENLET_PROBES;
+}
+
 static bool read_directly(void *copy, uintptr_t address, size_t size) {
   memcpy(copy, (const void *)address, size);
   return true;
@@ -98,6 +116,10 @@ struct stack_key stack_key_of_caller(const struct thread_identity *caller) {
   if (state != NULL) {
     key.hash = (uintptr_t)label_reader_of_thread(read_directly, key.thread_state);
     add_frames(&key, state, caller);
+    struct greenlet_thread thread = greenlet_watch_thread(caller->handle);
+    if (thread.main != 0) {
+      add_greenlet_callers(&key, thread);
+    }
   }
   return key;
 }

@@ -1,14 +1,12 @@
-/* Each thread has a list of its own, which runs through the tasks themselves. */
+#include "runtime/python/task_lists.h"
+
 #include "profiler/format/hash.h"
 #include "runtime/python/python_api.h"
-#include "runtime/python/task_reader.h"
-#include "runtime/python/task_store.h"
 #include "runtime/system/safe_memory.h"
 
 enum {
-  WINDOW_BYTES = TASK_STORE_WINDOW_BYTES,
+  WINDOW_BYTES = TASK_LISTING_WINDOW_BYTES,
   MAX_THREADS = 16384,
-  MAX_TASK_BYTES = 256,
   MAX_SHORT_LIST = 512,
   MAX_RETRIES = 64,
   LEAST_TASKS_FOR_WINDOW = 64,
@@ -26,7 +24,7 @@ static char window[WINDOW_BYTES]; /* Too large for the stack of a thread that fo
 
 /* Patch releases move the head. It is the first empty list in the state, and such a list points at
  * itself. */
-void task_lists_locate(void) {
+bool task_lists_locate(void) {
   uintptr_t thread = (uintptr_t)python.PyThreadState_Get();
   char state[MAX_STATE_BYTES];
   size_t size = safe_memory_read_steady(state, thread, sizeof(state)) ? sizeof(state) : 0;
@@ -36,9 +34,6 @@ void task_lists_locate(void) {
     memcpy(&node, state + offset, sizeof(node));
     head_offset = node.next == thread + offset && node.prev == node.next ? offset : 0;
   }
-}
-
-static bool has_lists(void) {
   return head_offset != 0;
 }
 
@@ -99,7 +94,7 @@ static bool read_node(struct walk *walk, uintptr_t address, uintptr_t newer,
 static bool walk_list(struct walk *walk, uintptr_t head, const struct task_visitor *visitor) {
   uintptr_t newer = head;
   uintptr_t address = older_node(walk->reader, head);
-  while (address != head && address != 0 && walk->listing.task_count < TASK_STORE_MAX_TASKS) {
+  while (address != head && address != 0 && walk->listing.task_count < TASK_LISTING_MAX_TASKS) {
     struct llist_node node;
     if (read_node(walk, address, newer, &node) && node.next == newer) {
       visitor->visit(visitor->context, address);
@@ -118,8 +113,8 @@ static bool walk_list(struct walk *walk, uintptr_t head, const struct task_visit
   return address != 0 || newer == head;
 }
 
-static struct task_listing list_tasks(struct object_reader *reader,
-                                      const struct task_visitor *visitor) {
+struct task_listing task_lists_list(struct object_reader *reader,
+                                    const struct task_visitor *visitor) {
   struct walk walk = {.reader = reader, .listing.stamp = hash_list_ends(reader)};
   uintptr_t thread = next_thread(reader, 0);
   for (size_t i = 0; thread != 0 && i < MAX_THREADS && !walk.listing.is_torn; i++) {
@@ -130,29 +125,9 @@ static struct task_listing list_tasks(struct object_reader *reader,
   return walk.listing;
 }
 
-static bool is_unchanged(struct object_reader *reader, const struct task_listing *listing) {
-  return !listing->is_torn && hash_list_ends(reader) == listing->stamp;
-}
-
 /* Only a listing tells how long the lists are. */
-static bool stays_long(struct object_reader *reader) {
-  (void)reader;
-  return true;
+enum task_outlook task_lists_foresee(struct object_reader *reader,
+                                     const struct task_listing *listing) {
+  return !listing->is_torn && hash_list_ends(reader) == listing->stamp ? TASK_OUTLOOK_UNCHANGED
+                                                                       : TASK_OUTLOOK_LONG;
 }
-
-/* An entry is the link inside a task. No header declares a task's fields, so the link's offset is
- * found by trying each. */
-static uintptr_t find_task(struct object_reader *reader, uintptr_t entry) {
-  static size_t link_offset;
-  for (size_t offset = python_layout.object.size; link_offset == 0 && offset < MAX_TASK_BYTES;
-       offset += sizeof(void *)) {
-    link_offset = task_reader_is_task(reader, entry - offset) ? offset : 0;
-  }
-  return link_offset != 0 ? entry - link_offset : 0;
-}
-
-const struct task_store task_lists = {.find = has_lists,
-                                      .list = list_tasks,
-                                      .is_unchanged = is_unchanged,
-                                      .stays_long = stays_long,
-                                      .task = find_task};

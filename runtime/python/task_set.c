@@ -1,11 +1,11 @@
-/* The tasks are in the plain set inside asyncio's WeakSet of them. */
+#include "runtime/python/task_set.h"
+
 #include "profiler/format/hash.h"
 #include "runtime/python/python_api.h"
-#include "runtime/python/task_store.h"
 #include "runtime/system/safe_memory.h"
 
 enum {
-  WINDOW_BYTES = TASK_STORE_WINDOW_BYTES,
+  WINDOW_BYTES = TASK_LISTING_WINDOW_BYTES,
   BLOCK_SLOTS = 128,
   MAX_SHORT_BLOCKS = 32,
   GOLDEN_PERMILLE = 618, /* Steps of this share of the table spread evenly over it. */
@@ -22,41 +22,15 @@ struct slot {
   intptr_t hash;
 };
 
-static uintptr_t set_address;
 /* Too large for the stack of a thread that forks. */
 static struct slot window[WINDOW_BYTES / sizeof(struct slot)];
 
-/* Nothing here runs Python code. */
-static bool find_set(void) {
-  PyObject *module = python.PyDict_GetItemString(python.PyImport_GetModuleDict(), "asyncio.tasks");
-  bool is_module = module != NULL && (uintptr_t)python_type_of(module) == python.PyModule_Type;
-  PyObject *names = is_module ? python.PyModule_GetDict(module) : NULL;
-  /* Wait until asyncio.tasks has run to its end, where it replaces its set with that of its C
-   * accelerator. */
-  if (names == NULL || python.PyDict_GetItemString(names, "_c_register_task") == NULL) {
-    return false;
-  }
-  PyObject *tasks = python.PyDict_GetItemString(names, "_scheduled_tasks");
-  tasks =
-      tasks != NULL ? tasks : python.PyDict_GetItemString(names, "_all_tasks"); /* Before 3.12. */
-  if (tasks == NULL ||
-      strcmp((const char *)layout_word(python_type_of(tasks), python_layout.type.name),
-             "WeakSet") != 0) {
-    return false;
-  }
-  PyObject *set = python.PyObject_GetAttrString(tasks, "data");
-  python.PyErr_Clear();
-  python.Py_DecRef(set);
-  set_address = (uintptr_t)set;
-  return set != NULL;
-}
-
-static bool read_set(struct object_reader *reader, struct set *set) {
+static bool read_set(struct object_reader *reader, uintptr_t set_address, struct set *set) {
   *set = (struct set){.used = object_reader_word(reader, set_address + python_layout.set.used),
                       .mask = object_reader_word(reader, set_address + python_layout.set.mask),
                       .table = object_reader_word(reader, set_address + python_layout.set.table)};
   return object_reader_type(reader, set_address) == python.PySet_Type && set->used <= INTPTR_MAX &&
-         set->mask < TASK_STORE_MAX_TASKS;
+         set->mask < TASK_LISTING_MAX_TASKS;
 }
 
 /* A set does not shrink when its tasks go. Most blocks of its table are then empty. */
@@ -66,7 +40,7 @@ static bool is_sparse(const struct set *set) {
 }
 
 /* Returns how many entries it found. */
-static size_t visit_block(uintptr_t address, size_t slot_count,
+static size_t visit_block(uintptr_t address, size_t slot_count, enum task_set_entry entry,
                           const struct task_visitor *visitor) {
   size_t found_count = 0;
   if (!safe_memory_read(window, address, slot_count * sizeof(struct slot))) {
@@ -75,7 +49,8 @@ static size_t visit_block(uintptr_t address, size_t slot_count,
   for (size_t i = 0; i < slot_count; i++) {
     /* An entry that has been removed has this hash. */
     if (window[i].key != 0 && window[i].hash != -1) {
-      visitor->visit(visitor->context, window[i].key);
+      visitor->visit(visitor->context,
+                     entry == TASK_SET_KEYS ? window[i].key : (uintptr_t)window[i].hash);
       found_count++;
     }
   }
@@ -84,10 +59,10 @@ static size_t visit_block(uintptr_t address, size_t slot_count,
 
 /* Reads blocks from all over the table, from a random one on. Tasks in one block tend to be alike,
  * so it wants as many blocks as tasks. A small table is always read in the same order. */
-static struct task_listing list_tasks(struct object_reader *reader,
-                                      const struct task_visitor *visitor) {
+struct task_listing task_set_list(struct object_reader *reader, uintptr_t address,
+                                  enum task_set_entry entry, const struct task_visitor *visitor) {
   struct set set;
-  if (!read_set(reader, &set)) {
+  if (!read_set(reader, address, &set)) {
     return (struct task_listing){0};
   }
   size_t slot_count = set.mask + 1;
@@ -103,30 +78,16 @@ static struct task_listing list_tasks(struct object_reader *reader,
                      (i < visitor->wanted_count || found_count < visitor->wanted_count);
        i++) {
     size_t slot = (first + i * step) % block_count * block_slots;
-    found_count += visit_block(set.table + slot * sizeof(struct slot), block_slots, visitor);
+    found_count += visit_block(set.table + slot * sizeof(struct slot), block_slots, entry, visitor);
   }
-  return (struct task_listing){.task_count = set.used, .is_long = is_sparse(&set)};
+  return (struct task_listing){
+      .task_count = set.used, .is_long = is_sparse(&set), .stamp = address};
 }
 
-/* A set shows no trace of one task taking the place of another. */
-static bool is_unchanged(struct object_reader *reader, const struct task_listing *listing) {
-  (void)reader;
-  (void)listing;
-  return false;
-}
-
-static bool stays_long(struct object_reader *reader) {
+/* A set shows no trace of one task taking the place of another, so it never counts as unchanged. */
+enum task_outlook task_set_foresee(struct object_reader *reader,
+                                   const struct task_listing *listing) {
   struct set set;
-  return read_set(reader, &set) && is_sparse(&set);
+  return read_set(reader, listing->stamp, &set) && is_sparse(&set) ? TASK_OUTLOOK_LONG
+                                                                   : TASK_OUTLOOK_SHORT;
 }
-
-static uintptr_t find_task(struct object_reader *reader, uintptr_t entry) {
-  return object_reader_word(reader, entry + python_layout.weak_reference.object);
-}
-
-const struct task_store task_set = {.find = find_set,
-                                    .needs_gil_to_find = true,
-                                    .list = list_tasks,
-                                    .is_unchanged = is_unchanged,
-                                    .stays_long = stays_long,
-                                    .task = find_task};

@@ -22,4 +22,10 @@ struct value_origin {
 uintptr_t value_path_follow(struct object_reader *reader, struct value_origin origin,
                             const char *path);
 
+/* The same for a path that starts at an object or at a module. */
+static inline uintptr_t value_path_of(struct object_reader *reader, uintptr_t object,
+                                      const char *path) {
+  return value_path_follow(reader, (struct value_origin){.object = object}, path);
+}
+
 #endif

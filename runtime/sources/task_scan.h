@@ -1,5 +1,5 @@
-/* The source of await time: the sampler thread scans the suspended asyncio tasks, when and as far
- * as await_policy.h says. No code object may be freed while a function here runs. */
+/* The source of await time: the sampler thread scans the suspended tasks of all kinds, when and as
+ * far as await_policy.h says. No code object may be freed while a function here runs. */
 #ifndef PROFPYTHON_SOURCES_TASK_SCAN_H
 #define PROFPYTHON_SOURCES_TASK_SCAN_H
 
@@ -26,8 +26,10 @@ struct task_scan_sink {
 /* Starts zeroed. Its user serialises access. */
 struct task_scan {
   struct await_policy policy;
-  struct await_choice choice;
-  struct task_listing listing;
+  /* Each kind is listed in its own way, and so is sampled and weighted apart. */
+  struct await_choice choices[TASK_REGISTRY_KINDS];
+  struct task_listing listings[TASK_REGISTRY_KINDS];
+  bool is_unchanged[TASK_REGISTRY_KINDS];
   struct object_reader reader;
   char reader_room[OBJECT_READER_LARGE_ROOM_BYTES];
   uint64_t sent_us;

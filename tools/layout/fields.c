@@ -174,6 +174,8 @@ void frame(void) {
   _Static_assert(FRAME_OWNED_BY_THREAD == 0 && FRAME_OWNED_BY_GENERATOR == 1 &&
                      FRAME_OWNED_BY_FRAME_OBJECT == 2,
                  "see enum frame_owner");
+  _Static_assert(offsetof(PyFrameObject, f_frame) == sizeof(PyObject) + sizeof(void *),
+                 "see greenlet_reader.c");
   PUBLISHED(frame.size, _PyInterpreterFrame, localsplus, interpreter_frame.localsplus);
   PUBLISHED(frame.previous, _PyInterpreterFrame, previous, interpreter_frame.previous);
   PUBLISHED(frame.code, _PyInterpreterFrame, f_code, interpreter_frame.executable);
@@ -227,6 +229,8 @@ void generator(void) {
 
 void code(void) {
   _Static_assert(CO_OPTIMIZED == 1, "see task_registry.c");
+  _Static_assert((CO_COROUTINE | CO_ITERABLE_COROUTINE | CO_ASYNC_GENERATOR) == 0x380,
+                 "see greenlet_watch.c");
   PUBLISHED(code.name, PyCodeObject, co_name, code_object.name);
   PUBLISHED(code.file, PyCodeObject, co_filename, code_object.filename);
   PUBLISHED(code.line_table, PyCodeObject, co_linetable, code_object.linetable);
@@ -271,6 +275,7 @@ void objects(void) {
   OFFSET(type.name, PyTypeObject, tp_name);
   OFFSET(type.base, PyTypeObject, tp_base);
   OFFSET(type.item_size, PyTypeObject, tp_itemsize);
+  OFFSET(type.constructor, PyTypeObject, tp_new);
   OFFSET(type.destructor, PyTypeObject, tp_dealloc);
   OFFSET(string.length, PyASCIIObject, length);
   BIT(string.width_bit, PyASCIIObject, state, kind);
@@ -293,12 +298,8 @@ void objects(void) {
   OFFSET(c_function.self, PyCFunctionObject, m_self);
   OFFSET(context.variables, PyContext, ctx_vars);
   OFFSET(context.root, PyHamtObject, h_root);
-#if SINCE(13)
-  VALUE(instance.inline_values, sizeof(PyObject) + offsetof(PyDictValues, values));
-#elif SINCE(11)
+#if SINCE(11) && !SINCE(13)
   VALUE(instance.values_before, (SINCE(12) ? 3 : 4) * sizeof(void *));
-#else
-  OFFSET(instance.dictionary_values, PyDictObject, ma_values);
 #endif
 }
 

@@ -131,7 +131,7 @@ static void warn_of_empty_report(const struct analysis *analysis, struct screen 
     screen_sentence(screen, STYLE_WARNING,
                     "Recording was paused throughout: call profpython.resume().");
   } else if (analysis->measure == MEASURE_AWAIT && analysis->whole == 0) {
-    screen_sentence(screen, STYLE_WARNING, "No asyncio task was seen waiting.");
+    screen_sentence(screen, STYLE_WARNING, "No task or greenlet was seen waiting.");
   }
 }
 

@@ -162,7 +162,7 @@ static void scan(struct await_plan plan) {
       (SCAN_COST_US + result.read_count * TASK_COST_US) * (75 + random_below(51)) / 100;
   world.cost_us += result.long_listing_cost_us + result.reading_cost_us;
   result.reading_cost_us += stall_us();
-  await_policy_finish_scan(&world.policy, &world.account, choice, plan, &result);
+  await_policy_finish_scan(&world.policy, &world.account, choice, 1, plan, &result);
   world.now_us += result.long_listing_cost_us + result.reading_cost_us;
 }
 

@@ -63,7 +63,7 @@ static void awaits_stand_for_the_wait_of_their_event_loop(void **state) {
   add(&draft, APP("<module>:9") STDLIB("asyncio/runners.py:run:1") STDLIB("selectors.py:select:1"),
       ACTIVITY_BLOCKED, 0, 2);
   struct report_options by_await = {.view = REPORT_VIEW_TREE, .metric = REPORT_METRIC_AWAIT};
-  assert_line(render(&draft, by_await), "No asyncio task was seen waiting.");
+  assert_line(render(&draft, by_await), "No task or greenlet was seen waiting.");
   uint64_t values[] = {add_context(&draft, APP("work:4"), ACTIVITY_UNKNOWN, 0), 20 * SECOND};
   DRAFT_ADD(&draft, RECORD_AWAITS,
             .awaits = {.process = 1, .time_us = 2 * SECOND, .values = {values, COUNT_OF(values)}});
