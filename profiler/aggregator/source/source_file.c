@@ -88,8 +88,10 @@ enum source_cache source_file_find_cache(const char *path, const uv_stat_t *stat
   uv_fs_t request;
   uv_dirent_t entry;
   bool is_open = uv_fs_scandir(NULL, &request, folder, 0, NULL) > 0 && bytes_end_with(name, ".py");
-  while (is_open && cache != SOURCE_CACHE_FRESH && uv_fs_scandir_next(&request, &entry) == 0) {
-    if (strncmp(entry.name, name.data, name.size - strlen("py")) == 0) {
+  /* To the end, since libuv leaks the last entry of a listing that stops at it. */
+  while (is_open && uv_fs_scandir_next(&request, &entry) == 0) {
+    if (cache != SOURCE_CACHE_FRESH &&
+        strncmp(entry.name, name.data, name.size - strlen("py")) == 0) {
       (void)snprintf(cache_path, sizeof(cache_path), "%s/%s", folder, entry.name);
       cache = is_fresh(cache_path, status) ? SOURCE_CACHE_FRESH : SOURCE_CACHE_STALE;
     }
