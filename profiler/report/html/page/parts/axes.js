@@ -5,7 +5,7 @@ import { formatRunTime } from "./format.js";
 /** @import { Surface } from "./canvas.js" */
 
 export const AXIS_HEIGHT = 20;
-const TICK_DISTANCE = 80;
+const TICK_DISTANCE = 60;
 const GRID_DISTANCE = 30;
 const TEXT_GAP = 4;
 const DASH_WIDTH = 4;
