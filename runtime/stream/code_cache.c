@@ -55,7 +55,8 @@ struct cached_code *code_cache_find(struct code_cache *cache, uintptr_t address)
   if (!code_reader_describe(address, &code.info) || !code_cache_read_names(cache, &code)) {
     return NULL;
   }
-  code.function_key = hash_add(code_cache_fingerprint(&code), (uint64_t)code.info.first_line);
+  code.function_key =
+      hash_add(hash_add(0, code_cache_fingerprint(&code)), (uint64_t)code.info.first_line);
   code.function_key = hash_bytes(code.function_key, cache->name.data, cache->name.size);
   code.function_key = hash_bytes(code.function_key, cache->file.data, cache->file.size);
 

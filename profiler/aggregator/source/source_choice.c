@@ -19,7 +19,8 @@ enum verdict {
 };
 
 static uint64_t key_of(const struct source_claim *claim, uint32_t source) {
-  return bytes_hash(hash_add(hash_add(source, claim->process), claim->first_line), claim->name);
+  const uint32_t numbers[] = {source, claim->process, claim->first_line};
+  return bytes_hash(hash_bytes(0, numbers, sizeof(numbers)), claim->name);
 }
 
 /* Whether the process has claimed the same function of this source for other code. */

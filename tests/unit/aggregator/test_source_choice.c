@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 
 #include "profiler/model/bytes.h"
+#include "profiler/system/clock.h"
 #include "tests/unit/aggregator/scratch.h"
 
 #define FIRST "def work():\n    one()\ndef rest():\n    pass\n"
@@ -79,6 +80,24 @@ static void generated_code_gets_no_text_of_the_file_that_it_names(void **state) 
   assert_bytes_equal(text_for(*state, "work", 900, 1), "");
 }
 
+static void processes_and_files_do_not_stand_in_each_others_way(void **state) {
+  struct scratch *scratch = *state;
+  for (uint32_t process = 1; process <= 4; process++) {
+    for (char name[] = "a.py"; name[0] <= 'd'; name[0]++) {
+      const char *path =
+          process == 1 ? scratch_write(scratch, name, FIRST) : scratch_path(scratch, name);
+      struct source_claim claim = {.first_line = 1,
+                                   .name = record_text("<module>"),
+                                   .fingerprint = (uint64_t)name[0],
+                                   .process = process,
+                                   .started_us = clock_monotonic_us()};
+      catalog_version(&scratch->catalog, catalog_file(&scratch->catalog, record_text(path), ""),
+                      claim);
+    }
+  }
+  assert_int_equal(scratch_count(scratch, RECORD_FILE), 4);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       SCRATCH_TEST(file_that_is_edited_before_its_first_sample_gives_no_text),
@@ -86,6 +105,7 @@ int main(void) {
       SCRATCH_TEST(reloaded_function_gets_the_new_text),
       SCRATCH_TEST(function_that_may_be_from_either_version_gets_no_text),
       SCRATCH_TEST(generated_code_gets_no_text_of_the_file_that_it_names),
+      SCRATCH_TEST(processes_and_files_do_not_stand_in_each_others_way),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
