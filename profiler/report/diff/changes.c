@@ -72,7 +72,7 @@ static uint64_t key_of_function(const struct collector *collector, const struct 
   uint32_t current = is_adding_base(collector)
                          ? collector->comparison->matching.current_of_base[spot->function]
                          : spot->function;
-  return hash_add(hash_add(is_import, current), current != 0 ? 0 : spot->function);
+  return hash_add(hash_add(hash_add(0, is_import), current), current != 0 ? 0 : spot->function);
 }
 
 /* A line is known by its text, or without one by its place in its function. */

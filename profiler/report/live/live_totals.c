@@ -9,7 +9,8 @@
 
 static uint64_t key_of(const struct profile *profile, const struct live_totals_entry *entry) {
   const struct profile_process *process = profile_process(profile, entry->process);
-  uint64_t key = hash_add(hash_add(process->run, process->pid), process->start_unix_us);
+  uint64_t key =
+      hash_add(hash_add(hash_add(0, process->run), process->pid), process->start_unix_us);
   if (entry->function == 0) {
     return key;
   }
