@@ -156,6 +156,9 @@ static PyObject *make_and_note(PyObject *type, PyObject *arguments, PyObject *ke
 }
 
 static void forget_and_free(PyObject *object) {
+  /* Without a GIL, a collection may run while this waits for the set, and would free the object a
+   * second time. */
+  python.PyObject_GC_UnTrack(object);
   uintptr_t greenlet = (uintptr_t)object;
   for (size_t i = 0, count = row_count(); i < count; i++) {
     if (threads[i].main == greenlet) {

@@ -3,6 +3,7 @@ stack continues through its parents."""
 
 import importlib.util
 import re
+import sysconfig
 
 import pytest
 from harness import program
@@ -136,3 +137,9 @@ def test_allocations_in_a_greenlet_keep_their_own_callers(runner):
 def test_greenlets_are_made_and_freed_as_under_python(runner):
     need("greenlet")
     runner.same_as_stock(GREENLETS, "behaviour")
+
+
+@pytest.mark.skipif(not sysconfig.get_config_var("Py_GIL_DISABLED"), reason="needs free threading")
+def test_greenlets_can_be_freed_while_another_thread_collects(runner):
+    need("greenlet")
+    runner.profiled(GREENLETS, "freed_during_collections").succeeded()

@@ -148,6 +148,22 @@ def allocating():
     second_caller(kept)
 
 
+def freed_during_collections():
+    done = threading.Event()
+
+    def make_and_free():
+        while not done.is_set():
+            [greenlet.greenlet() for _ in range(100)]
+
+    threads = [threading.Thread(target=make_and_free) for _ in range(6)]
+    for thread in threads:
+        thread.start()
+    for _ in range(100):
+        gc.collect()
+        time.sleep(0.001)
+    done.set()
+
+
 def behaviour():
     class Own(greenlet.greenlet):
         def __new__(cls, *_):
