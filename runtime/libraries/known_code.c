@@ -52,12 +52,14 @@ static bool matches(struct object_reader *reader, struct raw_frame frame, struct
                               record_text(row->function));
 }
 
-/* The number of the row from 1, or 0 for none. False if the code cannot be read. */
+/* The number of the row from 1, or 0 for none. False if the code cannot be read, or its frame
+ * has gone: a template is known only by its frame's globals. */
 static bool look_up(struct object_reader *reader, struct raw_frame frame, uint64_t *number) {
   char text[MAX_PATH_BYTES];
   struct record_bytes path = {text, 0};
   uintptr_t file = object_reader_word(reader, frame.code + python_layout.code.file);
-  if (object_reader_type(reader, frame.code) != python.PyCode_Type ||
+  if (!value_reader_still_runs(reader, frame) ||
+      object_reader_type(reader, frame.code) != python.PyCode_Type ||
       !string_reader_text(reader, file, text, sizeof(text), &path.size)) {
     return false;
   }

@@ -3,8 +3,8 @@
 #include <stdatomic.h>
 
 #include "profiler/format/hash.h"
-#include "runtime/python/code_reader.h"
 #include "runtime/python/python_api.h"
+#include "runtime/python/string_reader.h"
 
 enum {
   MAX_PARTS = 5,
@@ -83,7 +83,7 @@ enum task_library task_library_of_code(struct object_reader *reader, uintptr_t c
   char path[TASK_LIBRARY_MAX_PATH_BYTES];
   size_t size = 0;
   if (object_reader_type(reader, code) != python.PyCode_Type ||
-      !code_reader_text(name, path, sizeof(path), &size)) {
+      !string_reader_text(reader, name, path, sizeof(path), &size)) {
     return TASK_LIBRARY_NONE;
   }
   enum task_library library = task_library_of_path(path, size);

@@ -21,7 +21,7 @@ enum task_library {
 /* Any thread may call it. */
 enum task_library task_library_of_path(const char *path, size_t size);
 
-/* Survives any address, but no code object may be freed meanwhile. May run in a signal handler. */
+/* Survives any address, and may run in a signal handler. */
 enum task_library task_library_of_code(struct object_reader *reader, uintptr_t code);
 
 #endif

@@ -71,14 +71,14 @@ static uintptr_t read_slot(struct object_reader *reader, struct raw_frame frame,
   return open_cell(reader, frame_reader_untag(object_reader_word(reader, address)));
 }
 
-static bool still_runs(struct object_reader *reader, struct raw_frame frame) {
+bool value_reader_still_runs(struct object_reader *reader, struct raw_frame frame) {
   return frame_reader_untag(object_reader_word(reader, frame.address + python_layout.frame.code)) ==
          frame.code;
 }
 
 uintptr_t value_reader_local(struct object_reader *reader, struct raw_frame frame,
                              struct record_bytes name) {
-  if (!still_runs(reader, frame)) {
+  if (!value_reader_still_runs(reader, frame)) {
     return 0;
   }
   _Atomic uint8_t *hint = &local_hints[hash_bytes(frame.code, name.data, name.size) % LOCAL_HINTS];
@@ -105,7 +105,7 @@ uintptr_t value_reader_local(struct object_reader *reader, struct raw_frame fram
 uintptr_t value_reader_global(struct object_reader *reader, struct raw_frame frame,
                               struct record_bytes name) {
   uintptr_t globals = object_reader_word(reader, frame.address + python_layout.frame.globals);
-  return still_runs(reader, frame) ? find_key(reader, globals, name) : 0;
+  return value_reader_still_runs(reader, frame) ? find_key(reader, globals, name) : 0;
 }
 
 static uintptr_t find_captured(struct object_reader *reader, uintptr_t function,

@@ -14,6 +14,9 @@ void value_reader_start(void);
 /* A module that the main interpreter has imported. */
 uintptr_t value_reader_module(struct object_reader *reader, struct record_bytes name);
 
+/* False if another function's frame has taken the place of this one since the walk. */
+bool value_reader_still_runs(struct object_reader *reader, struct raw_frame frame);
+
 /* A local variable, which may be shared with an inner or an outer function. */
 uintptr_t value_reader_local(struct object_reader *reader, struct raw_frame frame,
                              struct record_bytes name);
