@@ -12,6 +12,8 @@
 enum {
   CONFIRMED_SLOTS = 512,
   MAX_ANCESTORS = 8,
+  /* Looking for a route recurses, as deeply as the client's path makes it: up to 17 KB. */
+  LEAST_FREE_STACK_BYTES = 32 * 1024,
 };
 
 struct reading {
@@ -163,9 +165,14 @@ static memory_reader *reader_for_caller(const struct raw_stack *stack) {
   return gil_reader_is_held_by(stack->thread_state) ? safe_memory_read_steady : safe_memory_read;
 }
 
-void library_reader_read_own(struct raw_stack *stack) {
+static bool is_short_of_stack(const struct thread_identity *caller) {
+  uintptr_t bottom = caller->stack_top - caller->stack_size;
+  return (uintptr_t)__builtin_frame_address(0) < bottom + LEAST_FREE_STACK_BYTES;
+}
+
+void library_reader_read_own(const struct thread_identity *caller, struct raw_stack *stack) {
   if (is_worth_reading(stack)) {
-    read_thread(stack, reader_for_caller(stack), false);
+    read_thread(stack, reader_for_caller(stack), is_short_of_stack(caller));
   }
 }
 

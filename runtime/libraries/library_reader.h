@@ -6,9 +6,11 @@
 
 #include "runtime/python/object_reader.h"
 #include "runtime/python/raw_stack.h"
+#include "runtime/system/thread_identity.h"
 
-/* For the stack of the calling thread. */
-void library_reader_read_own(struct raw_stack *stack);
+/* For the stack of the calling thread. One that is short of machine stack gets only what follows
+ * from the code. */
+void library_reader_read_own(const struct thread_identity *caller, struct raw_stack *stack);
 
 /* Adds only what follows from the code, for a stack that will stand for all others with the same
  * instructions. */

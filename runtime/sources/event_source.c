@@ -7,7 +7,7 @@
 static void walk_caller(const struct sampled_thread *thread, struct raw_stack *stack) {
   struct thread_state_hint hint = {0}; /* A signal handler may be using the thread's hints. */
   frame_walker_walk(&thread->identity, &hint, stack);
-  library_reader_read_own(stack);
+  library_reader_read_own(&thread->identity, stack);
 }
 
 void event_source_start_child(struct observation_queue *queue, const struct sampled_thread *thread,

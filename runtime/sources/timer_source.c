@@ -39,7 +39,7 @@ struct clock_reading timer_source_observe(struct timer_source *source,
   };
   wait_filter_read(&thread->calls.filter, false, entry->observation.unreported_us);
   frame_walker_walk(&thread->identity, &thread->timer.hint, &entry->stack);
-  library_reader_read_own(&entry->stack);
+  library_reader_read_own(&thread->identity, &entry->stack);
   entry->stack.activity =
       activity_reader_classify(&entry->stack, &thread->timer.hint, interruption);
   native_sampling_capture_run(source->native, (size_t)(entry - source->queue->entries), thread,

@@ -124,7 +124,7 @@ void wait_source_observe(struct wait_source *source, struct sampled_thread *thre
   entry->has_stack = !call->was_found;
   if (entry->has_stack) {
     frame_walker_walk(&thread->identity, &calls->hint, &entry->stack);
-    library_reader_read_own(&entry->stack);
+    library_reader_read_own(&thread->identity, &entry->stack);
     activity_reader_classify_wait(&entry->stack, &calls->hint, call->object);
     native_sampling_capture_call(source->native, (size_t)(entry - source->queue->entries), thread,
                                  &entry->stack, &call->site);

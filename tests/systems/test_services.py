@@ -115,6 +115,11 @@ def test_a_test_clients_request_lies_inside_the_callers_label(runner, site, requ
     assert pieces_in(runner.label_report("outer")) == pieces_in(runner.report())
 
 
+def test_a_request_does_not_overflow_a_stack_that_is_almost_full(runner):
+    result = runner.profiled(SERVICES / "short_stack.py", env=ENVIRONMENT).succeeded()
+    assert result.stdout.split() == ["200", "200"]
+
+
 def test_celery_tasks_have_their_names_as_labels(runner):
     options = ["--concurrency=1", "--without-mingle", "--without-gossip", "--without-heartbeat"]
     command = runner.command("-m", "celery", "--app=celery_jobs", "worker", *options)
