@@ -1,6 +1,6 @@
-/* Replaces the secrets in records with `***`: in command lines, labels and source text. Lines and
- * arguments keep their numbers. The writer of a profile masks each record, and so does the reader,
- * for the sake of older profiles. What is masked already stays as it is.
+/* Replaces the secrets in records with `***`: in command lines, labels, threads' names and source
+ * text. Lines and arguments keep their numbers. The writer of a profile masks each record, and so
+ * does the reader, for the sake of older profiles. What is masked already stays as it is.
  *
  * The time taken is linear in the text. rules.c says what counts as a secret. */
 #ifndef PROFPYTHON_SECRETS_MASKER_H

@@ -17,3 +17,18 @@ def test_the_main_thread_has_its_name_without_threading(runner):
     source = "import time\nwhile time.thread_time() < 0.2: pass"
     report = runner.record("-S", "-c", source)
     assert [thread["name"] for thread in report["threads"]] == ["MainThread"]
+
+
+def test_a_secret_in_a_threads_name_is_masked(runner):
+    source = (
+        "import select, sys, threading\n"
+        "threading.current_thread().name = 'postgres://app:' + 'hunter' * 2 + '@db/shop'\n"
+        "print('started', flush=True)\n"
+        "while not select.select([sys.stdin], [], [], 0.01)[0]: pass"
+    )
+
+    def has_name(report):
+        return [thread["name"] for thread in report["threads"]] == ["postgres://app:***@db/shop"]
+
+    runner.record_until(has_name, "the masked name", "-c", source)
+    assert b"hunterhunter" not in runner.profile.read_bytes()
