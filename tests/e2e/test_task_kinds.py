@@ -81,7 +81,7 @@ def test_greenlets_wait_at_their_lines_and_the_hub_is_no_caller(runner, library)
         return frame.split()[0].split(".")[-1] == "run" and "hub.py" in frame
 
     assert not any(is_hubs(frame) for stack in stacks(runner, "await") for frame in stack)
-    computing = [stack for stack in stacks(runner, "cpu") if "compute" in "".join(stack)]
+    computing = [stack for stack in stacks(runner, "cpu") if ";compute (" in ";".join(stack)]
     assert computing
     assert not any(is_hubs(frame) or "<module>" in frame for each in computing for frame in each)
     in_hub = [stack for stack in stacks(runner, "wall") if any(map(is_hubs, stack))]
