@@ -22,6 +22,7 @@ NOTICES = {
     "libz": ("Mark Adler", "Zlib"),
     "libzstd": ("Redistributions in binary form", "BSD-3-Clause"),
     "mingw-w64": ("the mingw-w64 project", "ZPL-2.1"),
+    "minizip": ("Gilles Vollant", "Zlib"),
     "msgpack": ("Boost Software License", "BSL-1.0"),
     "musl": ("Rich Felker", "MIT"),
     "utf8proc": ("Unicode, Inc.", "Unicode-DFS-2015"),

@@ -26,7 +26,10 @@ LICENSES = {
 }
 
 # Files of a release whose first comment is a notice that its LICENSE only mentions.
-NOTICES_IN_CODE = {"libuv": ["include/uv/tree.h", "src/inet.c"]}
+NOTICES_IN_CODE = {
+    "libuv": ["include/uv/tree.h", "src/inet.c"],
+    "minizip": ["contrib/minizip/unzip.h"],
+}
 
 # Debian keeps the text of these licences once for all packages.
 COMMON_LICENSES = Path("/usr/share/common-licenses")

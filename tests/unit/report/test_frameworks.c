@@ -179,7 +179,8 @@ static void deep_tree_cuts_no_name(void **state) {
   uint64_t stack = 0;
   for (int depth = 0; depth < DEPTH; depth++) {
     char frame[256];
-    snprintf(names[depth], sizeof(names[depth]), "f%0*d_end", depth + 1, depth);
+    assert_true(snprintf(names[depth], sizeof(names[depth]), "f%0*d_end", depth + 1, depth) <
+                (int)sizeof(names[depth]));
     snprintf(frame, sizeof(frame), APP("%.75s:1"), names[depth]);
     stack = draft_stack(&draft, stack, frame);
   }
