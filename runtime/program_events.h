@@ -30,6 +30,10 @@ enum {
   RUNTIME_UNKNOWN_CHILD = 0 /* The next one, whose pid the C library keeps to itself. */
 };
 
+/* A child is about to be started. If its environment is emptied, it will ask the aggregator
+ * for the ticket in this process's `hello`. */
+void runtime_before_child(void);
+
 void runtime_note_child(uint32_t pid);
 void runtime_note_reaped(struct record_reaped child);
 

@@ -276,6 +276,13 @@ void runtime_end_thread(void) {
   }
 }
 
+void runtime_before_child(void) {
+  struct runtime_state *state = current;
+  if (state != NULL && !is_confined && !lock_is_in_use_by_caller()) {
+    sampler_await_hello(&state->sampler);
+  }
+}
+
 void runtime_note_child(uint32_t pid) {
   struct runtime_state *state = current;
   if (state != NULL) {
@@ -394,6 +401,7 @@ void runtime_before_exec(void) {
     request(state, SAMPLER_EXEC);
   } else if (current != NULL && current->pid != thread_identity_process_id()) {
     /* A child of vfork, which stands on its parent's stack. */
+    runtime_before_child();
     runtime_note_child(thread_identity_process_id());
   }
 }

@@ -6,6 +6,7 @@
 #include "runtime/system/wait_word.h"
 
 enum {
+  HELLO_POLL_US = 200,
   USAGE_PERIOD_US = 250 * US_PER_MS,
   CONGESTED_PERIOD_US = 50 * US_PER_MS,
   /* These bound what a process can lose to a pipe or a sampler that does not move. They are long,
@@ -78,6 +79,7 @@ static void send_round(void *context) {
     }
   }
   connection_send(&sampler->connection, outbox);
+  sampler->has_tried_to_send = true;
   if (sampler->connection.state == CONNECTION_FAILED) {
     cpu_timers_abandon();
   }
@@ -290,6 +292,13 @@ void sampler_start(struct sampler *sampler) {
   }
   /* Only now may another thread suspend it again. */
   answer(sampler, SAMPLER_NO_REQUEST);
+}
+
+void sampler_await_hello(const struct sampler *sampler) {
+  for (uint64_t waited_us = 0; !sampler->has_tried_to_send && waited_us < LAST_SEND_TIMEOUT_US;
+       waited_us += HELLO_POLL_US) {
+    clock_sleep_us(HELLO_POLL_US);
+  }
 }
 
 static void wake_by(struct sampler *sampler, uint64_t time_us) {

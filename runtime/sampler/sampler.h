@@ -31,6 +31,7 @@ struct sampler {
   _Atomic uint64_t observing_cpu_us; /* What the program's threads have spent on observations. */
   struct record hello;
   atomic_bool has_thread;
+  atomic_bool has_tried_to_send;
   atomic_uint request; /* Whoever sets it has the sampler to itself. */
   atomic_uint wake_count;
   _Atomic uint64_t next_round_us;
@@ -52,6 +53,9 @@ void sampler_init(struct sampler *sampler, struct sink *sink, const struct run_s
 
 /* At first, and after a suspension. */
 void sampler_start(struct sampler *sampler);
+
+/* Returns once the `hello` is in the pipe, or else in bounded time. May run after vfork. */
+void sampler_await_hello(const struct sampler *sampler);
 
 /* There is news: makes sure of a round within two intervals. May run in a signal handler. */
 void sampler_nudge(struct sampler *sampler);

@@ -78,6 +78,7 @@ def test_native_frames_stand_between_the_right_python_frames(runner, work, case)
     assert not stacks.matching(r"_PyEval|PyObject_Call|Py_RunMain|__libc_start|start_thread")
 
 
+@pytest.mark.usefixtures("stock_python_on_path")
 def test_the_start_of_a_stock_python_has_no_frames(runner):
     runner.profiled("--prof-native", "--prof-run", sys.executable, CASES, "in_native").succeeded()
     stacks = read_stacks(runner).having("in_native")

@@ -3,6 +3,7 @@
 import os
 
 import pytest
+from extension_builder import build_library
 from harness import aggregator_of, program
 
 NAMED_WORK = program("named_work")
@@ -101,3 +102,12 @@ def test_existing_profile_is_kept_if_no_program_runs(runner, argument):
     old = runner.profile.read_bytes()
     runner.profiled(argument)
     assert runner.profile.read_bytes() == old
+
+
+def test_child_with_an_emptied_environment_joins_before_its_parent_has_connected(runner):
+    if runner.build.is_sanitized:
+        pytest.skip("ASan's library must be loaded first")
+    slow = {"LD_PRELOAD": build_library(runner.base, "slow_connect")}
+    code = "import subprocess, sys; subprocess.run([sys.executable, '-c', ''], env={})"
+    assert runner.profiled("-c", code, env=slow) == (0, "", "")
+    assert [row["profiled"] for row in runner.report()["processes"]] == [True, True]

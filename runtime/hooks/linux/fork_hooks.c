@@ -40,6 +40,7 @@ static pid_t note_fork(pid_t child) {
 LIBC_HOOK pid_t fork(void) {
   struct task_limit_wait wait = {0};
   pid_t child;
+  runtime_before_child();
   do {
     child = libc_next()->fork();
   } while (child < 0 && task_limit_should_retry(&wait, errno));

@@ -32,6 +32,7 @@ static int call_spawn(void *context, char *const *environment) {
 static int spawn(struct spawn_call call, const char *path, char *const *environment, pid_t *child) {
   struct task_limit_wait wait = {0};
   int error;
+  runtime_before_child();
   do {
     error = adoption_call_for(path, environment, call_spawn, &call);
   } while (task_limit_should_retry(&wait, error));
@@ -73,6 +74,7 @@ static char *prepare_shell(const char *command) {
   if (command == NULL) {
     return NULL;
   }
+  runtime_before_child();
   runtime_note_child(RUNTIME_UNKNOWN_CHILD);
   return adoption_wrap_command(command);
 }

@@ -20,6 +20,7 @@ static BOOL WINAPI spawn(const wchar_t *program, wchar_t *line, SECURITY_ATTRIBU
                          SECURITY_ATTRIBUTES *thread_access, BOOL inherits, DWORD flags,
                          void *environment, const wchar_t *folder, STARTUPINFOW *startup,
                          PROCESS_INFORMATION *child) {
+  runtime_before_child();
   BOOL is_started = next_spawn(program, line, process_access, thread_access, inherits, flags,
                                environment, folder, startup, child);
   if (is_started) {
@@ -29,6 +30,7 @@ static BOOL WINAPI spawn(const wchar_t *program, wchar_t *line, SECURITY_ATTRIBU
 }
 
 static int run_shell(const wchar_t *command) {
+  runtime_before_child();
   runtime_note_child(RUNTIME_UNKNOWN_CHILD);
   return _wsystem(command);
 }
