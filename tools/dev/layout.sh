@@ -16,6 +16,6 @@ command_layout() {
   use_chosen_python
   use_test_venv test
   use_windows_python 3.14
-  "$python" tools/layout/generate.py "${windows_python%/*}/include/pyconfig.h" "${headers[@]}"
+  "$python" tools/layout/generate_table.py "${windows_python%/*}/include/pyconfig.h" "${headers[@]}"
   say "wrote runtime/python/layout_table.c"
 }
