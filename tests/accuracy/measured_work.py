@@ -17,8 +17,8 @@ class MeasuredWork(Work):
     LONG_PIECE_S = 0.4
     SCALE = 3
 
-    def assert_recorded(self, *profiles):
-        super().assert_recorded(*profiles)
+    def assert_recorded(self, *profiles, is_running=False):
+        super().assert_recorded(*profiles, is_running=is_running)
         by_pid = read_stacks_by_pid(self.runner, *profiles)
         pieces, pids = defaultdict(list), defaultdict(set)
         for name, seconds, pid in self.runner.truth_entries():
@@ -36,7 +36,7 @@ class MeasuredWork(Work):
 
     def wait_until_recorded(self):
         """On a quiet machine the first report has all that was done."""
-        self.assert_recorded()
+        self.assert_recorded(is_running=True)
 
     def assert_matches(self, measured_s, truth_s, pieces=1, what="the figure"):
         super().assert_matches(measured_s, truth_s, pieces, what)

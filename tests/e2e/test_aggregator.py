@@ -367,6 +367,7 @@ def test_python_that_a_shell_starts_after_the_root_has_ended_joins_the_run(runne
 
 
 def test_run_ends_when_its_root_is_killed(runner, work):
+    work.lengthen()
     process = start_waiting_program(runner)
     work.wait_until_recorded()
     process.kill()

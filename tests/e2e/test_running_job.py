@@ -35,8 +35,8 @@ def test_report_has_all_that_was_done_so_far(runner, work):
     outcome = runner.run_reporter(runner.profile, "--format=json")
     assert "still recording" in outcome.stderr
     assert outcome.json()["complete"] is False
-    work.assert_recorded()
     job.finish().succeeded()
+    work.assert_recorded()
 
 
 @pytest.mark.parametrize("name", ["text", "html", "speedscope", "firefox", "chrome", "collapsed"])

@@ -34,6 +34,7 @@ def test_thread_whose_clock_runs_on_without_ticks_is_interrupted(runner):
 
 
 def test_killing_the_whole_process_group_spares_the_profile(runner, work):
+    work.lengthen()
     root = runner.start(runner.command(program("two_acts")))
     root.read_line()
     work.wait_until_recorded()

@@ -56,7 +56,7 @@ def test_ctrl_z_stops_the_program_but_not_the_aggregator(runner, work):
         work.wait_until_recorded()
         terminal.type(CTRL_Z)
         terminal.expect("stopped by SIGTSTP")
-        work.assert_recorded()
+        work.assert_recorded(is_running=True)
         terminal.type("\n")
         terminal.expect("continued")
         terminal.type("\n")

@@ -39,13 +39,13 @@ class Work:
         self.is_lengthened = True
         self.runner.environment["WORK_PIECE_S"] = self.LONG_PIECE_S
 
-    def assert_recorded(self, *profiles):
+    def assert_recorded(self, *profiles, is_running=False):
         """Each process has the functions that it logged, and at least their CPU time."""
-        assert self._problems(profiles) == []
+        assert self._problems(profiles, is_running) == []
 
     def wait_until_recorded(self):
         """For a program that is still running."""
-        wait_until(lambda: not self._problems(()), "the program's work to be in its profile")
+        wait_until(lambda: not self._problems((), True), "the program's work to be in its profile")
 
     def assert_matches(self, measured_s, truth_s, pieces=1, what="the figure"):
         """`truth_s` is the CPU time of that many pieces of work, or 0."""
@@ -59,12 +59,14 @@ class Work:
         """`part_s` should be at least this share of `whole_s`."""
         assert part_s > 0, detail
 
-    def _problems(self, profiles):
+    def _problems(self, profiles, is_running):
         logged = Counter()
         for name, seconds, pid in self.runner.truth_entries():
             logged[name, pid] += seconds
         by_pid = read_stacks_by_pid(self.runner, *profiles)
-        may_lose_s = STALL_S + 2 * INTERVAL_S if self.is_lengthened else ROUNDING_S
+        # What a thread has used since its last sample gets its stack from the next one.
+        unplaced_s = 2 * INTERVAL_S if is_running else ROUNDING_S
+        may_lose_s = STALL_S + 2 * INTERVAL_S if self.is_lengthened else unplaced_s
 
         problems = [] if logged else ["the program logged no CPU time"]
         for (name, pid), used_s in logged.items():
