@@ -10,7 +10,7 @@ from confinement import (
     with_limit,
     with_seccomp,
 )
-from harness import STOCK, program
+from harness import INTERVAL_S, STOCK, program, wait_until
 
 CASES = program("container_cases")
 BALLAST_BYTES = 64 << 20
@@ -66,18 +66,23 @@ def test_new_pid_namespace_has_the_right_processes_and_memory(runner, entrant):
     assert (shell["parent_id"], child["parent_id"]) == (parent["id"], shell["id"])
 
 
-def test_gvisor_gives_each_process_its_pid_and_the_root_its_summary(runner, work):
-    work.lengthen()
-    outcome = runner.profiled(program("three_processes"), under=in_gvisor(runner), quiet=False)
-    assert "profpython-report" in outcome.succeeded().stderr
+def test_gvisor_gives_each_process_its_pid_and_the_root_its_summary(runner):
+    """Its CPU clocks run on while a thread has no core, so no amount of them ensures a sample."""
+    names = ("in_root", "in_forked_child", "in_spawned_child")
+    command = runner.command(program("three_until_told"), quiet=False)
+    root = runner.start([*in_gvisor(runner), *command])
+    root.read_line()
+    wait_until(lambda: all(map(runner.report().seconds, names)), "a sample of each process")
+    outcome = root.finish().succeeded()
+    assert "profpython-report" in outcome.stderr
     assert outcome.messages[1:] == []
     report = runner.report()
     assert report["complete"]
-    pids = sorted(row["pid"] for row in report["processes"] if row["profiled"])
-    assert pids == sorted({pid for *_, pid in runner.truth_entries()})
-    assert len(pids) == 3
-    for name in runner.truth():
-        assert report.seconds(name) > 0
+    measured_s = {row["pid"]: row["cpu_s"] for row in report["processes"] if row["profiled"]}
+    used_s = {pid: seconds for _name, seconds, pid in runner.truth_entries()}
+    assert len(used_s) == 3
+    assert measured_s.keys() == used_s.keys()
+    assert all(measured_s[pid] >= used_s[pid] - 2 * INTERVAL_S for pid in used_s)
 
 
 def test_gvisor_has_allocations_recorded_and_no_untouched_reserve(runner):

@@ -62,7 +62,7 @@ def test_program_runs_on_when_the_aggregator_is_killed(runner, work):
     os.kill(aggregator, signal.SIGKILL)
     assert_second_act_is_unharmed(runner, root)
     assert not runner.report()["complete"]
-    work.assert_recorded()
+    work.assert_recorded(is_running=True)
 
 
 def test_program_runs_on_and_ends_when_the_aggregator_is_stopped(runner, work):
