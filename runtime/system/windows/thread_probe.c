@@ -149,6 +149,7 @@ bool thread_probe_read_queued_us(uint32_t native_id, uint64_t *queued_us) {
 }
 
 /* GetThreadDescription takes the heap's lock, which the thread that is held may have. */
+/* NOLINTNEXTLINE(readability-non-const-parameter): other systems write there. */
 size_t thread_probe_read_name(uint32_t native_id, char *name, size_t capacity) {
   (void)native_id;
   (void)name;

@@ -224,8 +224,11 @@ def labelled_pool():
         child = multiprocessing.Process(target=work, args=[0.3])
         child.start()
         child.join()
+    # The CPU clock moves in steps. The sleeps keep a step of the work from crossing a boundary.
     profpython.pause()
+    time.sleep(0.05)
     hot_spot(0.3)
+    time.sleep(0.05)
     profpython.resume()
     print(profpython.active())
 

@@ -6,6 +6,7 @@ bool pipe_shelf_is_needed(run_pipe_t pipe) {
   return false;
 }
 
+/* NOLINTNEXTLINE(readability-non-const-parameter): other systems write there. */
 struct pipe_shelf *pipe_shelf_open(run_pipe_t *pipes, size_t count,
                                    const struct hangup_watch *watch) {
   (void)pipes;
