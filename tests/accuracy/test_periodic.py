@@ -12,7 +12,9 @@ def assert_pieces_are_found(taken, report, sample_s):
     for name, used_s in taken.items():
         allowed_s = tolerance_s(whole_s / sample_s, sample_s, used_s / whole_s)
         assert_within(report.seconds(name), used_s, allowed_s, name)
-    assert sum(line.get("unknown_s", 0) for line in report["lines"]) < 0.1 * whole_s
+    # The sampler thread's own time is of no known kind either, but is for the benchmark to judge.
+    unknown_s = sum(line.get("unknown_s", 0) for line in report["lines"])
+    assert unknown_s - report.seconds("[profiler]") < 0.05 * whole_s
 
 
 @pytest.mark.parametrize(("period_s", "laps"), [(0.004, 2000), (0.01, 1000), (1 / 60, 700)])
