@@ -10,6 +10,9 @@
 #include <stdint.h>
 #include <string.h>
 
+#include "profiler/format/record_field.h"
+#include "profiler/format/wait_record.h"
+
 #define RECORD_MAGIC "profpy"
 
 /* For one site. */
@@ -79,6 +82,10 @@ enum record_type {
   RECORD_OWN_PEAK = 35,
   RECORD_OWNERSHIP = 40,
   RECORD_THREAD_NAME = 41,
+  RECORD_WAIT_TARGET = 42,
+  RECORD_WAIT = 43,
+  RECORD_RELEASE = 44,
+  RECORD_BLOCKERS = 45,
   RECORD_CORES = 50,
   RECORD_INTERPRETER = 55,
 
@@ -240,16 +247,6 @@ enum process_ending {
   PROCESS_ENDING_VANISHED = 0, /* Killed or crashed: it said nothing. */
   PROCESS_ENDING_EXIT = 1,
   PROCESS_ENDING_EXEC = 2,
-};
-
-struct record_bytes {
-  const char *data; /* Not terminated, and not always UTF-8. */
-  size_t size;
-};
-
-struct record_numbers {
-  const uint64_t *values;
-  size_t count;
 };
 
 struct record_header {
@@ -595,6 +592,10 @@ struct record {
     struct record_function function;
     struct record_ownership ownership;
     struct record_thread_name thread_name;
+    struct record_wait_target wait_target;
+    struct record_wait wait;
+    struct record_release release;
+    struct record_blockers blockers;
     struct record_stack stack;
     struct record_context context;
     struct record_event event;

@@ -27,6 +27,16 @@ static const struct record_schema schemas[] = {
                                FIELD(function.fingerprint), FIELD(function.seen_us)),
     [RECORD_OWNERSHIP] = SCHEMA(FIELD(ownership.name), FIELD(ownership.is_own)),
     [RECORD_THREAD_NAME] = SCHEMA(FIELD(thread_name.thread), FIELD(thread_name.name)),
+    [RECORD_WAIT_TARGET] = SCHEMA(FIELD(wait_target.kind), FIELD(wait_target.name)),
+    [RECORD_WAIT] =
+        SCHEMA(FIELD(wait.thread), FIELD(wait.context), FIELD(wait.target), FIELD(wait.key),
+               FIELD(wait.began_us), FIELD(wait.ended_us), FIELD(wait.weight_us), FIELD(wait.flags),
+               FIELD(wait.outcome), FIELD(wait.other_pid), FIELD(wait.other_tid)),
+    [RECORD_RELEASE] = SCHEMA(FIELD(release.thread), FIELD(release.context), FIELD(release.key),
+                              FIELD(release.time_us), FIELD(release.held_since_us)),
+    [RECORD_BLOCKERS] =
+        SCHEMA(FIELD(blockers.thread), FIELD(blockers.began_us), FIELD(blockers.time_us),
+               FIELD(blockers.is_complete), FIELD(blockers.values)),
     [RECORD_STACK] = SCHEMA(FIELD(stack.parent), FIELD(stack.function), FIELD(stack.line)),
     [RECORD_CONTEXT] = SCHEMA(CONTEXT_FIELDS(context)),
     [RECORD_EVENT] =

@@ -21,16 +21,20 @@ add_library(profpython_model STATIC
   reading/loaded_run.c
   reading/memory_loader.c
   reading/part.c
+  reading/party_index.c
   reading/profile_edges.c
   reading/profile_reader.c
   reading/run_closer.c
   reading/run_loader.c
   reading/sample_loader.c
   reading/unseen_time.c
+  reading/wait_joining.c
+  reading/wait_loader.c
   reading/window_loader.c
   span_list.c
   stack_time_table.c
   time_window.c
-  totals.c)
+  totals.c
+  waits.c)
 target_link_libraries(profpython_model
   PUBLIC profpython_containers profpython_secrets profpython::utf8proc)

@@ -18,6 +18,7 @@
 #include "profiler/model/selection.h"
 #include "profiler/model/span_list.h"
 #include "profiler/model/stack_time_table.h"
+#include "profiler/model/waits.h"
 
 /* These four are keys of intern tables, so they have no padding. */
 struct profile_file {
@@ -144,6 +145,7 @@ struct profile {
   size_t source_text_capacity;
   struct definition_index definitions;
   struct history history;
+  struct wait_list waits;
   struct ownership ownership; /* As recorded. A command may add to it. */
   size_t stack_time_count;    /* Over all processes. */
   uint64_t grand_total;       /* Of all times and counts. It bounds every other sum. */

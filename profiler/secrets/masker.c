@@ -221,6 +221,8 @@ bool masker_mask(struct masker *masker, struct record *record) {
     case RECORD_FUNCTION: /* A label is a function without a file. */
       return record->function.file != 0 ||
              (has_index(masker) && mask_label(masker, &record->function.name));
+    case RECORD_WAIT_TARGET:
+      return has_index(masker) && mask_label(masker, &record->wait_target.name);
     case RECORD_THREAD_NAME:
       return has_index(masker) && mask_label(masker, &record->thread_name.name);
     default:

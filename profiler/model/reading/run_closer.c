@@ -216,6 +216,9 @@ enum profile_error run_loader_finish(struct run_loader *loader, bool is_complete
     error = memory_loader_finish(loader);
   }
   if (error == PROFILE_OK) {
+    error = wait_loader_finish(loader);
+  }
+  if (error == PROFILE_OK) {
     error = add_unseen_time(loader);
   }
   if (error == PROFILE_OK) {

@@ -238,6 +238,11 @@ static enum profile_error add_masked(struct run_loader *loader, const struct rec
       return event_loader_add(loader, &record->event);
     case RECORD_INTERPRETER:
       return add_interpreter(loader, &record->interpreter);
+    case RECORD_WAIT_TARGET:
+    case RECORD_WAIT:
+    case RECORD_RELEASE:
+    case RECORD_BLOCKERS:
+      return wait_loader_add(loader, record);
     case RECORD_CORES:
       return add_cores(loader, &record->cores);
     default:
@@ -254,6 +259,7 @@ void run_loader_free(struct run_loader *loader) {
   masker_free(&loader->masker);
   code_loader_free(&loader->code);
   label_loader_free(&loader->labels);
+  wait_loader_free(&loader->waits);
   memory_loader_free(&loader->memory);
   for (size_t i = 0; i < loader->process_count; i++) {
     span_list_free(&loader->processes[i].own_cpu.spans);

@@ -6,6 +6,7 @@
 #include "profiler/model/reading/label_loader.h"
 #include "profiler/model/reading/memory_loader.h"
 #include "profiler/model/reading/sample_loader.h"
+#include "profiler/model/reading/wait_loader.h"
 #include "profiler/secrets/masker.h"
 
 struct loaded_process;
@@ -16,6 +17,7 @@ struct run_loader {
   struct sample_loader samples;
   struct label_loader labels;
   struct memory_loader memory;
+  struct wait_loader waits;
   struct masker masker;
   uint32_t earlier_process_count;   /* Those of the runs before this one. */
   struct loaded_process *processes; /* By the run's own number, less 1. */

@@ -14,6 +14,11 @@ static struct loaded_thread *find_thread(const struct sample_loader *loader, uin
   return number >= 1 && number <= loader->thread_count ? &loader->threads[number - 1] : NULL;
 }
 
+uint32_t sample_loader_thread_id(const struct sample_loader *loader, uint64_t number) {
+  const struct loaded_thread *thread = find_thread(loader, number);
+  return thread != NULL ? thread->id : 0;
+}
+
 static enum profile_error add_to_table(struct profile *profile, struct stack_time_table *table,
                                        struct stack_time item) {
   uint32_t known_count = table->count;

@@ -38,6 +38,9 @@ static inline bool profile_add_to_grand_total(struct profile *profile, uint64_t 
   return number <= PROFILE_MAX_NUMBER && profile->grand_total <= PROFILE_MAX_NUMBER;
 }
 
+/* The model's id for the run's number of a thread, or 0. */
+uint32_t sample_loader_thread_id(const struct sample_loader *loader, uint64_t number);
+
 enum profile_error sample_loader_add_thread(struct sample_loader *loader, uint32_t process,
                                             uint64_t native_id, uint64_t start_unix_us);
 enum profile_error sample_loader_add_samples(struct sample_loader *loader,

@@ -1,0 +1,90 @@
+/* The fields of the records that say what a thread waited for, and who was on the other side.
+ * Writers name other threads by the system's ids, and the reader joins the two sides. The numbers
+ * are part of the format. */
+#ifndef PROFPYTHON_FORMAT_WAIT_RECORD_H
+#define PROFPYTHON_FORMAT_WAIT_RECORD_H
+
+#include "profiler/format/record_field.h"
+
+enum {
+  RECORD_BLOCKER_WIDTH = 3, /* pid, tid, context */
+};
+
+/* What a wait is for, as the program would call it. */
+enum target_kind {
+  TARGET_UNKNOWN = 0,
+  TARGET_LOCK = 1,
+  TARGET_SEMAPHORE = 2,
+  TARGET_CONDITION = 3,
+  TARGET_EVENT = 4,
+  TARGET_QUEUE = 5,
+  TARGET_FUTURE = 6,
+  TARGET_THREAD = 7,
+  TARGET_CHILD = 8,
+  TARGET_PIPE = 9,
+  TARGET_LOCAL_SOCKET = 10,
+  TARGET_REMOTE = 11,
+  TARGET_CLIENTS = 12, /* Of a listening socket. */
+  TARGET_FILE_LOCK = 13,
+  TARGET_GIL = 14,
+  TARGET_SLEEP = 15,
+  TARGET_FILE = 16,
+  TARGET_TERMINAL = 17,
+  TARGET_BARRIER = 18,
+  TARGET_KIND_COUNT,
+};
+
+enum wait_flag {
+  WAIT_HAS_TIMEOUT = 1 << 0,
+  WAIT_WANTS_ROOM = 1 << 1,     /* To write, or to put. */
+  WAIT_IS_ONE_OF_MANY = 1 << 2, /* Other targets can end it too, as in poll and select. */
+  WAIT_IS_POLLED = 1 << 3,      /* It is a loop of tries and sleeps. */
+  WAIT_IS_HELD_ACROSS_FORK = 1 << 4,
+};
+
+enum wait_outcome {
+  WAIT_OPEN = 0,
+  WAIT_SATISFIED = 1,
+  WAIT_TIMED_OUT = 2,
+  WAIT_INTERRUPTED = 3,
+  WAIT_OUTCOME_UNKNOWN = 4, /* It has ended. */
+};
+
+struct record_wait_target {
+  uint64_t kind;
+  struct record_bytes name; /* An address, a path, or empty. */
+};
+
+struct record_wait {
+  uint64_t thread;
+  uint64_t context;
+  uint64_t target;
+  uint64_t key; /* Names the thing in the whole run, or is 0. */
+  uint64_t began_us;
+  uint64_t ended_us;
+  uint64_t weight_us; /* The waiting time that it stands for, if that is more than its length. */
+  uint64_t flags;
+  uint64_t outcome;
+  uint64_t other_pid; /* Who ended it, if the writer knows. */
+  uint64_t other_tid;
+};
+
+/* A thread did what can end a wait for the key. */
+struct record_release {
+  uint64_t thread;
+  uint64_t context;
+  uint64_t key;
+  uint64_t time_us;
+  uint64_t held_since_us;
+};
+
+/* Those of whom any one could end a thread's open wait. */
+struct record_blockers {
+  uint64_t thread;
+  uint64_t began_us; /* Of the wait. */
+  uint64_t time_us;
+  uint64_t is_complete; /* Nobody else can end it. */
+  struct record_numbers values;
+};
+
+#endif
