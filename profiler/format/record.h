@@ -75,6 +75,7 @@ enum record_type {
   RECORD_AWAITS = 16,
   RECORD_CONTEXT = 17,
   RECORD_EVENT = 18,
+  RECORD_SUSPENDED = 19,
   RECORD_RESIDENT = 30,
   RECORD_HOLDINGS = 31,
   RECORD_HELD_PEAK = 32,
@@ -177,6 +178,11 @@ enum event_kind {
   /* Of the run: only helpers are left, so the profile is whole even if it stops here. */
   EVENT_WORK_ENDED = 10,
   EVENT_EXITED = 15, /* Of a process. `value` is its exit status. */
+  /* Of a process: it is about to handle SIGINT or SIGTERM, which `value` says. */
+  EVENT_INTERRUPTED = 30,
+  /* Of a process: it has been found stopped by a signal or a debugger, or found to run again. */
+  EVENT_STOPPED = 31,
+  EVENT_CONTINUED = 32,
 };
 
 /* Why a profile is incomplete. Each cause has its name and wording in profiler/model/loss.c. */
@@ -358,6 +364,13 @@ struct record_awaits {
   uint64_t time_us;
   struct record_numbers values;
   uint64_t since_us;
+};
+
+/* Rows as in `awaits`, with a count of tasks in place of the time. */
+struct record_suspended {
+  uint64_t process;
+  uint64_t time_us;
+  struct record_numbers values;
 };
 
 struct record_cores {
@@ -604,6 +617,7 @@ struct record {
     struct record_thread thread;
     struct record_samples samples;
     struct record_awaits awaits;
+    struct record_suspended suspended;
     struct record_pause pause;
     struct record_handover handover;
     struct record_cores cores;

@@ -63,6 +63,8 @@ static const struct record_schema schemas[] = {
     [RECORD_CORES] = SCHEMA(FIELD(cores.process), FIELD(cores.mask), FIELD(cores.quota_millicores)),
     [RECORD_AWAITS] = SCHEMA(FIELD(awaits.process), FIELD(awaits.time_us), FIELD(awaits.values),
                              FIELD(awaits.since_us)),
+    [RECORD_SUSPENDED] =
+        SCHEMA(FIELD(suspended.process), FIELD(suspended.time_us), FIELD(suspended.values)),
     [RECORD_RESIDENT] =
         SCHEMA(FIELD(resident.time_us), FIELD(resident.total_bytes), FIELD(resident.values)),
     [RECORD_HOLDINGS] =

@@ -3,6 +3,7 @@ add_library(profpython_model STATIC
   definition_index.c
   history.c
   label_names.c
+  last_stack.c
   leaks.c
   loss.c
   measure.c
@@ -18,6 +19,7 @@ add_library(profpython_model STATIC
   reading/format_1.c
   reading/joined_reader.c
   reading/label_loader.c
+  reading/last_stack_loader.c
   reading/loaded_run.c
   reading/memory_loader.c
   reading/part.c

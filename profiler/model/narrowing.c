@@ -38,6 +38,7 @@ static void empty_process(struct profile_process *process, bool keeps_first_thre
   stack_time_table_free(&process->stacks);
   stack_time_table_free(&process->awaits);
   process->memory.stack_count = 0;
+  process->last.suspended.count = 0;
   for (enum span_kind kind = 0; kind < SPAN_KIND_COUNT; kind++) {
     if (kind != SPAN_CPU || !keeps_first_thread) {
       process->spans[kind].count = 0;
@@ -161,6 +162,7 @@ static void focus_memory(const uint32_t *cut, struct process_memory *memory) {
 
 /* The other samples keep their wall time, which places the later ones. */
 static void focus_thread(const uint32_t *cut, struct profile_thread *thread) {
+  thread->last.stack = cut[thread->last.stack];
   for (size_t i = 0; i < thread->sample_count; i++) {
     struct stack_time *sample = &thread->samples[i];
     sample->stack = cut[sample->stack];
@@ -180,6 +182,9 @@ static bool keep_focus(struct profile *profile) {
     focus_table(cut, &process->stacks);
     focus_table(cut, &process->awaits);
     focus_memory(cut, &process->memory);
+    for (size_t j = 0; j < process->last.suspended.count; j++) {
+      process->last.suspended.items[j].stack = cut[process->last.suspended.items[j].stack];
+    }
     for (enum span_kind kind = 0; kind < SPAN_KIND_COUNT; kind++) {
       focus_spans(cut, &process->spans[kind]);
     }

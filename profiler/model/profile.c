@@ -95,6 +95,7 @@ void profile_free(struct profile *profile) {
   for (uint32_t i = 0; i < profile->process_count; i++) {
     stack_time_table_free(&profile->processes[i].stacks);
     stack_time_table_free(&profile->processes[i].awaits);
+    free(profile->processes[i].last.suspended.items);
     for (enum span_kind kind = 0; kind < SPAN_KIND_COUNT; kind++) {
       span_list_free(&profile->processes[i].spans[kind]);
     }

@@ -13,6 +13,7 @@
 #include "profiler/format/record.h"
 #include "profiler/model/definition_index.h"
 #include "profiler/model/history.h"
+#include "profiler/model/last_stack.h"
 #include "profiler/model/memory.h"
 #include "profiler/model/ownership.h"
 #include "profiler/model/selection.h"
@@ -99,6 +100,7 @@ struct profile_process {
   struct stack_time_table awaits;          /* Sealed. Its wall time is that of suspended tasks. */
   struct span_list spans[SPAN_KIND_COUNT]; /* Only if the profile keeps samples. */
   struct process_memory memory;
+  struct last_process_state last;
   uint32_t first_thread; /* Its main thread, or 0. */
 };
 
@@ -109,6 +111,7 @@ struct profile_thread {
   bool is_left_out; /* By the selection. */
   uint64_t start_unix_us;
   uint64_t end_unix_us; /* Where its samples end. */
+  struct last_stack last;
   /* Only if the profile keeps samples. Their wall times follow each other from the thread's start,
    * and stack 0 passes over time that does not count. A process's threads add up to its `stacks`.
    */

@@ -78,6 +78,20 @@ static enum profile_error add_work_end(struct run_loader *loader,
   return PROFILE_OK;
 }
 
+static enum profile_error add_interruption(struct run_loader *loader,
+                                           const struct record_event *event) {
+  return event->value <= UINT32_MAX
+             ? last_stack_loader_interrupt(loader, event->process, event->time_us,
+                                           (uint32_t)event->value)
+             : PROFILE_BAD_NUMBER;
+}
+
+static enum profile_error add_stop(struct run_loader *loader, const struct record_event *event) {
+  last_stack_loader_set_stopped(loader, event->process, event->time_us,
+                                event->kind == EVENT_STOPPED);
+  return PROFILE_OK;
+}
+
 static const struct {
   enum profile_error (*add)(struct run_loader *loader, const struct record_event *event);
   bool needs_process;
@@ -93,6 +107,9 @@ static const struct {
     [EVENT_LOSS] = {add_loss, false},
     [EVENT_WORK_ENDED] = {add_work_end, false},
     [EVENT_EXITED] = {add_exit, true},
+    [EVENT_INTERRUPTED] = {add_interruption, true},
+    [EVENT_STOPPED] = {add_stop, true},
+    [EVENT_CONTINUED] = {add_stop, true},
 };
 
 enum profile_error event_loader_add(struct run_loader *loader, const struct record_event *event) {

@@ -117,6 +117,12 @@ static enum profile_error add_thread(struct run_loader *loader,
                                   loaded_run(loader)->start_unix_us + record->start_us);
 }
 
+static enum profile_error add_samples(struct run_loader *loader,
+                                      const struct record_samples *record) {
+  enum profile_error error = sample_loader_add_samples(&loader->samples, &loader->code, record);
+  return error == PROFILE_OK ? last_stack_loader_add_samples(loader, record) : error;
+}
+
 static enum profile_error add_awaits(struct run_loader *loader,
                                      const struct record_awaits *record) {
   if (!loaded_run_has_process(loader, record->process)) {
@@ -173,7 +179,12 @@ static enum profile_error end_process(struct run_loader *loader,
                                                       ? (enum process_ending)record->ending
                                                       : PROCESS_ENDING_VANISHED;
   loaded_run_process(loader, record->process)->has_ended = true;
-  return loaded_run_note_time(loader, record->time_us);
+  enum profile_error error = loaded_run_note_time(loader, record->time_us);
+  bool has_died = record->ending == PROCESS_ENDING_VANISHED &&
+                  loaded_run_process(loader, record->process)->kind == PROCESS_KIND_PROFILED;
+  return error == PROFILE_OK && has_died
+             ? last_stack_loader_interrupt(loader, record->process, record->time_us, 0)
+             : error;
 }
 
 static enum profile_error add_checkpoint(struct run_loader *loader,
@@ -219,7 +230,9 @@ static enum profile_error add_masked(struct run_loader *loader, const struct rec
     case RECORD_OWNERSHIP:
       return add_ownership(loader->profile, &record->ownership);
     case RECORD_SAMPLES:
-      return sample_loader_add_samples(&loader->samples, &loader->code, &record->samples);
+      return add_samples(loader, &record->samples);
+    case RECORD_SUSPENDED:
+      return last_stack_loader_add_suspended(loader, &record->suspended);
     case RECORD_AWAITS:
       return add_awaits(loader, &record->awaits);
     case RECORD_THREAD_END:
@@ -260,6 +273,7 @@ void run_loader_free(struct run_loader *loader) {
   code_loader_free(&loader->code);
   label_loader_free(&loader->labels);
   wait_loader_free(&loader->waits);
+  last_stack_loader_free(&loader->last_stacks);
   memory_loader_free(&loader->memory);
   for (size_t i = 0; i < loader->process_count; i++) {
     span_list_free(&loader->processes[i].own_cpu.spans);

@@ -4,6 +4,7 @@
 #define PROFPYTHON_MODEL_READING_RUN_LOADER_H
 
 #include "profiler/model/reading/label_loader.h"
+#include "profiler/model/reading/last_stack_loader.h"
 #include "profiler/model/reading/memory_loader.h"
 #include "profiler/model/reading/sample_loader.h"
 #include "profiler/model/reading/wait_loader.h"
@@ -16,6 +17,7 @@ struct run_loader {
   struct code_loader code;
   struct sample_loader samples;
   struct label_loader labels;
+  struct last_stack_loader last_stacks;
   struct memory_loader memory;
   struct wait_loader waits;
   struct masker masker;

@@ -4,12 +4,6 @@
 
 #include "profiler/containers/array.h"
 
-struct loaded_thread {
-  uint32_t id;
-  bool has_ended;
-  struct stack_time last; /* The last sample that has wall time. */
-};
-
 static struct loaded_thread *find_thread(const struct sample_loader *loader, uint64_t number) {
   return number >= 1 && number <= loader->thread_count ? &loader->threads[number - 1] : NULL;
 }

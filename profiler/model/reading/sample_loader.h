@@ -14,7 +14,11 @@ enum {
   SAMPLE_LOADER_QUEUE_SIZE = 32
 };
 
-struct loaded_thread;
+struct loaded_thread {
+  uint32_t id;
+  bool has_ended;
+  struct stack_time last; /* The last sample that has wall time. */
+};
 
 struct queued_sample {
   uint32_t process;
