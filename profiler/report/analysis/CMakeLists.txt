@@ -14,4 +14,6 @@ target_sources(profpython_report PRIVATE
   program.c
   roles.c
   run_tree.c
-  task_names.c)
+  task_names.c
+  wait_cause.c
+  wait_wording.c)
