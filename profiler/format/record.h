@@ -11,6 +11,7 @@
 #include <string.h>
 
 #include "profiler/format/record_field.h"
+#include "profiler/format/task_record.h"
 #include "profiler/format/wait_record.h"
 
 #define RECORD_MAGIC "profpy"
@@ -87,6 +88,9 @@ enum record_type {
   RECORD_WAIT = 43,
   RECORD_RELEASE = 44,
   RECORD_BLOCKERS = 45,
+  RECORD_TASK = 46,
+  RECORD_SUBMISSION = 47,
+  RECORD_WORKER = 48,
   RECORD_CORES = 50,
   RECORD_INTERPRETER = 55,
 
@@ -609,6 +613,9 @@ struct record {
     struct record_wait wait;
     struct record_release release;
     struct record_blockers blockers;
+    struct record_task task;
+    struct record_submission submission;
+    struct record_worker worker;
     struct record_stack stack;
     struct record_context context;
     struct record_event event;

@@ -37,6 +37,14 @@ static const struct record_schema schemas[] = {
     [RECORD_BLOCKERS] =
         SCHEMA(FIELD(blockers.thread), FIELD(blockers.began_us), FIELD(blockers.time_us),
                FIELD(blockers.is_complete), FIELD(blockers.values)),
+    [RECORD_TASK] =
+        SCHEMA(FIELD(task.thread), FIELD(task.function), FIELD(task.job), FIELD(task.start_us),
+               FIELD(task.length_us), FIELD(task.idle_us), FIELD(task.count), FIELD(task.flags)),
+    [RECORD_SUBMISSION] =
+        SCHEMA(FIELD(submission.thread), FIELD(submission.context), FIELD(submission.pool),
+               FIELD(submission.job), FIELD(submission.count), FIELD(submission.time_us),
+               FIELD(submission.length_us), FIELD(submission.function)),
+    [RECORD_WORKER] = SCHEMA(FIELD(worker.thread), FIELD(worker.pool)),
     [RECORD_STACK] = SCHEMA(FIELD(stack.parent), FIELD(stack.function), FIELD(stack.line)),
     [RECORD_CONTEXT] = SCHEMA(CONTEXT_FIELDS(context)),
     [RECORD_EVENT] =

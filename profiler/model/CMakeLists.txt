@@ -29,12 +29,15 @@ add_library(profpython_model STATIC
   reading/run_closer.c
   reading/run_loader.c
   reading/sample_loader.c
+  reading/task_joining.c
+  reading/task_loader.c
   reading/unseen_time.c
   reading/wait_joining.c
   reading/wait_loader.c
   reading/window_loader.c
   span_list.c
   stack_time_table.c
+  tasks.c
   time_window.c
   totals.c
   waits.c)

@@ -120,6 +120,7 @@ void profile_free(struct profile *profile) {
   intern_table_free(&profile->source_keys);
   ownership_free(&profile->ownership);
   wait_list_free(&profile->waits);
+  task_list_free(&profile->tasks);
   history_free(&profile->history);
   definition_index_free(&profile->definitions);
   *profile = (struct profile){0};

@@ -19,6 +19,7 @@
 #include "profiler/model/selection.h"
 #include "profiler/model/span_list.h"
 #include "profiler/model/stack_time_table.h"
+#include "profiler/model/tasks.h"
 #include "profiler/model/waits.h"
 
 /* These four are keys of intern tables, so they have no padding. */
@@ -108,6 +109,7 @@ struct profile_thread {
   uint32_t process;
   uint32_t native_id;
   uint32_t name;    /* A text, or 0. */
+  uint32_t pool;    /* That of which it is a worker, as in tasks.h, or 0. */
   bool is_left_out; /* By the selection. */
   uint64_t start_unix_us;
   uint64_t end_unix_us; /* Where its samples end. */
@@ -149,6 +151,7 @@ struct profile {
   struct definition_index definitions;
   struct history history;
   struct wait_list waits;
+  struct task_list tasks;
   struct ownership ownership; /* As recorded. A command may add to it. */
   size_t stack_time_count;    /* Over all processes. */
   uint64_t grand_total;       /* Of all times and counts. It bounds every other sum. */

@@ -219,6 +219,9 @@ enum profile_error run_loader_finish(struct run_loader *loader, bool is_complete
     error = wait_loader_finish(loader);
   }
   if (error == PROFILE_OK) {
+    error = task_loader_finish(loader);
+  }
+  if (error == PROFILE_OK) {
     error = last_stack_loader_finish(loader);
   }
   if (error == PROFILE_OK) {

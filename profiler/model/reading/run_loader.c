@@ -256,6 +256,10 @@ static enum profile_error add_masked(struct run_loader *loader, const struct rec
     case RECORD_RELEASE:
     case RECORD_BLOCKERS:
       return wait_loader_add(loader, record);
+    case RECORD_TASK:
+    case RECORD_SUBMISSION:
+    case RECORD_WORKER:
+      return task_loader_add(loader, record);
     case RECORD_CORES:
       return add_cores(loader, &record->cores);
     default:
@@ -273,6 +277,7 @@ void run_loader_free(struct run_loader *loader) {
   code_loader_free(&loader->code);
   label_loader_free(&loader->labels);
   wait_loader_free(&loader->waits);
+  task_loader_free(&loader->tasks);
   last_stack_loader_free(&loader->last_stacks);
   memory_loader_free(&loader->memory);
   for (size_t i = 0; i < loader->process_count; i++) {

@@ -7,6 +7,7 @@
 #include "profiler/model/reading/last_stack_loader.h"
 #include "profiler/model/reading/memory_loader.h"
 #include "profiler/model/reading/sample_loader.h"
+#include "profiler/model/reading/task_loader.h"
 #include "profiler/model/reading/wait_loader.h"
 #include "profiler/secrets/masker.h"
 
@@ -20,6 +21,7 @@ struct run_loader {
   struct last_stack_loader last_stacks;
   struct memory_loader memory;
   struct wait_loader waits;
+  struct task_loader tasks;
   struct masker masker;
   uint32_t earlier_process_count;   /* Those of the runs before this one. */
   struct loaded_process *processes; /* By the run's own number, less 1. */

@@ -1,0 +1,11 @@
+/* Gives a run's workers their pools, and its tasks their submissions. Private to the reader. */
+#ifndef PROFPYTHON_MODEL_READING_TASK_JOINING_H
+#define PROFPYTHON_MODEL_READING_TASK_JOINING_H
+
+#include "profiler/model/reading/task_loader.h"
+
+/* Leaves the tasks in the order of the model's list, and the loader able to take no more records.
+ * False if memory ran out. */
+bool task_joining_run(struct task_loader *loader, struct profile *profile);
+
+#endif

@@ -1,0 +1,162 @@
+#include "profiler/model/reading/task_loader.h"
+
+#include <stdlib.h>
+
+#include "profiler/containers/array.h"
+#include "profiler/model/reading/loaded_run.h"
+#include "profiler/model/reading/task_joining.h"
+
+static enum profile_error add_worker(struct run_loader *run, const struct record_worker *record) {
+  struct task_loader *loader = &run->tasks;
+  uint32_t thread = sample_loader_thread_id(&run->samples, record->thread);
+  if (thread == 0) {
+    return PROFILE_BAD_REFERENCE;
+  }
+  if (!array_reserve(&loader->workers, &loader->worker_capacity, record->thread,
+                     sizeof(*loader->workers))) {
+    return PROFILE_NO_MEMORY;
+  }
+  while (loader->worker_count < record->thread) {
+    loader->workers[loader->worker_count++] = (struct loaded_worker){0};
+  }
+  loader->workers[record->thread - 1].key = record->pool;
+  loader->workers[record->thread - 1].thread = thread;
+  return PROFILE_OK;
+}
+
+/* A row that is open ends where its thread's next one starts, and one that overlaps is dropped. */
+static enum profile_error append_task(struct task_loader *loader, struct loaded_worker *worker,
+                                      struct loaded_task added) {
+  struct profile_task *last =
+      worker->last_task != 0 ? &loader->tasks[worker->last_task - 1].task : NULL;
+  if (last != NULL && added.task.function == 0) {
+    added.task.function = last->function;
+  }
+  if (added.task.function == 0 || (last != NULL && added.task.start_unix_us < last->end_unix_us)) {
+    return PROFILE_OK;
+  }
+  if (last != NULL && !last->has_ended && added.task.start_unix_us == last->start_unix_us) {
+    loader->tasks[worker->last_task - 1] = added;
+    return PROFILE_OK;
+  }
+  if (last != NULL && !last->has_ended) {
+    last->has_ended = true;
+    last->end_unix_us = added.task.start_unix_us;
+    last->busy_us = last->end_unix_us - last->start_unix_us;
+  }
+  if (!array_reserve(&loader->tasks, &loader->task_capacity, loader->task_count + 1,
+                     sizeof(added))) {
+    return PROFILE_NO_MEMORY;
+  }
+  loader->tasks[loader->task_count++] = added;
+  worker->last_task = loader->task_count;
+  return PROFILE_OK;
+}
+
+static enum profile_error add_task(struct run_loader *run, const struct record_task *record) {
+  struct task_loader *loader = &run->tasks;
+  uint32_t function = 0;
+  if (record->thread == 0 || record->thread > loader->worker_count ||
+      loader->workers[record->thread - 1].thread == 0 ||
+      !id_map_find(&run->code.functions, record->function, &function)) {
+    return PROFILE_BAD_REFERENCE;
+  }
+  if (record->count == 0 || record->idle_us > record->length_us ||
+      record->start_us > PROFILE_MAX_NUMBER ||
+      !profile_add_to_grand_total(run->profile, record->count) ||
+      !profile_add_to_grand_total(run->profile, record->length_us)) {
+    return PROFILE_BAD_NUMBER;
+  }
+  struct loaded_worker *worker = &loader->workers[record->thread - 1];
+  uint64_t start_unix_us = loaded_run(run)->start_unix_us + record->start_us;
+  struct profile_task task = {.thread = worker->thread,
+                              .function = function,
+                              .start_unix_us = start_unix_us,
+                              .end_unix_us = start_unix_us + record->length_us,
+                              .busy_us = record->length_us - record->idle_us,
+                              .count = record->count,
+                              .is_estimate = (record->flags & TASK_IS_ESTIMATE) != 0,
+                              .has_ended = (record->flags & TASK_HAS_ENDED) != 0,
+                              .continues_chunk = (record->flags & TASK_CONTINUES_CHUNK) != 0};
+  return append_task(loader, worker, (struct loaded_task){task, record->job});
+}
+
+static enum profile_error add_submission(struct run_loader *run,
+                                         const struct record_submission *record) {
+  struct task_loader *loader = &run->tasks;
+  struct stack_time place;
+  struct loaded_submission added = {
+      .key = record->pool,
+      .job = record->job,
+      .count = record->count,
+      .unix_us = loaded_run(run)->start_unix_us + record->time_us,
+      .length_us = record->length_us,
+      .thread = sample_loader_thread_id(&run->samples, record->thread),
+  };
+  if (added.thread == 0 || !code_loader_find_context(&run->code, record->context, &place) ||
+      !id_map_find(&run->code.functions, record->function, &added.function)) {
+    return PROFILE_BAD_REFERENCE;
+  }
+  if (record->count == 0 || record->job > PROFILE_MAX_NUMBER ||
+      record->time_us > PROFILE_MAX_NUMBER || record->length_us > PROFILE_MAX_NUMBER ||
+      !profile_add_to_grand_total(run->profile, record->count)) {
+    return PROFILE_BAD_NUMBER;
+  }
+  added.stack = place.stack;
+  added.label = place.label;
+  if (!array_reserve(&loader->submissions, &loader->submission_capacity,
+                     loader->submission_count + 1, sizeof(added))) {
+    return PROFILE_NO_MEMORY;
+  }
+  loader->submissions[loader->submission_count++] = added;
+  return PROFILE_OK;
+}
+
+enum profile_error task_loader_add(struct run_loader *run, const struct record *record) {
+  if (record->type == RECORD_WORKER) {
+    return add_worker(run, &record->worker);
+  }
+  return record->type == RECORD_TASK ? add_task(run, &record->task)
+                                     : add_submission(run, &record->submission);
+}
+
+static void end_open_rows(struct task_loader *loader, const struct profile *profile) {
+  for (size_t i = 0; i < loader->task_count; i++) {
+    struct profile_task *task = &loader->tasks[i].task;
+    uint64_t end_unix_us = profile_thread(profile, task->thread)->end_unix_us;
+    if (!task->has_ended && end_unix_us > task->end_unix_us) {
+      task->end_unix_us = end_unix_us;
+      task->busy_us = end_unix_us - task->start_unix_us;
+    }
+  }
+}
+
+static bool is_in_window(const struct time_window *window, const struct profile_task *task) {
+  return time_window_overlap_us(window, task->start_unix_us, task->end_unix_us + 1) > 0;
+}
+
+enum profile_error task_loader_finish(struct run_loader *run) {
+  struct task_loader *loader = &run->tasks;
+  struct task_list *list = &run->profile->tasks;
+  if (loader->worker_count == 0) {
+    return PROFILE_OK;
+  }
+  end_open_rows(loader, run->profile);
+  if (!task_joining_run(loader, run->profile) ||
+      !array_reserve(&list->items, &list->capacity, list->count + loader->task_count + 1,
+                     sizeof(*list->items))) {
+    return PROFILE_NO_MEMORY;
+  }
+  for (size_t i = 0; i < loader->task_count; i++) {
+    if (is_in_window(&run->samples.window, &loader->tasks[i].task)) {
+      list->items[list->count++] = loader->tasks[i].task;
+    }
+  }
+  return PROFILE_OK;
+}
+
+void task_loader_free(struct task_loader *loader) {
+  free(loader->workers);
+  free(loader->tasks);
+  free(loader->submissions);
+}

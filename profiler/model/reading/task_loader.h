@@ -1,0 +1,54 @@
+/* Merges one run's tasks into the model, and joins each with its submission, by the rules under
+ * "Tasks" in docs/profile-format.md. Private to the reader. A loader starts zeroed. */
+#ifndef PROFPYTHON_MODEL_READING_TASK_LOADER_H
+#define PROFPYTHON_MODEL_READING_TASK_LOADER_H
+
+#include "profiler/model/profile.h"
+#include "profiler/model/profile_error.h"
+
+struct run_loader;
+
+struct loaded_task {
+  struct profile_task task;
+  uint64_t job;
+};
+
+struct loaded_worker {
+  uint64_t key; /* Of its pool. */
+  uint32_t thread;
+  size_t last_task; /* The index of its latest row, plus 1. */
+};
+
+struct loaded_submission {
+  uint64_t key; /* Of its pool. */
+  uint64_t job;
+  uint64_t count;
+  uint64_t unix_us;
+  uint64_t length_us;
+  uint32_t thread;
+  uint32_t stack;
+  uint32_t label;
+  uint32_t function;
+};
+
+struct task_loader {
+  struct loaded_worker *workers; /* By the run's number of the thread, less 1. Others are zeroed. */
+  size_t worker_count;
+  size_t worker_capacity;
+  struct loaded_task *tasks;
+  size_t task_count;
+  size_t task_capacity;
+  struct loaded_submission *submissions;
+  size_t submission_count;
+  size_t submission_capacity;
+};
+
+/* Takes `task`, `submission` and `worker`. */
+enum profile_error task_loader_add(struct run_loader *run, const struct record *record);
+
+/* Needs the ends of the run's threads, before they are cut to the window. */
+enum profile_error task_loader_finish(struct run_loader *run);
+
+void task_loader_free(struct task_loader *loader);
+
+#endif
