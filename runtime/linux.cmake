@@ -13,6 +13,7 @@ target_sources(profpython_runtime PRIVATE
   hooks/linux/exit_hooks.c
   hooks/linux/fork_hooks.c
   hooks/linux/handover_hooks.c
+  hooks/linux/interrupt_watch.c
   hooks/linux/lookup_hooks.c
   hooks/linux/reap_hooks.c
   hooks/linux/signal_hooks.c

@@ -37,6 +37,9 @@ void runtime_before_child(void);
 void runtime_note_child(uint32_t pid);
 void runtime_note_reaped(struct record_reaped child);
 
+/* The program is about to handle this signal, which asks it to end. For a signal handler. */
+void runtime_note_interruption(uint32_t signal);
+
 /* The first two enclose a call that may block, and keep errno. If the second returns true, the
  * third must follow, with signals blocked. It reads the stack only if the caller `has_room` on its
  * own. All may run in a signal handler, and after vfork. */

@@ -304,6 +304,14 @@ void runtime_note_reaped(struct record_reaped child) {
   leave(state);
 }
 
+void runtime_note_interruption(uint32_t signal) {
+  struct runtime_state *state = current;
+  if (state != NULL) {
+    state->sink.interrupting_signal = signal;
+    state->sink.interrupted_us = clock_monotonic_us();
+  }
+}
+
 void runtime_begin_blocking(struct blocking_call *call) {
   struct runtime_state *state = current;
   struct sampled_thread *thread = own_thread;

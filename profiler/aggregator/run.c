@@ -60,6 +60,7 @@ static void settle_probe(struct run *run, bool is_kept) {
 static void write_out(struct run *run) {
   if (!run->has_ended) {
     process_source_scan(&run->processes, true);
+    process_source_find_stops(&run->processes);
     server_write(&run->server);
     memory_watch_write(&run->memory);
     profile_writer_flush(&run->writer);

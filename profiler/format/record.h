@@ -124,6 +124,7 @@ enum record_type {
   RECORD_HEAP = 81,
   RECORD_REAPED = 82,
   RECORD_LOSS = 83,
+  RECORD_INTERRUPTION = 110,
 
   /* What the decoder makes of a type that a later release added. */
   RECORD_UNKNOWN = 127,
@@ -478,6 +479,11 @@ struct record_reaped {
   uint64_t exit_status; /* Unless it was killed. */
 };
 
+struct record_interruption {
+  uint64_t time_us;
+  uint64_t signal;
+};
+
 struct record_loss {
   uint64_t cause;
 };
@@ -642,6 +648,7 @@ struct record {
     struct record_heap heap;
     struct record_reaped reaped;
     struct record_loss loss;
+    struct record_interruption interruption;
     struct record_joined joined;
     struct record_part part;
     struct record_part_data part_data;

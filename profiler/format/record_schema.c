@@ -127,6 +127,7 @@ static const struct record_schema schemas[] = {
                            FIELD(heap.is_final), FIELD(heap.values)),
     [RECORD_REAPED] = SCHEMA(FIELD(reaped.pid), FIELD(reaped.signal), FIELD(reaped.time_us),
                              FIELD(reaped.cpu_us), FIELD(reaped.exit_status)),
+    [RECORD_INTERRUPTION] = SCHEMA(FIELD(interruption.time_us), FIELD(interruption.signal)),
     [RECORD_LOSS] = SCHEMA(FIELD(loss.cause)),
 };
 

@@ -121,8 +121,21 @@ static void take_child(struct sink *sink, const struct queued_observation *entry
   outbox_add(&sink->stream->outbox, &record);
 }
 
+/* It has to come after the samples from before it, and before all later ones. */
+static void send_interruption(struct sink *sink) {
+  struct stream *stream = sink->stream;
+  struct record record = {.type = RECORD_INTERRUPTION,
+                          .interruption = {.time_us = atomic_exchange(&sink->interrupted_us, 0)}};
+  record.interruption.signal = sink->interrupting_signal;
+  (void)sample_batch_flush(&stream->batch, &stream->outbox);
+  outbox_add(&stream->outbox, &record);
+}
+
 void sink_drain(struct sink *sink) {
   struct queued_observation *entry;
+  if (sink->interrupted_us != 0) {
+    send_interruption(sink);
+  }
   /* Bounded, as threads may go on adding. What was there on entry comes first. */
   for (size_t i = 0; i < (size_t)2 * OBSERVATION_QUEUE_CAPACITY &&
                      (entry = observation_queue_peek(sink->queue)) != NULL;

@@ -21,6 +21,9 @@ struct sink {
   struct lock lock;
   struct process_account account;
   struct poll_schedule schedule;
+  /* A signal handler sets these without the lock, the time last. The next sink_drain sends them. */
+  _Atomic uint32_t interrupting_signal;
+  _Atomic uint64_t interrupted_us;
 };
 
 void sink_start(struct sink *sink, uint64_t interval_us);

@@ -1,5 +1,7 @@
 #include "runtime/stream/await_sender.h"
 
+#include "profiler/format/hash.h"
+
 enum {
   /* The program's own threads come here too, perhaps on small stacks. */
   AWAITS_PER_RECORD = 32
@@ -33,4 +35,43 @@ void await_sender_send(struct await_account *account, struct outbox *outbox) {
                  rest < AWAITS_PER_RECORD ? rest : AWAITS_PER_RECORD, outbox);
   }
   await_account_note_sent(account);
+}
+
+static uint64_t task_count_of(const struct await_entry *entry) {
+  return (entry->weight + AWAIT_WEIGHT_OF_TASK / 2) / AWAIT_WEIGHT_OF_TASK;
+}
+
+uint64_t await_sender_hash_counts(const struct await_account *account) {
+  uint64_t hash = 0;
+  for (size_t i = 0; i < account->count; i++) {
+    const struct await_entry *entry = &account->entries[i];
+    if (task_count_of(entry) > 0) {
+      hash += hash_add(hash_add(0, entry->context.stack), task_count_of(entry));
+    }
+  }
+  return hash;
+}
+
+bool await_sender_send_counts(const struct await_account *account, uint64_t time_us,
+                              struct outbox *outbox) {
+  uint64_t values[AWAITS_PER_RECORD][RECORD_PIPE_AWAIT_WIDTH];
+  struct record record = {
+      .type = RECORD_SUSPENDED,
+      .suspended = {.time_us = time_us, .values.values = (const uint64_t *)values}};
+  size_t next = 0;
+  do {
+    size_t count = 0;
+    for (; next < account->count && count < AWAITS_PER_RECORD; next++) {
+      const struct await_entry *entry = &account->entries[next];
+      if (task_count_of(entry) > 0) {
+        record_context_pack(context_to_record(entry->context), values[count]);
+        values[count++][RECORD_CONTEXT_WIDTH] = task_count_of(entry);
+      }
+    }
+    record.suspended.values.count = count * RECORD_PIPE_AWAIT_WIDTH;
+    if (!outbox_add(outbox, &record)) {
+      return false;
+    }
+  } while (next < account->count);
+  return true;
 }

@@ -29,6 +29,7 @@ struct process_reading {
   bool exists;
   bool is_hidden; /* Only its existence is certain. */
   bool has_ended; /* It keeps its pid until its parent has waited for it. */
+  bool is_stopped;
   bool is_older_than_run;
   uint32_t parent_pid;
   uint64_t birth; /* In the kernel's unit. With the pid, it names one process for good. */

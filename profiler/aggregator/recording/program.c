@@ -303,6 +303,16 @@ void program_set_exit_status(struct program *program, uint32_t status) {
   }
 }
 
+void program_set_stopped(struct program *program, bool is_stopped, uint64_t time_us) {
+  if (program->is_stopped != is_stopped) {
+    program->is_stopped = is_stopped;
+    struct record_event event = {.kind = is_stopped ? EVENT_STOPPED : EVENT_CONTINUED,
+                                 .time_us = time_us,
+                                 .process = program->id};
+    profile_writer_add_event(program->catalog->writer, event);
+  }
+}
+
 bool program_leave(struct program *program, const struct record_leaving *leaving) {
   if (leaving->ending != PROCESS_ENDING_EXIT && leaving->ending != PROCESS_ENDING_EXEC) {
     return false;

@@ -33,6 +33,7 @@ struct program {
   bool has_ended;             /* The profile says so, which further samples take back. */
   enum process_ending ending; /* As announced. Samples may come until an `exec` takes effect. */
   bool has_exit_status;
+  bool is_stopped;
   bool is_python; /* These two as last written. */
   enum obstacle obstacle;
   bool has_declined;      /* The program itself has said why it is not profiled. */
@@ -75,6 +76,9 @@ bool program_leave(struct program *program, const struct record_leaving *leaving
 
 /* Only the first status is written. */
 void program_set_exit_status(struct program *program, uint32_t status);
+
+/* Only a change is written. */
+void program_set_stopped(struct program *program, bool is_stopped, uint64_t time_us);
 
 /* The `exec` that it was leaving by has failed. */
 void program_stay(struct program *program);

@@ -20,6 +20,7 @@ static struct process_reading convert(const struct process_source *source,
       .time_us = clock_monotonic_us(),
       .exists = true,
       .has_ended = info->state == PROCESS_STATE_DEAD,
+      .is_stopped = info->state == PROCESS_STATE_STOPPED,
       .is_older_than_run = info->birth < source->list.first_birth,
       .parent_pid = info->parent_pid,
       .birth = info->birth,
@@ -197,6 +198,22 @@ static void add_if_descendant(void *context, const struct process_info *info) {
   }
 }
 
+/* A stopped process cannot say so itself. */
+static void check_stop(struct process_source *source, struct tracked_process *process) {
+  struct process_reading reading;
+  if (process->program.id != 0 && !process->program.has_ended &&
+      process_is_awaited(&source->table, process) &&
+      read_pid(source, process->pid, &reading) == process && !reading.has_ended) {
+    program_set_stopped(&process->program, reading.is_stopped, reading.time_us);
+  }
+}
+
+void process_source_find_stops(struct process_source *source) {
+  for (size_t i = 0; i < source->table.count; i++) {
+    check_stop(source, source->table.all[i]);
+  }
+}
+
 void process_source_scan(struct process_source *source, bool is_thorough) {
   struct process_table *table = &source->table;
   uint64_t cpu_before_us = clock_thread_cpu_us();
@@ -204,6 +221,9 @@ void process_source_scan(struct process_source *source, bool is_thorough) {
     process_list_visit_new(&source->list, add_if_descendant, source);
     for (size_t i = 0; i < table->count; i++) {
       poll_process(source, table->all[i], is_thorough);
+      if (table->all[i]->program.is_stopped) {
+        check_stop(source, table->all[i]);
+      }
     }
   }
   if (!is_thorough) {

@@ -35,6 +35,9 @@ const char *process_source_find_ticket(struct process_source *source, uint32_t p
  * in the profile, and hands all that it knows to the writer. Otherwise it schedules the next. */
 void process_source_scan(struct process_source *source, bool is_thorough);
 
+/* Writes which processes are stopped. Scans then watch for those to run again. */
+void process_source_find_stops(struct process_source *source);
+
 /* Lists a Python that says why it is not profiled, however young it is. */
 void process_source_take_decline(struct process_source *source, uint32_t pid,
                                  struct record_interpreter said);

@@ -74,23 +74,48 @@ static bool take_samples(struct session *session, const struct record_samples *s
   return true;
 }
 
+/* For `awaits` and `suspended`: gives each row's context its number. */
+static bool translate_task_rows(struct session *session, struct record_numbers sent,
+                                uint64_t rows[RECORD_MAX_NUMBERS], size_t *count) {
+  struct profile_writer *writer = session->process->program.catalog->writer;
+  if (sent.count % RECORD_PIPE_AWAIT_WIDTH != 0) {
+    return false;
+  }
+  for (size_t i = 0; i < sent.count; i += RECORD_PIPE_AWAIT_WIDTH) {
+    const uint64_t *values = sent.values + i;
+    uint64_t amount = values[RECORD_CONTEXT_WIDTH];
+    uint32_t context = 0;
+    if (!translator_intern_context(&session->translator, record_context_unpack(values), &context) ||
+        context == 0 || amount > MAX_AWAIT_US || !profile_writer_claim(writer, amount)) {
+      return false;
+    }
+    rows[(*count)++] = context;
+    rows[(*count)++] = amount;
+  }
+  return true;
+}
+
+static bool take_suspended(struct session *session, const struct record_suspended *suspended) {
+  struct profile_writer *writer = session->process->program.catalog->writer;
+  uint64_t rows[RECORD_MAX_NUMBERS];
+  size_t count = 0;
+  if (!translate_task_rows(session, suspended->values, rows, &count)) {
+    return false;
+  }
+  struct record record = {.type = RECORD_SUSPENDED,
+                          .suspended = {.process = session->process->program.id,
+                                        .time_us = profile_writer_time(writer, suspended->time_us),
+                                        .values = {rows, count}}};
+  profile_writer_add(writer, &record);
+  return true;
+}
+
 static bool take_awaits(struct session *session, const struct record_awaits *awaits) {
   struct profile_writer *writer = session->process->program.catalog->writer;
   uint64_t rows[RECORD_MAX_NUMBERS];
   size_t count = 0;
-  if (awaits->values.count % RECORD_PIPE_AWAIT_WIDTH != 0) {
+  if (!translate_task_rows(session, awaits->values, rows, &count)) {
     return false;
-  }
-  for (size_t i = 0; i < awaits->values.count; i += RECORD_PIPE_AWAIT_WIDTH) {
-    const uint64_t *values = awaits->values.values + i;
-    uint64_t await_us = values[RECORD_CONTEXT_WIDTH];
-    uint32_t context = 0;
-    if (!translator_intern_context(&session->translator, record_context_unpack(values), &context) ||
-        context == 0 || await_us > MAX_AWAIT_US || !profile_writer_claim(writer, await_us)) {
-      return false;
-    }
-    rows[count++] = context;
-    rows[count++] = await_us;
   }
   struct record record = {.type = RECORD_AWAITS,
                           .awaits = {.process = session->process->program.id,
@@ -159,6 +184,20 @@ static bool take_handover(struct session *session, const struct record_handover 
   return true;
 }
 
+static bool take_interruption(struct session *session, const struct record_interruption *record) {
+  struct program *program = &session->process->program;
+  if (record->signal == 0 || record->signal > MAX_SIGNAL) {
+    return false;
+  }
+  program_write(program, false);
+  struct record_event event = {.kind = EVENT_INTERRUPTED,
+                               .time_us = record->time_us,
+                               .process = program->id,
+                               .value = record->signal};
+  profile_writer_add_event(program->catalog->writer, event);
+  return true;
+}
+
 static bool take_loss(struct session *session, const struct record_loss *loss) {
   if (loss->cause >= LOSS_CAUSE_COUNT) {
     return false;
@@ -191,6 +230,10 @@ bool session_take(struct session *session, const struct record *record) {
       return take_samples(session, &record->samples);
     case RECORD_AWAITS:
       return take_awaits(session, &record->awaits);
+    case RECORD_SUSPENDED:
+      return take_suspended(session, &record->suspended);
+    case RECORD_INTERRUPTION:
+      return take_interruption(session, &record->interruption);
     case RECORD_TAIL:
       return take_tail(session, &record->tail);
     case RECORD_THREAD_END:

@@ -192,13 +192,11 @@ enum profile_error last_stack_loader_add_suspended(struct run_loader *loader,
     if (!code_loader_find_context(&loader->code, values[0], &site) || site.stack == 0) {
       return PROFILE_BAD_REFERENCE;
     }
-    if (values[1] > UINT32_MAX) {
-      return PROFILE_BAD_NUMBER;
-    }
     if (!array_reserve(&list->items, &list->capacity, list->count + 1, sizeof(*list->items))) {
       return PROFILE_NO_MEMORY;
     }
-    list->items[list->count++] = (struct suspended_tasks){site.stack, (uint32_t)values[1]};
+    uint32_t count = values[1] < UINT32_MAX ? (uint32_t)values[1] : UINT32_MAX;
+    list->items[list->count++] = (struct suspended_tasks){site.stack, count};
   }
   return PROFILE_OK;
 }

@@ -3,6 +3,7 @@
 
 #include "profiler/system/linux/proc_file.h"
 #include "runtime/hooks/hooks.h"
+#include "runtime/hooks/linux/interrupt_watch.h"
 #include "runtime/hooks/linux/task_limit.h"
 #include "runtime/program_events.h"
 #include "runtime/system/hidden_thread.h"
@@ -24,6 +25,7 @@ static void before_exit(int status, void *unused) {
 }
 
 bool hooks_watch_process(void) {
+  interrupt_watch_start();
   return pthread_atfork(NULL, NULL, runtime_detach) == 0 && on_exit(before_exit, NULL) == 0;
 }
 

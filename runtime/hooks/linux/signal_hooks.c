@@ -1,10 +1,14 @@
 /* The program sees the timers' signal as unused, and may take or block it like any other. */
 #include <errno.h>
 
+#include "runtime/hooks/linux/interrupt_watch.h"
 #include "runtime/system/linux/libc_next.h"
 #include "runtime/system/linux/timer_signal.h"
 
 LIBC_HOOK int sigaction(int number, const struct sigaction *action, struct sigaction *previous) {
+  if (interrupt_watch_covers(number)) {
+    return interrupt_watch_set_action(number, action, previous);
+  }
   if (number != TIMER_SIGNAL) {
     return libc_next()->sigaction(number, action, previous);
   }
@@ -13,7 +17,7 @@ LIBC_HOOK int sigaction(int number, const struct sigaction *action, struct sigac
 
 LIBC_HOOK sighandler_t signal(int number, sighandler_t handler) {
   if (number != TIMER_SIGNAL || handler == SIG_ERR) {
-    return libc_next()->signal(number, handler);
+    return interrupt_watch_reveal(libc_next()->signal(number, handler));
   }
   struct sigaction action = {.sa_handler = handler, .sa_flags = SA_RESTART};
   struct sigaction previous;

@@ -1,4 +1,5 @@
 /* Children, and the ways in which a program ends. */
+#include <signal.h>
 #include <stdlib.h>
 
 #include "runtime/hooks/hooks.h"
@@ -68,7 +69,22 @@ static void watch_exit_process(void) {
                              (import_function *)exit_process);
 }
 
+static BOOL WINAPI note_interruption(DWORD event) {
+  if (event == CTRL_C_EVENT) {
+    runtime_note_interruption(SIGINT);
+  }
+  return FALSE;
+}
+
+/* The handler that is added last runs first. The C library adds its own, which takes the event, at
+ * the first call of `signal`. */
+static void watch_interruptions(void) {
+  (void)signal(SIGINT, signal(SIGINT, SIG_IGN));
+  (void)SetConsoleCtrlHandler(note_interruption, TRUE);
+}
+
 bool hooks_watch_process(void) {
+  watch_interruptions();
   next_spawn = (spawn_function *)python_imports_replace("CreateProcessW", (import_function *)spawn);
   (void)python_imports_replace("_wsystem", (import_function *)run_shell);
   (void)python_imports_replace("exit", (import_function *)exit_in_order);
