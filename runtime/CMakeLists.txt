@@ -13,6 +13,7 @@ add_library(profpython_runtime_logic STATIC
   accounting/await_choice.c
   accounting/await_policy.c
   accounting/poll_plan.c
+  accounting/record_budget.c
   accounting/thread_account.c
   accounting/tick_phase.c
   accounting/wait_filter.c
@@ -67,7 +68,9 @@ add_library(profpython_runtime OBJECT
   sampler/sampler.c
   sink/sink.c
   sink/thread_name.c
+  sink/wait_sender.c
   sources/event_source.c
+  sources/open_wait_source.c
   sources/poll_source.c
   sources/remote_walk.c
   sources/task_scan.c
@@ -85,7 +88,8 @@ add_library(profpython_runtime OBJECT
   system/${PROFPYTHON_PLATFORM}/pages.c
   system/${PROFPYTHON_PLATFORM}/safe_memory.c
   system/${PROFPYTHON_PLATFORM}/thread_probe.c
-  system/${PROFPYTHON_PLATFORM}/wait_word.c)
+  system/${PROFPYTHON_PLATFORM}/wait_word.c
+  waits/${PROFPYTHON_PLATFORM}/wait_target.c)
 find_package(Threads REQUIRED)
 target_link_libraries(profpython_runtime PUBLIC
   profpython_libraries profpython_runtime_base profpython_runtime_logic Threads::Threads ${CMAKE_DL_LIBS})

@@ -21,7 +21,8 @@ target_sources(profpython_runtime PRIVATE
   hooks/linux/task_limit.c
   system/linux/interruption.c
   system/linux/libc_next.c
-  system/linux/thread_clock.c)
+  system/linux/thread_clock.c
+  waits/linux/lock_target.c)
 # Its `dlsym` must end in a jump, in every kind of build, and runs before a sanitizer is ready.
 set_source_files_properties(hooks/linux/lookup_hooks.c PROPERTIES
   COMPILE_OPTIONS "-O2;-foptimize-sibling-calls;-fno-sanitize=all;-fno-lto")

@@ -47,6 +47,11 @@ void runtime_begin_blocking(struct blocking_call *call);
 bool runtime_end_blocking(struct blocking_call *call);
 void runtime_report_blocking(const struct blocking_call *call, bool has_room);
 
+/* The caller has done what can end a wait, which has lasted `awaited_us` so far. The first keeps
+ * errno. If it returns true the second may follow, with signals blocked and room on the stack. */
+bool runtime_wants_release(uint64_t awaited_us, uint64_t now_us);
+void runtime_report_release(struct seen_release release);
+
 /* The program is confining itself, so that any system call of ours on its threads may be fatal. */
 void runtime_stop_timing_calls(void);
 

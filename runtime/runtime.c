@@ -16,6 +16,7 @@
 #include "runtime/python/value_reader.h"
 #include "runtime/sampler/sampler.h"
 #include "runtime/sources/event_source.h"
+#include "runtime/sources/own_cost.h"
 #include "runtime/sources/timer_source.h"
 #include "runtime/stream/run_link.h"
 #include "runtime/system/console.h"
@@ -132,6 +133,7 @@ static void connect_parts(struct runtime_state *state) {
                                       .native = &state->native,
                                       .interval_us = interval_us,
                                       .is_abandoned = is_confined,
+                                      .records = &state->sink.records,
                                       .cost_us = cost_us};
   state->sink = (struct sink){.queue = &state->queue,
                               .threads = &state->threads,
@@ -333,10 +335,28 @@ void runtime_report_blocking(const struct blocking_call *call, bool has_room) {
     return;
   }
   if (has_room && own_state() != NULL) {
+    bool was_open = thread->open_wait.began_us == call->began_us;
     wait_source_observe(&state->waits, thread, call);
-    sampler_take_in(&state->sampler, false);
+    sampler_take_in(&state->sampler, was_open);
   }
   wait_source_finish(&state->waits, thread, call);
+}
+
+bool runtime_wants_release(uint64_t awaited_us, uint64_t now_us) {
+  struct runtime_state *state = current;
+  return state != NULL && own_thread != NULL && !is_confined &&
+         record_budget_choose(&state->sink.records, RECORDS_OF_RELEASES, awaited_us, now_us) != 0;
+}
+
+void runtime_report_release(struct seen_release release) {
+  struct runtime_state *state = own_state();
+  struct sampled_thread *thread = own_thread;
+  if (state != NULL && thread != NULL) {
+    struct clock_reading start = own_clocks();
+    event_source_release(&state->queue, thread, release);
+    sampler_take_in(&state->sampler, false);
+    state->sampler.observing_cpu_us += smaller(own_cost_since(start), PACE_LEAST_STOLEN_US);
+  }
 }
 
 void runtime_stop_timing_calls(void) {

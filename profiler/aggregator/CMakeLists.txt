@@ -12,6 +12,7 @@ add_library(profpython_recording STATIC
   recording/stack_merger.c
   recording/timeline.c
   recording/translator.c
+  recording/wait_writer.c
   scan/process_source.c
   serving/session.c
   source/local_packages.c

@@ -125,6 +125,8 @@ enum record_type {
   RECORD_REAPED = 82,
   RECORD_LOSS = 83,
   RECORD_INTERRUPTION = 110,
+  RECORD_PIPE_WAIT = 84,
+  RECORD_PIPE_RELEASE = 85,
 
   /* What the decoder makes of a type that a later release added. */
   RECORD_UNKNOWN = 127,
@@ -555,6 +557,19 @@ struct record_child {
   uint64_t time_us;
 };
 
+/* In these two the thread is a slot, and the context and the target come by value. */
+struct record_pipe_wait {
+  struct record_wait wait; /* The other side of an open one is who can end it. */
+  struct record_context context;
+  struct record_wait_target target;
+  uint64_t is_complete; /* Nobody else can. */
+};
+
+struct record_pipe_release {
+  struct record_release release;
+  struct record_context context;
+};
+
 struct record_library {
   struct record_bytes path;
   uint64_t start;
@@ -659,6 +674,8 @@ struct record {
     struct record_hello hello;
     struct record_tail tail;
     struct record_child child;
+    struct record_pipe_wait pipe_wait;
+    struct record_pipe_release pipe_release;
     struct record_library library;
     struct record_native_stack native_stack;
     struct record_leaving leaving;

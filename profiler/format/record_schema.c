@@ -129,6 +129,17 @@ static const struct record_schema schemas[] = {
                              FIELD(reaped.cpu_us), FIELD(reaped.exit_status)),
     [RECORD_INTERRUPTION] = SCHEMA(FIELD(interruption.time_us), FIELD(interruption.signal)),
     [RECORD_LOSS] = SCHEMA(FIELD(loss.cause)),
+    [RECORD_PIPE_WAIT] = SCHEMA(FIELD(pipe_wait.wait.thread), CONTEXT_FIELDS(pipe_wait.context),
+                                FIELD(pipe_wait.target.kind), FIELD(pipe_wait.target.name),
+                                FIELD(pipe_wait.wait.key), FIELD(pipe_wait.wait.began_us),
+                                FIELD(pipe_wait.wait.ended_us), FIELD(pipe_wait.wait.weight_us),
+                                FIELD(pipe_wait.wait.flags), FIELD(pipe_wait.wait.outcome),
+                                FIELD(pipe_wait.wait.other_pid), FIELD(pipe_wait.wait.other_tid),
+                                FIELD(pipe_wait.is_complete)),
+    [RECORD_PIPE_RELEASE] =
+        SCHEMA(FIELD(pipe_release.release.thread), CONTEXT_FIELDS(pipe_release.context),
+               FIELD(pipe_release.release.key), FIELD(pipe_release.release.time_us),
+               FIELD(pipe_release.release.held_since_us)),
 };
 
 const struct record_schema *record_schema_find(uint64_t type) {

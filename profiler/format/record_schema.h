@@ -8,7 +8,7 @@
 #include "profiler/format/record.h"
 
 enum {
-  RECORD_SCHEMA_MAX_FIELDS = 16
+  RECORD_SCHEMA_MAX_FIELDS = 20
 };
 
 enum record_field_kind {

@@ -11,6 +11,7 @@ struct queued_observation *observation_queue_claim(struct observation_queue *que
   for (size_t i = 0; i < OBSERVATION_QUEUE_CAPACITY; i++) {
     if ((queue->claimed & bit_at(i)) == 0 &&
         (atomic_fetch_or(&queue->claimed, bit_at(i)) & bit_at(i)) == 0) {
+      queue->entries[i].kind = QUEUED_OBSERVATION;
       return &queue->entries[i];
     }
   }

@@ -4,7 +4,7 @@
 #define PROFPYTHON_SINK_OBSERVATION_QUEUE_H
 
 #include "runtime/python/raw_stack.h"
-#include "runtime/threads/thread_table.h"
+#include "runtime/sink/wait_sender.h"
 
 enum {
   OBSERVATION_QUEUE_CAPACITY = 64 /* One bit each. */
@@ -13,9 +13,22 @@ enum {
 /* Stands for the pid of a child that a fork server is being asked for. */
 #define OBSERVATION_QUEUE_HANDOVER UINT32_MAX
 
+enum queued_kind {
+  QUEUED_OBSERVATION,
+  QUEUED_WAIT, /* An observation of a call's end, which gets a record of its own too. */
+  /* These have only the observation's time, and `stack` is where they happened. */
+  QUEUED_CHILD,
+  QUEUED_RELEASE,
+};
+
 struct queued_observation {
-  struct sampled_thread *thread; /* NULL if `stack` is where the process started this child: */
-  uint32_t child_pid;
+  enum queued_kind kind;
+  struct sampled_thread *thread; /* Unless it is of a child. */
+  union {
+    struct seen_wait wait;
+    uint32_t child_pid;
+    struct seen_release release;
+  };
   struct observation observation; /* Its context is still to be made from `stack`, if any. */
   bool has_stack;
   struct raw_stack stack;
@@ -27,7 +40,8 @@ struct observation_queue {
   struct queued_observation entries[OBSERVATION_QUEUE_CAPACITY];
 };
 
-/* NULL if the queue is full. Otherwise fill the entry, and publish it. */
+/* NULL if the queue is full. Otherwise fill the entry, and publish it. Its kind is
+ * QUEUED_OBSERVATION at first. */
 struct queued_observation *observation_queue_claim(struct observation_queue *queue);
 void observation_queue_publish(struct observation_queue *queue,
                                const struct queued_observation *entry);

@@ -27,6 +27,8 @@ void sink_start(struct sink *sink, uint64_t interval_us) {
 }
 
 static bool announce(struct sink *sink, struct sampled_thread *thread, uint64_t start_us) {
+  thread->open_wait.began_us = 0;
+  thread->open_wait.found_began_us = 0;
   thread->naming = (struct thread_naming){.began_us = start_us};
   struct record record = {
       .type = RECORD_THREAD,
@@ -131,6 +133,30 @@ static void send_interruption(struct sink *sink) {
   outbox_add(&stream->outbox, &record);
 }
 
+static void take_wait(struct sink *sink, struct queued_observation *entry) {
+  struct sampled_thread *thread = entry->thread;
+  const struct thread_account *account = &thread->account;
+  struct context found = account->latest.wait[account->blocked_kind];
+  take(sink, thread, &entry->observation, entry->has_stack ? &entry->stack : NULL);
+  wait_sender_send(&sink->stream->outbox, sink->threads, thread,
+                   entry->has_stack ? entry->observation.context : found, &entry->wait);
+}
+
+static void take_entry(struct sink *sink, struct queued_observation *entry) {
+  if (entry->kind == QUEUED_CHILD) {
+    take_child(sink, entry);
+  } else if (entry->thread->phase != THREAD_LIVE) {
+    return;
+  } else if (entry->kind == QUEUED_WAIT) {
+    take_wait(sink, entry);
+  } else if (entry->kind == QUEUED_RELEASE) {
+    wait_sender_send_release(&sink->stream->outbox, entry->thread,
+                             stream_intern(sink->stream, &entry->stack), entry->release);
+  } else {
+    take(sink, entry->thread, &entry->observation, entry->has_stack ? &entry->stack : NULL);
+  }
+}
+
 void sink_drain(struct sink *sink) {
   struct queued_observation *entry;
   if (sink->interrupted_us != 0) {
@@ -140,11 +166,7 @@ void sink_drain(struct sink *sink) {
   for (size_t i = 0; i < (size_t)2 * OBSERVATION_QUEUE_CAPACITY &&
                      (entry = observation_queue_peek(sink->queue)) != NULL;
        i++) {
-    if (entry->thread == NULL) {
-      take_child(sink, entry);
-    } else if (entry->thread->phase == THREAD_LIVE) {
-      take(sink, entry->thread, &entry->observation, entry->has_stack ? &entry->stack : NULL);
-    }
+    take_entry(sink, entry);
     observation_queue_remove(sink->queue, entry);
   }
 }

@@ -8,6 +8,7 @@
 #ifndef PROFPYTHON_SINK_SINK_H
 #define PROFPYTHON_SINK_SINK_H
 
+#include "runtime/accounting/record_budget.h"
 #include "runtime/native/native_sampling.h"
 #include "runtime/sink/observation_queue.h"
 #include "runtime/system/lock.h"
@@ -24,6 +25,7 @@ struct sink {
   /* A signal handler sets these without the lock, the time last. The next sink_drain sends them. */
   _Atomic uint32_t interrupting_signal;
   _Atomic uint64_t interrupted_us;
+  struct record_budget records; /* Needs no lock. */
 };
 
 void sink_start(struct sink *sink, uint64_t interval_us);

@@ -16,13 +16,27 @@ void event_source_start_child(struct observation_queue *queue, const struct samp
   if (entry == NULL) {
     return;
   }
-  entry->thread = NULL;
+  entry->kind = QUEUED_CHILD;
   entry->child_pid = pid;
   entry->observation.now.time_us = clock_monotonic_us();
   raw_stack_clear(&entry->stack);
   if (thread != NULL) {
     walk_caller(thread, &entry->stack);
   }
+  observation_queue_publish(queue, entry);
+}
+
+void event_source_release(struct observation_queue *queue, struct sampled_thread *thread,
+                          struct seen_release release) {
+  struct queued_observation *entry = observation_queue_claim(queue);
+  if (entry == NULL) {
+    return;
+  }
+  entry->kind = QUEUED_RELEASE;
+  entry->thread = thread;
+  entry->release = release;
+  entry->observation.now.time_us = release.time_us;
+  walk_caller(thread, &entry->stack);
   observation_queue_publish(queue, entry);
 }
 

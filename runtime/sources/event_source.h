@@ -10,6 +10,10 @@
 void event_source_start_child(struct observation_queue *queue, const struct sampled_thread *thread,
                               uint32_t pid);
 
+/* The calling thread has done what can end a wait. It needs no lock. */
+void event_source_release(struct observation_queue *queue, struct sampled_thread *thread,
+                          struct seen_release release);
+
 /* These two need the sink's lock. `stack` is room for a walk. */
 void event_source_cross(struct sink *sink, struct sampled_thread *thread, enum boundary boundary,
                         struct clock_reading now, struct raw_stack *stack);

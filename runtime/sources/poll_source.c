@@ -2,6 +2,7 @@
 
 #include "profiler/system/clock.h"
 #include "runtime/python/activity_reader.h"
+#include "runtime/sources/open_wait_source.h"
 #include "runtime/sources/remote_walk.h"
 #include "runtime/sources/wait_source.h"
 #include "runtime/system/thread_probe.h"
@@ -105,6 +106,7 @@ void poll_source_run(struct poll_source *source) {
       source->next_slot = thread->plan.is_urgent ? source->next_slot : thread->slot + 1;
       poll_thread(source, thread, false);
     }
+    open_wait_source_check(sink, thread, now_us);
     poll_schedule_include(&sink->schedule, &thread->plan, &sink->account, now_us);
   }
 }
@@ -119,6 +121,7 @@ void poll_source_settle(struct poll_source *source) {
     if (!thread->is_leaving) {
       poll_thread(source, thread, true);
     }
+    open_wait_source_check(sink, thread, clock_monotonic_us());
     struct observation last = {0};
     sink_drain(sink);
     (void)read_clocks(thread, &last, true);

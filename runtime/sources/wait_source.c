@@ -5,6 +5,7 @@
 #include "runtime/python/frame_walker.h"
 #include "runtime/python/gil_reader.h"
 #include "runtime/sources/own_cost.h"
+#include "runtime/system/safe_memory.h"
 #include "runtime/system/thread_probe.h"
 
 enum {
@@ -14,6 +15,10 @@ enum {
 
 static enum wait_kind kind_of(uintptr_t object) {
   return gil_reader_is_in_main_gil(object) ? WAIT_GIL : WAIT_ORDINARY;
+}
+
+static enum wait_kind kind_of_call(const struct blocking_call *call) {
+  return kind_of(wait_call_condition(&call->made));
 }
 
 static void publish_call(struct thread_calls *calls, uintptr_t object, uint64_t began_us) {
@@ -26,6 +31,17 @@ struct timed_call wait_source_current_call(const struct sampled_thread *thread) 
   return (struct timed_call){began_us, kind_of(began_us != 0 ? thread->calls.object : 0)};
 }
 
+bool wait_source_copy_call(const struct sampled_thread *thread, uint64_t began_us,
+                           struct wait_call *copy) {
+  struct blocking_call call;
+  if (!safe_memory_read(&call, thread->calls.address, sizeof(call)) || call.began_us != began_us ||
+      thread->calls.began_us != began_us) {
+    return false;
+  }
+  *copy = call.made;
+  return !copy->has_ended;
+}
+
 void wait_source_begin(const struct wait_source *source, struct sampled_thread *thread,
                        struct blocking_call *call) {
   if (!source->is_abandoned && !thread->calls.is_muted) {
@@ -34,7 +50,8 @@ void wait_source_begin(const struct wait_source *source, struct sampled_thread *
       call->began_cpu_us = (struct counter){true, clock_thread_cpu_us()};
     }
   }
-  publish_call(&thread->calls, call->object, call->began_us);
+  atomic_store_explicit(&thread->calls.address, (uintptr_t)call, memory_order_relaxed);
+  publish_call(&thread->calls, wait_call_condition(&call->made), call->began_us);
 }
 
 /* A call may work as well as wait, as a large read does. It cannot have waited for longer than the
@@ -59,7 +76,7 @@ static void assume_wait(struct thread_calls *calls, struct blocking_call *call, 
  */
 static struct timed_call wait_of(const struct blocking_call *call) {
   uint64_t began_us = call->was_found ? call->began_us : call->ended.time_us - call->waited_us;
-  return (struct timed_call){began_us, kind_of(call->object)};
+  return (struct timed_call){began_us, kind_of_call(call)};
 }
 
 static bool choose(struct wait_source *source, struct thread_calls *calls,
@@ -68,7 +85,7 @@ static bool choose(struct wait_source *source, struct thread_calls *calls,
   if (now_us - call->began_us < WAIT_FILTER_SHORTEST_US) {
     return false;
   }
-  bool is_gil = kind_of(call->object) == WAIT_GIL;
+  bool is_gil = kind_of_call(call) == WAIT_GIL;
   (is_gil ? assume_wait : measure_wait)(calls, call, now_us);
   struct wait_choice choice = {.is_reported = true};
   call->was_found = calls->wanted_began_us == call->began_us;
@@ -93,6 +110,33 @@ bool wait_source_end(struct wait_source *source, struct sampled_thread *thread,
   return false;
 }
 
+/* The waiting time that a record of the call stands for, or 0 if it gets none. */
+static uint64_t weigh(struct wait_source *source, const struct sampled_thread *thread,
+                      const struct blocking_call *call) {
+  uint64_t weight_us = call->waited_us + call->brought_us;
+  if (thread->open_wait.began_us == call->began_us) {
+    return larger(weight_us, 1);
+  }
+  bool is_idle = kind_of_call(call) == WAIT_GIL || wait_target_is_idle(&call->made);
+  return record_budget_choose(source->records, is_idle ? RECORDS_OF_IDLING : RECORDS_OF_WAITS,
+                              weight_us, call->ended.time_us);
+}
+
+static void add_wait(struct wait_source *source, const struct sampled_thread *thread,
+                     const struct blocking_call *call, struct queued_observation *entry) {
+  uint64_t weight_us = weigh(source, thread, call);
+  if (weight_us != 0) {
+    entry->kind = QUEUED_WAIT;
+    entry->wait.began_us = call->began_us;
+    entry->wait.ended_us = call->ended.time_us;
+    entry->wait.weight_us = weight_us;
+    wait_target_describe(&call->made, &thread->identity, &entry->wait.target);
+    if (kind_of_call(call) == WAIT_GIL) {
+      entry->wait.target.kind = TARGET_GIL;
+    }
+  }
+}
+
 void wait_source_observe(struct wait_source *source, struct sampled_thread *thread,
                          const struct blocking_call *call) {
   struct thread_calls *calls = &thread->calls;
@@ -103,7 +147,7 @@ void wait_source_observe(struct wait_source *source, struct sampled_thread *thre
     return;
   }
   calls->waking_function =
-      kind_of(call->object) == WAIT_ORDINARY ? call->site.function : calls->waking_function;
+      kind_of_call(call) == WAIT_ORDINARY ? call->site.function : calls->waking_function;
   struct queued_observation *entry = observation_queue_claim(source->queue);
   if (entry == NULL) {
     return;
@@ -125,9 +169,12 @@ void wait_source_observe(struct wait_source *source, struct sampled_thread *thre
   if (entry->has_stack) {
     frame_walker_walk(&thread->identity, &calls->hint, &entry->stack);
     library_reader_read_own(&thread->identity, &entry->stack);
-    activity_reader_classify_wait(&entry->stack, &calls->hint, call->object);
+    activity_reader_classify_wait(&entry->stack, &calls->hint, wait_call_condition(&call->made));
     native_sampling_capture_call(source->native, (size_t)(entry - source->queue->entries), thread,
                                  &entry->stack, &call->site);
+  }
+  if (!entry->has_stack || entry->stack.kind == RAW_STACK_PYTHON) {
+    add_wait(source, thread, call, entry);
   }
   observation_queue_publish(source->queue, entry);
 }
@@ -136,7 +183,7 @@ void wait_source_finish(struct wait_source *source, struct sampled_thread *threa
                         const struct blocking_call *call) {
   uint64_t cost_us = smaller(own_cost_since(call->ended), PACE_LEAST_STOLEN_US);
   *source->cost_us += cost_us;
-  wait_budget_spend(&source->budget, kind_of(call->object), call->ended.time_us,
-                    source->interval_us, cost_us);
+  wait_budget_spend(&source->budget, kind_of_call(call), call->ended.time_us, source->interval_us,
+                    cost_us);
   publish_call(&thread->calls, 0, 0);
 }

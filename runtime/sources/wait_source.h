@@ -3,6 +3,7 @@
 #ifndef PROFPYTHON_SOURCES_WAIT_SOURCE_H
 #define PROFPYTHON_SOURCES_WAIT_SOURCE_H
 
+#include "runtime/accounting/record_budget.h"
 #include "runtime/native/native_sampling.h"
 #include "runtime/sink/observation_queue.h"
 
@@ -12,13 +13,14 @@ struct wait_source {
   uint64_t interval_us;
   atomic_bool is_abandoned; /* No call is timed any more. */
   struct wait_budget budget;
+  struct record_budget *records;
   _Atomic uint64_t *cost_us; /* The source adds what it costs to this. */
 };
 
 /* A blocking call in progress. It lives on the caller's stack, and starts zeroed. */
 struct blocking_call {
   struct call_site_state site; /* The hook fills these two. */
-  uintptr_t object;            /* The condition variable that it waits on, or 0. */
+  struct wait_call made;
   uint64_t began_us;
   struct counter began_cpu_us;
   /* Once it has been chosen for a report. */
@@ -45,5 +47,9 @@ void wait_source_finish(struct wait_source *source, struct sampled_thread *threa
 
 /* The call that a thread is in. Any thread may ask this of another. */
 struct timed_call wait_source_current_call(const struct sampled_thread *thread);
+
+/* Copies the call that another thread began at that time. False if it has ended. */
+bool wait_source_copy_call(const struct sampled_thread *thread, uint64_t began_us,
+                           struct wait_call *copy);
 
 #endif

@@ -38,6 +38,7 @@ struct thread_calls {
   /* The call that it is in. */
   _Atomic uint64_t began_us; /* 0 if there is none, or if it is not timed. */
   atomic_uintptr_t object;   /* The condition variable that it waits on, or 0. */
+  atomic_uintptr_t address;  /* Of its struct blocking_call. */
   /* What the sink asks of its calls. */
   _Atomic uint64_t wanted_began_us; /* A poll has found this call, so its end must be reported. */
   atomic_bool is_muted;             /* It runs no Python, so no call needs timing. */
@@ -55,6 +56,14 @@ struct thread_polls {
   struct thread_state_hint hint;
   uint64_t cpu_ns;      /* At the latest poll. */
   uint64_t tail_cpu_us; /* The CPU clock, when it was last sent in a `tail` record. */
+};
+
+/* What has been sent of a wait that has not ended. The thread itself may read `began_us`. */
+struct open_wait {
+  _Atomic uint64_t began_us; /* 0 if there is none. */
+  uint64_t hash;             /* Of its latest record. */
+  uint64_t found_began_us;   /* The latest call that a poll has found, */
+  uint64_t due_us;           /* and when it is to be described. */
 };
 
 struct thread_naming {
@@ -75,6 +84,7 @@ struct sampled_thread {
   struct thread_account account;
   struct thread_timer timer;
   struct thread_calls calls;
+  struct open_wait open_wait;
   struct thread_naming naming;
   struct thread_identity identity;
   struct thread_launch launch;

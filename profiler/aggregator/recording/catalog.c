@@ -145,6 +145,17 @@ uint32_t catalog_context(struct catalog *catalog, struct record_context context)
   return find_or_define(catalog, &catalog->contexts, key, sizeof(key), &record);
 }
 
+uint32_t catalog_wait_target(struct catalog *catalog, struct record_wait_target target) {
+  char key[1 + CATALOG_MAX_NAME_BYTES];
+  target.name = bytes_clip(target.name, CATALOG_MAX_NAME_BYTES);
+  key[0] = (char)target.kind;
+  if (target.name.size > 0) {
+    memcpy(key + 1, target.name.data, target.name.size);
+  }
+  struct record record = {.type = RECORD_WAIT_TARGET, .wait_target = target};
+  return find_or_define(catalog, &catalog->wait_targets, key, 1 + target.name.size, &record);
+}
+
 uint32_t catalog_placeholder_context(struct catalog *catalog, const char *name) {
   uint32_t stack = add_placeholder(catalog, name);
   return stack != 0 ? catalog_context(catalog, (struct record_context){.stack = stack}) : 0;
@@ -163,5 +174,6 @@ void catalog_free(struct catalog *catalog) {
   free_index(&catalog->functions);
   free_index(&catalog->stacks);
   free_index(&catalog->contexts);
+  free_index(&catalog->wait_targets);
   *catalog = (struct catalog){0};
 }

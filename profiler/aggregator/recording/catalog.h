@@ -28,6 +28,7 @@ struct catalog {
   struct catalog_index functions;
   struct catalog_index stacks;
   struct catalog_index contexts;
+  struct catalog_index wait_targets;
   /* Branching recursion makes new stacks without end. Past this many, a new one keeps only its
    * innermost frame, so that the profile never reaches a reader's limit and stops. */
   uint32_t max_whole_stacks;
@@ -60,6 +61,7 @@ uint32_t catalog_stack(struct catalog *catalog, uint32_t parent, struct catalog_
                        uint32_t line);
 /* Its stack and label are numbers in the profile. */
 uint32_t catalog_context(struct catalog *catalog, struct record_context context);
+uint32_t catalog_wait_target(struct catalog *catalog, struct record_wait_target target);
 /* The context of a lone frame that has no file, such as RECORD_NAME_INTERPRETER. */
 uint32_t catalog_placeholder_context(struct catalog *catalog, const char *name);
 

@@ -186,7 +186,7 @@ void program_resume(struct program *program) {
   program->has_ended = false;
 }
 
-static struct timeline *find_thread(const struct program *program, uint64_t slot) {
+struct timeline *program_find_thread(const struct program *program, uint64_t slot) {
   return slot < program->slot_count && program->slots[slot].id != 0 ? &program->slots[slot] : NULL;
 }
 
@@ -208,7 +208,7 @@ static bool add_startup(struct program *program, struct timeline *timeline) {
 bool program_add_thread(struct program *program, const struct record_thread *thread) {
   uint64_t slot = thread->owner;
   if (slot > RECORD_MAX_THREAD_SLOTS || thread->native_id > UINT32_MAX ||
-      find_thread(program, slot) != NULL ||
+      program_find_thread(program, slot) != NULL ||
       !array_reserve(&program->slots, &program->slot_capacity, slot + 1, sizeof(*program->slots))) {
     return false;
   }
@@ -223,7 +223,7 @@ bool program_add_thread(struct program *program, const struct record_thread *thr
 }
 
 bool program_name_thread(struct program *program, const struct record_thread_name *name) {
-  const struct timeline *timeline = find_thread(program, name->thread);
+  const struct timeline *timeline = program_find_thread(program, name->thread);
   if (timeline != NULL) {
     struct record_bytes text = bytes_clip(name->name, CATALOG_MAX_NAME_BYTES);
     add_record(program,
@@ -233,7 +233,7 @@ bool program_name_thread(struct program *program, const struct record_thread_nam
 }
 
 bool program_add_sample(struct program *program, uint64_t slot, struct sample sample) {
-  struct timeline *timeline = find_thread(program, slot);
+  struct timeline *timeline = program_find_thread(program, slot);
   if (timeline == NULL || sample.cpu_us > max_cpu_us(program) ||
       sample.wall_us > max_wall_us(program) ||
       !profile_writer_claim(program->catalog->writer, sample.cpu_us + sample.wall_us)) {
@@ -249,7 +249,7 @@ bool program_add_sample(struct program *program, uint64_t slot, struct sample sa
 
 bool program_set_tail(struct program *program, uint64_t slot, struct sample tail,
                       uint64_t time_us) {
-  struct timeline *timeline = find_thread(program, slot);
+  struct timeline *timeline = program_find_thread(program, slot);
   if (timeline == NULL || tail.cpu_us > max_wall_us(program)) {
     return false;
   }
@@ -259,7 +259,7 @@ bool program_set_tail(struct program *program, uint64_t slot, struct sample tail
 }
 
 bool program_end_thread(struct program *program, uint64_t slot) {
-  struct timeline *timeline = find_thread(program, slot);
+  struct timeline *timeline = program_find_thread(program, slot);
   if (timeline == NULL) {
     return false;
   }

@@ -66,6 +66,9 @@ void program_reveal(struct program *program, const struct record_hello *hello);
 /* Carries on after a lost connection, whose threads end. */
 void program_resume(struct program *program);
 
+/* NULL if the slot is free. */
+struct timeline *program_find_thread(const struct program *program, uint64_t slot);
+
 bool program_add_thread(struct program *program, const struct record_thread *thread);
 bool program_name_thread(struct program *program, const struct record_thread_name *name);
 bool program_add_sample(struct program *program, uint64_t slot, struct sample sample);

@@ -13,9 +13,10 @@ struct sample {
 
 /* Zeroed but for `id`, it is empty. */
 struct timeline {
-  uint32_t id;        /* The thread's number in the profile. */
-  struct sample last; /* The last sample with wall time, which a reader would extend. */
-  struct sample tail; /* CPU time that is not yet in a sample. The caller sets it. */
+  uint32_t id;                  /* The thread's number in the profile. */
+  struct sample last;           /* The last sample with wall time, which a reader would extend. */
+  struct sample tail;           /* CPU time that is not yet in a sample. The caller sets it. */
+  struct record_wait open_wait; /* The caller's too. Its times are monotonic. */
   uint64_t *values;
   size_t value_count;
   size_t value_capacity;

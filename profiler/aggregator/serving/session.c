@@ -3,6 +3,7 @@
 #include "profiler/aggregator/processes/profiled.h"
 #include "profiler/aggregator/processes/start_site.h"
 #include "profiler/aggregator/recording/native_stacks.h"
+#include "profiler/aggregator/recording/wait_writer.h"
 #include "profiler/system/clock.h"
 
 /* Millions of tasks, for a minute. */
@@ -27,6 +28,7 @@ bool session_admit(struct session *session, const struct record_hello *hello, ui
       process_source_read(session->processes, peer_pid != 0 ? peer_pid : (uint32_t)hello->pid);
   session->process = profiled_admit(&session->processes->table, &reading, hello);
   session->shares_pids = peer_pid == hello->pid;
+  session->named_pid = (uint32_t)hello->pid;
   session->admitted_us = reading.time_us;
   if (session->process == NULL) {
     session_add_loss(session, LOSS_OUT_OF_MEMORY);
@@ -198,6 +200,14 @@ static bool take_interruption(struct session *session, const struct record_inter
   return true;
 }
 
+static bool take_wait(struct session *session, struct record_pipe_wait seen) {
+  if (!session->shares_pids) {
+    bool is_own = seen.wait.other_pid == session->named_pid;
+    seen.wait.other_pid = is_own ? session->process->program.cores.pid : 0;
+  }
+  return wait_writer_add(&session->process->program, &session->translator, &seen);
+}
+
 static bool take_loss(struct session *session, const struct record_loss *loss) {
   if (loss->cause >= LOSS_CAUSE_COUNT) {
     return false;
@@ -250,6 +260,10 @@ bool session_take(struct session *session, const struct record *record) {
       return heap_book_add_round(&session->memory->heaps, program, &record->heap);
     case RECORD_REAPED:
       return take_reaped(session, &record->reaped);
+    case RECORD_PIPE_WAIT:
+      return take_wait(session, record->pipe_wait);
+    case RECORD_PIPE_RELEASE:
+      return wait_writer_add_release(program, &session->translator, &record->pipe_release);
     case RECORD_LOSS:
       return take_loss(session, &record->loss);
     case RECORD_LEAVING:

@@ -11,7 +11,8 @@ struct session {
   struct process_source *processes;
   struct memory_watch *memory;
   struct tracked_process *process;
-  bool shares_pids; /* The pids that it names mean the same here. */
+  bool shares_pids;   /* The pids that it names mean the same here. */
+  uint32_t named_pid; /* The one by which it names itself. */
   uint64_t admitted_us;
   struct translator translator;
 };

@@ -22,9 +22,13 @@ enum {
 
 /* A profile that is cut off before a reader's limit is of more use than one that it refuses. */
 static const uint32_t count_limits[] = {
-    [RECORD_FILE] = PROFILE_MAX_FILES,     [RECORD_FUNCTION] = PROFILE_MAX_FUNCTIONS,
-    [RECORD_STACK] = PROFILE_MAX_STACKS,   [RECORD_PROCESS] = PROFILE_MAX_PROCESSES,
-    [RECORD_THREAD] = PROFILE_MAX_THREADS, [RECORD_CONTEXT] = PROFILE_MAX_DEFINITIONS,
+    [RECORD_FILE] = PROFILE_MAX_FILES,
+    [RECORD_FUNCTION] = PROFILE_MAX_FUNCTIONS,
+    [RECORD_STACK] = PROFILE_MAX_STACKS,
+    [RECORD_PROCESS] = PROFILE_MAX_PROCESSES,
+    [RECORD_THREAD] = PROFILE_MAX_THREADS,
+    [RECORD_CONTEXT] = PROFILE_MAX_DEFINITIONS,
+    [RECORD_WAIT_TARGET] = PROFILE_MAX_DEFINITIONS,
 };
 
 void profile_writer_init(struct profile_writer *writer, uv_file file, struct record_bytes header,

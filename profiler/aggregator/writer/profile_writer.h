@@ -24,7 +24,7 @@ struct profile_writer {
   uint64_t file_size_bytes;
   uint64_t checkpoint_offset; /* Of the last one in the file, or else the end of the header. */
   uint32_t checksum;          /* Of what is in the file since its last checkpoint. */
-  uint32_t counts[RECORD_CONTEXT + 1];
+  uint32_t counts[RECORD_WAIT_TARGET + 1];
   uint64_t claimed_total;
   struct masker masker;
   char *pending;

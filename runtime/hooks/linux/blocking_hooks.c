@@ -8,48 +8,49 @@
 #include "runtime/system/linux/libc_next.h"
 #include "runtime/system/linux/undisturbed.h"
 
-/* The name, the result, and the types of the parameters. Pointers are only passed on, so none needs
- * its type. fcntl takes its last argument as the C library does, whatever the command. */
+/* The name, the kind, the result, and the types of the parameters. Pointers are only passed on, so
+ * none needs its type. fcntl takes its last argument as the C library does, whatever the command.
+ */
 #define BLOCKING_FUNCTIONS(X)                                                                      \
-  X(accept, int, 3, int, void *, void *)                                                           \
-  X(accept4, int, 4, int, void *, void *, int)                                                     \
-  X(clock_nanosleep, int, 4, clockid_t, int, void *, void *)                                       \
-  X(connect, int, 3, int, void *, socklen_t)                                                       \
-  X(epoll_pwait, int, 5, int, void *, int, int, void *)                                            \
-  X(epoll_wait, int, 4, int, void *, int, int)                                                     \
-  X(fcntl64, int, 3, int, int, void *)                                                             \
-  X(fdatasync, int, 1, int)                                                                        \
-  X(flock, int, 2, int, int)                                                                       \
-  X(fsync, int, 1, int)                                                                            \
-  X(getaddrinfo, int, 4, void *, void *, void *, void *)                                           \
-  X(nanosleep, int, 2, void *, void *)                                                             \
-  X(poll, int, 3, void *, unsigned long, int)                                                      \
-  X(ppoll, int, 4, void *, unsigned long, void *, void *)                                          \
-  X(pread64, ssize_t, 4, int, void *, size_t, off64_t)                                             \
-  X(pselect, int, 6, int, void *, void *, void *, void *, void *)                                  \
-  X(pthread_join, int, 2, pthread_t, void *)                                                       \
-  X(pwrite64, ssize_t, 4, int, void *, size_t, off64_t)                                            \
-  X(read, ssize_t, 3, int, void *, size_t)                                                         \
-  X(readv, ssize_t, 3, int, void *, int)                                                           \
-  X(recv, ssize_t, 4, int, void *, size_t, int)                                                    \
-  X(recvfrom, ssize_t, 6, int, void *, size_t, int, void *, void *)                                \
-  X(recvmsg, ssize_t, 3, int, void *, int)                                                         \
-  X(select, int, 5, int, void *, void *, void *, void *)                                           \
-  X(sem_clockwait, int, 3, void *, clockid_t, void *)                                              \
-  X(sem_timedwait, int, 2, void *, void *)                                                         \
-  X(sem_wait, int, 1, void *)                                                                      \
-  X(send, ssize_t, 4, int, void *, size_t, int)                                                    \
-  X(sendfile64, ssize_t, 4, int, int, void *, size_t)                                              \
-  X(sendto, ssize_t, 6, int, void *, size_t, int, void *, socklen_t)                               \
-  X(sigtimedwait, int, 3, void *, void *, void *)                                                  \
-  X(usleep, int, 1, useconds_t)                                                                    \
-  X(write, ssize_t, 3, int, void *, size_t)                                                        \
-  X(writev, ssize_t, 3, int, void *, int)
+  X(accept, CALL_ACCEPT, int, 3, int, void *, void *)                                              \
+  X(accept4, CALL_ACCEPT, int, 4, int, void *, void *, int)                                        \
+  X(clock_nanosleep, CALL_SLEEP, int, 4, clockid_t, int, void *, void *)                           \
+  X(connect, CALL_CONNECT, int, 3, int, void *, socklen_t)                                         \
+  X(epoll_pwait, CALL_EPOLL, int, 5, int, void *, int, int, void *)                                \
+  X(epoll_wait, CALL_EPOLL, int, 4, int, void *, int, int)                                         \
+  X(fcntl64, CALL_FCNTL, int, 3, int, int, void *)                                                 \
+  X(fdatasync, CALL_SYNC, int, 1, int)                                                             \
+  X(flock, CALL_FLOCK, int, 2, int, int)                                                           \
+  X(fsync, CALL_SYNC, int, 1, int)                                                                 \
+  X(getaddrinfo, CALL_GETADDRINFO, int, 4, void *, void *, void *, void *)                         \
+  X(nanosleep, CALL_SLEEP, int, 2, void *, void *)                                                 \
+  X(poll, CALL_POLL, int, 3, void *, unsigned long, int)                                           \
+  X(ppoll, CALL_PPOLL, int, 4, void *, unsigned long, void *, void *)                              \
+  X(pread64, CALL_READ, ssize_t, 4, int, void *, size_t, off64_t)                                  \
+  X(pselect, CALL_SELECT, int, 6, int, void *, void *, void *, void *, void *)                     \
+  X(pthread_join, CALL_JOIN, int, 2, pthread_t, void *)                                            \
+  X(pwrite64, CALL_WRITE, ssize_t, 4, int, void *, size_t, off64_t)                                \
+  X(read, CALL_READ, ssize_t, 3, int, void *, size_t)                                              \
+  X(readv, CALL_READ, ssize_t, 3, int, void *, int)                                                \
+  X(recv, CALL_READ, ssize_t, 4, int, void *, size_t, int)                                         \
+  X(recvfrom, CALL_READ, ssize_t, 6, int, void *, size_t, int, void *, void *)                     \
+  X(recvmsg, CALL_READ, ssize_t, 3, int, void *, int)                                              \
+  X(select, CALL_SELECT, int, 5, int, void *, void *, void *, void *)                              \
+  X(sem_clockwait, CALL_TIMED_SEMAPHORE, int, 3, void *, clockid_t, void *)                        \
+  X(sem_timedwait, CALL_TIMED_SEMAPHORE, int, 2, void *, void *)                                   \
+  X(sem_wait, CALL_SEMAPHORE, int, 1, void *)                                                      \
+  X(send, CALL_WRITE, ssize_t, 4, int, void *, size_t, int)                                        \
+  X(sendfile64, CALL_WRITE, ssize_t, 4, int, int, void *, size_t)                                  \
+  X(sendto, CALL_WRITE, ssize_t, 6, int, void *, size_t, int, void *, socklen_t)                   \
+  X(sigtimedwait, CALL_SIGTIMEDWAIT, int, 3, void *, void *, void *)                               \
+  X(usleep, CALL_SLEEP, int, 1, useconds_t)                                                        \
+  X(write, CALL_WRITE, ssize_t, 3, int, void *, size_t)                                            \
+  X(writev, CALL_WRITE, ssize_t, 3, int, void *, int)
 
 /* These wait on the condition variable that is their first argument, as the GIL's takers do. */
 #define CONDITION_FUNCTIONS(X)                                                                     \
-  X(pthread_cond_timedwait, int, 3, void *, void *, void *)                                        \
-  X(pthread_cond_wait, int, 2, void *, void *)
+  X(pthread_cond_timedwait, CALL_TIMED_CONDITION, int, 3, void *, void *, void *)                  \
+  X(pthread_cond_wait, CALL_CONDITION, int, 2, void *, void *)
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): these arguments are types. */
 #define PARAMETERS_1(A) (A a)
@@ -58,22 +59,22 @@
 #define PARAMETERS_4(A, B, C, D) (A a, B b, C c, D d)
 #define PARAMETERS_5(A, B, C, D, E) (A a, B b, C c, D d, E e)
 #define PARAMETERS_6(A, B, C, D, E, F) (A a, B b, C c, D d, E e, F f)
-#define ARGUMENTS_1 (a)
-#define ARGUMENTS_2 (a, b)
-#define ARGUMENTS_3 (a, b, c)
-#define ARGUMENTS_4 (a, b, c, d)
-#define ARGUMENTS_5 (a, b, c, d, e)
-#define ARGUMENTS_6 (a, b, c, d, e, f)
+#define ARGUMENTS_1 a
+#define ARGUMENTS_2 a, b
+#define ARGUMENTS_3 a, b, c
+#define ARGUMENTS_4 a, b, c, d
+#define ARGUMENTS_5 a, b, c, d, e
+#define ARGUMENTS_6 a, b, c, d, e, f
 
-#define MEMBER(name, type, count, ...) type (*name)(__VA_ARGS__);
+#define MEMBER(name, kind, type, count, ...) type (*name)(__VA_ARGS__);
 
 /* The hooks have names of their own in C, so that they need not match the library's headers. */
-#define HOOK(symbol, name, condition, type, count, ...)                                            \
+#define HOOK(symbol, name, kind, type, count, ...)                                                 \
   LIBC_HOOK type profpython_##name(__VA_ARGS__) __asm__(symbol);                                   \
   type profpython_##name PARAMETERS_##count(__VA_ARGS__) {                                         \
     __typeof__(next.name) callee = find_next()->name;                                              \
     type result;                                                                                   \
-    BLOCKING_CALL(result, callee, ARGUMENTS_##count, condition);                                   \
+    BLOCKING_CALL(result, kind, callee, ARGUMENTS_##count);                                        \
     return result;                                                                                 \
   }
 /* NOLINTEND(bugprone-macro-parentheses) */
@@ -123,26 +124,39 @@ static const struct blocking_functions *find_next(void) {
   return &next;
 }
 
-void blocking_hooks_end(struct blocking_call *call) {
+void blocking_hooks_end(struct blocking_call *call, intptr_t result) {
   if (!runtime_end_blocking(call)) {
     return;
   }
   int error = errno;
+  call->made.has_ended = true;
+  call->made.error = error;
+  call->made.result = result;
   struct undisturbed before = undisturbed_begin();
   runtime_report_blocking(call, undisturbed_has_stack_room());
   undisturbed_end(before);
   errno = error;
 }
 
-#define BLOCKING_HOOK(name, ...) HOOK(#name, name, NULL, __VA_ARGS__)
+void blocking_hooks_report_release(struct seen_release release) {
+  int error = errno;
+  struct undisturbed before = undisturbed_begin();
+  if (undisturbed_has_stack_room()) {
+    runtime_report_release(release);
+  }
+  undisturbed_end(before);
+  errno = error;
+}
+
+#define BLOCKING_HOOK(name, ...) HOOK(#name, name, __VA_ARGS__)
 BLOCKING_FUNCTIONS(BLOCKING_HOOK)
 
 /* Callers of the first version, whose condition variable has another shape, pass these by. */
 #ifdef LIBC_CONDITION_VERSION
 #define CONDITION_HOOK(name, ...)                                                                  \
   __asm__(".symver profpython_" #name ", " #name "@" LIBC_CONDITION_VERSION);                      \
-  HOOK("profpython_" #name, name, a, __VA_ARGS__)
+  HOOK("profpython_" #name, name, __VA_ARGS__)
 #else
-#define CONDITION_HOOK(name, ...) HOOK(#name, name, a, __VA_ARGS__)
+#define CONDITION_HOOK(name, ...) HOOK(#name, name, __VA_ARGS__)
 #endif
 CONDITION_FUNCTIONS(CONDITION_HOOK)

@@ -24,6 +24,6 @@ LIBC_HOOK ssize_t sendmsg(int socket, const struct msghdr *message, int flags) {
   }
   errno = error;
   ssize_t size;
-  BLOCKING_CALL(size, libc_next()->sendmsg, (socket, message, flags), NULL);
+  BLOCKING_CALL(size, CALL_WRITE, libc_next()->sendmsg, socket, message, flags);
   return size;
 }

@@ -18,7 +18,7 @@ LIBC_HOOK pid_t wait4(pid_t pid, int *status, int options, struct rusage *usage)
   status = status != NULL ? status : &own_status;
   usage = usage != NULL ? usage : &own_usage;
   pid_t child;
-  BLOCKING_CALL(child, libc_next()->wait4, (pid, status, options, usage), NULL);
+  BLOCKING_CALL(child, CALL_WAIT4, libc_next()->wait4, pid, status, options, usage);
   if (child > 0 && (WIFEXITED(*status) || WIFSIGNALED(*status))) {
     note_reaped(child_end_describe(child, *status, usage));
   }
@@ -41,7 +41,7 @@ LIBC_HOOK pid_t wait(int *status) {
 /* This call does not give the CPU time. */
 LIBC_HOOK int waitid(idtype_t kind, id_t id, siginfo_t *info, int options) {
   int result;
-  BLOCKING_CALL(result, libc_next()->waitid, (kind, id, info, options), NULL);
+  BLOCKING_CALL(result, CALL_WAITID, libc_next()->waitid, kind, id, info, options);
   if (result == 0 && info != NULL && info->si_pid > 0 &&
       (info->si_code == CLD_KILLED || info->si_code == CLD_DUMPED)) {
     note_reaped((struct record_reaped){.pid = (uint64_t)info->si_pid,

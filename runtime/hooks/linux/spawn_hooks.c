@@ -94,7 +94,7 @@ LIBC_HOOK int system(const char *command) {
     /* The status does not tell a shell that could not start from a command that was not found. But
      * any child that has run has had page faults. */
     long fault_count = count_faults_of_children();
-    BLOCKING_CALL(status, libc_next()->system, (wrapped != NULL ? wrapped : command), NULL);
+    BLOCKING_CALL(status, CALL_SYSTEM, libc_next()->system, wrapped != NULL ? wrapped : command);
     has_not_run =
         status == W_EXITCODE(NO_SHELL_STATUS, 0) && count_faults_of_children() == fault_count;
   } while (has_not_run && task_limit_should_retry(&wait, errno));

@@ -1,0 +1,58 @@
+/* A call of one of the C library's blocking functions, as plain data. */
+#ifndef PROFPYTHON_WAITS_WAIT_CALL_H
+#define PROFPYTHON_WAITS_WAIT_CALL_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum {
+  WAIT_CALL_MAX_ARGUMENTS = 6
+};
+
+/* Functions whose first arguments mean the same share a value. */
+enum wait_function {
+  CALL_OTHER,
+  /* The first argument is a descriptor. */
+  CALL_ACCEPT,
+  CALL_CONNECT,
+  CALL_FCNTL,
+  CALL_FLOCK,
+  CALL_READ,
+  CALL_SYNC,
+  CALL_WRITE,
+  /* For several descriptors. */
+  CALL_EPOLL,
+  CALL_POLL,
+  CALL_PPOLL,
+  CALL_SELECT,
+  /* The first argument is a condition variable or a semaphore. */
+  CALL_CONDITION,
+  CALL_TIMED_CONDITION,
+  CALL_SEMAPHORE,
+  CALL_TIMED_SEMAPHORE,
+
+  CALL_GETADDRINFO,
+  CALL_JOIN,
+  CALL_SIGTIMEDWAIT,
+  CALL_SLEEP,
+  CALL_SYSTEM,
+  CALL_WAIT4,
+  CALL_WAITID,
+};
+
+struct wait_call {
+  enum wait_function function;
+  uintptr_t arguments[WAIT_CALL_MAX_ARGUMENTS];
+  /* Once it has returned. */
+  bool has_ended;
+  int error; /* errno, if the result is negative. */
+  intptr_t result;
+};
+
+/* The condition variable that the call waits on, or 0. */
+static inline uintptr_t wait_call_condition(const struct wait_call *call) {
+  bool has_one = call->function == CALL_CONDITION || call->function == CALL_TIMED_CONDITION;
+  return has_one ? call->arguments[0] : 0;
+}
+
+#endif
