@@ -11,6 +11,7 @@ target_sources(profpython_report PRIVATE
   library_calls.c
   line_hosts.c
   own_code.c
+  places.c
   program.c
   roles.c
   run_tree.c

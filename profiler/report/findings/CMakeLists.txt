@@ -7,7 +7,6 @@ target_sources(profpython_report PRIVATE
   imbalance.c
   losses.c
   oversubscription.c
-  places.c
   serial_phase.c
   serial_steps.c
   serialization.c

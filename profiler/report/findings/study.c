@@ -2,15 +2,6 @@
 
 #include <stdlib.h>
 
-static bool runs_users_command(const struct study *study) {
-  for (uint32_t id = 1; id <= study->profile->process_count; id++) {
-    if (study->roles.processes[id].is_main && study->roles.processes[id].runs_users_command) {
-      return true;
-    }
-  }
-  return false;
-}
-
 bool study_build(struct study *study, const struct profile *profile) {
   const struct history *history = &profile->history;
   *study = (struct study){
@@ -24,7 +15,7 @@ bool study_build(struct study *study, const struct profile *profile) {
     return false;
   }
   study->launches = launches_find(profile, &study->code, &study->roles);
-  study->places = places_find(profile, &study->code, runs_users_command(study));
+  study->places = places_find(profile, &study->code, &study->roles);
   study->bins = calloc((size_t)study->bin_count + 1, sizeof(*study->bins));
   return study->launches != NULL && study->places != NULL && study->bins != NULL &&
          workers_find(study) &&

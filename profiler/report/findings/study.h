@@ -8,7 +8,7 @@
 #define PROFPYTHON_REPORT_FINDINGS_STUDY_H
 
 #include "profiler/report/analysis/launches.h"
-#include "profiler/report/findings/places.h"
+#include "profiler/report/analysis/places.h"
 
 /* What a process or a thread does for the parallel work. */
 enum work_role {

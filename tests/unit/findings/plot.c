@@ -71,6 +71,35 @@ void plot_wait(struct plot *plot, uint64_t thread, const char *frames, double se
   plot_add(plot, thread, frames, ACTIVITY_BLOCKED, seconds);
 }
 
+void plot_task(struct plot *plot, uint64_t thread, const char *frames, enum activity activity,
+               double seconds, double submitted) {
+  struct draft *draft = &plot->draft;
+  uint64_t site = draft_plain_context(draft, draft_stack(draft, 0, MAPPING));
+  uint64_t job = draft->counts[RECORD_SUBMISSION] + 1;
+  uint64_t start_us = plot->ends_us[thread];
+  plot_add(plot, thread, frames, activity, seconds);
+  DRAFT_ADD(draft, RECORD_WORKER, .worker = {thread, 1});
+  DRAFT_ADD(draft, RECORD_SUBMISSION,
+            .submission = {PLOT_MAIN, site, 1, job, 1, microseconds(submitted)});
+  DRAFT_ADD(draft, RECORD_TASK,
+            .task = {thread, draft->counts[RECORD_FUNCTION], job, start_us,
+                     plot->ends_us[thread] - start_us, 0, 1, TASK_HAS_ENDED});
+}
+
+void plot_wait_for(struct plot *plot, uint64_t thread, const char *frames, double seconds,
+                   enum target_kind kind, uint64_t other, double held) {
+  struct draft *draft = &plot->draft;
+  uint64_t began_us = plot->ends_us[thread];
+  uint64_t context = draft_plain_context(draft, draft_stack(draft, 0, frames));
+  uint64_t target = DRAFT_ADD(draft, RECORD_WAIT_TARGET, .wait_target.kind = kind);
+  plot_wait(plot, thread, frames, seconds);
+  uint64_t ended_us = plot->ends_us[thread];
+  DRAFT_ADD(draft, RECORD_WAIT,
+            .wait = {thread, context, target, kind, began_us, ended_us, .outcome = WAIT_SATISFIED});
+  DRAFT_ADD(draft, RECORD_RELEASE,
+            .release = {other, 0, kind, ended_us, held > 0 ? ended_us - microseconds(held) : 0});
+}
+
 static void end_processes(struct plot *plot) {
   unsigned char mask[8] = {0};
   for (unsigned core = 0; core < plot->core_count; core++) {
@@ -93,11 +122,16 @@ static void end_processes(struct plot *plot) {
   DRAFT_ADD(&plot->draft, RECORD_CHECKPOINT, .checkpoint = {.time_us = ends_us[0]});
 }
 
-struct findings plot_finish(struct plot *plot) {
+struct profile plot_read(struct plot *plot) {
   struct profile profile = {0};
-  struct findings findings;
   end_processes(plot);
   assert_int_equal(draft_finish(&plot->draft, &profile), PROFILE_OK);
+  return profile;
+}
+
+struct findings plot_finish(struct plot *plot) {
+  struct profile profile = plot_read(plot);
+  struct findings findings;
   assert_true(findings_find(&profile, &findings));
   for (size_t i = 0; i < findings.count; i++) {
     const struct profile_function *function =

@@ -48,7 +48,21 @@ void plot_add(struct plot *plot, uint64_t thread, const char *frames, enum activ
 void plot_run(struct plot *plot, uint64_t thread, const char *frames, double seconds);
 void plot_wait(struct plot *plot, uint64_t thread, const char *frames, double seconds);
 
-/* These end the plot. The second asserts that there is just this one, within 3% of that cost. */
+/* Runs a task of the main thread's one pool, which was submitted at that time. */
+void plot_task(struct plot *plot, uint64_t thread, const char *frames, enum activity activity,
+               double seconds, double submitted);
+
+/* Waits for a target until `other` releases it, which has held it for `held` seconds if it is a
+ * lock.
+ */
+void plot_wait_for(struct plot *plot, uint64_t thread, const char *frames, double seconds,
+                   enum target_kind kind, uint64_t other, double held);
+
+/* Ends the plot. */
+struct profile plot_read(struct plot *plot);
+
+/* These end the plot too. The second asserts that there is just this one, within 3% of that cost.
+ */
 void assert_no_finding(struct plot *plot);
 void assert_finding(struct plot *plot, enum finding_kind kind, double seconds, uint32_t line,
                     const char *words);

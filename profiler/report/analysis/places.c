@@ -1,4 +1,4 @@
-#include "profiler/report/findings/places.h"
+#include "profiler/report/analysis/places.h"
 
 #include <stdlib.h>
 
@@ -123,12 +123,21 @@ static struct place enter(const struct place_finder *finder, struct place place,
   return enter_step(finder, place, frame);
 }
 
+static bool runs_users_command(const struct profile *profile, const struct roles *roles) {
+  for (uint32_t id = 1; id <= profile->process_count; id++) {
+    if (roles->processes[id].is_main && roles->processes[id].runs_users_command) {
+      return true;
+    }
+  }
+  return false;
+}
+
 struct place *places_find(const struct profile *profile, const struct code_index *code,
-                          bool runs_users_command) {
+                          const struct roles *roles) {
   struct place_finder finder = {
       .profile = profile,
       .code = code,
-      .runs_users_command = runs_users_command,
+      .runs_users_command = runs_users_command(profile, roles),
   };
   struct place *places = calloc((size_t)profile->stacks.count + 1, sizeof(*places));
   for (uint32_t id = 1; places != NULL && id <= profile->stacks.count; id++) {

@@ -1,9 +1,9 @@
 /* What each stack says about the role of its thread in parallel work. A stack's place
  * follows from its parent's. Frames are named by the stack that ends in them, and 0 is none. */
-#ifndef PROFPYTHON_REPORT_FINDINGS_PLACES_H
-#define PROFPYTHON_REPORT_FINDINGS_PLACES_H
+#ifndef PROFPYTHON_REPORT_ANALYSIS_PLACES_H
+#define PROFPYTHON_REPORT_ANALYSIS_PLACES_H
 
-#include "profiler/report/analysis/code_index.h"
+#include "profiler/report/analysis/roles.h"
 
 /* Frames that a forked worker has inherited do not count. */
 struct place {
@@ -28,6 +28,6 @@ struct place {
 
 /* The places by stack, which the caller frees, or NULL if memory ran out. */
 struct place *places_find(const struct profile *profile, const struct code_index *code,
-                          bool runs_users_command);
+                          const struct roles *roles);
 
 #endif

@@ -1,0 +1,14 @@
+target_sources(profpython_report PRIVATE
+  edges.c
+  gil.c
+  graph.c
+  lanes.c
+  locks.c
+  machine.c
+  nodes.c
+  path.c
+  pools.c
+  replay.c
+  scenario.c
+  task_links.c
+  thread_links.c)
