@@ -7,7 +7,10 @@ add_library(profpython_format STATIC
   format/record_schema.c)
 target_link_libraries(profpython_format PRIVATE profpython::msgpack_headers)
 
-add_library(profpython_libraries STATIC libraries/known_values.c libraries/libraries.c)
+add_library(profpython_libraries STATIC
+  libraries/known_values.c
+  libraries/known_waits.c
+  libraries/libraries.c)
 
 add_library(profpython_system STATIC
   system/run_request.c

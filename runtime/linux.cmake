@@ -16,13 +16,17 @@ target_sources(profpython_runtime PRIVATE
   hooks/linux/interrupt_watch.c
   hooks/linux/lookup_hooks.c
   hooks/linux/reap_hooks.c
+  hooks/linux/semaphore_hooks.c
   hooks/linux/signal_hooks.c
   hooks/linux/spawn_hooks.c
   hooks/linux/task_limit.c
+  python/lock_stamp.c
+  python/mutex_watch.c
   system/linux/interruption.c
   system/linux/libc_next.c
   system/linux/thread_clock.c
-  waits/linux/lock_target.c)
+  waits/linux/lock_target.c
+  waits/linux/semaphore.c)
 # Its `dlsym` must end in a jump, in every kind of build, and runs before a sanitizer is ready.
 set_source_files_properties(hooks/linux/lookup_hooks.c PROPERTIES
   COMPILE_OPTIONS "-O2;-foptimize-sibling-calls;-fno-sanitize=all;-fno-lto")

@@ -12,6 +12,7 @@ add_library(profpython_recording STATIC
   recording/stack_merger.c
   recording/timeline.c
   recording/translator.c
+  recording/wait_kind.c
   recording/wait_writer.c
   scan/process_source.c
   serving/session.c
@@ -31,7 +32,7 @@ add_library(profpython_recording STATIC
   system/${PROFPYTHON_PLATFORM}/process_view.c
   writer/profile_writer.c)
 target_link_libraries(profpython_recording
-  PUBLIC profpython_model profpython_system profpython::libuv)
+  PUBLIC profpython_libraries profpython_model profpython_system profpython::libuv)
 target_link_libraries(profpython_recording
   PUBLIC profpython_files profpython_model PRIVATE profpython::minizip)
 add_subdirectory(cores)

@@ -8,6 +8,7 @@
 #include "runtime/python/jit_reader.h"
 #include "runtime/python/label_reader.h"
 #include "runtime/python/python_api.h"
+#include "runtime/python/python_build.h"
 #include "runtime/system/loaded_code.h"
 #include "runtime/system/safe_memory.h"
 
@@ -42,7 +43,7 @@ void activity_reader_start(void) {
   if (thread_state_find(&thread, &hint, &state)) {
     gil_reader_start(&hint);
   }
-  interpreter_code = loaded_code_find(python_code_address());
+  interpreter_code = python_build_code();
   loaded_code_of_system(system_code);
   PyObject *name = python.PyUnicode_InternFromString("__init__");
   initialiser_name = (uintptr_t)name;

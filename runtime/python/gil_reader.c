@@ -87,6 +87,16 @@ bool gil_reader_is_in_main_gil(uintptr_t address) {
   return main_gil != 0 && address - main_gil < python_layout.gil.size;
 }
 
+uintptr_t gil_reader_last_holder(void) {
+  uintptr_t state = layout_word((const void *)main_gil, python_layout.gil.holder);
+  return safe_memory_read_word(state + python_layout.thread.handle);
+}
+
+/* The count is the next word after the flag. */
+uintptr_t gil_reader_switch_count(void) {
+  return layout_word((const void *)main_gil, python_layout.gil.is_locked + sizeof(uintptr_t));
+}
+
 bool gil_reader_has_address(const struct thread_state_hint *thread, uintptr_t address) {
   if (!knows_gil) {
     return false;

@@ -23,6 +23,11 @@ bool gil_reader_is_collecting(const struct thread_state_hint *thread);
 /* Whether an address lies in the main interpreter's GIL. This needs no hint, and reads nothing. */
 bool gil_reader_is_in_main_gil(uintptr_t address);
 
+/* These two are for a thread that waits in the main interpreter's GIL. The first is the handle of
+ * the thread that took it last, or 0. The second changes whenever another thread takes it. */
+uintptr_t gil_reader_last_holder(void);
+uintptr_t gil_reader_switch_count(void);
+
 /* Whether a thread that waits on this address waits for its GIL. */
 bool gil_reader_has_address(const struct thread_state_hint *thread, uintptr_t address);
 

@@ -112,6 +112,7 @@ typedef int python_audit_hook(const char *event, PyObject *arguments, void *cont
   V(uintptr_t, PyTuple_Type) \
   V(uintptr_t, PyType_Type) \
   V(uintptr_t, _PyRuntime) \
+  V(PyObject *, _Py_FalseStruct) \
   V(PyObject *, _Py_NoneStruct) \
   V(const void **, PyImport_FrozenModules) \
   F(int, PyBytes_AsStringAndSize, (PyObject *, char **, Py_ssize_t *)) \

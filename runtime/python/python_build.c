@@ -16,6 +16,7 @@ enum {
 
 static enum python_support support = PYTHON_ABSENT;
 static char version[VERSION_SIZE];
+static struct code_range machine_code;
 
 static enum python_support judge(void) {
   const char *text = python.Py_GetVersion();
@@ -41,7 +42,14 @@ static enum python_support judge(void) {
 
 enum python_support python_build_open(void *library) {
   support = python_api_open(library) ? judge() : PYTHON_ABSENT;
+  if (support == PYTHON_SUPPORTED) {
+    machine_code = loaded_code_find(python_code_address());
+  }
   return support;
+}
+
+struct code_range python_build_code(void) {
+  return machine_code;
 }
 
 enum python_support python_build_support(void) {

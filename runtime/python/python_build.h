@@ -5,6 +5,7 @@
 #include <stdbool.h>
 
 #include "runtime/python/raw_stack.h"
+#include "runtime/system/loaded_code.h"
 
 enum python_support {
   PYTHON_SUPPORTED,
@@ -23,6 +24,9 @@ enum python_support python_build_support(void);
 /* Such as "3.14.2", or "3.14.2t" if free-threaded. Also known of a version that is not supported.
  * Empty if there is no interpreter. */
 const char *python_build_version(void);
+
+/* Where the interpreter's machine code lies. Empty unless it is supported. */
+struct code_range python_build_code(void);
 
 /* Whether the interpreter, which has been running, has been finalised. */
 bool python_build_has_shut_down(void);

@@ -29,6 +29,7 @@ void sink_start(struct sink *sink, uint64_t interval_us) {
 static bool announce(struct sink *sink, struct sampled_thread *thread, uint64_t start_us) {
   thread->open_wait.began_us = 0;
   thread->open_wait.found_began_us = 0;
+  thread->open_wait.gil_since_us = 0;
   thread->naming = (struct thread_naming){.began_us = start_us};
   struct record record = {
       .type = RECORD_THREAD,

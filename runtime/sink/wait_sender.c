@@ -24,6 +24,18 @@ static uint64_t hash_state(const struct record_pipe_wait *record) {
   return hash_bytes(0, state, sizeof(state));
 }
 
+void wait_sender_close(struct outbox *outbox, struct sampled_thread *thread, uint64_t ended_us) {
+  uint64_t began_us = thread->open_wait.began_us;
+  struct record record = {.type = RECORD_PIPE_WAIT,
+                          .pipe_wait.wait = {.thread = thread->slot,
+                                             .began_us = began_us,
+                                             .ended_us = larger(began_us, ended_us),
+                                             .outcome = WAIT_OUTCOME_UNKNOWN}};
+  if (began_us != 0 && outbox_add(outbox, &record)) {
+    thread->open_wait.began_us = 0;
+  }
+}
+
 void wait_sender_send(struct outbox *outbox, const struct thread_table *threads,
                       struct sampled_thread *thread, struct context context,
                       const struct seen_wait *wait) {
@@ -47,6 +59,13 @@ void wait_sender_send(struct outbox *outbox, const struct thread_table *threads,
   };
   struct open_wait *open = &thread->open_wait;
   bool was_sent = open->began_us == wait->began_us;
+  /* An open wait for the GIL is made of many calls. */
+  if (open->began_us != 0 && open->is_for_gil && target->kind == TARGET_GIL) {
+    return;
+  }
+  if (wait->began_us > open->began_us) {
+    wait_sender_close(outbox, thread, wait->began_us);
+  }
   if (!was_sent && (outbox->is_congested || record.pipe_wait.context.stack == 0)) {
     return;
   }
@@ -60,6 +79,7 @@ void wait_sender_send(struct outbox *outbox, const struct thread_table *threads,
   if ((!was_sent || hash != open->hash) && outbox_add(outbox, &record)) {
     open->began_us = wait->began_us;
     open->hash = hash;
+    open->is_for_gil = target->kind == TARGET_GIL;
   }
 }
 

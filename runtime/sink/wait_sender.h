@@ -26,6 +26,9 @@ void wait_sender_send(struct outbox *outbox, const struct thread_table *threads,
                       struct sampled_thread *thread, struct context context,
                       const struct seen_wait *wait);
 
+/* Ends the thread's open wait, if it has one, with an unknown outcome. */
+void wait_sender_close(struct outbox *outbox, struct sampled_thread *thread, uint64_t ended_us);
+
 void wait_sender_send_release(struct outbox *outbox, const struct sampled_thread *thread,
                               struct context context, struct seen_release release);
 

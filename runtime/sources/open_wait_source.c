@@ -1,34 +1,25 @@
 #include "runtime/sources/open_wait_source.h"
 
 #include "profiler/system/clock.h"
+#include "runtime/python/gil_reader.h"
 #include "runtime/sources/wait_source.h"
 
 enum {
   RECHECK_US = 250 * US_PER_MS
 };
 
-static void send(struct sink *sink, struct sampled_thread *thread, struct context context,
-                 const struct seen_wait *wait) {
-  wait_sender_send(&sink->stream->outbox, sink->threads, thread, context, wait);
-}
-
 /* A call reports its own end, unless it ended just as it was sent, or found the queue full. */
 static void close_wait(struct sink *sink, struct sampled_thread *thread, uint64_t now_us) {
   uint64_t next_began_us = thread->calls.began_us;
   sink_drain(sink);
-  struct seen_wait wait = {.began_us = thread->open_wait.began_us,
-                           .ended_us = next_began_us != 0 ? next_began_us : now_us,
-                           .target.outcome = WAIT_OUTCOME_UNKNOWN};
-  if (wait.began_us != 0) {
-    send(sink, thread, context_of_stack(STACK_NONE), &wait);
-  }
+  wait_sender_close(&sink->stream->outbox, thread, next_began_us != 0 ? next_began_us : now_us);
 }
 
 /* False if the wait is still too young for a record. */
 static bool pay_for_opening(struct sink *sink, struct sampled_thread *thread,
-                            const struct wait_call *call, uint64_t began_us, uint64_t now_us) {
+                            const struct wait_call *call, uint64_t since_us, uint64_t now_us) {
   enum record_class records = wait_target_is_idle(call) ? RECORDS_OF_IDLING : RECORDS_OF_WAITS;
-  uint64_t due_us = began_us + record_budget_open_after_us(&sink->records, records, now_us);
+  uint64_t due_us = since_us + record_budget_open_after_us(&sink->records, records, now_us);
   if (now_us < due_us) {
     thread->open_wait.due_us = due_us;
     return false;
@@ -37,39 +28,65 @@ static bool pay_for_opening(struct sink *sink, struct sampled_thread *thread,
   return true;
 }
 
-static void describe_call(struct sink *sink, struct sampled_thread *thread, uint64_t began_us,
+static void describe_call(struct sink *sink, struct sampled_thread *thread, struct timed_call timed,
                           uint64_t now_us) {
   struct open_wait *open = &thread->open_wait;
+  uint64_t since_us = timed.kind == WAIT_GIL ? open->gil_since_us : timed.began_us;
   struct wait_call call;
-  if (!wait_source_copy_call(thread, began_us, &call) ||
-      (open->began_us == 0 && !pay_for_opening(sink, thread, &call, began_us, now_us))) {
+  if (!wait_source_copy_call(thread, timed.began_us, &call) ||
+      (open->began_us == 0 && !pay_for_opening(sink, thread, &call, since_us, now_us))) {
     return;
   }
-  struct seen_wait wait = {.began_us = began_us};
+  struct seen_wait wait = {.began_us = timed.began_us};
   wait_target_describe(&call, &thread->identity, &wait.target);
-  if (thread->calls.began_us == began_us) {
-    send(sink, thread, thread->account.latest.wait[WAIT_ORDINARY], &wait);
+  if (thread->calls.began_us == timed.began_us) {
+    wait_sender_send(&sink->stream->outbox, sink->threads, thread,
+                     thread->account.latest.wait[timed.kind], &wait);
     bool is_final = open->began_us != 0 && !wait.target.may_change;
     open->due_us = is_final ? UINT64_MAX : now_us + RECHECK_US;
   }
 }
 
-void open_wait_source_check(struct sink *sink, struct sampled_thread *thread, uint64_t now_us) {
+/* The GIL is waited for in short calls. They are one wait while no thread takes it. */
+static bool is_same_gil_wait(const struct open_wait *open) {
+  return open->gil_since_us != 0 && open->gil_switch_count == gil_reader_switch_count();
+}
+
+/* These two are true once the stack of the wait has been read. */
+
+static bool follow_gil_wait(struct sampled_thread *thread, uint64_t now_us) {
   struct open_wait *open = &thread->open_wait;
-  uint64_t began_us = thread->calls.began_us;
-  if (open->began_us != 0 && open->began_us != began_us) {
-    close_wait(sink, thread, now_us);
+  if (!is_same_gil_wait(open)) {
+    open->gil_since_us = now_us;
+    open->gil_switch_count = gil_reader_switch_count();
+    open->due_us = now_us + RECORD_BUDGET_EARLIEST_OPEN_US;
   }
-  /* A poll must have found the call, and read its stack. */
-  if (began_us == 0 || began_us != thread->calls.wanted_began_us ||
-      thread->account.blocked_kind != WAIT_ORDINARY || thread_account_is_native(&thread->account)) {
-    return;
-  }
+  return thread->account.returned_us > open->gil_since_us;
+}
+
+static bool follow_ordinary_wait(struct sampled_thread *thread, uint64_t began_us) {
+  struct open_wait *open = &thread->open_wait;
   if (open->found_began_us != began_us) {
     open->found_began_us = began_us;
+    open->gil_since_us = 0;
     open->due_us = began_us + RECORD_BUDGET_EARLIEST_OPEN_US;
   }
-  if (now_us >= open->due_us) {
-    describe_call(sink, thread, began_us, now_us);
+  return began_us == thread->calls.wanted_began_us && thread->account.blocked_kind == WAIT_ORDINARY;
+}
+
+void open_wait_source_check(struct sink *sink, struct sampled_thread *thread, uint64_t now_us) {
+  struct open_wait *open = &thread->open_wait;
+  struct timed_call call = wait_source_current_call(thread);
+  if (open->began_us != 0 &&
+      (open->is_for_gil ? !is_same_gil_wait(open) : open->began_us != call.began_us)) {
+    close_wait(sink, thread, now_us);
+  }
+  if (call.began_us == 0 || thread_account_is_native(&thread->account)) {
+    return;
+  }
+  bool has_stack = call.kind == WAIT_GIL ? follow_gil_wait(thread, now_us)
+                                         : follow_ordinary_wait(thread, call.began_us);
+  if (has_stack && now_us >= open->due_us) {
+    describe_call(sink, thread, call, now_us);
   }
 }

@@ -131,9 +131,6 @@ static void add_wait(struct wait_source *source, const struct sampled_thread *th
     entry->wait.ended_us = call->ended.time_us;
     entry->wait.weight_us = weight_us;
     wait_target_describe(&call->made, &thread->identity, &entry->wait.target);
-    if (kind_of_call(call) == WAIT_GIL) {
-      entry->wait.target.kind = TARGET_GIL;
-    }
   }
 }
 

@@ -62,8 +62,12 @@ struct thread_polls {
 struct open_wait {
   _Atomic uint64_t began_us; /* 0 if there is none. */
   uint64_t hash;             /* Of its latest record. */
-  uint64_t found_began_us;   /* The latest call that a poll has found, */
-  uint64_t due_us;           /* and when it is to be described. */
+  bool is_for_gil;
+  uint64_t found_began_us; /* The latest call that a poll has found, */
+  uint64_t due_us;         /* and when it is to be described. */
+  /* Since when it has been seen to wait for the GIL, while no thread has taken that anew. */
+  uint64_t gil_since_us;
+  uintptr_t gil_switch_count;
 };
 
 struct thread_naming {

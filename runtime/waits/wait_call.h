@@ -40,6 +40,12 @@ enum wait_function {
   CALL_WAITID,
 };
 
+/* A thread by the system's ids, or any thread of a process if `tid` is 0. Zeroed, it is unknown. */
+struct other_side {
+  uint32_t pid;
+  uint32_t tid;
+};
+
 struct wait_call {
   enum wait_function function;
   uintptr_t arguments[WAIT_CALL_MAX_ARGUMENTS];
@@ -47,6 +53,7 @@ struct wait_call {
   bool has_ended;
   int error; /* errno, if the result is negative. */
   intptr_t result;
+  struct other_side waker; /* Of a semaphore. */
 };
 
 /* The condition variable that the call waits on, or 0. */

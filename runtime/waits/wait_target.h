@@ -18,12 +18,6 @@ enum {
   WAIT_TARGET_NAME_BYTES = 256
 };
 
-/* A thread by the system's ids, or any thread of a process if `tid` is 0. Zeroed, it is unknown. */
-struct other_side {
-  uint32_t pid;
-  uint32_t tid;
-};
-
 struct wait_target {
   enum target_kind kind;
   enum wait_outcome outcome;

@@ -1,11 +1,38 @@
 """Reads a profile as docs/profile-format.md describes it, for what the JSON report leaves out."""
 
-from collections import Counter
+from collections import Counter, defaultdict
+from typing import NamedTuple
 
 import msgpack
 
 HEADER, FUNCTION, STACK, PROCESS, THREAD, SAMPLES, USAGE, CONTEXT = 0, 3, 4, 5, 6, 7, 9, 17
+WAIT_TARGET, WAIT, RELEASE, BLOCKERS = 42, 43, 44, 45
 US_PER_S = 1e6
+TARGET_KINDS = (
+    "unknown lock semaphore condition event queue future thread child pipe local_socket remote "
+    "clients file_lock gil sleep file terminal barrier"
+).split()
+OUTCOMES = ("open", "satisfied", "timed_out", "interrupted", "unknown")
+
+
+class Release(NamedTuple):
+    thread: tuple  # Its pid and native id.
+    stack: tuple
+    time_us: int
+    held_since_us: int
+
+
+class Wait(NamedTuple):
+    thread: tuple
+    stack: tuple
+    kind: str
+    name: str
+    flags: int
+    outcome: str
+    other: tuple
+    releases: list  # Of its key, since it began.
+    blockers: list | None
+    is_complete: bool
 
 
 class RawProfile:
@@ -44,6 +71,34 @@ class RawProfile:
         """The CPU time whose stack is known."""
         stacks = self.cpu_by_stack(pid)
         return sum(seconds for stack, seconds in stacks.items() if "[not sampled]" not in stack)
+
+    def waits(self):
+        """The last record of each wait, with what the profile says of its other side."""
+        threads = [None, *((self._pids[owner], tid) for owner, tid, *_ in self._fields(THREAD))]
+        targets = [None, *self._fields(WAIT_TARGET)]
+        releases = defaultdict(list)
+        for thread, context, key, *times in self._fields(RELEASE):
+            releases[key].append(Release(threads[thread], self._context_stacks[context], *times))
+        blockers = {
+            (thread, began): (list(zip(values[0::3], values[1::3], strict=True)), bool(is_complete))
+            for thread, began, _time, is_complete, values in self._fields(BLOCKERS)
+        }
+        waits = {}
+        for thread, context, target, key, began, *rest in self._fields(WAIT):
+            _ended, _weight, flags, outcome, *other = rest
+            kind, name = targets[target]
+            waits[thread, began] = Wait(
+                threads[thread],
+                self._context_stacks[context],
+                TARGET_KINDS[kind],
+                name.decode(errors="replace"),
+                flags,
+                OUTCOMES[outcome],
+                tuple(other),
+                [release for release in releases[key] if release.time_us >= began],
+                *blockers.get((thread, began), (None, False)),
+            )
+        return list(waits.values())
 
     def cpu_sample_count(self, pid):
         return max(fields[5] for fields in self._fields(USAGE) if self._pids[fields[0]] == pid)

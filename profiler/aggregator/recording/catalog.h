@@ -5,6 +5,7 @@
 #define PROFPYTHON_AGGREGATOR_RECORDING_CATALOG_H
 
 #include "profiler/aggregator/source/source_choice.h"
+#include "profiler/libraries/known_waits.h"
 #include "profiler/model/ownership.h"
 
 enum {
@@ -40,6 +41,7 @@ struct catalog_code {
   uint32_t id;
   uint32_t source;
   uint32_t path; /* Of a file on disk, which has no `id` until catalog_version has chosen one. */
+  const struct known_wait *waits; /* Its first row, if the translator has found one. */
 };
 
 void catalog_init(struct catalog *catalog, struct profile_writer *writer);

@@ -111,8 +111,8 @@ bool native_stacks_add(struct translator *translator, const struct record_native
   };
   /* A merged stack must not be the parent of another. This depth and the lack of a function see to
    * it. */
-  struct translator_stack merged = {.id = stack_merger_run(&merge),
-                                    .depth = RECORD_MAX_STACK_DEPTH};
+  struct translator_stack merged = {
+      .id = stack_merger_run(&merge), .depth = RECORD_MAX_STACK_DEPTH, .python_stack = merge.stack};
   return translator_number_stack(translator, merged);
 }
 

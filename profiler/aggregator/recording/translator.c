@@ -4,6 +4,7 @@
 
 #include "profiler/aggregator/bytes.h"
 #include "profiler/aggregator/recording/native_stacks.h"
+#include "profiler/aggregator/recording/wait_kind.h"
 #include "profiler/containers/array.h"
 
 bool translator_init(struct translator *translator, struct catalog *catalog,
@@ -33,8 +34,10 @@ bool translator_add_file(struct translator *translator, const struct record_file
   if (file->origin == FILE_ORIGIN_NATIVE) {
     return add_code(&translator->files, native_stacks_file(translator, file->path));
   }
-  return add_code(&translator->files,
-                  catalog_file(translator->catalog, file->path, translator->working_folder));
+  struct catalog_code code =
+      catalog_file(translator->catalog, file->path, translator->working_folder);
+  code.waits = wait_kind_find_file(file->path);
+  return add_code(&translator->files, code);
 }
 
 bool translator_add_function(struct translator *translator,
@@ -52,9 +55,11 @@ bool translator_add_function(struct translator *translator,
       .started_us = translator->started_us,
       .seen_us = function->seen_us,
   };
-  file = catalog_version(translator->catalog, file, claim);
-  return add_code(&translator->functions,
-                  catalog_function(translator->catalog, file, claim.first_line, claim.name));
+  struct catalog_code version = catalog_version(translator->catalog, file, claim);
+  struct catalog_code code =
+      catalog_function(translator->catalog, version, claim.first_line, claim.name);
+  code.waits = wait_kind_find_function(file.waits, claim.name);
+  return add_code(&translator->functions, code);
 }
 
 bool translator_add_stack(struct translator *translator, const struct record_stack *stack) {

@@ -18,6 +18,7 @@ struct translator_stack {
   uint32_t parent;
   uint32_t line;
   struct catalog_code function;
+  uint32_t python_stack; /* Instead, for one with native frames: the number of the one without. */
 };
 
 struct translator {

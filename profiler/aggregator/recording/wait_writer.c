@@ -1,5 +1,7 @@
 #include "profiler/aggregator/recording/wait_writer.h"
 
+#include "profiler/aggregator/recording/wait_kind.h"
+
 #define MAX_KEY ((uint64_t)INT64_MAX)
 #define MAX_WEIGHT_US (UINT64_C(1) << 48)
 
@@ -65,13 +67,15 @@ bool wait_writer_add(struct program *program, struct translator *translator,
       !translator_intern_context(translator, seen->context, &context)) {
     return false;
   }
-  struct record_wait wait = seen->wait;
+  struct record_pipe_wait refined = *seen;
+  wait_kind_refine(translator, &refined);
+  struct record_wait wait = refined.wait;
   struct record_wait *open = &timeline->open_wait;
   bool was_open = open->target != 0 && open->began_us == wait.began_us;
   wait.thread = timeline->id;
   wait.context = context;
   if (!was_open || (context != 0 && seen->target.kind != TARGET_UNKNOWN)) {
-    wait.target = catalog_wait_target(program->catalog, seen->target);
+    wait.target = catalog_wait_target(program->catalog, refined.target);
   }
   if (was_open) {
     inherit(&wait, open);

@@ -4,7 +4,6 @@
 
 #include <errno.h>
 
-#include "profiler/system/clock.h"
 #include "runtime/system/linux/libc_next.h"
 #include "runtime/system/linux/undisturbed.h"
 
@@ -36,9 +35,6 @@
   X(recvfrom, CALL_READ, ssize_t, 6, int, void *, size_t, int, void *, void *)                     \
   X(recvmsg, CALL_READ, ssize_t, 3, int, void *, int)                                              \
   X(select, CALL_SELECT, int, 5, int, void *, void *, void *, void *)                              \
-  X(sem_clockwait, CALL_TIMED_SEMAPHORE, int, 3, void *, clockid_t, void *)                        \
-  X(sem_timedwait, CALL_TIMED_SEMAPHORE, int, 2, void *, void *)                                   \
-  X(sem_wait, CALL_SEMAPHORE, int, 1, void *)                                                      \
   X(send, CALL_WRITE, ssize_t, 4, int, void *, size_t, int)                                        \
   X(sendfile64, CALL_WRITE, ssize_t, 4, int, int, void *, size_t)                                  \
   X(sendto, CALL_WRITE, ssize_t, 6, int, void *, size_t, int, void *, socklen_t)                   \
@@ -87,29 +83,11 @@ struct blocking_functions {
 static struct blocking_functions next;
 static atomic_bool is_ready;
 
-/* For a C library before 2.30. Some builds of Python call sem_clockwait wherever it is defined. */
-static int emulate_sem_clockwait(void *semaphore, clockid_t clock, void *deadline) {
-  const long ns_per_s = (long)US_PER_S * NS_PER_US;
-  struct timespec until = *(const struct timespec *)deadline;
-  struct timespec now;
-  struct timespec real_now;
-  if (clock_gettime(clock, &now) != 0 || clock_gettime(CLOCK_REALTIME, &real_now) != 0) {
-    return -1;
-  }
-  long sum_ns = until.tv_nsec + real_now.tv_nsec - now.tv_nsec + ns_per_s;
-  until.tv_sec += real_now.tv_sec - now.tv_sec + sum_ns / ns_per_s - 1;
-  until.tv_nsec = sum_ns % ns_per_s;
-  return next.sem_timedwait(semaphore, &until);
-}
-
 /* Before main, since the hooks may run in a signal handler and after vfork. */
 __attribute__((constructor)) static void look_up_functions(void) {
 #define LOOK_UP(name, ...) next.name = (__typeof__(next.name))libc_next_find(#name);
   BLOCKING_FUNCTIONS(LOOK_UP)
   CONDITION_FUNCTIONS(LOOK_UP)
-  if (next.sem_clockwait == NULL) {
-    next.sem_clockwait = emulate_sem_clockwait;
-  }
   if (next.fcntl64 == NULL) {
     next.fcntl64 = (__typeof__(next.fcntl64))libc_next_find("fcntl");
   }

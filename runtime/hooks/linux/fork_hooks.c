@@ -6,6 +6,7 @@
 #include "runtime/hooks/linux/interrupt_watch.h"
 #include "runtime/hooks/linux/task_limit.h"
 #include "runtime/program_events.h"
+#include "runtime/python/mutex_watch.h"
 #include "runtime/system/hidden_thread.h"
 #include "runtime/system/linux/libc_next.h"
 #include "runtime/system/thread_local.h"
@@ -24,9 +25,15 @@ static void before_exit(int status, void *unused) {
   runtime_before_exit();
 }
 
+static void after_fork_in_child(void) {
+  lock_stamp_follow_fork(thread_identity_process_id());
+  runtime_detach();
+}
+
 bool hooks_watch_process(void) {
+  mutex_watch_start();
   interrupt_watch_start();
-  return pthread_atfork(NULL, NULL, runtime_detach) == 0 && on_exit(before_exit, NULL) == 0;
+  return pthread_atfork(NULL, NULL, after_fork_in_child) == 0 && on_exit(before_exit, NULL) == 0;
 }
 
 static pid_t note_fork(pid_t child) {

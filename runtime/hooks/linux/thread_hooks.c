@@ -4,6 +4,7 @@
 #include "runtime/hooks/hooks.h"
 #include "runtime/hooks/linux/task_limit.h"
 #include "runtime/program_events.h"
+#include "runtime/python/lock_stamp.h"
 #include "runtime/system/linux/libc_next.h"
 
 static pthread_key_t end_key;
@@ -19,6 +20,7 @@ bool hooks_watch_threads(void) {
 }
 
 void hooks_watch_caller(void) {
+  lock_stamp_begin_thread(thread_identity_process_id(), runtime_own_identity()->native_id);
   (void)pthread_setspecific(end_key, &end_key);
 }
 
