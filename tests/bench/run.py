@@ -1,6 +1,6 @@
 """Measures profpython against its targets, beside stock python and other profilers.
 
-Prints Markdown tables, and writes the raw figures as JSON. A full run takes about 35 minutes on two
+Prints Markdown tables, and writes the raw figures as JSON. A full run takes about an hour on two
 cores, and needs a quiet machine. The status is 1 if profpython could not be measured. A missed
 target is only shown.
 """
@@ -33,6 +33,7 @@ from sections import (
     native,
     overhead,
     page,
+    predictions,
     ray,
     report,
     scale,
@@ -58,6 +59,7 @@ SECTIONS = {
         report,
         page,
         ray,
+        predictions,
     )
 }
 TOOL_NAMES = [tool.name for tool in (*TOOLS, *beside.MODES)]
@@ -82,6 +84,13 @@ def positive(kind: Callable[[str], float]) -> Callable[[str], float]:
         return kind(text)
 
     return number
+
+
+def case_patterns(text: str) -> list[str]:
+    for pattern in text.split(","):
+        if not predictions.chosen_cases([pattern]):
+            raise argparse.ArgumentTypeError(f"no case matches {pattern!r}")
+    return text.split(",")
 
 
 def absolute_path(text: str) -> Path:
@@ -161,6 +170,28 @@ def make_parser() -> argparse.ArgumentParser:
         metavar="SECONDS",
         help=f"gives up on a tool that takes longer for one run (default: {TIMEOUT_S})",
     )
+    add(
+        "--cases",
+        type=case_patterns,
+        default=["*"],
+        metavar="A,B",
+        help="for predictions: slow, healthy, what_if, or names of cases, such as 'lock_*'",
+    )
+    add(
+        "--twin-pairs",
+        type=positive(int),
+        default=3,
+        metavar="N",
+        help="for predictions: runs of each program and of its twin (default: %(default)s)",
+    )
+    kept = parser.add_mutually_exclusive_group().add_argument
+    kept("--keep", type=Path, metavar="FOLDER", help="for predictions: keeps profiles and times")
+    kept(
+        "--judge",
+        type=absolute_path,
+        metavar="FOLDER",
+        help="judges the predictions for what --keep kept, and runs no program",
+    )
     add("--json", type=Path, metavar="FILE", help="default: bench.json in the build folder")
     return parser
 
@@ -176,6 +207,10 @@ def make_settings(options: argparse.Namespace) -> Settings:
         peer_pairs=options.peer_pairs or math.ceil(options.pairs / 5),
         scale=options.scale,
         timeout_s=options.timeout or TIMEOUT_S * max(1, options.scale),
+        cases=options.cases,
+        twin_pairs=options.twin_pairs,
+        kept_folder=options.keep.absolute() if options.keep else options.judge,
+        judges_only=options.judge is not None,
     )
 
 
@@ -219,10 +254,12 @@ def run_section(name: str, settings: Settings) -> Findings:
 def main() -> int:
     options = make_parser().parse_intermixed_args()
     settings = make_settings(options)
-    names = [name for group in options.sections for name in group] or list(SECTIONS)
+    names = [name for group in options.sections for name in group]
+    names = names or (["predictions"] if settings.judges_only else list(SECTIONS))
     json_path = options.json or settings.bin_folder.parent / "bench.json"
     try:
-        check_same_python(settings)
+        if not settings.judges_only:
+            check_same_python(settings)
         json_path.touch()
     except (MeasurementError, OSError) as error:
         print(f"bench: {error}", file=sys.stderr)

@@ -24,6 +24,14 @@ def package_version(python: Path, package: str) -> str | None:
     return output_of([python, "-c", code, package])
 
 
+def only_loopback() -> Command:
+    """A prefix that leaves a command no other network, if the machine allows that."""
+    unshare = ["unshare", "--net", *([] if os.geteuid() == 0 else ["--map-root-user"])]
+    script = 'PATH="$PATH:/usr/sbin:/sbin" ip link set lo up; exec "$@"'
+    prefix = [*unshare, "sh", "-ec", script, "sh"]
+    return [] if output_of([*prefix, "true"]) is None else prefix
+
+
 def processor_name() -> str:
     for line in kernel.read("cpuinfo").splitlines():
         if line.startswith("model name"):

@@ -36,6 +36,10 @@ class Settings:
     peer_pairs: int
     scale: float
     timeout_s: float
+    cases: list[str]
+    twin_pairs: int
+    kept_folder: Path | None
+    judges_only: bool
 
     @property
     def profpython(self) -> Path:

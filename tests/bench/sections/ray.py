@@ -5,7 +5,6 @@ charged its own CPU time only, since the other's daemons go on in the meantime.
 """
 
 import math
-import os
 import statistics
 import time
 from concurrent.futures import ProcessPoolExecutor
@@ -31,14 +30,6 @@ class Sides:
     """Keeps the two sides of a pair in step. They inherit it by fork."""
 
     barrier: Barrier
-
-
-def only_loopback() -> Command:
-    """A prefix that leaves Ray no other network, if the machine allows that."""
-    unshare = ["unshare", "--net", *([] if os.geteuid() == 0 else ["--map-root-user"])]
-    script = 'PATH="$PATH:/usr/sbin:/sbin" ip link set lo up; exec "$@"'
-    prefix = [*unshare, "sh", "-ec", script, "sh"]
-    return [] if machine.output_of([*prefix, "true"]) is None else prefix
 
 
 def take_turns(tree: ProcessTree, count: int, is_first: bool) -> float:
@@ -94,7 +85,7 @@ def measure(settings: Settings) -> Findings:
         return Findings([table], None)
     table.notes.append(f"Ray {version}")
     count = math.ceil(settings.pairs * PAIRS_PER_PAIR)
-    prefix = only_loopback()
+    prefix = machine.only_loopback()
     pairs = attempt(lambda: [measure_pair(settings, prefix) for _ in range(count)])
     if isinstance(pairs, Failure):
         table.add_failure(SUBJECT, pairs)
