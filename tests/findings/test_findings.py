@@ -10,7 +10,8 @@ from pathlib import Path
 import pytest
 from harness import line_of
 
-CASES = Path(__file__).parent / "programs" / "cases.py"
+PROGRAMS = Path(__file__).parent / "programs"
+CASES = PROGRAMS / "cases.py"
 CORES = sorted(os.sched_getaffinity(0))[:2]
 ONE_BLAS_THREAD = {"OPENBLAS_NUM_THREADS": "1"}
 # The case and pool, and the finding's kind, line and seconds.
@@ -30,9 +31,13 @@ FAULTS = [
 pytestmark = pytest.mark.skipif(len(CORES) < 2, reason="needs two cores")
 
 
-def findings_of(runner, case, pool, blas=ONE_BLAS_THREAD, cores=CORES):
+def findings_of(runner, case, pool, **settings):
+    return findings_of_program(runner, CASES, case, pool, **settings)
+
+
+def findings_of_program(runner, *arguments, blas=ONE_BLAS_THREAD, cores=CORES):
     pinned = ["taskset", "--cpu-list", ",".join(map(str, cores))]
-    runner.profiled(CASES, case, pool, under=pinned, env=blas).succeeded()
+    runner.profiled(*arguments, under=pinned, env=blas).succeeded()
     return runner.report()["findings"]
 
 
@@ -51,7 +56,6 @@ def assert_only(findings, kind, marker):
         ("even", "joblib"),
         ("even", "threads"),
         ("even", "Process"),
-        ("even_naps", "threads"),
         ("serial_with_company", "-"),
         ("serial_scripts", "-"),
         ("matrices", "fork"),
@@ -69,14 +73,25 @@ def test_fault_is_found_with_its_line(runner, case, pool, kind, marker):
 @pytest.mark.parametrize(
     ("case", "pool", "kind", "marker"),
     [
-        ("pool_per_batch", "spawn", "worker_startup", "# starts pool"),
         ("big_arguments", "executor", "serialization", "# maps executor"),
         ("big_arguments", "joblib", "serialization", "# maps joblib"),
-        ("tiny_tasks", "fork", "serialization", "# maps pool"),
     ],
 )
 def test_fault_whose_cost_depends_on_the_machine_is_found(runner, case, pool, kind, marker):
     assert_only(findings_of(runner, case, pool), kind, marker)
+
+
+@pytest.mark.parametrize("name", ["serialization_tiny_tasks", "worker_startup_pool_per_batch"])
+def test_planted_fault_is_found_at_a_marked_line(runner, name):
+    program = PROGRAMS / f"{name}.py"
+    (finding,) = findings_of_program(runner, program)
+    assert finding["file"] == str(program)
+    line = program.read_text().splitlines()[finding["line"] - 1]
+    assert line.endswith(f"# planted: {finding['kind']}")
+
+
+def test_sleepers_with_a_thread_each_get_no_finding(runner):
+    assert findings_of_program(runner, PROGRAMS / "healthy_sleepers.py") == []
 
 
 def test_blas_threads_inside_workers_are_found(runner):

@@ -1,4 +1,8 @@
-"""cases.py CASE POOL: a program with one fault, or with none."""
+"""cases.py CASE POOL: a program with one fault, or with none.
+
+Unlike the programs beside it, these use fixed amounts of CPU time, so that the cost of a fault is
+known on any machine without running its cure.
+"""
 
 import concurrent.futures
 import hashlib
@@ -81,10 +85,6 @@ def even(pool):
     run(pool, work_for(pool), [seconds] * 2 if is_by_hand(pool) else [seconds / 10] * 20)
 
 
-def even_naps(pool):
-    run(pool, nap, [0.8] * 8, count=8)
-
-
 def serial_with_company(_):
     """A heartbeat, a logger and a progress loop are no workers."""
     records = queue.Queue()
@@ -113,18 +113,9 @@ def slow_initializer(pool):
     run(pool, burn, [0.02] * 8, initializer=load_model)
 
 
-def pool_per_batch(pool):
-    for _ in range(150 if pool == "fork" else 10):
-        run(pool, abs, [1, 2])
-
-
 def big_arguments(pool):
     rows = [(float(number), str(number)) for number in range(100_000)]
     run(pool, len, [rows] * 40)
-
-
-def tiny_tasks(pool):
-    run(pool, abs, range(30_000))
 
 
 def uneven(pool):

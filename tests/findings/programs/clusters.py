@@ -98,12 +98,7 @@ def celery_worker(script, concurrency):
             worker.terminate()
 
 
-def run_tests(script, *arguments):
-    """Runs the tests in a script, without the settings of the project around it."""
-    import pytest
-
+def pytest_arguments(script):
+    """For the tests in a script, without the settings of the project around it."""
     alone = ["-c", os.devnull, f"--rootdir={Path(script).parent}", "--noconftest"]
-    status = pytest.main([script, "-q", *alone, "-p", "no:cacheprovider", *arguments])
-    if status != 0:
-        sys.exit(status)
-    return int(status)
+    return [script, "-q", *alone, "-p", "no:cacheprovider"]

@@ -7,7 +7,7 @@ from common import CURED
 
 
 def simulate(state, results):
-    for _ in range(5_000_000):  # planted: gil
+    for _ in range(3_500_000):  # planted: gil
         state = (state * 1103515245 + 12345) % 2147483648  # planted: gil
     results.put(state)
 

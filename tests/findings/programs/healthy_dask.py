@@ -10,4 +10,4 @@ def aggregate(partition):
 
 if __name__ == "__main__":
     with local_dask(workers=2) as client:
-        print("RESULT", sum(client.gather(client.map(aggregate, range(48)))))
+        print("RESULT", sum(client.gather(client.map(aggregate, range(36)))))

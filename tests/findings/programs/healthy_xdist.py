@@ -1,7 +1,9 @@
 """Even tests on two workers."""
 
+import sys
+
 import pytest
-from clusters import run_tests
+from clusters import pytest_arguments
 from common import crunch
 
 
@@ -11,4 +13,6 @@ def test_case(case):
 
 
 if __name__ == "__main__":
-    print("RESULT", run_tests(__file__, "-n2"))
+    status = pytest.main([*pytest_arguments(__file__), "-n2"])
+    print("RESULT", int(status))
+    sys.exit(status)

@@ -1,7 +1,9 @@
 """Tests are handed out by class, and one class has nearly all. Cure: hand them out one by one."""
 
+import sys
+
 import pytest
-from clusters import run_tests
+from clusters import pytest_arguments
 from common import CURED, crunch
 
 
@@ -19,4 +21,6 @@ class TestParser:
 
 if __name__ == "__main__":
     mode = "load" if CURED else "loadscope"
-    print("RESULT", run_tests(__file__, "-n2", f"--dist={mode}"))  # planted: imbalance
+    status = pytest.main([*pytest_arguments(__file__), "-n2", "--dist", mode])  # planted: imbalance
+    print("RESULT", int(status))
+    sys.exit(status)

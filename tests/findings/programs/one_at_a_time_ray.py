@@ -15,7 +15,7 @@ if __name__ == "__main__":
     with local_ray(workers=2) as ray:
         task = ray.remote(evaluate)
         if CURED:
-            scores = ray.get([task.remote(trial) for trial in range(20)])
+            scores = ray.get([task.remote(trial) for trial in range(28)])
         else:
-            scores = [ray.get(task.remote(trial)) for trial in range(20)]  # planted: one_at_a_time
+            scores = [ray.get(task.remote(trial)) for trial in range(28)]  # planted: one_at_a_time
     print("RESULT", sum(scores))

@@ -13,7 +13,7 @@ def summarize(start, rows=ROWS):
 
 
 def main():
-    columns = [range(50)] if CURED else [range(50), [ROWS] * 50]
+    columns = [range(36)] if CURED else [range(36), [ROWS] * 36]
     fork = multiprocessing.get_context("fork")
     with ProcessPoolExecutor(2, fork) as executor:  # planted: serialization
         print("RESULT", sum(executor.map(summarize, *columns)))  # planted: serialization

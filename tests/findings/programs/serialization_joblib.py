@@ -9,6 +9,6 @@ def quote(catalogue, key):
 
 
 catalogue = {key: {"price": key % 90, "name": f"item {key}"} for key in range(60_000)}
-jobs = [delayed(quote)({k: catalogue[k]} if CURED else catalogue, k) for k in range(36)]
+jobs = [delayed(quote)({k: catalogue[k]} if CURED else catalogue, k) for k in range(28)]
 quotes = Parallel(n_jobs=2, batch_size=1)(jobs)  # planted: serialization
 print("RESULT", sum(quotes))

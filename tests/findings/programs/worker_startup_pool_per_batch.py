@@ -6,7 +6,7 @@ from concurrent.futures import ProcessPoolExecutor
 from common import CURED, crunch
 
 SPAWN = multiprocessing.get_context("spawn")
-BATCHES = [[20, 20]] * 16
+BATCHES = [[20, 20]] * 10
 
 
 def main():
