@@ -10,6 +10,10 @@ struct basic_information {
   ULONG_PTR parent_pid;
 };
 
+/* Wine gives this as the birth of a process that is still being loaded. A reading with it would
+ * count as another process than all later ones. */
+#define WINE_UNSET_BIRTH UINT64_C(0x5555555555555555)
+
 static HANDLE open_process(uint32_t pid) {
   return OpenProcess(PROCESS_QUERY_LIMITED_INFORMATION | SYNCHRONIZE, FALSE, pid);
 }
@@ -45,7 +49,7 @@ bool process_info_read(uint32_t pid, struct process_info *info) {
                                 .birth = birth,
                                 .state = has_ended ? PROCESS_STATE_DEAD : PROCESS_STATE_RUNNABLE};
   CloseHandle(process);
-  return true;
+  return birth != WINE_UNSET_BIRTH;
 }
 
 bool process_info_read_user(uint32_t pid, uint32_t *user) {
