@@ -37,6 +37,9 @@ void runtime_before_child(void);
 void runtime_note_child(uint32_t pid);
 void runtime_note_reaped(struct record_reaped child);
 
+/* The number of calls of runtime_note_child so far. */
+uint64_t runtime_child_count(void);
+
 /* The program is about to handle this signal, which asks it to end. For a signal handler. */
 void runtime_note_interruption(uint32_t signal);
 

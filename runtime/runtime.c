@@ -285,7 +285,14 @@ void runtime_before_child(void) {
   }
 }
 
+static _Atomic uint64_t child_count;
+
+uint64_t runtime_child_count(void) {
+  return child_count;
+}
+
 void runtime_note_child(uint32_t pid) {
+  child_count++;
   struct runtime_state *state = current;
   if (state != NULL) {
     event_source_start_child(&state->queue, own_thread, pid);

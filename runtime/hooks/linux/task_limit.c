@@ -22,8 +22,9 @@ enum {
   REPLY_BYTES = 64,
 };
 
-/* The program has reached the limit by itself before, as it would under python. */
-static atomic_bool has_waited_in_vain;
+/* The count of children when the program last reached the limit by itself, as it would under
+ * python. Another wait is needless until it starts a child, which may have a sampler thread. */
+static _Atomic uint64_t child_count_at_limit = UINT64_MAX;
 static atomic_bool has_timed_out;
 
 /* A seccomp filter may answer `socket` with death. A process that is recording has shown that it
@@ -53,7 +54,7 @@ static bool wait_for_room(struct task_limit_wait *wait, const char *address) {
   uint64_t now_us = clock_monotonic_us();
   if (wait->began_us == 0) {
     wait->began_us = now_us;
-    wait->last_held_us = has_waited_in_vain ? 0 : now_us;
+    wait->last_held_us = child_count_at_limit == runtime_child_count() ? 0 : now_us;
   }
   if (now_us - wait->began_us > LONGEST_WAIT_US) {
     has_timed_out = true;
@@ -62,7 +63,7 @@ static bool wait_for_room(struct task_limit_wait *wait, const char *address) {
   if (is_held) {
     wait->last_held_us = now_us;
   } else if (now_us - wait->last_held_us > GRACE_US) {
-    has_waited_in_vain = true;
+    child_count_at_limit = runtime_child_count();
     return false;
   }
   clock_sleep_us(RETRY_STEP_US);
