@@ -15,6 +15,9 @@ if(NOT EXISTS "${ucrt_specs}")
   file(WRITE "${ucrt_specs}" "${specs}")
 endif()
 set(CMAKE_C_FLAGS_INIT -D_UCRT)
+# windows.h includes every vector intrinsic. None is used, and reading them takes GCC and clang-tidy
+# about as long as all the rest, so these are the include guards of their x86intrin.h.
+string(APPEND CMAKE_C_FLAGS_INIT " -D_X86INTRIN_H_INCLUDED -D__X86INTRIN_H")
 set(CMAKE_EXE_LINKER_FLAGS_INIT "-specs=\"${ucrt_specs}\" -static")
 set(CMAKE_MODULE_LINKER_FLAGS_INIT "${CMAKE_EXE_LINKER_FLAGS_INIT}")
 

@@ -140,7 +140,8 @@ def test_cmake_installs_a_prefix_that_can_be_moved(checkout, tmp_path):
     options = (f"-DPython3_EXECUTABLE={sys.executable}", "-DCMAKE_C_FLAGS_RELEASE=-O0")
     # Make compiles in other folders than Ninja, so ccache would know no file.
     no_cache = "-DCMAKE_C_COMPILER_LAUNCHER="
-    run("cmake", "-S", ".", "-B", "build", *options, no_cache, cwd=checkout)
+    quiet = "-DCMAKE_RULE_MESSAGES=OFF"  # Each message is a start of CMake.
+    run("cmake", "-S", ".", "-B", "build", *options, no_cache, quiet, cwd=checkout)
     run("cmake", "--build", "build", "--parallel", "2", cwd=checkout)
     run("cmake", "--install", "build", "--prefix", tmp_path / "prefix", cwd=checkout)
     shutil.rmtree(checkout)

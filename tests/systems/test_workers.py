@@ -32,7 +32,9 @@ def test_dask_workers_are_recorded(runner, work):
 
 def test_pyspark_workers_are_recorded_with_no_setting(runner, work):
     unset = {"PYSPARK_PYTHON": None, "SPARK_HOME": None}
-    report = record(work, "spark_local.py", prints="15\n", env=SPARK_VARIABLES | unset)
+    quick_start = {"SPARK_SUBMIT_OPTS": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"}
+    env = SPARK_VARIABLES | unset | quick_start
+    report = record(work, "spark_local.py", prints="15\n", env=env)
     assert len(pids_with_role(report, "PySpark daemon")) == 1
     assert_tree_starts_at(runner, "work", "PySpark worker")
 

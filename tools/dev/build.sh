@@ -5,6 +5,8 @@ source tools/dev/pythons.sh
 
 # With paths relative to the build folder, ccache finds a file that any other folder has compiled.
 export CCACHE_BASEDIR=$PWD
+# A file that it does not have is then preprocessed once, and not twice.
+export CCACHE_DEPEND=1
 
 # configure PRESET FOLDER [CMAKE_OPTION...]: for $python. In CI, warnings are errors.
 configure() {

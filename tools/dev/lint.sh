@@ -66,9 +66,21 @@ tidy() {
     sed -E '/^[0-9]+ warnings? generated\.$/d'
 }
 
+# A file that several programs are built from is listed for each, and would be checked that often.
+drop_repeated_commands() {
+  "$python" - "$1/compile_commands.json" <<'END'
+import json, pathlib, sys
+
+path = pathlib.Path(sys.argv[1])
+first = {entry["file"]: entry for entry in reversed(json.loads(path.read_text()))}
+path.write_text(json.dumps(list(first.values())))
+END
+}
+
 # The files for Windows need its headers, so ./dev test windows checks those.
 lint_c() {
-  configure test build-lint && on_sources '*.c' ':!*/windows/*' ':!tools/' -- tidy
+  configure test build-lint && drop_repeated_commands build-lint &&
+    on_sources '*.c' ':!*/windows/*' ':!tools/' -- tidy
 }
 
 lint_python_format() {
@@ -110,8 +122,8 @@ command_lint() {
   need_test_tools
   need_packages "clang-tidy-$clang_version|clang-tidy" shellcheck
   need_formatters
-  for check in c_format c python_format python python_types page_format javascript \
-    javascript_types shell; do
+  for check in c_format python_format python python_types page_format javascript \
+    javascript_types shell c; do
     say "checking $check"
     "lint_$check" || failed+=("$check")
   done

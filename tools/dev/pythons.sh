@@ -9,6 +9,8 @@ unset PYTHON
 # uv is several times faster than pip, but does not read pip's settings, such as a private index.
 readonly installer=${DEV_INSTALLER:-pip}
 [[ $installer == pip || $installer == uv ]] || die "DEV_INSTALLER is pip or uv, not '$installer'"
+# Many container images set this. Each start of pytest or pip would then compile all that it imports.
+unset PYTHONDONTWRITEBYTECODE
 export PIP_DISABLE_PIP_VERSION_CHECK=1
 
 python=

@@ -27,7 +27,9 @@ start_wine() {
   # Without the preloader, one start of a process in a few thousand fails.
   need_packages wine wine64 wine64-preloader
   export WINEPREFIX=$windows_dir/prefix WINEARCH=win64 WINEDEBUG=-all LC_ALL=C.UTF-8
-  export WINEDLLOVERRIDES='mscoree,mshtml=;winedbg.exe,winemenubuilder.exe=d'
+  # Each stat() would ask the mount manager for the drive's serial number, which is most of the
+  # work of starting Python.
+  export WINEDLLOVERRIDES='mscoree,mshtml=;winedbg.exe,winemenubuilder.exe,mountmgr.sys=d'
   unset DISPLAY WAYLAND_DISPLAY
   mkdir -p "$WINEPREFIX"
   if wineserver --persistent >/dev/null 2>&1; then

@@ -6,5 +6,6 @@ source tools/dev/test.sh
 test_findings() {
   use_chosen_python
   use_test_venv test
-  run_suite findings "$@"
+  build test build-test
+  run_pytest tests/findings --bin="$PWD/build-test/bin" "${suite_options[@]}" "$@"
 }

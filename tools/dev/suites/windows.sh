@@ -59,7 +59,7 @@ test_windows() {
   local version names rest failed=()
   choose_names "${windows_versions[*]}" "$@"
   prepare_for_windows
-  build default build-windows-linux
+  build test build-test
   use_windows_python "${names[0]}"
   build_windows_wheel
   local other_python=$windows_python
@@ -69,7 +69,7 @@ test_windows() {
     python=$windows_python build windows "build-windows"
     run_pytest tests/windows --bin="build-windows/bin" --python="$windows_python" \
       --wheel="$windows_wheel" --wheel-build=build-windows-wheel --other-python="$other_python" \
-      --linux-bin=build-windows-linux/bin "${suite_options[@]}" "${rest[@]}" || failed+=("$version")
+      --linux-bin=build-test/bin "${suite_options[@]}" "${rest[@]}" || failed+=("$version")
   done
   if ((${#rest[@]} == 0)); then
     lint_windows_sources "build-windows"
