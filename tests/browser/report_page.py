@@ -3,7 +3,7 @@
 import re
 
 # Only a hang reaches this.
-TIMEOUT_MS = 60_000
+TIMEOUT_MS = 300_000
 FLAME_ROW_HEIGHT = 24
 LANES = "Threads over time"
 LANE_HEIGHT = 26

@@ -254,6 +254,10 @@ class Runner:
     def label_report(self, label):
         return Report(self.run_reporter(self.profile, "--format=json", f"--label={label}").json())
 
+    def wait_for_root(self):
+        """A program starts, and may print, before it has reached its aggregator."""
+        wait_until(lambda: self.profile.exists() and self.report()["processes"], "the root")
+
     def final_report(self, profile=None):
         """The report once the run's last process, and so its aggregator, has gone."""
         wait_until(lambda: not aggregator_of(profile or self.profile), "the run to end")

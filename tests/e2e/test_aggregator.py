@@ -57,6 +57,7 @@ def start_waiting_program(runner):
     script.write_text(WORK_THEN_WAIT)
     process = runner.start(runner.command(script))
     assert process.read_line() == "ready"
+    runner.wait_for_root()
     return process
 
 
@@ -295,7 +296,7 @@ def test_spool_that_does_not_continue_the_stream_is_ignored(runner, work):
 def test_live_run_is_asked_though_its_last_sample_looks_like_the_end(runner):
     """A lone sample of context 12 has the bytes of a `run_end`."""
     process = runner.start(runner.command("--prof-run", "cat"))
-    wait_until(runner.profile.exists, "the profile")
+    runner.wait_for_root()
     with connection(runner) as pipe:
         pipe.sendall(greeting())
         for stack in range(2, RUN_END + 3):
@@ -322,7 +323,6 @@ def test_profile_is_written_before_the_pipe_closes(runner):
 
 def test_signals_to_a_whole_job_do_not_end_the_aggregator(runner, work):
     process = start_waiting_program(runner)
-    runner.report()
     for number in (signal.SIGHUP, signal.SIGINT, signal.SIGTERM):
         os.kill(aggregator_of(runner.profile), number)
     assert_run_ends_unharmed(runner, work, process)

@@ -65,7 +65,7 @@ def test_a_clock_that_is_faked_for_a_while_loses_nothing(runner):
 def test_a_report_under_a_slow_clock_gives_up_on_a_run_that_does_not_answer(runner):
     job = runner.start(runner.command("-c", "print('ready', flush=True); input()"))
     assert job.read_line() == "ready"
-    runner.report()
+    runner.wait_for_root()
     aggregator = aggregator_of(runner.profile)
     os.kill(aggregator, signal.SIGSTOP)
     try:

@@ -17,7 +17,7 @@ def start(runner, code, under=(), **settings):
     """Returns once the aggregator knows the root."""
     process = runner.start([*under, *runner.command("-c", code, quiet=False)], **settings)
     process.read_line()
-    wait_until(lambda: runner.report()["processes"], "the root's hello")
+    runner.wait_for_root()
     return process
 
 
@@ -50,7 +50,7 @@ def test_stderr_ends_when_a_living_root_closes_it(runner):
 def test_stopped_aggregator_does_not_hold_stderr_open(runner, is_supervised):
     arguments = ["--prof-run", "cat"] if is_supervised else ["-c", "import sys; sys.stdin.read()"]
     process = runner.start(runner.command(*arguments, quiet=False))
-    wait_until(lambda: runner.profile.exists() and runner.report()["processes"], "the root")
+    runner.wait_for_root()
     aggregator = aggregator_of(runner.profile)
     os.kill(aggregator, signal.SIGSTOP)
     try:

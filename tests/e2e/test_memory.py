@@ -175,7 +175,13 @@ def test_pages_that_workers_share_are_resident_once(runner):
     process = runner.start(runner.command(CASES, "sharing_workers"))
     for _ in range(3):
         process.read_line()
-    runner.report()  # Makes the aggregator read the sizes of the processes.
+
+    def are_all_seen():
+        """A report also makes the aggregator read the sizes of the processes."""
+        rows = [row for row in runner.report()["processes"] if row["profiled"]]
+        return sum(row.get("peak_resident_bytes", 0) > 100 * MB for row in rows) == 4
+
+    wait_until(are_all_seen, "the size of each process")
     process.finish().succeeded()
     report = runner.report()
     root, *workers = (row["peak_resident_bytes"] for row in report["processes"])

@@ -8,7 +8,7 @@ from pathlib import Path
 import msgpack
 import pytest
 from confinement import _unshare, after_shell
-from harness import PROGRAMS, program, wait_until
+from harness import PROGRAMS, program
 
 HOSTS = ("alpha", "beta")
 HOUR_US = 3600 * 10**6
@@ -126,7 +126,7 @@ def test_a_workers_root_is_not_the_main_process(runner, ranks):
 def test_a_live_run_is_whole_only_as_a_snapshot(runner):
     live = runner.start(runner.command(program("named_work"), "work"))
     assert live.read_line() == "started"
-    wait_until(lambda: runner.report()["processes"], "the root to be in its profile")
+    runner.wait_for_root()
     assert not runner.report()["complete"]
     data = runner.profile.read_bytes()
     live.finish().succeeded()

@@ -20,7 +20,7 @@ def start_job(runner):
 def waiting(module_runner):
     """A runner whose job goes on until the last test has ended."""
     job = start_job(module_runner)
-    wait_until(lambda: module_runner.report().seconds("child_work"), "the child's work")
+    wait_until(lambda: module_runner.report().seconds("spin"), "the child's work")
     yield module_runner
     job.finish().succeeded()
 

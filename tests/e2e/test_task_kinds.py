@@ -6,7 +6,7 @@ import re
 import sysconfig
 
 import pytest
-from harness import program
+from harness import program, wait_until
 
 GREENLETS = program("greenlet_cases")
 GROUPS = program("task_group_cases")
@@ -68,13 +68,20 @@ def test_a_task_waits_at_its_line_under_its_parent_and_label(runner, case):
 @pytest.mark.parametrize("library", ["gevent", "eventlet"])
 def test_greenlets_wait_at_their_lines_and_the_hub_is_no_caller(runner, library):
     need(library)
-    markers = ["# fetch", f"# {library}'s main"]
-    runner.record_until(
-        lambda report: all(report.line_seconds(GREENLETS, each, "await_s") for each in markers),
-        "the waits",
-        *(GREENLETS, f"on_{library}"),
-        env=PIECE,
-    )
+
+    def has_waits(report, least_share):
+        fetching_s, main_s = (
+            report.line_seconds(GREENLETS, marker, "await_s")
+            for marker in ("# fetch", f"# {library}'s main")
+        )
+        return main_s > 0 and fetching_s > least_share * report["elapsed_s"]
+
+    process = runner.start(runner.command(GREENLETS, f"on_{library}"), env=PIECE)
+    process.read_line()
+    # The summary leaves out waits that are a small part of the run.
+    wait_until(lambda: has_waits(runner.report(), 1.5), "the waits to outweigh the start")
+    process.finish().succeeded()
+    assert has_waits(runner.report(), 0)
     assert ("handle", "fetch") in chains(runner, GREENLETS, "await", "--label=request")
 
     def is_hubs(frame):

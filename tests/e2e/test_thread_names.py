@@ -14,9 +14,11 @@ def test_a_thread_has_its_latest_name(runner):
 
 
 def test_the_main_thread_has_its_name_without_threading(runner):
-    source = "import time\nwhile time.thread_time() < 0.2: pass"
-    report = runner.record("-S", "-c", source)
-    assert [thread["name"] for thread in report["threads"]] == ["MainThread"]
+    def has_name(report):
+        return [thread["name"] for thread in report["threads"]] == ["MainThread"]
+
+    source = "import select\nprint(flush=True)\nwhile not select.select([0], [], [], 0)[0]: pass"
+    runner.record_until(has_name, "the name", "-S", "-c", source)
 
 
 def test_a_secret_in_a_threads_name_is_masked(runner):

@@ -22,6 +22,11 @@ def waited(runner, function, field):
     return lambda: runner.report().seconds(function, field) > 0.3
 
 
+def wait_for_both(runner, role):
+    """One worker may serve every request while the other is still starting."""
+    harness.wait_until(lambda: len(pids_with_role(runner.report(), role)) == 2, "both workers")
+
+
 def test_uvicorn_workers_are_recorded_without_their_timers(runner, work):
     with socket.create_server(("127.0.0.1", 0)) as listener:
         options = [f"--fd={listener.fileno()}", "--workers=2", "--timeout-worker-healthcheck=500"]
@@ -32,6 +37,7 @@ def test_uvicorn_workers_are_recorded_without_their_timers(runner, work):
     assert connection.getresponse().read() == b"served"
     connection.close()
     harness.wait_until(waited(runner, "main_loop", "total_await_s"), "the server's timer")
+    wait_for_both(runner, "uvicorn worker")
     server.terminate()
     assert server.finish().messages == []
     assert len(pids_with_role(runner.final_report(), "uvicorn worker")) == 2
@@ -48,6 +54,10 @@ def test_celery_workers_are_recorded_without_their_idle_time(runner, work):
     server = runner.start(runner.command("-m", "celery", *options), env=ENVIRONMENT)
     assert [server.read_line(), server.read_line()] == ["done", "done"]
     harness.wait_until(waited(runner, "_recv", "total_wall_s"), "an idle worker")
+    wait_for_both(runner, "Celery worker")
+    harness.wait_until(
+        lambda: re.search(IDLE_WORKER, shown(runner, "cpu", "--all-frames")), "the idle line"
+    )
     server.terminate()
     assert server.finish().succeeded().messages == []
     assert len(pids_with_role(runner.final_report(), "Celery worker")) == 2

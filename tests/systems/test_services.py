@@ -95,13 +95,14 @@ def test_a_request_has_its_route_as_label_from_start_to_end(runner, server, appl
 def test_a_request_has_the_time_that_it_awaits(runner):
     def has_awaited():
         labels = runner.report()["labels"] if runner.profile.exists() else []
-        return any(row["name"] == "GET /forever" and row.get("await_s") for row in labels)
+        if not any(row["name"] == "GET /forever" and row.get("await_s") for row in labels):
+            return False
+        return runner.label_report("GET /forever").seconds("handler_that_awaits", "total_await_s")
 
     _process, address = start_server(runner, "uvicorn", "fastapi_site:asgi")
     with socket.create_connection(address) as connection:
         connection.sendall(b"GET /forever?case=1 HTTP/1.1\r\nHost: test\r\n\r\n")
         harness.wait_until(has_awaited, "the request's await time")
-    assert runner.label_report("GET /forever").seconds("handler_that_awaits", "total_await_s") > 0
 
 
 @pytest.mark.parametrize(

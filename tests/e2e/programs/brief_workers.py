@@ -5,10 +5,9 @@ import multiprocessing
 import os
 import resource
 import signal
-import time
-from pathlib import Path
 
 from _cases import fork, run_case, spawn, wait
+from profpython._runtime import mark
 
 LARGE_BYTES = 200_000_000
 
@@ -48,11 +47,9 @@ def killed():
         wait(fork(hoard_until_killed))
 
 
-def wait_until_sampler_sleeps(joined):
-    """The sampler thread first sleeps once it has told the run of its process."""
-    for thread in Path("/proc/self/task").iterdir():
-        while int(thread.name) != os.getpid() and ") S " not in (thread / "stat").read_text():
-            time.sleep(0.001)
+def join_the_run(joined):
+    """A mark returns once the run knows of this process."""
+    mark()
     joined.release()
 
 
@@ -61,7 +58,7 @@ def terminated_pools():
     context = multiprocessing.get_context("fork")
     joined = context.Semaphore(0)
     for _ in range(10):
-        with context.Pool(4, wait_until_sampler_sleeps, (joined,)) as pool:
+        with context.Pool(4, join_the_run, (joined,)) as pool:
             for _ in range(4):
                 joined.acquire()
             pool.map(nothing, range(4))

@@ -115,7 +115,9 @@ def by_system():
 
 
 def pool(method):
-    with multiprocessing.get_context(method).Pool(2) as workers:  # The pool starts here.
+    """The barrier keeps one worker from doing both tasks before the other has started."""
+    context = multiprocessing.get_context(method)
+    with context.Pool(2, context.Barrier(2).wait) as workers:  # The pool starts here.
         workers.map(spin, [0.2] * 2)
 
 

@@ -11,5 +11,7 @@ def work(n):
 
 
 if __name__ == "__main__":
-    with multiprocessing.get_context("forkserver").Pool(2) as pool:
+    context = multiprocessing.get_context("forkserver")
+    # Without the barrier, one worker could do all tasks before the other has started.
+    with context.Pool(2, context.Barrier(2).wait) as pool:
         print(sum(pool.imap_unordered(work, range(4))))

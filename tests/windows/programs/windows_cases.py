@@ -224,11 +224,11 @@ def labelled_pool():
         child = multiprocessing.Process(target=work, args=[0.3])
         child.start()
         child.join()
-    # The CPU clock moves in steps. The sleeps keep a step of the work from crossing a boundary.
+    # The CPU clock moves in steps. The work around it keeps each step of hot_spot in the pause.
     profpython.pause()
-    time.sleep(0.05)
+    spin(0.15)
     hot_spot(0.3)
-    time.sleep(0.05)
+    spin(0.15)
     profpython.resume()
     print(profpython.active())
 
