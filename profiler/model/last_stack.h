@@ -48,6 +48,7 @@ struct last_process_state {
   enum last_phase phase;        /* It is living at an interruption. */
   uint32_t interrupted_process; /* Itself or the ancestor, or 0 if the end is no interruption. */
   uint32_t signal;              /* Which that one handled, or 0 if it died. */
+  bool has_exited;              /* It ended in order, and was not killed. */
   bool is_stopped;              /* By a signal, or a debugger. */
   struct suspended_list suspended;
 };

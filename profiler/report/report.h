@@ -15,6 +15,7 @@ enum report_view {
   REPORT_VIEW_THREADS, /* Needs the samples. */
   REPORT_VIEW_LABELS,
   REPORT_VIEW_FINDINGS,
+  REPORT_VIEW_STACKS,
   REPORT_VIEW_COUNT,
 };
 

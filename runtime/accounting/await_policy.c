@@ -12,6 +12,9 @@ enum {
   /* A program at rest is not slowed by a scan, and one scan holds for the whole rest. So a rest
    * that has lasted this many times the cost of a full scan gets one, whatever the budget. */
   REST_PER_SCAN_COST = 50,
+  /* Only a full scan says where each task is. While one is owed, this part of the budget is
+   * put aside for one. */
+  RESERVED_FRACTION = 5,
 
   /* After this long, a small scan is better than waiting for a full one. */
   SMALL_SCAN_PERIOD_US = 100 * US_PER_MS,
@@ -57,12 +60,19 @@ static size_t full_read_count(const struct await_policy *policy) {
   return least(policy->task_count, AWAIT_CHOICE_MAX_CHOSEN);
 }
 
+bool await_policy_owes_exact_scan(const struct await_policy *policy) {
+  return policy->was_small && policy->task_count <= AWAIT_CHOICE_MAX_CHOSEN;
+}
+
 /* The limit leaves room for any one scan, however costly. */
 static void earn_credit(struct await_policy *policy, uint64_t duration_us) {
   uint64_t limit_us =
       most(budget_us(policy, MOST_SAVED_US),
            policy->long_listing_cost_us + reading_cost_us(policy, full_read_count(policy)));
-  policy->credit_us = least(policy->credit_us + budget_us(policy, duration_us), limit_us);
+  uint64_t earned_us = budget_us(policy, duration_us);
+  uint64_t reserved_us = await_policy_owes_exact_scan(policy) ? earned_us / RESERVED_FRACTION : 0;
+  policy->reserve_us = least(policy->reserve_us + reserved_us, limit_us);
+  policy->credit_us = least(policy->credit_us + earned_us - reserved_us, limit_us);
 }
 
 bool await_policy_is_due(const struct await_policy *policy, uint64_t now_us, uint64_t interval_us) {
@@ -102,7 +112,9 @@ struct await_plan await_policy_plan(const struct await_policy *policy, enum awai
   uint64_t now_us = policy->observed_us;
   uint64_t listing_us = listing == AWAIT_LISTING_SHORT ? 0 : policy->long_listing_cost_us;
   uint64_t reading_us = reading_cost_us(policy, full_read_count(policy));
-  if (now_us - policy->changed_us > (listing_us + reading_us) * REST_PER_SCAN_COST) {
+  if (now_us - policy->changed_us > (listing_us + reading_us) * REST_PER_SCAN_COST ||
+      (await_policy_owes_exact_scan(policy) &&
+       policy->credit_us + policy->reserve_us >= listing_us + reading_us)) {
     return (struct await_plan){.read_count = AWAIT_CHOICE_MAX_CHOSEN};
   }
 
@@ -144,6 +156,10 @@ static void learn_costs(struct await_policy *policy, const struct await_scan_res
 void await_policy_finish_scan(struct await_policy *policy, struct await_account *account,
                               const struct await_choice *choices, size_t choice_count,
                               struct await_plan plan, const struct await_scan_result *result) {
+  if (!plan.reuses_listing && plan.read_count >= full_read_count(policy)) {
+    policy->credit_us += policy->reserve_us;
+    policy->reserve_us = 0;
+  }
   policy->credit_us -=
       least(result->long_listing_cost_us + result->reading_cost_us, policy->credit_us);
   if (result->is_torn) {
@@ -154,6 +170,7 @@ void await_policy_finish_scan(struct await_policy *policy, struct await_account 
   policy->scanned_us = policy->observed_us;
   policy->listed_us = plan.reuses_listing ? policy->listed_us : policy->observed_us;
   policy->wants_scan = plan.reuses_listing || plan.read_count < full_read_count(policy);
+  policy->was_small = policy->wants_scan;
   await_account_begin_scan(account, policy->changed_us);
   for (size_t i = 0; i < choice_count; i++) {
     await_choice_add_to(&choices[i], account);

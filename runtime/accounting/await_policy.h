@@ -42,6 +42,8 @@ struct await_policy {
   uint64_t changed_us;     /* When an observation last showed that the program had run. */
   uint64_t program_cpu_us; /* Its CPU time, then. */
   uint64_t scanned_us;
+  bool was_small;      /* That scan. */
+  uint64_t reserve_us; /* Credit that only a full scan may use. */
   uint64_t listed_us;
   bool wants_scan; /* The program has run since the last scan, or that scan was a small one. */
   size_t task_count;
@@ -74,5 +76,8 @@ void await_policy_finish_scan(struct await_policy *policy, struct await_account 
 
 /* The time until the next observation, or UINT64_MAX if there is no task to need one. */
 uint64_t await_policy_delay_us(const struct await_policy *policy, uint64_t interval_us);
+
+/* Whether the last scan was small, though one scan could have read every task. */
+bool await_policy_owes_exact_scan(const struct await_policy *policy);
 
 #endif

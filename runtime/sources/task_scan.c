@@ -7,8 +7,7 @@
 
 enum {
   SEND_PERIOD_US = US_PER_S,
-  /* Counts of tasks that have held this long are sent at once, and others once a period. */
-  STEADY_COUNTS_US = 100 * US_PER_MS,
+  LEAST_COUNTS_PERIOD_US = 250 * US_PER_MS,
   MAX_ANCESTORS = 32,
   /* Of one scan. A rare kind of task adds fewer than a crowd has parents. */
   MAX_NEW_ENTRIES = AWAIT_CHOICE_MAX_CHOSEN + TASK_REGISTRY_KINDS * AWAIT_CHOICE_MAX_PARENTS,
@@ -195,17 +194,18 @@ static bool observe(struct task_scan *scan, const struct task_scan_sink *sink, u
   return await_policy_observe(&scan->policy, sink->account, now_us, program_cpu_us);
 }
 
-static void send_counts(struct task_scan *scan, const struct task_scan_sink *sink, uint64_t now_us,
-                        bool is_due) {
-  uint64_t hash = await_sender_hash_counts(sink->account);
-  if (hash != scan->counts_hash) {
-    scan->counts_hash = hash;
-    scan->counts_since_us = now_us;
+/* A small scan is fair to await time in the long run, but its counts are far off. Those of a
+ * crowd are estimates in any case. */
+static void send_counts(struct task_scan *scan, const struct task_scan_sink *sink,
+                        uint64_t now_us) {
+  if (await_policy_owes_exact_scan(&scan->policy) || sink->account->is_void) {
+    return;
   }
-  if (hash != scan->sent_counts_hash && !sink->account->is_void &&
-      (is_due || now_us - scan->counts_since_us >= STEADY_COUNTS_US) &&
+  uint64_t hash = await_sender_hash_counts(sink->account);
+  if (hash != scan->sent_counts_hash &&
       await_sender_send_counts(sink->account, now_us, sink->outbox)) {
     scan->sent_counts_hash = hash;
+    scan->counts_sent_us = now_us;
   }
 }
 
@@ -221,7 +221,9 @@ uint64_t task_scan_run(struct task_scan *scan, const struct task_scan_sink *sink
       take_scan(scan, sink, plan);
     }
   }
-  send_counts(scan, sink, now_us, now_us - scan->sent_us >= SEND_PERIOD_US);
+  if (now_us - scan->counts_sent_us >= LEAST_COUNTS_PERIOD_US) {
+    send_counts(scan, sink, now_us);
+  }
   if (now_us - scan->sent_us >= SEND_PERIOD_US ||
       sink->account->count > AWAIT_ACCOUNT_CAPACITY - MAX_NEW_ENTRIES) {
     await_sender_send(sink->account, sink->outbox);
@@ -234,6 +236,6 @@ void task_scan_settle(struct task_scan *scan, const struct task_scan_sink *sink)
   if (scan->policy.task_count > 0 && observe(scan, sink, clock_monotonic_us())) {
     take_scan(scan, sink, (struct await_plan){.read_count = AWAIT_CHOICE_MAX_CHOSEN});
   }
-  send_counts(scan, sink, clock_monotonic_us(), true);
+  send_counts(scan, sink, clock_monotonic_us());
   await_sender_send(sink->account, sink->outbox);
 }

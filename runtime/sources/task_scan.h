@@ -33,8 +33,7 @@ struct task_scan {
   struct object_reader reader;
   char reader_room[OBJECT_READER_LARGE_ROOM_BYTES];
   uint64_t sent_us;
-  uint64_t counts_hash; /* Of the suspended tasks, which have been so since the next. */
-  uint64_t counts_since_us;
+  uint64_t counts_sent_us;
   uint64_t sent_counts_hash;
   size_t inherited_loop_count;
   uintptr_t inherited_loops[TASK_SCAN_MAX_LOOPS];

@@ -15,6 +15,7 @@ MORE_VIEWS = {
     "fork-pool": ["--process=2"],
     "growing-after": [f"--diff=growing-before.profpy --metric={each}" for each in ("cpu", "live")],
     "idle-pool": ["--metric=wall", "--metric=wall --view=tree"],
+    "killed-worker": ["--view=stacks"],
     "memory": ["--metric=peak --view=lines", "--metric=allocated", "--metric=live --view=tree"],
     "pytest": ["--view=labels", "--label=test_query"],
     "script": ["--all-frames", "--all-frames --view=lines", "--since=0.5 --until=1"],

@@ -249,6 +249,8 @@ static void finish_process(struct run_loader *loader, uint32_t id) {
   struct suspended_list *suspended = &state->suspended;
   last->unix_us = process->end_unix_us < end_unix_us ? process->end_unix_us : end_unix_us;
   last->phase = has_ended_by(process, end_unix_us) ? LAST_PHASE_ENDED : LAST_PHASE_LIVING;
+  last->has_exited =
+      loader->processes[id - loader->earlier_process_count - 1].ending == PROCESS_ENDING_EXIT;
   if (process->start_unix_us > end_unix_us) {
     last->phase = LAST_PHASE_UNBORN;
   } else if (have_ended(loader, felt, id)) {

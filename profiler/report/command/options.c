@@ -139,6 +139,9 @@ static const char *find_conflict(const struct command_options *options) {
   if (options->base_path != NULL && options->report.view == REPORT_VIEW_THREADS) {
     return "--view=threads cannot show --diff";
   }
+  if (options->base_path != NULL && options->report.view == REPORT_VIEW_STACKS) {
+    return "--view=stacks cannot show --diff";
+  }
   if ((selection->thread != NULL || options->report.view == REPORT_VIEW_THREADS) &&
       options->report.metric > REPORT_METRIC_WALL) {
     return "awaits and memory are not recorded by thread; use --metric=cpu or --metric=wall";

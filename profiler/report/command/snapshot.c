@@ -43,9 +43,11 @@ struct snapshot *snapshot_take(const struct input_files *files,
   for (size_t i = 0; is_read && i < files->count; i++) {
     is_read = read_file(&snapshot->profile, buffer_bytes(&files->paths[i]).data, &is_running);
   }
+  snapshot->options = options->report;
+  snapshot->options.is_recording = true;
   if (is_read && is_running && options->report.process <= snapshot->profile.process_count &&
       options_apply(options, &snapshot->profile) &&
-      analysis_build(&snapshot->analysis, &snapshot->profile, &options->report) &&
+      analysis_build(&snapshot->analysis, &snapshot->profile, &snapshot->options) &&
       live_totals_build(&snapshot->totals, &snapshot->analysis)) {
     return snapshot;
   }

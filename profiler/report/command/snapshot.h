@@ -9,6 +9,7 @@
 
 struct snapshot {
   struct profile profile;
+  struct report_options options;
   struct analysis analysis;
   struct live_totals totals;
 };

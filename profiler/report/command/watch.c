@@ -58,10 +58,14 @@ static void end(struct watch *watch, bool has_user_left) {
 
 static void add_footer(const struct watch *watch, struct buffer *footer) {
   struct buffer text = {0};
-  buffer_format(&text, "q quit   l %s   s sort by %s   m metric   space %s",
-                watch->view.shows_lines ? "functions" : "lines",
-                watch->view.ranks_by_total ? "now" : "total",
-                watch->is_frozen ? "go on" : "freeze");
+  if (watch->view.shows_stacks) {
+    buffer_add_text(&text, "q quit   t back   j down   k up");
+  } else {
+    buffer_format(&text, "q quit   t stacks   l %s   s sort by %s   m metric",
+                  watch->view.shows_lines ? "functions" : "lines",
+                  watch->view.ranks_by_total ? "now" : "total");
+  }
+  buffer_format(&text, "   space %s", watch->is_frozen ? "go on" : "freeze");
   struct screen screen = {.output = footer,
                           .columns = watch->view.columns,
                           .has_color = watch->options->report.wants_color};
@@ -84,6 +88,7 @@ static void draw(struct watch *watch) {
   }
   view->columns = size.columns;
   view->rows = size.rows - 1;
+  view->can_scroll = watch->display.is_full_screen;
   struct buffer frame = {0};
   struct buffer footer = {0};
   if (watch->display.has_keys) {
@@ -111,6 +116,18 @@ static void on_key(void *context, char key) {
     case 'q':
     case KEY_INTERRUPT:
       end(watch, true);
+      break;
+    case 't':
+      watch->view.shows_stacks = !watch->view.shows_stacks;
+      watch->view.skipped_rows = 0;
+      break;
+    case 'j':
+      watch->view.skipped_rows += watch->view.rows / 2;
+      break;
+    case 'k':
+      watch->view.skipped_rows -= watch->view.skipped_rows > watch->view.rows / 2
+                                      ? watch->view.rows / 2
+                                      : watch->view.skipped_rows;
       break;
     case 'l':
       watch->view.shows_lines = !watch->view.shows_lines;
@@ -205,6 +222,7 @@ bool watch_run(const struct input_files *files, const struct command_options *op
       .options = options,
       .display = {.on_key = on_key, .context = &watch},
       .view = {.metric = options->report.metric,
+               .shows_stacks = options->report.view == REPORT_VIEW_STACKS,
                .shows_lines = options->report.view == REPORT_VIEW_LINES},
       .work.data = &watch,
   };

@@ -112,6 +112,7 @@ static void write_verdicts(const struct profile *profile, const struct report_op
   if (analysis_build(&analysis, profile, options) && summary_gather(&summary, &analysis)) {
     write_warnings(&analysis, output);
     write_findings(&summary.findings, output);
+    stack_data_write(&analysis, output);
     write_library_calls(library_calls_best(summary.calls, summary.calls.count), output);
   } else {
     output->has_failed = true;

@@ -28,6 +28,9 @@ void process_data_write(const struct profile_data *data, struct buffer *output);
 void sample_data_write(const struct profile_data *data, struct buffer *output);
 void span_data_write(const struct profile_data *data, struct buffer *output);
 
+/* Adds a field to the page's outermost object. */
+void stack_data_write(const struct analysis *analysis, struct buffer *output);
+
 bool profile_data_includes(const struct profile_data *data, uint32_t process);
 
 static inline uint64_t profile_data_time_us(const struct profile_data *data, uint64_t unix_us) {

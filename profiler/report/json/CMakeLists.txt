@@ -1,4 +1,5 @@
 target_sources(profpython_report PRIVATE
   amounts.c
   fields.c
-  processes.c)
+  processes.c
+  threads.c)

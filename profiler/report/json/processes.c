@@ -118,26 +118,3 @@ void json_add_processes(struct buffer *output, const struct analysis *analysis) 
   }
   buffer_add_text(output, "]");
 }
-
-void json_add_threads(struct buffer *output, const struct analysis *analysis) {
-  const struct profile *profile = analysis->profile;
-  json_begin_list(output, "threads");
-  for (uint32_t id = 1; id <= profile->thread_count; id++) {
-    const struct profile_thread *thread = profile_thread(profile, id);
-    if (thread->is_left_out || !process_is_chosen(thread->process, analysis->options->process) ||
-        profile_process(profile, thread->process)->is_left_out) {
-      continue;
-    }
-    json_begin_item(output, "id");
-    json_add_number(output, id);
-    json_number_field(output, "process_id", thread->process);
-    json_number_field(output, "tid", thread->native_id);
-    if (profile_thread_name(profile, id).size > 0) {
-      json_string_field(output, "name", profile_thread_name(profile, id));
-    } else {
-      buffer_add_text(output, ", \"name\": null");
-    }
-    buffer_add_text(output, "}");
-  }
-  buffer_add_text(output, "]");
-}

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "profiler/model/bytes.h"
 #include "profiler/report/live/ranking.h"
 #include "profiler/report/text/phrases.h"
 #include "profiler/report/text/table.h"
@@ -195,7 +196,33 @@ static void write_lists(const struct live_view *view, const struct ranking *proc
   write_code(view, code, smaller(code->count, room - process_count), screen);
 }
 
-bool live_view_write(const struct live_view *view, struct buffer *output) {
+static bool write_stacks(struct live_view *view, struct screen *screen) {
+  struct buffer text = {0};
+  struct screen whole = {
+      .output = &text, .columns = screen->columns, .has_color = screen->has_color};
+  bool is_done = stacks_view_write(view->analysis, &whole) && !text.has_failed;
+  size_t room = view->rows > screen->line_count + 1 ? view->rows - screen->line_count : 2;
+  room = view->can_scroll ? smaller(room, whole.line_count) : whole.line_count;
+  view->skipped_rows = smaller(view->skipped_rows, whole.line_count - room);
+  size_t end = view->skipped_rows + room;
+  size_t shown_end = end < whole.line_count ? end - 1 : end;
+  struct record_bytes rest = buffer_bytes(&text);
+  for (size_t row = 0; row < shown_end; row++) {
+    struct record_bytes line = bytes_take_part(&rest, "\n");
+    if (row >= view->skipped_rows) {
+      buffer_add(screen->output, line);
+      screen_end_line(screen);
+    }
+  }
+  buffer_free(&text);
+  if (shown_end < whole.line_count) {
+    buffer_format(&text, "… %zu more rows", whole.line_count - shown_end);
+    screen_paragraph(screen, STYLE_FAINT, &text);
+  }
+  return is_done;
+}
+
+bool live_view_write(struct live_view *view, struct buffer *output) {
   struct screen screen = {.output = output,
                           .columns = view->columns,
                           .has_color = view->analysis->options->wants_color};
@@ -204,6 +231,10 @@ bool live_view_write(const struct live_view *view, struct buffer *output) {
   bool is_done = ranking_of_processes(view, &processes) && ranking_of_code(view, &code);
   if (is_done) {
     write_title(view, processes.recent, &screen);
+  }
+  if (is_done && view->shows_stacks) {
+    is_done = write_stacks(view, &screen);
+  } else if (is_done) {
     write_lists(view, &processes, &code, &screen);
   }
   free(processes.rows);

@@ -11,13 +11,16 @@ struct live_view {
   enum report_metric metric;
   bool shows_lines; /* In place of functions. */
   bool ranks_by_total;
+  bool shows_stacks;   /* In place of both lists. */
+  bool can_scroll;     /* Otherwise the stacks take as many rows as they need. */
+  size_t skipped_rows; /* Of the stacks. */
   unsigned columns;
   unsigned rows;
 };
 
-/* Appends lines that fit the columns, and the rows if there are at least a dozen. False if memory
- * ran out. */
-bool live_view_write(const struct live_view *view, struct buffer *output);
+/* Appends lines that fit the columns, and the rows if there are at least a dozen. Lowers
+ * `skipped_rows` if it is past the end. False if memory ran out. */
+bool live_view_write(struct live_view *view, struct buffer *output);
 
 static inline uint64_t live_view_span_us(const struct live_view *view) {
   uint64_t end_us = view->totals->elapsed_us;

@@ -10,6 +10,7 @@ target_sources(profpython_report PRIVATE
   phrases.c
   processes_view.c
   screen.c
+  stacks_view.c
   summary_contents.c
   summary_footer.c
   summary_processes.c

@@ -16,6 +16,7 @@ static const struct {
     [REPORT_VIEW_PROCESSES] = {processes_view_write, 1000},
     [REPORT_VIEW_THREADS] = {threads_view_write, 1000},
     [REPORT_VIEW_LABELS] = {labels_view_write, 1000},
+    [REPORT_VIEW_STACKS] = {stacks_view_write, 1000},
     [REPORT_VIEW_FINDINGS] = {findings_view_write, 100},
 };
 

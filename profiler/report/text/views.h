@@ -12,6 +12,7 @@ bool lines_view_write(const struct analysis *analysis, struct screen *screen);
 bool processes_view_write(const struct analysis *analysis, struct screen *screen);
 bool threads_view_write(const struct analysis *analysis, struct screen *screen);
 bool labels_view_write(const struct analysis *analysis, struct screen *screen);
+bool stacks_view_write(const struct analysis *analysis, struct screen *screen);
 bool findings_view_write(const struct analysis *analysis, struct screen *screen);
 
 /* Wall time, CPU time, cores and memory. */
@@ -30,6 +31,9 @@ void view_write_split_heading(const struct analysis *analysis, struct screen *sc
 
 /* What the reader should know before trusting the numbers, if anything. */
 void view_write_warnings(const struct analysis *analysis, struct screen *screen);
+
+/* Those of the warnings that say which data is missing. */
+void view_write_losses(const struct analysis *analysis, struct screen *screen);
 
 /* Whether those warnings count the lost samples, which they do not if there are only a few. */
 bool view_warns_of_lost_samples(const struct analysis *analysis);

@@ -135,6 +135,11 @@ static void warn_of_empty_report(const struct analysis *analysis, struct screen 
   }
 }
 
+void view_write_losses(const struct analysis *analysis, struct screen *screen) {
+  warn_of_losses(analysis->profile, screen);
+  hosts_warn_of_missing(analysis, screen);
+}
+
 void view_write_warnings(const struct analysis *analysis, struct screen *screen) {
   warn_of_losses(analysis->profile, screen);
   deaths_warn(analysis, screen);

@@ -46,6 +46,7 @@ static struct {
   uint64_t now_us;
   size_t created_when_listed;
   uint64_t cost_us;
+  uint64_t recovery_count; /* Of full scans that followed small ones. */
   struct await_policy policy;
   struct await_choice choice;
   struct await_account account;
@@ -182,7 +183,9 @@ static void tick(void) {
   if (await_policy_is_due(&world.policy, world.now_us, INTERVAL_US) && observe()) {
     struct await_plan plan = await_policy_plan(&world.policy, foresee_listing());
     if (plan.read_count > 0) {
+      bool was_owed = await_policy_owes_exact_scan(&world.policy);
       scan(plan);
+      world.recovery_count += was_owed && !await_policy_owes_exact_scan(&world.policy);
     }
   }
 }
@@ -353,6 +356,12 @@ static void small_scans_give_every_task_its_turn(void **state) {
   }
 }
 
+static void a_program_that_never_rests_still_has_all_its_tasks_read(void **state) {
+  (void)state;
+  simulate((struct scenario){.task_count = 100, .has_busy_thread = true}, 0);
+  assert_in_range(world.recovery_count, 1, UINT64_MAX);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(a_few_tasks_are_followed_for_a_quarter_of_a_percent),
@@ -361,6 +370,7 @@ int main(void) {
       cmocka_unit_test(the_time_of_tasks_that_stay_is_conserved),
       cmocka_unit_test(a_long_run_keeps_to_its_budget),
       cmocka_unit_test(a_program_at_rest_is_not_scanned_again),
+      cmocka_unit_test(a_program_that_never_rests_still_has_all_its_tasks_read),
       cmocka_unit_test(small_scans_give_every_task_its_turn),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

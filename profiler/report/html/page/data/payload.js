@@ -89,6 +89,16 @@
  */
 
 /**
+ * @typedef {object} StackGroup Threads or tasks that have one stack, or unprofiled processes.
+ * @property {string} title
+ * @property {string} state
+ * @property {boolean} isAlarming
+ * @property {Packed} processes
+ * @property {Packed} frames Function, line, and whether it is the user's. For function 0, the line
+ *   is a count of frames that are left out.
+ */
+
+/**
  * @typedef {object} Selection What the command kept of the profile.
  * @property {number} process
  * @property {string} label
@@ -108,6 +118,8 @@
  * @property {string} warnings One on each line.
  * @property {number} millicores That the run could use, or 0 if that is unknown.
  * @property {Finding[]} findings
+ * @property {{time: string, omissions: string, groups: StackGroup[]}[]} lastStacks Folded, and then
+ *   with all frames.
  * @property {{function: number, amount: number, caller: number}[]} libraryCalls In `metric`.
  * @property {ProfileData} current
  * @property {ProfileData} [base]

@@ -5,6 +5,7 @@ import { createLabelsView } from "./labels.js";
 import { createMemoryView } from "./memory.js";
 import { createOverview } from "./overview.js";
 import { createSourceView } from "./source/view.js";
+import { createStacksView } from "./stacks.js";
 import { createTimeline } from "./timeline.js";
 
 /** @import { App } from "../app.js" */
@@ -37,5 +38,6 @@ export function listViews(report) {
     { name: "source", title: "Source", create: createSourceView },
     ...(hasMemory ? [memory] : []),
     ...(report.hasLabels ? [labels] : []),
+    { name: "stacks", title: "Stacks", create: createStacksView, isSearchable: true },
   ];
 }
