@@ -28,6 +28,7 @@ target_link_libraries(profpython_command INTERFACE profpython_system)
 add_subdirectory(system/${PROFPYTHON_PLATFORM})
 
 add_subdirectory(containers)
+add_subdirectory(descriptors)
 add_subdirectory(secrets)
 add_subdirectory(files)
 add_subdirectory(model)

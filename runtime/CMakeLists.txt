@@ -14,6 +14,7 @@ add_library(profpython_runtime_logic STATIC
   accounting/await_policy.c
   accounting/poll_plan.c
   accounting/record_budget.c
+  accounting/retry_loop.c
   accounting/thread_account.c
   accounting/tick_phase.c
   accounting/wait_filter.c

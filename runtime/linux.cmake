@@ -9,6 +9,7 @@ target_sources(profpython_runtime_base PRIVATE
 target_sources(profpython_runtime PRIVATE
   hooks/linux/blocking_hooks.c
   hooks/linux/confinement_hooks.c
+  hooks/linux/descriptor_hooks.c
   hooks/linux/exec_hooks.c
   hooks/linux/exit_hooks.c
   hooks/linux/fork_hooks.c
@@ -16,17 +17,24 @@ target_sources(profpython_runtime PRIVATE
   hooks/linux/interrupt_watch.c
   hooks/linux/lookup_hooks.c
   hooks/linux/reap_hooks.c
+  hooks/linux/retry_hooks.c
   hooks/linux/semaphore_hooks.c
   hooks/linux/signal_hooks.c
   hooks/linux/spawn_hooks.c
   hooks/linux/task_limit.c
+  hooks/linux/transfer_hooks.c
   python/lock_stamp.c
   python/mutex_watch.c
   system/linux/interruption.c
   system/linux/libc_next.c
   system/linux/thread_clock.c
+  waits/linux/call_objects.c
+  waits/linux/descriptor_notes.c
+  waits/linux/descriptor_target.c
   waits/linux/lock_target.c
-  waits/linux/semaphore.c)
+  waits/linux/semaphore.c
+  waits/linux/socket_target.c)
+target_link_libraries(profpython_runtime PUBLIC profpython_descriptors)
 # Its `dlsym` must end in a jump, in every kind of build, and runs before a sanitizer is ready.
 set_source_files_properties(hooks/linux/lookup_hooks.c PROPERTIES
   COMPILE_OPTIONS "-O2;-foptimize-sibling-calls;-fno-sanitize=all;-fno-lto")

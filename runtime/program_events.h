@@ -54,6 +54,11 @@ void runtime_report_blocking(const struct blocking_call *call, bool has_room);
  * errno. If it returns true the second may follow, with signals blocked and room on the stack. */
 bool runtime_wants_release(uint64_t awaited_us, uint64_t now_us);
 void runtime_report_release(struct seen_release release);
+void runtime_report_aliases(const struct seen_aliases *aliases);
+
+/* The caller's retry loop has ended, as this try has succeeded. Call it with signals blocked and
+ * room on the stack. */
+void runtime_report_retries(const struct failed_try *tried, uint64_t began_us);
 
 /* The program is confining itself, so that any system call of ours on its threads may be fatal. */
 void runtime_stop_timing_calls(void);

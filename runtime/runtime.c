@@ -366,6 +366,23 @@ void runtime_report_release(struct seen_release release) {
   }
 }
 
+void runtime_report_aliases(const struct seen_aliases *aliases) {
+  struct runtime_state *state = own_state();
+  if (state != NULL) {
+    event_source_add_aliases(&state->queue, aliases);
+    sampler_take_in(&state->sampler, false);
+  }
+}
+
+void runtime_report_retries(const struct failed_try *tried, uint64_t began_us) {
+  struct runtime_state *state = own_state();
+  if (state != NULL && own_thread != NULL) {
+    bool was_open = own_thread->open_wait.began_us == began_us;
+    wait_source_end_retries(&state->waits, own_thread, tried, began_us);
+    sampler_take_in(&state->sampler, was_open);
+  }
+}
+
 void runtime_stop_timing_calls(void) {
   is_confined = true;
   current->waits.is_abandoned = true;

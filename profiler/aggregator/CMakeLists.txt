@@ -37,6 +37,7 @@ target_link_libraries(profpython_recording
   PUBLIC profpython_files profpython_model PRIVATE profpython::minizip)
 add_subdirectory(cores)
 add_subdirectory(memory)
+add_subdirectory(waits)
 
 add_executable(profpython-aggregator
   main.c

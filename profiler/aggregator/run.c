@@ -28,6 +28,7 @@ struct run {
   struct catalog catalog;
   struct process_source processes;
   struct memory_watch memory;
+  struct wait_watch waits;
   struct server server;
   uv_timer_t probe_timer;
   /* Runs only while no process is connected, or a `flush` or a killed root's summary is held. */
@@ -251,6 +252,9 @@ static bool answer_flushes(struct run *run) {
       continue;
     }
     if (run->has_ended || clock_monotonic_us() >= client->deadline_us) {
+      if (!run->has_ended) {
+        wait_watch_update(&run->waits, true);
+      }
       write_out(run);
       client_close(client, &(struct record_reply){0});
     } else {
@@ -285,6 +289,14 @@ static void schedule_scan(struct run *run) {
   (void)uv_timer_start(&run->scan_timer, on_scan, wait_ms, 0);
 }
 
+static void look_at_waits(struct run *run) {
+  size_t pending_size = run->writer.pending_size;
+  wait_watch_update(&run->waits, false);
+  if (run->writer.pending_size != pending_size) {
+    server_schedule_batch(&run->server);
+  }
+}
+
 static void on_scan(uv_timer_t *timer) {
   struct run *run = timer->data;
   size_t pending_size = run->writer.pending_size;
@@ -293,6 +305,7 @@ static void on_scan(uv_timer_t *timer) {
     server_schedule_batch(&run->server);
     memory_watch_hasten(&run->memory);
   }
+  look_at_waits(run);
   schedule_scan(run);
   if (run->holds_console) {
     update(run);
@@ -323,6 +336,9 @@ static void on_served(struct server *server) {
   run->poll_ms = FIRST_POLL_MS;
   memory_watch_hasten(&run->memory);
   update(run);
+  if (!run->has_ended) {
+    look_at_waits(run);
+  }
 }
 
 static void on_poll(uv_timer_t *timer) {
@@ -344,11 +360,13 @@ static bool start(struct run *run, uv_loop_t *loop) {
   (void)uv_timer_init(loop, &run->probe_timer);
   (void)uv_timer_init(loop, &run->poll_timer);
   (void)uv_timer_init(loop, &run->scan_timer);
+  wait_watch_start(&run->waits, &run->processes);
   run->scan_timer.data = run;
   run->probe_timer.data = run;
   run->poll_timer.data = run;
   run->server = (struct server){.processes = &run->processes,
                                 .memory = &run->memory,
+                                .waits = &run->waits,
                                 .catalog = &run->catalog,
                                 .is_prompt = daemon_ends_with_container(run->setup->root_pid),
                                 .owner = run,
@@ -385,6 +403,7 @@ bool run_serve(const struct setup *setup) {
       start(&run, &loop);
   (void)uv_run(&loop, UV_RUN_DEFAULT);
 
+  wait_watch_free(&run.waits);
   process_table_free(&run.processes.table);
   catalog_free(&run.catalog);
   profile_writer_stop(&run.writer, 0);

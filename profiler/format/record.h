@@ -92,6 +92,7 @@ enum record_type {
   RECORD_SUBMISSION = 47,
   RECORD_WORKER = 48,
   RECORD_CORES = 50,
+  RECORD_KEY_ALIASES = 53,
   RECORD_INTERPRETER = 55,
 
   /* In a joined profile only. */
@@ -562,7 +563,8 @@ struct record_pipe_wait {
   struct record_wait wait; /* The other side of an open one is who can end it. */
   struct record_context context;
   struct record_wait_target target;
-  uint64_t is_complete; /* Nobody else can. */
+  uint64_t is_complete;          /* Nobody else can. */
+  struct record_numbers objects; /* Of an open one whose other side the aggregator can find. */
 };
 
 struct record_pipe_release {
@@ -634,6 +636,7 @@ struct record {
     struct record_wait wait;
     struct record_release release;
     struct record_blockers blockers;
+    struct record_key_aliases key_aliases;
     struct record_task task;
     struct record_submission submission;
     struct record_worker worker;

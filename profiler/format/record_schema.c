@@ -45,6 +45,7 @@ static const struct record_schema schemas[] = {
                FIELD(submission.job), FIELD(submission.count), FIELD(submission.time_us),
                FIELD(submission.length_us), FIELD(submission.function)),
     [RECORD_WORKER] = SCHEMA(FIELD(worker.thread), FIELD(worker.pool)),
+    [RECORD_KEY_ALIASES] = SCHEMA(FIELD(key_aliases.values)),
     [RECORD_STACK] = SCHEMA(FIELD(stack.parent), FIELD(stack.function), FIELD(stack.line)),
     [RECORD_CONTEXT] = SCHEMA(CONTEXT_FIELDS(context)),
     [RECORD_EVENT] =
@@ -135,7 +136,7 @@ static const struct record_schema schemas[] = {
                                 FIELD(pipe_wait.wait.ended_us), FIELD(pipe_wait.wait.weight_us),
                                 FIELD(pipe_wait.wait.flags), FIELD(pipe_wait.wait.outcome),
                                 FIELD(pipe_wait.wait.other_pid), FIELD(pipe_wait.wait.other_tid),
-                                FIELD(pipe_wait.is_complete)),
+                                FIELD(pipe_wait.is_complete), FIELD(pipe_wait.objects)),
     [RECORD_PIPE_RELEASE] =
         SCHEMA(FIELD(pipe_release.release.thread), CONTEXT_FIELDS(pipe_release.context),
                FIELD(pipe_release.release.key), FIELD(pipe_release.release.time_us),

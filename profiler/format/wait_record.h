@@ -8,6 +8,8 @@
 
 enum {
   RECORD_BLOCKER_WIDTH = 3, /* pid, tid, context */
+  RECORD_ALIAS_WIDTH = 2,   /* A key that releases have, and that of the waits that they end. */
+  RECORD_WAIT_OBJECT_WIDTH = 5,
 };
 
 /* What a wait is for, as the program would call it. */
@@ -86,5 +88,36 @@ struct record_blockers {
   uint64_t is_complete; /* Nobody else can end it. */
   struct record_numbers values;
 };
+
+struct record_key_aliases {
+  struct record_numbers values;
+};
+
+/* On the pipe only: one of the things that an open wait is for, as the waiting process knows it. */
+enum wait_object_kind {
+  WAIT_OBJECT_OTHERS = 0, /* Stands for those that are not listed. */
+  /* The number is a descriptor. */
+  WAIT_OBJECT_DATA = 1,
+  WAIT_OBJECT_ROOM = 2,
+  WAIT_OBJECT_EPOLL = 3,
+  WAIT_OBJECT_FLOCK = 4,
+  WAIT_OBJECT_PROCESS_LOCK = 5,   /* F_SETLK */
+  WAIT_OBJECT_OPEN_FILE_LOCK = 6, /* F_OFD_SETLK */
+
+  WAIT_OBJECT_CHILD = 7, /* The number is its pid, or 0 for any. */
+  WAIT_OBJECT_SHELL = 8, /* The child that `system` has started. The number is the caller's tid. */
+};
+
+struct wait_object {
+  uint64_t kind;
+  uint64_t number;
+  /* Of a lock. */
+  uint64_t is_exclusive;
+  uint64_t first_byte;
+  uint64_t last_byte;
+};
+
+_Static_assert(sizeof(struct wait_object) == RECORD_WAIT_OBJECT_WIDTH * sizeof(uint64_t),
+               "A list of objects is sent as one of numbers.");
 
 #endif

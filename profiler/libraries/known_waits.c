@@ -37,6 +37,10 @@ const struct known_wait known_waits[] = {
     {"multiprocessing/queues.py", "_feed", TURNS(CONDITION, QUEUE)},
     {"multiprocessing/queues.py", "_feed", TURNS(LOCK, QUEUE), PUTS},
 
+    {"selectors.py", "select", TURNS(PIPE, PIPE)},
+    {"multiprocessing/connection.py", "wait", TURNS(PIPE, PIPE)},
+    {"multiprocessing/popen_fork.py", "wait", TURNS(PIPE, CHILD)},
+
     {"multiprocessing/pool.py", "wait", TURNS(EVENT, FUTURE)},
     {"multiprocessing/pool.py", "next", TURNS(CONDITION, FUTURE)},
     {"multiprocessing/pool.py", "_handle_tasks", TURNS(LOCK, QUEUE)},

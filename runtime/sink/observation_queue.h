@@ -19,15 +19,18 @@ enum queued_kind {
   /* These have only the observation's time, and `stack` is where they happened. */
   QUEUED_CHILD,
   QUEUED_RELEASE,
+  QUEUED_RETRIES, /* The end of a retry loop, which is one wait. */
+  QUEUED_ALIASES,
 };
 
 struct queued_observation {
   enum queued_kind kind;
-  struct sampled_thread *thread; /* Unless it is of a child. */
+  struct sampled_thread *thread; /* Unless it is of a child, or of aliases. */
   union {
     struct seen_wait wait;
     uint32_t child_pid;
     struct seen_release release;
+    struct seen_aliases aliases;
   };
   struct observation observation; /* Its context is still to be made from `stack`, if any. */
   bool has_stack;

@@ -49,6 +49,7 @@ void sink_begin_thread(struct sink *sink, struct sampled_thread *thread, struct 
   thread->timer.due_cpu_us = now.cpu_us;
   thread->timer.counted = now;
   thread->calls.measured = now;
+  retry_loop_start(&thread->calls.retries);
   thread->dropped =
       (struct sample){.thread = thread->slot, .context = context_of_stack(STACK_NOT_SAMPLED)};
   /* Without room for that, its CPU time shows as the process's remainder. */
@@ -146,10 +147,15 @@ static void take_wait(struct sink *sink, struct queued_observation *entry) {
 static void take_entry(struct sink *sink, struct queued_observation *entry) {
   if (entry->kind == QUEUED_CHILD) {
     take_child(sink, entry);
+  } else if (entry->kind == QUEUED_ALIASES) {
+    wait_sender_send_aliases(&sink->stream->outbox, &entry->aliases);
   } else if (entry->thread->phase != THREAD_LIVE) {
     return;
   } else if (entry->kind == QUEUED_WAIT) {
     take_wait(sink, entry);
+  } else if (entry->kind == QUEUED_RETRIES) {
+    wait_sender_send(&sink->stream->outbox, sink->threads, entry->thread,
+                     stream_intern(sink->stream, &entry->stack), &entry->wait);
   } else if (entry->kind == QUEUED_RELEASE) {
     wait_sender_send_release(&sink->stream->outbox, entry->thread,
                              stream_intern(sink->stream, &entry->stack), entry->release);

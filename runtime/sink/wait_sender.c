@@ -31,6 +31,11 @@ void wait_sender_close(struct outbox *outbox, struct sampled_thread *thread, uin
                                              .began_us = began_us,
                                              .ended_us = larger(began_us, ended_us),
                                              .outcome = WAIT_OUTCOME_UNKNOWN}};
+  uint64_t given_up_us = retry_loop_given_up_us(&thread->calls.retries, began_us);
+  if (given_up_us > began_us) {
+    record.pipe_wait.wait.ended_us = given_up_us;
+    record.pipe_wait.wait.outcome = WAIT_TIMED_OUT;
+  }
   if (began_us != 0 && outbox_add(outbox, &record)) {
     thread->open_wait.began_us = 0;
   }
@@ -57,6 +62,10 @@ void wait_sender_send(struct outbox *outbox, const struct thread_table *threads,
                     .target = {target->kind, {target->name, target->name_size}},
                     .is_complete = other.pid != 0 && target->is_complete},
   };
+  if (target->outcome == WAIT_OPEN) {
+    record.pipe_wait.objects = (struct record_numbers){
+        (const uint64_t *)wait->objects, wait->object_count * RECORD_WAIT_OBJECT_WIDTH};
+  }
   struct open_wait *open = &thread->open_wait;
   bool was_sent = open->began_us == wait->began_us;
   /* An open wait for the GIL is made of many calls. */
@@ -93,6 +102,14 @@ void wait_sender_send_release(struct outbox *outbox, const struct sampled_thread
                                    .held_since_us = release.held_since_us},
                        .context = python_context(context)},
   };
+  if (!outbox->is_congested) {
+    outbox_add(outbox, &record);
+  }
+}
+
+void wait_sender_send_aliases(struct outbox *outbox, const struct seen_aliases *aliases) {
+  struct record record = {.type = RECORD_KEY_ALIASES,
+                          .key_aliases.values = {aliases->keys, SEEN_ALIASES_KEY_COUNT}};
   if (!outbox->is_congested) {
     outbox_add(outbox, &record);
   }

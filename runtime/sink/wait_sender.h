@@ -11,6 +11,8 @@ struct seen_wait {
   uint64_t ended_us;  /* 0 while it is open. */
   uint64_t weight_us; /* The waiting time that it stands for. */
   struct wait_target target;
+  const struct wait_object *objects; /* Borrowed, and only while it is open. */
+  size_t object_count;
 };
 
 struct seen_release {
@@ -26,10 +28,13 @@ void wait_sender_send(struct outbox *outbox, const struct thread_table *threads,
                       struct sampled_thread *thread, struct context context,
                       const struct seen_wait *wait);
 
-/* Ends the thread's open wait, if it has one, with an unknown outcome. */
+/* Ends the thread's open wait, if it has one. Its outcome is unknown, unless it is a retry loop
+ * that was given up. */
 void wait_sender_close(struct outbox *outbox, struct sampled_thread *thread, uint64_t ended_us);
 
 void wait_sender_send_release(struct outbox *outbox, const struct sampled_thread *thread,
                               struct context context, struct seen_release release);
+
+void wait_sender_send_aliases(struct outbox *outbox, const struct seen_aliases *aliases);
 
 #endif

@@ -40,6 +40,17 @@ void event_source_release(struct observation_queue *queue, struct sampled_thread
   observation_queue_publish(queue, entry);
 }
 
+void event_source_add_aliases(struct observation_queue *queue, const struct seen_aliases *aliases) {
+  struct queued_observation *entry = observation_queue_claim(queue);
+  if (entry != NULL) {
+    entry->kind = QUEUED_ALIASES;
+    entry->aliases = *aliases;
+    entry->observation.now.time_us = clock_monotonic_us();
+    raw_stack_clear(&entry->stack);
+    observation_queue_publish(queue, entry);
+  }
+}
+
 static struct observation observe_caller(struct sampled_thread *thread, struct clock_reading now) {
   struct observation observation = {.kind = OBSERVED_RUNNABLE,
                                     .now = now,

@@ -14,6 +14,9 @@ void event_source_start_child(struct observation_queue *queue, const struct samp
 void event_source_release(struct observation_queue *queue, struct sampled_thread *thread,
                           struct seen_release release);
 
+/* It needs no lock either. */
+void event_source_add_aliases(struct observation_queue *queue, const struct seen_aliases *aliases);
+
 /* These two need the sink's lock. `stack` is room for a walk. */
 void event_source_cross(struct sink *sink, struct sampled_thread *thread, enum boundary boundary,
                         struct clock_reading now, struct raw_stack *stack);

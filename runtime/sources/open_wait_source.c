@@ -5,7 +5,8 @@
 #include "runtime/sources/wait_source.h"
 
 enum {
-  RECHECK_US = 250 * US_PER_MS
+  RECHECK_US = 250 * US_PER_MS,
+  MAX_OBJECTS = RECORD_MAX_NUMBERS / RECORD_WAIT_OBJECT_WIDTH,
 };
 
 /* A call reports its own end, unless it ended just as it was sent, or found the queue full. */
@@ -16,9 +17,9 @@ static void close_wait(struct sink *sink, struct sampled_thread *thread, uint64_
 }
 
 /* False if the wait is still too young for a record. */
-static bool pay_for_opening(struct sink *sink, struct sampled_thread *thread,
-                            const struct wait_call *call, uint64_t since_us, uint64_t now_us) {
-  enum record_class records = wait_target_is_idle(call) ? RECORDS_OF_IDLING : RECORDS_OF_WAITS;
+static bool pay_for_opening(struct sink *sink, struct sampled_thread *thread, bool is_idle,
+                            uint64_t since_us, uint64_t now_us) {
+  enum record_class records = is_idle ? RECORDS_OF_IDLING : RECORDS_OF_WAITS;
   uint64_t due_us = since_us + record_budget_open_after_us(&sink->records, records, now_us);
   if (now_us < due_us) {
     thread->open_wait.due_us = due_us;
@@ -34,16 +35,40 @@ static void describe_call(struct sink *sink, struct sampled_thread *thread, stru
   uint64_t since_us = timed.kind == WAIT_GIL ? open->gil_since_us : timed.began_us;
   struct wait_call call;
   if (!wait_source_copy_call(thread, timed.began_us, &call) ||
-      (open->began_us == 0 && !pay_for_opening(sink, thread, &call, since_us, now_us))) {
+      (open->began_us == 0 &&
+       !pay_for_opening(sink, thread, wait_target_is_idle(&call), since_us, now_us))) {
     return;
   }
-  struct seen_wait wait = {.began_us = timed.began_us};
+  static struct wait_object objects[MAX_OBJECTS]; /* Under the sink's lock. */
+  struct seen_wait wait = {
+      .began_us = timed.began_us,
+      .objects = objects,
+      .object_count = wait_target_list_objects(&call, &thread->identity, objects, MAX_OBJECTS)};
   wait_target_describe(&call, &thread->identity, &wait.target);
   if (thread->calls.began_us == timed.began_us) {
     wait_sender_send(&sink->stream->outbox, sink->threads, thread,
                      thread->account.latest.wait[timed.kind], &wait);
     bool is_final = open->began_us != 0 && !wait.target.may_change;
     open->due_us = is_final ? UINT64_MAX : now_us + RECHECK_US;
+  }
+}
+
+/* The loop's sleeps have given the stack. */
+static void describe_retries(struct sink *sink, struct sampled_thread *thread, uint64_t began_us,
+                             uint64_t now_us) {
+  struct open_wait *open = &thread->open_wait;
+  bool is_sent = open->began_us != 0;
+  if (is_sent ? now_us < open->due_us : !pay_for_opening(sink, thread, false, began_us, now_us)) {
+    return;
+  }
+  struct failed_try tried = thread->calls.retries.latest;
+  struct seen_wait wait = {
+      .began_us = began_us, .objects = &tried.object, .object_count = tried.holder_tid == 0};
+  wait_target_describe_retries(&tried, WAIT_OPEN, &wait.target);
+  if (thread->calls.retries.began_us == began_us) {
+    wait_sender_send(&sink->stream->outbox, sink->threads, thread,
+                     thread->account.latest.wait[WAIT_ORDINARY], &wait);
+    open->due_us = now_us + RECHECK_US;
   }
 }
 
@@ -77,9 +102,15 @@ static bool follow_ordinary_wait(struct sampled_thread *thread, uint64_t began_u
 void open_wait_source_check(struct sink *sink, struct sampled_thread *thread, uint64_t now_us) {
   struct open_wait *open = &thread->open_wait;
   struct timed_call call = wait_source_current_call(thread);
+  uint64_t retrying_us = retry_loop_current(&thread->calls.retries, call.began_us, now_us);
+  uint64_t began_us = retrying_us != 0 ? retrying_us : call.began_us;
   if (open->began_us != 0 &&
-      (open->is_for_gil ? !is_same_gil_wait(open) : open->began_us != call.began_us)) {
+      (open->is_for_gil ? !is_same_gil_wait(open) : open->began_us != began_us)) {
     close_wait(sink, thread, now_us);
+  }
+  if (retrying_us != 0) {
+    describe_retries(sink, thread, retrying_us, now_us);
+    return;
   }
   if (call.began_us == 0 || thread_account_is_native(&thread->account)) {
     return;

@@ -117,6 +117,9 @@ static uint64_t weigh(struct wait_source *source, const struct sampled_thread *t
   if (thread->open_wait.began_us == call->began_us) {
     return larger(weight_us, 1);
   }
+  if (retry_loop_current(&thread->calls.retries, call->began_us, call->ended.time_us) != 0) {
+    return 0; /* It is a part of that wait. */
+  }
   bool is_idle = kind_of_call(call) == WAIT_GIL || wait_target_is_idle(&call->made);
   return record_budget_choose(source->records, is_idle ? RECORDS_OF_IDLING : RECORDS_OF_WAITS,
                               weight_us, call->ended.time_us);
@@ -173,6 +176,29 @@ void wait_source_observe(struct wait_source *source, struct sampled_thread *thre
   if (!entry->has_stack || entry->stack.kind == RAW_STACK_PYTHON) {
     add_wait(source, thread, call, entry);
   }
+  observation_queue_publish(source->queue, entry);
+}
+
+void wait_source_end_retries(struct wait_source *source, struct sampled_thread *thread,
+                             const struct failed_try *tried, uint64_t began_us) {
+  uint64_t now_us = clock_monotonic_us();
+  uint64_t weight_us =
+      thread->open_wait.began_us == began_us
+          ? now_us - began_us
+          : record_budget_choose(source->records, RECORDS_OF_WAITS, now_us - began_us, now_us);
+  struct queued_observation *entry = weight_us != 0 ? observation_queue_claim(source->queue) : NULL;
+  if (entry == NULL) {
+    return;
+  }
+  entry->kind = QUEUED_RETRIES;
+  entry->thread = thread;
+  entry->observation.now.time_us = now_us;
+  entry->wait.began_us = began_us;
+  entry->wait.ended_us = now_us;
+  entry->wait.weight_us = weight_us;
+  wait_target_describe_retries(tried, WAIT_SATISFIED, &entry->wait.target);
+  frame_walker_walk(&thread->identity, &thread->calls.hint, &entry->stack);
+  library_reader_read_own(&thread->identity, &entry->stack);
   observation_queue_publish(source->queue, entry);
 }
 

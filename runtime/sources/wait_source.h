@@ -45,6 +45,10 @@ void wait_source_observe(struct wait_source *source, struct sampled_thread *thre
 void wait_source_finish(struct wait_source *source, struct sampled_thread *thread,
                         const struct blocking_call *call);
 
+/* Queues the wait that the thread's retry loop was, now that this try has succeeded. */
+void wait_source_end_retries(struct wait_source *source, struct sampled_thread *thread,
+                             const struct failed_try *tried, uint64_t began_us);
+
 /* The call that a thread is in. Any thread may ask this of another. */
 struct timed_call wait_source_current_call(const struct sampled_thread *thread);
 

@@ -7,6 +7,7 @@
 
 #include "runtime/accounting/pace.h"
 #include "runtime/accounting/poll_plan.h"
+#include "runtime/accounting/retry_loop.h"
 #include "runtime/accounting/wait_filter.h"
 #include "runtime/python/thread_state.h"
 #include "runtime/system/cpu_timer.h"
@@ -45,6 +46,7 @@ struct thread_calls {
   atomic_bool is_in_step;           /* So the CPU time of its sleeps is to be measured. */
   /* The thread's own. */
   struct wait_filter filter;
+  struct retry_loop retries;
   uint64_t block_count; /* These two as of its latest report. */
   uintptr_t waking_function;
   struct clock_reading measured; /* At the end of its latest call that took a notable time. */

@@ -11,11 +11,13 @@
 
 #include "profiler/format/hash.h"
 #include "profiler/format/wait_record.h"
+#include "runtime/accounting/retry_loop.h"
 #include "runtime/system/thread_identity.h"
 #include "runtime/waits/wait_call.h"
 
 enum {
-  WAIT_TARGET_NAME_BYTES = 256
+  WAIT_TARGET_NAME_BYTES = 256,
+  SEEN_ALIASES_KEY_COUNT = 4 * RECORD_ALIAS_WIDTH,
 };
 
 struct wait_target {
@@ -32,12 +34,26 @@ struct wait_target {
   char name[WAIT_TARGET_NAME_BYTES];
 };
 
+/* Those of a pair of sockets: for data and for room, in both directions. */
+struct seen_aliases {
+  uint64_t keys[SEEN_ALIASES_KEY_COUNT];
+};
+
 /* Whether a call is a sleep, or has timed out, or may yet. It makes no system call. */
 bool wait_target_is_idle(const struct wait_call *call);
 
 /* Sets all of `target`. May change errno. */
 void wait_target_describe(const struct wait_call *call, const struct thread_identity *waiter,
                           struct wait_target *target);
+
+/* The same for a retry loop. Only its own thread may describe one that is not open. */
+void wait_target_describe_retries(const struct failed_try *failed, enum wait_outcome outcome,
+                                  struct wait_target *target);
+
+/* Lists what an open call waits for, where the aggregator can find the other side. Returns their
+ * count. */
+size_t wait_target_list_objects(const struct wait_call *call, const struct thread_identity *waiter,
+                                struct wait_object *objects, size_t capacity);
 
 /* The key of a thing that two numbers name in the whole run, such as a pid and an address. */
 static inline uint64_t wait_target_key(uint64_t scope, uint64_t number) {

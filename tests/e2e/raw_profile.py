@@ -6,7 +6,7 @@ from typing import NamedTuple
 import msgpack
 
 HEADER, FUNCTION, STACK, PROCESS, THREAD, SAMPLES, USAGE, CONTEXT = 0, 3, 4, 5, 6, 7, 9, 17
-WAIT_TARGET, WAIT, RELEASE, BLOCKERS = 42, 43, 44, 45
+WAIT_TARGET, WAIT, RELEASE, BLOCKERS, KEY_ALIASES = 42, 43, 44, 45, 53
 US_PER_S = 1e6
 TARGET_KINDS = (
     "unknown lock semaphore condition event queue future thread child pipe local_socket remote "
@@ -76,9 +76,13 @@ class RawProfile:
         """The last record of each wait, with what the profile says of its other side."""
         threads = [None, *((self._pids[owner], tid) for owner, tid, *_ in self._fields(THREAD))]
         targets = [None, *self._fields(WAIT_TARGET)]
+        aliases = {}
+        for (keys,) in self._fields(KEY_ALIASES):
+            aliases.update(zip(keys[0::2], keys[1::2], strict=True))
         releases = defaultdict(list)
         for thread, context, key, *times in self._fields(RELEASE):
-            releases[key].append(Release(threads[thread], self._context_stacks[context], *times))
+            release = Release(threads[thread], self._context_stacks[context], *times)
+            releases[aliases.get(key, key)].append(release)
         blockers = {
             (thread, began): (list(zip(values[0::3], values[1::3], strict=True)), bool(is_complete))
             for thread, began, _time, is_complete, values in self._fields(BLOCKERS)

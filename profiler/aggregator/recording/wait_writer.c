@@ -113,3 +113,15 @@ bool wait_writer_add_release(struct program *program, struct translator *transla
   profile_writer_add(writer, &(struct record){.type = RECORD_RELEASE, .release = release});
   return true;
 }
+
+bool wait_writer_add_aliases(struct program *program, const struct record_key_aliases *aliases) {
+  bool is_sound = aliases->values.count % RECORD_ALIAS_WIDTH == 0;
+  for (size_t i = 0; i < aliases->values.count; i++) {
+    is_sound &= aliases->values.values[i] <= MAX_KEY;
+  }
+  if (is_sound) {
+    profile_writer_add(program->catalog->writer,
+                       &(struct record){.type = RECORD_KEY_ALIASES, .key_aliases = *aliases});
+  }
+  return is_sound;
+}

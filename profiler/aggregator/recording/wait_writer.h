@@ -13,4 +13,6 @@ bool wait_writer_add(struct program *program, struct translator *translator,
 bool wait_writer_add_release(struct program *program, struct translator *translator,
                              const struct record_pipe_release *seen);
 
+bool wait_writer_add_aliases(struct program *program, const struct record_key_aliases *aliases);
+
 #endif

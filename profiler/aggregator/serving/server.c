@@ -98,7 +98,7 @@ static struct client *add_client(struct server *server) {
   }
   *client = (struct client){
       .connection = {.owner = client, .on_input = on_input, .on_closed = on_client_closed},
-      .session = {.processes = server->processes, .memory = server->memory},
+      .session = {.processes = server->processes, .memory = server->memory, .waits = server->waits},
       .server = server,
       .previous = server->last,
   };

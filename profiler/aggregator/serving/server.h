@@ -21,6 +21,7 @@ struct server {
   struct hangup_watch *hangups;
   struct process_source *processes;
   struct memory_watch *memory;
+  struct wait_watch *waits;
   struct catalog *catalog;
   uint64_t batch_ms;
   bool is_prompt;

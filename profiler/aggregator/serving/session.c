@@ -205,7 +205,8 @@ static bool take_wait(struct session *session, struct record_pipe_wait seen) {
     bool is_own = seen.wait.other_pid == session->named_pid;
     seen.wait.other_pid = is_own ? session->process->program.cores.pid : 0;
   }
-  return wait_writer_add(&session->process->program, &session->translator, &seen);
+  return wait_writer_add(&session->process->program, &session->translator, &seen) &&
+         wait_watch_take(session->waits, session->process, session->shares_pids, &seen);
 }
 
 static bool take_loss(struct session *session, const struct record_loss *loss) {
@@ -262,6 +263,8 @@ bool session_take(struct session *session, const struct record *record) {
       return take_reaped(session, &record->reaped);
     case RECORD_PIPE_WAIT:
       return take_wait(session, record->pipe_wait);
+    case RECORD_KEY_ALIASES:
+      return wait_writer_add_aliases(program, &record->key_aliases);
     case RECORD_PIPE_RELEASE:
       return wait_writer_add_release(program, &session->translator, &record->pipe_release);
     case RECORD_LOSS:

@@ -5,11 +5,13 @@
 #include "profiler/aggregator/memory/memory_watch.h"
 #include "profiler/aggregator/recording/translator.h"
 #include "profiler/aggregator/scan/process_source.h"
+#include "profiler/aggregator/waits/wait_watch.h"
 
-/* Starts zeroed, but for its first two fields. */
+/* Starts zeroed, but for its first three fields. */
 struct session {
   struct process_source *processes;
   struct memory_watch *memory;
+  struct wait_watch *waits;
   struct tracked_process *process;
   bool shares_pids;   /* The pids that it names mean the same here. */
   uint32_t named_pid; /* The one by which it names itself. */

@@ -255,6 +255,7 @@ static enum profile_error add_masked(struct run_loader *loader, const struct rec
     case RECORD_WAIT:
     case RECORD_RELEASE:
     case RECORD_BLOCKERS:
+    case RECORD_KEY_ALIASES:
       return wait_loader_add(loader, record);
     case RECORD_TASK:
     case RECORD_SUBMISSION:

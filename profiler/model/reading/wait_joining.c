@@ -101,7 +101,28 @@ static void join_release(const struct wait_loader *loader, struct profile_wait *
   }
 }
 
+static int compare_aliases(const void *one, const void *other) {
+  const struct loaded_alias *first = one;
+  const struct loaded_alias *second = other;
+  return compare(first->release_key, second->release_key);
+}
+
+static void apply_aliases(struct wait_loader *loader) {
+  if (loader->alias_count == 0) {
+    return;
+  }
+  qsort(loader->aliases, loader->alias_count, sizeof(*loader->aliases), compare_aliases);
+  for (size_t i = 0; i < loader->release_count; i++) {
+    struct loaded_release *release = &loader->releases[i];
+    const struct loaded_alias *alias =
+        bsearch(&(struct loaded_alias){.release_key = release->key}, loader->aliases,
+                loader->alias_count, sizeof(*alias), compare_aliases);
+    release->key = alias != NULL ? alias->wait_key : release->key;
+  }
+}
+
 void wait_joining_join(struct wait_loader *loader) {
+  apply_aliases(loader);
   if (loader->wait_count > 0) {
     qsort(loader->waits, loader->wait_count, sizeof(*loader->waits), compare_waits);
   }

@@ -154,6 +154,23 @@ static enum profile_error add_blockers(struct run_loader *run,
   return PROFILE_OK;
 }
 
+/* Past the limit, releases with these keys end no wait. */
+static enum profile_error add_aliases(struct wait_loader *loader, struct record_numbers keys) {
+  if (keys.count % RECORD_ALIAS_WIDTH != 0) {
+    return PROFILE_BAD_RECORD;
+  }
+  for (size_t i = 0; i < keys.count && loader->alias_count < WAITS_MAX_COUNT;
+       i += RECORD_ALIAS_WIDTH) {
+    if (!array_reserve(&loader->aliases, &loader->alias_capacity, loader->alias_count + 1,
+                       sizeof(*loader->aliases))) {
+      return PROFILE_NO_MEMORY;
+    }
+    loader->aliases[loader->alias_count++] =
+        (struct loaded_alias){keys.values[i], keys.values[i + 1]};
+  }
+  return PROFILE_OK;
+}
+
 enum profile_error wait_loader_add(struct run_loader *run, const struct record *record) {
   switch (record->type) {
     case RECORD_WAIT_TARGET:
@@ -162,6 +179,8 @@ enum profile_error wait_loader_add(struct run_loader *run, const struct record *
       return add_wait(run, &record->wait);
     case RECORD_RELEASE:
       return add_release(run, &record->release);
+    case RECORD_KEY_ALIASES:
+      return add_aliases(&run->waits, record->key_aliases.values);
     default:
       return add_blockers(run, &record->blockers);
   }
@@ -170,7 +189,10 @@ enum profile_error wait_loader_add(struct run_loader *run, const struct record *
 /* Gives an open wait its end. `next` is the thread's next wait, or NULL. False on an overflow. */
 static bool end_open_wait(struct profile *profile, struct profile_wait *wait,
                           const struct profile_wait *next) {
-  uint64_t end_unix_us = profile_thread(profile, wait->thread)->end_unix_us;
+  const struct profile_thread *thread = profile_thread(profile, wait->thread);
+  const struct profile_process *process = profile_process(profile, thread->process);
+  uint64_t end_unix_us =
+      process->kind == PROCESS_KIND_UNPROFILED ? process->end_unix_us : thread->end_unix_us;
   if (next != NULL) {
     wait->outcome = WAIT_OUTCOME_UNKNOWN;
     end_unix_us = next->start_unix_us;
@@ -194,6 +216,12 @@ static bool cut_to_span(const struct time_window *window, struct profile_wait *w
 
 static void complete_parties(const struct party_index *index, struct profile_wait *wait) {
   uint32_t process = profile_thread(index->profile, wait->thread)->process;
+  /* A process that ends a wait by exiting writes no release. */
+  if (wait->outcome == WAIT_SATISFIED && wait->ender.thread == 0 && wait->ender.pid == 0 &&
+      (wait->kind == TARGET_CHILD || wait->kind == TARGET_PIPE) && wait->has_all_blockers &&
+      wait->blocker_count == 1) {
+    wait->ender.pid = wait->blockers[0].pid;
+  }
   party_index_complete(index, process, wait->end_unix_us, &wait->ender);
   for (uint32_t i = 0; i < wait->blocker_count; i++) {
     party_index_complete(index, process, wait->end_unix_us, &wait->blockers[i]);
@@ -248,4 +276,5 @@ void wait_loader_free(struct wait_loader *loader) {
   free(loader->targets);
   free(loader->waits);
   free(loader->releases);
+  free(loader->aliases);
 }

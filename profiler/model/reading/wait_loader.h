@@ -24,6 +24,11 @@ struct loaded_release {
   uint32_t stack;
 };
 
+struct loaded_alias {
+  uint64_t release_key;
+  uint64_t wait_key;
+};
+
 struct loaded_target {
   enum target_kind kind;
   uint32_t name;
@@ -39,11 +44,14 @@ struct wait_loader {
   struct loaded_release *releases;
   size_t release_count;
   size_t release_capacity;
+  struct loaded_alias *aliases;
+  size_t alias_count;
+  size_t alias_capacity;
   size_t blocker_count;
   uint64_t record_count;
 };
 
-/* Takes `wait_target`, `wait`, `release` and `blockers`. */
+/* Takes `wait_target`, `wait`, `release`, `blockers` and `key_aliases`. */
 enum profile_error wait_loader_add(struct run_loader *run, const struct record *record);
 
 /* Needs the ends of the run's threads, before they are cut to the window. */

@@ -17,6 +17,7 @@
   X(connect, CALL_CONNECT, int, 3, int, void *, socklen_t)                                         \
   X(epoll_pwait, CALL_EPOLL, int, 5, int, void *, int, int, void *)                                \
   X(epoll_wait, CALL_EPOLL, int, 4, int, void *, int, int)                                         \
+  X(fcntl, CALL_FCNTL, int, 3, int, int, void *)                                                   \
   X(fcntl64, CALL_FCNTL, int, 3, int, int, void *)                                                 \
   X(fdatasync, CALL_SYNC, int, 1, int)                                                             \
   X(flock, CALL_FLOCK, int, 2, int, int)                                                           \
@@ -89,7 +90,7 @@ __attribute__((constructor)) static void look_up_functions(void) {
   BLOCKING_FUNCTIONS(LOOK_UP)
   CONDITION_FUNCTIONS(LOOK_UP)
   if (next.fcntl64 == NULL) {
-    next.fcntl64 = (__typeof__(next.fcntl64))libc_next_find("fcntl");
+    next.fcntl64 = next.fcntl;
   }
   is_ready = true;
 }
@@ -121,6 +122,16 @@ void blocking_hooks_report_release(struct seen_release release) {
   struct undisturbed before = undisturbed_begin();
   if (undisturbed_has_stack_room()) {
     runtime_report_release(release);
+  }
+  undisturbed_end(before);
+  errno = error;
+}
+
+void blocking_hooks_report_retries(const struct failed_try *tried, uint64_t began_us) {
+  int error = errno;
+  struct undisturbed before = undisturbed_begin();
+  if (undisturbed_has_stack_room()) {
+    runtime_report_retries(tried, began_us);
   }
   undisturbed_end(before);
   errno = error;

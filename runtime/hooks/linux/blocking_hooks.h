@@ -2,6 +2,7 @@
 #ifndef PROFPYTHON_HOOKS_LINUX_BLOCKING_HOOKS_H
 #define PROFPYTHON_HOOKS_LINUX_BLOCKING_HOOKS_H
 
+#include "runtime/hooks/linux/descriptor_hooks.h"
 #include "runtime/program_events.h"
 
 /* For BLOCKING_CALL. Keeps errno. */
@@ -9,6 +10,9 @@ void blocking_hooks_end(struct blocking_call *call, intptr_t result);
 
 /* Tells of a release for which runtime_wants_release was true. Keeps errno. */
 void blocking_hooks_report_release(struct seen_release release);
+
+/* As runtime_report_retries. Keeps errno. */
+void blocking_hooks_report_retries(const struct failed_try *tried, uint64_t began_us);
 
 /* Up to six arguments of any type, as numbers. */
 #define BLOCKING_NUMBERS(...) BLOCKING_SIX_NUMBERS(__VA_ARGS__, 0, 0, 0, 0, 0, 0)
@@ -33,7 +37,9 @@ void blocking_hooks_report_release(struct seen_release release);
   do {                                                                                             \
     struct blocking_call blocking = BLOCKING_CALL_OF(kind, callee, __VA_ARGS__);                   \
     runtime_begin_blocking(&blocking);                                                             \
+    descriptor_hooks_before(kind, &blocking);                                                      \
     (result) = (callee)(__VA_ARGS__);                                                              \
+    descriptor_hooks_after(kind, &blocking, (result));                                             \
     blocking_hooks_end(&blocking, (result));                                                       \
   } while (0)
 

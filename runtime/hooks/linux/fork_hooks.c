@@ -3,6 +3,7 @@
 
 #include "profiler/system/linux/proc_file.h"
 #include "runtime/hooks/hooks.h"
+#include "runtime/hooks/linux/descriptor_hooks.h"
 #include "runtime/hooks/linux/interrupt_watch.h"
 #include "runtime/hooks/linux/task_limit.h"
 #include "runtime/program_events.h"
@@ -27,6 +28,7 @@ static void before_exit(int status, void *unused) {
 
 static void after_fork_in_child(void) {
   lock_stamp_follow_fork(thread_identity_process_id());
+  retry_hooks_forget_locks();
   runtime_detach();
 }
 

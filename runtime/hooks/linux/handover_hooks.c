@@ -21,6 +21,7 @@ LIBC_HOOK ssize_t sendmsg(int socket, const struct msghdr *message, int flags) {
   int error = errno;
   if (hands_over(message)) {
     runtime_note_child(OBSERVATION_QUEUE_HANDOVER);
+    transfer_hooks_expect_pid();
   }
   errno = error;
   ssize_t size;

@@ -10,12 +10,15 @@
 #include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/epoll.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #define LIBC_NEXT_FUNCTIONS(X)                                                                     \
   X(_exit)                                                                                         \
+  X(close)                                                                                         \
+  X(epoll_ctl)                                                                                     \
   X(execve)                                                                                        \
   X(execvpe)                                                                                       \
   X(fexecve)                                                                                       \
@@ -24,6 +27,7 @@
   X(forkpty)                                                                                       \
   X(initgroups)                                                                                    \
   X(kill)                                                                                          \
+  X(listen)                                                                                        \
   X(popen)                                                                                         \
   X(posix_spawn)                                                                                   \
   X(posix_spawnp)                                                                                  \
@@ -42,6 +46,7 @@
   X(setuid)                                                                                        \
   X(sigaction)                                                                                     \
   X(signal)                                                                                        \
+  X(socketpair)                                                                                    \
   X(system)                                                                                        \
   X(unshare)                                                                                       \
   X(wait4)                                                                                         \

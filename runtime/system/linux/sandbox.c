@@ -37,6 +37,8 @@ static bool try_call(enum sandbox_call call) {
       return kernel_call(SYS_sched_setaffinity, 0, 0, NULL) != 0 && errno == EINVAL;
     case SANDBOX_MINCORE:
       return kernel_call(SYS_mincore, NULL, 0L, NULL) == 0;
+    case SANDBOX_FILE_STATUS:
+      return kernel_call(SYS_statx, -1L, "x", 0L, 0L, NULL) != 0 && errno == EBADF;
     default:
       return kernel_call(SYS_sched_setattr, 0, NULL, 0) != 0 && errno == EINVAL;
   }

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 
+#include "runtime/waits/linux/descriptor_target.h"
 #include "runtime/waits/linux/lock_target.h"
 
 static bool is_sleep(const struct wait_call *call) {
@@ -91,6 +92,7 @@ void wait_target_describe(const struct wait_call *call, const struct thread_iden
       lock_target_describe(call, waiter, target);
       break;
     default:
+      descriptor_target_describe(call, target);
       break;
   }
 }

@@ -62,6 +62,36 @@ static void the_last_release_inside_a_wait_has_ended_it(void **state) {
   profile_free(&profile);
 }
 
+static void a_release_with_an_alias_ends_a_wait_for_the_other_key(void **state) {
+  (void)state;
+  const uint64_t keys[] = {KEY + 2, KEY + 3, KEY + 1, KEY};
+  struct draft draft = begin();
+  add_wait(&draft, 100, 200);
+  DRAFT_ADD(&draft, RECORD_RELEASE, .release = {2, 0, KEY + 1, 190, 0});
+  DRAFT_ADD(&draft, RECORD_RELEASE, .release = {3, 0, KEY + 2, 195, 0});
+  DRAFT_ADD(&draft, RECORD_KEY_ALIASES, .key_aliases.values = {keys, 4});
+  struct profile profile = finish(&draft);
+  assert_int_equal(profile.waits.items[0].ender.process, 2);
+  profile_free(&profile);
+}
+
+static void the_only_child_that_could_end_a_wait_has_ended_it(void **state) {
+  (void)state;
+  struct draft draft = begin();
+  DRAFT_ADD(&draft, RECORD_WAIT_TARGET, .wait_target.kind = TARGET_CHILD);
+  DRAFT_ADD(
+      &draft, RECORD_WAIT,
+      .wait = {
+          .thread = 1, .target = 2, .began_us = 100, .ended_us = 200, .outcome = WAIT_SATISFIED});
+  add_blocker(&draft, 100, 20, 0);
+  add_wait(&draft, 300, 400); /* A lock may have changed hands since it was looked at. */
+  add_blocker(&draft, 300, 20, 0);
+  struct profile profile = finish(&draft);
+  assert_int_equal(profile.waits.items[0].ender.process, 2);
+  assert_int_equal(profile.waits.items[1].ender.process, 0);
+  profile_free(&profile);
+}
+
 static void an_open_wait_has_its_last_blockers_and_lasts_to_the_end(void **state) {
   (void)state;
   struct draft draft = begin();
@@ -104,6 +134,8 @@ static void too_many_waits_are_thinned_and_keep_their_sum(void **state) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(the_last_release_inside_a_wait_has_ended_it),
+      cmocka_unit_test(a_release_with_an_alias_ends_a_wait_for_the_other_key),
+      cmocka_unit_test(the_only_child_that_could_end_a_wait_has_ended_it),
       cmocka_unit_test(an_open_wait_has_its_last_blockers_and_lasts_to_the_end),
       cmocka_unit_test(too_many_waits_are_thinned_and_keep_their_sum),
   };

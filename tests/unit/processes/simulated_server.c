@@ -32,6 +32,7 @@ struct server {
   struct catalog catalog;
   struct process_source processes;
   struct memory_watch memory;
+  struct wait_watch waits;
   struct client clients[MACHINE_MAX_CONNECTIONS];
   uint64_t next_batch_us;
 };
@@ -71,7 +72,8 @@ static bool greet(struct server *server, size_t index, bool is_urgent) {
   }
   struct record_hello hello = client->connection->records[0].record.hello;
   if (client->stage == STAGE_NEW) {
-    client->session = (struct session){.processes = &server->processes, .memory = &server->memory};
+    client->session = (struct session){
+        .processes = &server->processes, .memory = &server->memory, .waits = &server->waits};
     assert_true(session_admit(&client->session, &hello, client->connection->process->pid));
     client->stage = STAGE_WAITING;
   }
