@@ -86,11 +86,9 @@ static void take_matching_parts(struct record_bytes *wanted, struct record_bytes
   }
 }
 
-/* A function goes by its name or its first line, with any of the classes, modules and folders
- * around it in front: "fit", "SVC.fit", "sklearn.svm.fit", "app.py:work" or "app.py:12". */
-static bool is_focus(const struct profile *profile, uint32_t id) {
+bool narrowing_names_function(const struct profile *profile, struct record_bytes wanted,
+                              uint32_t id) {
   const struct profile_function *function = profile_function(profile, id);
-  struct record_bytes wanted = record_text(profile->selection.focus);
   struct record_bytes name = profile_function_name(profile, id);
   struct record_bytes last = take_last_part(&wanted, NAME_SEPARATORS);
   if (wanted.size == 0 || !is_number(last, function->line)) {
@@ -111,7 +109,7 @@ static uint32_t *cut_stacks(struct profile *profile) {
   bool *matches = calloc((size_t)profile->functions.count + 1, sizeof(*matches));
   bool has_memory = cut != NULL && matches != NULL;
   for (uint32_t id = 1; has_memory && id <= profile->functions.count; id++) {
-    matches[id] = is_focus(profile, id);
+    matches[id] = narrowing_names_function(profile, record_text(profile->selection.focus), id);
     profile->selection.has_found_focus |= matches[id];
   }
   for (uint32_t id = 1; has_memory && id <= count; id++) {

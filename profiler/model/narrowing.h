@@ -10,4 +10,9 @@
  */
 bool narrowing_apply(struct profile *profile);
 
+/* A function goes by its name or its first line, with any of the classes, modules and folders
+ * around it in front: "fit", "SVC.fit", "sklearn.svm.fit", "app.py:work" or "app.py:12". */
+bool narrowing_names_function(const struct profile *profile, struct record_bytes wanted,
+                              uint32_t id);
+
 #endif

@@ -8,6 +8,7 @@ add_library(profpython_report STATIC
 target_link_libraries(profpython_report PUBLIC profpython_libraries profpython_model profpython::libuv)
 add_subdirectory(analysis)
 add_subdirectory(graph)
+add_subdirectory(prediction)
 add_subdirectory(findings)
 add_subdirectory(json)
 add_subdirectory(stacks)

@@ -4,6 +4,7 @@
 
 #include "profiler/model/measure.h"
 #include "profiler/report/buffer.h"
+#include "profiler/report/what_if.h"
 
 #define REPORT_COMMAND_NAME "profpython-report"
 
@@ -16,6 +17,7 @@ enum report_view {
   REPORT_VIEW_LABELS,
   REPORT_VIEW_FINDINGS,
   REPORT_VIEW_STACKS,
+  REPORT_VIEW_PATH,
   REPORT_VIEW_COUNT,
 };
 
@@ -45,6 +47,8 @@ struct report_options {
   const char *const *shown_paths; /* For the command that shows more. */
   size_t shown_path_count;
   struct ownership ownership; /* From the command line, for the same. */
+  struct what_if what_if;
+  struct prediction prediction; /* Its answer, if it asks anything. */
 };
 
 /* Appends a report. False if memory ran out. Touches no global state. */
@@ -64,6 +68,7 @@ struct report_format {
       first_refused;  /* The format cannot show this metric or later ones. 0 if it shows all. */
   bool needs_samples; /* The profile must have kept them. */
   bool is_binary;
+  bool shows_prediction;
 };
 
 /* The first is the default. NULL past the last. */

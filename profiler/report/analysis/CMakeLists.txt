@@ -2,6 +2,7 @@ target_sources(profpython_report PRIVATE
   analysis.c
   call_tree.c
   code_index.c
+  cores.c
   credit.c
   hot_spots.c
   known_code.c

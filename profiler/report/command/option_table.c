@@ -2,9 +2,11 @@
 
 #include <stdlib.h>
 
+#include "profiler/model/bytes.h"
 #include "profiler/system/clock.h"
 
 #define LARGEST_DECIMAL 1e12
+#define LEAST_SPEEDUP 0.001
 
 static const char *format_at(size_t index) {
   return report_format_at(index) != NULL ? report_format_at(index)->name : NULL;
@@ -16,6 +18,7 @@ static const char *view_at(size_t index) {
       [REPORT_VIEW_LINES] = "lines",       [REPORT_VIEW_PROCESSES] = "processes",
       [REPORT_VIEW_THREADS] = "threads",   [REPORT_VIEW_LABELS] = "labels",
       [REPORT_VIEW_FINDINGS] = "findings", [REPORT_VIEW_STACKS] = "stacks",
+      [REPORT_VIEW_PATH] = "path",
   };
   return names[index];
 }
@@ -105,6 +108,33 @@ static bool set_limit(struct command_options *options, const char *value) {
   return parse_decimal(value, "%", &options->limit_percent);
 }
 
+static bool set_count(uint32_t *count, const char *text) {
+  double number;
+  bool is_valid = *count == 0 && strchr(text, '.') == NULL && parse_decimal(text, "", &number) &&
+                  number >= 1 && number <= WHAT_IF_MAX_COUNT;
+  *count = is_valid ? (uint32_t)number : 0;
+  return is_valid;
+}
+
+static bool add_what_if(struct command_options *options, const char *value) {
+  struct what_if *what_if = &options->report.what_if;
+  const char *colon = strrchr(value, ':');
+  if (colon == NULL || colon == value) {
+    return false;
+  }
+  struct speedup speedup = {.function = {value, (size_t)(colon - value)}};
+  if (!bytes_end_with(record_text(colon), "x")) {
+    return (bytes_equal(speedup.function, "workers") && set_count(&what_if->workers, colon + 1)) ||
+           (bytes_equal(speedup.function, "cores") && set_count(&what_if->cores, colon + 1));
+  }
+  if (what_if->speedup_count == WHAT_IF_MAX_SPEEDUPS ||
+      !parse_decimal(colon + 1, "x", &speedup.factor) || speedup.factor < LEAST_SPEEDUP) {
+    return false;
+  }
+  what_if->speedups[what_if->speedup_count++] = speedup;
+  return true;
+}
+
 static const struct command_option table[] = {
     {.name = "--view",
      .choice_at = view_at,
@@ -146,6 +176,11 @@ static const struct command_option table[] = {
      .value_name = "NAME",
      .set = add_library,
      .help = "Count this package or folder as not yours. Repeats."},
+    {.name = "--what-if",
+     .value_name = "workers:N|cores:N|FUNCTION:Kx",
+     .set = add_what_if,
+     .limits = "with one whole N from 1 to 4096 for each, and K of at least 0.001",
+     .help = "Predict the elapsed time. Repeats, and combines."},
     {.name = "--all-frames",
      .flag_offset = offsetof(struct command_options, report.shows_all_frames),
      .help = "Do not fold library frames and plumbing."},

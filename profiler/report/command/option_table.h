@@ -14,6 +14,7 @@ struct command_option {
   bool takes_path;
   bool (*set)(struct command_options *options, const char *value); /* False for a wrong value. */
   size_t flag_offset;
+  const char *limits; /* On its value, for the message about a wrong one. May be NULL. */
   const char *help;
 };
 

@@ -5,6 +5,7 @@
 
 #include "profiler/model/bytes.h"
 #include "profiler/model/narrowing.h"
+#include "profiler/model/totals.h"
 #include "profiler/project/project.h"
 #include "profiler/report/command/message.h"
 #include "profiler/report/command/option_table.h"
@@ -77,6 +78,9 @@ static bool apply(const struct command_option *option, const char *value,
 static void complain_of_value(const struct command_option *option, const char *value) {
   struct buffer syntax = {0};
   command_option_add_syntax(&syntax, option);
+  if (option->limits != NULL) {
+    buffer_format(&syntax, ", %s", option->limits);
+  }
   if (value != NULL && value[0] != '\0') {
     message_print("wrong value '%s'; use %s", value, buffer_bytes(&syntax).data);
   } else {
@@ -121,6 +125,8 @@ static bool check_format(const struct command_options *options) {
                   report_metric_name(metric));
   } else if (options->base_path != NULL && format->compare == NULL) {
     message_print("--format=%s cannot show --diff; text, json and html can", format->name);
+  } else if (what_if_is_asked(&options->report.what_if) && !format->shows_prediction) {
+    message_print("--format=%s cannot show --what-if; text and json can", format->name);
   } else {
     return true;
   }
@@ -149,6 +155,13 @@ static const char *find_conflict(const struct command_options *options) {
   if (options->wants_live && (options->output_path != NULL || options->base_path != NULL ||
                               options->format != report_format_at(0))) {
     return "--live is text for a terminal, and cannot go with -o, --format, --open or --diff";
+  }
+  if ((what_if_is_asked(&options->report.what_if) || options->report.view == REPORT_VIEW_PATH) &&
+      (options->base_path != NULL || options->wants_live ||
+       profile_selection_picks_samples(selection) ||
+       options->report.process != PROFILE_ALL_PROCESSES)) {
+    return "--what-if and --view=path are about one whole run, and cannot go with --process, "
+           "--thread, --label, --focus, --diff or --live";
   }
   if (selection->until_us != 0 && selection->until_us <= selection->from_us) {
     return "--until must be later than --since";

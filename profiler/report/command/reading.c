@@ -9,6 +9,7 @@
 #include "profiler/report/command/files.h"
 #include "profiler/report/command/message.h"
 #include "profiler/report/command/report_file.h"
+#include "profiler/report/prediction/predictor.h"
 
 enum {
   READABLE_BY_ALL = 0444
@@ -84,6 +85,23 @@ static void warn_of_unused_names(const struct profile *profile, const struct own
   code_index_free(&code);
 }
 
+static bool predict(const struct profile *profile, struct report_options *options) {
+  struct analysis analysis;
+  struct predictor predictor = {0};
+  struct buffer reason = {0};
+  bool is_done = analysis_build(&analysis, profile, options) &&
+                 predictor_begin(&predictor, &analysis) &&
+                 predictor_can_answer(&predictor, &options->what_if, &reason) &&
+                 predictor_answer(&predictor, &options->what_if, &options->prediction);
+  if (!is_done) {
+    message_print("--what-if: %s", reason.size > 0 ? reason.data : MESSAGE_NO_MEMORY);
+  }
+  buffer_free(&reason);
+  predictor_free(&predictor);
+  analysis_free(&analysis);
+  return is_done;
+}
+
 static bool load_profile(struct reading *reading, struct command_options *options) {
   reading->profile = options_empty_profile(options);
   for (size_t i = 0; i < reading->files.count; i++) {
@@ -100,7 +118,9 @@ static bool load_profile(struct reading *reading, struct command_options *option
     message_print("warning: no task awaited anything, so --metric=await shows nothing");
   }
   warn_of_unused_names(&reading->profile, &options->report.ownership);
-  return fit_to_options(&reading->profile, options, "the profile");
+  return fit_to_options(&reading->profile, options, "the profile") &&
+         (!what_if_is_asked(&options->report.what_if) ||
+          predict(&reading->profile, &options->report));
 }
 
 static bool make_comparable(struct reading *reading) {

@@ -1,6 +1,5 @@
 target_sources(profpython_report PRIVATE
   blame.c
-  cores.c
   extent.c
   findings.c
   gil.c

@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "profiler/report/analysis/cores.h"
+
 bool study_build(struct study *study, const struct profile *profile) {
   const struct history *history = &profile->history;
   *study = (struct study){
@@ -18,8 +20,7 @@ bool study_build(struct study *study, const struct profile *profile) {
   study->places = places_find(profile, &study->code, &study->roles);
   study->bins = calloc((size_t)study->bin_count + 1, sizeof(*study->bins));
   return study->launches != NULL && study->places != NULL && study->bins != NULL &&
-         workers_find(study) &&
-         cores_count(profile, study->workers.processes, &study->workers.cores) &&
+         workers_find(study) && cores_count(profile, &study->roles, &study->workers.cores) &&
          thread_intervals_find(study) && time_bins_count(study);
 }
 

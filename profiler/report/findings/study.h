@@ -142,11 +142,6 @@ bool time_bins_count(struct study *study);
 /* A part of workers_find. Makes leaders of the children that are steps of a serial program. */
 bool serial_steps_find(struct study *study);
 
-/* Gives what `workers.cores` holds. `participants` are by process, or NULL. False if memory ran
- * out. */
-bool cores_count(const struct profile *profile, const struct participant *participants,
-                 double *cores);
-
 /* On a core, or waiting for one. */
 static inline bool span_is_running(const struct history_span *span) {
   return span->activity == ACTIVITY_UNKNOWN ? span->cpu_share > 0

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "profiler/containers/array.h"
+#include "profiler/report/analysis/cores.h"
 #include "profiler/report/graph/builder.h"
 
 void builder_link(struct builder *builder, struct link link) {
@@ -34,10 +35,10 @@ bool graph_build(struct graph *graph, const struct profile *profile, const struc
                           .places = places,
                           .elapsed_us = profile_elapsed_us(profile)};
   struct builder builder = {.graph = graph, .origin_unix_us = profile_start_unix_us(profile)};
-  bool is_done = lanes_find(&builder) && pools_find(&builder) && nodes_lay_out(&builder) &&
-                 task_links_find(&builder) && thread_links_find(&builder) && !builder.has_failed &&
-                 edges_resolve(&builder) && locks_find_holders(&builder) &&
-                 gil_find_holders(&builder);
+  bool is_done = cores_count(profile, roles, &graph->cores) && lanes_find(&builder) &&
+                 pools_find(&builder) && nodes_lay_out(&builder) && task_links_find(&builder) &&
+                 thread_links_find(&builder) && !builder.has_failed && edges_resolve(&builder) &&
+                 locks_find_holders(&builder) && gil_find_holders(&builder);
   free(builder.thread_lanes);
   free(builder.process_lanes);
   free(builder.next_siblings);

@@ -105,6 +105,7 @@ struct graph {
   bool *has_known_holders;
   uint32_t last_lane; /* The id of the one whose end is the run's, or 0 if there are no lanes. */
   uint64_t elapsed_us;
+  double cores; /* That it could use: at least 1, and infinite if the profile does not say. */
 };
 
 /* Borrows all three. Free the graph even if memory ran out, which gives false. */

@@ -4,10 +4,10 @@
 #include <math.h>
 
 #include "profiler/model/bytes.h"
+#include "profiler/report/analysis/cores.h"
 #include "profiler/report/analysis/program.h"
 #include "profiler/report/diff/matching.h"
 #include "profiler/report/findings/findings.h"
-#include "profiler/report/findings/study.h"
 #include "profiler/report/html/page.h"
 #include "profiler/report/html/profile_data.h"
 #include "profiler/report/json_text.h"

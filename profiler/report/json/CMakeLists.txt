@@ -1,5 +1,6 @@
 target_sources(profpython_report PRIVATE
   amounts.c
   fields.c
+  predictions.c
   processes.c
   threads.c)

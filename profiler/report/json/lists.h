@@ -11,4 +11,10 @@ void json_add_threads(struct buffer *output, const struct analysis *analysis);
 bool json_add_code(struct buffer *output, const struct analysis *analysis, enum totals_unit unit);
 bool json_add_labels(struct buffer *output, const struct analysis *analysis);
 
+/* False if memory ran out. */
+bool json_add_critical_path(struct buffer *output, const struct analysis *analysis);
+
+/* Adds nothing without --what-if. */
+void json_add_prediction(struct buffer *output, const struct analysis *analysis);
+
 #endif

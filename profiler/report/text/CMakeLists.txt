@@ -7,7 +7,9 @@ target_sources(profpython_report PRIVATE
   lines_view.c
   missed_pythons.c
   parts.c
+  path_view.c
   phrases.c
+  prediction_view.c
   processes_view.c
   screen.c
   stacks_view.c

@@ -20,6 +20,7 @@ struct summary {
   struct findings findings;
   struct label_totals labels;
   struct hot_spots functions;
+  bool is_hottest_off_path; /* The first of `functions` hardly adds to the elapsed time. */
   struct hot_spots lines;
   struct library_calls calls;
   struct hot_spots waits;

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "profiler/report/analysis/label_lines.h"
+#include "profiler/report/prediction/path_rows.h"
 #include "profiler/report/text/phrases.h"
 #include "profiler/report/text/summary.h"
 
@@ -10,6 +11,8 @@ enum {
   HELD_SHARE_DIVISOR = 50,
   CALL_SHARE_DIVISOR = 10,
   SAME_CALL_PERCENT = 75,
+  PATH_SHARE_DIVISOR = 20,
+  LEAST_OFF_PATH_US = 100000,
 };
 
 typedef bool spot_test(const struct summary *summary, const struct hot_spot *spot);
@@ -102,6 +105,31 @@ static bool find_spots(struct summary *summary) {
           hot_spots_find(analysis, TOTALS_BY_LINE, MEASURE_LIVE, &summary->leaks));
 }
 
+/* Only a function with a good share of the CPU time of a parallel run is worth the remark. False if
+ * memory ran out. */
+static bool check_path(struct summary *summary) {
+  const struct analysis *analysis = summary->analysis;
+  const struct hot_spot *hottest = summary->functions.items;
+  if (analysis->measure != MEASURE_CPU || summary->functions.count == 0 ||
+      hottest->kind != OWNER_USER ||
+      analysis->profile->waits.count + analysis->profile->tasks.count == 0 ||
+      hottest->amount < analysis->totals.elapsed_us / CALL_SHARE_DIVISOR ||
+      hottest->amount < LEAST_OFF_PATH_US) {
+    return true;
+  }
+  struct path_rows rows;
+  bool is_done = path_rows_find(analysis, TOTALS_BY_FUNCTION, &rows);
+  uint64_t on_path_us = 0;
+  for (size_t i = 0; i < rows.count; i++) {
+    on_path_us += rows.items[i].function == hottest->function ? rows.items[i].time_us : 0;
+  }
+  summary->is_hottest_off_path = rows.count > 0 &&
+                                 on_path_us < analysis->totals.elapsed_us / PATH_SHARE_DIVISOR &&
+                                 on_path_us < hottest->amount / CALL_SHARE_DIVISOR;
+  free(rows.items);
+  return is_done;
+}
+
 bool summary_gather(struct summary *summary, const struct analysis *analysis) {
   uint64_t runnable_us = analysis->totals.time.cpu_us + analysis->sums.of[MEASURE_CORE_WAIT];
   *summary = (struct summary){
@@ -122,7 +150,7 @@ bool summary_gather(struct summary *summary, const struct analysis *analysis) {
   keep_wanted(summary, is_holder, &summary->holders);
   keep_wanted(summary, is_leak, &summary->leaks);
   return measure_is_in_bytes(analysis->measure) ||
-         findings_find_for_report(analysis, &summary->findings);
+         (check_path(summary) && findings_find_for_report(analysis, &summary->findings));
 }
 
 void summary_free(struct summary *summary) {

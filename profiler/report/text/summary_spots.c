@@ -112,6 +112,14 @@ void summary_write_functions(const struct summary *summary, size_t row_count,
                      phrase_measure(analysis->measure));
   write_rows(analysis, &summary->functions, row_count, TABLE_OF(function_columns), add_function,
              screen);
+  if (summary->is_hottest_off_path) {
+    const struct hot_spot *hottest = &summary->functions.items[0];
+    struct buffer text = {0};
+    phrase_function(&text, analysis, hottest->function, hottest->kind);
+    buffer_add_text(&text, " is not on the critical path; --view=path shows what is.");
+    screen_move_to(screen, 2);
+    screen_paragraph(screen, STYLE_WARNING, &text);
+  }
 }
 
 void summary_write_lines(const struct summary *summary, size_t row_count, struct screen *screen) {

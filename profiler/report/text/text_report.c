@@ -18,6 +18,7 @@ static const struct {
     [REPORT_VIEW_LABELS] = {labels_view_write, 1000},
     [REPORT_VIEW_STACKS] = {stacks_view_write, 1000},
     [REPORT_VIEW_FINDINGS] = {findings_view_write, 100},
+    [REPORT_VIEW_PATH] = {path_view_write, 160},
 };
 
 bool text_report_write(const struct profile *profile, const struct report_options *options,
@@ -33,7 +34,10 @@ bool text_report_write(const struct profile *profile, const struct report_option
   bool is_done = analysis_build(&analysis, profile, options);
   if (is_done) {
     view_write_title(&analysis, &screen);
-    is_done = views[options->view].write(&analysis, &screen);
+    bool has_question = what_if_is_asked(&options->what_if);
+    bool has_view = !has_question || options->view != REPORT_VIEW_SUMMARY;
+    is_done = (!has_view || views[options->view].write(&analysis, &screen)) &&
+              (!has_question || prediction_view_write(&analysis, &screen));
   }
   analysis_free(&analysis);
   return is_done && !output->has_failed;

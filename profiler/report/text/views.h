@@ -14,6 +14,8 @@ bool threads_view_write(const struct analysis *analysis, struct screen *screen);
 bool labels_view_write(const struct analysis *analysis, struct screen *screen);
 bool stacks_view_write(const struct analysis *analysis, struct screen *screen);
 bool findings_view_write(const struct analysis *analysis, struct screen *screen);
+bool path_view_write(const struct analysis *analysis, struct screen *screen);
+bool prediction_view_write(const struct analysis *analysis, struct screen *screen);
 
 /* Wall time, CPU time, cores and memory. */
 void view_write_title(const struct analysis *analysis, struct screen *screen);

@@ -1,9 +1,8 @@
-/* Counts the cores that the run could use, over all its hosts. */
+#include "profiler/report/analysis/cores.h"
+
 #include <limits.h>
 #include <math.h>
 #include <stdlib.h>
-
-#include "profiler/report/findings/study.h"
 
 #define MILLICORES_PER_CORE 1000.0
 
@@ -17,14 +16,18 @@ struct host {
   double quota;
 };
 
+static bool is_worker(const struct roles *roles, uint32_t process) {
+  return !roles->processes[process].is_main && !roles->processes[process].is_helper;
+}
+
 /* Workers are often pinned to fewer cores than their leader may use. */
-static bool workers_decide(const struct profile *profile, const struct participant *participants) {
-  double workers_us = 0;
-  double others_us = 0;
-  for (uint32_t id = 1; participants != NULL && id <= profile->process_count; id++) {
-    const struct participant *participant = &participants[id];
-    workers_us += participant->role == ROLE_WORKER ? participant->statistics.cpu_us : 0;
-    others_us += participant->role == ROLE_LEADER ? participant->statistics.cpu_us : 0;
+static bool workers_decide(const struct profile *profile, const struct roles *roles) {
+  uint64_t workers_us = 0;
+  uint64_t others_us = 0;
+  for (uint32_t id = 1; id <= profile->process_count; id++) {
+    const struct profile_process *process = profile_process(profile, id);
+    workers_us += is_worker(roles, id) && process->core_mask != 0 ? process->time.cpu_us : 0;
+    others_us += roles->processes[id].is_main ? process->time.cpu_us : 0;
   }
   return workers_us > others_us;
 }
@@ -34,24 +37,24 @@ static double count_on_host(const struct host *host) {
   for (size_t core = 0; core < sizeof(host->mask) * CHAR_BIT; core++) {
     count += ((unsigned)host->mask[core / CHAR_BIT] >> (core % CHAR_BIT)) & 1U;
   }
-  return host->quota > 0 ? lesser(count, host->quota) : count;
+  return host->quota > 0 ? fmin(count, host->quota) : count;
 }
 
 static uint32_t find_host(const struct intern_table *names, const struct profile_run *run) {
   return intern_table_find(names, &run->host, sizeof(run->host));
 }
 
-static double count_on_hosts(const struct profile *profile, const struct participant *participants,
+static double count_on_hosts(const struct profile *profile, const struct roles *roles,
                              const struct intern_table *names, struct host *hosts) {
-  bool takes_only_workers = workers_decide(profile, participants);
+  bool takes_only_workers = roles != NULL && workers_decide(profile, roles);
   for (size_t i = 0; i < profile->run_count; i++) {
     struct host *host = &hosts[find_host(names, &profile->runs[i])];
     host->quota =
-        greater(host->quota, (double)profile->runs[i].quota_millicores / MILLICORES_PER_CORE);
+        fmax(host->quota, (double)profile->runs[i].quota_millicores / MILLICORES_PER_CORE);
   }
   for (uint32_t id = 1; id <= profile->process_count; id++) {
     const struct profile_process *process = profile_process(profile, id);
-    if (takes_only_workers && participants[id].role != ROLE_WORKER) {
+    if (takes_only_workers && !is_worker(roles, id)) {
       continue;
     }
     struct host *host = &hosts[find_host(names, &profile->runs[process->run])];
@@ -64,11 +67,10 @@ static double count_on_hosts(const struct profile *profile, const struct partici
   for (uint32_t id = 1; id <= names->count; id++) {
     count += count_on_host(&hosts[id]);
   }
-  return count > 0 ? greater(count, 1) : INFINITY;
+  return count > 0 ? fmax(count, 1) : INFINITY;
 }
 
-bool cores_count(const struct profile *profile, const struct participant *participants,
-                 double *cores) {
+bool cores_count(const struct profile *profile, const struct roles *roles, double *cores) {
   struct intern_table names = {0};
   bool is_done = true;
   for (size_t i = 0; is_done && i < profile->run_count; i++) {
@@ -79,7 +81,7 @@ bool cores_count(const struct profile *profile, const struct participant *partic
     struct host *hosts = calloc((size_t)names.count + 1, sizeof(*hosts));
     is_done = hosts != NULL;
     if (is_done) {
-      *cores = count_on_hosts(profile, participants, &names, hosts);
+      *cores = count_on_hosts(profile, roles, &names, hosts);
     }
     free(hosts);
   }
