@@ -16,9 +16,9 @@ struct allowance {
 };
 
 static const struct allowance allowances[RECORD_CLASS_COUNT] = {
-    [RECORDS_OF_WAITS] = {.price_us = US_PER_S / 50, .burst = 2000},
+    [RECORDS_OF_WAITS] = {.price_us = US_PER_S / 20, .burst = 2000},
     [RECORDS_OF_IDLING] = {.price_us = US_PER_S / 2, .burst = 100},
-    [RECORDS_OF_RELEASES] = {.price_us = US_PER_S / 50, .burst = 2000},
+    [RECORDS_OF_RELEASES] = {.price_us = US_PER_S / 20, .burst = 2000},
 };
 
 /* It grows with the square of the debt: gently, yet far. */

@@ -64,6 +64,7 @@ bool wait_writer_add(struct program *program, struct translator *translator,
   struct timeline *timeline = program_find_thread(program, seen->wait.thread);
   uint32_t context = 0;
   if (timeline == NULL || !is_plausible(seen) ||
+      !profile_writer_claim(program->catalog->writer, seen->wait.weight_us) ||
       !translator_intern_context(translator, seen->context, &context)) {
     return false;
   }

@@ -77,13 +77,17 @@ static size_t count_releases_until(const struct wait_loader *loader, uint64_t ke
   return low;
 }
 
-/* The last release of its key up to this time, if that is inside the wait and another thread's. */
+/* The last release of its key up to this time, if that is inside the wait and another thread's.
+ * Releases can be left out, so it must not contradict a waker that the writer knew. */
 static const struct loaded_release *
 find_release(const struct wait_loader *loader, const struct profile_wait *wait, uint64_t unix_us) {
   size_t count = count_releases_until(loader, wait->key, unix_us);
   const struct loaded_release *last = count > 0 ? &loader->releases[count - 1] : NULL;
   bool is_inside = last != NULL && last->key == wait->key && last->unix_us >= wait->start_unix_us;
-  return is_inside && last->thread != wait->thread ? last : NULL;
+  return is_inside && last->thread != wait->thread &&
+                 (wait->ender.tid == 0 || wait->ender.tid == last->tid)
+             ? last
+             : NULL;
 }
 
 static void join_release(const struct wait_loader *loader, struct profile_wait *wait) {

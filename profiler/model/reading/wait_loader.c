@@ -108,6 +108,7 @@ static enum profile_error add_release(struct run_loader *run, const struct recor
       .unix_us = unix_us_of(run, record->time_us),
       .held_since_unix_us = has_hold ? unix_us_of(run, record->held_since_us) : 0,
       .thread = thread,
+      .tid = profile_thread(run->profile, thread)->native_id,
       .stack = context.stack,
   };
   return PROFILE_OK;

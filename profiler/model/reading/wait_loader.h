@@ -21,6 +21,7 @@ struct loaded_release {
   uint64_t unix_us;
   uint64_t held_since_unix_us;
   uint32_t thread;
+  uint32_t tid;
   uint32_t stack;
 };
 

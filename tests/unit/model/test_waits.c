@@ -92,6 +92,24 @@ static void the_only_child_that_could_end_a_wait_has_ended_it(void **state) {
   profile_free(&profile);
 }
 
+static void a_release_does_not_overrule_the_waker_that_the_writer_knew(void **state) {
+  (void)state;
+  struct draft draft = begin();
+  DRAFT_ADD(&draft, RECORD_WAIT,
+            .wait = {.thread = 1,
+                     .target = 1,
+                     .key = KEY,
+                     .began_us = 100,
+                     .ended_us = 200,
+                     .outcome = WAIT_SATISFIED,
+                     .other_pid = 30,
+                     .other_tid = 31});
+  DRAFT_ADD(&draft, RECORD_RELEASE, .release = {2, 0, KEY, 140, 90});
+  struct profile profile = finish(&draft);
+  assert_int_equal(profile.waits.items[0].ender.thread, 3);
+  profile_free(&profile);
+}
+
 static void an_open_wait_has_its_last_blockers_and_lasts_to_the_end(void **state) {
   (void)state;
   struct draft draft = begin();
@@ -136,6 +154,7 @@ int main(void) {
       cmocka_unit_test(the_last_release_inside_a_wait_has_ended_it),
       cmocka_unit_test(a_release_with_an_alias_ends_a_wait_for_the_other_key),
       cmocka_unit_test(the_only_child_that_could_end_a_wait_has_ended_it),
+      cmocka_unit_test(a_release_does_not_overrule_the_waker_that_the_writer_knew),
       cmocka_unit_test(an_open_wait_has_its_last_blockers_and_lasts_to_the_end),
       cmocka_unit_test(too_many_waits_are_thinned_and_keep_their_sum),
   };
