@@ -8,10 +8,27 @@ import msgpack
 HEADER, FUNCTION, STACK, PROCESS, THREAD, SAMPLES, USAGE, CONTEXT = 0, 3, 4, 5, 6, 7, 9, 17
 WAIT_TARGET, WAIT, RELEASE, BLOCKERS, KEY_ALIASES = 42, 43, 44, 45, 53
 US_PER_S = 1e6
-TARGET_KINDS = (
-    "unknown lock semaphore condition event queue future thread child pipe local_socket remote "
-    "clients file_lock gil sleep file terminal barrier"
-).split()
+TARGET_KINDS = [
+    "unknown",
+    "lock",
+    "semaphore",
+    "condition",
+    "event",
+    "queue",
+    "future",
+    "thread",
+    "child",
+    "pipe",
+    "local_socket",
+    "remote",
+    "clients",
+    "file_lock",
+    "gil",
+    "sleep",
+    "file",
+    "terminal",
+    "barrier",
+]
 OUTCOMES = ("open", "satisfied", "timed_out", "interrupted", "unknown")
 
 

@@ -111,3 +111,7 @@ def test_a_thread_that_keeps_the_gil_is_named(runner):
 
     wait_until(is_named, "the holder of the GIL")
     process.finish().succeeded()
+
+
+def test_locks_behave_as_under_python(runner):
+    runner.same_as_stock(program("lock_behaviour"))

@@ -9,7 +9,7 @@
 
 /* A call that has ended has not returned to its caller yet, so what it waited on is still there. */
 static bool read_memory(const struct wait_call *call, void *copy, uintptr_t address, size_t size) {
-  if (!call->has_ended) {
+  if (!call->has_ended || address == 0) {
     return safe_memory_read(copy, address, size);
   }
   memcpy(copy, (const void *)address, size);

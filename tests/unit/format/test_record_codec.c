@@ -157,7 +157,7 @@ static void missing_fields_are_zero_and_further_ones_are_skipped(void **state) {
 
 static void unknown_type_is_skipped_whole(void **state) {
   (void)state;
-  assert_int_equal(record_decode(BYTES("\x93\x30\x01\xc4\x01z"), &decoded), RECORD_OK);
+  assert_int_equal(record_decode(BYTES("\x93\x7e\x01\xc4\x01z"), &decoded), RECORD_OK);
   assert_int_equal(decoded.record.type, RECORD_UNKNOWN);
   assert_int_equal(decoded.size_bytes, 6);
 }
