@@ -75,6 +75,13 @@ void runtime_before_exec(void);
 void runtime_after_failed_exec(void); /* Keeps errno. */
 void runtime_before_exit(void);
 
+/* Whether the caller is sampled, Python still runs, and the program has not confined itself. */
+bool runtime_can_read_caller(void);
+
+/* Notes where the caller is about to send a signal to `pid`, which is 0 for its own process, or to
+ * exit, if `signal` is 0. May run in a signal handler, and after vfork. */
+void runtime_note_end_call(uint32_t pid, uint32_t signal);
+
 /* Call it before runtime_before_exit, where the status is known. */
 void runtime_note_exit_status(uint32_t status);
 

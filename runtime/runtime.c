@@ -467,6 +467,23 @@ void runtime_after_failed_exec(void) {
   errno = error;
 }
 
+bool runtime_can_read_caller(void) {
+  return own_thread != NULL && !is_confined && own_state() != NULL && !python_build_has_shut_down();
+}
+
+void runtime_note_end_call(uint32_t pid, uint32_t signal) {
+  struct runtime_state *state = runtime_can_read_caller() ? enter() : NULL;
+  if (state == NULL) {
+    return;
+  }
+  struct record_end_call call = {.time_us = clock_monotonic_us(), .pid = pid, .signal = signal};
+  event_source_end_process(&state->sink, own_thread, call, &state->sampler.polls.stack);
+  if (signal != 0) {
+    sampler_secure_outbox(&state->sampler);
+  }
+  leave(state);
+}
+
 void runtime_note_exit_status(uint32_t status) {
   struct runtime_state *state = own_state();
   if (state != NULL) {

@@ -117,6 +117,7 @@ enum record_type {
   RECORD_PAUSE = 75,
   RECORD_HANDOVER = 76,
   RECORD_MAKE_ROOM = 77,
+  RECORD_END_CALL = 78,
   RECORD_MARK = 95,
   RECORD_GIVEN_SOURCE = 96,
   RECORD_LIBRARY = 90,
@@ -186,6 +187,9 @@ enum event_kind {
   /* Of the run: only helpers are left, so the profile is whole even if it stops here. */
   EVENT_WORK_ENDED = 10,
   EVENT_EXITED = 15, /* Of a process. `value` is its exit status. */
+  /* Of a process: in `context` it sent the signal `value` to the pid `id`, or to itself if that
+   * is 0. If `value` is 0, it called exit. */
+  EVENT_END_CALL = 16,
   /* Of a process: it is about to handle SIGINT or SIGTERM, which `value` says. */
   EVENT_INTERRUPTED = 30,
   /* Of a process: it has been found stopped by a signal or a debugger, or found to run again. */
@@ -395,6 +399,14 @@ struct record_pause {
 
 struct record_handover {
   uint64_t time_us;
+  struct record_context context;
+};
+
+/* A call that may end a process: exit, or the sending of a signal. */
+struct record_end_call {
+  uint64_t time_us;
+  uint64_t pid;    /* Of that process, or 0 for the caller's own. */
+  uint64_t signal; /* 0 for an exit. */
   struct record_context context;
 };
 
@@ -651,6 +663,7 @@ struct record {
     struct record_suspended suspended;
     struct record_pause pause;
     struct record_handover handover;
+    struct record_end_call end_call;
     struct record_cores cores;
     struct record_thread_end thread_end;
     struct record_usage usage;

@@ -118,6 +118,8 @@ static const struct record_schema schemas[] = {
     [RECORD_MAKE_ROOM] = {.is_defined = true},
     [RECORD_PAUSE] = SCHEMA(FIELD(pause.time_us), FIELD(pause.is_paused), FIELD(pause.wants_flush)),
     [RECORD_HANDOVER] = SCHEMA(FIELD(handover.time_us), CONTEXT_FIELDS(handover.context)),
+    [RECORD_END_CALL] = SCHEMA(FIELD(end_call.time_us), FIELD(end_call.pid), FIELD(end_call.signal),
+                               CONTEXT_FIELDS(end_call.context)),
     [RECORD_MARK] = SCHEMA(FIELD(mark.time_us)),
     [RECORD_GIVEN_SOURCE] =
         SCHEMA(FIELD(given_source.path), FIELD(given_source.first_line), FIELD(given_source.text)),

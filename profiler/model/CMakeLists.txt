@@ -15,6 +15,7 @@ add_library(profpython_model STATIC
   profile.c
   profile_error.c
   reading/code_loader.c
+  reading/end_call_loader.c
   reading/event_loader.c
   reading/format_1.c
   reading/joined_reader.c

@@ -68,6 +68,14 @@ struct profile_run {
   bool is_complete;
 };
 
+/* The call of exit, or the sending of a signal, that ended a process. Zeroed if there was none in
+ * the run, or if the interpreter had shut down by then. */
+struct end_call {
+  uint32_t caller; /* A process: the same one, or another. */
+  uint32_t stack;
+  uint32_t label; /* The calling thread's own. */
+};
+
 struct profile_process {
   uint32_t run; /* An index into `runs`. */
   uint32_t parent;
@@ -82,6 +90,7 @@ struct profile_process {
   uint32_t blocker;
   bool has_exit_status;
   uint32_t exit_status;
+  struct end_call end_call;
   uint32_t core_mask;     /* A text, with a bit for each core that it may use. 0 if unknown. */
   uint32_t start_stack;   /* Where its parent started it, or 0. */
   uint32_t request_stack; /* Where a fork server was asked for it, or 0. */

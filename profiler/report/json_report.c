@@ -6,6 +6,7 @@
 #include "profiler/report/findings/findings.h"
 #include "profiler/report/json/fields.h"
 #include "profiler/report/json/lists.h"
+#include "profiler/report/text/hang_story.h"
 
 enum {
   JSON_REPORT_VERSION = 1
@@ -78,10 +79,10 @@ static void add_losses(struct buffer *output, const struct profile *profile) {
   buffer_add_text(output, "]");
 }
 
-static void add_finding(struct buffer *output, const struct profile *profile,
+static void add_finding(struct buffer *output, const struct profile *profile, const char *kind,
                         const struct finding *finding) {
   json_begin_item(output, "kind");
-  json_add_string(output, record_text(finding_kind_name(finding->kind)));
+  json_add_string(output, record_text(kind));
   json_string_field(output, "text", buffer_bytes(&finding->text));
   json_seconds_field(output, "seconds", finding->cost_us);
   if (finding->function != 0) {
@@ -99,12 +100,26 @@ static void add_finding(struct buffer *output, const struct profile *profile,
   buffer_add_text(output, "]}");
 }
 
+static void add_hang(struct buffer *output, const struct analysis *analysis,
+                     const struct hang *hang) {
+  const struct profile *profile = analysis->profile;
+  struct finding finding = hang_as_finding(profile, hang);
+  hang_story_add_paragraph(&finding.text, analysis, hang);
+  add_finding(output, profile, hang_kind_name(hang), &finding);
+  output->has_failed |= finding.text.has_failed;
+  buffer_free(&finding.text);
+}
+
 static bool add_findings(struct buffer *output, const struct analysis *analysis) {
   struct findings findings;
   bool is_done = findings_find_for_report(analysis, &findings);
   json_begin_list(output, "findings");
+  for (size_t i = 0; i < findings.hangs.count; i++) {
+    add_hang(output, analysis, &findings.hangs.items[i]);
+  }
   for (size_t i = 0; i < findings.count; i++) {
-    add_finding(output, analysis->profile, &findings.items[i]);
+    const struct finding *finding = &findings.items[i];
+    add_finding(output, analysis->profile, finding_kind_name(finding->kind), finding);
   }
   buffer_add_text(output, "]");
   findings_free(&findings);

@@ -77,6 +77,17 @@ void event_source_cross(struct sink *sink, struct sampled_thread *thread, enum b
   thread_account_cross(&thread->account, boundary);
 }
 
+void event_source_end_process(struct sink *sink, const struct sampled_thread *thread,
+                              struct record_end_call call, struct raw_stack *stack) {
+  sink_drain(sink);
+  walk_caller(thread, stack);
+  struct context context = stream_intern(sink->stream, stack);
+  if (context.stack > STACK_NATIVE_THREAD && context.stack != STACK_NONE) {
+    call.context = context_to_record(context);
+  }
+  outbox_add(&sink->stream->outbox, &(struct record){.type = RECORD_END_CALL, .end_call = call});
+}
+
 void event_source_end_thread(struct sink *sink, struct sampled_thread *thread,
                              struct clock_reading now) {
   struct observation last = observe_caller(thread, now);

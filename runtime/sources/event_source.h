@@ -1,5 +1,5 @@
-/* A thread observes itself at events that it causes: it starts a child, crosses a boundary, or
- * ends. */
+/* A thread observes itself at events that it causes: it starts a child, crosses a boundary, ends
+ * a process, or ends. */
 #ifndef PROFPYTHON_SOURCES_EVENT_SOURCE_H
 #define PROFPYTHON_SOURCES_EVENT_SOURCE_H
 
@@ -17,9 +17,11 @@ void event_source_release(struct observation_queue *queue, struct sampled_thread
 /* It needs no lock either. */
 void event_source_add_aliases(struct observation_queue *queue, const struct seen_aliases *aliases);
 
-/* These two need the sink's lock. `stack` is room for a walk. */
+/* These three need the sink's lock. `stack` is room for a walk. */
 void event_source_cross(struct sink *sink, struct sampled_thread *thread, enum boundary boundary,
                         struct clock_reading now, struct raw_stack *stack);
+void event_source_end_process(struct sink *sink, const struct sampled_thread *thread,
+                              struct record_end_call call, struct raw_stack *stack);
 void event_source_end_thread(struct sink *sink, struct sampled_thread *thread,
                              struct clock_reading now);
 

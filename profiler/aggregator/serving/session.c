@@ -209,6 +209,25 @@ static bool take_wait(struct session *session, struct record_pipe_wait seen) {
          wait_watch_take(session->waits, session->process, session->shares_pids, &seen);
 }
 
+static bool take_end_call(struct session *session, const struct record_end_call *call) {
+  struct program *program = &session->process->program;
+  uint32_t context = 0;
+  if (call->pid > UINT32_MAX || call->signal > MAX_SIGNAL ||
+      !translator_intern_context(&session->translator, call->context, &context)) {
+    return false;
+  }
+  if (call->pid == 0 || session->shares_pids) {
+    struct record_event event = {.kind = EVENT_END_CALL,
+                                 .time_us = call->time_us,
+                                 .process = program->id,
+                                 .context = context,
+                                 .value = call->signal,
+                                 .id = call->pid};
+    profile_writer_add_event(program->catalog->writer, event);
+  }
+  return true;
+}
+
 static bool take_loss(struct session *session, const struct record_loss *loss) {
   if (loss->cause >= LOSS_CAUSE_COUNT) {
     return false;
@@ -255,6 +274,8 @@ bool session_take(struct session *session, const struct record *record) {
       return take_child(session, &record->child);
     case RECORD_HANDOVER:
       return take_handover(session, &record->handover);
+    case RECORD_END_CALL:
+      return take_end_call(session, &record->end_call);
     case RECORD_SITE:
       return take_site(session, &record->site);
     case RECORD_HEAP:

@@ -107,6 +107,7 @@ static const struct {
     [EVENT_LOSS] = {add_loss, false},
     [EVENT_WORK_ENDED] = {add_work_end, false},
     [EVENT_EXITED] = {add_exit, true},
+    [EVENT_END_CALL] = {end_call_loader_add, true},
     [EVENT_INTERRUPTED] = {add_interruption, true},
     [EVENT_STOPPED] = {add_stop, true},
     [EVENT_CONTINUED] = {add_stop, true},

@@ -225,6 +225,9 @@ enum profile_error run_loader_finish(struct run_loader *loader, bool is_complete
     error = last_stack_loader_finish(loader);
   }
   if (error == PROFILE_OK) {
+    error = end_call_loader_finish(loader);
+  }
+  if (error == PROFILE_OK) {
     error = add_unseen_time(loader);
   }
   if (error == PROFILE_OK) {

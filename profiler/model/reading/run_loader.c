@@ -277,6 +277,7 @@ void run_loader_free(struct run_loader *loader) {
   masker_free(&loader->masker);
   code_loader_free(&loader->code);
   label_loader_free(&loader->labels);
+  free(loader->end_calls.calls);
   wait_loader_free(&loader->waits);
   task_loader_free(&loader->tasks);
   last_stack_loader_free(&loader->last_stacks);

@@ -3,6 +3,7 @@
 #ifndef PROFPYTHON_MODEL_READING_RUN_LOADER_H
 #define PROFPYTHON_MODEL_READING_RUN_LOADER_H
 
+#include "profiler/model/reading/end_call_loader.h"
 #include "profiler/model/reading/label_loader.h"
 #include "profiler/model/reading/last_stack_loader.h"
 #include "profiler/model/reading/memory_loader.h"
@@ -18,6 +19,7 @@ struct run_loader {
   struct code_loader code;
   struct sample_loader samples;
   struct label_loader labels;
+  struct end_call_loader end_calls;
   struct last_stack_loader last_stacks;
   struct memory_loader memory;
   struct wait_loader waits;

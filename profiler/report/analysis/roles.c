@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "profiler/model/bytes.h"
 #include "profiler/report/analysis/program.h"
 #include "profiler/report/analysis/task_names.h"
 #include "profiler/report/buffer.h"
@@ -168,6 +169,12 @@ struct record_bytes roles_name(const struct roles *roles, uint32_t role) {
   struct record_bytes name;
   name.data = intern_table_key(&roles->names, role, &name.size);
   return name;
+}
+
+bool roles_is_worker(const struct roles *roles, uint32_t process) {
+  const struct process_role *role = &roles->processes[process];
+  return process != 0 &&
+         (role->is_in_pool || bytes_equal(roles_name(roles, role->role), ROLE_PROCESS));
 }
 
 void roles_free(struct roles *roles) {

@@ -26,6 +26,9 @@ bool roles_assign(struct roles *roles, const struct profile *profile,
 
 struct record_bytes roles_name(const struct roles *roles, uint32_t role);
 
+/* Whether the process is a pool's worker, or a `multiprocessing.Process`. It may be 0. */
+bool roles_is_worker(const struct roles *roles, uint32_t process);
+
 void roles_free(struct roles *roles);
 
 #endif

@@ -74,12 +74,6 @@ static void add_role(struct buffer *text, const struct analysis *analysis, uint3
   buffer_add_text(text, ")");
 }
 
-static bool is_worker(const struct analysis *analysis, uint32_t process) {
-  const struct process_role *role = &analysis->roles.processes[process];
-  return process != 0 &&
-         (role->is_in_pool || bytes_equal(roles_name(&analysis->roles, role->role), ROLE_PROCESS));
-}
-
 static bool is_main_thread(const struct profile *profile, uint32_t thread) {
   return profile_process(profile, profile_thread(profile, thread)->process)->first_thread == thread;
 }
@@ -100,7 +94,7 @@ void word_process(struct buffer *text, const struct analysis *analysis, uint32_t
   uint32_t pid = profile_process(analysis->profile, process)->pid;
   if (analysis->roles.processes[process].is_main) {
     buffer_add_text(text, "the main process");
-  } else if (is_worker(analysis, process)) {
+  } else if (roles_is_worker(&analysis->roles, process)) {
     buffer_format(text, "worker %" PRIu32, pid);
   } else {
     buffer_format(text, "pid %" PRIu32, pid);
@@ -149,7 +143,7 @@ static struct party_group group_parties(const struct analysis *analysis,
   for (size_t i = 0; i < cause->party_count; i++) {
     const struct wait_party *party = &cause->parties[i];
     group.process_count += i == 0 || party->pid != party[-1].pid ? 1 : 0;
-    group.are_workers &= is_worker(analysis, party->process);
+    group.are_workers &= roles_is_worker(&analysis->roles, party->process);
     group.share_role &=
         party->process != 0 && roles[party->process].role == roles[cause->parties->process].role;
   }

@@ -93,8 +93,28 @@ bool findings_find(const struct profile *profile, struct findings *findings) {
 
 bool findings_find_for_report(const struct analysis *analysis, struct findings *findings) {
   *findings = (struct findings){0};
-  return analysis->options->process != PROFILE_ALL_PROCESSES ||
-         findings_find(analysis->profile, findings);
+  struct hangs hangs;
+  bool is_done = hangs_find(analysis, &hangs);
+  if (is_done && analysis->options->process == PROFILE_ALL_PROCESSES &&
+      !hangs_dominate(&hangs, analysis->profile)) {
+    is_done = findings_find(analysis->profile, findings);
+  }
+  findings->hangs = hangs;
+  return is_done;
+}
+
+struct finding hang_as_finding(const struct profile *profile, const struct hang *hang) {
+  uint64_t origin_unix_us = profile_origin_unix_us(profile);
+  uint32_t frame = hang_frame(hang);
+  return (struct finding){
+      .cost_us = hang->until_unix_us - hang->since_unix_us,
+      .function = frame != 0 ? profile_stack(profile, frame)->function : 0,
+      .line = frame != 0 ? profile_stack(profile, frame)->line : 0,
+      .since_us = hang->since_unix_us > origin_unix_us ? hang->since_unix_us - origin_unix_us : 0,
+      .until_us = hang->until_unix_us > origin_unix_us ? hang->until_unix_us - origin_unix_us : 0,
+      .processes = hang->processes,
+      .process_count = hang->process_count,
+  };
 }
 
 const char *finding_kind_name(enum finding_kind kind) {
@@ -110,5 +130,6 @@ void findings_free(struct findings *findings) {
     buffer_free(&findings->items[i].text);
     free(findings->items[i].processes);
   }
+  hangs_free(&findings->hangs);
   *findings = (struct findings){0};
 }

@@ -5,6 +5,7 @@
 
 #include "profiler/report/analysis/analysis.h"
 #include "profiler/report/buffer.h"
+#include "profiler/report/hangs/hangs.h"
 
 enum finding_kind {
   FINDING_WORKER_STARTUP,
@@ -33,14 +34,18 @@ struct finding {
 struct findings {
   struct finding items[FINDING_KIND_COUNT]; /* At most one of a kind, largest first. */
   size_t count;
+  struct hangs hangs; /* Only for a report, which shows them before the items. */
 };
 
 /* False if memory ran out. Free the findings even then. Touches no global state. */
 bool findings_find(const struct profile *profile, struct findings *findings);
 
 /* Those that a report shows. Findings are about the whole run, so a report of one process has none.
- */
+ * A run that was stuck for much of its time has only its hangs. */
 bool findings_find_for_report(const struct analysis *analysis, struct findings *findings);
+
+/* Its cost, line, time and processes, which it borrows. It has no kind and no text. */
+struct finding hang_as_finding(const struct profile *profile, const struct hang *hang);
 
 /* As the JSON report has it, such as "serial_phase". */
 const char *finding_kind_name(enum finding_kind kind);

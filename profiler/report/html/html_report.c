@@ -11,6 +11,7 @@
 #include "profiler/report/html/page.h"
 #include "profiler/report/html/profile_data.h"
 #include "profiler/report/json_text.h"
+#include "profiler/report/text/hang_story.h"
 #include "profiler/report/text/summary.h"
 #include "profiler/report/text/views.h"
 
@@ -29,13 +30,14 @@ static struct record_bytes name_program(const struct profile *profile) {
 }
 
 /* The text views' warnings, one on each line. */
-static void write_warnings(const struct analysis *analysis, struct buffer *output) {
+static void write_warnings(const struct analysis *analysis, const struct hangs *hangs,
+                           struct buffer *output) {
   struct buffer text = {0};
   struct screen screen = {.output = &text, .columns = SHRT_MAX};
   if (analysis->profile->is_cut_off) {
     buffer_add_text(&text, "The profile stops before the end of its run.\n");
   }
-  view_write_warnings(analysis, &screen);
+  view_write_warnings_beside(analysis, hangs, &screen);
   data_add_built_string(output, "warnings", &text);
 }
 
@@ -65,13 +67,9 @@ static void write_selection(const struct profile_data *data, struct buffer *outp
   buffer_add_text(output, "}");
 }
 
-static void write_finding(const struct finding *finding, struct buffer *output) {
-  data_begin_item(output);
-  data_add_string(output, "title", record_text(finding_kind_title(finding->kind)));
-  data_add_string(output, "text", buffer_bytes(&finding->text));
+/* Its cost, time and processes. */
+static void write_extent(const struct finding *finding, struct buffer *output) {
   data_add_number(output, "costUs", finding->cost_us);
-  data_add_number(output, "function", finding->function);
-  data_add_number(output, "line", finding->line);
   data_add_number(output, "sinceUs", finding->since_us);
   data_add_number(output, "untilUs", finding->until_us);
   struct buffer processes = {0};
@@ -79,7 +77,56 @@ static void write_finding(const struct finding *finding, struct buffer *output) 
     buffer_add_varint(&processes, finding->processes[i]);
   }
   data_add_packed(output, "processes", &processes);
+}
+
+static void write_finding(const struct finding *finding, struct buffer *output) {
+  data_begin_item(output);
+  data_add_string(output, "title", record_text(finding_kind_title(finding->kind)));
+  data_add_string(output, "text", buffer_bytes(&finding->text));
+  data_add_number(output, "function", finding->function);
+  data_add_number(output, "line", finding->line);
+  write_extent(finding, output);
   buffer_add_text(output, "}");
+}
+
+static void write_sentence(const struct profile *profile, const struct story_sentence *sentence,
+                           struct buffer *output) {
+  data_begin_item(output);
+  data_add_string(output, "text", buffer_bytes(&sentence->text));
+  data_add_key(output, "frames");
+  buffer_add_text(output, "[");
+  for (size_t i = HANG_MAX_FRAMES; i-- > 0;) {
+    if (sentence->place.frames[i] != 0) {
+      const struct profile_stack *frame = profile_stack(profile, sentence->place.frames[i]);
+      data_begin_item(output);
+      data_add_number(output, "function", frame->function);
+      data_add_number(output, "line", frame->line);
+      buffer_add_text(output, "}");
+    }
+  }
+  buffer_add_text(output, "]}");
+}
+
+static void write_hangs(const struct analysis *analysis, const struct hangs *hangs,
+                        struct buffer *output) {
+  data_add_key(output, "hangs");
+  buffer_add_text(output, "[");
+  for (size_t i = 0; i < hangs->count; i++) {
+    struct finding finding = hang_as_finding(analysis->profile, &hangs->items[i]);
+    struct hang_story story;
+    output->has_failed |= !hang_story_tell(analysis, &hangs->items[i], &story);
+    data_begin_item(output);
+    data_add_string(output, "title", buffer_bytes(&story.title));
+    write_extent(&finding, output);
+    data_add_key(output, "sentences");
+    buffer_add_text(output, "[");
+    for (size_t j = 0; j < story.count; j++) {
+      write_sentence(analysis->profile, &story.sentences[j], output);
+    }
+    buffer_add_text(output, "]}");
+    hang_story_free(&story);
+  }
+  buffer_add_text(output, "]");
 }
 
 static void write_findings(const struct findings *findings, struct buffer *output) {
@@ -110,7 +157,8 @@ static void write_verdicts(const struct profile *profile, const struct report_op
   struct analysis analysis;
   struct summary summary = {0};
   if (analysis_build(&analysis, profile, options) && summary_gather(&summary, &analysis)) {
-    write_warnings(&analysis, output);
+    write_warnings(&analysis, &summary.findings.hangs, output);
+    write_hangs(&analysis, &summary.findings.hangs, output);
     write_findings(&summary.findings, output);
     stack_data_write(&analysis, output);
     write_library_calls(library_calls_best(summary.calls, summary.calls.count), output);

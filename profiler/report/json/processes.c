@@ -1,6 +1,7 @@
 #include <inttypes.h>
 
 #include "profiler/model/obstacle.h"
+#include "profiler/report/hangs/hangs.h"
 #include "profiler/report/json/fields.h"
 #include "profiler/report/json/lists.h"
 
@@ -14,13 +15,14 @@ static void add_argv(struct buffer *output, struct record_bytes argv) {
   buffer_add_text(output, "]");
 }
 
-static void add_launch(struct buffer *output, const struct profile *profile, struct launch launch) {
-  if (launch.frame == 0) {
-    buffer_add_text(output, ", \"started_at\": null");
+static void add_place(struct buffer *output, const struct profile *profile, const char *name,
+                      uint32_t id) {
+  if (id == 0) {
+    buffer_format(output, ", \"%s\": null", name);
     return;
   }
-  const struct profile_stack *frame = profile_stack(profile, launch.frame);
-  buffer_add_text(output, ", \"started_at\": {\"file\": ");
+  const struct profile_stack *frame = profile_stack(profile, id);
+  buffer_format(output, ", \"%s\": {\"file\": ", name);
   json_add_string(output, profile_path(profile, profile_function(profile, frame->function)->file));
   json_number_field(output, "line", frame->line);
   buffer_add_text(output, "}");
@@ -101,7 +103,8 @@ static void add_process(struct buffer *output, const struct analysis *analysis, 
   add_exit_status(output, process);
   json_seconds_field(output, "cpu_s", process->time.cpu_us);
   json_seconds_field(output, "elapsed_s", process->end_unix_us - process->start_unix_us);
-  add_launch(output, profile, analysis->launches[id]);
+  add_place(output, profile, "started_at", analysis->launches[id].frame);
+  add_place(output, profile, "ended_at", hangs_ending_frame(analysis, id));
   add_death(output, process->memory.death);
   add_resident_memory(output, &process->memory.resident, start_unix_us);
   buffer_add_text(output, "}");

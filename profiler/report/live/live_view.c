@@ -5,6 +5,7 @@
 
 #include "profiler/model/bytes.h"
 #include "profiler/report/live/ranking.h"
+#include "profiler/report/text/hangs_view.h"
 #include "profiler/report/text/phrases.h"
 #include "profiler/report/text/table.h"
 #include "profiler/report/text/views.h"
@@ -235,6 +236,8 @@ bool live_view_write(struct live_view *view, struct buffer *output) {
   if (is_done && view->shows_stacks) {
     is_done = write_stacks(view, &screen);
   } else if (is_done) {
+    size_t taken = screen.line_count + FRAME_ROWS + (size_t)2 * LEAST_LIST_ROWS;
+    is_done = hangs_view_write(view->analysis, view->rows - smaller(taken, view->rows), &screen);
     write_lists(view, &processes, &code, &screen);
   }
   free(processes.rows);

@@ -2,6 +2,8 @@ target_sources(profpython_report PRIVATE
   deaths.c
   findings_view.c
   glyph.c
+  hang_story.c
+  hangs_view.c
   hosts.c
   labels_view.c
   lines_view.c

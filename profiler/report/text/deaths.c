@@ -3,36 +3,22 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "profiler/model/signals.h"
 #include "profiler/report/text/phrases.h"
-
-/* By Linux's numbers, as in a profile. */
-enum {
-  SIGNAL_HANG_UP = 1,
-  SIGNAL_INTERRUPT = 2,
-  SIGNAL_KILL = 9,
-  SIGNAL_BROKEN_PIPE = 13,
-  SIGNAL_TERMINATE = 15,
-};
 
 enum {
   MOST_NAMED_OTHERS = 2
 };
 
-/* Judged by the last sample of the process's main thread in the run's history. */
 static bool died_in_task(const struct analysis *analysis, uint32_t id) {
   const struct profile *profile = analysis->profile;
-  const struct history *history = &profile->history;
-  for (size_t i = history->span_count; i-- > 0;) {
-    if (history->spans[i].thread == profile_process(profile, id)->first_thread) {
-      const struct credit *credit =
-          &analysis->by_mode[analysis_credit_mode(analysis, id)].credits[history->spans[i].stack];
-      uint32_t function = credit->owner != 0 ? profile_stack(profile, credit->owner)->function : 0;
-      return credit->owner_kind >= OWNER_LIBRARY &&
-             profile_function(profile, function)->file != 0 &&
-             !frame_is_plumbing(analysis->code.functions[function].kind);
-    }
-  }
-  return false;
+  uint32_t thread = profile_process(profile, id)->first_thread;
+  uint32_t stack = thread != 0 ? profile_thread(profile, thread)->last.stack : 0;
+  const struct credit *credit =
+      &analysis->by_mode[analysis_credit_mode(analysis, id)].credits[stack];
+  uint32_t function = credit->owner != 0 ? profile_stack(profile, credit->owner)->function : 0;
+  return credit->owner_kind >= OWNER_LIBRARY && profile_function(profile, function)->file != 0 &&
+         !frame_is_plumbing(analysis->code.functions[function].kind);
 }
 
 /* A pool ends its workers with SIGTERM, a pipeline its stages with SIGPIPE, and a daemon such as
@@ -87,9 +73,20 @@ static const struct hot_spot *find_largest(const struct hot_spots *spots) {
   return largest;
 }
 
-static void add_holder(struct buffer *text, const struct analysis *analysis, uint32_t process) {
+void deaths_add_size(struct buffer *text, const struct analysis *analysis, uint32_t id) {
+  uint64_t peak_bytes = profile_process(analysis->profile, id)->memory.resident.peak.bytes;
+  if (peak_bytes > 0) {
+    buffer_add_text(text, ", having reached ");
+    phrase_bytes(text, peak_bytes);
+  }
+}
+
+void deaths_add_holding(struct buffer *text, const struct analysis *analysis, uint32_t id) {
+  if (profile_process(analysis->profile, id)->memory.stack_count == 0) {
+    return;
+  }
   struct report_options options = *analysis->options;
-  options.process = process;
+  options.process = id;
   struct analysis alone;
   struct hot_spots spots = {0};
   bool is_done = analysis_build(&alone, analysis->profile, &options) &&
@@ -114,26 +111,24 @@ static void add_death(struct buffer *text, const struct analysis *analysis, uint
   buffer_format(text, "Process %" PRIu32 " (", id);
   buffer_add(text, roles_name(&analysis->roles, analysis->roles.processes[id].role));
   buffer_format(text, ") was %s", death);
-  if (memory->resident.peak.bytes > 0) {
-    buffer_add_text(text, ", having reached ");
-    phrase_bytes(text, memory->resident.peak.bytes);
-  }
+  deaths_add_size(text, analysis, id);
   buffer_add_text(text, ".");
-  if (memory->stack_count > 0) {
-    add_holder(text, analysis, id);
-  }
+  deaths_add_holding(text, analysis, id);
 }
 
-static bool is_reported(const struct analysis *analysis, uint32_t id) {
-  return process_is_chosen(id, analysis->options->process) && deaths_is_unexpected(analysis, id);
+static bool is_reported(const struct analysis *analysis, bool skips_workers, uint32_t id) {
+  return process_is_chosen(id, analysis->options->process) &&
+         !(skips_workers && roles_is_worker(&analysis->roles, id)) &&
+         deaths_is_unexpected(analysis, id);
 }
 
-static void add_others(struct buffer *text, const struct analysis *analysis, uint32_t described) {
+static void add_others(struct buffer *text, const struct analysis *analysis, bool skips_workers,
+                       uint32_t described) {
   uint32_t count = 0;
   for (uint32_t id = 1; id <= analysis->profile->process_count; id++) {
     char death[MEMORY_DEATH_TEXT_BYTES];
-    if (id != described && is_reported(analysis, id) && ++count <= MOST_NAMED_OTHERS &&
-        deaths_describe(analysis, id, death)) {
+    if (id != described && is_reported(analysis, skips_workers, id) &&
+        ++count <= MOST_NAMED_OTHERS && deaths_describe(analysis, id, death)) {
       buffer_format(text, " Process %" PRIu32 " was %s.", id, death);
     }
   }
@@ -143,12 +138,12 @@ static void add_others(struct buffer *text, const struct analysis *analysis, uin
   }
 }
 
-void deaths_warn(const struct analysis *analysis, struct screen *screen) {
+void deaths_warn(const struct analysis *analysis, bool skips_workers, struct screen *screen) {
   const struct profile *profile = analysis->profile;
   uint32_t chosen = 0;
   for (uint32_t id = 1; id <= profile->process_count; id++) {
     const struct process_memory *memory = &profile_process(profile, id)->memory;
-    if (is_reported(analysis, id) &&
+    if (is_reported(analysis, skips_workers, id) &&
         (chosen == 0 || is_likelier_cause(memory, &profile_process(profile, chosen)->memory))) {
       chosen = id;
     }
@@ -158,6 +153,6 @@ void deaths_warn(const struct analysis *analysis, struct screen *screen) {
   }
   struct buffer text = {0};
   add_death(&text, analysis, chosen);
-  add_others(&text, analysis, chosen);
+  add_others(&text, analysis, skips_workers, chosen);
   screen_paragraph(screen, STYLE_WARNING, &text);
 }

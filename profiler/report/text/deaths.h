@@ -13,7 +13,12 @@ bool deaths_is_unexpected(const struct analysis *analysis, uint32_t id);
 bool deaths_describe(const struct analysis *analysis, uint32_t id,
                      char text[MEMORY_DEATH_TEXT_BYTES]);
 
+/* Each adds what is known of a killed process's memory, if anything: ", having reached 4.1 GB", and
+ * " It held 3.9 GB from job.py:12." */
+void deaths_add_size(struct buffer *text, const struct analysis *analysis, uint32_t id);
+void deaths_add_holding(struct buffer *text, const struct analysis *analysis, uint32_t id);
+
 /* Describes the unexpected death that most likely caused the others, and names some of those. */
-void deaths_warn(const struct analysis *analysis, struct screen *screen);
+void deaths_warn(const struct analysis *analysis, bool skips_workers, struct screen *screen);
 
 #endif

@@ -1,5 +1,6 @@
 #include "profiler/report/text/findings_view.h"
 
+#include "profiler/report/text/hangs_view.h"
 #include "profiler/report/text/phrases.h"
 #include "profiler/report/text/table.h"
 #include "profiler/report/text/views.h"
@@ -45,16 +46,17 @@ void findings_view_write_list(const struct analysis *analysis, const struct find
 bool findings_view_write(const struct analysis *analysis, struct screen *screen) {
   struct findings findings = {0};
   bool is_done = findings_find_for_report(analysis, &findings);
+  hangs_view_write_list(analysis, &findings.hangs, HANGS_VIEW_ANY_HEIGHT, screen);
   if (findings.count > 0) {
     findings_view_write_list(analysis, &findings, findings.count, screen);
-  } else {
+  } else if (findings.hangs.count == 0) {
     bool is_whole = analysis->options->process == PROFILE_ALL_PROCESSES;
     screen_end_line(screen);
     screen_sentence(screen, STYLE_PLAIN,
                     is_whole ? "Nothing was found that held the run back."
                              : "Findings are about a whole run, not one process.");
   }
-  view_write_warnings(analysis, screen);
+  view_write_warnings_beside(analysis, &findings.hangs, screen);
   findings_free(&findings);
   return is_done;
 }

@@ -3,10 +3,12 @@
 
 #include "profiler/report/stacks/stack_wording.h"
 #include "profiler/report/text/glyph.h"
+#include "profiler/report/text/hangs_view.h"
 #include "profiler/report/text/phrases.h"
 #include "profiler/report/text/views.h"
 
 enum {
+  MOST_HANG_LINES = 10, /* The stacks below give their lines. */
   STATE_INDENT = 2,
   FRAME_INDENT = 4,
   GAP = 2,
@@ -105,7 +107,8 @@ static void write_footer(const struct stack_groups *groups, struct screen *scree
 
 bool stacks_view_write(const struct analysis *analysis, struct screen *screen) {
   struct stack_groups groups;
-  bool is_done = stack_groups_build(&groups, analysis, analysis->options->shows_all_frames);
+  bool is_done = stack_groups_build(&groups, analysis, analysis->options->shows_all_frames) &&
+                 hangs_view_write(analysis, MOST_HANG_LINES, screen);
   if (is_done) {
     struct buffer time = {0};
     word_stacks_time(&time, &groups.states);

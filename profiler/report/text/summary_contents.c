@@ -149,8 +149,9 @@ bool summary_gather(struct summary *summary, const struct analysis *analysis) {
   keep_wanted(summary, is_long_wait, &summary->waits);
   keep_wanted(summary, is_holder, &summary->holders);
   keep_wanted(summary, is_leak, &summary->leaks);
-  return measure_is_in_bytes(analysis->measure) ||
-         (check_path(summary) && findings_find_for_report(analysis, &summary->findings));
+  return measure_is_in_bytes(analysis->measure)
+             ? hangs_find(analysis, &summary->findings.hangs)
+             : check_path(summary) && findings_find_for_report(analysis, &summary->findings);
 }
 
 void summary_free(struct summary *summary) {

@@ -58,8 +58,10 @@ static void write_next_command(const struct summary *summary, bool lacks_finding
   const struct report_options *options = summary->analysis->options;
   screen_write(screen, STYLE_FAINT, "More:");
   screen_write_argument(screen, record_text(REPORT_COMMAND_NAME));
-  screen_write_argument(screen, record_text(lacks_findings ? "--view=findings" : "--view=tree"));
-  if (!lacks_findings && suggested_metric(summary) != REPORT_METRIC_CPU) {
+  bool is_stuck = hangs_dominate(&summary->findings.hangs, summary->analysis->profile);
+  const char *view = is_stuck ? "--view=stacks" : "--view=tree";
+  screen_write_argument(screen, record_text(lacks_findings ? "--view=findings" : view));
+  if (!lacks_findings && !is_stuck && suggested_metric(summary) != REPORT_METRIC_CPU) {
     struct buffer option = {0};
     buffer_format(&option, "--metric=%s", report_metric_name(suggested_metric(summary)));
     write_option(screen, &option);
@@ -74,6 +76,6 @@ static void write_next_command(const struct summary *summary, bool lacks_finding
 void summary_write_footer(const struct summary *summary, bool lacks_findings,
                           struct screen *screen) {
   screen_end_line(screen);
-  view_write_warnings(summary->analysis, screen);
+  view_write_warnings_beside(summary->analysis, &summary->findings.hangs, screen);
   write_next_command(summary, lacks_findings, screen);
 }

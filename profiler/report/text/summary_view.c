@@ -2,6 +2,7 @@
  * title and the footer have theirs. A few sections of some rows each read better than many of one,
  * so the less important ones give way. */
 #include "profiler/report/text/findings_view.h"
+#include "profiler/report/text/hangs_view.h"
 #include "profiler/report/text/labels_view.h"
 #include "profiler/report/text/summary.h"
 #include "profiler/report/text/views.h"
@@ -177,7 +178,8 @@ static void share_lines(struct plan *plan) {
 
 static size_t count_footer_lines(const struct summary *summary, size_t columns) {
   size_t most = 0;
-  for (int lacks_findings = 0; lacks_findings <= (summary->findings.count > 0); lacks_findings++) {
+  bool has_findings = summary->findings.count > 0 || summary->findings.hangs.count > 1;
+  for (int lacks_findings = 0; lacks_findings <= has_findings; lacks_findings++) {
     struct buffer text = {0};
     struct screen trial = {.output = &text, .columns = columns};
     summary_write_footer(summary, lacks_findings, &trial);
@@ -188,10 +190,14 @@ static size_t count_footer_lines(const struct summary *summary, size_t columns) 
 }
 
 static void write_sections(const struct summary *summary, struct screen *screen) {
+  const struct hangs *hangs = &summary->findings.hangs;
+  size_t footer_lines = count_footer_lines(summary, screen->columns);
+  size_t room = SCREEN_LINES - at_most(screen->line_count + footer_lines, SCREEN_LINES);
+  bool lacks_hangs = hangs_view_write_list(summary->analysis, hangs, room, screen) < hangs->count;
   struct plan plan = {
       .summary = summary,
       .screen = screen,
-      .used_lines = screen->line_count + count_footer_lines(summary, screen->columns),
+      .used_lines = screen->line_count + footer_lines,
   };
   share_lines(&plan);
   for (enum section section = 0; section < SECTION_COUNT; section++) {
@@ -199,7 +205,8 @@ static void write_sections(const struct summary *summary, struct screen *screen)
       write_section(summary, section, plan.rows[section], screen);
     }
   }
-  summary_write_footer(summary, plan.rows[SECTION_FINDINGS] < summary->findings.count, screen);
+  summary_write_footer(
+      summary, lacks_hangs || plan.rows[SECTION_FINDINGS] < summary->findings.count, screen);
 }
 
 bool summary_view_write(const struct analysis *analysis, struct screen *screen) {

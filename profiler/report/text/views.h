@@ -3,6 +3,7 @@
 #define PROFPYTHON_REPORT_TEXT_VIEWS_H
 
 #include "profiler/report/analysis/analysis.h"
+#include "profiler/report/hangs/hangs.h"
 #include "profiler/report/text/screen.h"
 
 /* Each writes what follows the title. False if memory ran out. */
@@ -33,6 +34,10 @@ void view_write_split_heading(const struct analysis *analysis, struct screen *sc
 
 /* What the reader should know before trusting the numbers, if anything. */
 void view_write_warnings(const struct analysis *analysis, struct screen *screen);
+
+/* The same, for a view that tells of these hangs, and so of the workers that died. */
+void view_write_warnings_beside(const struct analysis *analysis, const struct hangs *hangs,
+                                struct screen *screen);
 
 /* Those of the warnings that say which data is missing. */
 void view_write_losses(const struct analysis *analysis, struct screen *screen);

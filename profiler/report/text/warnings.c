@@ -140,13 +140,18 @@ void view_write_losses(const struct analysis *analysis, struct screen *screen) {
   hosts_warn_of_missing(analysis, screen);
 }
 
-void view_write_warnings(const struct analysis *analysis, struct screen *screen) {
+void view_write_warnings_beside(const struct analysis *analysis, const struct hangs *hangs,
+                                struct screen *screen) {
   warn_of_losses(analysis->profile, screen);
-  deaths_warn(analysis, screen);
+  deaths_warn(analysis, hangs_have_lost_worker(hangs), screen);
   warn_of_empty_report(analysis, screen);
   hosts_warn_of_missing(analysis, screen);
   missed_pythons_warn(analysis, screen);
   warn_of_outliving_processes(analysis, screen);
   warn_of_missing_samples(analysis, screen);
   warn_of_guesses(analysis, screen);
+}
+
+void view_write_warnings(const struct analysis *analysis, struct screen *screen) {
+  view_write_warnings_beside(analysis, &(struct hangs){0}, screen);
 }

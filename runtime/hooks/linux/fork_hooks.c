@@ -4,6 +4,7 @@
 #include "profiler/system/linux/proc_file.h"
 #include "runtime/hooks/hooks.h"
 #include "runtime/hooks/linux/descriptor_hooks.h"
+#include "runtime/hooks/linux/exit_hooks.h"
 #include "runtime/hooks/linux/interrupt_watch.h"
 #include "runtime/hooks/linux/task_limit.h"
 #include "runtime/program_events.h"
@@ -22,8 +23,7 @@ static THREAD_LOCAL bool has_just_forked;
 
 static void before_exit(int status, void *unused) {
   (void)unused;
-  runtime_note_exit_status((uint8_t)status);
-  runtime_before_exit();
+  exit_hooks_before_exit(status);
 }
 
 static void after_fork_in_child(void) {

@@ -47,6 +47,7 @@ static void exit_in_order(int status) {
 }
 
 static void exit_at_once(int status) {
+  runtime_note_end_call(0, 0);
   runtime_note_exit_status((uint32_t)status);
   process_hooks_before_exit();
   _exit(status);

@@ -17,6 +17,7 @@
 
 #define LIBC_NEXT_FUNCTIONS(X)                                                                     \
   X(_exit)                                                                                         \
+  X(abort)                                                                                         \
   X(close)                                                                                         \
   X(epoll_ctl)                                                                                     \
   X(execve)                                                                                        \
@@ -33,6 +34,7 @@
   X(posix_spawnp)                                                                                  \
   X(pthread_create)                                                                                \
   X(pthread_sigmask)                                                                               \
+  X(raise)                                                                                         \
   X(sendmsg)                                                                                       \
   X(setegid)                                                                                       \
   X(seteuid)                                                                                       \

@@ -118,6 +118,10 @@ static void summary_tells_of_a_killed_worker_but_not_of_a_shutdown(void **state)
   assert_line(render_profile(&profile, processes), "killed by SIGTERM");
   memory->death = (struct process_death){SIGNAL_KILL, true};
   assert_line(render_profile(&profile, (struct report_options){.columns = 160}),
+              "Worker 1002 (multiprocessing pool worker) was killed by SIGKILL (out of memory), "
+              "having reached 430 MB.*It held 120 MB from app.py:3.");
+  processes.columns = 160;
+  assert_line(render_profile(&profile, processes),
               "Process 2 (multiprocessing pool worker) was killed by SIGKILL (out of memory), "
               "having reached 430 MB. It held 120 MB from app.py:3.");
   assert_views_fit(&profile);
@@ -127,7 +131,7 @@ static void summary_tells_of_a_killed_worker_but_not_of_a_shutdown(void **state)
 static void a_daemons_worker_is_missed_only_if_killed_in_a_task(void **state) {
   (void)state;
   for (int is_busy = 0; is_busy <= 1; is_busy++) {
-    struct draft draft = draft_begin("host", 0);
+    struct draft draft = draft_begin("host", SECOND);
     draft_process(&draft, 0, PROCESS_ORIGIN_ROOT, "python|app.py");
     uint64_t daemon = draft_process(&draft, 1, PROCESS_ORIGIN_SPAWN, "python|-m|pyspark.daemon");
     uint64_t worker =

@@ -99,6 +99,17 @@
  */
 
 /**
+ * @typedef {object} Hang A deadlock or a lost worker.
+ * @property {string} title
+ * @property {{text: string, frames: {function: number, line: number}[]}[]} sentences The last is
+ *   the cure. Their frames are outermost first.
+ * @property {number} costUs For how long it kept threads waiting.
+ * @property {number} sinceUs
+ * @property {number} untilUs
+ * @property {Packed} processes
+ */
+
+/**
  * @typedef {object} Selection What the command kept of the profile.
  * @property {number} process
  * @property {string} label
@@ -117,6 +128,7 @@
  * @property {Selection} selection
  * @property {string} warnings One on each line.
  * @property {number} millicores That the run could use, or 0 if that is unknown.
+ * @property {Hang[]} hangs
  * @property {Finding[]} findings
  * @property {{time: string, omissions: string, groups: StackGroup[]}[]} lastStacks Folded, and then
  *   with all frames.

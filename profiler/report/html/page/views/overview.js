@@ -32,7 +32,7 @@ import {
 import { encodeValue } from "../state.js";
 
 /** @import { App } from "../app.js" */
-/** @import { Finding } from "../data/payload.js" */
+/** @import { Finding, Hang } from "../data/payload.js" */
 /** @import { Process } from "../data/profile.js" */
 /** @import { Weights } from "../data/weights.js" */
 
@@ -116,34 +116,49 @@ function listWarnings(app) {
 /**
  * A finding is about the whole run, and about wall time: its line may well take no CPU time.
  * @param {App} app
- * @param {Finding} finding
+ * @param {{function: number, line: number}} frame
  */
-function describeFinding(app, finding) {
-  const { title, text, costUs, function: id, line, sinceUs, untilUs } = finding;
+function findingLine(app, { function: id, line }) {
   const code = app.report.profile.functions[id];
   const wholeRun = { metric: "wall", process: "", label: "", range: [] };
-  const place =
+  return (
     id !== 0 &&
     h(
       "div",
       { class: "name" },
       link(formatPlace(code, line), () => app.showSource(code, line, wholeRun), keepEnd),
       h("code", {}, code.file?.lines.get(line)?.trim()),
-    );
+    )
+  );
+}
+
+/**
+ * @param {App} app
+ * @param {Finding | Hang} finding
+ */
+function describeFinding(app, finding) {
+  const { title, costUs, sinceUs, untilUs } = finding;
+  const sentences = "sentences" in finding ? finding.sentences : [{ ...finding, frames: [finding] }];
+  const story = sentences.flatMap(({ text, frames }) => [
+    h("p", {}, text),
+    ...frames.map((frame) => findingLine(app, frame)),
+  ]);
   const processes = encodeValue([...unpack(finding.processes)]);
   const range = [sinceUs, untilUs];
-  const when = link(`Timeline, ${formatRange(range)}`, () => app.showTimeline(processes, range));
+  const when =
+    untilUs > sinceUs &&
+    link(`Timeline, ${formatRange(range)}`, () => app.showTimeline(processes, range));
   return h(
     "li",
     {},
-    h("div", { class: "cost" }, formatTime(costUs)),
-    h("div", {}, h("h3", {}, title), h("p", {}, text), place, when),
+    h("div", { class: "cost" }, costUs > 0 && formatTime(costUs)),
+    h("div", {}, h("h3", {}, title), story, when),
   );
 }
 
 /** @param {App} app */
 function findingsCard(app) {
-  const { findings } = app.report.payload;
+  const findings = [...app.report.payload.hangs, ...app.report.payload.findings];
   const remark = h("span", { class: "faint" }, "elapsed time lost, in the whole run");
   const list = h(
     "ol",

@@ -1,0 +1,73 @@
+#include "profiler/model/reading/end_call_loader.h"
+
+#include "profiler/containers/array.h"
+#include "profiler/model/reading/loaded_run.h"
+#include "profiler/model/reading/party_index.h"
+
+enum {
+  MAX_END_CALLS = 1024 * 1024, /* Later ones are dropped. */
+  /* A process that lives on for longer has handled the signal, and ends for another reason. */
+  LONGEST_DYING_US = 10 * 1000 * 1000,
+};
+
+struct loaded_end_call {
+  struct end_call call;
+  uint64_t unix_us;
+  uint32_t pid; /* 0 for the caller's own. */
+  uint32_t signal;
+};
+
+enum profile_error end_call_loader_add(struct run_loader *run, const struct record_event *event) {
+  struct end_call_loader *loader = &run->end_calls;
+  struct stack_time site;
+  if (!code_loader_find_context(&run->code, event->context, &site)) {
+    return PROFILE_BAD_REFERENCE;
+  }
+  if (event->id > UINT32_MAX || event->value > UINT32_MAX || event->time_us > PROFILE_MAX_NUMBER) {
+    return PROFILE_BAD_NUMBER;
+  }
+  if (loader->count == MAX_END_CALLS) {
+    return PROFILE_OK;
+  }
+  if (!array_reserve(&loader->calls, &loader->capacity, loader->count + 1,
+                     sizeof(*loader->calls))) {
+    return PROFILE_NO_MEMORY;
+  }
+  loader->calls[loader->count++] = (struct loaded_end_call){
+      .call = {loaded_run_process_id(run, event->process), site.stack, site.label},
+      .unix_us = loaded_run(run)->start_unix_us + event->time_us,
+      .pid = (uint32_t)event->id,
+      .signal = (uint32_t)event->value,
+  };
+  return PROFILE_OK;
+}
+
+/* A process's own call goes first, since others may signal it while it dies. */
+static void give_call(struct profile *profile, const struct party_index *index,
+                      const struct loaded_end_call *loaded) {
+  struct wait_party target = {.pid = loaded->pid, .process = loaded->call.caller};
+  party_index_complete(index, loaded->call.caller, loaded->unix_us, &target);
+  if (target.process == 0) {
+    return;
+  }
+  struct profile_process *process = &profile->processes[target.process - 1];
+  bool is_cause = loaded->signal == process->memory.death.signal &&
+                  (loaded->signal != 0 || process->has_exit_status) &&
+                  process->end_unix_us <= loaded->unix_us + LONGEST_DYING_US;
+  if (is_cause && (process->end_call.caller == 0 || loaded->pid == 0)) {
+    process->end_call = loaded->call;
+  }
+}
+
+enum profile_error end_call_loader_finish(struct run_loader *run) {
+  if (run->end_calls.count == 0) {
+    return PROFILE_OK;
+  }
+  struct party_index index;
+  bool is_built = party_index_build(&index, run->profile, loaded_run_process_id(run, 1));
+  for (size_t i = 0; is_built && i < run->end_calls.count; i++) {
+    give_call(run->profile, &index, &run->end_calls.calls[i]);
+  }
+  party_index_free(&index);
+  return is_built ? PROFILE_OK : PROFILE_NO_MEMORY;
+}

@@ -1,0 +1,9 @@
+target_sources(profpython_report PRIVATE
+  code_hints.c
+  deadlocks.c
+  graph_groups.c
+  graph_links.c
+  hangs.c
+  lost_workers.c
+  stack_facts.c
+  wait_graph.c)

@@ -1,0 +1,79 @@
+#include "profiler/report/hangs/stack_facts.h"
+
+#include <stdlib.h>
+
+bool stack_facts_gather(struct stack_facts *facts) {
+  if (facts->credits != NULL) {
+    return facts->is_in_pool != NULL;
+  }
+  const struct analysis *analysis = facts->analysis;
+  const struct profile *profile = analysis->profile;
+  /* One mode serves all processes: a parent does not wait or end inside the frame that forks, and
+   * the command of a spawned worker lies outside the frame that starts it. */
+  unsigned mode = CREDIT_MODE_FORKED;
+  for (uint32_t id = 1; id <= profile->process_count; id++) {
+    mode |= analysis->roles.processes[id].runs_users_command ? CREDIT_MODE_USERS_COMMAND : 0;
+  }
+  facts->credits = credit_assign(profile, &analysis->code, mode, false);
+  facts->is_in_pool = calloc((size_t)profile->stacks.count + 1, sizeof(*facts->is_in_pool));
+  if (facts->credits == NULL || facts->is_in_pool == NULL) {
+    return false;
+  }
+  for (uint32_t id = 1; id <= profile->stacks.count; id++) {
+    const struct profile_stack *frame = profile_stack(profile, id);
+    const struct indexed_function *function = &analysis->code.functions[frame->function];
+    facts->is_in_pool[id] = function->step == STEP_POOL || (function->kind != FRAME_PROCESS_START &&
+                                                            facts->is_in_pool[frame->parent]);
+  }
+  return true;
+}
+
+uint32_t stack_facts_own_frame(const struct stack_facts *facts, uint32_t stack) {
+  const struct credit *credit = &facts->credits[stack];
+  return credit->owner_kind == OWNER_USER ? credit->owner : 0;
+}
+
+uint32_t stack_facts_outer_frame(const struct stack_facts *facts, uint32_t frame) {
+  return stack_facts_own_frame(facts, profile_stack(facts->analysis->profile, frame)->parent);
+}
+
+/* The credited frame, unless it only stands for time without Python. */
+static uint32_t credited_frame(const struct stack_facts *facts, uint32_t stack) {
+  const struct profile *profile = facts->analysis->profile;
+  uint32_t owner = facts->credits[stack].owner;
+  uint32_t function = owner != 0 ? profile_stack(profile, owner)->function : 0;
+  bool is_python = function != 0 && profile_function(profile, function)->file != 0 &&
+                   facts->analysis->code.functions[function].kind != FRAME_NATIVE;
+  return is_python ? owner : 0;
+}
+
+bool stack_facts_is_in_task(const struct stack_facts *facts, uint32_t stack) {
+  const struct credit *credit = &facts->credits[stack];
+  return credited_frame(facts, stack) != 0 &&
+         (credit->owner_kind >= OWNER_LIBRARY || credit->is_at_task_call);
+}
+
+/* As a comprehension and the function around it are, or the calls of a recursion. */
+static bool are_one_line(const struct profile *profile, uint32_t one, uint32_t other) {
+  const struct profile_stack *first = profile_stack(profile, one);
+  const struct profile_stack *second = profile_stack(profile, other);
+  return first->line == second->line && profile_function(profile, first->function)->file ==
+                                            profile_function(profile, second->function)->file;
+}
+
+struct hang_place stack_facts_place(const struct stack_facts *facts, uint32_t stack) {
+  uint32_t frame = stack_facts_own_frame(facts, stack);
+  struct hang_place place = {.frames = {credited_frame(facts, stack)}, .is_users = frame != 0};
+  for (size_t count = 0; count < HANG_MAX_FRAMES && frame != 0;
+       frame = stack_facts_outer_frame(facts, frame)) {
+    if (count == 0 || !are_one_line(facts->analysis->profile, frame, place.frames[count - 1])) {
+      place.frames[count++] = frame;
+    }
+  }
+  return place;
+}
+
+void stack_facts_free(struct stack_facts *facts) {
+  free(facts->credits);
+  free(facts->is_in_pool);
+}
