@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "profiler/model/bytes.h"
+#include "profiler/model/label_names.h"
 
 #define NAME_SEPARATORS "./\\:"
 
@@ -190,7 +191,7 @@ static bool keep_focus(struct profile *profile) {
   for (uint32_t i = 0; i < profile->thread_count; i++) {
     focus_thread(cut, &profile->threads[i]);
   }
-  free(cut);
+  profile->focused_stacks = cut;
   return true;
 }
 
@@ -217,4 +218,22 @@ bool narrowing_apply(struct profile *profile) {
   }
   history_free(&profile->history); /* Findings are about a whole run. */
   return true;
+}
+
+uint32_t narrowing_stack(const struct profile *profile, uint32_t stack) {
+  return profile->focused_stacks != NULL ? profile->focused_stacks[stack] : stack;
+}
+
+uint64_t narrowing_wait_us(const struct profile *profile, const struct profile_wait *wait) {
+  const struct profile_thread *thread = profile_thread(profile, wait->thread);
+  const struct profile_process *process = profile_process(profile, thread->process);
+  const char *label = profile->selection.label;
+  bool has_label = label == NULL || label_includes(profile, wait->label, record_text(label)) ||
+                   label_includes(profile, process->label, record_text(label));
+  if (thread->is_left_out || process->is_left_out || !has_label ||
+      (profile->focused_stacks != NULL && profile->focused_stacks[wait->stack] == 0)) {
+    return 0;
+  }
+  return time_window_share(&profile->runs[process->run].window, wait->weight_us,
+                           wait->start_unix_us, wait->end_unix_us);
 }

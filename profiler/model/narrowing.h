@@ -15,4 +15,9 @@ bool narrowing_apply(struct profile *profile);
 bool narrowing_names_function(const struct profile *profile, struct record_bytes wanted,
                               uint32_t id);
 
+/* Waits are not narrowed, since the other side of one may lie outside the selection. These two give
+ * what the selection keeps of one: the stack that its samples have, or 0; and its waiting time. */
+uint32_t narrowing_stack(const struct profile *profile, uint32_t stack);
+uint64_t narrowing_wait_us(const struct profile *profile, const struct profile_wait *wait);
+
 #endif

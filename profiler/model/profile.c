@@ -121,6 +121,7 @@ void profile_free(struct profile *profile) {
   ownership_free(&profile->ownership);
   wait_list_free(&profile->waits);
   task_list_free(&profile->tasks);
+  free(profile->focused_stacks);
   history_free(&profile->history);
   definition_index_free(&profile->definitions);
   *profile = (struct profile){0};

@@ -172,6 +172,7 @@ struct profile {
   bool has_awaits;
   bool has_dropped_native_frames;
   struct profile_selection selection; /* Set before reading. */
+  uint32_t *focused_stacks;           /* For narrowing_stack. NULL without a focus. */
   bool keeps_samples; /* Set before reading. Memory then grows with the count of samples. */
 };
 

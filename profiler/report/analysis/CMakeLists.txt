@@ -4,12 +4,14 @@ target_sources(profpython_report PRIVATE
   code_index.c
   cores.c
   credit.c
+  held_up_workers.c
   hot_spots.c
   known_code.c
   label_lines.c
   label_totals.c
   launches.c
   library_calls.c
+  line_causes.c
   line_hosts.c
   own_code.c
   places.c

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "profiler/containers/array.h"
+#include "profiler/report/analysis/held_up_workers.h"
 
 bool analysis_counts_process(const struct analysis *analysis, uint32_t process) {
   const struct report_options *options = analysis->options;
@@ -88,6 +89,9 @@ static struct credited_stacks *open_mode(struct analysis *analysis, unsigned mod
                                     analysis->options->shows_all_frames);
     stacks->positions =
         calloc((size_t)analysis->profile->stacks.count + 1, sizeof(*stacks->positions));
+    if (stacks->credits != NULL && !held_up_workers_mark(analysis, mode, stacks->credits)) {
+      return NULL;
+    }
   }
   return stacks->credits != NULL && stacks->positions != NULL ? stacks : NULL;
 }

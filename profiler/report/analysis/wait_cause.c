@@ -1,5 +1,10 @@
 #include "profiler/report/analysis/wait_cause.h"
 
+enum {
+  /* Processes that end this close together were ended together, as by Ctrl-C. */
+  JOINT_END_US = 250 * 1000
+};
+
 static bool starts_worker(enum frame_kind kind) {
   return kind == FRAME_PROCESS_START || kind == FRAME_THREAD_START || kind == FRAME_SERVER_LOOP;
 }
@@ -31,6 +36,12 @@ bool wait_party_is_gone(const struct profile *profile, const struct wait_party *
   }
   const struct profile_process *process = profile_process(profile, party->process);
   return process->has_ended && process->end_unix_us <= unix_us;
+}
+
+bool wait_cause_has_lost_party(const struct profile *profile, const struct wait_cause *cause) {
+  uint64_t end_unix_us = profile_thread(profile, cause->waiter)->end_unix_us;
+  return cause->part == PARTY_CAN_END_IT && cause->party_count == 1 && end_unix_us > JOINT_END_US &&
+         wait_party_is_gone(profile, cause->parties, end_unix_us - JOINT_END_US);
 }
 
 struct wait_cause wait_cause_of(const struct analysis *analysis, const struct profile_wait *wait) {

@@ -36,6 +36,9 @@ uint32_t wait_party_frame(const struct analysis *analysis, const struct wait_par
 bool wait_party_is_gone(const struct profile *profile, const struct wait_party *party,
                         uint64_t unix_us);
 
+/* Whether the wait is open, and the only one who could end it has ended well before the waiter. */
+bool wait_cause_has_lost_party(const struct profile *profile, const struct wait_cause *cause);
+
 /* Whether the other side holds the target, and the waiter wants it. */
 static inline bool target_is_held(enum target_kind kind) {
   return kind == TARGET_LOCK || kind == TARGET_FILE_LOCK || kind == TARGET_GIL;

@@ -5,9 +5,7 @@
 #include "profiler/model/bytes.h"
 
 enum {
-  MOST_NAME_BYTES = 512,
-  /* Processes that end this close together were ended together, as by Ctrl-C. */
-  JOINT_END_US = 250 * 1000,
+  MOST_NAME_BYTES = 512
 };
 
 struct target_words {
@@ -215,13 +213,11 @@ static void add_target(struct buffer *text, const struct analysis *analysis,
 /* "holds" is for a holder that lives. One that has ended cannot let go. */
 static void add_holding(struct buffer *text, const struct analysis *analysis,
                         const struct wait_cause *cause, bool is_plural) {
-  uint64_t waiters_end_us = profile_thread(analysis->profile, cause->waiter)->end_unix_us;
   if (cause->part != PARTY_CAN_END_IT) {
     buffer_add_text(text, " held");
   } else if ((cause->flags & WAIT_IS_HELD_ACROSS_FORK) != 0) {
     buffer_add_text(text, " held at the fork");
-  } else if (!is_plural && waiters_end_us > JOINT_END_US &&
-             wait_party_is_gone(analysis->profile, cause->parties, waiters_end_us - JOINT_END_US)) {
+  } else if (wait_cause_has_lost_party(analysis->profile, cause)) {
     buffer_add_text(text, " held when it ended");
   } else {
     buffer_add_text(text, is_plural ? " hold" : " holds");

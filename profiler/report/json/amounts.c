@@ -62,6 +62,8 @@ bool json_add_code(struct buffer *output, const struct analysis *analysis, enum 
   if (!totals_of_code(profile, analysis->options->process, unit, &totals)) {
     return false;
   }
+  struct line_causes causes = {0};
+  bool is_done = unit != TOTALS_BY_LINE || line_causes_find(analysis, CAUSES_SEPARATE, &causes);
   struct recorded_measures recorded = find_recorded_measures(profile);
   bool has_users_command = analysis->by_mode[CREDIT_MODE_USERS_COMMAND].credits != NULL;
   json_begin_list(output, unit == TOTALS_BY_LINE ? "lines" : "functions");
@@ -73,11 +75,14 @@ bool json_add_code(struct buffer *output, const struct analysis *analysis, enum 
     }
     json_flag_field(output, "own", is_own(analysis, totals.items[i].function, has_users_command));
     add_code_fields(output, &recorded, &totals.items[i], unit == TOTALS_BY_LINE ? "" : "self_");
+    json_add_line_waits(output, analysis,
+                        line_causes_at(&causes, totals.items[i].function, totals.items[i].line));
     buffer_add_text(output, "}");
   }
   buffer_add_text(output, "]");
   free(totals.items);
-  return true;
+  line_causes_free(&causes);
+  return is_done;
 }
 
 bool json_add_labels(struct buffer *output, const struct analysis *analysis) {

@@ -2,7 +2,7 @@
 #ifndef PROFPYTHON_REPORT_JSON_LISTS_H
 #define PROFPYTHON_REPORT_JSON_LISTS_H
 
-#include "profiler/report/analysis/analysis.h"
+#include "profiler/report/analysis/line_causes.h"
 
 void json_add_processes(struct buffer *output, const struct analysis *analysis);
 void json_add_threads(struct buffer *output, const struct analysis *analysis);
@@ -16,5 +16,9 @@ bool json_add_critical_path(struct buffer *output, const struct analysis *analys
 
 /* Adds nothing without --what-if. */
 void json_add_prediction(struct buffer *output, const struct analysis *analysis);
+
+/* The field `waits` of a line that has these causes, if it has any. */
+void json_add_line_waits(struct buffer *output, const struct analysis *analysis,
+                         struct line_causes causes);
 
 #endif

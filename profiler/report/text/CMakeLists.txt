@@ -1,4 +1,5 @@
 target_sources(profpython_report PRIVATE
+  cause_phrases.c
   deaths.c
   findings_view.c
   glyph.c

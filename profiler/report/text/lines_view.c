@@ -4,6 +4,7 @@
 #include <limits.h>
 #include <stdlib.h>
 
+#include "profiler/report/text/cause_phrases.h"
 #include "profiler/report/text/parts.h"
 #include "profiler/report/text/phrases.h"
 #include "profiler/report/text/views.h"
@@ -12,7 +13,7 @@
 
 enum {
   LEAST_SHARE_DIVISOR = 500,
-  NOTABLE_DIVISOR = 50,   /* Of the elapsed time for a wait, and of the whole for memory. */
+  NOTABLE_DIVISOR = 50,   /* Of the whole, for memory. */
   MOST_BRIDGED_LINES = 3, /* A gap of up to this many cold lines is shown, for context. */
   MOST_INDENTATION = 16,
   LEAST_PART_DIVISOR = 100, /* A part under its row's amount over this is left blank. */
@@ -43,6 +44,7 @@ struct lines_view {
   uint64_t least;
   uint64_t least_wait_us;
   struct hot_spots lines; /* Those that are shown, by function and line. */
+  struct line_causes causes;
   /* The parts share a cell, to stand close. One that is not shown has no width. */
   int part_widths[PARTS_MAX_COUNT];
   bool is_narrow; /* An aside gives the parts instead. */
@@ -72,7 +74,9 @@ static bool is_shown(const struct lines_view *view, const struct hot_spot *line)
   if (line->line == 0 || line->kind == OWNER_IMPORT) {
     return false;
   }
-  bool waits = line->amounts.waited_us >= view->least_wait_us && !line->is_background;
+  bool waits = line->amounts.waited_us >= view->least_wait_us &&
+               (!line->is_background ||
+                line_causes_contended_us(&view->causes, line) >= view->least_wait_us);
   return line->amount >= view->least ||
          (view->analysis->measure == MEASURE_CPU &&
           (waits || has_notable_memory(view, line) || line->amounts.leak_bytes_per_s > 0));
@@ -205,9 +209,12 @@ static void add_asides(const struct lines_view *view, struct table *table,
     parts_add_split(table_aside(table, SOURCE_COLUMN, STYLE_FAINT), analysis->measure,
                     &line->amounts);
   }
-  if (analysis->measure == MEASURE_CPU) {
-    parts_add_waits(table_aside(table, SOURCE_COLUMN, STYLE_FAINT), analysis, &line->amounts,
-                    view->least_wait_us);
+  if (analysis->measure == MEASURE_WALL && line->amounts.waited_us >= view->least_wait_us) {
+    phrase_line_cause(table_aside(table, SOURCE_COLUMN, STYLE_FAINT), analysis, &view->causes,
+                      line);
+  } else if (analysis->measure == MEASURE_CPU) {
+    phrase_line_waits(table_aside(table, SOURCE_COLUMN, STYLE_FAINT), analysis, &view->causes, line,
+                      view->least_wait_us);
   }
   parts_add_guess(table_aside(table, SOURCE_COLUMN, STYLE_FAINT), analysis->measure,
                   &line->amounts);
@@ -275,12 +282,12 @@ bool lines_view_write(const struct analysis *analysis, struct screen *screen) {
       .analysis = analysis,
       .screen = screen,
       .least = phrase_least_amount(analysis, analysis->measure, LEAST_SHARE_DIVISOR),
-      .least_wait_us = phrase_least_amount(analysis, MEASURE_WALL, UINT_MAX) +
-                       analysis->recorded_us / NOTABLE_DIVISOR,
+      .least_wait_us = phrase_least_wait_us(analysis),
   };
   struct hot_spots functions = {0};
   bool is_done = hot_spots_find_line_sums(analysis, analysis->measure, &functions) &&
-                 hot_spots_find(analysis, TOTALS_BY_LINE, analysis->measure, &view.lines);
+                 hot_spots_find(analysis, TOTALS_BY_LINE, analysis->measure, &view.lines) &&
+                 line_causes_find(analysis, CAUSES_MERGED, &view.causes);
   if (is_done) {
     choose_lines(&view);
     choose_parts(&view);
@@ -288,5 +295,6 @@ bool lines_view_write(const struct analysis *analysis, struct screen *screen) {
   }
   free(functions.items);
   free(view.lines.items);
+  line_causes_free(&view.causes);
   return is_done;
 }

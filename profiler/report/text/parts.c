@@ -91,26 +91,6 @@ struct clause {
   const char *words; /* They follow its amount. */
 };
 
-void parts_add_waits(struct buffer *text, const struct analysis *analysis,
-                     const struct amounts *amounts, uint64_t least_us) {
-  static const struct clause clauses[] = {
-      {MEASURE_AWAIT, " in await"},       {MEASURE_BLOCKED, " blocked"},
-      {MEASURE_STOPPED, " stopped"},      {MEASURE_GIL_WAIT, " for the GIL"},
-      {MEASURE_CORE_WAIT, " for a core"},
-  };
-  size_t count = 0;
-  for (size_t i = 0; amounts->waited_us >= least_us && i < sizeof(clauses) / sizeof(*clauses);
-       i++) {
-    uint64_t waited_us = shown_amount(amounts, clauses[i].measure);
-    if (waited_us < least_us) {
-      continue;
-    }
-    buffer_add_text(text, count++ == 0 ? "waited " : ", ");
-    phrase_time(text, analysis, waited_us);
-    buffer_add_text(text, clauses[i].words);
-  }
-}
-
 void parts_add_guess(struct buffer *text, enum measure measure, const struct amounts *amounts) {
   uint64_t guessed_us =
       amounts->of[measure == MEASURE_CPU ? MEASURE_GUESSED_CPU : MEASURE_GUESSED_WALL];

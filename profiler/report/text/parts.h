@@ -32,12 +32,8 @@ void parts_add_largest(struct buffer *text, struct parts parts);
 /* Such as "60% native, 38% Python", largest first and without the slight ones. */
 void parts_add_split(struct buffer *text, enum measure measure, const struct amounts *amounts);
 
-/* Each of these adds a remark if there is something to say. Such as "waited 2.10 s for the GIL",
- * of waits of at least `least_us`. */
-void parts_add_waits(struct buffer *text, const struct analysis *analysis,
-                     const struct amounts *amounts, uint64_t least_us);
-
-/* Such as "40% of its CPU time is a guess". */
+/* Each of these adds a remark if there is something to say. Such as "40% of its CPU time is a
+ * guess". */
 void parts_add_guess(struct buffer *text, enum measure measure, const struct amounts *amounts);
 
 /* Such as "allocated 90 MB (native); held 80 MB at the peak". */

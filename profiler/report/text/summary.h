@@ -5,6 +5,7 @@
 #include "profiler/report/analysis/hot_spots.h"
 #include "profiler/report/analysis/label_totals.h"
 #include "profiler/report/analysis/library_calls.h"
+#include "profiler/report/analysis/line_causes.h"
 #include "profiler/report/findings/findings.h"
 #include "profiler/report/text/screen.h"
 
@@ -16,6 +17,7 @@ enum {
 struct summary {
   const struct analysis *analysis;
   bool mostly_waits;
+  bool leads_with_waits;      /* It mostly waits, or its workers were in each other's way. */
   size_t working_group_count; /* The groups that are not set aside. */
   struct findings findings;
   struct label_totals labels;
@@ -24,6 +26,7 @@ struct summary {
   struct hot_spots lines;
   struct library_calls calls;
   struct hot_spots waits;
+  struct line_causes causes;
   struct hot_spots holders; /* Of memory at the peak, unless that is what `lines` shows. */
   struct hot_spots leaks;
 };

@@ -31,17 +31,27 @@ static bool is_hot_line(const struct summary *summary, const struct hot_spot *sp
   return has_line(spot) && is_hot(summary, spot);
 }
 
-/* On a busy machine every line waits for a core. A line is listed as waiting only if it waits for
- * the GIL, or does little but wait, though a library call, such as a download, may mix some work
- * with its waiting. */
+static uint64_t least_wait_us(const struct summary *summary) {
+  return summary->analysis->recorded_us / (summary->mostly_waits ? 20 : 5);
+}
+
+static bool is_contended(const struct summary *summary, const struct hot_spot *spot) {
+  return has_line(spot) &&
+         line_causes_contended_us(&summary->causes, spot) > least_wait_us(summary);
+}
+
+/* On a busy machine every line waits for a core. A line is listed as waiting only if others are in
+ * its way, or it waits for the GIL, or does little but wait, though a library call, such as a
+ * download, may mix some work with its waiting. */
 static bool is_long_wait(const struct summary *summary, const struct hot_spot *spot) {
-  uint64_t least_us = summary->analysis->recorded_us / (summary->mostly_waits ? 20 : 5);
+  uint64_t least_us = least_wait_us(summary);
   bool may_also_work = summary->mostly_waits && spot->call_amount > spot->amount / 2;
   uint64_t most_cpu_us = spot->amount / (may_also_work ? 3 : 9);
   const uint64_t *of = spot->amounts.of;
-  return has_line(spot) && !spot->is_background && spot->kind != OWNER_PLUMBING &&
-         spot->amount > least_us + of[MEASURE_CORE_WAIT] &&
-         (of[MEASURE_CPU] < most_cpu_us || of[MEASURE_GIL_WAIT] > least_us);
+  return is_contended(summary, spot) ||
+         (has_line(spot) && !spot->is_background && spot->kind != OWNER_PLUMBING &&
+          spot->amount > least_us + of[MEASURE_CORE_WAIT] &&
+          (of[MEASURE_CPU] < most_cpu_us || of[MEASURE_GIL_WAIT] > least_us));
 }
 
 static bool is_holder(const struct summary *summary, const struct hot_spot *spot) {
@@ -99,6 +109,8 @@ static bool find_spots(struct summary *summary) {
          library_calls_find(analysis, phrase_least_amount(analysis, measure, CALL_SHARE_DIVISOR),
                             &summary->calls) &&
          (measure != MEASURE_CPU || hot_spots_find_waits(analysis, &summary->waits)) &&
+         (!measure_is_threads_time(measure) ||
+          line_causes_find(analysis, CAUSES_MERGED, &summary->causes)) &&
          (!shows_holders ||
           hot_spots_find(analysis, TOTALS_BY_LINE, MEASURE_PEAK, &summary->holders)) &&
          (analysis->sums.leak_bytes_per_s == 0 ||
@@ -147,6 +159,10 @@ bool summary_gather(struct summary *summary, const struct analysis *analysis) {
   keep_wanted(summary, is_hot_line, &summary->lines);
   drop_evident_calls(summary);
   keep_wanted(summary, is_long_wait, &summary->waits);
+  summary->leads_with_waits = summary->mostly_waits;
+  for (size_t i = 0; i < summary->waits.count; i++) {
+    summary->leads_with_waits |= is_contended(summary, &summary->waits.items[i]);
+  }
   keep_wanted(summary, is_holder, &summary->holders);
   keep_wanted(summary, is_leak, &summary->leaks);
   return measure_is_in_bytes(analysis->measure)
@@ -160,6 +176,7 @@ void summary_free(struct summary *summary) {
   free(summary->functions.items);
   free(summary->lines.items);
   free(summary->waits.items);
+  line_causes_free(&summary->causes);
   free(summary->holders.items);
   free(summary->leaks.items);
 }

@@ -10,7 +10,7 @@
 enum {
   SCREEN_LINES = 23, /* Leaves one of 24 for the prompt. */
   MOST_PROCESS_ROWS = 4,
-  MOST_WAIT_ROWS = 2, /* Unless the program mostly waits. */
+  MOST_WAIT_ROWS = 2, /* Unless they lead. */
   MOST_LEAK_ROWS = 3,
 };
 
@@ -23,7 +23,7 @@ enum section {
   SECTION_REQUESTS,
   SECTION_TASKS,
   SECTION_LABELS,
-  SECTION_LEADING_WAITS, /* Of a program that mostly waits. */
+  SECTION_LEADING_WAITS,
   SECTION_FUNCTIONS,
   SECTION_LINES,
   SECTION_CALLS,
@@ -86,7 +86,7 @@ static size_t count_wanted_rows(const struct summary *summary, enum section sect
     case SECTION_LABELS:
       return labels_view_count(analysis, &summary->labels, label_lists[section]);
     case SECTION_LEADING_WAITS:
-      return summary->mostly_waits ? summary->waits.count : 0;
+      return summary->leads_with_waits ? summary->waits.count : 0;
     case SECTION_FUNCTIONS:
       return summary->functions.count;
     case SECTION_LINES:
@@ -94,7 +94,7 @@ static size_t count_wanted_rows(const struct summary *summary, enum section sect
     case SECTION_CALLS:
       return summary->calls.count;
     case SECTION_WAITS:
-      return summary->mostly_waits ? 0 : at_most(summary->waits.count, MOST_WAIT_ROWS);
+      return summary->leads_with_waits ? 0 : at_most(summary->waits.count, MOST_WAIT_ROWS);
     case SECTION_HOLDERS:
       return summary->holders.count;
     default:
