@@ -5,6 +5,8 @@ import msgpack
 HEADER, FILE, SOURCE, FUNCTION, STACK, PROCESS, THREAD, SAMPLES, THREAD_END = range(9)
 USAGE, PROCESS_END, CHECKPOINT, RUN_END, AWAITS, CONTEXT, EVENT = 9, 10, 11, 12, 16, 17, 18
 RESIDENT, HOLDINGS, HELD_PEAK, OWN_PEAK, THREAD_NAME, CORES = 30, 31, 32, 35, 41, 50
+WAIT_TARGET, WAIT, RELEASE = 42, 43, 44
+LOCK, REMOTE, SATISFIED = 1, 11, 1
 STARTED, KILLED, PAUSED, RESUMED = 1, 4, 6, 7
 USER, PACKAGE, STDLIB, LIBRARY = range(4)
 PYTHON, NATIVE, SYSTEM, GC, BLOCKED, GIL, STOPPED, BUILTIN = range(1, 9)
@@ -110,6 +112,14 @@ class Draft:
         self.add(USAGE, process, start_us + cpu_us, cpu_us)
         self.add(PROCESS_END, process, start_us + cpu_us)
 
+    def wait(self, thread, context, seconds, kind, name=b"", holder=None):
+        """`seconds` are its start and end. `holder` is a thread and its context."""
+        began_us, ended_us = (round(each * US_PER_S) for each in seconds)
+        target = key = self.add(WAIT_TARGET, kind, name)
+        self.add(WAIT, thread, context, target, key, began_us, ended_us, 0, 0, SATISFIED, 0, 0)
+        if holder:
+            self.add(RELEASE, *holder, key, ended_us - 50, began_us + 1)
+
     def save(self, path):
         data = b"".join(map(msgpack.packb, [*self.records, [RUN_END, self.end_us]]))
         path.write_bytes(data + msgpack.packb([CHECKPOINT, self.end_us, 0, fnv1a(data)]))
@@ -145,4 +155,22 @@ def pool_run(folder=b"/app", shift=0, load_s=1.0, python_s=0.5, native_s=1.5):
     for _ in range(2):
         stretches = [(summing, python_s, True), (solving, native_s, True)]
         draft.process(b"python\0-c\0pass\0", load_s, [stretches], draft.context(mapping))
+    return draft
+
+
+def contended_run(address=b"127.0.0.1:5432"):
+    """For 2 s the main process waits for an address. Two workers each hold a lock for one second,
+    and the second waits for the first. Threads have the numbers of their processes."""
+    draft = Draft()
+    app = draft.file(b"/app/app.py", USER, APP)
+    task, main = draft.add(FUNCTION, app, 6, b"task"), draft.add(FUNCTION, app, 10, b"main")
+    worker = draft.worker_frames()
+    loading = draft.context([(main, 11)], BLOCKED)
+    locking = draft.context([*worker, (task, 7)], BLOCKED)
+    working = (draft.context([*worker, (task, 8)], PYTHON), 1, True)
+    draft.process(b"python\0app.py\0", 0, [[(loading, 2, False)]])
+    for stretches in ([working], [(locking, 1, False), working]):
+        draft.process(b"python\0-c\0pass\0", 0, [stretches], loading)
+    draft.wait(1, loading, (0, 2), REMOTE, address)
+    draft.wait(3, locking, (0, 1), LOCK, holder=(2, locking))
     return draft

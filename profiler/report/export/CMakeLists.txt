@@ -1,6 +1,7 @@
 target_sources(profpython_report PRIVATE
   binary.c
   chrome.c
+  chrome_waits.c
   collapsed.c
   firefox.c
   firefox_tables.c

@@ -17,5 +17,6 @@ target_sources(profpython_report PRIVATE
   profile_data.c
   sample_data.c
   span_data.c
-  stack_data.c)
+  stack_data.c
+  wait_data.c)
 target_link_libraries(profpython_report PRIVATE profpython_html_page)

@@ -162,6 +162,8 @@ static void write_verdicts(const struct profile *profile, const struct report_op
     write_findings(&summary.findings, output);
     stack_data_write(&analysis, output);
     write_library_calls(library_calls_best(summary.calls, summary.calls.count), output);
+    wait_data_write_lines(&analysis, output);
+    data_add_flag(output, "hasContention", summary.has_contention);
   } else {
     output->has_failed = true;
   }

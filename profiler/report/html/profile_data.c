@@ -44,6 +44,11 @@ bool profile_data_includes(const struct profile_data *data, uint32_t process) {
          !profile_process(data->analysis.profile, process)->is_left_out;
 }
 
+bool profile_data_includes_thread(const struct profile_data *data, uint32_t id) {
+  const struct profile_thread *thread = profile_thread(data->analysis.profile, id);
+  return profile_data_includes(data, thread->process) && !thread->is_left_out;
+}
+
 /* The analysis sets helpers aside, but the page can show them. */
 static bool credit_helpers(struct analysis *analysis) {
   for (uint32_t id = 1; id <= analysis->profile->process_count; id++) {
@@ -84,6 +89,7 @@ void profile_data_write(const struct profile_data *data, struct buffer *output) 
   process_data_write(data, output);
   sample_data_write(data, output);
   span_data_write(data, output);
+  wait_data_write(data, output);
   buffer_add_text(output, "}");
 }
 

@@ -27,11 +27,16 @@ void code_data_write(const struct profile_data *data, struct buffer *output);
 void process_data_write(const struct profile_data *data, struct buffer *output);
 void sample_data_write(const struct profile_data *data, struct buffer *output);
 void span_data_write(const struct profile_data *data, struct buffer *output);
+void wait_data_write(const struct profile_data *data, struct buffer *output);
+
+/* The payload's field `lineWaits`, from an analysis under the command's own options. */
+void wait_data_write_lines(const struct analysis *analysis, struct buffer *output);
 
 /* Adds a field to the page's outermost object. */
 void stack_data_write(const struct analysis *analysis, struct buffer *output);
 
 bool profile_data_includes(const struct profile_data *data, uint32_t process);
+bool profile_data_includes_thread(const struct profile_data *data, uint32_t id);
 
 static inline uint64_t profile_data_time_us(const struct profile_data *data, uint64_t unix_us) {
   return unix_us > data->origin_unix_us ? unix_us - data->origin_unix_us : 0;

@@ -89,11 +89,6 @@ static void end_thread(struct packer *packer, uint32_t process, uint32_t native_
   packer->thread_sample_count = 0;
 }
 
-static bool includes_thread(const struct profile_data *data, uint32_t id) {
-  const struct profile_thread *thread = profile_thread(data->analysis.profile, id);
-  return profile_data_includes(data, thread->process) && !thread->is_left_out;
-}
-
 /* Without those at the end that stand for spans of CPU time. */
 static size_t count_placed_samples(const struct profile *profile, uint32_t id) {
   const struct profile_thread *thread = profile_thread(profile, id);
@@ -106,7 +101,7 @@ static void pack_threads(const struct profile_data *data, struct packer *packer)
   const struct profile *profile = data->analysis.profile;
   for (uint32_t id = 1; id <= profile->thread_count; id++) {
     const struct profile_thread *thread = profile_thread(profile, id);
-    if (!includes_thread(data, id)) {
+    if (!profile_data_includes_thread(data, id)) {
       continue;
     }
     size_t count = count_placed_samples(profile, id);
@@ -133,7 +128,7 @@ static uint64_t count_samples(const struct profile_data *data) {
   const struct profile *profile = data->analysis.profile;
   uint64_t count = 0;
   for (uint32_t id = 1; id <= profile->thread_count; id++) {
-    count += includes_thread(data, id) ? profile_thread(profile, id)->sample_count : 0;
+    count += profile_data_includes_thread(data, id) ? profile_thread(profile, id)->sample_count : 0;
   }
   return count;
 }
@@ -175,7 +170,7 @@ static void write_thread_names(const struct profile_data *data, struct buffer *o
   data_add_key(output, "threadNames");
   buffer_add_text(output, "[");
   for (uint32_t id = 1; data->has_timeline && id <= profile->thread_count; id++) {
-    if (includes_thread(data, id)) {
+    if (profile_data_includes_thread(data, id)) {
       json_separate(output);
       json_add_string(output, profile_thread_name(profile, id));
     }

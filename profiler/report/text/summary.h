@@ -17,7 +17,7 @@ enum {
 struct summary {
   const struct analysis *analysis;
   bool mostly_waits;
-  bool leads_with_waits;      /* It mostly waits, or its workers were in each other's way. */
+  bool has_contention;        /* A line of `waits` had others in its way. */
   size_t working_group_count; /* The groups that are not set aside. */
   struct findings findings;
   struct label_totals labels;

@@ -159,9 +159,8 @@ bool summary_gather(struct summary *summary, const struct analysis *analysis) {
   keep_wanted(summary, is_hot_line, &summary->lines);
   drop_evident_calls(summary);
   keep_wanted(summary, is_long_wait, &summary->waits);
-  summary->leads_with_waits = summary->mostly_waits;
   for (size_t i = 0; i < summary->waits.count; i++) {
-    summary->leads_with_waits |= is_contended(summary, &summary->waits.items[i]);
+    summary->has_contention |= is_contended(summary, &summary->waits.items[i]);
   }
   keep_wanted(summary, is_holder, &summary->holders);
   keep_wanted(summary, is_leak, &summary->leaks);

@@ -73,6 +73,7 @@ static size_t at_most(size_t count, size_t most) {
 static size_t count_wanted_rows(const struct summary *summary, enum section section) {
   const struct analysis *analysis = summary->analysis;
   bool is_lone = summary->working_group_count == 1 && analysis->groups[0].process_count == 1;
+  bool leads_with_waits = summary->mostly_waits || summary->has_contention;
   switch (section) {
     case SECTION_FINDINGS:
       return summary->findings.count;
@@ -86,7 +87,7 @@ static size_t count_wanted_rows(const struct summary *summary, enum section sect
     case SECTION_LABELS:
       return labels_view_count(analysis, &summary->labels, label_lists[section]);
     case SECTION_LEADING_WAITS:
-      return summary->leads_with_waits ? summary->waits.count : 0;
+      return leads_with_waits ? summary->waits.count : 0;
     case SECTION_FUNCTIONS:
       return summary->functions.count;
     case SECTION_LINES:
@@ -94,7 +95,7 @@ static size_t count_wanted_rows(const struct summary *summary, enum section sect
     case SECTION_CALLS:
       return summary->calls.count;
     case SECTION_WAITS:
-      return summary->leads_with_waits ? 0 : at_most(summary->waits.count, MOST_WAIT_ROWS);
+      return leads_with_waits ? 0 : at_most(summary->waits.count, MOST_WAIT_ROWS);
     case SECTION_HOLDERS:
       return summary->holders.count;
     default:

@@ -123,8 +123,8 @@ static void selection_narrows_the_waiters_and_not_the_holders(void **state) {
     const char *words;
   } cases[] = {
       {.process = 2, .words = "\"seconds\": 2,*that worker 1003 held at app.py:2"},
-      {{.thread = "3"}, .words = "\"seconds\": 3,*that worker 1004 held at app.py:2"},
-      {{.label = "late"}, .words = "\"seconds\": 4,*that worker 1002 held at app.py:2"},
+      {{.thread = "3"}, .words = "\"seconds\": 3,*that* 1004 *held at app.py:2"},
+      {{.label = "late"}, .words = "\"seconds\": 4,*that* 1002 *held at app.py:2"},
       {{.from_us = 5 * SECOND / 2}, .words = "\"seconds\": 2,*that 2 workers held at app.py:2"},
       {{.until_us = SECOND}, .words = "\"seconds\": 3,*that 3 workers held at app.py:2"},
       {{.focus = "SemLock.__enter__"}, .words = "\"line\": 95*\"seconds\": 9,*held at app.py:2"},

@@ -67,6 +67,9 @@
  * @property {Packed} samples Stack, activity and whether a label follows; CPU time; wall time.
  * @property {Record<"cpu" | "await" | "pythonBytes" | "nativeBytes", Packed>} spans What no sample
  *   holds: process, stack, label, activity, amount, start and length.
+ * @property {Packed} waits Position in `threads`, start, length, text, whether it is open; the other
+ *   side's process and thread; the time from its release to the end, and how long it held the lock.
+ * @property {string[]} waitTexts
  * @property {boolean} hasAllocations
  * @property {Packed} holdings Process, stack, label, whether it is native, bytes at the run's peak,
  *   at the process's own and at the end, and the rate of a likely leak.
@@ -133,6 +136,8 @@
  * @property {{time: string, omissions: string, groups: StackGroup[]}[]} lastStacks Folded, and then
  *   with all frames.
  * @property {{function: number, amount: number, caller: number}[]} libraryCalls In `metric`.
+ * @property {{file: number, line: number, text: string}[]} lineWaits As the lines view words them.
+ * @property {boolean} hasContention The summary lists a line that had others in its way.
  * @property {ProfileData} current
  * @property {ProfileData} [base]
  * @property {Packed} [matches] For each function of the base, its partner or 0.

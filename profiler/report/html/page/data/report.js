@@ -11,7 +11,7 @@ import { Weights } from "./weights.js";
 
 /** @import { State } from "../state.js" */
 /** @import { Payload } from "./payload.js" */
-/** @import { Code } from "./profile.js" */
+/** @import { Code, SourceFile } from "./profile.js" */
 /** @import { Filter } from "./weights.js" */
 
 const KEPT_WEIGHTS = 20;
@@ -36,6 +36,7 @@ export class Report {
   #layouts = new Map();
   /** @type {Map<string, Weights>} */
   #weights = new Map();
+  #lineWaits;
   functionTotals = onceForWeights(totalsByFunction);
   lineTotals = onceForWeights(totalsByLine);
 
@@ -53,6 +54,7 @@ export class Report {
     this.hasLabels =
       this.profile.samples.label.some((label) => label !== 0) ||
       this.profile.shownProcesses.some(({ label }) => label !== 0);
+    this.#lineWaits = new Map(payload.lineWaits.map((one) => [`${one.file}:${one.line}`, one.text]));
     this.metrics = Object.keys(METRICS).filter((name) => this.#hasMetric(name));
   }
 
@@ -82,6 +84,25 @@ export class Report {
     return (
       file !== undefined && file.origin !== "native" && this.profile.files[file.id - 1] === file
     );
+  }
+
+  /**
+   * Whether the state narrows nothing, so that what the C code concluded still holds.
+   * @param {State} state
+   */
+  isWhole({ process, label, range }) {
+    return process + label === "" && range.length === 0;
+  }
+
+  /**
+   * Such as "waited 2.10 s for 127.0.0.1:5432", if one cause explains the line's waiting.
+   * @param {State} state
+   * @param {SourceFile | undefined} file
+   * @param {number} line
+   */
+  lineWaits(state, file, line) {
+    const holds = this.isWhole(state) && state.allFrames === this.payload.showsAllFrames;
+    return holds ? this.#lineWaits.get(`${file?.id}:${line}`) : undefined;
   }
 
   /**

@@ -131,9 +131,11 @@ export function hottestLines(app, weights, count) {
       keepEnd,
     );
     const text = code.file?.lines.get(line)?.trim() || code.name;
+    const waits = metric === "wall" && app.report.lineWaits(app.state, code.file, line);
     return row(
       amountCells(self, weights, lines[0].self.total),
       cell("name", place, h("code", {}, text)),
+      waits && cell("aside waited", waits),
     );
   });
   return table(rows);

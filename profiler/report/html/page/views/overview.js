@@ -247,8 +247,8 @@ function functionTable(app, weights) {
  */
 function libraryCard(app, weights) {
   const { payload, profile } = app.report;
-  const { metric, process, label, range } = app.state;
-  const isAsWritten = metric === payload.metric && process + label === "" && range.length === 0;
+  const { metric } = app.state;
+  const isAsWritten = metric === payload.metric && app.report.isWhole(app.state);
   const rows = (isAsWritten ? payload.libraryCalls : []).map((call) => {
     const [code, caller] = [profile.functions[call.function], profile.codeAt(call.caller)];
     const name = link(code.name, () =>
@@ -269,13 +269,13 @@ function libraryCard(app, weights) {
 }
 
 /**
- * CPU time says little about a program that mostly waits.
+ * CPU time says little about a program that mostly waits, or whose workers are in each other's way.
  * @param {App} app
  * @param {Figures} figures
  */
 function waitCards(app, { cores }) {
   const { report, state } = app;
-  if (state.metric !== "cpu" || cores >= LEAST_BUSY_CORES) {
+  if (state.metric !== "cpu" || (cores >= LEAST_BUSY_CORES && !report.payload.hasContention)) {
     return undefined;
   }
   const metrics = Object.keys(WAIT_TITLES).filter((metric) => report.metrics.includes(metric));

@@ -18,6 +18,7 @@ import {
 import { legend, presentParts, swatch } from "../parts/splits.js";
 import { TimeArea } from "../parts/time_area.js";
 import { addTooltip } from "../parts/tooltip.js";
+import { WaitLink } from "../parts/wait_link.js";
 
 /** @import { App } from "../app.js" */
 /** @import { Process, Profile } from "../data/profile.js" */
@@ -142,6 +143,7 @@ class Timeline {
   #tools = h("div", { class: "tools" });
   #totalTitle = h("div", { class: "number" });
   #spacer = h("div");
+  #link = new WaitLink(LANE_HEIGHT);
   #scroller;
 
   /** @param {App} app */
@@ -152,6 +154,8 @@ class Timeline {
       this.#open(event),
     );
     addTooltip(this.#area.element, (event) => this.#describe(event));
+    this.#area.element.append(this.#link.element);
+    this.#area.element.addEventListener("pointerleave", () => this.#link.hide());
     const lanes = h("div", { class: "lanes viewport" }, this.#names, this.#area.element);
     this.#scroller = h("div", { class: "scroller virtual" }, lanes, this.#spacer);
     this.#scroller.addEventListener("scroll", () => {
@@ -238,6 +242,7 @@ class Timeline {
 
   /** @param {Surface} surface */
   #paint(surface) {
+    this.#link.hide();
     const { report, state } = this.#app;
     const { labels } = report.filter(state);
     const { scrollTop } = this.#scroller;
@@ -298,10 +303,33 @@ class Timeline {
     }
   }
 
+  /**
+   * Marks the lane's wait at this time, if it has one, and returns the words for it.
+   * @param {Lane} lane
+   * @param {number} timeUs
+   */
+  #markWait(lane, timeUs) {
+    const waits = lane.thread && this.#app.report.profile.waits.get(lane.thread);
+    const wait = waits?.find(({ startUs, endUs }) => startUs <= timeUs && timeUs <= endUs);
+    if (!wait) {
+      return undefined;
+    }
+    const other = this.#lanes.findIndex(({ process, thread }) => {
+      return wait.otherThread ? thread === wait.otherThread : process.id === wait.otherProcess;
+    });
+    /** @param {number} index */
+    const top = (index) => index * LANE_HEIGHT - this.#scroller.scrollTop;
+    const otherTop = other >= 0 ? top(other) : undefined;
+    this.#link.show(wait, this.#area.span, top(this.#lanes.indexOf(lane)), otherTop);
+    const verb = wait.isOpen ? "Still waiting after" : "Waited";
+    return h("div", {}, `${verb} ${formatTime(wait.endUs - wait.startUs)} ${wait.text}`);
+  }
+
   /** @param {PointerEvent} event */
   #describe(event) {
     const { profile } = this.#app.report;
     const { lane, timeUs, sample, stack } = this.#findSample(event);
+    this.#link.hide();
     if (!lane || sample < 0) {
       return undefined;
     }
@@ -322,6 +350,7 @@ class Timeline {
     });
     return [
       h("strong", {}, swatch(part.name), `${part.title} at ${when}`),
+      this.#markWait(lane, timeUs),
       h("div", { class: "faint" }, describeLane(profile, lane)),
       label[sample] !== 0 && h("div", {}, profile.labelNames(label[sample]).reverse().join(" › ")),
       h("div", { class: "stack" }, lines, frames.length > TOOLTIP_FRAMES && "…"),

@@ -164,11 +164,13 @@ export class Listing {
       ([, a], [, b]) => b - a,
     );
     const leak = this.#leaks.get(line)?.self.total ?? 0;
+    const waits = this.#app.report.lineWaits(this.#app.state, this.#file, line);
     return [
       leak > 0 && h("span", { class: "badge" }, `likely leak: ${formatAmount(leak, "leak")}`),
       ...callees
         .slice(0, MOST_CALLEES)
         .map(([code]) => link(`→ ${code.name}`, () => this.#app.showSource(code))),
+      waits && h("span", { class: "waited" }, waits),
     ];
   }
 
