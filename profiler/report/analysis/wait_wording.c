@@ -244,10 +244,24 @@ static void add_deed(struct buffer *text, const struct analysis *analysis,
   }
 }
 
+/* A pool of processes has a thread that completes its futures, with what the workers have sent. */
+static bool passes_results_on(const struct analysis *analysis, const struct wait_party *party) {
+  for (uint32_t stack = party->stack; stack != 0;) {
+    const struct profile_stack *frame = profile_stack(analysis->profile, stack);
+    if (analysis->code.functions[frame->function].step == STEP_PASS) {
+      return true;
+    }
+    stack = frame->parent;
+  }
+  return false;
+}
+
 static void add_with_parties(struct buffer *text, const struct analysis *analysis,
                              const struct wait_cause *cause) {
   if (cause->kind == TARGET_CHILD) {
     add_children(text, analysis, cause);
+  } else if (cause->kind == TARGET_FUTURE && cause->frame == 0 && passes_results_on(analysis, cause->parties)) {
+    buffer_add_text(text, "for a result from a pool's workers");
   } else if (cause->kind == TARGET_THREAD) {
     buffer_add_text(text, "for ");
     add_parties(text, analysis, cause);

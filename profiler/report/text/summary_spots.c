@@ -87,10 +87,12 @@ static void add_waiting_line_cells(struct table *table, const struct summary *su
   struct buffer cause = {0};
   phrase_line_cause(&cause, summary->analysis, &summary->causes, spot);
   add_place_cells(table, summary->analysis, spot, parts);
-  if (cause.size > 0 && cause.size <= MOST_REMARK_BYTES) {
+  if (cause.size == 0) {
+    phrase_call_cell(table, summary->analysis, spot);
+  } else if (cause.size <= MOST_REMARK_BYTES) {
     buffer_add(table_firm_remark(table, NAME_COLUMN, STYLE_PLAIN), buffer_bytes(&cause));
   } else {
-    phrase_call_cell(table, summary->analysis, spot);
+    table_cell(table, STYLE_PLAIN);
     buffer_add(table_aside(table, NAME_COLUMN, STYLE_PLAIN), buffer_bytes(&cause));
   }
   table->text.has_failed |= cause.has_failed;
