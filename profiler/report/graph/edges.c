@@ -75,8 +75,10 @@ static struct edge edge_of(const struct graph *graph, const struct link *link) {
                                                  : graph_node_at(graph, link->lane, link->time_us);
   const struct node *node = &graph->nodes[index];
   bool is_inside = index > lane->first_node && link->time_us < node->end_us;
-  if (is_inside && (node->wait != NULL || node->end_us - link->time_us >
-                                              earlier(WAKE_ERROR_US, node_length_us(node) / 2))) {
+  bool may_have_woken =
+      node->wait == NULL && node->end_us < graph->nodes[link->target].end_us &&
+      node->end_us - link->time_us <= earlier(WAKE_ERROR_US, node_length_us(node) / 2);
+  if (is_inside && !may_have_woken) {
     node = &graph->nodes[--index];
   }
   return (struct edge){index, link->target, earlier(link->time_us, node->end_us)};

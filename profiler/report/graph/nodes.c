@@ -5,9 +5,6 @@
 #include "profiler/containers/array.h"
 #include "profiler/report/graph/builder.h"
 
-/* A span that recorded waits cover by this share tells nothing more. */
-#define EXPLAINED_SHARE 0.9
-
 /* Walks through one lane's spans, waits and tasks, which are each in time order. */
 struct cursor {
   struct builder *builder;
@@ -56,8 +53,8 @@ static size_t drop_explained_spans(const struct builder *builder, uint32_t threa
       covered_us += earlier(builder_time_us(builder, wait->end_unix_us), end_us) -
                     later(builder_time_us(builder, wait->start_unix_us), start_us);
     }
-    if (!activity_is_waiting(spans[i].activity) ||
-        (double)covered_us < EXPLAINED_SHARE * (double)(end_us - start_us)) {
+    if (!activity_is_waiting(spans[i].activity) || 2 * covered_us < end_us - start_us ||
+        covered_us + history_step_us(&builder->graph->profile->history) <= end_us - start_us) {
       spans[kept_count++] = spans[i];
     }
   }

@@ -46,10 +46,10 @@ static void add_doing(struct buffer *text, const struct analysis *analysis,
                       const struct path_row *row) {
   static const char *const verbs[PATH_PART_COUNT] = {
       [PATH_RUNNING] = " ran",
-      [PATH_CORE_WAIT] = " waited for a core",
+      [PATH_CORE_WAIT] = " ran, but mostly waited for a core",
       [PATH_GIL_WAIT] = " waited for the GIL",
       [PATH_BLOCKED] = " waited",
-      [PATH_HANDOVER] = " woke up, once the other side was done",
+      [PATH_HANDOVER] = " took this long to wake",
   };
   enum path_part part = largest_part(row);
   buffer_add_text(text, row->thread == 0 ? " ran" : verbs[part]);
@@ -105,6 +105,11 @@ static void write_rows(const struct analysis *analysis, const struct path_rows *
   table_finish(&table, screen);
   screen_end_line(screen);
   view_write_warnings(analysis, screen);
+  if (analysis->profile->waits.count == 0 && analysis->profile->thread_count > 1) {
+    screen_sentence(
+        screen, STYLE_WARNING,
+        "The profile does not say who ended any wait, so the path stays with the waiter.");
+  }
   screen_sentence(screen, STYLE_FAINT,
                   "These lines decided the elapsed time. --what-if=FUNCTION:2x predicts what a "
                   "faster function would save.");
