@@ -10,6 +10,7 @@ target_link_libraries(profpython_format PRIVATE profpython::msgpack_headers)
 add_library(profpython_libraries STATIC
   libraries/known_values.c
   libraries/known_waits.c
+  libraries/known_wrappers.c
   libraries/libraries.c)
 
 add_library(profpython_system STATIC

@@ -18,7 +18,9 @@ add_library(profpython_runtime_logic STATIC
   accounting/thread_account.c
   accounting/tick_phase.c
   accounting/wait_filter.c
+  accounting/worker_account.c
   libraries/route_regex.c
+  pools/job_table.c
   python/layout.c
   python/layout_table.c
   python/line_table.c
@@ -39,6 +41,8 @@ add_library(profpython_runtime OBJECT
   libraries/request_reader.c
   libraries/route_finder.c
   libraries/template_reader.c
+  pools/callable_reader.c
+  pools/pool_reader.c
   python/activity_reader.c
   python/asyncio_tasks.c
   python/code_reader.c
@@ -68,6 +72,7 @@ add_library(profpython_runtime OBJECT
   python/value_reader.c
   sampler/sampler.c
   sink/sink.c
+  sink/task_sender.c
   sink/thread_name.c
   sink/wait_sender.c
   sources/event_source.c

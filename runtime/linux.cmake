@@ -25,6 +25,9 @@ target_sources(profpython_runtime PRIVATE
   hooks/linux/transfer_hooks.c
   python/lock_stamp.c
   python/mutex_watch.c
+  sources/linux/pool_key.c
+  sources/linux/submission_source.c
+  sources/linux/worker_source.c
   system/linux/interruption.c
   system/linux/libc_next.c
   system/linux/thread_clock.c

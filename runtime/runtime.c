@@ -17,7 +17,9 @@
 #include "runtime/sampler/sampler.h"
 #include "runtime/sources/event_source.h"
 #include "runtime/sources/own_cost.h"
+#include "runtime/sources/submission_source.h"
 #include "runtime/sources/timer_source.h"
+#include "runtime/sources/worker_source.h"
 #include "runtime/stream/run_link.h"
 #include "runtime/system/console.h"
 #include "runtime/system/hidden_thread.h"
@@ -36,6 +38,7 @@ struct runtime_state {
   struct observation_queue queue;
   struct native_sampling native;
   struct stream stream;
+  struct worker_source workers;
 };
 
 static struct run_settings settings;
@@ -85,10 +88,28 @@ static uint64_t sample_caller(const struct interruption *interruption) {
   if (state == NULL || thread == NULL) {
     return 0; /* Recording is about to start. */
   }
+  if (!worker_source_expire(&state->workers, thread)) {
+    return worker_source_plan_expiry(&state->workers, thread, thread->worker.sample_in_us);
+  }
   struct clock_reading start = timer_source_observe(&state->timers, thread, interruption);
   native_hooks_note_activity();
   sampler_take_in(&state->sampler, true);
-  return timer_source_finish(&state->timers, thread, start);
+  return worker_source_plan_expiry(&state->workers, thread,
+                                   timer_source_finish(&state->timers, thread, start));
+}
+
+static void take_in(bool secures) {
+  sampler_take_in(&current->sampler, secures);
+}
+
+static bool may_report_tasks(void) {
+  return !is_confined && own_state() != NULL;
+}
+
+static struct sink *enter_for_submission(struct job_table **jobs) {
+  struct runtime_state *state = enter();
+  *jobs = state != NULL ? &state->workers.jobs : NULL;
+  return state != NULL ? &state->sink : NULL;
 }
 
 static void forget_code(uintptr_t code) {
@@ -135,6 +156,11 @@ static void connect_parts(struct runtime_state *state) {
                                       .is_abandoned = is_confined,
                                       .records = &state->sink.records,
                                       .cost_us = cost_us};
+  state->workers.queue = &state->queue;
+  state->workers.take_in = take_in;
+  state->workers.may_report = may_report_tasks;
+  state->workers.tick_us = cpu_timer_resolution_us();
+  state->workers.cost_us = cost_us;
   state->sink = (struct sink){.queue = &state->queue,
                               .threads = &state->threads,
                               .native = &state->native,
@@ -158,6 +184,7 @@ static void start_recording(struct runtime_state *state, enum process_origin ori
   connect_parts(state);
   sampler_init(&state->sampler, &state->sink, &settings, &hello);
   begin_caller(state, thread_table_reserve(&state->threads), start);
+  worker_source_follow_fork(own_thread);
   sampler_start(&state->sampler);
   current = state;
   memory_start(&state->sampler, &settings);
@@ -195,6 +222,7 @@ static enum runtime_status try_to_start(void) {
   activity_reader_start();
   task_registry_start();
   value_reader_start();
+  submission_source_start((struct submission_access){runtime_own_thread, enter_for_submission});
   python_events_on_code_free(forget_code);
   cpu_timers_install(sample_caller, US_PER_S / settings.rate_hz);
   start_recording(state, settings.is_root ? PROCESS_ORIGIN_ROOT : PROCESS_ORIGIN_SPAWN);
@@ -260,6 +288,9 @@ void runtime_end_thread(void) {
     return;
   }
   thread->is_leaving = true;
+  if (own_state() != NULL) {
+    worker_source_end(&current->workers, thread);
+  }
   struct runtime_state *state = enter();
   if (state == NULL) {
     return;
@@ -326,13 +357,19 @@ void runtime_begin_blocking(struct blocking_call *call) {
   struct sampled_thread *thread = own_thread;
   if (state != NULL && thread != NULL) {
     wait_source_begin(&state->waits, thread, call);
+    worker_source_begin_call(&state->workers, thread, call->began_us);
   }
 }
 
 bool runtime_end_blocking(struct blocking_call *call) {
   struct runtime_state *state = current;
   struct sampled_thread *thread = own_thread;
-  return state != NULL && thread != NULL && wait_source_end(&state->waits, thread, call);
+  if (state == NULL || thread == NULL) {
+    return false;
+  }
+  bool is_chosen = wait_source_end(&state->waits, thread, call);
+  worker_source_end_call(&state->workers, thread, call->began_us, call->returned_us);
+  return is_chosen;
 }
 
 void runtime_report_blocking(const struct blocking_call *call, bool has_room) {
@@ -496,6 +533,9 @@ void runtime_before_exit(void) {
   struct runtime_state *state = own_state();
   if (state == NULL) {
     return;
+  }
+  if (own_thread != NULL) {
+    worker_source_end(&state->workers, own_thread);
   }
   if (settings.is_root) {
     state->sampler.summary.columns = console_columns();

@@ -2,6 +2,7 @@
 target_sources(profpython_runtime PRIVATE
   hooks/windows/process_hooks.c
   hooks/windows/python_imports.c
+  sources/windows/pool_sources.c
   system/windows/import_table.c
   system/windows/system_call.c
   system/windows/wait_note.c)

@@ -10,6 +10,7 @@ add_library(profpython_recording STATIC
   recording/native_stacks.c
   recording/program.c
   recording/stack_merger.c
+  recording/task_writer.c
   recording/timeline.c
   recording/translator.c
   recording/wait_kind.c

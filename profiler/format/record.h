@@ -129,6 +129,7 @@ enum record_type {
   RECORD_INTERRUPTION = 110,
   RECORD_PIPE_WAIT = 84,
   RECORD_PIPE_RELEASE = 85,
+  RECORD_PIPE_SUBMISSION = 88,
 
   /* What the decoder makes of a type that a later release added. */
   RECORD_UNKNOWN = 127,
@@ -584,6 +585,11 @@ struct record_pipe_release {
   struct record_context context;
 };
 
+struct record_pipe_submission {
+  struct record_submission submission;
+  struct record_context context;
+};
+
 struct record_library {
   struct record_bytes path;
   uint64_t start;
@@ -692,6 +698,7 @@ struct record {
     struct record_child child;
     struct record_pipe_wait pipe_wait;
     struct record_pipe_release pipe_release;
+    struct record_pipe_submission pipe_submission;
     struct record_library library;
     struct record_native_stack native_stack;
     struct record_leaving leaving;

@@ -139,6 +139,11 @@ static const struct record_schema schemas[] = {
                                 FIELD(pipe_wait.wait.flags), FIELD(pipe_wait.wait.outcome),
                                 FIELD(pipe_wait.wait.other_pid), FIELD(pipe_wait.wait.other_tid),
                                 FIELD(pipe_wait.is_complete), FIELD(pipe_wait.objects)),
+    [RECORD_PIPE_SUBMISSION] = SCHEMA(
+        FIELD(pipe_submission.submission.thread), CONTEXT_FIELDS(pipe_submission.context),
+        FIELD(pipe_submission.submission.pool), FIELD(pipe_submission.submission.job),
+        FIELD(pipe_submission.submission.count), FIELD(pipe_submission.submission.time_us),
+        FIELD(pipe_submission.submission.length_us), FIELD(pipe_submission.submission.function)),
     [RECORD_PIPE_RELEASE] =
         SCHEMA(FIELD(pipe_release.release.thread), CONTEXT_FIELDS(pipe_release.context),
                FIELD(pipe_release.release.key), FIELD(pipe_release.release.time_us),

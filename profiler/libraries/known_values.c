@@ -44,8 +44,63 @@ static const struct known_router starlette = {
     .mount_tail = "(?P<path>",
 };
 
+/* A ThreadPool has the same functions, and no pipe. */
+static const struct known_pool pool_worker = {
+    .pipe = "inqueue._reader._handle",
+    .queue = "inqueue",
+    .function = "task[2]",
+    .arguments = "task[3]",
+    .job = "task[0]",
+    .finished_count = "completed",
+};
+
+static const struct known_pool pool_submitter = {
+    .pipe = "pool._inqueue._reader._handle",
+    .queue = "pool._inqueue",
+    .job = "multiprocessing.pool:job_counter",
+};
+
+static const struct known_pool process_executor_worker = {
+    .pipe = "call_queue._reader._handle",
+    .function = "call_item.fn",
+    .arguments = "call_item.args",
+    .job = "call_item.work_id",
+};
+
+static const struct known_pool process_executor_submitter = {
+    .pipe = "self._call_queue._reader._handle",
+    .job = "self._queue_count",
+};
+
+static const struct known_pool thread_executor_worker = {
+    .queue = "work_queue",
+    .function = "work_item.fn|work_item.task[0]",
+    .arguments = "work_item.args|work_item.task[1]",
+    .future = "work_item.future",
+};
+
+static const struct known_pool thread_executor_submitter = {
+    .queue = "self._work_queue",
+    .function = "fn",
+    .arguments = "args",
+    .future = "f",
+};
+
+/* What the executor runs is a closure over the arguments of _run_task. */
+static const struct known_pool dask_worker = {.function = "task.fn.args[0].func"};
+
+/* A task that the program runs in place, by apply(), has no such header. */
+static const struct known_pool celery_worker = {.function = "fun",
+                                                .proof = "request[correlation_id]"};
+
+static const struct known_pool xdist_worker = {.function = "item._obj"};
+static const struct known_pool ray_worker = {.own_folder = "/ray/"};
+static const struct known_pool no_tasks = {0};
+
 #define REQUEST(request, framework) .kind = VALUE_REQUEST, .path = (request), .router = &(framework)
 #define VALUE(what, value) .kind = VALUE_##what, .path = (value)
+#define WORKER(task, library) .kind = VALUE_WORKER_LOOP, .path = (task), .pool = &(library)
+#define SUBMITTER(owner, library) .kind = VALUE_SUBMISSION, .path = (owner), .pool = &(library)
 
 const struct known_value known_values[] = {
     {"django.core.handlers.exception", "inner", REQUEST("request", django)},
@@ -86,8 +141,41 @@ const struct known_value known_values[] = {
     {"gunicorn.workers.base_async", "handle_request", REQUEST("self.wsgi", flask)},
 
     {"celery.app.trace", "trace_task", VALUE(TASK_NAME, "name")},
+    {"celery.app.trace", "trace_task", WORKER("uuid", celery_worker)},
     {"celery.app.trace", "trace_task_ret", VALUE(TASK_NAME, "name")},
     {"celery.app.trace", "fast_trace_task", VALUE(TASK_NAME, "task")},
+    {"celery.worker.loops", "asynloop", WORKER(NULL, no_tasks)},
+    {"celery.worker.loops", "synloop", WORKER(NULL, no_tasks)},
+    {"billiard.pool", "workloop", WORKER(NULL, no_tasks)},
+
+    {"multiprocessing.pool", "worker", WORKER("task", pool_worker)},
+    {"multiprocessing.pool", "__init__", SUBMITTER("pool", pool_submitter)},
+    {"multiprocessing.queues", "put", .kind = VALUE_RESULT},
+    {"joblib.pool", "put", .kind = VALUE_RESULT},
+
+    {"concurrent.futures.process", "_process_worker", WORKER("call_item", process_executor_worker)},
+    {"concurrent.futures.process", "_sendback_result", .kind = VALUE_RESULT},
+    {"concurrent.futures.process", "submit", SUBMITTER("self", process_executor_submitter)},
+    {"loky.process_executor", "_process_worker", WORKER("call_item", process_executor_worker)},
+    {"loky.process_executor", "_sendback_result", .kind = VALUE_RESULT},
+    {"loky.process_executor", "submit", SUBMITTER("self", process_executor_submitter)},
+    {"loky.backend.queues", "put", .kind = VALUE_RESULT},
+    {"concurrent.futures.thread", "_worker", WORKER("work_item", thread_executor_worker)},
+    {"concurrent.futures.thread", "submit", SUBMITTER("self", thread_executor_submitter)},
+    /* A new executor may have the address of the last, so what is known of that must go. */
+    {"concurrent.futures.process", "__init__", SUBMITTER("self", no_tasks)},
+    {"concurrent.futures.thread", "__init__", SUBMITTER("self", no_tasks)},
+    {"loky.process_executor", "__init__", SUBMITTER("self", no_tasks)},
+
+    {"xdist.remote", "run_one_test", WORKER("item", xdist_worker)},
+    {"xdist.remote", "sendevent", .kind = VALUE_RESULT},
+
+    {"distributed.threadpoolexecutor", "_worker", WORKER("task", dask_worker)},
+
+    {"ray._private.worker", "main_loop", WORKER(NULL, ray_worker)},
+    {"ray._private.function_manager", "actor_method_executor", .kind = VALUE_TASK_WRAPPER},
+    {"ray.util.tracing.tracing_helper", "_function_with_tracing", .kind = VALUE_TASK_WRAPPER},
+    {"ray.util.tracing.tracing_helper", "_resume_span", .kind = VALUE_TASK_WRAPPER},
 };
 
 const size_t known_value_count = sizeof(known_values) / sizeof(known_values[0]);

@@ -32,6 +32,23 @@ struct known_router {
   bool is_unordered;      /* A route without parameters wins, and not the first. */
 };
 
+/* Where a pool keeps its tasks, as seen from a worker's loop or from the function that submits.
+ * Any of these paths may be NULL. */
+struct known_pool {
+  /* What tells it from other pools. With neither, the workers of one parent are one pool. */
+  const char *pipe;  /* The descriptor through which it hands out tasks, or else: */
+  const char *queue; /* Any object of its own. */
+  const char *function;
+  const char *arguments;
+  const char *proof; /* The frame holds a pool's task only if this leads somewhere. */
+  /* What both sides know of a task. */
+  const char *job;    /* Its number. To a submitter, the next number or their itertools.count. */
+  const char *future; /* Else this. A submitter has it as `self` of the function that it calls. */
+  const char *finished_count;
+  /* Not a path. The loop has no variables: whatever it calls outside this folder is a task. */
+  const char *own_folder;
+};
+
 /* What a row's `path` leads to. */
 enum value_kind {
   VALUE_REQUEST,
@@ -46,6 +63,13 @@ enum value_kind {
   /* The row is for all code that was generated from a template, and has no function. Its paths are
    * the names of global variables: `path` marks such code, and `line` maps its lines. */
   VALUE_LINE_MAP,
+  /* The rest are of pools. Their `path` is the name of a variable, or NULL. */
+  /* The task that a worker is running. While it has none, the worker is idle. */
+  VALUE_WORKER_LOOP,
+  VALUE_RESULT,       /* A loop calls this function once its task has returned. */
+  VALUE_TASK_WRAPPER, /* This function stands between a loop of machine code and its task. */
+  /* The pool. A lock that this function makes, or one of the next two, is for a new job. */
+  VALUE_SUBMISSION,
 };
 
 /* The rows of one function stand together, and are tried in order. */
@@ -55,6 +79,7 @@ struct known_value {
   enum value_kind kind;
   const char *path;
   const struct known_router *router;
+  const struct known_pool *pool;
   const char *name;
   const char *line;
 };

@@ -70,16 +70,25 @@ static bool look_up(struct object_reader *reader, struct raw_frame frame, uint64
   return true;
 }
 
-const struct known_value *known_code_find(struct object_reader *reader, struct raw_frame frame) {
-  uint64_t entry = *known_code_slot(frame.code);
-  uint64_t number = entry >> ADDRESS_BITS;
-  if (!holds(entry, frame.code)) {
-    if (!holds(frame.code, frame.code) || !look_up(reader, frame, &number)) {
-      return NULL;
-    }
-    *known_code_slot(frame.code) = frame.code | number << ADDRESS_BITS;
-  }
+static const struct known_value *row_of(uint64_t number) {
   return number != 0 ? &known_values[number - 1] : NULL;
+}
+
+bool known_code_recall(uintptr_t code, const struct known_value **row) {
+  uint64_t entry = *known_code_slot(code);
+  *row = holds(entry, code) ? row_of(entry >> ADDRESS_BITS) : NULL;
+  return holds(entry, code);
+}
+
+const struct known_value *known_code_find(struct object_reader *reader, struct raw_frame frame) {
+  const struct known_value *row = NULL;
+  uint64_t number = 0;
+  if (known_code_recall(frame.code, &row) || !holds(frame.code, frame.code) ||
+      !look_up(reader, frame, &number)) {
+    return row;
+  }
+  *known_code_slot(frame.code) = frame.code | number << ADDRESS_BITS;
+  return row_of(number);
 }
 
 const struct known_value *known_code_next(const struct known_value *row) {

@@ -28,6 +28,9 @@ static inline bool known_code_is_plain(uintptr_t code) {
 /* The first row with a value for the frame's code, or NULL. */
 const struct known_value *known_code_find(struct object_reader *reader, struct raw_frame frame);
 
+/* The same, but false unless the code has been looked up already. It reads nothing. */
+bool known_code_recall(uintptr_t code, const struct known_value **row);
+
 /* The next row for the same function, or NULL. */
 const struct known_value *known_code_next(const struct known_value *row);
 

@@ -93,7 +93,7 @@ static void read_value(struct reading *reading, const struct known_value *row, s
   } else if (row->kind == VALUE_SECOND_WAIT) {
     reading->has_met_request |=
         reading->is_suspended && value_path_follow(reading->reader, origin, row->path) != 0;
-  } else {
+  } else if (row->kind == VALUE_REQUEST || row->kind == VALUE_TASK_NAME) {
     add_label(reading, row, origin.frame);
   }
 }

@@ -43,7 +43,7 @@ struct python_layout {
     size_t size, type, item_count;
   } object;
   struct {
-    size_t name, base, item_size, constructor, destructor;
+    size_t name, base, item_size, allocator, constructor, destructor;
     size_t basic_size, flags, dictionary, dictionary_offset, mro, shared_keys;
   } type;
   struct {
@@ -74,8 +74,11 @@ struct python_layout {
     size_t code, closure;
   } function;
   struct {
-    size_t self;
-  } method, c_function;
+    size_t self, function;
+  } method;
+  struct {
+    size_t self, definition; /* Its PyMethodDef. */
+  } c_function;
 
   /* Private structures. The interpreter publishes these offsets, or their users check them. */
   struct {

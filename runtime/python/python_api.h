@@ -92,6 +92,8 @@ struct python_hash {
 
 typedef int python_audit_hook(const char *event, PyObject *arguments, void *context);
 
+#define PYTHON_TYPE_TYPE_SUBCLASS (UINT32_C(1) << 31)
+
 /* clang-format off */
 /* F(result, name, parameters) is a function, and V(type, name) the address of a variable. */
 #define PYTHON_SYMBOLS(F, V) \

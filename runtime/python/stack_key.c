@@ -25,6 +25,7 @@ struct known_memory {
   uintptr_t stack_start; /* The part of the thread's machine stack that is in use. */
   uintptr_t stack_end;
   const void *chunk; /* Of the interpreter's frame stack: that of the last frame. */
+  bool forbids_probes;
 };
 
 static bool lies_in_chunk(const void *chunk, uintptr_t address, size_t size) {
@@ -57,7 +58,7 @@ static bool is_readable(struct known_memory *known, uintptr_t address, size_t si
   }
   char copy[LAYOUT_HEAD_BYTES];
   key->probe_count++;
-  return safe_memory_read_steady(copy, address, size);
+  return !known->forbids_probes && safe_memory_read_steady(copy, address, size);
 }
 
 static uintptr_t find_frame(struct known_memory *known, const void *state, struct stack_key *key) {
@@ -70,8 +71,8 @@ static uintptr_t find_frame(struct known_memory *known, const void *state, struc
   return is_linked ? layout_word((const void *)link, layout->link.frame) : 0;
 }
 
-static void add_frames(struct stack_key *key, const void *state,
-                       const struct thread_identity *caller) {
+static struct known_memory find_known_memory(const void *state,
+                                             const struct thread_identity *caller) {
   uintptr_t here = (uintptr_t)__builtin_frame_address(0);
   bool is_on_own_stack = caller->stack_top - here < caller->stack_size;
   struct known_memory known = {.stack_start = here,
@@ -79,6 +80,12 @@ static void add_frames(struct stack_key *key, const void *state,
   if (python_layout.thread.chunk != 0) {
     known.chunk = (const void *)layout_word(state, python_layout.thread.chunk);
   }
+  return known;
+}
+
+static void add_frames(struct stack_key *key, const void *state,
+                       const struct thread_identity *caller) {
+  struct known_memory known = find_known_memory(state, caller);
   uintptr_t address = find_frame(&known, state, key);
   for (size_t steps = 0; address != 0 && steps < MAX_DEPTH &&
                          is_readable(&known, address, python_layout.frame.size, key);
@@ -120,6 +127,30 @@ struct stack_key stack_key_of_caller(const struct thread_identity *caller) {
     if (thread.main != 0) {
       add_greenlet_callers(&key, thread);
     }
+  }
+  return key;
+}
+
+struct stack_key stack_key_visit_frames(const struct thread_identity *caller,
+                                        const struct frame_tour *tour) {
+  const void *state = python.PyGILState_GetThisThreadState();
+  struct stack_key key = {.thread_state = (uintptr_t)state};
+  if (state == NULL) {
+    return key;
+  }
+  struct known_memory known = find_known_memory(state, caller);
+  known.forbids_probes = !tour->may_probe;
+  uintptr_t address = find_frame(&known, state, &key);
+  for (size_t steps = 0; steps < MAX_DEPTH && key.depth < tour->max_depth &&
+                         is_readable(&known, address, python_layout.frame.size, &key);
+       steps++) {
+    struct frame frame = frame_reader_decode((const void *)address);
+    frame.raw.address = address;
+    key.depth += frame.runs_code;
+    if (frame.runs_code && !tour->visit(tour->context, frame.raw)) {
+      break;
+    }
+    address = frame.previous;
   }
   return key;
 }

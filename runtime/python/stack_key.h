@@ -8,6 +8,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "runtime/python/raw_stack.h"
 #include "runtime/system/thread_identity.h"
 
 struct stack_key {
@@ -19,6 +20,18 @@ struct stack_key {
 
 /* `caller` may be zeroed, at some cost. */
 struct stack_key stack_key_of_caller(const struct thread_identity *caller);
+
+struct frame_tour {
+  bool (*visit)(void *context, struct raw_frame frame); /* False ends the tour. */
+  void *context;
+  size_t max_depth;
+  bool may_probe; /* Otherwise it ends at the first frame that would cost a system call. */
+};
+
+/* Visits the frames in place of hashing them, from the innermost on. In a signal handler the thread
+ * must be one that runs Python, and a frame may be one that has returned. */
+struct stack_key stack_key_visit_frames(const struct thread_identity *caller,
+                                        const struct frame_tour *tour);
 
 /* Whether the interpreter knows the calling thread. Safe even while the interpreter tears down. */
 bool stack_key_has_thread_state(void);

@@ -60,7 +60,21 @@ static uintptr_t slot_name(struct object_reader *reader, uintptr_t code, size_t 
   return 0;
 }
 
-static uintptr_t open_cell(struct object_reader *reader, uintptr_t object) {
+bool value_reader_has_slot(struct object_reader *reader, uintptr_t code, size_t slot) {
+  return code != 0 && slot_name(reader, code, slot) != 0;
+}
+
+bool value_reader_find_slot(struct object_reader *reader, uintptr_t code, struct record_bytes name,
+                            size_t *slot) {
+  for (*slot = 0; *slot < MAX_LOCALS - 1 && value_reader_has_slot(reader, code, *slot); ++*slot) {
+    if (string_reader_equals(reader, slot_name(reader, code, *slot), name)) {
+      return true;
+    }
+  }
+  return false;
+}
+
+uintptr_t value_reader_open_cell(struct object_reader *reader, uintptr_t object) {
   return object_reader_type(reader, object) == python.PyCell_Type
              ? object_reader_word(reader, object + python_layout.cell.content)
              : object;
@@ -68,7 +82,7 @@ static uintptr_t open_cell(struct object_reader *reader, uintptr_t object) {
 
 static uintptr_t read_slot(struct object_reader *reader, struct raw_frame frame, size_t slot) {
   uintptr_t address = frame.address + python_layout.frame.locals + slot * sizeof(uintptr_t);
-  return open_cell(reader, frame_reader_untag(object_reader_word(reader, address)));
+  return value_reader_open_cell(reader, frame_reader_untag(object_reader_word(reader, address)));
 }
 
 bool value_reader_still_runs(struct object_reader *reader, struct raw_frame frame) {
@@ -119,7 +133,7 @@ static uintptr_t find_captured(struct object_reader *reader, uintptr_t function,
   size_t first = count_items(reader, names) - count;
   for (size_t i = 0; i < count && i < MAX_LOCALS; i++) {
     if (string_reader_equals(reader, object_reader_item(reader, names, first + i), name)) {
-      return open_cell(reader, object_reader_item(reader, cells, i));
+      return value_reader_open_cell(reader, object_reader_item(reader, cells, i));
     }
   }
   return 0;
@@ -179,6 +193,12 @@ static uintptr_t find_in_classes(struct object_reader *reader, uintptr_t object,
   return 0;
 }
 
+uintptr_t value_reader_own_attribute(struct object_reader *reader, uintptr_t object,
+                                     struct record_bytes name) {
+  uintptr_t type = object_reader_type(reader, object);
+  return type != 0 ? dict_reader_find(reader, find_table(reader, object, type), name) : 0;
+}
+
 uintptr_t value_reader_attribute(struct object_reader *reader, uintptr_t object,
                                  struct record_bytes name) {
   uintptr_t type = object_reader_type(reader, object);
@@ -188,7 +208,7 @@ uintptr_t value_reader_attribute(struct object_reader *reader, uintptr_t object,
   if (type == python.PyFunction_Type) {
     return find_captured(reader, object, name);
   }
-  uintptr_t value = dict_reader_find(reader, find_table(reader, object, type), name);
+  uintptr_t value = value_reader_own_attribute(reader, object, name);
   return value != 0 ? value : find_in_classes(reader, object, type, name);
 }
 

@@ -21,6 +21,14 @@ bool value_reader_still_runs(struct object_reader *reader, struct raw_frame fram
 uintptr_t value_reader_local(struct object_reader *reader, struct raw_frame frame,
                              struct record_bytes name);
 
+/* The first slot of a frame that has a variable of this name. */
+bool value_reader_find_slot(struct object_reader *reader, uintptr_t code, struct record_bytes name,
+                            size_t *slot);
+bool value_reader_has_slot(struct object_reader *reader, uintptr_t code, size_t slot);
+
+/* The value in a slot, which may hold a cell that inner functions share. */
+uintptr_t value_reader_open_cell(struct object_reader *reader, uintptr_t object);
+
 uintptr_t value_reader_global(struct object_reader *reader, struct raw_frame frame,
                               struct record_bytes name);
 
@@ -28,6 +36,10 @@ uintptr_t value_reader_global(struct object_reader *reader, struct raw_frame fra
  * variables that a function has captured count as its attributes. */
 uintptr_t value_reader_attribute(struct object_reader *reader, uintptr_t object,
                                  struct record_bytes name);
+
+/* An attribute that the object itself holds, even if it is a function. */
+uintptr_t value_reader_own_attribute(struct object_reader *reader, uintptr_t object,
+                                     struct record_bytes name);
 
 /* An int from 1 to 2^30 - 1. Anything else gives 0. */
 uint32_t value_reader_number(struct object_reader *reader, uintptr_t object);

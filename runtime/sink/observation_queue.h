@@ -21,6 +21,7 @@ enum queued_kind {
   QUEUED_RELEASE,
   QUEUED_RETRIES, /* The end of a retry loop, which is one wait. */
   QUEUED_ALIASES,
+  QUEUED_TASKS, /* It has only the time. */
 };
 
 struct queued_observation {
@@ -31,6 +32,7 @@ struct queued_observation {
     uint32_t child_pid;
     struct seen_release release;
     struct seen_aliases aliases;
+    struct worker_report tasks;
   };
   struct observation observation; /* Its context is still to be made from `stack`, if any. */
   bool has_stack;

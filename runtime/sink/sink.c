@@ -30,6 +30,7 @@ static bool announce(struct sink *sink, struct sampled_thread *thread, uint64_t 
   thread->open_wait.began_us = 0;
   thread->open_wait.found_began_us = 0;
   thread->open_wait.gil_since_us = 0;
+  thread->worker.is_announced = false;
   thread->naming = (struct thread_naming){.began_us = start_us};
   struct record record = {
       .type = RECORD_THREAD,
@@ -69,6 +70,8 @@ void sink_end_thread(struct sink *sink, struct sampled_thread *thread,
   }
   sink_drain(sink);
   thread_account_settle(&thread->account, last);
+  task_sender_flush(&sink->stream->outbox, &sink->submissions);
+  sink->submissions.place = 0; /* Another thread may get its slot. */
   thread->phase = THREAD_ENDED;
 }
 
@@ -156,6 +159,8 @@ static void take_entry(struct sink *sink, struct queued_observation *entry) {
   } else if (entry->kind == QUEUED_RETRIES) {
     wait_sender_send(&sink->stream->outbox, sink->threads, entry->thread,
                      stream_intern(sink->stream, &entry->stack), &entry->wait);
+  } else if (entry->kind == QUEUED_TASKS) {
+    task_sender_send(sink->stream, entry->thread, &entry->tasks);
   } else if (entry->kind == QUEUED_RELEASE) {
     wait_sender_send_release(&sink->stream->outbox, entry->thread,
                              stream_intern(sink->stream, &entry->stack), entry->release);
@@ -209,6 +214,7 @@ static bool flush_thread(struct sink *sink, struct sampled_thread *thread) {
 }
 
 bool sink_flush(struct sink *sink) {
+  task_sender_flush(&sink->stream->outbox, &sink->submissions);
   for (uint32_t slot = 0; slot < sink->threads->slot_count; slot++) {
     struct sampled_thread *thread = &sink->threads->threads[slot];
     if (thread->phase >= THREAD_LIVE && !flush_thread(sink, thread)) {
@@ -241,6 +247,8 @@ void sink_send_tails(struct sink *sink) {
 }
 
 void sink_forget_contexts(struct sink *sink) {
+  task_sender_flush(&sink->stream->outbox, &sink->submissions);
+  sink->submissions.place = 0;
   for (uint32_t slot = 0; slot < sink->threads->slot_count; slot++) {
     struct sampled_thread *thread = &sink->threads->threads[slot];
     if (thread->phase == THREAD_LIVE) {

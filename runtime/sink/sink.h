@@ -11,6 +11,7 @@
 #include "runtime/accounting/record_budget.h"
 #include "runtime/native/native_sampling.h"
 #include "runtime/sink/observation_queue.h"
+#include "runtime/sink/task_sender.h"
 #include "runtime/system/lock.h"
 
 /* Fill in the pointers, zero the rest, and call sink_start. */
@@ -22,6 +23,7 @@ struct sink {
   struct lock lock;
   struct process_account account;
   struct poll_schedule schedule;
+  struct submission_series submissions;
   /* A signal handler sets these without the lock, the time last. The next sink_drain sends them. */
   _Atomic uint32_t interrupting_signal;
   _Atomic uint64_t interrupted_us;

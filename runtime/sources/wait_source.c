@@ -82,6 +82,7 @@ static struct timed_call wait_of(const struct blocking_call *call) {
 static bool choose(struct wait_source *source, struct thread_calls *calls,
                    struct blocking_call *call) {
   uint64_t now_us = clock_monotonic_us();
+  call->returned_us = now_us;
   if (now_us - call->began_us < WAIT_FILTER_SHORTEST_US) {
     return false;
   }

@@ -22,6 +22,7 @@ struct blocking_call {
   struct call_site_state site; /* The hook fills these two. */
   struct wait_call made;
   uint64_t began_us;
+  uint64_t returned_us; /* 0 unless it is timed. */
   struct counter began_cpu_us;
   /* Once it has been chosen for a report. */
   bool was_found; /* By a poll, which has read its stack. */

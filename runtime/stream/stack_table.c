@@ -16,6 +16,7 @@ enum {
   KEY_FRAMES_OMITTED = 3,
   SEED_LABEL_NAME = 4,
   KEY_COMPILED_LOOP = 6,
+  SEED_FUNCTION_NAME = 7,
 };
 
 static const char *const fixed_names[] = {
@@ -320,6 +321,17 @@ struct context stack_table_intern(struct stack_table *table, struct outbox *outb
     context.stack = mark_compiled(table, outbox, context.stack);
   }
   return context.stack != STACK_NOT_SAMPLED ? context : context_of_stack(STACK_NOT_SAMPLED);
+}
+
+uint32_t stack_table_intern_function(struct stack_table *table, struct outbox *outbox,
+                                     uintptr_t code, struct record_bytes name) {
+  if (code != 0) {
+    return intern_function(table, outbox, NULL, &(struct stack_step){.code = code});
+  }
+  uint64_t key = hash_bytes(hash_add(0, SEED_FUNCTION_NAME), name.data, name.size);
+  uint32_t id = sent_index_find(&table->sent, key);
+  struct record record = {.type = RECORD_FUNCTION, .function.name = name};
+  return id != 0 ? id : define(table, outbox, key, &record, &table->function_count);
 }
 
 uint32_t stack_table_intern_native(struct stack_table *table, struct outbox *outbox,

@@ -40,6 +40,11 @@ bool stack_table_start(struct stack_table *table, struct outbox *outbox,
 struct context stack_table_intern(struct stack_table *table, struct outbox *outbox,
                                   const struct raw_stack *stack);
 
+/* The number of the function that has this code, or without any, this name and no file. The table
+ * must have room. 0 if the outbox has none. */
+uint32_t stack_table_intern_function(struct stack_table *table, struct outbox *outbox,
+                                     uintptr_t code, struct record_bytes name);
+
 /* After each stack_table_intern there is room for one of each of these. Both return 0 if the outbox
  * has none. The first adds to `parent` a frame in a library. The second numbers a stack that a
  * record of another type defines. */

@@ -26,3 +26,9 @@ struct context stream_intern(struct stream *stream, const struct raw_stack *stac
   }
   return context;
 }
+
+uint32_t stream_intern_function(struct stream *stream, uintptr_t code, struct record_bytes name) {
+  return stack_table_has_room(&stream->stacks, NULL) || make_room(stream, NULL)
+             ? stack_table_intern_function(&stream->stacks, &stream->outbox, code, name)
+             : 0;
+}

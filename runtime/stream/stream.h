@@ -22,4 +22,7 @@ void stream_start(struct stream *stream, const struct record *hello);
 /* As stack_table_intern, but it makes room if need be, and counts what is lost. */
 struct context stream_intern(struct stream *stream, const struct raw_stack *stack);
 
+/* The same for stack_table_intern_function. */
+uint32_t stream_intern_function(struct stream *stream, uintptr_t code, struct record_bytes name);
+
 #endif

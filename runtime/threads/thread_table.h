@@ -9,6 +9,7 @@
 #include "runtime/accounting/poll_plan.h"
 #include "runtime/accounting/retry_loop.h"
 #include "runtime/accounting/wait_filter.h"
+#include "runtime/pools/worker.h"
 #include "runtime/python/thread_state.h"
 #include "runtime/system/cpu_timer.h"
 
@@ -91,6 +92,7 @@ struct sampled_thread {
   struct thread_timer timer;
   struct thread_calls calls;
   struct open_wait open_wait;
+  struct worker worker;
   struct thread_naming naming;
   struct thread_identity identity;
   struct thread_launch launch;

@@ -275,6 +275,7 @@ void objects(void) {
   OFFSET(type.name, PyTypeObject, tp_name);
   OFFSET(type.base, PyTypeObject, tp_base);
   OFFSET(type.item_size, PyTypeObject, tp_itemsize);
+  OFFSET(type.allocator, PyTypeObject, tp_alloc);
   OFFSET(type.constructor, PyTypeObject, tp_new);
   OFFSET(type.destructor, PyTypeObject, tp_dealloc);
   OFFSET(string.length, PyASCIIObject, length);
@@ -295,7 +296,9 @@ void objects(void) {
   OFFSET(function.code, PyFunctionObject, func_code);
   OFFSET(function.closure, PyFunctionObject, func_closure);
   OFFSET(method.self, PyMethodObject, im_self);
+  OFFSET(method.function, PyMethodObject, im_func);
   OFFSET(c_function.self, PyCFunctionObject, m_self);
+  OFFSET(c_function.definition, PyCFunctionObject, m_ml);
   OFFSET(context.variables, PyContext, ctx_vars);
   OFFSET(context.root, PyHamtObject, h_root);
 #if SINCE(11) && !SINCE(13)

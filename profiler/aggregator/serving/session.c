@@ -3,6 +3,7 @@
 #include "profiler/aggregator/processes/profiled.h"
 #include "profiler/aggregator/processes/start_site.h"
 #include "profiler/aggregator/recording/native_stacks.h"
+#include "profiler/aggregator/recording/task_writer.h"
 #include "profiler/aggregator/recording/wait_writer.h"
 #include "profiler/system/clock.h"
 
@@ -286,6 +287,10 @@ bool session_take(struct session *session, const struct record *record) {
       return take_wait(session, record->pipe_wait);
     case RECORD_KEY_ALIASES:
       return wait_writer_add_aliases(program, &record->key_aliases);
+    case RECORD_TASK:
+    case RECORD_PIPE_SUBMISSION:
+    case RECORD_WORKER:
+      return task_writer_add(program, &session->translator, record);
     case RECORD_PIPE_RELEASE:
       return wait_writer_add_release(program, &session->translator, &record->pipe_release);
     case RECORD_LOSS:

@@ -56,10 +56,12 @@ static enum profile_error append_task(struct task_loader *loader, struct loaded_
 static enum profile_error add_task(struct run_loader *run, const struct record_task *record) {
   struct task_loader *loader = &run->tasks;
   uint32_t function = 0;
-  if (record->thread == 0 || record->thread > loader->worker_count ||
-      loader->workers[record->thread - 1].thread == 0 ||
-      !id_map_find(&run->code.functions, record->function, &function)) {
+  if (!id_map_find(&run->code.functions, record->function, &function)) {
     return PROFILE_BAD_REFERENCE;
+  }
+  if (record->thread == 0 || record->thread > loader->worker_count ||
+      loader->workers[record->thread - 1].thread == 0) {
+    return PROFILE_OK;
   }
   if (record->count == 0 || record->idle_us > record->length_us ||
       record->start_us > PROFILE_MAX_NUMBER ||

@@ -80,13 +80,12 @@ static void an_open_task_is_replaced_or_lasts_to_the_end(void **state) {
   profile_free(&profile);
 }
 
-static void a_task_of_a_thread_that_is_no_worker_is_refused(void **state) {
+static void a_task_of_a_thread_that_is_no_worker_is_skipped(void **state) {
   (void)state;
   struct draft draft = begin();
-  struct profile profile = {0};
   add_task(&draft, 1, 1, 100, 50);
-  draft_end(&draft, END_US);
-  assert_int_equal(draft_finish(&draft, &profile), PROFILE_BAD_REFERENCE);
+  struct profile profile = finish(&draft);
+  assert_int_equal(profile.tasks.count, 0);
   profile_free(&profile);
 }
 
@@ -94,7 +93,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(a_task_has_the_submission_of_its_pool_and_job),
       cmocka_unit_test(an_open_task_is_replaced_or_lasts_to_the_end),
-      cmocka_unit_test(a_task_of_a_thread_that_is_no_worker_is_refused),
+      cmocka_unit_test(a_task_of_a_thread_that_is_no_worker_is_skipped),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
