@@ -33,7 +33,7 @@ struct record_submission {
   uint64_t count;
   uint64_t time_us;   /* Of the first. */
   uint64_t length_us; /* From then until the last. */
-  uint64_t function;  /* Only where each job is one call, which a worker may run unseen. */
+  uint64_t function;  /* Of the first. Only where nothing else counts the jobs that run unseen. */
 };
 
 /* A thread takes tasks from a pool. */

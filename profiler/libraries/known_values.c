@@ -70,6 +70,7 @@ static const struct known_pool process_executor_worker = {
 static const struct known_pool process_executor_submitter = {
     .pipe = "self._call_queue._reader._handle",
     .job = "self._queue_count",
+    .makes_future = true,
 };
 
 static const struct known_pool thread_executor_worker = {
@@ -84,6 +85,7 @@ static const struct known_pool thread_executor_submitter = {
     .function = "fn",
     .arguments = "args",
     .future = "f",
+    .makes_future = true,
 };
 
 /* What the executor runs is a closure over the arguments of _run_task. */
@@ -162,6 +164,7 @@ const struct known_value known_values[] = {
     {"loky.backend.queues", "put", .kind = VALUE_RESULT},
     {"concurrent.futures.thread", "_worker", WORKER("work_item", thread_executor_worker)},
     {"concurrent.futures.thread", "submit", SUBMITTER("self", thread_executor_submitter)},
+    {"concurrent.futures._base", "__init__", .kind = VALUE_NEW_FUTURE},
     /* A new executor may have the address of the last, so what is known of that must go. */
     {"concurrent.futures.process", "__init__", SUBMITTER("self", no_tasks)},
     {"concurrent.futures.thread", "__init__", SUBMITTER("self", no_tasks)},

@@ -47,6 +47,7 @@ struct known_pool {
   const char *finished_count;
   /* Not a path. The loop has no variables: whatever it calls outside this folder is a task. */
   const char *own_folder;
+  bool makes_future; /* Only the lock of that stands for a job. */
 };
 
 /* What a row's `path` leads to. */
@@ -68,8 +69,8 @@ enum value_kind {
   VALUE_WORKER_LOOP,
   VALUE_RESULT,       /* A loop calls this function once its task has returned. */
   VALUE_TASK_WRAPPER, /* This function stands between a loop of machine code and its task. */
-  /* The pool. A lock that this function makes, or one of the next two, is for a new job. */
-  VALUE_SUBMISSION,
+  VALUE_SUBMISSION,   /* The pool. A lock that is made in or near this function is for a new job. */
+  VALUE_NEW_FUTURE,
 };
 
 /* The rows of one function stand together, and are tried in order. */

@@ -1,8 +1,8 @@
 /* The tasks that the workers of pools ran. A task is one call of the submitted function, so each
  * item of a chunk or a batch is one. A zeroed list is an empty one.
  *
- * The list holds the rows that overlap the selection's span, whole, and have its label and its
- * thread. A worker's `pool` is in its profile_thread, also if it ran no task. */
+ * The list holds the rows that overlap the selection's span, whole, and have its label.
+ * A worker's `pool` is in its profile_thread, also if it ran no task. */
 #ifndef PROFPYTHON_MODEL_TASKS_H
 #define PROFPYTHON_MODEL_TASKS_H
 

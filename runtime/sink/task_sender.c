@@ -1,13 +1,9 @@
 #include "runtime/sink/task_sender.h"
 
-uint32_t task_sender_name_function(struct stream *stream, const struct task_function *function) {
-  return stream_intern_function(stream, function->code,
-                                (struct record_bytes){function->name, function->name_size});
-}
-
 void task_sender_send(struct stream *stream, struct sampled_thread *thread,
                       const struct worker_report *report) {
   struct worker *worker = &thread->worker;
+  const struct task_function *function = &report->function;
   if (!worker->is_announced) {
     struct record record = {.type = RECORD_WORKER, .worker = {thread->slot, report->pool}};
     worker->is_announced = outbox_add(&stream->outbox, &record);
@@ -16,7 +12,8 @@ void task_sender_send(struct stream *stream, struct sampled_thread *thread,
     struct record record = {.type = RECORD_TASK, .task = report->rows[i]};
     record.task.thread = thread->slot;
     if (record.task.function == WORKER_NAMED_FUNCTION) {
-      record.task.function = task_sender_name_function(stream, &report->function);
+      record.task.function = stream_intern_function(
+          stream, function->code, (struct record_bytes){function->name, function->name_size});
     }
     if (!worker->is_announced || !outbox_add(&stream->outbox, &record)) {
       outbox_add_loss(&stream->outbox, LOSS_PIPE_FULL);

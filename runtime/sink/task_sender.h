@@ -15,9 +15,6 @@ struct submission_series {
 void task_sender_send(struct stream *stream, struct sampled_thread *thread,
                       const struct worker_report *report);
 
-/* The function's number on the pipe, or 0. */
-uint32_t task_sender_name_function(struct stream *stream, const struct task_function *function);
-
 /* Sends what is unsent. The series may go on. */
 void task_sender_flush(struct outbox *outbox, struct submission_series *series);
 

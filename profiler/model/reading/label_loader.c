@@ -36,15 +36,19 @@ static bool has_name(const uint32_t *names, size_t count, uint32_t name) {
   return count > 0;
 }
 
-/* A forked child still has its parent's label as its own, so names may come twice. */
-static uint32_t nest(struct relabelling *work, uint32_t outer, uint32_t inner) {
+/* A forked child still has its parent's label as its own, so names may come twice. Those that are
+ * in the label `omitted` are left out too. */
+static uint32_t nest(struct relabelling *work, uint32_t outer, uint32_t inner, uint32_t omitted) {
+  uint32_t omitted_names[MAX_DEPTH];
+  size_t omitted_count = list_names(work->profile, omitted, omitted_names);
   uint32_t outer_names[MAX_DEPTH];
   uint32_t inner_names[MAX_DEPTH];
   size_t outer_count = list_names(work->profile, outer, outer_names);
   size_t inner_count = list_names(work->profile, inner, inner_names);
   for (size_t depth = outer_count; inner_count > 0 && depth < MAX_DEPTH;) {
     struct profile_stack frame = {.parent = outer, .function = inner_names[--inner_count]};
-    if (has_name(outer_names, outer_count, frame.function)) {
+    if (has_name(outer_names, outer_count, frame.function) ||
+        has_name(omitted_names, omitted_count, frame.function)) {
       continue;
     }
     outer = intern_table_add(&work->profile->stacks, &frame, sizeof(frame));
@@ -64,7 +68,7 @@ static bool relabel(struct relabelling *work, uint32_t outer, uint32_t inner) {
   if (outer != work->outer || inner != work->inner) {
     work->outer = outer;
     work->inner = inner;
-    work->nested = outer != 0 ? nest(work, outer, inner) : inner;
+    work->nested = outer != 0 ? nest(work, outer, inner, 0) : inner;
     work->is_selected = selection->label != NULL &&
                         label_includes(work->profile, work->nested, record_text(selection->label));
     selection->has_found_label |= work->is_selected;
@@ -183,9 +187,156 @@ static void relabel_process(struct relabelling *work, uint32_t id) {
   }
   if (!is_selected) {
     process->time = time;
-    process->is_left_out |= process->stacks.count == 0 && process->awaits.count == 0 &&
-                            process->memory.stack_count == 0;
   }
+}
+
+static void leave_out_if_empty(struct relabelling *work, struct profile_process *process) {
+  process->is_left_out |= !relabel(work, process->label, 0) && process->stacks.count == 0 &&
+                          process->awaits.count == 0 && process->memory.stack_count == 0;
+}
+
+static uint32_t label_of_process(const struct profile *profile, uint32_t thread) {
+  return profile_process(profile, profile_thread(profile, thread)->process)->label;
+}
+
+/* A worker's label from some time on. */
+struct stretch {
+  uint32_t label;
+  uint64_t until_unix_us;
+};
+
+/* Between tasks, work is for the one before, and waiting is for none. */
+static struct stretch find_stretch(const struct profile *profile, uint32_t thread, uint64_t unix_us,
+                                   bool is_waiting) {
+  const struct task_list *tasks = &profile->tasks;
+  const struct profile_task *task = task_list_latest(tasks, thread, unix_us);
+  size_t next = task_list_find(tasks, thread, unix_us + 1);
+  bool has_next = next < tasks->count && tasks->items[next].thread == thread;
+  struct stretch stretch = {task != NULL ? task->label : label_of_process(profile, thread),
+                            has_next ? tasks->items[next].start_unix_us : UINT64_MAX};
+  if (task != NULL && task->submitting_thread != 0 && is_waiting) {
+    if (unix_us < task->end_unix_us) {
+      stretch.until_unix_us = task->end_unix_us;
+    } else {
+      stretch.label = label_of_process(profile, task->submitting_thread);
+    }
+  }
+  return stretch;
+}
+
+/* Changes to a table are added modulo 2^64, so that time can be taken away too. */
+static void change_table(struct relabelling *work, struct stack_time_table *changes,
+                         struct stack_time item, bool is_added) {
+  if (!is_added) {
+    item.time = (struct time_spent){0 - item.time.cpu_us, 0 - item.time.wall_us};
+  }
+  if (item.stack != 0 && !stack_time_table_add(changes, item)) {
+    work->error = PROFILE_NO_MEMORY;
+  }
+}
+
+/* Adds the sample to the thread, in one piece for each label that it spans. */
+static void place_pieces(struct relabelling *work, uint32_t id, struct stack_time sample,
+                         uint64_t unix_us, struct stack_time_table *changes) {
+  struct profile_thread *thread = &work->profile->threads[id - 1];
+  uint32_t own_label = nest(work, 0, sample.label, label_of_process(work->profile, id));
+  do {
+    struct stretch stretch =
+        find_stretch(work->profile, id, unix_us, activity_is_waiting(sample.activity));
+    struct stack_time piece =
+        stack_time_of(sample.stack, own_label, sample.activity, sample.is_estimate);
+    piece.time = sample.time;
+    if (sample.stack != 0 && stretch.until_unix_us - unix_us < sample.time.wall_us) {
+      piece.time.wall_us = stretch.until_unix_us - unix_us;
+      piece.time.cpu_us =
+          time_window_scale(sample.time.cpu_us, piece.time.wall_us, sample.time.wall_us);
+    }
+    unix_us += piece.time.wall_us;
+    sample.time.cpu_us -= piece.time.cpu_us;
+    sample.time.wall_us -= piece.time.wall_us;
+    if (piece.stack != 0) {
+      (void)relabel_item(work, stretch.label, &piece);
+    }
+    change_table(work, changes, piece, true);
+    if (!array_reserve(&thread->samples, &thread->sample_capacity, thread->sample_count + 1,
+                       sizeof(piece))) {
+      work->error = PROFILE_NO_MEMORY;
+      return;
+    }
+    thread->samples[thread->sample_count++] = piece;
+  } while (sample.time.wall_us > 0);
+}
+
+/* The process's table has the samples under the process's label already. They may be only the
+ * thread's latest. */
+static void relabel_worker(struct relabelling *work, uint32_t id,
+                           struct stack_time_table *changes) {
+  struct profile_thread *thread = &work->profile->threads[id - 1];
+  struct stack_time *samples = thread->samples;
+  size_t count = thread->sample_count;
+  uint64_t unix_us = thread->end_unix_us;
+  thread->samples = NULL;
+  thread->sample_count = 0;
+  thread->sample_capacity = 0;
+  for (size_t i = 0; i < count; i++) {
+    unix_us -= samples[i].time.wall_us;
+  }
+  for (size_t i = 0; i < count && work->error == PROFILE_OK; i++) {
+    struct stack_time before = samples[i];
+    (void)relabel_item(work, label_of_process(work->profile, id), &before);
+    change_table(work, changes, before, false);
+    place_pieces(work, id, samples[i], unix_us, changes);
+    unix_us += samples[i].time.wall_us;
+  }
+  free(samples);
+}
+
+static void apply_changes(struct relabelling *work, struct profile_process *process,
+                          struct stack_time_table *changes) {
+  for (uint32_t i = 0; i < changes->slot_count; i++) {
+    time_spent_add(&process->time, changes->items[i].time);
+  }
+  for (uint32_t i = 0; i < process->stacks.count; i++) {
+    change_table(work, changes, process->stacks.items[i], true);
+  }
+  stack_time_table_seal(changes);
+  stack_time_table_free(&process->stacks);
+  process->stacks.items = changes->items;
+  for (uint32_t i = 0; i < changes->count; i++) {
+    if (changes->items[i].time.cpu_us != 0 || changes->items[i].time.wall_us != 0) {
+      process->stacks.items[process->stacks.count++] = changes->items[i];
+    }
+  }
+}
+
+/* Puts each task's label inside that of its submitter's process. True if the thread's samples then
+ * need another label than its own process's. */
+static bool relabel_tasks(struct relabelling *work, uint32_t thread) {
+  struct task_list *tasks = &work->profile->tasks;
+  uint32_t own = label_of_process(work->profile, thread);
+  bool differs = false;
+  for (size_t i = task_list_find(tasks, thread, 0);
+       i < tasks->count && tasks->items[i].thread == thread; i++) {
+    struct profile_task *task = &tasks->items[i];
+    uint32_t outer = task->submitting_thread != 0
+                         ? label_of_process(work->profile, task->submitting_thread)
+                         : own;
+    (void)relabel(work, outer, task->label);
+    task->label = work->nested;
+    differs |= task->label != own || outer != own;
+  }
+  return differs;
+}
+
+static void keep_selected_tasks(struct relabelling *work) {
+  struct task_list *tasks = &work->profile->tasks;
+  size_t count = 0;
+  for (size_t i = 0; i < tasks->count; i++) {
+    if (relabel(work, 0, tasks->items[i].label)) {
+      tasks->items[count++] = tasks->items[i];
+    }
+  }
+  tasks->count = count;
 }
 
 static void relabel_thread(struct relabelling *work, struct profile_thread *thread) {
@@ -195,6 +346,38 @@ static void relabel_thread(struct relabelling *work, struct profile_thread *thre
       (void)relabel_item(work, outer, &thread->samples[i]);
     }
   }
+}
+
+static void relabel_threads(struct relabelling *work, uint32_t first_process) {
+  struct profile *profile = work->profile;
+  size_t process_count = (size_t)profile->process_count + 1 - first_process;
+  struct stack_time_table *changes = calloc(process_count + 1, sizeof(*changes));
+  if (changes == NULL) {
+    work->error = PROFILE_NO_MEMORY;
+    return;
+  }
+  for (uint32_t id = profile->thread_count;
+       id > 0 && profile_thread(profile, id)->process >= first_process; id--) {
+    struct profile_thread *thread = &profile->threads[id - 1];
+    if (thread->pool != 0 && relabel_tasks(work, id)) {
+      relabel_worker(work, id, &changes[thread->process - first_process]);
+    } else if (profile->keeps_samples) {
+      relabel_thread(work, thread);
+    }
+    if (!profile->keeps_samples) {
+      free(thread->samples);
+      thread->samples = NULL;
+      thread->sample_count = 0;
+      thread->sample_capacity = 0;
+    }
+  }
+  for (size_t i = 0; i < process_count; i++) {
+    if (changes[i].count > 0) {
+      apply_changes(work, &profile->processes[first_process - 1 + i], &changes[i]);
+    }
+    leave_out_if_empty(work, &profile->processes[first_process - 1 + i]);
+  }
+  free(changes);
 }
 
 bool label_loader_add_handover(struct label_loader *loader, struct handover handover) {
@@ -215,13 +398,11 @@ enum profile_error label_loader_finish(struct label_loader *loader, struct profi
   for (uint32_t id = first_process; id <= profile->process_count; id++) {
     relabel_process(&work, id);
   }
-  for (uint32_t id = profile->thread_count;
-       id > 0 && profile_thread(profile, id)->process >= first_process; id--) {
-    relabel_thread(&work, &profile->threads[id - 1]);
-  }
+  relabel_threads(&work, first_process);
   /* Findings are about a whole run, and their history knows no labels. */
   if (profile->selection.label != NULL) {
     history_free(&profile->history);
+    keep_selected_tasks(&work);
   }
   return work.error;
 }

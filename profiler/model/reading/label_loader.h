@@ -24,10 +24,10 @@ struct label_loader {
 /* False if memory ran out. */
 bool label_loader_add_handover(struct label_loader *loader, struct handover handover);
 
-/* Puts all that each process did inside the label under which it was started, and then keeps only
- * what has the selection's label. The run is the last one, its processes are those from
- * `first_process` on, and each one's `label` is so far that of its start site. Also sets
- * each one's `request_stack`. */
+/* Puts all that each process did inside the label under which it was started, or each task inside
+ * that under which it was submitted, and then keeps only what has the selection's label. The run is
+ * the last one, its processes are those from `first_process` on, and each one's `label` is so far
+ * that of its start site. Also sets each one's `request_stack`. */
 enum profile_error label_loader_finish(struct label_loader *loader, struct profile *profile,
                                        uint32_t first_process);
 

@@ -220,6 +220,7 @@ static enum profile_error add_masked(struct run_loader *loader, const struct rec
     case RECORD_STACK:
       return code_loader_add_stack(&loader->code, loader->profile, &record->stack);
     case RECORD_CONTEXT:
+      loader->samples.has_labels |= record->context.label != 0;
       return code_loader_add_context(&loader->code, &record->context);
     case RECORD_PROCESS:
       return add_process(loader, &record->process);

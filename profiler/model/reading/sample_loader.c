@@ -4,6 +4,11 @@
 
 #include "profiler/containers/array.h"
 
+enum {
+  /* A submission may be read later than the samples of its task, but not this much. */
+  RECENT_SAMPLES = 4096
+};
+
 static struct loaded_thread *find_thread(const struct sample_loader *loader, uint64_t number) {
   return number >= 1 && number <= loader->thread_count ? &loader->threads[number - 1] : NULL;
 }
@@ -61,6 +66,16 @@ static bool keep_sample(struct profile_thread *thread, struct stack_time sample)
   return true;
 }
 
+static bool keep_worker_sample(const struct sample_loader *loader, struct profile_thread *thread,
+                               struct stack_time sample) {
+  if (thread->sample_count == 2 * (size_t)RECENT_SAMPLES &&
+      !(loader->has_submissions && loader->has_labels)) {
+    memcpy(thread->samples, thread->samples + RECENT_SAMPLES, RECENT_SAMPLES * sizeof(sample));
+    thread->sample_count = RECENT_SAMPLES;
+  }
+  return thread->pool == 0 || keep_sample(thread, sample);
+}
+
 static enum profile_error place_sample(struct sample_loader *loader, uint32_t id,
                                        struct stack_time sample) {
   struct profile *profile = loader->profile;
@@ -72,7 +87,8 @@ static enum profile_error place_sample(struct sample_loader *loader, uint32_t id
     return PROFILE_NO_MEMORY;
   }
   thread->end_unix_us += sample.time.wall_us;
-  if (profile->keeps_samples && !keep_sample(thread, sample)) {
+  if (profile->keeps_samples ? !keep_sample(thread, sample)
+                             : !keep_worker_sample(loader, thread, sample)) {
     return PROFILE_NO_MEMORY;
   }
   return charge_process(loader, thread->process, sample);

@@ -32,6 +32,9 @@ struct sample_loader {
   size_t thread_count;
   size_t thread_capacity;
   uint64_t latest_unix_us; /* As far as any thread's samples go. */
+  /* With both, a worker's samples may get the labels of its tasks, so the loader keeps them all. */
+  bool has_submissions;
+  bool has_labels;
   /* Samples wait here while their sums are fetched: with many processes, most miss the cache. */
   struct queued_sample queue[SAMPLE_LOADER_QUEUE_SIZE];
   size_t queued_count;

@@ -2,10 +2,26 @@
 
 #include <stdlib.h>
 
+#include "profiler/containers/array.h"
 #include "profiler/model/bytes.h"
 
 /* Keys in records are below 2^63. */
 #define KEY_OF_CHILDREN (UINT64_C(1) << 63)
+
+struct joined_pool {
+  uint64_t key;
+  uint32_t process; /* Of its last worker. */
+  const struct loaded_worker *workers;
+  size_t worker_count;
+  uint64_t end_unix_us;
+  uint64_t last_job; /* The highest that a worker was seen to run. */
+  uint64_t seen_count;
+  uint64_t submitted_count; /* Of the counted jobs that must have been run. */
+  size_t row_count;
+  size_t estimate_count;
+  uint64_t estimate_weight;
+  bool has_open_row;
+};
 
 static int compare_pairs(uint64_t major_a, uint64_t minor_a, uint64_t major_b, uint64_t minor_b) {
   if (major_a != major_b) {
@@ -58,26 +74,28 @@ static void sort_workers(struct task_loader *loader, const struct profile *profi
   qsort(loader->workers, count, sizeof(*loader->workers), compare_workers);
 }
 
-/* The key of a pool of threads is an address, which a later pool may have too. `keys` is by pool.
- */
-static void number_pools(const struct task_loader *loader, struct profile *profile,
-                         uint64_t *keys) {
+/* The key of a pool of threads is an address, which a later pool may have too. Returns how many
+ * pools there are. */
+static uint32_t number_pools(const struct task_loader *loader, struct profile *profile,
+                             struct joined_pool *pools) {
   uint32_t count = 0;
-  uint32_t process = 0;
-  uint64_t end_unix_us = 0;
   for (size_t i = 0; i < loader->worker_count; i++) {
     const struct loaded_worker *worker = &loader->workers[i];
     struct profile_thread *thread = &profile->threads[worker->thread - 1];
-    if (count == 0 || worker->key != keys[count - 1] ||
-        (thread->process == process && thread->start_unix_us > end_unix_us)) {
-      keys[count++] = worker->key;
-      end_unix_us = 0;
+    struct joined_pool *pool = &pools[count > 0 ? count - 1 : 0];
+    if (count == 0 || worker->key != pool->key ||
+        (thread->process == pool->process && thread->start_unix_us > pool->end_unix_us)) {
+      pool = &pools[count++];
+      pool->workers = worker;
     }
-    process = thread->process;
-    end_unix_us = thread->end_unix_us > end_unix_us ? thread->end_unix_us : end_unix_us;
+    pool->worker_count++;
+    pool->key = worker->key;
+    pool->process = thread->process;
+    pool->end_unix_us =
+        thread->end_unix_us > pool->end_unix_us ? thread->end_unix_us : pool->end_unix_us;
     thread->pool = profile->tasks.pool_count + count;
   }
-  profile->tasks.pool_count += count;
+  return count;
 }
 
 /* joblib's caller submits the first batches, and each that ends submits one more. */
@@ -107,8 +125,8 @@ static void sort_submissions(struct task_loader *loader, const struct profile *p
   }
 }
 
-static const struct loaded_submission *find_submission(const struct task_loader *loader,
-                                                       uint64_t key, uint64_t job) {
+static struct loaded_submission *find_submission(const struct task_loader *loader, uint64_t key,
+                                                 uint64_t job) {
   size_t low = 0;
   size_t high = job != 0 ? loader->submission_count : 0;
   while (low < high) {
@@ -120,44 +138,178 @@ static const struct loaded_submission *find_submission(const struct task_loader 
       high = middle;
     }
   }
-  const struct loaded_submission *found = low > 0 ? &loader->submissions[low - 1] : NULL;
+  struct loaded_submission *found = low > 0 ? &loader->submissions[low - 1] : NULL;
   return found != NULL && found->key == key && job - found->job < found->count ? found : NULL;
 }
 
-static void join(struct loaded_task *loaded, const struct loaded_submission *submission) {
+static void join(struct loaded_task *loaded, struct loaded_submission *submission) {
   struct profile_task *task = &loaded->task;
   uint64_t unix_us = submission->unix_us;
   if (submission->count > 1) {
     unix_us += time_window_scale(submission->length_us, loaded->job - submission->job,
                                  submission->count - 1);
   }
+  submission->is_seen = true;
   task->submitting_thread = submission->thread;
   task->submitting_stack = submission->stack;
   task->label = submission->label;
   task->submitted_unix_us = unix_us < task->start_unix_us ? unix_us : task->start_unix_us;
 }
 
+static uint64_t weight_of(const struct profile_task *task) {
+  return task->is_estimate && task->has_ended ? task->busy_us + 1 : 0;
+}
+
+static void tally(struct joined_pool *pool, const struct loaded_task *loaded) {
+  pool->last_job = loaded->job > pool->last_job ? loaded->job : pool->last_job;
+  pool->seen_count += loaded->task.count;
+  pool->row_count++;
+  pool->estimate_count += loaded->task.is_estimate;
+  pool->estimate_weight += weight_of(&loaded->task);
+  pool->has_open_row |= !loaded->task.has_ended;
+}
+
+/* Workers take jobs in order. Those after the last that was seen may have been cancelled, or may
+ * still wait, unless the pool is over and most of its tasks were too brief to see. */
+static uint64_t count_taken(const struct profile *profile, const struct joined_pool *pool,
+                            const struct loaded_submission *submission) {
+  if (!pool->has_open_row && profile_process(profile, pool->process)->has_exit_status &&
+      pool->estimate_count > pool->row_count / 2) {
+    return submission->count;
+  }
+  uint64_t count = pool->last_job >= submission->job ? pool->last_job - submission->job + 1 : 0;
+  return count < submission->count ? count : submission->count;
+}
+
+/* Among the first `count` tasks, which are sorted. */
+static bool is_busy(const struct loaded_task *tasks, size_t count, uint32_t thread,
+                    uint64_t unix_us) {
+  size_t low = 0;
+  while (low < count) {
+    size_t middle = low + (count - low) / 2;
+    const struct profile_task *task = &tasks[middle].task;
+    if (compare_pairs(task->thread, task->start_unix_us, thread, unix_us) <= 0) {
+      low = middle + 1;
+    } else {
+      count = middle;
+    }
+  }
+  return low > 0 && tasks[low - 1].task.thread == thread &&
+         unix_us <= tasks[low - 1].task.end_unix_us;
+}
+
+/* An idle worker takes a job at once. So if one was, jobs that nobody saw have run in no time. The
+ * row has no thread otherwise. */
+static struct loaded_task find_missed(const struct task_loader *loader, size_t sorted_count,
+                                      const struct profile *profile, const struct joined_pool *pool,
+                                      struct loaded_submission *submission) {
+  struct loaded_task missed = {.job = submission->job};
+  for (size_t i = 0; i < pool->worker_count && missed.task.thread == 0; i++) {
+    uint32_t id = pool->workers[i].thread;
+    const struct profile_thread *thread = profile_thread(profile, id);
+    uint64_t unix_us =
+        submission->unix_us > thread->start_unix_us ? submission->unix_us : thread->start_unix_us;
+    if (unix_us < thread->end_unix_us && !is_busy(loader->tasks, sorted_count, id, unix_us)) {
+      missed.task = (struct profile_task){.thread = id,
+                                          .function = submission->function,
+                                          .pool = thread->pool,
+                                          .start_unix_us = unix_us,
+                                          .end_unix_us = unix_us,
+                                          .count = submission->count,
+                                          .is_estimate = true,
+                                          .has_ended = true};
+      join(&missed, submission);
+    }
+  }
+  return missed;
+}
+
+/* False if memory ran out. */
+static bool count_submission(struct task_loader *loader, size_t sorted_count,
+                             const struct profile *profile, struct joined_pool *pool,
+                             struct loaded_submission *submission) {
+  struct loaded_task missed = {0};
+  if (!submission->is_seen && pool->estimate_count == 0 &&
+      profile_process(profile, pool->process)->has_ended) {
+    missed = find_missed(loader, sorted_count, profile, pool, submission);
+  }
+  if (missed.task.thread == 0) {
+    pool->submitted_count += count_taken(profile, pool, submission);
+    return true;
+  }
+  if (!array_reserve(&loader->tasks, &loader->task_capacity, loader->task_count + 1,
+                     sizeof(missed))) {
+    return false;
+  }
+  loader->tasks[loader->task_count++] = missed;
+  return true;
+}
+
+/* The pools are in the order of the submissions: by key, and then by time. */
+static bool count_submissions(struct task_loader *loader, const struct profile *profile,
+                              struct joined_pool *pools, uint32_t pool_count) {
+  struct joined_pool *pool = pools;
+  size_t sorted_count = loader->task_count;
+  bool has_memory = true;
+  for (size_t i = 0; i < loader->submission_count && has_memory; i++) {
+    struct loaded_submission *submission = &loader->submissions[i];
+    while (pool < pools + pool_count &&
+           compare_pairs(pool->key, pool->end_unix_us, submission->key, submission->unix_us) < 0) {
+      pool++;
+    }
+    if (pool < pools + pool_count && pool->key == submission->key && submission->function != 0) {
+      has_memory = count_submission(loader, sorted_count, profile, pool, submission);
+    }
+  }
+  return has_memory;
+}
+
+static void sort_tasks(struct task_loader *loader) {
+  if (loader->task_count > 0) {
+    qsort(loader->tasks, loader->task_count, sizeof(*loader->tasks), compare_tasks);
+  }
+}
+
+/* The jobs that nobody saw ran where the brief ones did. */
+static void add_unseen(struct joined_pool *pool, struct profile_task *task) {
+  if (pool->submitted_count > pool->seen_count && weight_of(task) > 0) {
+    uint64_t count = time_window_scale(pool->submitted_count - pool->seen_count, weight_of(task),
+                                       pool->estimate_weight);
+    task->count += count;
+    pool->seen_count += count;
+    pool->estimate_weight -= weight_of(task);
+  }
+}
+
 bool task_joining_run(struct task_loader *loader, struct profile *profile) {
   uint32_t first_pool = profile->tasks.pool_count + 1;
   sort_workers(loader, profile);
-  uint64_t *keys = calloc(loader->worker_count + 1, sizeof(*keys));
-  if (keys == NULL) {
+  struct joined_pool *pools = calloc(loader->worker_count + 1, sizeof(*pools));
+  if (pools == NULL) {
     return false;
   }
-  number_pools(loader, profile, keys);
+  uint32_t pool_count = number_pools(loader, profile, pools);
+  profile->tasks.pool_count += pool_count;
   sort_submissions(loader, profile);
   for (size_t i = 0; i < loader->task_count; i++) {
     struct loaded_task *loaded = &loader->tasks[i];
     loaded->task.pool = profile_thread(profile, loaded->task.thread)->pool;
-    const struct loaded_submission *submission =
-        find_submission(loader, keys[loaded->task.pool - first_pool], loaded->job);
+    struct joined_pool *pool = &pools[loaded->task.pool - first_pool];
+    struct loaded_submission *submission = find_submission(loader, pool->key, loaded->job);
     if (submission != NULL) {
       join(loaded, submission);
     }
+    tally(pool, loaded);
   }
-  free(keys);
-  if (loader->task_count > 0) {
-    qsort(loader->tasks, loader->task_count, sizeof(*loader->tasks), compare_tasks);
+  sort_tasks(loader);
+  size_t seen_count = loader->task_count;
+  bool has_memory = count_submissions(loader, profile, pools, pool_count);
+  for (size_t i = 0; i < seen_count; i++) {
+    add_unseen(&pools[loader->tasks[i].task.pool - first_pool], &loader->tasks[i].task);
   }
-  return true;
+  if (loader->task_count > seen_count) {
+    sort_tasks(loader);
+  }
+  free(pools);
+  return has_memory;
 }

@@ -21,6 +21,7 @@ static enum profile_error add_worker(struct run_loader *run, const struct record
   }
   loader->workers[record->thread - 1].key = record->pool;
   loader->workers[record->thread - 1].thread = thread;
+  run->profile->threads[thread - 1].pool = UINT32_MAX; /* Until the pools are numbered. */
   return PROFILE_OK;
 }
 
@@ -106,6 +107,7 @@ static enum profile_error add_submission(struct run_loader *run,
   }
   added.stack = place.stack;
   added.label = place.label;
+  run->samples.has_submissions = true;
   if (!array_reserve(&loader->submissions, &loader->submission_capacity,
                      loader->submission_count + 1, sizeof(added))) {
     return PROFILE_NO_MEMORY;

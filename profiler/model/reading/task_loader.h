@@ -29,6 +29,7 @@ struct loaded_submission {
   uint32_t stack;
   uint32_t label;
   uint32_t function;
+  bool is_seen; /* Some task has one of its jobs. */
 };
 
 struct task_loader {

@@ -19,5 +19,6 @@ target_sources(profpython_report PRIVATE
   roles.c
   run_tree.c
   task_names.c
+  task_totals.c
   wait_cause.c
   wait_wording.c)

@@ -2,9 +2,8 @@
 
 #include <stdlib.h>
 
-/* Returns 0 if no frame has a file. */
-static uint32_t find_frame(const struct profile *profile, const struct code_index *code,
-                           uint32_t stack, bool runs_users_command) {
+uint32_t launches_find_frame(const struct profile *profile, const struct code_index *code,
+                             uint32_t stack, bool runs_users_command) {
   uint32_t innermost = 0;
   for (uint32_t id = stack; id != 0; id = profile_stack(profile, id)->parent) {
     uint32_t function = profile_stack(profile, id)->function;
@@ -35,7 +34,8 @@ struct launch *launches_find(const struct profile *profile, const struct code_in
       launches[id] = launches[process->parent];
       continue;
     }
-    uint32_t frame = find_frame(profile, code, process->start_stack, parent->runs_users_command);
+    uint32_t frame =
+        launches_find_frame(profile, code, process->start_stack, parent->runs_users_command);
     launches[id] = (struct launch){frame != 0 ? process->parent : 0, frame};
   }
   return launches;

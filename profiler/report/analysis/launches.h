@@ -10,6 +10,11 @@ struct launch {
   uint32_t frame;   /* The stack that ends in the starter's innermost user frame, if it has one. */
 };
 
+/* The stack that ends in the innermost user frame, or else in the innermost that has a file. Or 0.
+ */
+uint32_t launches_find_frame(const struct profile *profile, const struct code_index *code,
+                             uint32_t stack, bool runs_users_command);
+
 /* The launches by process, which the caller frees, or NULL if memory ran out. */
 struct launch *launches_find(const struct profile *profile, const struct code_index *code,
                              const struct roles *roles);

@@ -4,4 +4,5 @@ target_sources(profpython_report PRIVATE
   line_waits.c
   predictions.c
   processes.c
+  tasks.c
   threads.c)

@@ -7,9 +7,10 @@
 void json_add_processes(struct buffer *output, const struct analysis *analysis);
 void json_add_threads(struct buffer *output, const struct analysis *analysis);
 
-/* `functions` or `lines`, and `labels`. False if memory ran out. */
+/* `functions` or `lines`, `labels` and `tasks`. False if memory ran out. */
 bool json_add_code(struct buffer *output, const struct analysis *analysis, enum totals_unit unit);
 bool json_add_labels(struct buffer *output, const struct analysis *analysis);
+bool json_add_tasks(struct buffer *output, const struct analysis *analysis);
 
 /* False if memory ran out. */
 bool json_add_critical_path(struct buffer *output, const struct analysis *analysis);

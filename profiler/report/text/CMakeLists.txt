@@ -22,6 +22,7 @@ target_sources(profpython_report PRIVATE
   summary_spots.c
   summary_view.c
   table.c
+  tasks_view.c
   text_report.c
   threads_view.c
   tree_view.c

@@ -17,6 +17,7 @@ static const struct {
     [REPORT_VIEW_THREADS] = {threads_view_write, 1000},
     [REPORT_VIEW_LABELS] = {labels_view_write, 1000},
     [REPORT_VIEW_STACKS] = {stacks_view_write, 1000},
+    [REPORT_VIEW_TASKS] = {tasks_view_write, 1000},
     [REPORT_VIEW_FINDINGS] = {findings_view_write, 100},
     [REPORT_VIEW_PATH] = {path_view_write, 160},
 };

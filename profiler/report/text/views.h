@@ -14,6 +14,7 @@ bool processes_view_write(const struct analysis *analysis, struct screen *screen
 bool threads_view_write(const struct analysis *analysis, struct screen *screen);
 bool labels_view_write(const struct analysis *analysis, struct screen *screen);
 bool stacks_view_write(const struct analysis *analysis, struct screen *screen);
+bool tasks_view_write(const struct analysis *analysis, struct screen *screen);
 bool findings_view_write(const struct analysis *analysis, struct screen *screen);
 bool path_view_write(const struct analysis *analysis, struct screen *screen);
 bool prediction_view_write(const struct analysis *analysis, struct screen *screen);

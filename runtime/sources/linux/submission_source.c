@@ -12,7 +12,7 @@
 #include "runtime/sources/linux/pool_key.h"
 
 enum {
-  MAX_FRAMES = 3,
+  MAX_FRAMES = 4,
   ROOM_BYTES = OBJECT_READER_BLOCKS * 64,
   /* A process makes 100 records a second, and 2,000 in a burst. */
   RECORD_PRICE_US = 10 * US_PER_MS,
@@ -28,7 +28,7 @@ struct submitter {
   bool has_new_code;
   const struct known_value *row;
   struct raw_frame frame;
-  struct raw_frame callee;
+  struct raw_frame callee; /* If that makes a future. */
   uintptr_t pool;
 };
 
@@ -50,8 +50,12 @@ static bool visit_frame(void *context, struct raw_frame frame) {
     submitter->has_new_code |= !known_code_recall(frame.code, &row);
   }
   if (row == NULL || row->kind != VALUE_SUBMISSION) {
-    submitter->callee = frame;
+    submitter->callee =
+        row != NULL && row->kind == VALUE_NEW_FUTURE ? frame : (struct raw_frame){0};
     return true;
+  }
+  if (row->pool->makes_future && submitter->callee.address == 0) {
+    return false;
   }
   submitter->row = row;
   submitter->frame = frame;
@@ -98,7 +102,10 @@ static bool read_submission(struct stream *stream, struct sampled_thread *thread
   library_reader_read_own(&thread->identity, stack);
   struct context context = stream_intern(stream, stack);
   uint32_t generation = stream->stacks.generation;
-  submission->function = has_function ? task_sender_name_function(stream, &function) : 0;
+  if (has_function) {
+    submission->function = stream_intern_function(
+        stream, function.code, (struct record_bytes){function.name, function.name_size});
+  }
   read->context = context_to_record(context);
   return context.stack != STACK_NONE && generation == stream->stacks.generation;
 }
@@ -122,7 +129,7 @@ static void add_submission(struct sink *sink, struct job_table *jobs, struct sam
   struct submission_series *series = &sink->submissions;
   struct record_submission *unsent = &series->unsent.submission;
   uint64_t now_us = clock_monotonic_us();
-  uint64_t job = submitter->row->pool->future != NULL && submitter->callee.address != 0
+  uint64_t job = submitter->row->pool->future != NULL
                      ? job_table_add(jobs, pool_reader_slot(submitter->callee, 0))
                      : 0;
   if (place != series->place) {

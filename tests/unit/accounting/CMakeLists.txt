@@ -1,4 +1,4 @@
-foreach(name await_account await_simulation pace record_budget retry_loop thread_account)
+foreach(name await_account await_simulation pace record_budget retry_loop thread_account worker_account)
   profpython_add_unit_test(NAME test_${name} SOURCES test_${name}.c
     LIBRARIES profpython_runtime_logic)
 endforeach()
