@@ -137,8 +137,8 @@ static bool add_report(struct buffer *output, const struct analysis *analysis) {
   json_add_threads(output, analysis);
   bool is_done = json_add_code(output, analysis, TOTALS_BY_FUNCTION) &&
                  json_add_code(output, analysis, TOTALS_BY_LINE) &&
-                 json_add_labels(output, analysis) && json_add_tasks(output, analysis) && add_findings(output, analysis) &&
-                 json_add_critical_path(output, analysis);
+                 json_add_labels(output, analysis) && json_add_tasks(output, analysis) &&
+                 add_findings(output, analysis) && json_add_critical_path(output, analysis);
   json_add_prediction(output, analysis);
   buffer_add_text(output, "}\n");
   return is_done;

@@ -3,7 +3,7 @@
 import pytest
 from harness import line_of, program
 
-PROGRAM = program("pool_tasks.py")
+PROGRAM = program("pool_tasks")
 TASK_S = 0.012
 COUNTS = {"one_by_one": 5, "in_chunks": 9, "decorated": 3}
 

@@ -242,6 +242,7 @@ static bool count_submission(struct task_loader *loader, size_t sorted_count,
     return false;
   }
   loader->tasks[loader->task_count++] = missed;
+  pool->estimate_weight += weight_of(&missed.task);
   return true;
 }
 
@@ -304,7 +305,7 @@ bool task_joining_run(struct task_loader *loader, struct profile *profile) {
   sort_tasks(loader);
   size_t seen_count = loader->task_count;
   bool has_memory = count_submissions(loader, profile, pools, pool_count);
-  for (size_t i = 0; i < seen_count; i++) {
+  for (size_t i = 0; i < loader->task_count; i++) {
     add_unseen(&pools[loader->tasks[i].task.pool - first_pool], &loader->tasks[i].task);
   }
   if (loader->task_count > seen_count) {

@@ -18,7 +18,7 @@ static const char *view_at(size_t index) {
       [REPORT_VIEW_LINES] = "lines",       [REPORT_VIEW_PROCESSES] = "processes",
       [REPORT_VIEW_THREADS] = "threads",   [REPORT_VIEW_LABELS] = "labels",
       [REPORT_VIEW_FINDINGS] = "findings", [REPORT_VIEW_STACKS] = "stacks",
-      [REPORT_VIEW_PATH] = "path", [REPORT_VIEW_TASKS] = "tasks",
+      [REPORT_VIEW_PATH] = "path",         [REPORT_VIEW_TASKS] = "tasks",
   };
   return names[index];
 }
