@@ -42,9 +42,10 @@ static int compare_holds(const void *one, const void *other) {
   return order != 0 ? order : order_of(first->start_us, second->start_us);
 }
 
+/* 0 in a pool's own code, whose locks the replay has no use for. */
 static uint32_t line_of(const struct graph *graph, const struct node *node) {
-  uint32_t frame = graph->places[node->stack].inner_frame;
-  return frame != 0 ? frame : node->stack;
+  struct place place = graph->places[node->stack];
+  return place.inner_frame != 0 || place.is_in_plumbing ? place.inner_frame : node->stack;
 }
 
 static void add_hold(struct lock_finder *finder, const struct node *gate) {

@@ -14,7 +14,8 @@ struct ending {
   uint32_t owner;
   uint32_t task;
   uint64_t end_us;
-  uint64_t first_start_us; /* Of this task and the owner's that end later. */
+  uint64_t first_start_us; /* The first submission or start, of this task and the owner's that end
+                              later. */
 };
 
 struct endings {
@@ -50,12 +51,16 @@ static struct endings endings_of(struct endings all, uint32_t owner) {
   return (struct endings){&all.items[first], count_until(all, owner, UINT64_MAX) - first};
 }
 
-static struct endings sort_endings(const struct graph *graph, struct ending *items,
+static struct endings sort_endings(const struct builder *builder, struct ending *items,
                                    bool is_by_pool) {
+  const struct graph *graph = builder->graph;
   for (uint32_t i = 0; i < graph->task_count; i++) {
     const struct graph_task *task = &graph->tasks[i];
+    uint64_t submitted_unix_us = task->row->submitted_unix_us;
+    uint64_t start_us =
+        submitted_unix_us != 0 ? builder_time_us(builder, submitted_unix_us) : task->start_us;
     items[i] = (struct ending){is_by_pool ? graph->lanes[task->lane].pool : task->leader, i,
-                               task->end_us, task->start_us};
+                               task->end_us, start_us};
   }
   qsort(items, graph->task_count, sizeof(*items), compare_endings);
   for (uint32_t i = graph->task_count; i > 1; i--) {
@@ -172,14 +177,14 @@ bool task_links_find(struct builder *builder) {
   if (items == NULL) {
     return false;
   }
-  struct endings all = sort_endings(graph, items, true);
+  struct endings all = sort_endings(builder, items, true);
   for (uint32_t id = 1; id <= graph->pool_count; id++) {
     struct endings endings = endings_of(all, id);
     for (uint32_t place = 0; place < endings.count; place++) {
       link_dispatch(builder, id, endings, place);
     }
   }
-  all = sort_endings(graph, items, false);
+  all = sort_endings(builder, items, false);
   for (uint32_t i = 0; i < graph->lane_count; i++) {
     uint32_t main_id = builder->process_lanes[graph->lanes[i].process];
     if (endings_of(all, i + 1).count > 0) {
