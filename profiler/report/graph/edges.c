@@ -76,7 +76,7 @@ static struct edge edge_of(const struct graph *graph, const struct link *link) {
   const struct node *node = &graph->nodes[index];
   bool is_inside = index > lane->first_node && link->time_us < node->end_us;
   bool may_have_woken =
-      node->wait == NULL && node->end_us < graph->nodes[link->target].end_us &&
+      node->wait == NULL && node->end_us <= graph->nodes[link->target].end_us &&
       node->end_us - link->time_us <= earlier(WAKE_ERROR_US, node_length_us(node) / 2);
   if (is_inside && !may_have_woken) {
     node = &graph->nodes[--index];
