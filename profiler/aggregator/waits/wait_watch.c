@@ -14,6 +14,7 @@ enum {
   /* Looks take at most one part in so many of a core, apart from a first burst. */
   REST_FACTOR = 200,
   BURST_US = 2 * US_PER_S,
+  LEAST_STILL_US = 300 * US_PER_MS,
   MAX_WAITS = 16 * 1024,
 };
 
@@ -275,7 +276,7 @@ static void begin_observed(const struct wait_watch *watch, struct watched_wait *
   write_wait(watch, wait->record);
 }
 
-/* A process that is not profiled counts as waiting once it has not run from one look to the next.
+/* A process that is not profiled counts as waiting once it has not run for a while.
  * Returns whether there is an answer. */
 static bool ask_of_observed(struct wait_watch *watch, struct watched_wait *wait, uint64_t cpu_us,
                             uint64_t now_us, struct wait_answer *answer) {
@@ -295,9 +296,13 @@ static bool ask_of_observed(struct wait_watch *watch, struct watched_wait *wait,
   if (!ask(watch, wait, answer)) {
     return false;
   }
-  if (wait->began_us == 0 && now_us >= wait->still_since_us + SHORTEST_PERIOD_US &&
+  if (wait->began_us == 0 &&
       (answer->kind == TARGET_PIPE || is_any_waiting(watch, answer, now_us))) {
-    begin_observed(watch, wait, answer);
+    if (now_us >= wait->still_since_us + LEAST_STILL_US) {
+      begin_observed(watch, wait, answer);
+    }
+    watch->has_news = true; /* It, or a shell that waits for it, is to be looked at again soon. */
+    watch->processes->table.wants_scan = true;
   }
   wait->record.ended_us = now_us; /* It has lasted at least so long. */
   return true;
@@ -347,6 +352,7 @@ void wait_watch_update(struct wait_watch *watch, bool is_urgent) {
   }
   uint64_t cpu_before_us = clock_thread_cpu_us();
   bool has_changed = watch->has_news;
+  watch->has_news = false;
   process_source_scan(watch->processes, is_urgent);
   for (size_t i = 0; i < watch->count;) {
     if (look_at(watch, i, now_us, &has_changed)) {
@@ -359,8 +365,7 @@ void wait_watch_update(struct wait_watch *watch, bool is_urgent) {
   blocker_search_forget(watch->search);
   uint64_t slower_us =
       watch->period_us < LONGEST_PERIOD_US / 2 ? 2 * watch->period_us : LONGEST_PERIOD_US;
-  watch->period_us = has_changed ? SHORTEST_PERIOD_US : slower_us;
-  watch->has_news = false;
+  watch->period_us = has_changed || watch->has_news ? SHORTEST_PERIOD_US : slower_us;
   watch->due_us = now_us + watch->period_us;
   if (!is_urgent) {
     watch->rested_us = (watch->rested_us > now_us ? watch->rested_us : now_us) +

@@ -11,7 +11,7 @@ struct wait_watch {
   struct watched_wait *waits;
   size_t count;
   size_t capacity;
-  bool has_news; /* A wait has not been looked at. */
+  bool has_news; /* A wait is to be looked at as soon as the budget allows. */
   uint64_t period_us;
   uint64_t due_us;
   uint64_t rested_us; /* The cost of the last look allows none before then. */

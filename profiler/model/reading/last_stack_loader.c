@@ -266,7 +266,7 @@ static void finish_process(struct run_loader *loader, uint32_t id) {
 
 /* A wait has exact times, so it goes before the samples. */
 static void follow_wait(const struct profile_wait *wait, struct last_stack *last) {
-  if (wait != NULL && wait->stack != 0) {
+  if (wait != NULL && (wait->stack != 0 || last->stack == 0)) {
     last->stack = wait->stack;
     last->activity = wait->kind == TARGET_GIL ? ACTIVITY_GIL : ACTIVITY_BLOCKED;
     last->since_unix_us = wait->start_unix_us;

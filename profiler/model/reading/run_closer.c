@@ -90,6 +90,10 @@ static enum profile_error finish_process(struct run_loader *loader, uint32_t num
   const struct loaded_process *loaded = &loader->processes[number - 1];
   uint64_t end_us = process->has_ended ? process->end_unix_us : loaded_run(loader)->end_unix_us;
   process->end_unix_us = end_us > process->start_unix_us ? end_us : process->start_unix_us;
+  if (process->kind == PROCESS_KIND_UNPROFILED && process->first_thread != 0) {
+    struct profile_thread *thread = &profile->threads[process->first_thread - 1];
+    thread->end_unix_us = end_us > thread->end_unix_us ? end_us : thread->end_unix_us;
+  }
   if (!profile_add_to_grand_total(profile, process->sampling.profiler_cpu_us) ||
       !profile_add_to_grand_total(profile, loaded->children_cpu_us) ||
       !profile_add_to_grand_total(profile, process->sampling.cpu_samples) ||

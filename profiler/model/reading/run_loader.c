@@ -42,6 +42,10 @@ static enum profile_error describe_process(struct run_loader *loader,
     return PROFILE_BAD_REFERENCE;
   }
   struct profile_process *process = loaded_run_process(loader, record->process);
+  /* A thread that was only seen from outside is not the main one of the program that follows. */
+  if (process->kind == PROCESS_KIND_UNPROFILED && record->kind == PROCESS_KIND_PROFILED) {
+    process->first_thread = 0;
+  }
   process->origin = record->origin <= PROCESS_ORIGIN_EXEC ? (enum process_origin)record->origin
                                                           : PROCESS_ORIGIN_SPAWN;
   process->kind = record->kind <= PROCESS_KIND_SUPERVISOR ? (enum process_kind)record->kind

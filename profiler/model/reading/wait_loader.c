@@ -190,10 +190,7 @@ enum profile_error wait_loader_add(struct run_loader *run, const struct record *
 /* Gives an open wait its end. `next` is the thread's next wait, or NULL. False on an overflow. */
 static bool end_open_wait(struct profile *profile, struct profile_wait *wait,
                           const struct profile_wait *next) {
-  const struct profile_thread *thread = profile_thread(profile, wait->thread);
-  const struct profile_process *process = profile_process(profile, thread->process);
-  uint64_t end_unix_us =
-      process->kind == PROCESS_KIND_UNPROFILED ? process->end_unix_us : thread->end_unix_us;
+  uint64_t end_unix_us = profile_thread(profile, wait->thread)->end_unix_us;
   if (next != NULL) {
     wait->outcome = WAIT_OUTCOME_UNKNOWN;
     end_unix_us = next->start_unix_us;

@@ -104,12 +104,13 @@ bool lanes_find(struct builder *builder) {
   }
   for (uint32_t id = 1; id <= profile->process_count; id++) {
     const struct profile_process *process = profile_process(profile, id);
-    if (process->first_thread != 0) {
+    if (process->kind == PROCESS_KIND_UNPROFILED) {
+      uint32_t lane = add_lane(builder, id, 0, process->start_unix_us, process->end_unix_us);
+      builder->thread_lanes[process->first_thread] = process->first_thread != 0 ? lane : 0;
+    } else if (process->first_thread != 0) {
       builder->thread_lanes[process->first_thread] = add_lane(
           builder, id, process->first_thread,
           profile_thread(profile, process->first_thread)->start_unix_us, process->end_unix_us);
-    } else if (process->kind == PROCESS_KIND_UNPROFILED) {
-      (void)add_lane(builder, id, 0, process->start_unix_us, process->end_unix_us);
     }
   }
   for (uint32_t id = 1; id <= profile->thread_count; id++) {

@@ -46,7 +46,8 @@ bool profile_data_includes(const struct profile_data *data, uint32_t process) {
 
 bool profile_data_includes_thread(const struct profile_data *data, uint32_t id) {
   const struct profile_thread *thread = profile_thread(data->analysis.profile, id);
-  return profile_data_includes(data, thread->process) && !thread->is_left_out;
+  return profile_data_includes(data, thread->process) && !thread->is_left_out &&
+         profile_process(data->analysis.profile, thread->process)->kind != PROCESS_KIND_UNPROFILED;
 }
 
 /* The analysis sets helpers aside, but the page can show them. */

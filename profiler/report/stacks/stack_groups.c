@@ -130,7 +130,8 @@ static void add_process(struct builder *builder, uint32_t id) {
   if (process->is_left_out || process->last.phase == LAST_PHASE_UNBORN) {
     return;
   }
-  for (uint32_t thread = process->first_thread; thread != 0;
+  bool is_unprofiled = process->kind == PROCESS_KIND_UNPROFILED;
+  for (uint32_t thread = process->first_thread; thread != 0 && !is_unprofiled;
        thread = states->next_threads[thread]) {
     add_thread(builder, thread);
   }
@@ -138,7 +139,7 @@ static void add_process(struct builder *builder, uint32_t id) {
       (process->last.phase == LAST_PHASE_ENDED && thread_states_is_early(states, id))) {
     return;
   }
-  if (process->kind == PROCESS_KIND_UNPROFILED) {
+  if (is_unprofiled) {
     struct stack_member member = {.kind = MEMBER_UNPROFILED, .process = id, .count = 1};
     struct thread_state state = {.kind = process->last.is_stopped ? THREAD_STATE_STOPPED
                                                                   : THREAD_STATE_UNKNOWN};

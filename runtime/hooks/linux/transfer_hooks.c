@@ -27,10 +27,11 @@ void transfer_hooks_expect_pid(void) {
   expects_pid = true;
 }
 
-/* The fork server writes the child's pid to a pipe, and later its exit status. */
+/* The fork server writes the child's pid to a pipe, and later its exit status. First it may send
+ * one byte, to confirm that it has the descriptors. */
 static void take_pid(const struct wait_call *call, intptr_t size, struct descriptor_notes *notes) {
   int64_t pid = 0;
-  expects_pid = false;
+  expects_pid = size == 1;
   if (size == sizeof(pid) && safe_memory_read(&pid, call->arguments[1], sizeof(pid)) && pid > 0 &&
       pid <= INT32_MAX) {
     notes->child_pid = (uint32_t)pid;
