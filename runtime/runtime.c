@@ -515,10 +515,11 @@ void runtime_note_end_call(uint32_t pid, uint32_t signal) {
   }
   struct record_end_call call = {.time_us = clock_monotonic_us(), .pid = pid, .signal = signal};
   event_source_end_process(&state->sink, own_thread, call, &state->sampler.polls.stack);
-  if (signal != 0) {
-    sampler_secure_outbox(&state->sampler);
-  }
   leave(state);
+  /* A young process has not even connected yet. An exit sends everything anyway. */
+  if (signal != 0 && pid == 0) {
+    runtime_flush();
+  }
 }
 
 void runtime_note_exit_status(uint32_t status) {

@@ -5,8 +5,11 @@
  */
 #include <stdlib.h>
 
+#include "profiler/containers/array.h"
 #include "profiler/format/hash.h"
+#include "profiler/model/bytes.h"
 #include "profiler/report/hangs/kinds.h"
+#include "profiler/report/hangs/lock_taking.h"
 #include "profiler/report/hangs/wait_graph.h"
 
 enum {
@@ -20,27 +23,30 @@ struct search {
   const struct stack_facts *facts;
   const struct profile *profile;
   struct hangs *hangs;
-  size_t first_hang;                        /* The first deadlock among those. */
-  uint64_t signatures[HANGS_MAX_OF_A_KIND]; /* Of their lines. */
-  bool *is_told;                            /* By wait: it is a step of a deadlock. */
+  size_t first_hang;                               /* The first deadlock among those. */
+  uint64_t signatures[HANGS_MAX_OF_A_KIND];        /* Of their lines. */
+  bool *is_told;                                   /* By wait: it is a step of a deadlock. */
+  size_t step_capacities[2 * HANGS_MAX_OF_A_KIND]; /* By hang. */
   /* These are of the present moment, and by thread. */
   struct graph_thread *threads;
   uint32_t *walks;      /* The thread from which it was first reached. */
   struct hang **causes; /* The deadlock of this moment that holds it up, if that is told. */
 };
 
-static bool may_be_stuck(const struct profile_wait *wait) {
-  return wait_is_unanswered(wait) && wait_is_endless(wait) &&
+static bool may_be_stuck(const struct profile *profile, const struct profile_wait *wait) {
+  return wait_is_unanswered(profile, wait) && wait_is_endless(wait) &&
          wait->end_unix_us - wait->start_unix_us >= HANG_LEAST_US &&
          (wait->blocker_count > 0 || wait->kind == TARGET_FUTURE || wait->kind == TARGET_QUEUE);
 }
 
 /* The moment of the longest such wait that none of these moments stands for, or 0. */
-static uint64_t next_moment(const struct wait_list *waits, const uint64_t *moments, size_t count) {
+static uint64_t next_moment(const struct profile *profile, const uint64_t *moments, size_t count) {
+  const struct wait_list *waits = &profile->waits;
   const struct profile_wait *best = NULL;
   for (size_t i = 0; i < waits->count; i++) {
     const struct profile_wait *wait = &waits->items[i];
-    bool is_new = may_be_stuck(wait) && (best == NULL || wait->weight_us > best->weight_us);
+    bool is_new =
+        may_be_stuck(profile, wait) && (best == NULL || wait->weight_us > best->weight_us);
     for (size_t j = 0; is_new && j < count; j++) {
       uint64_t moment = wait->end_unix_us - HANG_LEAST_US;
       is_new = moment + SAME_MOMENT_US < moments[j] || moments[j] + SAME_MOMENT_US < moment;
@@ -48,6 +54,25 @@ static uint64_t next_moment(const struct wait_list *waits, const uint64_t *momen
     best = is_new ? wait : best;
   }
   return best != NULL ? best->end_unix_us - HANG_LEAST_US : 0;
+}
+
+static int compare_moments(const void *one, const void *other) {
+  uint64_t first = *(const uint64_t *)one;
+  uint64_t second = *(const uint64_t *)other;
+  return (first > second) - (first < second);
+}
+
+/* A multiprocessing.Queue waits for its pipe. */
+static bool is_for_queue(const struct stack_facts *facts, const struct profile_wait *wait) {
+  const struct profile *profile = facts->analysis->profile;
+  uint32_t own_frame = stack_facts_own_frame(facts, wait->stack);
+  for (uint32_t id = wait->stack; id != own_frame; id = profile_stack(profile, id)->parent) {
+    uint32_t file = profile_function(profile, profile_stack(profile, id)->function)->file;
+    if (bytes_equal(code_index_module(&facts->analysis->code, file), "multiprocessing.queues")) {
+      return true;
+    }
+  }
+  return wait->kind == TARGET_QUEUE;
 }
 
 static bool is_for_lock(const struct profile_wait *wait) {
@@ -67,8 +92,21 @@ static struct hang_step step_of(const struct search *search, uint32_t id) {
       step.other = wait->blockers[i];
     }
   }
-  step.taken = stack_facts_place(search->facts, step.other.stack);
+  step.is_for_queue = is_for_queue(search->facts, wait);
   return step;
+}
+
+/* The holder at a fork has moved on since. */
+static struct hang_taking find_taking(const struct search *search, const struct hang_step *step) {
+  const struct wait_party *holder = &step->other;
+  uint32_t stack = search->threads[holder->thread].stack;
+  if (!is_for_lock(step->wait) || (step->wait->flags & WAIT_IS_HELD_ACROSS_FORK) != 0) {
+    stack = 0;
+  } else if (!search->threads[holder->thread].is_alive &&
+             profile_process(search->profile, holder->process)->first_thread == holder->thread) {
+    stack = lost_workers_ending_stack(search->profile, holder->process);
+  }
+  return lock_taking_find(search->facts, holder, stack);
 }
 
 static enum hang_cause find_cause(const struct hang *hang, bool is_cycle) {
@@ -82,7 +120,7 @@ static enum hang_cause find_cause(const struct hang *hang, bool is_cycle) {
   for (size_t i = 0; i < hang->step_count; i++) {
     const struct profile_wait *wait = hang->steps[i].wait;
     if ((wait->flags & WAIT_WANTS_ROOM) != 0) {
-      return wait->kind == TARGET_QUEUE ? HANG_UNDRAINED_QUEUE : HANG_FULL_PIPE;
+      return hang->steps[i].is_for_queue ? HANG_UNDRAINED_QUEUE : HANG_FULL_PIPE;
     }
     lock_count += is_for_lock(wait) ? 1 : 0;
     future_count += wait->kind == TARGET_FUTURE ? 1 : 0;
@@ -124,7 +162,7 @@ static bool has_lasted(const struct profile *profile, struct hang *hang) {
     if (wait->end_unix_us < hang->until_unix_us) {
       hang->until_unix_us = wait->end_unix_us;
     }
-    if (wait_is_unanswered(wait) && wait->end_unix_us < unanswered_unix_us) {
+    if (wait_is_unanswered(profile, wait) && wait->end_unix_us < unanswered_unix_us) {
       unanswered_unix_us = wait->end_unix_us;
     }
   }
@@ -136,7 +174,7 @@ static bool has_lasted(const struct profile *profile, struct hang *hang) {
  * of a signal may be going to stop them. */
 static bool is_idle_pool(const struct hang *hang) {
   for (size_t i = 0; hang->cause == HANG_NOTHING_SENT && i < hang->step_count; i++) {
-    if (hang->steps[i].wait->kind == TARGET_QUEUE) {
+    if (hang->steps[i].is_for_queue) {
       return true;
     }
   }
@@ -201,19 +239,35 @@ static bool tell(struct search *search, uint32_t member) {
   }
   for (size_t i = 0; i < hang.step_count; i++, id = threads[id].next) {
     hang.steps[i] = step_of(search, id);
+    hang.steps[i].taken = find_taking(search, &hang.steps[i]);
   }
   hang.cause = find_cause(&hang, threads[member].next != 0);
   search->causes[member] = keep(search, hang);
   return true;
 }
 
-static void add_waiter(struct search *search, struct hang *hang, uint32_t id) {
+static bool add_step(struct search *search, struct hang *hang, struct hang_step step) {
+  size_t *capacity = &search->step_capacities[hang - search->hangs->items];
+  *capacity = *capacity > hang->step_count ? *capacity : hang->step_count;
+  if (!array_reserve(&hang->steps, capacity, hang->step_count + 1, sizeof(step))) {
+    return false;
+  }
+  hang->steps[hang->step_count++] = step;
+  return true;
+}
+
+static bool add_waiter(struct search *search, struct hang *hang, uint32_t id) {
   struct hang_step step = step_of(search, id);
   const struct profile_wait *first = hang->waiter.wait;
-  if (step.place.is_users || id == 1) {
+  if (hang->cause == HANG_SAME_POOL && step.wait->kind == TARGET_FUTURE &&
+      search->facts->is_in_pool[step.wait->stack]) {
+    return add_step(search, hang, step);
+  }
+  if (step.place.is_users) {
     hang->waiter = first == NULL || id < first->thread ? step : hang->waiter;
     hang->waiter_count++;
   }
+  return true;
 }
 
 /* Each stuck thread has one next, so its walk ends in a cycle, at a holder that is gone, or on the
@@ -230,7 +284,9 @@ static bool walk_from(struct search *search, uint32_t first) {
   struct hang *hang = search->causes[last];
   for (uint32_t id = first; hang != NULL && id != last; id = search->threads[id].next) {
     search->causes[id] = hang;
-    add_waiter(search, hang, id);
+    if (!add_waiter(search, hang, id)) {
+      return false;
+    }
   }
   for (uint32_t id = search->threads[last].next;
        hang != NULL && id != 0 && search->causes[id] == NULL; id = search->threads[id].next) {
@@ -261,13 +317,14 @@ bool deadlocks_find(struct stack_facts *facts, struct hangs *hangs) {
   const struct profile *profile = facts->analysis->profile;
   uint64_t moments[MAX_MOMENTS] = {0};
   size_t count = 0;
-  while (count < MAX_MOMENTS &&
-         (moments[count] = next_moment(&profile->waits, moments, count)) != 0) {
+  while (count < MAX_MOMENTS && (moments[count] = next_moment(profile, moments, count)) != 0) {
     count++;
   }
   if (count == 0) {
     return true;
   }
+  /* The first tells it as it was before any clean-up. */
+  qsort(moments, count, sizeof(*moments), compare_moments);
   struct search search = {.facts = facts,
                           .profile = profile,
                           .hangs = hangs,

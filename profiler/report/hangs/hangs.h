@@ -27,18 +27,25 @@ enum hang_cause {
   HANG_OTHER_CYCLE,
 };
 
-/* The innermost frames of the user's, innermost first and followed by zeros. Where a stack has
- * none, the one frame that is credited with its time. A frame is the stack that ends in it. */
+/* The innermost frames of the user's, innermost first and followed by zeros. A library's task has
+ * the one frame that is credited with its time. A frame is the stack that ends in it. */
 struct hang_place {
   uint32_t frames[HANG_MAX_FRAMES];
   bool is_users;
 };
 
+struct hang_taking {
+  uint32_t function; /* 0 if it is unknown. */
+  uint32_t line;
+  bool is_inferred; /* From the source. */
+};
+
 struct hang_step {
   const struct profile_wait *wait;
+  bool is_for_queue; /* Whatever part of the queue the wait is for. */
   struct hang_place place;
-  struct wait_party other; /* Whom it waits for. */
-  struct hang_place taken; /* Where that one took the lock. */
+  struct wait_party other;  /* Whom it waits for. */
+  struct hang_taking taken; /* Where that one took the lock. */
 };
 
 struct hang {
@@ -47,7 +54,7 @@ struct hang {
   uint64_t until_unix_us;
   uint32_t label; /* Such as the test in which it happened, or 0. */
   /* Of a deadlock. Each step waits for the next, and the last for the first, or for a holder that
-   * is gone. */
+   * is gone. Tasks that block their pool are all steps. */
   struct hang_step *steps;
   size_t step_count;
   /* Of a lost worker. Its place is that of the call that ended it, or else of its last sample. */

@@ -1,21 +1,30 @@
-/* Each of these adds the hangs of its kind, and gives false if memory ran out. Private to this
- * folder. */
+/* What the searches for the two kinds of hang offer, and share. Private to this folder. */
 #ifndef PROFPYTHON_REPORT_HANGS_KINDS_H
 #define PROFPYTHON_REPORT_HANGS_KINDS_H
 
 #include "profiler/report/hangs/stack_facts.h"
 
+/* Each adds the hangs of its kind, and gives false if memory ran out. */
 bool lost_workers_find(struct stack_facts *facts, struct hangs *hangs);
 bool deadlocks_find(struct stack_facts *facts, struct hangs *hangs);
+
+/* Where the process ended itself, or where its main thread was last seen. */
+uint32_t lost_workers_ending_stack(const struct profile *profile, uint32_t id);
 
 /* Whether only somebody else can end the wait. */
 static inline bool wait_is_endless(const struct profile_wait *wait) {
   return (wait->flags & WAIT_HAS_TIMEOUT) == 0 && wait->kind != TARGET_SLEEP;
 }
 
-/* Whether it still goes on, or ended only with its process or by a signal. */
-static inline bool wait_is_unanswered(const struct profile_wait *wait) {
-  return wait->outcome == WAIT_OPEN || wait->outcome == WAIT_INTERRUPTED;
+/* Whether it still goes on, or ended only with its process or after a signal. A write that a signal
+ * cuts short returns as if it were satisfied. */
+static inline bool wait_is_unanswered(const struct profile *profile,
+                                      const struct profile_wait *wait) {
+  const struct last_process_state *last =
+      &profile_process(profile, profile_thread(profile, wait->thread)->process)->last;
+  return wait->outcome == WAIT_OPEN || wait->outcome == WAIT_INTERRUPTED ||
+         (last->interrupted_process != 0 && wait->start_unix_us < last->unix_us &&
+          last->unix_us <= wait->end_unix_us);
 }
 
 #endif

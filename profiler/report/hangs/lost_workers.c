@@ -40,8 +40,7 @@ static bool ended_itself(const struct profile *profile, uint32_t id) {
   return call->caller == id && call->stack != 0;
 }
 
-/* Where it ended, or was last seen. */
-static uint32_t ending_stack(const struct profile *profile, uint32_t id) {
+uint32_t lost_workers_ending_stack(const struct profile *profile, uint32_t id) {
   const struct profile_process *process = profile_process(profile, id);
   if (ended_itself(profile, id)) {
     return process->end_call.stack;
@@ -55,12 +54,12 @@ static bool was_in_task(const struct search *search, uint32_t id) {
   const struct profile *profile = search->profile;
   const struct profile_task *task =
       task_list_latest(&profile->tasks, profile_process(profile, id)->first_thread, UINT64_MAX - 1);
-  return stack_facts_is_in_task(search->facts, ending_stack(profile, id)) ||
+  return stack_facts_is_in_task(search->facts, lost_workers_ending_stack(profile, id)) ||
          (task != NULL && !task->has_ended);
 }
 
 static bool is_left_waiting(const struct search *search, const struct profile_wait *wait) {
-  return wait_is_unanswered(wait) && wait_is_endless(wait) &&
+  return wait_is_unanswered(search->profile, wait) && wait_is_endless(wait) &&
          stack_facts_own_frame(search->facts, wait->stack) != 0;
 }
 
@@ -176,15 +175,13 @@ static struct hang describe(const struct search *search, uint32_t id) {
                       .since_unix_us = process->end_unix_us,
                       .until_unix_us = process->end_unix_us,
                       .worker = id};
-  uint32_t stack = ending_stack(search->profile, id);
+  uint32_t stack = lost_workers_ending_stack(search->profile, id);
   hang.is_place_exact =
       ended_itself(search->profile, id) && stack_facts_is_in_task(search->facts, stack);
   if (!hang.is_place_exact && process->first_thread != 0) {
     stack = profile_thread(search->profile, process->first_thread)->last.stack;
   }
-  if (stack_facts_is_in_task(search->facts, stack)) {
-    hang.place = stack_facts_place(search->facts, stack);
-  }
+  hang.place = stack_facts_place(search->facts, stack);
   const struct profile_wait *wait = stranded_by(search, id, HANG_LEAST_US);
   if (wait != NULL) {
     hang.waiter_count = 1;
@@ -256,7 +253,7 @@ uint32_t hangs_ending_frame(const struct analysis *analysis, uint32_t process) {
     return 0;
   }
   bool runs_users_command = analysis->roles.processes[process].runs_users_command;
-  for (uint32_t frame = ending_stack(profile, process); frame != 0;
+  for (uint32_t frame = lost_workers_ending_stack(profile, process); frame != 0;
        frame = profile_stack(profile, frame)->parent) {
     enum frame_kind kind = analysis->code.functions[profile_stack(profile, frame)->function].kind;
     if (kind == FRAME_USER || (kind == FRAME_COMMAND && runs_users_command)) {

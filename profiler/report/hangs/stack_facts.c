@@ -63,7 +63,10 @@ static bool are_one_line(const struct profile *profile, uint32_t one, uint32_t o
 
 struct hang_place stack_facts_place(const struct stack_facts *facts, uint32_t stack) {
   uint32_t frame = stack_facts_own_frame(facts, stack);
-  struct hang_place place = {.frames = {credited_frame(facts, stack)}, .is_users = frame != 0};
+  struct hang_place place = {.is_users = frame != 0};
+  if (stack_facts_is_in_task(facts, stack)) {
+    place.frames[0] = credited_frame(facts, stack);
+  }
   for (size_t count = 0; count < HANG_MAX_FRAMES && frame != 0;
        frame = stack_facts_outer_frame(facts, frame)) {
     if (count == 0 || !are_one_line(facts->analysis->profile, frame, place.frames[count - 1])) {

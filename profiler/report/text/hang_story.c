@@ -73,20 +73,10 @@ static void add_caller(struct buffer *text, const struct analysis *analysis,
   buffer_add_text(text, ")");
 }
 
-/* The caller is left out where it is one that a step shows anyway. */
-static void add_taking(const struct teller *teller, struct buffer *text,
-                       const struct hang_place *taken) {
-  if (taken->frames[0] == 0) {
-    return;
-  }
-  buffer_add_text(text, ", taken at ");
-  word_frame_place(text, teller->analysis, taken->frames[0]);
-  bool is_new = taken->frames[1] != 0;
-  for (size_t i = 0; is_new && i < teller->hang->step_count; i++) {
-    is_new = teller->hang->steps[i].place.frames[1] != taken->frames[1];
-  }
-  if (is_new) {
-    add_caller(text, teller->analysis, taken);
+static void add_taking(const struct teller *teller, struct buffer *text, struct hang_taking taken) {
+  if (taken.function != 0) {
+    buffer_add_text(text, taken.is_inferred ? ", probably taken at " : ", taken at ");
+    phrase_place(text, teller->analysis, taken.function, taken.line);
   }
 }
 
@@ -112,7 +102,12 @@ static void add_holder(const struct teller *teller, struct buffer *text,
   }
   add_thread(teller, text, step->other);
   if (cause == HANG_FORKED_LOCK) {
-    buffer_add_text(text, " held at the fork");
+    uint32_t child = profile_thread(teller->profile, step->wait->thread)->process;
+    buffer_add_text(text, " held during the fork");
+    if (teller->analysis->launches[child].frame != 0) {
+      buffer_add_text(text, " at ");
+      phrase_launch(text, teller->analysis, child);
+    }
   } else if (cause != HANG_DEAD_HOLDER) {
     buffer_add_text(text, " holds");
   } else if (profile_process(teller->profile, step->other.process)->end_unix_us <
@@ -128,11 +123,18 @@ static void add_other_side(const struct teller *teller, struct buffer *text,
                            const struct hang_step *step) {
   const struct profile_wait *wait = step->wait;
   if (wait->kind == TARGET_CHILD || wait->kind == TARGET_THREAD) {
+    bool is_own = step->other.process == profile_thread(teller->profile, wait->thread)->process;
     buffer_add_text(text, "for ");
-    add_thread(teller, text, step->other);
+    if (is_own) {
+      word_party(text, teller->analysis, wait->thread, &step->other);
+    } else {
+      add_thread(teller, text, step->other);
+    }
     buffer_add_text(text, " to end");
   } else if (wait->kind == TARGET_FUTURE) {
-    buffer_add_text(text, "for the result of a task, and every busy worker of the pool is stuck");
+    buffer_add_text(text, teller->hang->cause == HANG_SAME_POOL
+                              ? "for another task of its pool"
+                              : "for a task, and every busy worker of the pool is stuck");
   } else if (target_is_held(wait->kind) || step->other.tid != 0) {
     if (wait->kind == TARGET_LOCK) {
       buffer_add_text(text, "for the lock");
@@ -141,9 +143,11 @@ static void add_other_side(const struct teller *teller, struct buffer *text,
     }
     buffer_add_text(text, target_is_held(wait->kind) ? " that " : ", whose lock ");
     add_holder(teller, text, step);
-    add_taking(teller, text, &step->taken);
+    add_taking(teller, text, step->taken);
   } else {
-    word_wait_target(text, teller->analysis, wait);
+    struct profile_wait named = *wait;
+    named.kind = step->is_for_queue ? TARGET_QUEUE : wait->kind;
+    word_wait_target(text, teller->analysis, &named);
     buffer_add_text(text, " that ");
     add_thread(teller, text, step->other);
     buffer_add_text(text,
@@ -162,7 +166,7 @@ static void tell_steps(const struct teller *teller) {
     buffer_add_text(text, ".");
   }
   if (hang->step_count > STORY_MAX_STEPS) {
-    buffer_format(begin_sentence(teller), "The cycle goes on through %zu more.",
+    buffer_format(begin_sentence(teller), "%zu more are part of it.",
                   hang->step_count - STORY_MAX_STEPS);
   }
 }
@@ -189,7 +193,13 @@ static void tell_loss(const struct teller *teller) {
     set_place(teller, hang->place);
   }
   buffer_add_text(text, ".");
-  deaths_add_holding(text, teller->analysis, hang->worker);
+  struct buffer holding = {0};
+  deaths_add_holding(&holding, teller->analysis, hang->worker);
+  if (holding.size > 0) {
+    buffer_add_text(begin_sentence(teller), holding.data + strlen(" "));
+  }
+  text->has_failed |= holding.has_failed;
+  buffer_free(&holding);
 }
 
 static void tell_waiters(const struct teller *teller) {

@@ -19,7 +19,9 @@
   "def task():\n"                                                                                  \
   "    pool.submit(inner).result()\n"                                                              \
   "def again():\n"                                                                                 \
-  "    with lock:\n"
+  "    with lock:\n"                                                                               \
+  "        with open(path) as file:\n"                                                             \
+  "            lock.acquire()\n"
 
 static const struct actor heartbeat = {THREAD APP("heartbeat:4"), .process = 1};
 static const struct actor debit = {THREAD APP("debit:20") APP("acquire:30"), TARGET_LOCK,
@@ -95,8 +97,9 @@ static void it_is_judged_before_the_interruption_that_broke_it(void **state) {
 
 static void a_thread_waits_for_its_own_lock_unless_another_will_release_it(void **state) {
   (void)state;
-  struct actor main = {APP("again:14"), TARGET_LOCK, .processes = {1}};
-  assert_line(tell(SCENE(main, heartbeat)), "The main thread*it holds itself*RLock");
+  struct actor main = {APP("again:16"), TARGET_LOCK, .processes = {1}};
+  assert_line(tell(SCENE(main, heartbeat)),
+              "The main thread*it holds itself, probably taken at app.py:14.*RLock");
   assert_string_equal(tell(SCENE(main, {THREAD APP("finish:10"), .process = 1})), "");
   main.frames = APP("take_item:8");
   assert_string_equal(tell(SCENE(main)), "");
@@ -107,7 +110,8 @@ static void a_lock_outlives_its_holder(void **state) {
   struct actor child = {FORK APP("task:12"), TARGET_LOCK, .holder = 3,
                         .flags = WAIT_IS_HELD_ACROSS_FORK};
   assert_line(tell(SCENE(joins_child, child, heartbeat)),
-              "Worker 1002*of the main process held at the fork*main process at app.py:2 is stuck");
+              "Worker 1002*of the main process held during the fork at app.py:1,*main process at "
+              "app.py:2 is stuck");
   struct actor main = {APP("main:2"), TARGET_LOCK, .holder = 2};
   struct draft draft = SCENE(main, {.frames = FORK APP("task:12")});
   scene_end(&draft, 2, 2 * SECOND, SIGNAL_KILL, 0);
@@ -141,7 +145,7 @@ static void tasks_block_their_pool_only_if_no_worker_can_go_on(void **state) {
   struct actor task = {POOL_THREAD APP("task:12"), TARGET_FUTURE, .process = 1, .name = "pool_0"};
   struct actor idle = {POOL_THREAD, TARGET_QUEUE, .process = 1};
   assert_line(tell(SCENE(main, task, task, idle, heartbeat)),
-              "pool_0 at app.py:12*outside the pool");
+              "pool_0 at app.py:12 waits for another task*pool_0 at*main thread*outside the pool");
   assert_string_equal(tell(SCENE(main, task, {POOL_THREAD APP("heartbeat:4"), .process = 1})), "");
   assert_string_equal(tell(SCENE(main, {.frames = FORK POOL_WORKER APP("heartbeat:4")}, task)), "");
 }
@@ -161,7 +165,7 @@ static void many_threads_make_a_short_story(void **state) {
   for (size_t i = 1; i < COUNT; i++) {
     actors[i].holder = i + 1 < COUNT ? i + 2 : 2;
   }
-  assert_line(tell(scene_draft(actors, COUNT)), "The cycle goes on through 2994 more.");
+  assert_line(tell(scene_draft(actors, COUNT)), "2994 more are part of it.");
   free(actors);
 }
 
