@@ -1,7 +1,6 @@
 /* Sorts the threads of a wait graph into groups, by what they might do for a thread that waits. */
 #include "profiler/report/hangs/graph_parts.h"
 
-/* A writer that got room before shows that somebody reads, even if the reader was never seen. */
 static void group_past_readers(struct graph *graph) {
   const struct wait_list *waits = &graph->profile->waits;
   for (size_t i = 0; graph->keys.count > 0 && i < waits->count; i++) {
@@ -13,7 +12,7 @@ static void group_past_readers(struct graph *graph) {
     } else if (pipe != NULL && wait->end_unix_us < graph->unix_us &&
                wait->outcome == WAIT_SATISFIED) {
       graph_add_edge(graph, pipe->readers, wait->ender.thread);
-      pipe->has_unseen_reader |= wait->ender.thread == 0;
+      pipe->unexplained_count += wait->ender.thread == 0 ? 1 : 0;
     }
   }
 }

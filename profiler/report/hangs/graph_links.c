@@ -3,6 +3,10 @@
 #include "profiler/model/bytes.h"
 #include "profiler/report/hangs/graph_parts.h"
 
+enum {
+  LEAST_TELLING_WAITS = 3
+};
+
 static void link_future(struct graph *graph, uint32_t id) {
   uint32_t process = process_of(graph, id);
   unsigned hints = code_hints_of(graph->hints, graph->facts, graph->threads[id].stack);
@@ -42,13 +46,18 @@ static bool link_holder(struct graph *graph, uint32_t id, const struct wait_part
   return !has_ended;
 }
 
+/* Writers that keep getting room show that somebody reads. One write may have waited for another
+ * reason, such as for memory. */
+static bool has_unseen_reader(const struct pipe_past *past) {
+  return past != NULL && past->unexplained_count >= LEAST_TELLING_WAITS;
+}
+
 /* Children inherit both ends of a pipe, so most who have its other end will never read it. Where a
  * thread waits for a child, it is the one that should have read. Failing that, any main thread may.
  */
 static void link_readers(struct graph *graph, uint32_t id) {
   const struct profile_wait *wait = graph->threads[id].wait;
   const struct pipe_past *past = graph_find_pipe(graph, wait);
-  bool has_unseen_reader = past != NULL && past->has_unseen_reader;
   for (uint32_t i = 0; i < wait->blocker_count; i++) {
     if (wait->blockers[i].process != process_of(graph, id)) {
       graph_add_edge(graph, id, graph->joiners[wait->blockers[i].process].of_child);
@@ -62,7 +71,7 @@ static void link_readers(struct graph *graph, uint32_t id) {
     }
   }
   for (uint32_t i = 0; i < wait->blocker_count; i++) {
-    enum group group = has_unseen_reader ? GROUP_ACTIVE : GROUP_READERS;
+    enum group group = has_unseen_reader(past) ? GROUP_ACTIVE : GROUP_READERS;
     graph_add_edge(graph, id, group_of(graph, wait->blockers[i].process, group));
   }
   if (past != NULL) {
@@ -78,7 +87,7 @@ static void link_queues_readers(struct graph *graph, uint32_t id) {
   bool is_local = stays_in_process(graph, wait);
   uint32_t process = process_of(graph, id);
   uint32_t owner = is_local ? process : graph->facts->analysis->launches[process].starter;
-  if (owner == 0 || (past != NULL && past->has_unseen_reader)) {
+  if (owner == 0 || has_unseen_reader(past)) {
     return;
   }
   uint32_t joiner = is_local ? graph->joiners[owner].of_thread : graph->joiners[owner].of_child;

@@ -27,8 +27,8 @@ struct edge {
 
 /* What is known of a pipe before the moment. */
 struct pipe_past {
-  uint32_t readers; /* The node of a group: the threads that have been seen to read it. */
-  bool has_unseen_reader;
+  uint32_t readers;           /* The node of a group: the threads that have been seen to read it. */
+  uint32_t unexplained_count; /* Of waits for room that somebody unknown has ended. */
 };
 
 /* Threads of one process that wait without end, or 0. */
