@@ -9,6 +9,7 @@ target_sources(profpython_runtime_base PRIVATE
 target_sources(profpython_runtime PRIVATE
   hooks/linux/blocking_hooks.c
   hooks/linux/confinement_hooks.c
+  hooks/linux/crash_watch.c
   hooks/linux/descriptor_hooks.c
   hooks/linux/exec_hooks.c
   hooks/linux/exit_hooks.c

@@ -37,7 +37,7 @@ LOSSES = {
     "killed by SIGKILL": "pool_kill spawn_kill forkserver_kill executor_kill",
     "killed by SIGTERM": "pool_terminate",
     "killed by SIGABRT": "pool_abort",
-    "killed by SIGSEGV": "pool_crash",
+    "killed by SIGSEGV": "pool_crash executor_crash",
 }
 
 HEALTHY = """for_ever long_sleep reads_input idle_pool idle_executors busy_pool busy_executor
@@ -126,7 +126,7 @@ def assert_loss_is_told(runner, job, case, words, ending):
     summary = end(runner, job, ending)
     (text,) = hangs(runner.report())
     assert words in text
-    assert "more" not in text
+    assert "in the same way" not in text
     assert_lines_are_told("losses.py", case, text)
     assert summary.split("\n\n")[1].startswith("Lost worker")
 

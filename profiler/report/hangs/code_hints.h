@@ -14,6 +14,7 @@ enum code_hint {
   HINT_HANDS_RELEASE = 1 << 2, /* It gives a lock's release method to somebody else. */
   HINT_COMPLETES = 1 << 3,     /* A future. */
   HINT_SUBMITS = 1 << 4,       /* A task, to a pool. */
+  HINT_HANDS_PIPE = 1 << 5,    /* It gives a child's output to somebody else. */
 };
 
 struct code_hints {

@@ -7,7 +7,6 @@
 
 #include "profiler/containers/array.h"
 #include "profiler/format/hash.h"
-#include "profiler/model/bytes.h"
 #include "profiler/report/hangs/kinds.h"
 #include "profiler/report/hangs/lock_taking.h"
 #include "profiler/report/hangs/wait_graph.h"
@@ -62,19 +61,6 @@ static int compare_moments(const void *one, const void *other) {
   return (first > second) - (first < second);
 }
 
-/* A multiprocessing.Queue waits for its pipe. */
-static bool is_for_queue(const struct stack_facts *facts, const struct profile_wait *wait) {
-  const struct profile *profile = facts->analysis->profile;
-  uint32_t own_frame = stack_facts_own_frame(facts, wait->stack);
-  for (uint32_t id = wait->stack; id != own_frame; id = profile_stack(profile, id)->parent) {
-    uint32_t file = profile_function(profile, profile_stack(profile, id)->function)->file;
-    if (bytes_equal(code_index_module(&facts->analysis->code, file), "multiprocessing.queues")) {
-      return true;
-    }
-  }
-  return wait->kind == TARGET_QUEUE;
-}
-
 static bool is_for_lock(const struct profile_wait *wait) {
   return wait->kind == TARGET_LOCK || wait->kind == TARGET_FILE_LOCK;
 }
@@ -82,7 +68,7 @@ static bool is_for_lock(const struct profile_wait *wait) {
 static struct hang_step step_of(const struct search *search, uint32_t id) {
   const struct profile_wait *wait = search->threads[id].wait;
   uint32_t next = search->threads[id].next;
-  struct hang_step step = {.wait = wait, .place = stack_facts_place(search->facts, wait->stack)};
+  struct hang_step step = stack_facts_step(search->facts, wait);
   if (next != 0) {
     step.other = (struct wait_party){.process = profile_thread(search->profile, next)->process,
                                      .thread = next};
@@ -92,7 +78,6 @@ static struct hang_step step_of(const struct search *search, uint32_t id) {
       step.other = wait->blockers[i];
     }
   }
-  step.is_for_queue = is_for_queue(search->facts, wait);
   return step;
 }
 

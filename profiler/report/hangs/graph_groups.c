@@ -1,18 +1,25 @@
 /* Sorts the threads of a wait graph into groups, by what they might do for a thread that waits. */
 #include "profiler/report/hangs/graph_parts.h"
 
+static bool is_for_data(const struct profile_wait *wait) {
+  return !wants_room(wait) && (wait->kind == TARGET_PIPE || wait->kind == TARGET_LOCAL_SOCKET ||
+                               wait->kind == TARGET_QUEUE);
+}
+
 static void group_past_readers(struct graph *graph) {
   const struct wait_list *waits = &graph->profile->waits;
   for (size_t i = 0; graph->keys.count > 0 && i < waits->count; i++) {
     const struct profile_wait *wait = &waits->items[i];
-    struct pipe_past *pipe =
-        wait->start_unix_us <= graph->unix_us ? graph_find_pipe(graph, wait) : NULL;
-    if (pipe != NULL && !wants_room(wait)) {
-      graph_add_edge(graph, pipe->readers, wait->thread);
-    } else if (pipe != NULL && wait->end_unix_us < graph->unix_us &&
-               wait->outcome == WAIT_SATISFIED) {
+    if (wait->end_unix_us >= graph->unix_us || wait->outcome != WAIT_SATISFIED) {
+      continue;
+    }
+    struct pipe_past *pipe = wants_room(wait) ? graph_find_pipe(graph, wait) : NULL;
+    uint32_t sender = wait->ender.process;
+    if (pipe != NULL) {
       graph_add_edge(graph, pipe->readers, wait->ender.thread);
       pipe->unexplained_count += wait->ender.thread == 0 ? 1 : 0;
+    } else if (is_for_data(wait) && sender != 0 && sender != process_of(graph, wait->thread)) {
+      graph_add_edge(graph, group_of(graph, sender, GROUP_CUSTOMERS), wait->thread);
     }
   }
 }

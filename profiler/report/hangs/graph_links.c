@@ -71,9 +71,15 @@ static void link_readers(struct graph *graph, uint32_t id) {
     }
   }
   for (uint32_t i = 0; i < wait->blocker_count; i++) {
-    enum group group = has_unseen_reader(past) ? GROUP_ACTIVE : GROUP_READERS;
-    graph_add_edge(graph, id, group_of(graph, wait->blockers[i].process, group));
+    uint32_t process = wait->blockers[i].process;
+    uint32_t joiners_stack = graph->threads[graph->joiners[process].of_child].stack;
+    bool may_any_read =
+        has_unseen_reader(past) ||
+        (code_hints_of(graph->hints, graph->facts, joiners_stack) & HINT_HANDS_PIPE) != 0;
+    graph_add_edge(graph, id,
+                   group_of(graph, process, may_any_read ? GROUP_ACTIVE : GROUP_READERS));
   }
+  graph_add_edge(graph, id, group_of(graph, process_of(graph, id), GROUP_CUSTOMERS));
   if (past != NULL) {
     graph_add_edge(graph, id, past->readers);
   }

@@ -11,6 +11,7 @@ enum group {
   GROUP_READERS,    /* Those that may be going to read from a pipe. */
   GROUP_POOLS,      /* Those that may complete a pool's future, its worker processes included. */
   GROUP_COMPLETERS, /* Those that may complete any other future, such as a library's. */
+  GROUP_CUSTOMERS,  /* Those of any process that have waited for data from this one, and got it. */
   GROUP_COUNT,
 };
 

@@ -133,7 +133,7 @@ static bool was_lost_to_signal(const struct search *search, uint32_t id) {
     return true;
   }
   if (process->end_call.caller == id) {
-    return is_in_task && !went_with_owner(search, id);
+    return is_in_task && process->last.interrupted_process == 0;
   }
   if (process->end_call.caller != 0) {
     return is_in_task && death.signal == SIGNAL_KILL && was_killed_by_user(search, id);
@@ -153,7 +153,7 @@ static bool is_lost(const struct search *search, uint32_t id) {
   }
   if (ended_itself(search->profile, id) &&
       stack_facts_is_in_task(search->facts, process->end_call.stack)) {
-    return !went_with_owner(search, id);
+    return process->last.interrupted_process == 0; /* Else a handler of the signal has ended it. */
   }
   /* It ended by an exception, as SystemExit and KeyboardInterrupt are. */
   return process->exit_status != 0 && stranded_by(search, id, LEAST_STRANDED_US) != NULL &&
@@ -185,8 +185,7 @@ static struct hang describe(const struct search *search, uint32_t id) {
   const struct profile_wait *wait = stranded_by(search, id, HANG_LEAST_US);
   if (wait != NULL) {
     hang.waiter_count = 1;
-    hang.waiter =
-        (struct hang_step){.wait = wait, .place = stack_facts_place(search->facts, wait->stack)};
+    hang.waiter = stack_facts_step(search->facts, wait);
     hang.until_unix_us = wait->end_unix_us;
   }
   return hang;

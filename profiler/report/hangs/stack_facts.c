@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "profiler/model/bytes.h"
+
 bool stack_facts_gather(struct stack_facts *facts) {
   if (facts->credits != NULL) {
     return facts->is_in_pool != NULL;
@@ -74,6 +76,26 @@ struct hang_place stack_facts_place(const struct stack_facts *facts, uint32_t st
     }
   }
   return place;
+}
+
+/* A multiprocessing.Queue waits for its pipe. */
+static bool is_for_queue(const struct stack_facts *facts, const struct profile_wait *wait) {
+  const struct profile *profile = facts->analysis->profile;
+  uint32_t own_frame = stack_facts_own_frame(facts, wait->stack);
+  for (uint32_t id = wait->stack; id != own_frame; id = profile_stack(profile, id)->parent) {
+    uint32_t file = profile_function(profile, profile_stack(profile, id)->function)->file;
+    if (bytes_equal(code_index_module(&facts->analysis->code, file), "multiprocessing.queues")) {
+      return true;
+    }
+  }
+  return wait->kind == TARGET_QUEUE;
+}
+
+struct hang_step stack_facts_step(const struct stack_facts *facts,
+                                  const struct profile_wait *wait) {
+  return (struct hang_step){.wait = wait,
+                            .is_for_queue = is_for_queue(facts, wait),
+                            .place = stack_facts_place(facts, wait->stack)};
 }
 
 void stack_facts_free(struct stack_facts *facts) {

@@ -25,6 +25,9 @@ bool stack_facts_is_in_task(const struct stack_facts *facts, uint32_t stack);
 
 struct hang_place stack_facts_place(const struct stack_facts *facts, uint32_t stack);
 
+/* Without its other side. */
+struct hang_step stack_facts_step(const struct stack_facts *facts, const struct profile_wait *wait);
+
 void stack_facts_free(struct stack_facts *facts);
 
 #endif

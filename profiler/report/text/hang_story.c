@@ -119,6 +119,13 @@ static void add_holder(const struct teller *teller, struct buffer *text,
   }
 }
 
+static void add_target(const struct teller *teller, struct buffer *text,
+                       const struct hang_step *step) {
+  struct profile_wait named = *step->wait;
+  named.kind = step->is_for_queue ? TARGET_QUEUE : named.kind;
+  word_wait_target(text, teller->analysis, &named);
+}
+
 static void add_other_side(const struct teller *teller, struct buffer *text,
                            const struct hang_step *step) {
   const struct profile_wait *wait = step->wait;
@@ -145,9 +152,7 @@ static void add_other_side(const struct teller *teller, struct buffer *text,
     add_holder(teller, text, step);
     add_taking(teller, text, step->taken);
   } else {
-    struct profile_wait named = *wait;
-    named.kind = step->is_for_queue ? TARGET_QUEUE : wait->kind;
-    word_wait_target(text, teller->analysis, &named);
+    add_target(teller, text, step);
     buffer_add_text(text, " that ");
     add_thread(teller, text, step->other);
     buffer_add_text(text,
@@ -216,7 +221,7 @@ static void tell_waiters(const struct teller *teller) {
     buffer_add_text(text, " still waits for the result");
   } else {
     buffer_add_text(text, " still waits ");
-    word_wait_target(text, teller->analysis, hang->waiter.wait);
+    add_target(teller, text, &hang->waiter);
   }
   if (hang->waiter_count > 1) {
     buffer_format(text, ", as %s %zu more", hang->waiter_count == 2 ? "is" : "are",
@@ -231,12 +236,13 @@ static const char *cure_of_loss(const struct teller *teller) {
   if (death.is_out_of_memory) {
     return "Use fewer workers or smaller tasks. --prof-memory shows which lines hold the memory.";
   }
+  if (signal_is_crash(death.signal)) {
+    return "Native code crashed. Check what the task gives it, or try another version of its "
+           "library.";
+  }
   if (hang->is_place_exact || death.signal == 0) {
     return "Raise an Exception instead of ending the worker, so that the error reaches whoever "
            "waits.";
-  }
-  if (signal_is_crash(death.signal)) {
-    return "It crashed in native code. Run with -X faulthandler to see its stack at the crash.";
   }
   if (hang->waiter_count == 0) {
     return "Find what sent the signal, such as a limit on memory or time.";

@@ -21,7 +21,7 @@ static bool is_dead_child(pid_t pid) {
          info.si_pid == pid;
 }
 
-static void note_end_call(pid_t pid, int number) {
+void exit_hooks_note_end_call(pid_t pid, int number) {
   if (!runtime_can_read_caller()) {
     return;
   }
@@ -35,7 +35,7 @@ static void note_end_call(pid_t pid, int number) {
 }
 
 void exit_hooks_before_exit(int status) {
-  note_end_call(0, 0);
+  exit_hooks_note_end_call(0, 0);
   runtime_note_exit_status((uint8_t)status);
   runtime_before_exit();
 }
@@ -51,21 +51,21 @@ LIBC_HOOK void _Exit(int status) {
 }
 
 LIBC_HOOK void abort(void) {
-  note_end_call(0, SIGABRT);
+  exit_hooks_note_end_call(0, SIGABRT);
   libc_next()->abort();
   __builtin_unreachable();
 }
 
 LIBC_HOOK int raise(int number) {
   if (is_meant_to_end(number)) {
-    note_end_call(0, number);
+    exit_hooks_note_end_call(0, number);
   }
   return libc_next()->raise(number);
 }
 
 LIBC_HOOK int kill(pid_t pid, int number) {
   if (pid > 0 && is_meant_to_end(number)) {
-    note_end_call(pid, number);
+    exit_hooks_note_end_call(pid, number);
   }
   /* After an uncaught KeyboardInterrupt the interpreter shuts down, and then kills itself. */
   if (number == SIGINT && pid == getpid() && python_build_has_shut_down()) {

@@ -3,6 +3,7 @@
 
 #include "profiler/system/linux/proc_file.h"
 #include "runtime/hooks/hooks.h"
+#include "runtime/hooks/linux/crash_watch.h"
 #include "runtime/hooks/linux/descriptor_hooks.h"
 #include "runtime/hooks/linux/exit_hooks.h"
 #include "runtime/hooks/linux/interrupt_watch.h"
@@ -35,6 +36,7 @@ static void after_fork_in_child(void) {
 bool hooks_watch_process(void) {
   mutex_watch_start();
   interrupt_watch_start();
+  crash_watch_start();
   return pthread_atfork(NULL, NULL, after_fork_in_child) == 0 && on_exit(before_exit, NULL) == 0;
 }
 

@@ -1,6 +1,7 @@
 /* The program sees the timers' signal as unused, and may take or block it like any other. */
 #include <errno.h>
 
+#include "runtime/hooks/linux/crash_watch.h"
 #include "runtime/hooks/linux/interrupt_watch.h"
 #include "runtime/system/linux/libc_next.h"
 #include "runtime/system/linux/timer_signal.h"
@@ -9,15 +10,19 @@ LIBC_HOOK int sigaction(int number, const struct sigaction *action, struct sigac
   if (interrupt_watch_covers(number)) {
     return interrupt_watch_set_action(number, action, previous);
   }
-  if (number != TIMER_SIGNAL) {
-    return libc_next()->sigaction(number, action, previous);
+  if (number == TIMER_SIGNAL) {
+    return timer_signal_set_action(action, previous);
   }
-  return timer_signal_set_action(action, previous);
+  int result = libc_next()->sigaction(number, action, previous);
+  if (result == 0 && previous != NULL) {
+    crash_watch_reveal_action(previous);
+  }
+  return result;
 }
 
 LIBC_HOOK sighandler_t signal(int number, sighandler_t handler) {
   if (number != TIMER_SIGNAL || handler == SIG_ERR) {
-    return interrupt_watch_reveal(libc_next()->signal(number, handler));
+    return crash_watch_reveal(interrupt_watch_reveal(libc_next()->signal(number, handler)));
   }
   struct sigaction action = {.sa_handler = handler, .sa_flags = SA_RESTART};
   struct sigaction previous;

@@ -67,7 +67,7 @@ def with_the_main_thread():
 
 
 def take_in_turn(first, second, barrier):
-    take(first)  # through_a_helper
+    take(first)
     barrier.wait()
     take(second)  # through_a_helper
 
@@ -185,7 +185,7 @@ def both_pipes_full():
 
 
 def hold(lock, held):
-    with lock:  # held_across_fork
+    with lock:
         held.set()
         heartbeat()
 

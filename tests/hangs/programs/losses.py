@@ -39,7 +39,7 @@ def abort(number):
 
 def crash(number):
     if number == 1:
-        ctypes.string_at(0)
+        ctypes.string_at(0)  # pool_crash
 
 
 def raise_exit(number):
@@ -110,6 +110,10 @@ def executor_exit():
 
 def executor_kill():
     in_executor(kill_itself)
+
+
+def executor_crash():
+    in_executor(crash)
 
 
 def executor_outside():

@@ -51,7 +51,7 @@ static void one_that_is_killed_gives_its_last_sample(void **state) {
               "SIGKILL from the main process.");
   struct actor idle = {.frames = FORK POOL_WORKER STDLIB("multiprocessing/queues.py:get:1")};
   assert_line(scene_tell(lose(SCENE(sleeps, idle), SIGNAL_SEGMENTATION_FAULT, 0, 0, NULL)),
-              "SIGSEGV. It crashed");
+              "SIGSEGV. Native code crashed");
   assert_string_equal(scene_tell(lose(SCENE(sleeps, idle), SIGNAL_KILL, 0, 0, NULL)), "");
 }
 

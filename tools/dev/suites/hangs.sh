@@ -6,5 +6,6 @@ source tools/dev/test.sh
 test_hangs() {
   use_chosen_python
   use_test_venv test
-  run_suite hangs "$@"
+  build test build-test
+  run_pytest tests/hangs --bin="$PWD/build-test/bin" "${suite_options[@]}" "$@"
 }
