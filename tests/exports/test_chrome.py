@@ -1,6 +1,7 @@
 """The Chrome trace, in Perfetto's trace processor."""
 
 import importlib.util
+import json
 import subprocess
 from collections import Counter
 from contextlib import contextmanager
@@ -11,7 +12,7 @@ from perfetto.common.query_result_iterator import QueryResultIterator
 from perfetto.trace_processor.platform import PlatformDelegate
 from perfetto.trace_processor.protos import ProtoFactory
 from perfetto.trace_processor.rpc import TraceProcessorRpc
-from recording import NOT_PROFILED, RUNNING_PARTS, WAITING_PARTS, Sample, Totals
+from recording import NOT_PROFILED, RUNNING_PARTS, US_PER_S, WAITING_PARTS, Sample, Totals
 
 NS_PER_US = 1000
 
@@ -125,3 +126,34 @@ def test_resident_memory_is_a_counter(job, trace):
     expected = {row["pid"]: row.get("peak_resident_bytes") for row in job.report()["processes"]}
     assert len(peaks) >= 3
     assert {row.pid: row.bytes for row in peaks}.items() <= expected.items()
+
+
+def test_waits_are_named_and_flows_lead_from_the_holder_to_the_waiter(job, tmp_path):
+    profile = Path(__file__).parents[1] / "profiles" / "shared-lock.profpy"
+    job.runner.run_reporter(profile, "-o", tmp_path / "lock.trace.json").succeeded()
+    report = json.loads(job.runner.run_reporter(profile, "--format=json").succeeded().stdout)
+    locks = [wait for row in report["lines"] for wait in row.get("waits", [])]
+    locks = [wait for wait in locks if wait["kind"] == "lock"]
+    with load_trace(tmp_path / "lock.trace.json") as trace:
+        test_nothing_is_dropped_or_misplaced(trace)
+        places = "slice join thread_track on track_id = thread_track.id join thread using (utid)"
+        waits = trace.query(
+            "select ts + dur as end, upid, extract_arg(arg_set_id, 'args.text') as text, "
+            f"extract_arg(arg_set_id, 'args.weight_us') as weight_us from {places} "
+            "where slice.name = 'waits for a lock' and thread.name = 'waits of main thread'"
+        )
+        flows = trace.query(
+            f"with ends as (select slice.id, ts, upid, tid, category from {places}) "
+            "select waiter.ts as end, waiter.upid, waker.tid as waker, waker.ts as start "
+            "from flow join ends as waker on slice_out = waker.id "
+            "join ends as waiter on slice_in = waiter.id "
+            "where waker.category = 'wake' and waiter.category = 'wake'"
+        )
+    seconds = sum(wait["seconds"] for wait in locks)
+    assert sum(wait.weight_us for wait in waits) == round(seconds * US_PER_S)
+    assert all(flow.start < flow.end for flow in flows)
+    wakers = {(flow.upid, flow.end): flow.waker for flow in flows}
+    assert len(waits) > 10
+    for wait in waits:
+        waker = wakers[wait.upid, wait.end]
+        assert wait.text == f"for the lock that worker {waker} held at tests/profiles/store.py:8"

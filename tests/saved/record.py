@@ -53,6 +53,7 @@ COMMANDS = {
     "pause": ["--prof-paused", program("pause_cases"), "workers"],
     "pytest": PYTEST,
     "script": [FOLDER / "copies.py"],
+    "shared-lock": [FOLDER / "store.py"],
     "spawn-pool": [FAULTS, "even", "spawn"],
 }
 

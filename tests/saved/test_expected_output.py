@@ -19,6 +19,7 @@ MORE_VIEWS = {
     "memory": ["--metric=peak --view=lines", "--metric=allocated", "--metric=live --view=tree"],
     "pytest": ["--view=labels", "--label=test_query"],
     "script": ["--all-frames", "--all-frames --view=lines", "--since=0.5 --until=1"],
+    "shared-lock": ["--metric=wall --view=lines", "--process=2"],
     "version-1-features": ["--view=labels", "--metric=peak", "--metric=await"],
 }
 

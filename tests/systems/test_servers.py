@@ -9,8 +9,9 @@ from harness import SCENARIOS
 from recipes import PROGRAMS, VARIABLES, assert_tree_starts_at, pids_with_role
 
 ENVIRONMENT = VARIABLES | {"PYTHONPATH": f"{SCENARIOS}:{PROGRAMS}"}
+BLOCKED = r"waited .*s (blocked|for (?!a core|the GIL))"
 # The line at which a worker waits for its next task, or the one that once forked it.
-IDLE_WORKER = r" \S*(_recv|_create_worker_process) .*\n(?:.+\n)*?.*waited .*blocked"
+IDLE_WORKER = r" \S*(_recv|_create_worker_process) .*\n(?:.+\n)*?.*" + BLOCKED
 
 
 def shown(runner, metric, *options):

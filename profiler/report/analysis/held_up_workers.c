@@ -10,10 +10,18 @@ struct stack_waits {
   uint64_t other_us;
 };
 
+/* A library's idle workers may take turns at a lock of its own. */
+static bool is_users(const struct analysis *analysis, uint32_t frame) {
+  return frame != 0 &&
+         analysis->code.functions[profile_stack(analysis->profile, frame)->function].kind !=
+             FRAME_PACKAGE;
+}
+
 static bool is_held_up(const struct analysis *analysis, const struct profile_wait *wait) {
   uint32_t process = profile_thread(analysis->profile, wait->thread)->process;
   struct wait_cause cause = wait_cause_of(analysis, wait);
-  if (wait->kind == TARGET_FILE_LOCK || (wait->kind == TARGET_LOCK && cause.frame != 0) ||
+  if (wait->kind == TARGET_FILE_LOCK ||
+      (wait->kind == TARGET_LOCK && is_users(analysis, cause.frame)) ||
       (wait->flags & WAIT_IS_HELD_ACROSS_FORK) != 0 ||
       wait_cause_has_lost_party(analysis->profile, &cause)) {
     return true;

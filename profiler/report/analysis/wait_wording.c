@@ -260,7 +260,8 @@ static void add_with_parties(struct buffer *text, const struct analysis *analysi
                              const struct wait_cause *cause) {
   if (cause->kind == TARGET_CHILD) {
     add_children(text, analysis, cause);
-  } else if (cause->kind == TARGET_FUTURE && cause->frame == 0 && passes_results_on(analysis, cause->parties)) {
+  } else if (cause->kind == TARGET_FUTURE && cause->frame == 0 &&
+             passes_results_on(analysis, cause->parties)) {
     buffer_add_text(text, "for a result from a pool's workers");
   } else if (cause->kind == TARGET_THREAD) {
     buffer_add_text(text, "for ");

@@ -127,16 +127,19 @@ void wait_data_write(const struct profile_data *data, struct buffer *output) {
 /* False if there is nothing to say of it. */
 static bool write_line(const struct analysis *analysis, const struct line_causes *causes,
                        const struct hot_spot *line, struct buffer *output) {
+  uint64_t least_us = phrase_least_wait_us(analysis);
+  const uint64_t *of = line->amounts.of;
   struct buffer text = {0};
-  phrase_line_cause(&text, analysis, causes, line);
-  bool has_cause = text.size > 0;
-  text.size = 0;
-  phrase_line_waits(&text, analysis, causes, line, phrase_least_wait_us(analysis));
-  if (!has_cause || text.size == 0) {
+  if (line->amounts.waited_us >= least_us &&
+      (of[MEASURE_BLOCKED] >= least_us || of[MEASURE_GIL_WAIT] >= least_us)) {
+    phrase_line_cause(&text, analysis, causes, line);
+  }
+  if (text.size == 0) {
     output->has_failed |= text.has_failed;
-    buffer_free(&text);
     return false;
   }
+  text.size = 0;
+  phrase_line_waits(&text, analysis, causes, line, least_us);
   data_begin_item(output);
   data_add_number(output, "file", profile_function(analysis->profile, line->function)->file);
   data_add_number(output, "line", line->line);

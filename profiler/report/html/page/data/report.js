@@ -54,7 +54,9 @@ export class Report {
     this.hasLabels =
       this.profile.samples.label.some((label) => label !== 0) ||
       this.profile.shownProcesses.some(({ label }) => label !== 0);
-    this.#lineWaits = new Map(payload.lineWaits.map((one) => [`${one.file}:${one.line}`, one.text]));
+    this.#lineWaits = new Map(
+      payload.lineWaits.map((one) => [`${one.file}:${one.line}`, one.text]),
+    );
     this.metrics = Object.keys(METRICS).filter((name) => this.#hasMetric(name));
   }
 

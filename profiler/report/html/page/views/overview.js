@@ -138,7 +138,8 @@ function findingLine(app, { function: id, line }) {
  */
 function describeFinding(app, finding) {
   const { title, costUs, sinceUs, untilUs } = finding;
-  const sentences = "sentences" in finding ? finding.sentences : [{ ...finding, frames: [finding] }];
+  const sentences =
+    "sentences" in finding ? finding.sentences : [{ ...finding, frames: [finding] }];
   const story = sentences.flatMap(({ text, frames }) => [
     h("p", {}, text),
     ...frames.map((frame) => findingLine(app, frame)),
