@@ -1,5 +1,6 @@
 #include "runtime/sink/sink.h"
 
+#include "runtime/python/python_build.h"
 #include "runtime/sink/thread_name.h"
 
 enum {
@@ -108,7 +109,9 @@ static void take(struct sink *sink, struct sampled_thread *thread, struct observ
   if (wanted_us != 0 && thread->calls.began_us != wanted_us) {
     poll_plan_hasten(&thread->plan, &sink->schedule);
   }
-  thread->calls.is_muted = thread_account_is_native(account);
+  /* One that the interpreter has started may be found waiting before it has a state. */
+  thread->calls.is_muted = thread_account_is_native(account) &&
+                           !code_range_has(python_build_code(), (uintptr_t)thread->launch.routine);
   thread->calls.is_in_step = thread_account_is_in_step(account, observation->now.cpu_us);
 }
 
