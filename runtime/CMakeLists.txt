@@ -76,7 +76,7 @@ add_library(profpython_runtime OBJECT
   sink/thread_name.c
   sink/wait_sender.c
   sources/event_source.c
-  sources/open_wait_source.c
+  sources/${PROFPYTHON_PLATFORM}/open_wait_source.c
   sources/poll_source.c
   sources/remote_walk.c
   sources/task_scan.c

@@ -46,10 +46,13 @@ const struct known_wait known_waits[] = {
     {"multiprocessing/connection.py", "poll", TURNS(PIPE, PIPE)},
     {"multiprocessing/connection.py", "_recv", TURNS(PIPE, PIPE)},
     {"multiprocessing/connection.py", "_recv_bytes", TURNS(PIPE, PIPE)},
+    /* On Windows this and `_send_bytes` wait for the event of an overlapped call. */
+    {"multiprocessing/connection.py", "_recv_bytes", TURNS(UNKNOWN, PIPE)},
     {"multiprocessing/connection.py", "recv_bytes", TURNS(PIPE, PIPE)},
     {"multiprocessing/connection.py", "recv", TURNS(PIPE, PIPE)},
     {"multiprocessing/connection.py", "_send", TURNS(PIPE, PIPE)},
     {"multiprocessing/connection.py", "_send_bytes", TURNS(PIPE, PIPE)},
+    {"multiprocessing/connection.py", "_send_bytes", TURNS(UNKNOWN, PIPE), PUTS},
     {"multiprocessing/connection.py", "send_bytes", TURNS(PIPE, PIPE)},
     {"multiprocessing/connection.py", "send", TURNS(PIPE, PIPE)},
     {"multiprocessing/popen_fork.py", "wait", TURNS(PIPE, CHILD)},

@@ -6,10 +6,21 @@ static bool is_row(const struct known_wait *row) {
   return row < known_waits + known_wait_count;
 }
 
+static char with_slash(char character) {
+  return character == '\\' ? (char)'/' : character;
+}
+
 static bool ends_with_path(struct record_bytes path, const char *end) {
   size_t size = strlen(end);
-  return path.size > size && path.data[path.size - size - 1] == '/' &&
-         memcmp(path.data + path.size - size, end, size) == 0;
+  if (path.size <= size) {
+    return false;
+  }
+  const char *tail = path.data + path.size - size;
+  bool is_equal = with_slash(tail[-1]) == '/';
+  for (size_t i = 0; is_equal && i < size; i++) {
+    is_equal = with_slash(tail[i]) == end[i];
+  }
+  return is_equal;
 }
 
 const struct known_wait *wait_kind_find_file(struct record_bytes path) {

@@ -2,7 +2,7 @@
 #include "profiler/report/html/packed.h"
 #include "profiler/report/html/profile_data.h"
 #include "profiler/report/json_text.h"
-#include "profiler/report/stacks/stack_wording.h"
+#include "profiler/report/text/stack_wording.h"
 
 static void write_group(const struct stack_groups *groups, const struct stack_group *group,
                         struct buffer *output) {

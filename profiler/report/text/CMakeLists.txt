@@ -15,6 +15,8 @@ target_sources(profpython_report PRIVATE
   prediction_view.c
   processes_view.c
   screen.c
+  stack_groups.c
+  stack_wording.c
   stacks_view.c
   summary_contents.c
   summary_footer.c

@@ -1,10 +1,10 @@
 /* Where each thread and task is now, or was at the end, and what it waits for. */
 #include <inttypes.h>
 
-#include "profiler/report/stacks/stack_wording.h"
 #include "profiler/report/text/glyph.h"
 #include "profiler/report/text/hangs_view.h"
 #include "profiler/report/text/phrases.h"
+#include "profiler/report/text/stack_wording.h"
 #include "profiler/report/text/views.h"
 
 enum {

@@ -2,11 +2,10 @@
 #include <windows.h>
 
 #include "runtime/hooks/hooks.h"
-#include "runtime/hooks/windows/python_imports.h"
+#include "runtime/hooks/windows/wait_hooks.h"
 #include "runtime/program_events.h"
 #include "runtime/system/hidden_thread.h"
 #include "runtime/system/windows/system_call.h"
-#include "runtime/system/windows/wait_note.h"
 
 BOOL WINAPI DllMain(HINSTANCE library, DWORD reason, void *reserved);
 
@@ -24,25 +23,8 @@ static void WINAPI end_thread(void *mark) {
   }
 }
 
-/* The GIL is waited for through one of these two, depending on the version. */
-static DWORD WINAPI wait_for_object(HANDLE object, DWORD timeout_ms, BOOL is_alertable) {
-  wait_note_leave((uintptr_t)object);
-  DWORD result = WaitForSingleObjectEx(object, timeout_ms, is_alertable);
-  wait_note_leave(0);
-  return result;
-}
-
-static BOOL WINAPI wait_for_condition(CONDITION_VARIABLE *condition, SRWLOCK *lock,
-                                      DWORD timeout_ms, ULONG flags) {
-  wait_note_leave((uintptr_t)condition);
-  BOOL result = SleepConditionVariableSRW(condition, lock, timeout_ms, flags);
-  wait_note_leave(0);
-  return result;
-}
-
 bool hooks_watch_threads(void) {
-  (void)python_imports_replace("WaitForSingleObjectEx", (import_function *)wait_for_object);
-  (void)python_imports_replace("SleepConditionVariableSRW", (import_function *)wait_for_condition);
+  wait_hooks_install();
   system_calls_find();
   end_slot = FlsAlloc(end_thread);
   return end_slot != FLS_OUT_OF_INDEXES;

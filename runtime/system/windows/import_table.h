@@ -7,7 +7,7 @@
 typedef void import_function(void);
 
 /* Returns the function that was there, or NULL if `library` imports none of that name. Call it
- * while the process has one thread. */
+ * while no other thread uses that library. */
 import_function *import_table_replace(HMODULE library, const char *name,
                                       import_function *replacement);
 

@@ -1,10 +1,10 @@
-#include "profiler/report/stacks/stack_groups.h"
+#include "profiler/report/text/stack_groups.h"
 
 #include <ctype.h>
 #include <stdlib.h>
 
 #include "profiler/containers/array.h"
-#include "profiler/report/stacks/stack_wording.h"
+#include "profiler/report/text/stack_wording.h"
 
 enum {
   /* Threads with one stack are told apart by what they wait for, if that gives no more groups. */

@@ -1,9 +1,10 @@
-#include "profiler/report/stacks/stack_wording.h"
+#include "profiler/report/text/stack_wording.h"
 
 #include <inttypes.h>
 
 #include "profiler/model/bytes.h"
 #include "profiler/model/obstacle.h"
+#include "profiler/model/signals.h"
 #include "profiler/report/analysis/wait_wording.h"
 #include "profiler/report/text/deaths.h"
 #include "profiler/report/text/phrases.h"
@@ -13,7 +14,6 @@ enum {
   MOST_NAMES = 8,
   MOST_PIDS = 2,
   MOST_NAME_BYTES = 200,
-  SIGNAL_INTERRUPT = 2, /* By Linux's numbers, as in a profile. */
   /* A thread that runs has been seen at one line for so long before that is worth a word. */
   LONG_STAY_US = US_PER_S,
 };

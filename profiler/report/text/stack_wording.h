@@ -1,9 +1,9 @@
 /* The words of the stacks view, which the text and the page share. Each function that takes `text`
  * adds to it. The words hold names from the profile, which the output must treat as text. */
-#ifndef PROFPYTHON_REPORT_STACKS_STACK_WORDING_H
-#define PROFPYTHON_REPORT_STACKS_STACK_WORDING_H
+#ifndef PROFPYTHON_REPORT_TEXT_STACK_WORDING_H
+#define PROFPYTHON_REPORT_TEXT_STACK_WORDING_H
 
-#include "profiler/report/stacks/stack_groups.h"
+#include "profiler/report/text/stack_groups.h"
 
 /* "now", "at the end", "at 2.00 s" or "at SIGINT, 4.10 s into the run". */
 void word_stacks_time(struct buffer *text, const struct thread_states *states);

@@ -1,7 +1,7 @@
 /* The threads, suspended tasks and unprofiled processes of a run, in groups that have one stack and
  * do the same. The group that most likely explains a stall comes first. */
-#ifndef PROFPYTHON_REPORT_STACKS_STACK_GROUPS_H
-#define PROFPYTHON_REPORT_STACKS_STACK_GROUPS_H
+#ifndef PROFPYTHON_REPORT_TEXT_STACK_GROUPS_H
+#define PROFPYTHON_REPORT_TEXT_STACK_GROUPS_H
 
 #include "profiler/report/stacks/shown_frames.h"
 #include "profiler/report/stacks/thread_states.h"
