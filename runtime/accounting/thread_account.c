@@ -16,6 +16,7 @@ enum {
   /* If polls have found a thread that is in step for none of so many intervals, its timer will do.
    */
   MISSED_POLL_INTERVALS = 4,
+  LONG_WAIT_US = 500 * US_PER_MS,
 };
 
 static const struct context no_context = {.stack = STACK_NONE};
@@ -363,6 +364,10 @@ static void take_wait_end(struct thread_account *account, const struct observati
   uint64_t body_us = excess(wait_us, observation->brought_us + process->interval_us);
   add_recent_wait(account, context, wait_us, body_us, cpu_us);
   note_wait(account, context, now.time_us);
+  /* Polls have slowed down during a long wait, and the stacks view wants what follows it soon. */
+  if (was_found && now.time_us > observation->call.began_us + LONG_WAIT_US) {
+    account->steady_since_us = now.time_us;
+  }
   if (kind_of(context) == WAIT_ORDINARY && !observation->runs_no_python &&
       (wait_us > 0 || was_found)) {
     struct tick_phase *wakes = &process->wakes[context.stack % ACCOUNT_WAKE_SITES];

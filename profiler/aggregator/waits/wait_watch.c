@@ -15,6 +15,8 @@ enum {
   REST_FACTOR = 200,
   BURST_US = 2 * US_PER_S,
   LEAST_STILL_US = 300 * US_PER_MS,
+  /* A report does not wait for a look that costs more, unless a wait is new. */
+  QUICK_LOOK_US = 20 * US_PER_MS,
   MAX_WAITS = 16 * 1024,
 };
 
@@ -347,7 +349,8 @@ void wait_watch_update(struct wait_watch *watch, bool is_urgent) {
   uint64_t now_us = clock_monotonic_us();
   bool is_due =
       (watch->has_news || now_us >= watch->due_us) && now_us + BURST_US >= watch->rested_us;
-  if (watch->count == 0 || !(is_due || is_urgent)) {
+  bool is_worth_waiting = watch->has_news || watch->cost_us < QUICK_LOOK_US;
+  if (watch->count == 0 || !(is_urgent ? is_worth_waiting : is_due)) {
     return;
   }
   uint64_t cpu_before_us = clock_thread_cpu_us();
@@ -367,9 +370,10 @@ void wait_watch_update(struct wait_watch *watch, bool is_urgent) {
       watch->period_us < LONGEST_PERIOD_US / 2 ? 2 * watch->period_us : LONGEST_PERIOD_US;
   watch->period_us = has_changed || watch->has_news ? SHORTEST_PERIOD_US : slower_us;
   watch->due_us = now_us + watch->period_us;
+  watch->cost_us = clock_thread_cpu_us() - cpu_before_us;
   if (!is_urgent) {
-    watch->rested_us = (watch->rested_us > now_us ? watch->rested_us : now_us) +
-                       (clock_thread_cpu_us() - cpu_before_us) * REST_FACTOR;
+    watch->rested_us =
+        (watch->rested_us > now_us ? watch->rested_us : now_us) + watch->cost_us * REST_FACTOR;
   }
 }
 

@@ -14,6 +14,7 @@ struct wait_watch {
   bool has_news; /* A wait is to be looked at as soon as the budget allows. */
   uint64_t period_us;
   uint64_t due_us;
+  uint64_t cost_us;   /* Of the last look. */
   uint64_t rested_us; /* The cost of the last look allows none before then. */
 };
 

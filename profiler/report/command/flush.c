@@ -11,6 +11,7 @@ enum {
   REPLY_TIMEOUT_US = 3 * US_PER_S,
   CONNECT_ATTEMPTS = 50,
   CONNECT_PAUSE_US = 10 * US_PER_MS,
+  POLL_DELAY_US = 100 * US_PER_MS,
   HEADER_READ_BYTES = 16 * 1024,
   REPLY_SIZE_BYTES = 1024,
 };
@@ -45,10 +46,13 @@ static run_pipe_t connect_to_run(struct record_bytes address) {
   return pipe;
 }
 
-static bool request_flush(const struct record_header *header) {
+static bool request_flush(const struct record_header *header, bool awaits_polls) {
   run_pipe_t pipe = connect_to_run(header->pipe_address);
   if (pipe == RUN_PIPE_FAILED || pipe == RUN_PIPE_BUSY) {
     return false;
+  }
+  if (awaits_polls) {
+    clock_sleep_us(POLL_DELAY_US);
   }
   struct record request = {.type = RECORD_FLUSH, .flush = {header->started_unix_us}};
   struct record_reply reply;
@@ -60,12 +64,13 @@ static bool request_flush(const struct record_header *header) {
 
 /* The last bytes cannot show that a run has ended, since a sample can look like a `run_end`. So
  * every run is asked. The pipe of one that has ended is gone, and refuses at once. */
-bool flush_profile(int descriptor) {
+bool flush_profile(int descriptor, bool awaits_polls) {
   char beginning[HEADER_READ_BYTES];
   size_t size = read_beginning(descriptor, beginning, sizeof(beginning));
   struct decoded_record first;
   return profile_check_beginning(beginning, size) == PROFILE_OK &&
          !profile_is_joined(beginning, size) &&
          record_decode(beginning, size, &first) == RECORD_OK &&
-         is_this_host(first.record.header.host) && request_flush(&first.record.header);
+         is_this_host(first.record.header.host) &&
+         request_flush(&first.record.header, awaits_polls);
 }

@@ -76,13 +76,13 @@ static uint64_t size_of(int descriptor) {
   return is_known ? status.st_size : 0;
 }
 
-enum input_state input_read(struct profile *profile, const char *path) {
+enum input_state input_read(struct profile *profile, const char *path, bool awaits_polls) {
   int descriptor = files_open(path, UV_FS_O_RDONLY, 0);
   if (descriptor < 0) {
     message_print("cannot read %s: %s", path, uv_strerror(descriptor));
     return INPUT_FAILED;
   }
-  bool is_recording = flush_profile(descriptor);
+  bool is_recording = flush_profile(descriptor, awaits_polls);
   progress_begin_step("reading the profile", size_of(descriptor));
   struct descriptor_input file = {.descriptor = descriptor, .offset_bytes = DESCRIPTOR_OWN_OFFSET};
   struct profile_input input = {.read = read_with_progress, .context = &file};

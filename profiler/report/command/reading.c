@@ -65,7 +65,7 @@ static enum input_state read_file(struct reading *reading, struct profile *profi
     reading->report_mode = REPORT_FILE_PRIVATE;
   }
   uint32_t root = profile->process_count + 1;
-  enum input_state state = input_read(profile, path);
+  enum input_state state = input_read(profile, path, reading->awaits_polls);
   if (state != INPUT_FAILED && (name == NULL || strcmp(name, path) != 0)) {
     choice_announce(path, profile, root);
   }
@@ -150,6 +150,7 @@ static bool load_base(struct reading *reading, struct command_options *options) 
 
 bool reading_load(struct reading *reading, struct command_options *options) {
   reading->report_mode = REPORT_FILE_PUBLIC;
+  reading->awaits_polls = options->report.view == REPORT_VIEW_STACKS;
   options->report.shown_paths = options->paths;
   options->report.shown_path_count = options->path_count;
   return load_profile(reading, options) &&

@@ -10,7 +10,8 @@ struct reading {
   struct input_files files;
   struct profile profile;
   struct profile base; /* Empty without --diff. */
-  int report_mode;     /* Lets nobody read the report who cannot read each of its profiles. */
+  bool awaits_polls;
+  int report_mode; /* Lets nobody read the report who cannot read each of its profiles. */
 };
 
 /* Completes `options->report`, which then borrows from the reading. Prints a message and gives

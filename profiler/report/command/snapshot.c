@@ -21,7 +21,7 @@ static bool read_file(struct profile *profile, const char *path, bool *is_runnin
   if (file.descriptor < 0) {
     return false;
   }
-  bool has_answered = flush_profile(file.descriptor);
+  bool has_answered = flush_profile(file.descriptor, false);
   struct profile_outcome outcome =
       joined_read(profile, (struct profile_input){descriptor_input_read, &file});
   files_close(file.descriptor);

@@ -116,6 +116,11 @@ static void add_thread(struct builder *builder, uint32_t id) {
     return;
   }
   struct thread_state state = thread_state_of(&builder->groups->states, id);
+  /* Windows starts a thread to handle Ctrl-C. */
+  if (state.kind == THREAD_STATE_UNKNOWN && thread->last.stack == 0 && thread->name == 0 &&
+      profile_process(profile, thread->process)->last.signal != 0) {
+    return;
+  }
   if (state.kind == THREAD_STATE_ENDED && (thread->last.stack == 0 || !shows_ended(builder, id))) {
     builder->groups->ended_thread_count++;
     return;

@@ -142,7 +142,8 @@ void word_doing(struct buffer *text, const struct thread_states *states,
         text, ": %s",
         obstacle_reason(analysis->profile, profile_process(analysis->profile, member->process)));
     uint32_t thread = profile_process(analysis->profile, member->process)->first_thread;
-    struct thread_state seen = thread != 0 ? thread_state_of(states, thread) : (struct thread_state){0};
+    struct thread_state seen =
+        thread != 0 ? thread_state_of(states, thread) : (struct thread_state){0};
     if (seen.has_record) {
       buffer_add_text(text, "; waiting ");
       word_wait(text, analysis, &seen.wait);
