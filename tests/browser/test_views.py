@@ -233,3 +233,14 @@ def test_long_run_keeps_its_totals_in_a_small_file(visit, runner):
     report = visit(html, "view=source")
     assert [report.source_amounts(line)[0] for line in (4, 7, 8)] == ["1000 s", "1000 s", "6000 s"]
     assert report.show("Timeline").has_color(LANES, 0.8, lane_y(1), "native")
+
+
+def test_stacks_can_be_searched_and_lead_to_their_lines(visit, pool_html):
+    report = visit(pool_html).show("Stacks")
+    stacks = report.region("Stacks")
+    assert "multiprocessing pool worker" in stacks.inner_text()
+    report.root.get_by_label("Search").fill("in main")
+    (title,) = stacks.get_by_role("heading", level=3).all_inner_texts()
+    assert "in main (process 1," in title
+    stacks.get_by_role("button", name="app.py:").last.click()
+    assert report.view == "Source"

@@ -12,7 +12,9 @@ def test_each_thread_has_its_stack_and_the_kind_of_its_wait(runner):
     def find_waits():
         """Each thread is named after the kind of its wait."""
         threads = runner.report()["threads"]
-        found = [each for each in threads if (each["waiting"] or {}).get("kind", "") == each["name"]]
+        found = [
+            each for each in threads if (each["waiting"] or {}).get("kind", "") == each["name"]
+        ]
         return sorted(each["name"] for each in found) == KINDS and found
 
     job = runner.start(runner.command(MANY_WAITS))
