@@ -11,13 +11,20 @@ enum {
   /* The period doubles after each look that finds no change. */
   SHORTEST_PERIOD_US = 100 * US_PER_MS,
   LONGEST_PERIOD_US = 2 * US_PER_S,
-  /* Looks take at most one part in so many of a core, apart from a first burst. */
-  REST_FACTOR = 200,
-  BURST_US = 2 * US_PER_S,
   LEAST_STILL_US = 300 * US_PER_MS,
   /* A report does not wait for a look that costs more, unless a wait is new. */
   QUICK_LOOK_US = 20 * US_PER_MS,
   MAX_WAITS = 16 * 1024,
+};
+
+/* Looks take at most one part in `rest_factor` of a core, apart from a burst. Urgent ones need a
+ * limit too, since a live view asks again and again. */
+static const struct {
+  uint64_t rest_factor;
+  uint64_t burst_us;
+} budgets[2] = {
+    [false] = {.rest_factor = 200, .burst_us = UINT64_C(2) * US_PER_S},
+    [true] = {.rest_factor = 20, .burst_us = UINT64_C(20) * US_PER_S},
 };
 
 struct blocker_list {
@@ -94,7 +101,7 @@ static void clear_wait(struct watched_wait *wait) {
 /* The last one takes its place. */
 static void remove_wait(struct wait_watch *watch, struct watched_wait *wait) {
   clear_wait(wait);
-  *wait = watch->waits[--watch->count];
+  memmove(wait, &watch->waits[--watch->count], sizeof(*wait));
 }
 
 static bool set_objects(struct watched_wait *wait, const void *objects, size_t count) {
@@ -347,10 +354,10 @@ static bool look_at(struct wait_watch *watch, size_t index, uint64_t now_us, boo
 
 void wait_watch_update(struct wait_watch *watch, bool is_urgent) {
   uint64_t now_us = clock_monotonic_us();
+  uint64_t *paid_until_us = &watch->paid_until_us[is_urgent];
   bool is_due =
-      (watch->has_news || now_us >= watch->due_us) && now_us + BURST_US >= watch->rested_us;
-  bool is_worth_waiting = watch->has_news || watch->cost_us < QUICK_LOOK_US;
-  if (watch->count == 0 || !(is_urgent ? is_worth_waiting : is_due)) {
+      watch->has_news || (is_urgent ? watch->cost_us < QUICK_LOOK_US : now_us >= watch->due_us);
+  if (watch->count == 0 || !is_due || *paid_until_us > now_us + budgets[is_urgent].burst_us) {
     return;
   }
   uint64_t cpu_before_us = clock_thread_cpu_us();
@@ -371,10 +378,8 @@ void wait_watch_update(struct wait_watch *watch, bool is_urgent) {
   watch->period_us = has_changed || watch->has_news ? SHORTEST_PERIOD_US : slower_us;
   watch->due_us = now_us + watch->period_us;
   watch->cost_us = clock_thread_cpu_us() - cpu_before_us;
-  if (!is_urgent) {
-    watch->rested_us =
-        (watch->rested_us > now_us ? watch->rested_us : now_us) + watch->cost_us * REST_FACTOR;
-  }
+  *paid_until_us = (*paid_until_us > now_us ? *paid_until_us : now_us) +
+                   watch->cost_us * budgets[is_urgent].rest_factor;
 }
 
 void wait_watch_free(struct wait_watch *watch) {

@@ -14,8 +14,9 @@ struct wait_watch {
   bool has_news; /* A wait is to be looked at as soon as the budget allows. */
   uint64_t period_us;
   uint64_t due_us;
-  uint64_t cost_us;   /* Of the last look. */
-  uint64_t rested_us; /* The cost of the last look allows none before then. */
+  uint64_t cost_us; /* Of the last look. */
+  /* For routine looks and for urgent ones: each moves a time on, whose lead is the debt. */
+  uint64_t paid_until_us[2];
 };
 
 void wait_watch_start(struct wait_watch *watch, struct process_source *processes);
@@ -24,7 +25,8 @@ void wait_watch_start(struct wait_watch *watch, struct process_source *processes
 bool wait_watch_take(struct wait_watch *watch, const struct tracked_process *process,
                      bool shares_pids, const struct record_pipe_wait *seen);
 
-/* Looks at all waits if that is due, or if it `is_urgent`. Call it at least once a second. */
+/* Looks at all waits if that is due, or if it `is_urgent`, as far as a budget allows. Call it at
+ * least once a second. */
 void wait_watch_update(struct wait_watch *watch, bool is_urgent);
 
 void wait_watch_free(struct wait_watch *watch);
