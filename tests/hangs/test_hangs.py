@@ -26,7 +26,7 @@ DEADLOCKS = {
         full_pipe_in_a_thread full_stderr both_pipes_full""",
     "fork copies the lock": "held_across_fork",
     "left to release the lock": "holder_killed holder_exited",
-    "outside the pool": "same_pool same_thread_pool tasks_wait_for_each_other",
+    "outside the pool": "same_pool same_thread_pool same_process_pool tasks_wait_for_each_other",
     "left to send": "open_stdin",
 }
 

@@ -54,7 +54,8 @@ static void give_call(struct profile *profile, const struct party_index *index,
   bool is_cause = loaded->signal == process->memory.death.signal &&
                   (loaded->signal != 0 || process->has_exit_status) &&
                   process->end_unix_us <= loaded->unix_us + LONGEST_DYING_US;
-  if (is_cause && (process->end_call.caller == 0 || loaded->pid == 0)) {
+  bool is_in_time = loaded->pid == 0 || loaded->unix_us <= process->end_unix_us;
+  if (is_cause && is_in_time && (process->end_call.caller == 0 || loaded->pid == 0)) {
     process->end_call = loaded->call;
   }
 }

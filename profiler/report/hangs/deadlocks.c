@@ -166,11 +166,19 @@ static bool is_idle_pool(const struct hang *hang) {
   return false;
 }
 
+/* Ctrl-C often makes a pool's worker exit with the lock of its queue, on which the pool's clean-up
+ * then hangs. That says nothing of the run that was interrupted. */
+static bool is_left_by_interruption(const struct profile *profile, const struct hang *hang) {
+  return hang->cause == HANG_DEAD_HOLDER &&
+         profile_process(profile, hang->steps->other.process)->last.interrupted_process != 0;
+}
+
 /* A thread that reads a pipe of its own may be waiting for such a handler too. */
 static bool is_deadlock(const struct profile *profile, struct hang *hang) {
   bool is_alone = hang->step_count == 1 &&
                   (hang->cause == HANG_NOTHING_SENT || hang->cause == HANG_OTHER_CYCLE);
-  return !is_alone && !is_idle_pool(hang) && has_lasted(profile, hang);
+  return !is_alone && !is_idle_pool(hang) && !is_left_by_interruption(profile, hang) &&
+         has_lasted(profile, hang);
 }
 
 static uint64_t signature_of(const struct profile *profile, const struct hang *hang) {

@@ -7,13 +7,14 @@ import signal
 import subprocess
 import sys
 import threading
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from multiprocessing.pool import ThreadPool
 from queue import Queue
 
 from staging import heartbeat, run, start_process, start_thread
 
 FORK = multiprocessing.get_context("fork")
+POOLS = []
 FLOOD = "import sys; sys.stdout.write('x' * 10_000_000)"
 
 
@@ -237,6 +238,15 @@ def same_thread_pool():
         return pool.apply(abs, [1])  # same_thread_pool
 
     pool.apply(outer)
+
+
+def submit_from_worker():
+    return POOLS[0].submit(abs, 1).result()  # same_process_pool
+
+
+def same_process_pool():
+    POOLS.append(ProcessPoolExecutor(1, FORK))
+    POOLS[0].submit(submit_from_worker).result()
 
 
 def tasks_wait_for_each_other():

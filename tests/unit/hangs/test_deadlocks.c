@@ -116,6 +116,12 @@ static void a_lock_outlives_its_holder(void **state) {
   struct draft draft = SCENE(main, {.frames = FORK APP("task:12")});
   scene_end(&draft, 2, 2 * SECOND, SIGNAL_KILL, 0);
   assert_line(tell(draft), "worker 1002 held when it was killed by SIGKILL, taken at app.py:99");
+  draft = SCENE(main, {.frames = FORK APP("task:12")});
+  DRAFT_ADD(&draft, RECORD_EVENT,
+            .event = {EVENT_INTERRUPTED, SECOND, 1, .value = SIGNAL_INTERRUPT});
+  scene_end(&draft, 2, 2 * SECOND, 0, 1);
+  scene_end(&draft, 1, 5 * SECOND, SIGNAL_KILL, 0);
+  assert_string_equal(tell(draft), "");
   assert_string_equal(tell(SCENE(main, {.frames = FORK APP("task:12")})), "");
 }
 
