@@ -81,11 +81,12 @@ static struct hang_step step_of(const struct search *search, uint32_t id) {
   return step;
 }
 
-/* The holder at a fork has moved on since. */
+/* The user's source does not show a library's lock, and the holder at a fork has moved on since. */
 static struct hang_taking find_taking(const struct search *search, const struct hang_step *step) {
   const struct wait_party *holder = &step->other;
   uint32_t stack = search->threads[holder->thread].stack;
-  if (!is_for_lock(step->wait) || (step->wait->flags & WAIT_IS_HELD_ACROSS_FORK) != 0) {
+  if (!is_for_lock(step->wait) || !stack_facts_takes_own_lock(search->facts, step->wait->stack) ||
+      (step->wait->flags & WAIT_IS_HELD_ACROSS_FORK) != 0) {
     stack = 0;
   } else if (!search->threads[holder->thread].is_alive &&
              profile_process(search->profile, holder->process)->first_thread == holder->thread) {
@@ -122,6 +123,15 @@ static enum hang_cause find_cause(const struct hang *hang, bool is_cycle) {
     return HANG_WAIT_UNDER_LOCK;
   }
   return awaits_data ? HANG_NOTHING_SENT : HANG_OTHER_CYCLE;
+}
+
+/* An executor forks inside `submit`, so its workers inherit the lock of that function as held. */
+static bool submits_to_copied_pool(const struct search *search, const struct profile_wait *wait) {
+  uint32_t call = search->facts->credits[wait->stack].call;
+  uint32_t process = profile_thread(search->profile, wait->thread)->process;
+  return call != 0 && search->facts->analysis->roles.processes[process].is_in_pool &&
+         search->facts->analysis->code.functions[profile_stack(search->profile, call)->function]
+                 .step == STEP_PASS;
 }
 
 /* When the holder of a lock ended. One that a fork left behind was never in this process. */
@@ -235,6 +245,9 @@ static bool tell(struct search *search, uint32_t member) {
     hang.steps[i].taken = find_taking(search, &hang.steps[i]);
   }
   hang.cause = find_cause(&hang, threads[member].next != 0);
+  if (hang.cause == HANG_OWN_LOCK && submits_to_copied_pool(search, hang.steps->wait)) {
+    hang.cause = HANG_COPIED_POOL;
+  }
   search->causes[member] = keep(search, hang);
   return true;
 }

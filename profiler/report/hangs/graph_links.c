@@ -1,6 +1,5 @@
 /* Gives each waiting thread of a wait graph an edge to everybody who could end its wait. Its first
  * edge is the one that a story follows. */
-#include "profiler/model/bytes.h"
 #include "profiler/report/hangs/graph_parts.h"
 
 enum {
@@ -107,29 +106,13 @@ static void link_queues_readers(struct graph *graph, uint32_t id) {
 }
 
 /* Libraries, and SimpleQueue, wait for a lock of their own in order to be woken. So a thread's own
- * lock counts only where the user's line takes it. */
+ * lock counts only where the user's line takes it, or a `with`. */
 static bool retakes_own_lock(const struct graph *graph, const struct profile_wait *wait) {
   bool is_own = stays_in_process(graph, wait) ||
                 (wait->blocker_count == 1 && wait->blockers[0].thread == wait->thread);
-  if (wait->kind != TARGET_LOCK || !is_own) {
-    return false;
-  }
-  const struct profile *profile = graph->profile;
-  const struct credit *credit = &graph->facts->credits[wait->stack];
-  if (credit->owner_kind != OWNER_USER) {
-    return false;
-  }
-  if (credit->call != 0) {
-    uint32_t callee = profile_stack(profile, credit->call)->function;
-    if (graph->facts->analysis->code.functions[callee].kind != FRAME_NATIVE) {
-      return credit->call == wait->stack &&
-             bytes_end_with(profile_function_name(profile, callee), "__enter__");
-    }
-  }
-  const struct profile_stack *frame = profile_stack(profile, credit->owner);
-  struct record_bytes line =
-      profile_source_line(profile, profile_function(profile, frame->function)->file, frame->line);
-  return bytes_contain(line, "with ") || bytes_contain(line, "acquire");
+  return wait->kind == TARGET_LOCK && is_own &&
+         (stack_facts_takes_own_lock(graph->facts, wait->stack) ||
+          stack_facts_enters_block(graph->facts, wait->stack));
 }
 
 /* Its own process comes last, so that the story leads to another where there is one. */

@@ -23,6 +23,7 @@ enum hang_cause {
   HANG_UNDRAINED_QUEUE,
   HANG_FULL_PIPE,
   HANG_SAME_POOL,
+  HANG_COPIED_POOL, /* A forked worker gives a task to its own pool. */
   HANG_NOTHING_SENT,
   HANG_OTHER_CYCLE,
 };

@@ -106,8 +106,11 @@ static bool went_with_owner(const struct search *search, uint32_t id) {
   bool was_ended =
       owner->last.interrupted_process != 0 ||
       (owner->has_ended && (owner->memory.death.signal != 0 || !owner->has_exit_status));
-  uint64_t end_unix_us = profile_process(search->profile, id)->end_unix_us;
-  return was_ended && owner->last.unix_us <= end_unix_us + JOINT_END_US;
+  const struct profile_process *worker = profile_process(search->profile, id);
+  uint32_t signal = worker->memory.death.signal;
+  bool is_other_signal = signal != 0 && owner->last.signal != 0 && signal != owner->last.signal;
+  return was_ended &&
+         owner->last.unix_us <= worker->end_unix_us + (is_other_signal ? 0 : JOINT_END_US);
 }
 
 /* Whether the user's code sent the signal to a worker that is not its own to end: by os.kill, or by

@@ -55,6 +55,48 @@ bool stack_facts_is_in_task(const struct stack_facts *facts, uint32_t stack) {
          (credit->owner_kind >= OWNER_LIBRARY || credit->is_at_task_call);
 }
 
+static uint32_t python_frame(const struct stack_facts *facts, uint32_t stack) {
+  const struct profile *profile = facts->analysis->profile;
+  while (stack != 0 &&
+         facts->analysis->code.functions[profile_stack(profile, stack)->function].kind ==
+             FRAME_NATIVE) {
+    stack = profile_stack(profile, stack)->parent;
+  }
+  return stack;
+}
+
+/* The frame whose line takes the lock. Some locks have an `__enter__` in Python. */
+static uint32_t taking_frame(const struct stack_facts *facts, uint32_t stack) {
+  const struct profile *profile = facts->analysis->profile;
+  uint32_t id = python_frame(facts, stack);
+  if (id == 0) {
+    return 0;
+  }
+  const struct profile_stack *frame = profile_stack(profile, id);
+  bool is_method = id != stack_facts_own_frame(facts, id) &&
+                   bytes_end_with(profile_function_name(profile, frame->function), "__enter__");
+  return is_method ? python_frame(facts, frame->parent) : id;
+}
+
+static bool line_has(const struct profile *profile, uint32_t id, const char *text) {
+  const struct profile_stack *frame = profile_stack(profile, id);
+  uint32_t file = profile_function(profile, frame->function)->file;
+  return bytes_contain(profile_source_line(profile, file, frame->line), text);
+}
+
+bool stack_facts_enters_block(const struct stack_facts *facts, uint32_t stack) {
+  uint32_t frame = taking_frame(facts, stack);
+  return frame != 0 && line_has(facts->analysis->profile, frame, "with ");
+}
+
+bool stack_facts_takes_own_lock(const struct stack_facts *facts, uint32_t stack) {
+  const struct profile *profile = facts->analysis->profile;
+  uint32_t frame = taking_frame(facts, stack);
+  return frame != 0 && frame == stack_facts_own_frame(facts, stack) &&
+         (line_has(profile, frame, "with ") || line_has(profile, frame, "acquire") ||
+          line_has(profile, frame, "fcntl."));
+}
+
 /* As a comprehension and the function around it are, or the calls of a recursion. */
 static bool are_one_line(const struct profile *profile, uint32_t one, uint32_t other) {
   const struct profile_stack *first = profile_stack(profile, one);

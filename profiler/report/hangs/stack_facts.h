@@ -23,6 +23,12 @@ uint32_t stack_facts_outer_frame(const struct stack_facts *facts, uint32_t frame
 /* Whether it runs the user's code or a library's, and not just plumbing. */
 bool stack_facts_is_in_task(const struct stack_facts *facts, uint32_t stack);
 
+/* Whether the lock at which it waits is one that the user's line takes, and not a library's. */
+bool stack_facts_takes_own_lock(const struct stack_facts *facts, uint32_t stack);
+
+/* Whether it waits at the start of a `with` block, in anybody's code. */
+bool stack_facts_enters_block(const struct stack_facts *facts, uint32_t stack);
+
 struct hang_place stack_facts_place(const struct stack_facts *facts, uint32_t stack);
 
 /* Without its other side. */

@@ -22,6 +22,8 @@ static const char *const cures[] = {
                        "communicate() and subprocess.run() do.",
     [HANG_SAME_POOL] = "No worker is left to run what these tasks wait for. Wait for results "
                        "outside the pool, or give the inner tasks a pool of their own.",
+    [HANG_COPIED_POOL] = "A worker has only a copy of its pool, which takes no tasks. Submit them, "
+                         "and wait for them, outside the pool.",
     [HANG_NOTHING_SENT] = "Nobody is left to send anything. Send what the reader expects, or close "
                           "the writing end, before waiting for it.",
     [HANG_OTHER_CYCLE] = "Let one of them go on without waiting for the other.",

@@ -101,6 +101,8 @@ static void a_thread_waits_for_its_own_lock_unless_another_will_release_it(void 
   assert_line(tell(SCENE(main, heartbeat)),
               "The main thread*it holds itself, probably taken at app.py:14.*RLock");
   assert_string_equal(tell(SCENE(main, {THREAD APP("finish:10"), .process = 1})), "");
+  main.frames = APP("again:16") PACKAGE("trio/_thread_cache.py:wait_for_job:1");
+  assert_string_equal(tell(SCENE(main)), "");
   main.frames = APP("take_item:8");
   assert_string_equal(tell(SCENE(main)), "");
 }
