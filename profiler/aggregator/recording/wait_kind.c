@@ -6,8 +6,8 @@ static bool is_row(const struct known_wait *row) {
   return row < known_waits + known_wait_count;
 }
 
-static char with_slash(char character) {
-  return character == '\\' ? (char)'/' : character;
+static int with_slash(char character) {
+  return character == '\\' ? '/' : character;
 }
 
 static bool ends_with_path(struct record_bytes path, const char *end) {

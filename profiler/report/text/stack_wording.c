@@ -16,6 +16,9 @@ enum {
   MOST_NAME_BYTES = 200,
   /* A thread that runs has been seen at one line for so long before that is worth a word. */
   LONG_STAY_US = US_PER_S,
+  /* Lengths that differ by less than the sum of these two are given as one. */
+  SPREAD_DIVISOR = 20,
+  LEAST_SPREAD_US = 10 * US_PER_MS,
 };
 
 static void add_moment(struct buffer *text, const struct analysis *analysis, uint64_t unix_us) {
@@ -216,7 +219,7 @@ static void add_lengths(struct buffer *text, const struct thread_states *states,
   }
   buffer_add_text(text, before);
   phrase_time(text, states->analysis, shortest_us);
-  if (longest_us - shortest_us > longest_us / 20 + 10 * US_PER_MS) {
+  if (longest_us - shortest_us > longest_us / SPREAD_DIVISOR + LEAST_SPREAD_US) {
     buffer_add_text(text, " to ");
     phrase_time(text, states->analysis, longest_us);
   }
