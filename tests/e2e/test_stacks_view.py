@@ -81,3 +81,16 @@ def test_an_ended_run_shows_where_it_was_stuck_and_not_its_clean_up(runner, numb
     text = view(runner)
     assert "clean_up" not in text
     assert number == signal.SIGKILL or f"Stacks, at {number.name}" in text
+
+
+def test_the_program_is_shown_its_own_signal_handlers(runner):
+    code = """
+import ctypes, signal
+ctypes.pythonapi.PyOS_getsig.restype = ctypes.c_void_p
+numbers = signal.SIGINT, signal.SIGTERM, signal.SIGUSR1
+for number in numbers:
+    signal.signal(number, lambda number, _: print(number))
+    signal.raise_signal(number)
+print(len({ctypes.pythonapi.PyOS_getsig(number) for number in numbers}))
+"""
+    runner.same_as_stock("-c", code)
