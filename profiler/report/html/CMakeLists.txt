@@ -13,6 +13,7 @@ target_sources(profpython_report PRIVATE
   code_data.c
   html_report.c
   packed.c
+  prediction_data.c
   process_data.c
   profile_data.c
   sample_data.c

@@ -202,6 +202,7 @@ static void write_payload(const struct profile_data *data, const struct report_o
   write_run(data, output);
   write_selection(data, output);
   write_verdicts(profile, options, output);
+  prediction_data_write(data, output);
   data_add_key(output, "current");
   profile_data_write(data, output);
   if (options->base != NULL) {

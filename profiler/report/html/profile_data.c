@@ -1,5 +1,7 @@
 #include "profiler/report/html/profile_data.h"
 
+#include <stdlib.h>
+
 #include "profiler/report/html/packed.h"
 #include "profiler/report/json_text.h"
 
@@ -65,6 +67,15 @@ static bool credit_helpers(struct analysis *analysis) {
   return true;
 }
 
+static bool place_threads(struct profile_data *data) {
+  uint32_t thread_count = data->analysis.profile->thread_count;
+  data->thread_positions = calloc((size_t)thread_count + 1, sizeof(*data->thread_positions));
+  for (uint32_t id = 1, count = 0; data->thread_positions != NULL && id <= thread_count; id++) {
+    data->thread_positions[id] = profile_data_includes_thread(data, id) ? ++count : 0;
+  }
+  return data->thread_positions != NULL;
+}
+
 bool profile_data_open(struct profile_data *data, const struct profile *profile,
                        const struct report_options *options, bool has_timeline) {
   *data = (struct profile_data){
@@ -76,7 +87,7 @@ bool profile_data_open(struct profile_data *data, const struct profile *profile,
   data->options.process = PROFILE_ALL_PROCESSES;
   data->options.shows_all_frames = false;
   return analysis_build(&data->analysis, profile, &data->options) &&
-         credit_helpers(&data->analysis);
+         credit_helpers(&data->analysis) && place_threads(data);
 }
 
 void profile_data_write(const struct profile_data *data, struct buffer *output) {
@@ -95,5 +106,6 @@ void profile_data_write(const struct profile_data *data, struct buffer *output) 
 }
 
 void profile_data_free(struct profile_data *data) {
+  free(data->thread_positions);
   analysis_free(&data->analysis);
 }

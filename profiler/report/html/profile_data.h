@@ -11,6 +11,7 @@ struct profile_data {
   uint32_t chosen_process;
   bool has_timeline; /* Otherwise each process has one thread, which holds its sums. */
   uint64_t origin_unix_us;
+  uint32_t *thread_positions; /* By thread: its place among the page's threads, from 1, or 0. */
 };
 
 /* `data` must then stay where it is. Free it even if memory ran out, which gives false. */
@@ -31,6 +32,9 @@ void wait_data_write(const struct profile_data *data, struct buffer *output);
 
 /* The payload's field `lineWaits`, from an analysis under the command's own options. */
 void wait_data_write_lines(const struct analysis *analysis, struct buffer *output);
+
+/* The payload's fields `path` and `curve`, where the profile has them. */
+void prediction_data_write(const struct profile_data *data, struct buffer *output);
 
 /* Adds a field to the page's outermost object. */
 void stack_data_write(const struct analysis *analysis, struct buffer *output);

@@ -15,7 +15,6 @@ enum {
 
 struct packer {
   const struct profile_data *data;
-  uint32_t *positions; /* By thread: where it stands among the page's threads, from 1, or 0. */
   struct intern_table texts;
   struct buffer numbers;
 };
@@ -26,7 +25,7 @@ static uint64_t length_us(const struct profile_wait *wait) {
 
 static bool is_wanted(const struct packer *packer, const struct profile_wait *wait,
                       uint64_t least_us) {
-  return length_us(wait) >= least_us && packer->positions[wait->thread] != 0 &&
+  return length_us(wait) >= least_us && packer->data->thread_positions[wait->thread] != 0 &&
          wait->kind != TARGET_UNKNOWN &&
          narrowing_wait_us(packer->data->analysis.profile, wait) > 0;
 }
@@ -71,13 +70,13 @@ static void pack_wait(struct packer *packer, const struct profile_wait *wait) {
                                ? profile_data_time_us(data, wait->held_since_unix_us)
                                : release_us;
   const uint64_t row[] = {
-      packer->positions[wait->thread],
+      data->thread_positions[wait->thread],
       start_us,
       end_us - start_us,
       intern_words(packer, &cause),
       wait->outcome == WAIT_OPEN,
       other.process,
-      packer->positions[other.thread],
+      data->thread_positions[other.thread],
       end_us - release_us,
       held_since_us < release_us ? release_us - held_since_us : 0,
   };
@@ -88,10 +87,6 @@ static void pack_wait(struct packer *packer, const struct profile_wait *wait) {
 
 static void pack_waits(struct packer *packer) {
   const struct profile *profile = packer->data->analysis.profile;
-  uint32_t thread_count = 0;
-  for (uint32_t id = 1; id <= profile->thread_count; id++) {
-    packer->positions[id] = profile_data_includes_thread(packer->data, id) ? ++thread_count : 0;
-  }
   uint64_t least_us = choose_least_us(packer);
   for (size_t i = 0, count = 0; i < profile->waits.count && count < MOST_WAITS; i++) {
     if (is_wanted(packer, &profile->waits.items[i], least_us)) {
@@ -102,12 +97,8 @@ static void pack_waits(struct packer *packer) {
 }
 
 void wait_data_write(const struct profile_data *data, struct buffer *output) {
-  struct packer packer = {
-      .data = data,
-      .positions = calloc((size_t)data->analysis.profile->thread_count + 1, sizeof(uint32_t)),
-  };
-  output->has_failed |= packer.positions == NULL;
-  if (packer.positions != NULL && data->has_timeline) {
+  struct packer packer = {.data = data};
+  if (data->has_timeline) {
     pack_waits(&packer);
   }
   data_add_packed(output, "waits", &packer.numbers);
@@ -121,7 +112,6 @@ void wait_data_write(const struct profile_data *data, struct buffer *output) {
   }
   buffer_add_text(output, "]");
   intern_table_free(&packer.texts);
-  free(packer.positions);
 }
 
 /* False if there is nothing to say of it. */

@@ -22,4 +22,7 @@ void json_add_prediction(struct buffer *output, const struct analysis *analysis)
 void json_add_line_waits(struct buffer *output, const struct analysis *analysis,
                          struct line_causes causes);
 
+/* An array with a sentence for each bit of enum doubt. */
+void json_add_doubts(struct buffer *output, uint32_t doubts);
+
 #endif

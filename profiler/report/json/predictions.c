@@ -43,6 +43,17 @@ bool json_add_critical_path(struct buffer *output, const struct analysis *analys
   return is_done;
 }
 
+void json_add_doubts(struct buffer *output, uint32_t doubts) {
+  buffer_add_text(output, "[");
+  for (uint32_t doubt = 1; doubt <= doubts; doubt <<= 1) {
+    if ((doubts & doubt) != 0) {
+      json_separate(output);
+      json_add_string(output, record_text(doubt_text((enum doubt)doubt)));
+    }
+  }
+  buffer_add_text(output, "]");
+}
+
 void json_add_prediction(struct buffer *output, const struct analysis *analysis) {
   const struct prediction *prediction = &analysis->options->prediction;
   if (!what_if_is_asked(&analysis->options->what_if)) {
@@ -52,12 +63,7 @@ void json_add_prediction(struct buffer *output, const struct analysis *analysis)
   json_add_decimal(output, prediction->elapsed_us, MICROSECOND_DECIMALS);
   json_seconds_field(output, "low_s", prediction->low_us);
   json_seconds_field(output, "high_s", prediction->high_us);
-  buffer_add_text(output, ", \"doubts\": [");
-  for (uint32_t doubt = 1; doubt <= prediction->doubts; doubt <<= 1) {
-    if ((prediction->doubts & doubt) != 0) {
-      json_separate(output);
-      json_add_string(output, record_text(doubt_text((enum doubt)doubt)));
-    }
-  }
-  buffer_add_text(output, "]}");
+  buffer_add_text(output, ", \"doubts\": ");
+  json_add_doubts(output, prediction->doubts);
+  buffer_add_text(output, "}");
 }

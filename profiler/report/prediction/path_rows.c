@@ -3,7 +3,6 @@
 #include <stdlib.h>
 
 #include "profiler/containers/array.h"
-#include "profiler/report/graph/path.h"
 
 struct row_finder {
   const struct analysis *analysis;
@@ -85,6 +84,18 @@ static bool add_leg(struct row_finder *finder, const struct leg *leg) {
   return true;
 }
 
+bool path_rows_sum(const struct analysis *analysis, const struct graph *graph,
+                   const struct path *path, enum totals_unit unit, struct path_rows *rows) {
+  *rows = (struct path_rows){0};
+  struct row_finder finder = {.analysis = analysis, .graph = graph, .unit = unit, .rows = rows};
+  bool is_done = true;
+  for (size_t i = 0; is_done && i < path->count; i++) {
+    is_done = add_leg(&finder, &path->legs[i]);
+  }
+  intern_table_free(&finder.keys);
+  return is_done;
+}
+
 bool path_rows_find(const struct analysis *analysis, enum totals_unit unit,
                     struct path_rows *rows) {
   const struct profile *profile = analysis->profile;
@@ -95,14 +106,9 @@ bool path_rows_find(const struct analysis *analysis, enum totals_unit unit,
   }
   struct graph graph = {0};
   struct path path = {0};
-  struct row_finder finder = {.analysis = analysis, .graph = &graph, .unit = unit, .rows = rows};
   struct place *places = places_find(profile, &analysis->code, &analysis->roles);
   bool is_done = places != NULL && graph_build(&graph, profile, &analysis->roles, places) &&
-                 path_find(&path, &graph);
-  for (size_t i = 0; is_done && i < path.count; i++) {
-    is_done = add_leg(&finder, &path.legs[i]);
-  }
-  intern_table_free(&finder.keys);
+                 path_find(&path, &graph) && path_rows_sum(analysis, &graph, &path, unit, rows);
   path_free(&path);
   graph_free(&graph);
   free(places);

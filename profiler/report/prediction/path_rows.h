@@ -3,6 +3,7 @@
 #define PROFPYTHON_REPORT_PREDICTION_PATH_ROWS_H
 
 #include "profiler/report/analysis/hot_spots.h"
+#include "profiler/report/graph/path.h"
 
 /* What time on the path went into. */
 enum path_part {
@@ -39,5 +40,9 @@ struct path_rows {
 
 /* The caller frees `items`, even if memory ran out, which gives false. */
 bool path_rows_find(const struct analysis *analysis, enum totals_unit unit, struct path_rows *rows);
+
+/* The same, of a path that was found already. */
+bool path_rows_sum(const struct analysis *analysis, const struct graph *graph,
+                   const struct path *path, enum totals_unit unit, struct path_rows *rows);
 
 #endif

@@ -10,6 +10,7 @@ target_sources(profpython_report PRIVATE
   lines_view.c
   missed_pythons.c
   parts.c
+  path_phrases.c
   path_view.c
   phrases.c
   prediction_view.c

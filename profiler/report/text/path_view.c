@@ -1,13 +1,11 @@
 /* The lines of the critical path, in the order in which the run reached them. */
 #include <stdlib.h>
 
-#include "profiler/report/analysis/wait_wording.h"
-#include "profiler/report/prediction/path_rows.h"
+#include "profiler/report/text/path_phrases.h"
 #include "profiler/report/text/phrases.h"
 #include "profiler/report/text/views.h"
 
 enum {
-  LEAST_SHARE_DIVISOR = 100,
   WHO_COLUMN = 2,
 };
 
@@ -17,47 +15,6 @@ static const struct column columns[] = {
     {COLUMN_PATH, 18, false},
     {COLUMN_TEXT, 20, false},
 };
-
-static enum path_part largest_part(const struct path_row *row) {
-  enum path_part largest = PATH_RUNNING;
-  for (enum path_part part = 0; part < PATH_PART_COUNT; part++) {
-    largest = row->parts_us[part] > row->parts_us[largest] ? part : largest;
-  }
-  return largest;
-}
-
-static void add_who(struct buffer *text, const struct analysis *analysis,
-                    const struct path_row *row) {
-  const struct profile_process *process = profile_process(analysis->profile, row->process);
-  const struct process_role *role = &analysis->roles.processes[row->process];
-  bool is_main_thread = row->thread == 0 || row->thread == process->first_thread;
-  if (!row->has_other_threads) {
-    const struct wait_party party = {
-        .pid = process->pid, .process = row->process, .thread = row->thread};
-    word_party(text, analysis, role->is_main ? process->first_thread : 0, &party);
-  } else if (role->is_main) {
-    buffer_add_text(text, is_main_thread ? "the main thread and others" : "several threads");
-  } else {
-    buffer_add_text(text, "several workers");
-  }
-}
-
-static void add_doing(struct buffer *text, const struct analysis *analysis,
-                      const struct path_row *row) {
-  static const char *const verbs[PATH_PART_COUNT] = {
-      [PATH_RUNNING] = " ran",
-      [PATH_CORE_WAIT] = " ran, but mostly waited for a core",
-      [PATH_GIL_WAIT] = " waited for the GIL",
-      [PATH_BLOCKED] = " waited",
-      [PATH_HANDOVER] = " took this long to wake",
-  };
-  enum path_part part = largest_part(row);
-  buffer_add_text(text, row->thread == 0 ? " ran" : verbs[part]);
-  if (part == PATH_BLOCKED && row->wait != NULL) {
-    buffer_add_text(text, " ");
-    word_wait(text, analysis, row->wait);
-  }
-}
 
 static void add_row(struct table *table, const struct analysis *analysis,
                     const struct path_row *row) {
@@ -76,12 +33,7 @@ static void add_row(struct table *table, const struct analysis *analysis,
     phrase_source(table_cell(table, phrase_function_style(row->kind)), analysis, row->function,
                   row->line);
   }
-  struct buffer *text = table_aside(table, WHO_COLUMN, STYLE_FAINT);
-  buffer_add_text(text, "from ");
-  phrase_time(text, analysis, row->first_us + analysis->profile->selection.from_us);
-  buffer_add_text(text, ", ");
-  add_who(text, analysis, row);
-  add_doing(text, analysis, row);
+  phrase_path_row(table_aside(table, WHO_COLUMN, STYLE_FAINT), analysis, row);
 }
 
 static void write_rows(const struct analysis *analysis, const struct path_rows *rows,
@@ -90,7 +42,7 @@ static void write_rows(const struct analysis *analysis, const struct path_rows *
   uint64_t rest_us = 0;
   view_write_heading(screen, "Critical path", "wall time, in order");
   for (size_t i = 0; i < rows->count; i++) {
-    if (rows->items[i].time_us >= analysis->totals.elapsed_us / LEAST_SHARE_DIVISOR) {
+    if (path_row_is_listed(analysis, &rows->items[i])) {
       add_row(&table, analysis, &rows->items[i]);
     } else {
       rest_us += rows->items[i].time_us;

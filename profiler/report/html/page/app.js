@@ -133,7 +133,7 @@ export class App {
     const marginUs = Math.round((range[1] - range[0]) * SPAN_MARGIN);
     const span = [Math.max(firstUs, range[0] - marginUs), Math.min(lastUs, range[1] + marginUs)];
     const isZoomed = span[0] > firstUs || span[1] < lastUs;
-    const cleared = { label: "", hideIdle: false, scroll: 0, zoom: [] };
+    const cleared = { label: "", hideIdle: false, onlyPath: false, scroll: 0, zoom: [] };
     this.go({ ...cleared, view: "timeline", process, range, span: isZoomed ? span : [] });
   }
 }

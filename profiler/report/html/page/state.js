@@ -11,6 +11,8 @@
  * @property {number[]} span The same, for what the timeline shows.
  * @property {number} scroll How far the timeline is scrolled, in pixels.
  * @property {boolean} hideIdle
+ * @property {boolean} showPath
+ * @property {boolean} onlyPath The timeline has only the lanes that the critical path visits.
  * @property {string} search
  * @property {number} find The key of the function that the flame graph picks out.
  * @property {boolean} flatLabels
@@ -37,6 +39,8 @@ export const DEFAULT_STATE = {
   span: [],
   scroll: 0,
   hideIdle: false,
+  showPath: true,
+  onlyPath: false,
   search: "",
   find: 0,
   flatLabels: false,

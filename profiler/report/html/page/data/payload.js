@@ -113,6 +113,38 @@
  */
 
 /**
+ * @typedef {object} PathRow
+ * @property {number} function 0 for time that was not recorded.
+ * @property {number} line 0 if the row goes by its name.
+ * @property {string} name
+ * @property {string} text When the path came here, who was there, and what they did.
+ * @property {number} timeUs
+ */
+
+/**
+ * @typedef {object} PathData The critical path.
+ * @property {PathRow[]} rows As the path view has them.
+ * @property {number} restUs In the lines that are too brief to be listed.
+ * @property {Packed} stretches Process, position in `threads` or 0, start and length.
+ */
+
+/**
+ * @typedef {object} Prediction
+ * @property {number} workers
+ * @property {number} elapsedUs
+ * @property {number} lowUs
+ * @property {number} highUs
+ * @property {string[]} doubts
+ */
+
+/**
+ * @typedef {object} CurveData Elapsed time by the number of workers.
+ * @property {number} recordedWorkers
+ * @property {Prediction[]} onRecordedCores Empty if the profile is too large.
+ * @property {Prediction[]} onMoreCores With as many cores as workers, where that is more.
+ */
+
+/**
  * @typedef {object} Selection What the command kept of the profile.
  * @property {number} process
  * @property {string} label
@@ -138,6 +170,8 @@
  * @property {{function: number, amount: number, caller: number}[]} libraryCalls In `metric`.
  * @property {{file: number, line: number, text: string}[]} lineWaits As the lines view words them.
  * @property {boolean} hasContention The summary lists a line that had others in its way.
+ * @property {PathData} [path]
+ * @property {CurveData} [curve]
  * @property {ProfileData} current
  * @property {ProfileData} [base]
  * @property {Packed} [matches] For each function of the base, its partner or 0.

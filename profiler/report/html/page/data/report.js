@@ -5,6 +5,7 @@ import { totalsByFunction, totalsByLine } from "./code_totals.js";
 import { Comparison } from "./comparison.js";
 import { Layout } from "./layout.js";
 import { METRICS, findOrAdd } from "./measures.js";
+import { readPath } from "./path.js";
 import { unpack } from "./payload.js";
 import { Profile } from "./profile.js";
 import { Weights } from "./weights.js";
@@ -45,6 +46,7 @@ export class Report {
     this.payload = payload;
     this.profile = new Profile(payload.current);
     this.base = payload.base && new Profile(payload.base);
+    this.path = readPath(payload.path, this.profile);
     /** By key. */
     this.functions = [...this.profile.functions];
     const matches = unpack(payload.matches ?? "");

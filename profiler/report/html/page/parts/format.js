@@ -3,6 +3,7 @@ import { countProcesses } from "../data/figures.js";
 import { METRICS } from "../data/measures.js";
 
 /** @import { Code, Process, Profile } from "../data/profile.js" */
+/** @import { Report } from "../data/report.js" */
 /** @import { Filter } from "../data/weights.js" */
 
 export const US_PER_MS = 1e3;
@@ -109,6 +110,15 @@ export function formatPlace({ file, line: firstLine, meaning = "" }, line = firs
     return meaning;
   }
   return file.origin === "native" ? file.module : `${file.path}${line > 0 ? `:${line}` : ""}`;
+}
+
+/**
+ * What a figure is about, if no choice in the page narrows it.
+ * @param {Report} report
+ */
+export function formatWholeRun({ base, payload }) {
+  const run = base ? "new run" : "run";
+  return payload.selection.hasSpan ? `this part of the ${run}` : `the whole ${run}`;
 }
 
 /** @param {Process} process */

@@ -19,6 +19,7 @@ import {
   formatTime,
   formatUnprofiled,
 } from "../parts/format.js";
+import { pathCard } from "../parts/path_card.js";
 import { splitLegend } from "../parts/splits.js";
 import {
   amountCells,
@@ -29,6 +30,7 @@ import {
   row,
   table,
 } from "../parts/table.js";
+import { WorkerCurve } from "../parts/worker_curve.js";
 import { encodeValue } from "../state.js";
 
 /** @import { App } from "../app.js" */
@@ -306,6 +308,8 @@ export function createOverview(app) {
   const figures = h("dl", { class: "figures" });
   const plotLegend = h("div");
   const rest = h("div", { class: "cards" });
+  const curve = report.payload.curve && new WorkerCurve(report, report.payload.curve);
+  const wholeRun = [pathCard(app), curve?.element].filter(Boolean);
   const page = h(
     "div",
     { class: "page" },
@@ -313,6 +317,7 @@ export function createOverview(app) {
     listWarnings(app),
     findingsCard(app),
     card("Busy cores", plotLegend, plot.element),
+    wholeRun.length > 0 && h("div", { class: "cards" }, wholeRun),
     rest,
     describeRun(app),
   );
@@ -333,6 +338,7 @@ export function createOverview(app) {
       card("Processes", splitLegend(weights.split), processTable(app, weights)),
     );
     plot.update();
+    curve?.draw();
   }
   return { element: h("div", { class: "scroller" }, page), update };
 }

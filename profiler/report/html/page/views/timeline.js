@@ -15,6 +15,7 @@ import {
   formatTime,
   formatUnprofiled,
 } from "../parts/format.js";
+import { PathMarks, pathControls } from "../parts/path_marks.js";
 import { legend, presentParts, swatch } from "../parts/splits.js";
 import { TimeArea } from "../parts/time_area.js";
 import { addTooltip } from "../parts/tooltip.js";
@@ -82,8 +83,17 @@ function listLanes({ report, state }, span) {
   const activity = (state.hideIdle ? ["cpu", "wall"] : []).map((metric) => {
     return report.weights({ ...shown, metric, allFrames: false });
   });
+  const onlyPath = state.showPath && state.onlyPath && report.path.length > 0;
+  const visited = new Set(
+    report.path
+      .filter(({ startUs, endUs }) => endUs > span[0] && startUs < span[1])
+      .map(({ owner }) => owner),
+  );
   /** @param {Lane} lane */
   const isWanted = (lane) => {
+    if (onlyPath) {
+      return visited.has(lane.thread ?? lane.process);
+    }
     const { startUs, endUs } = lane.isFirst ? lane.process : (lane.thread ?? lane.process);
     const livedUs = Math.min(endUs, span[1]) - Math.max(startUs, span[0]);
     const isActive = activity.some((weights) => laneTotal(weights, lane) > IDLE_SHARE * livedUs);
@@ -144,6 +154,7 @@ class Timeline {
   #totalTitle = h("div", { class: "number" });
   #spacer = h("div");
   #link = new WaitLink(LANE_HEIGHT);
+  #path = new PathMarks([], []);
   #scroller;
 
   /** @param {App} app */
@@ -178,6 +189,7 @@ class Timeline {
     const { report, state } = this.#app;
     const span = state.span.length > 0 ? state.span : report.profile.span;
     this.#lanes = listLanes(this.#app, span);
+    this.#path = new PathMarks(state.showPath ? report.path : [], this.#lanes);
     this.#totalTitle.textContent = formatMetric(laneWeights(this.#app).filter);
     this.#spacer.style.height = `calc(${this.#lanes.length * LANE_HEIGHT}px - 100%)`;
     this.#scroller.scrollTop = state.scroll;
@@ -199,6 +211,7 @@ class Timeline {
     fill(
       this.#tools,
       checkbox("Hide idle threads", state.hideIdle, (hideIdle) => app.go({ hideIdle, scroll: 0 })),
+      pathControls(app),
       canZoomIn &&
         button(
           { "data-key": "zoom" },
@@ -272,6 +285,7 @@ class Timeline {
       surface.stack(active, { bottom, height, most: 1 });
       return this.#laneName(lane, y);
     });
+    this.#path.draw(surface, this.#area.span, { laneHeight: LANE_HEIGHT, scrollTop });
     keepFocus(() => fill(this.#names, names));
   }
 
@@ -350,6 +364,7 @@ class Timeline {
     });
     return [
       h("strong", {}, swatch(part.name), `${part.title} at ${when}`),
+      this.#path.describe(lane, timeUs),
       this.#markWait(lane, timeUs),
       h("div", { class: "faint" }, describeLane(profile, lane)),
       label[sample] !== 0 && h("div", {}, profile.labelNames(label[sample]).reverse().join(" › ")),
