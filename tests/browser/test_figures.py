@@ -110,8 +110,18 @@ def test_only_the_killed_workers_are_named_each_with_its_signal(visit, runner):
     assert "SIGTERM" not in text
     red = report.show("Timeline").root.locator(".lane-names .grew").all_inner_texts()
     assert [name[-2:] for name in red] == ["#3", "#5"]
-    report.show("Overview").button("Process 5").click()
+    report.show("Overview").button("#5").click()
     assert list(report.lanes()) == ["multiprocessing pool worker #5"]
+
+
+def test_a_warning_links_to_the_process_that_it_names(visit, runner):
+    draft = Draft()
+    busy = [[(draft.context(app_frames(draft, b"task", 7)), 1, True)]]
+    draft.process(b"python\0app.py\0", 0, busy)
+    draft.add(EVENT, KILLED, 0, draft.process(b"python\0tool.py\0", 0, busy), 0, 0, signal.SIGKILL)
+    report = visit(write_html(runner, draft.save(runner.profile)))
+    report.button("Process 2").click()
+    assert [name[-2:] for name in report.lanes()] == ["#2"]
 
 
 def test_find_in_the_flame_graph_picks_only_that_function(visit, runner):
