@@ -64,6 +64,10 @@ struct lane {
   uint64_t end_us;
   bool is_main;   /* The first thread of its process, or the whole of one. */
   bool is_helper; /* It does none of the program's work. */
+  /* It goes round until an event tells it to stop, as a heartbeat does, so its end holds nobody up.
+   */
+  bool is_periodic;
+  bool is_client; /* It waits for the tasks that a child of it leads. */
 };
 
 /* What a worker took from its pool in one piece: a task, a chunk, or a row of very brief tasks. */

@@ -17,6 +17,8 @@ struct cursor {
   uint32_t task;            /* The index of the next one to begin. */
   uint32_t idle_node;       /* The id of the last idle node since a task ran, or 0. */
   const bool *is_lock_wait; /* By stack. */
+  /* By stack: the id of the last lane in which a wait with a timeout was ended there by another. */
+  uint32_t *timed_waiters;
 };
 
 static bool is_lock(const struct profile_wait *wait) {
@@ -142,8 +144,7 @@ static struct history_span span_now(struct cursor *cursor, uint64_t *end_us) {
   return (struct history_span){.activity = ACTIVITY_BLOCKED};
 }
 
-static struct node node_of_span(struct cursor *cursor, uint64_t end_us,
-                                const struct profile_wait *next_wait) {
+static struct node node_of_span(struct cursor *cursor, uint64_t end_us) {
   struct history_span span = span_now(cursor, &end_us);
   struct node node = {.end_us = end_us, .stack = span.stack, .activity = span.activity};
   double length_us = (double)(end_us - cursor->time_us);
@@ -158,9 +159,8 @@ static struct node node_of_span(struct cursor *cursor, uint64_t end_us,
     node.kind = NODE_IDLE;
   } else if (cursor->is_lock_wait[span.stack]) {
     node.kind = NODE_LOCK;
-  } else if (next_wait != NULL && next_wait->stack == span.stack &&
-             (next_wait->flags & (WAIT_HAS_TIMEOUT | WAIT_IS_POLLED)) != 0) {
-    /* An earlier round of that wait, which timed out. */
+  } else if (cursor->timed_waiters[span.stack] == cursor->lane + 1) {
+    /* Another round of that wait, which timed out. */
     node.kind = NODE_HANDOFF;
     node.delay_us = 0;
   }
@@ -219,16 +219,31 @@ static bool add_next_node(struct cursor *cursor) {
     } else if (cursor->task < lane->end_task) {
       end_us = earlier(end_us, graph->tasks[cursor->task].start_us);
     }
-    node = node_of_span(cursor, end_us, wait);
+    node = node_of_span(cursor, end_us);
   }
   cursor->idle_node = node.kind == NODE_IDLE ? graph->node_count + 1 : cursor->idle_node;
   return add_node(cursor, node);
+}
+
+static void mark_timed_waits(const struct cursor *cursor, uint32_t thread) {
+  const struct wait_list *waits = &cursor->builder->graph->profile->waits;
+  struct lane *lane = &cursor->builder->graph->lanes[cursor->lane];
+  for (size_t i = cursor->wait; i < waits->count && waits->items[i].thread == thread; i++) {
+    const struct profile_wait *wait = &waits->items[i];
+    if (wait->kind == TARGET_EVENT && !lane->is_main && lane->pool == 0) {
+      lane->is_periodic |= wait->outcome == WAIT_TIMED_OUT;
+    } else if ((wait->flags & (WAIT_HAS_TIMEOUT | WAIT_IS_POLLED)) != 0 && wait->stack != 0 &&
+               builder_ender(cursor->builder, wait) != 0) {
+      cursor->timed_waiters[wait->stack] = cursor->lane + 1;
+    }
+  }
 }
 
 static bool add_thread_nodes(struct cursor *cursor) {
   const struct graph *graph = cursor->builder->graph;
   const struct lane *lane = &graph->lanes[cursor->lane];
   bool is_done = true;
+  mark_timed_waits(cursor, lane->thread);
   while (is_done && (cursor->time_us < lane->end_us || cursor->task < lane->end_task)) {
     bool is_due =
         cursor->task < lane->end_task && graph->tasks[cursor->task].start_us <= cursor->time_us;
@@ -289,7 +304,8 @@ bool nodes_lay_out(struct builder *builder) {
   struct history_span *spans = calloc(profile->history.span_count + 1, sizeof(*spans));
   size_t *ends = calloc((size_t)profile->thread_count + 2, sizeof(*ends));
   bool *is_lock_wait = calloc((size_t)profile->stacks.count + 1, sizeof(*is_lock_wait));
-  bool is_done = spans != NULL && ends != NULL && is_lock_wait != NULL &&
+  uint32_t *timed_waiters = calloc((size_t)profile->stacks.count + 1, sizeof(*timed_waiters));
+  bool is_done = timed_waiters != NULL && spans != NULL && ends != NULL && is_lock_wait != NULL &&
                  array_reserve(&graph->nodes, &builder->node_capacity, 1, sizeof(*graph->nodes));
   if (is_done) {
     sort_spans(profile, spans, ends);
@@ -307,11 +323,13 @@ bool nodes_lay_out(struct builder *builder) {
         .spans = &spans[first],
         .span_count = drop_explained_spans(builder, thread, &spans[first], ends[thread] - first),
         .is_lock_wait = is_lock_wait,
+        .timed_waiters = timed_waiters,
     };
     is_done = lay_out_lane(&cursor);
   }
   free(spans);
   free(ends);
   free(is_lock_wait);
+  free(timed_waiters);
   return is_done;
 }

@@ -27,7 +27,7 @@ static bool add_task(struct builder *builder, struct intern_table *pools,
   uint64_t free_us = lane->pool != 0 ? graph->tasks[lane->end_task - 1].end_us : lane->start_us;
   uint64_t start_us = later(builder_time_us(builder, row->start_unix_us), free_us);
   uint64_t end_us = earlier(builder_time_us(builder, row->end_unix_us), lane->end_us);
-  if (end_us <= start_us) {
+  if (end_us <= start_us || lane->is_helper) {
     return true;
   }
   if (lane->pool != 0 && row->continues_chunk) {

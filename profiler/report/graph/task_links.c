@@ -135,7 +135,8 @@ static void make_gate(struct node *node, enum node_kind kind, bool is_polling) {
 }
 
 /* A leader's wait is for all of its tasks that had ended by then. */
-static void link_leader(struct builder *builder, uint32_t lane, struct endings endings) {
+static void link_leader(struct builder *builder, uint32_t lane, uint32_t leader_id,
+                        struct endings endings) {
   struct graph *graph = builder->graph;
   uint32_t linked_count = 0;
   for (uint32_t i = graph->lanes[lane].first_node; i < graph->lanes[lane].end_node; i++) {
@@ -143,7 +144,7 @@ static void link_leader(struct builder *builder, uint32_t lane, struct endings e
     if (!may_wait_for_tasks(graph, node)) {
       continue;
     }
-    uint32_t ended_count = count_until(endings, lane + 1, node->end_us);
+    uint32_t ended_count = count_until(endings, leader_id, node->end_us);
     bool is_running = has_running_task(endings, ended_count, node);
     if (is_running || ended_count > linked_count) {
       make_gate(node, NODE_RESULTS, is_running);
@@ -151,6 +152,21 @@ static void link_leader(struct builder *builder, uint32_t lane, struct endings e
     for (; linked_count < ended_count; linked_count++) {
       link_ending(builder, i, &endings.items[linked_count]);
     }
+  }
+}
+
+/* A leader whose submissions are unknown may be a server, such as Celery's, for which the process
+ * that started it submits tasks and waits. */
+static void link_client(struct builder *builder, uint32_t lane, struct endings all) {
+  const struct graph *graph = builder->graph;
+  struct endings endings = endings_of(all, lane + 1);
+  uint32_t client = builder_parent_lane(builder, graph->lanes[lane].process, true);
+  const struct profile_task *first = graph->tasks[endings.items[0].task].row;
+  if (client != 0 && graph->places[first->submitting_stack].inner_frame == 0 &&
+      graph->lanes[client - 1].pool == 0 && endings_of(all, client).count == 0 &&
+      !graph->lanes[client - 1].is_client) {
+    graph->lanes[client - 1].is_client = true;
+    link_leader(builder, client - 1, lane + 1, endings);
   }
 }
 
@@ -188,7 +204,8 @@ bool task_links_find(struct builder *builder) {
   for (uint32_t i = 0; i < graph->lane_count; i++) {
     uint32_t main_id = builder->process_lanes[graph->lanes[i].process];
     if (endings_of(all, i + 1).count > 0) {
-      link_leader(builder, i, endings_of(all, i + 1));
+      link_leader(builder, i, i + 1, endings_of(all, i + 1));
+      link_client(builder, i, all);
     } else if (graph->lanes[i].pool == 0 && endings_of(all, main_id).count > 0) {
       link_handler(builder, i, main_id, endings_of(all, main_id));
     }

@@ -23,23 +23,40 @@ static int compare_offspring(const void *one, const void *other) {
   return order != 0 ? order : order_of(first->lane, second->lane);
 }
 
-static bool is_awake(const struct graph *graph, uint32_t lane, uint64_t time_us) {
+/* For how long the lane had been blocked at that time, or would be, whichever is less. */
+static uint64_t time_from_work_us(const struct graph *graph, uint32_t lane, uint64_t time_us) {
   const struct node *node = &graph->nodes[graph_node_at(graph, lane, time_us)];
-  return graph->lanes[lane].start_us < time_us && time_us <= graph->lanes[lane].end_us &&
-         (node->activity != ACTIVITY_BLOCKED || time_us < node->start_us + JUST_BLOCKED_US ||
-          time_us + JUST_BLOCKED_US > node->end_us);
+  if (time_us <= graph->lanes[lane].start_us || time_us > graph->lanes[lane].end_us) {
+    return UINT64_MAX;
+  }
+  return node->activity != ACTIVITY_BLOCKED
+             ? 0
+             : earlier(time_us - node->start_us, node->end_us - time_us);
 }
 
-/* The profile does not say which thread it was, so it is one that was awake then. */
+/* The profile does not say which thread it was, so it is the one that was most nearly awake. */
 static uint32_t find_starter(const struct builder *builder, uint32_t main_id, uint64_t time_us) {
+  uint32_t best = main_id;
+  uint64_t best_us = UINT64_MAX;
   uint32_t id = main_id;
-  for (unsigned count = 0; id != 0 && count < MAX_SEARCHED_THREADS; count++) {
-    if (is_awake(builder->graph, id - 1, time_us)) {
-      return id;
-    }
+  for (unsigned count = 0; id != 0 && count < MAX_SEARCHED_THREADS && best_us > JUST_BLOCKED_US;
+       count++) {
+    uint64_t distance_us = time_from_work_us(builder->graph, id - 1, time_us);
+    best = distance_us < best_us ? id : best;
+    best_us = earlier(distance_us, best_us);
     id = builder->next_siblings[id - 1];
   }
-  return main_id;
+  return best;
+}
+
+static bool runs_users_code(const struct graph *graph, uint32_t first_node, uint32_t end_node) {
+  for (uint32_t i = first_node; i < end_node; i++) {
+    if (graph->nodes[i].kind == NODE_WORK &&
+        graph->places[graph->nodes[i].stack].inner_frame != 0) {
+      return true;
+    }
+  }
+  return false;
 }
 
 static void link_start(struct builder *builder, uint32_t index) {
@@ -58,7 +75,10 @@ static void link_start(struct builder *builder, uint32_t index) {
   if (start->kind != NODE_START) {
     return;
   }
-  start->delay_us = (double)lane->start_us;
+  /* A lane that does nothing for the program must not hold a replay up by starting late. */
+  bool is_needed = lane->starter == 0 || lane->thread == 0 || lane->pool != 0 ||
+                   runs_users_code(graph, lane->first_node, lane->end_node);
+  start->delay_us = (double)(is_needed ? lane->start_us : lane->start_us - time_us);
   if (lane->starter != 0) {
     builder_link(builder, (struct link){lane->first_node, lane->starter - 1, 0, time_us});
   }
@@ -68,7 +88,7 @@ static void link_start(struct builder *builder, uint32_t index) {
 static bool has_ended_itself(const struct builder *builder, const struct lane *lane) {
   const struct graph *graph = builder->graph;
   const struct profile_process *process = profile_process(graph->profile, lane->process);
-  if (lane->is_helper || lane->starter == 0) {
+  if (lane->is_helper || lane->is_periodic || lane->starter == 0) {
     return false;
   }
   const struct node *last = &graph->nodes[lane->end_node - 2];
@@ -119,7 +139,8 @@ static void link_steps_of_unprofiled(struct builder *builder, const struct offsp
   }
 }
 
-/* An idle wait whose end has no known cause keeps its place beside the lane's starter. A worker's
+/* An idle wait whose end has no known cause keeps its place beside the lane's starter, and takes
+ * time of its own only if the user's code follows, as in a timer. A worker's
  * waits between its tasks are the pool's business. */
 static void link_waits(struct builder *builder, uint32_t index) {
   const struct graph *graph = builder->graph;
@@ -136,6 +157,8 @@ static void link_waits(struct builder *builder, uint32_t index) {
     } else if (node->kind != NODE_DISPATCH && !builder_link_ender(builder, i) &&
                node->kind == NODE_IDLE && lane->starter != 0 && node->delay_us > 0) {
       builder_link(builder, (struct link){i, lane->starter - 1, 0, node->end_us - 1});
+      bool is_timer = runs_users_code(graph, i + 1, (uint32_t)earlier(i + 3, lane->end_node));
+      node->delay_us = is_timer ? node->delay_us : 0;
     }
   }
 }

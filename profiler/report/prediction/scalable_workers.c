@@ -5,6 +5,7 @@
 
 /* The share of its time for which the average member of a team must be alive. */
 #define LEAST_OVERLAP 0.55
+#define LIBRARY_WEIGHT 0.1
 
 enum {
   /* multiprocessing's map cuts its items into this many chunks for each worker, unless told to. */
@@ -33,6 +34,19 @@ static double task_time_us(const struct graph *graph, const struct pool *pool, b
   return time_us;
 }
 
+/* Libraries have pools of their own, whose tasks count only where the user's have none. */
+static double weight_of(const struct graph *graph, const struct pool *pool) {
+  double users_us = 0;
+  for (uint32_t i = pool->first_order; i < pool->end_order; i++) {
+    for (uint32_t index = task_at(graph, i)->first_node; index < task_at(graph, i)->end_node;
+         index++) {
+      const struct node *node = &graph->nodes[index];
+      users_us += graph->places[node->stack].inner_frame != 0 ? (double)node_length_us(node) : 0;
+    }
+  }
+  return users_us + LIBRARY_WEIGHT * task_time_us(graph, pool, false);
+}
+
 /* Whether a task of another pool leads it. */
 static bool is_nested(const struct graph *graph, const struct pool *pool) {
   uint32_t leader = task_at(graph, pool->first_order)->leader;
@@ -43,7 +57,7 @@ static void choose_pools(struct scalable_workers *workers, const struct graph *g
   const struct pool *best = graph->pools;
   double best_us = -1;
   for (const struct pool *pool = graph->pools; pool < &graph->pools[graph->pool_count]; pool++) {
-    double time_us = is_nested(graph, pool) ? 0 : task_time_us(graph, pool, false);
+    double time_us = is_nested(graph, pool) ? 0 : weight_of(graph, pool);
     if (time_us > best_us) {
       best = pool;
       best_us = time_us;
@@ -56,7 +70,7 @@ static void choose_pools(struct scalable_workers *workers, const struct graph *g
   }
   workers->count = best->width;
   workers->are_in_pools = true;
-  workers->has_brief_tasks = 2 * task_time_us(graph, best, true) > best_us;
+  workers->has_brief_tasks = 2 * task_time_us(graph, best, true) > task_time_us(graph, best, false);
 }
 
 /* The outermost of the user's functions in the lane's longest work, or 0. */
