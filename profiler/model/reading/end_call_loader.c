@@ -3,6 +3,7 @@
 #include "profiler/containers/array.h"
 #include "profiler/model/reading/loaded_run.h"
 #include "profiler/model/reading/party_index.h"
+#include "profiler/model/signals.h"
 
 enum {
   MAX_END_CALLS = 1024 * 1024, /* Later ones are dropped. */
@@ -42,7 +43,19 @@ enum profile_error end_call_loader_add(struct run_loader *run, const struct reco
   return PROFILE_OK;
 }
 
-/* A process's own call goes first, since others may signal it while it dies. */
+/* A process that handles SIGTERM by exiting was ended by its sender too. */
+static bool fits_end(const struct loaded_end_call *loaded, const struct profile_process *process) {
+  uint32_t signal = process->memory.death.signal;
+  bool is_own = loaded->pid == 0;
+  bool has_that_end =
+      signal != 0 ? loaded->signal == signal
+                  : process->has_exit_status && loaded->signal == (is_own ? 0 : SIGNAL_TERMINATE);
+  return has_that_end && (is_own || loaded->unix_us <= process->end_unix_us) &&
+         process->end_unix_us <= loaded->unix_us + LONGEST_DYING_US;
+}
+
+/* A signal to itself goes before those of others, who may signal it while it dies. Theirs go before
+ * its exit, which is then only its answer. */
 static void give_call(struct profile *profile, const struct party_index *index,
                       const struct loaded_end_call *loaded) {
   struct wait_party target = {.pid = loaded->pid, .process = loaded->call.caller};
@@ -51,11 +64,8 @@ static void give_call(struct profile *profile, const struct party_index *index,
     return;
   }
   struct profile_process *process = &profile->processes[target.process - 1];
-  bool is_cause = loaded->signal == process->memory.death.signal &&
-                  (loaded->signal != 0 || process->has_exit_status) &&
-                  process->end_unix_us <= loaded->unix_us + LONGEST_DYING_US;
-  bool is_in_time = loaded->pid == 0 || loaded->unix_us <= process->end_unix_us;
-  if (is_cause && is_in_time && (process->end_call.caller == 0 || loaded->pid == 0)) {
+  bool goes_first = (loaded->pid == 0) == (loaded->signal != 0);
+  if (fits_end(loaded, process) && (process->end_call.caller == 0 || goes_first)) {
     process->end_call = loaded->call;
   }
 }

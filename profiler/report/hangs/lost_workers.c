@@ -141,6 +141,12 @@ static bool was_lost_to_signal(const struct search *search, uint32_t id) {
   if (process->end_call.caller != 0) {
     return is_in_task && death.signal == SIGNAL_KILL && was_killed_by_user(search, id);
   }
+  /* An owner that is not profiled, such as Spark's, ends its workers without a record of that. */
+  uint32_t owner = owner_of(search->analysis, id);
+  if (death.signal != SIGNAL_KILL &&
+      (owner == 0 || profile_process(search->profile, owner)->kind != PROCESS_KIND_PROFILED)) {
+    return false;
+  }
   bool was_needed = is_in_task || stranded_by(search, id, LEAST_STRANDED_US) != NULL;
   return was_needed && !went_with_owner(search, id);
 }
@@ -151,7 +157,8 @@ static bool is_lost(const struct search *search, uint32_t id) {
   if (process->memory.death.signal != 0) {
     return was_lost_to_signal(search, id);
   }
-  if (process->exit_status == 0 && !is_in_pool) {
+  bool was_asked = process->end_call.caller != 0 && process->end_call.caller != id;
+  if (was_asked || (process->exit_status == 0 && !is_in_pool)) {
     return false;
   }
   if (ended_itself(search->profile, id) &&

@@ -62,6 +62,11 @@ static void one_that_its_owner_ends_is_not_lost(void **state) {
   assert_string_equal(scene_tell(lose(SCENE(maps, pool_worker), SIGNAL_TERMINATE, 0, 1, terminate)),
                       "");
   assert_string_equal(scene_tell(lose(SCENE(sleeps, plain_worker), SIGNAL_KILL, 0, 1, kill)), "");
+  /* A DataLoader's worker answers SIGTERM with _exit, from a handler in C. */
+  struct draft draft = lose(SCENE(maps, pool_worker), 0, 0, 2, IN_TASK);
+  DRAFT_ADD(&draft, RECORD_EVENT,
+            .event = {EVENT_END_CALL, 2 * SECOND, 1, .value = SIGNAL_TERMINATE, .id = PID(2)});
+  assert_string_equal(scene_tell(draft), "");
   assert_line(scene_tell(lose(SCENE(maps, pool_worker), SIGNAL_KILL, 0, 1, kill)), "SIGKILL");
 }
 
