@@ -64,7 +64,7 @@ static void give_call(struct profile *profile, const struct party_index *index,
     return;
   }
   struct profile_process *process = &profile->processes[target.process - 1];
-  bool goes_first = (loaded->pid == 0) == (loaded->signal != 0);
+  bool goes_first = loaded->signal != 0 && (loaded->pid == 0 || process->memory.death.signal == 0);
   if (fits_end(loaded, process) && (process->end_call.caller == 0 || goes_first)) {
     process->end_call = loaded->call;
   }

@@ -38,6 +38,12 @@ static bool may_be_stuck(const struct profile *profile, const struct profile_wai
          (wait->blocker_count > 0 || wait->kind == TARGET_FUTURE || wait->kind == TARGET_QUEUE);
 }
 
+/* The end of an unanswered wait, without the clean-up that it may have lasted into. */
+static uint64_t judged_end(const struct profile *profile, const struct profile_wait *wait) {
+  uint64_t signal_unix_us = wait_signal_unix_us(profile, wait);
+  return signal_unix_us >= wait->start_unix_us + HANG_LEAST_US ? signal_unix_us : wait->end_unix_us;
+}
+
 /* The moment of the longest such wait that none of these moments stands for, or 0. */
 static uint64_t next_moment(const struct profile *profile, const uint64_t *moments, size_t count) {
   const struct wait_list *waits = &profile->waits;
@@ -47,12 +53,12 @@ static uint64_t next_moment(const struct profile *profile, const uint64_t *momen
     bool is_new =
         may_be_stuck(profile, wait) && (best == NULL || wait->weight_us > best->weight_us);
     for (size_t j = 0; is_new && j < count; j++) {
-      uint64_t moment = wait->end_unix_us - HANG_LEAST_US;
+      uint64_t moment = judged_end(profile, wait) - HANG_LEAST_US;
       is_new = moment + SAME_MOMENT_US < moments[j] || moments[j] + SAME_MOMENT_US < moment;
     }
     best = is_new ? wait : best;
   }
-  return best != NULL ? best->end_unix_us - HANG_LEAST_US : 0;
+  return best != NULL ? judged_end(profile, best) - HANG_LEAST_US : 0;
 }
 
 static int compare_moments(const void *one, const void *other) {
@@ -157,8 +163,8 @@ static bool has_lasted(const struct profile *profile, struct hang *hang) {
     if (wait->end_unix_us < hang->until_unix_us) {
       hang->until_unix_us = wait->end_unix_us;
     }
-    if (wait_is_unanswered(profile, wait) && wait->end_unix_us < unanswered_unix_us) {
-      unanswered_unix_us = wait->end_unix_us;
+    if (wait_is_unanswered(profile, wait) && judged_end(profile, wait) < unanswered_unix_us) {
+      unanswered_unix_us = judged_end(profile, wait);
     }
   }
   return hang->until_unix_us >= hang->since_unix_us + HANG_LEAST_US &&

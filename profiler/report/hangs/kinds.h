@@ -16,15 +16,21 @@ static inline bool wait_is_endless(const struct profile_wait *wait) {
   return (wait->flags & WAIT_HAS_TIMEOUT) == 0 && wait->kind != TARGET_SLEEP;
 }
 
+/* When the signal that ended its process came, if that was during the wait. Otherwise 0. */
+static inline uint64_t wait_signal_unix_us(const struct profile *profile,
+                                           const struct profile_wait *wait) {
+  const struct last_process_state *last =
+      &profile_process(profile, profile_thread(profile, wait->thread)->process)->last;
+  bool is_inside = wait->start_unix_us < last->unix_us && last->unix_us <= wait->end_unix_us;
+  return last->interrupted_process != 0 && is_inside ? last->unix_us : 0;
+}
+
 /* Whether it still goes on, or ended only with its process or after a signal. A write that a signal
  * cuts short returns as if it were satisfied. */
 static inline bool wait_is_unanswered(const struct profile *profile,
                                       const struct profile_wait *wait) {
-  const struct last_process_state *last =
-      &profile_process(profile, profile_thread(profile, wait->thread)->process)->last;
   return wait->outcome == WAIT_OPEN || wait->outcome == WAIT_INTERRUPTED ||
-         (last->interrupted_process != 0 && wait->start_unix_us < last->unix_us &&
-          last->unix_us <= wait->end_unix_us);
+         wait_signal_unix_us(profile, wait) != 0;
 }
 
 #endif

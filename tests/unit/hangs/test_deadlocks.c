@@ -93,6 +93,13 @@ static void it_is_judged_before_the_interruption_that_broke_it(void **state) {
   assert_line(tell(SCENE(joins_debit, first, second)), "Thread debit*Thread credit*same order");
   first.outcome = WAIT_SATISFIED;
   assert_string_equal(tell(SCENE(joins_debit, first, second)), "");
+  /* The signal cuts the child's write short, and the parent takes seconds to go. */
+  struct draft draft = SCENE(joins_child, {FORK APP("task:12"), TARGET_PIPE, .processes = {1},
+                                           .flags = WAIT_WANTS_ROOM, WAIT_SATISFIED, 5 * SECOND});
+  DRAFT_ADD(&draft, RECORD_EVENT,
+            .event = {EVENT_INTERRUPTED, 5 * SECOND, 1, .value = SIGNAL_INTERRUPT});
+  scene_end(&draft, 1, 8 * SECOND, 0, 1);
+  assert_line(tell(draft), "waits for room in a pipe*communicate");
 }
 
 static void a_thread_waits_for_its_own_lock_unless_another_will_release_it(void **state) {
