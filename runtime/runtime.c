@@ -509,6 +509,9 @@ bool runtime_can_read_caller(void) {
 }
 
 void runtime_note_end_call(uint32_t pid, uint32_t signal) {
+  if (pid == 0 && runtime_can_read_caller()) {
+    worker_source_end(&current->workers, own_thread);
+  }
   struct runtime_state *state = runtime_can_read_caller() ? enter() : NULL;
   if (state == NULL) {
     return;

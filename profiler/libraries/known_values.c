@@ -170,6 +170,7 @@ const struct known_value known_values[] = {
     {"concurrent.futures.thread", "__init__", SUBMITTER("self", no_tasks)},
     {"loky.process_executor", "__init__", SUBMITTER("self", no_tasks)},
 
+    {"xdist.remote", "pytest_runtestloop", WORKER(NULL, no_tasks)},
     {"xdist.remote", "run_one_test", WORKER("item", xdist_worker)},
     {"xdist.remote", "sendevent", .kind = VALUE_RESULT},
 

@@ -6,9 +6,8 @@
 #include "runtime/python/value_reader.h"
 
 enum {
-  QUICK_FRAMES = 6,
   CHEAP_FRAMES = 24,
-  MAX_FRAMES = 2048,
+  NEAR_FRAMES = 3, /* How far inside a loop the frames with rows of their own lie. */
   MAX_ROWS = 256,
   MAX_PATH_BYTES = 512,
 };
@@ -19,6 +18,7 @@ struct search {
   struct worker_view view;
   struct raw_frame callee; /* The last frame, unless that only wraps a task. */
   bool is_callee_sending;
+  size_t frames_since_new;
   uintptr_t argument;
 };
 
@@ -72,7 +72,7 @@ static void glance_at_callee(struct search *search) {
   bool is_task = code != 0 && code == frames->task_code;
   if (code != 0 && !is_task && code != frames->other_code) {
     if (search->reader == NULL) {
-      search->view.has_new_code = true;
+      search->view.is_new_near_loop = true;
       return;
     }
     is_task = is_task_code(search->reader, search->view.row->pool, code);
@@ -88,7 +88,7 @@ static void glance_at_loop(struct search *search) {
     glance_at_callee(search);
   } else if (view->row->path != NULL &&
              !pool_reader_variable(search->reader, view->row, view->loop, &task)) {
-    view->has_new_code = true;
+    view->is_new_near_loop = true;
   } else if (task == 0 || task == (uintptr_t)python._Py_NoneStruct) {
     view->glance.state = WORKER_IDLE;
   } else {
@@ -99,10 +99,14 @@ static void glance_at_loop(struct search *search) {
 
 static const struct known_value *find_row(struct search *search, struct raw_frame frame) {
   const struct known_value *row = NULL;
+  if (frame.code == search->frames->loop_code) {
+    return search->frames->loop_row;
+  }
   if (search->reader != NULL) {
     row = known_code_find(search->reader, frame);
   } else if (!known_code_recall(frame.code, &row)) {
     search->view.has_new_code = true;
+    search->frames_since_new = 0;
   }
   while (row != NULL && row->kind < VALUE_WORKER_LOOP) {
     row = known_code_next(row);
@@ -112,12 +116,17 @@ static const struct known_value *find_row(struct search *search, struct raw_fram
 
 static bool visit_frame(void *context, struct raw_frame frame) {
   struct search *search = context;
-  const struct worker_frames *frames = search->frames;
+  struct worker_frames *frames = search->frames;
+  search->frames_since_new++;
   const struct known_value *row = known_code_is_plain(frame.code) ? NULL : find_row(search, frame);
   if (row != NULL && row->kind == VALUE_WORKER_LOOP) {
     if (frame.address != frames->inherited) {
       search->view.row = row;
       search->view.loop = frame;
+      search->view.is_new_near_loop =
+          search->view.has_new_code && search->frames_since_new <= NEAR_FRAMES;
+      frames->loop_code = row->path != NULL ? frame.code : frames->loop_code;
+      frames->loop_row = row->path != NULL ? row : frames->loop_row;
       glance_at_loop(search);
     }
     return false;
@@ -134,12 +143,12 @@ static bool visit_frame(void *context, struct raw_frame frame) {
 
 struct worker_view pool_reader_glance(struct object_reader *reader,
                                       const struct thread_identity *caller,
-                                      struct worker_frames *frames, bool is_quick) {
+                                      struct worker_frames *frames, enum glance_reach reach) {
   struct search search = {.reader = reader, .frames = frames};
   struct frame_tour tour = {.visit = visit_frame,
                             .context = &search,
-                            .max_depth = is_quick ? QUICK_FRAMES : MAX_FRAMES,
-                            .may_probe = !is_quick};
+                            .max_depth = reach,
+                            .may_probe = reach != GLANCE_QUICK};
   struct stack_key walked = stack_key_visit_frames(caller, &tour);
   search.view.was_costly = walked.depth > CHEAP_FRAMES || walked.probe_count > 0;
   return search.view;

@@ -11,24 +11,35 @@
 /* What a thread remembers from one glance to the next. Starts zeroed. */
 struct worker_frames {
   uintptr_t inherited; /* The address of a loop's frame that a fork has left on the stack. */
+  /* Of the last loop that had tasks, since other code may take its place in known_code.h. */
+  uintptr_t loop_code;
+  const struct known_value *loop_row;
   uintptr_t task_code; /* Of the task that was last read. */
   struct task_chunk chunk;
   uintptr_t other_code; /* The last that a loop has called, and that is no task. */
+};
+
+/* How many frames a glance may cover, from the innermost. */
+enum glance_reach {
+  GLANCE_QUICK = 6, /* As many as lie in a worker's calls of its queues. It makes no system call. */
+  GLANCE_DISCOVERY = 128,
+  GLANCE_WHOLE = RAW_STACK_MAX_FRAMES,
 };
 
 struct worker_view {
   struct worker_glance glance;
   const struct known_value *row; /* The innermost worker's loop, or NULL. */
   struct raw_frame loop;
-  bool has_new_code; /* A glance with a reader may see more. */
+  bool has_new_code;     /* A glance with a reader may see more. */
+  bool is_new_near_loop; /* And is likely to. */
   bool was_costly;
 };
 
 /* Without a `reader` it makes no system call for an ordinary frame, and passes over code that has
- * not been looked up yet. `is_quick` keeps it to the innermost few such frames. */
+ * not been looked up yet. */
 struct worker_view pool_reader_glance(struct object_reader *reader,
                                       const struct thread_identity *caller,
-                                      struct worker_frames *frames, bool is_quick);
+                                      struct worker_frames *frames, enum glance_reach reach);
 
 /* The number that the row's pool has for a job, plus 1. 0 if it has none. */
 uint64_t pool_reader_job(struct object_reader *reader, const struct known_pool *pool,

@@ -4,6 +4,14 @@
 
 #include "runtime/pools/pool_reader.h"
 
+/* Why a glance wants code looked up. Each has a budget, so that none starves another. */
+enum lookup_reason {
+  LOOKUP_NEAR_LOOP,
+  LOOKUP_NEAR_TOP,
+  LOOKUP_ANYWHERE,
+  LOOKUP_REASON_COUNT,
+};
+
 struct worker {
   /* The thread's own, which its signal handlers use too. */
   volatile bool is_glancing;
@@ -13,7 +21,7 @@ struct worker {
   uint64_t covered_began_us; /* The timed call at whose start it last saw its state. */
   uint64_t next_glance_us;
   uint64_t next_walk_us; /* Until then, glances are quick ones. */
-  uint64_t lookups_paid_until_us;
+  uint64_t lookups_paid_until_us[LOOKUP_REASON_COUNT];
   uint64_t sample_in_us; /* The CPU time from the timer's next expiry to the next sample. */
   struct worker_frames frames;
   struct worker_account account;

@@ -50,11 +50,12 @@ def test_tiny_tasks_are_estimates(runner):
     assert task["estimated"]
 
 
-def test_the_task_in_which_a_worker_exits_is_unfinished(runner):
-    source = """if True:
+@pytest.mark.parametrize("ending", ["os._exit(3)", "os.kill(os.getpid(), 15)"])
+def test_the_task_in_which_a_worker_ends_is_unfinished(runner, ending):
+    source = f"""if True:
         import concurrent.futures, multiprocessing, os
         def leave():
-            os._exit(3)
+            {ending}
         with concurrent.futures.ProcessPoolExecutor(1, multiprocessing.get_context("fork")) as pool:
             pool.submit(leave).exception()
     """

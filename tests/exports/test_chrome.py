@@ -72,7 +72,7 @@ def samples_of(trace, column):
         "process.name as track "
         "from slice join thread_track on track_id = thread_track.id "
         "join thread using (utid) join process using (upid) "
-        "where category not in ('wait', 'wake') order by depth"
+        "where category not in ('wait', 'wake', 'task') order by depth"
     )
     paths, inner_ns = {None: []}, Counter()
     for row in slices:

@@ -51,6 +51,7 @@ COMMANDS = {
     "memory": ["--prof-memory", program("memory_cases"), "leak_and_cache"],
     "native": ["--prof-native", program("native_cases"), "interleaved"],
     "pause": ["--prof-paused", program("pause_cases"), "workers"],
+    "pool-tasks": [FOLDER / "crawl.py"],
     "pytest": PYTEST,
     "script": [FOLDER / "copies.py"],
     "shared-lock": [FOLDER / "store.py"],

@@ -17,6 +17,7 @@ MORE_VIEWS = {
     "idle-pool": ["--metric=wall", "--metric=wall --view=tree"],
     "killed-worker": ["--view=stacks"],
     "memory": ["--metric=peak --view=lines", "--metric=allocated", "--metric=live --view=tree"],
+    "pool-tasks": ["--view=tasks"],
     "pytest": ["--view=labels", "--label=test_query"],
     "script": ["--all-frames", "--all-frames --view=lines", "--since=0.5 --until=1"],
     "shared-lock": ["--metric=wall --view=lines", "--process=2"],

@@ -1,6 +1,7 @@
 target_sources(profpython_report PRIVATE
   binary.c
   chrome.c
+  chrome_tasks.c
   chrome_waits.c
   collapsed.c
   firefox.c

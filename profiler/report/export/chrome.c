@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "profiler/containers/array.h"
+#include "profiler/report/export/chrome_tasks.h"
 #include "profiler/report/export/chrome_waits.h"
 #include "profiler/report/export/exports.h"
 #include "profiler/report/export/time_parts.h"
@@ -184,7 +185,8 @@ static bool write_file(struct export_source *source, struct buffer *output) {
   while (is_done && export_next_track(source, &track)) {
     is_done = add_track(&writer, track);
   }
-  is_done = is_done && chrome_add_waits(source, &writer.ids, output);
+  is_done = is_done && chrome_add_waits(source, &writer.ids, output) &&
+            chrome_add_tasks(source, &writer.ids, output);
   buffer_add_text(output, "],\n\"displayTimeUnit\":\"ms\",\"otherData\":{\"command\":");
   json_add_string(output, export_title(source));
   buffer_add_text(output, "}}\n");

@@ -19,5 +19,6 @@ target_sources(profpython_report PRIVATE
   sample_data.c
   span_data.c
   stack_data.c
+  task_data.c
   wait_data.c)
 target_link_libraries(profpython_report PRIVATE profpython_html_page)

@@ -101,6 +101,7 @@ void profile_data_write(const struct profile_data *data, struct buffer *output) 
   process_data_write(data, output);
   sample_data_write(data, output);
   span_data_write(data, output);
+  task_data_write(data, output);
   wait_data_write(data, output);
   buffer_add_text(output, "}");
 }

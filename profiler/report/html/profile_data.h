@@ -28,6 +28,7 @@ void code_data_write(const struct profile_data *data, struct buffer *output);
 void process_data_write(const struct profile_data *data, struct buffer *output);
 void sample_data_write(const struct profile_data *data, struct buffer *output);
 void span_data_write(const struct profile_data *data, struct buffer *output);
+void task_data_write(const struct profile_data *data, struct buffer *output);
 void wait_data_write(const struct profile_data *data, struct buffer *output);
 
 /* The payload's field `lineWaits`, from an analysis under the command's own options. */

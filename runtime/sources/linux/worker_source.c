@@ -115,31 +115,32 @@ static bool find_item(void *context, uint64_t *index) {
                                    visit->view.glance.argument, index);
 }
 
-static bool may_look_up(struct worker *worker, uint64_t credit_us, uint64_t now_us) {
-  if (worker->lookups_paid_until_us > now_us + credit_us) {
+static bool may_look_up(struct worker *worker, enum lookup_reason reason, uint64_t now_us) {
+  uint64_t *paid_until_us = &worker->lookups_paid_until_us[reason];
+  if (*paid_until_us > now_us + LOOKUP_CREDIT_US) {
     return false;
   }
-  worker->lookups_paid_until_us = larger(worker->lookups_paid_until_us, now_us) + LOOKUP_PRICE_US;
+  *paid_until_us = larger(*paid_until_us, now_us) + LOOKUP_PRICE_US;
   return true;
 }
 
-/* A quick glance is enough to find a worker at its queue, so the others leave those some credit. */
-static void look(struct visit *visit, bool is_quick, uint64_t now_us) {
+static void look(struct visit *visit, enum glance_reach reach, uint64_t now_us) {
   struct worker *worker = &visit->thread->worker;
   const struct thread_identity *caller = &visit->thread->identity;
-  visit->view = pool_reader_glance(NULL, caller, &worker->frames, is_quick);
-  if (visit->view.has_new_code &&
-      may_look_up(worker, is_quick ? LOOKUP_CREDIT_US : LOOKUP_CREDIT_US / 2, now_us) &&
+  visit->view = pool_reader_glance(NULL, caller, &worker->frames, reach);
+  enum lookup_reason reason = reach == GLANCE_QUICK ? LOOKUP_NEAR_TOP : LOOKUP_ANYWHERE;
+  if ((visit->view.has_new_code || visit->view.is_new_near_loop) &&
+      may_look_up(worker, visit->view.is_new_near_loop ? LOOKUP_NEAR_LOOP : reason, now_us) &&
       open_visit(visit)) {
-    visit->view = pool_reader_glance(visit->reader, caller, &worker->frames, is_quick);
+    visit->view = pool_reader_glance(visit->reader, caller, &worker->frames, reach);
   }
 }
 
 static void find_loop(struct visit *visit, uint64_t now_us) {
   struct worker *worker = &visit->thread->worker;
-  look(visit, true, now_us);
+  look(visit, GLANCE_QUICK, now_us);
   if (visit->view.row == NULL && now_us >= worker->next_walk_us) {
-    look(visit, false, now_us);
+    look(visit, worker->is_worker ? GLANCE_WHOLE : GLANCE_DISCOVERY, now_us);
     uint64_t period_us = visit->view.was_costly ? COSTLY_WALK_PERIOD_US : 0;
     worker->next_walk_us = now_us + (visit->view.row != NULL ? period_us : DISCOVERY_PERIOD_US);
   }
@@ -199,7 +200,7 @@ void worker_source_follow_fork(struct sampled_thread *thread) {
     struct worker_frames frames = {0};
     object_reader_start(&reader, safe_memory_read_steady, room, sizeof(room));
     thread->worker.frames.inherited =
-        pool_reader_glance(&reader, &thread->identity, &frames, false).loop.address;
+        pool_reader_glance(&reader, &thread->identity, &frames, GLANCE_WHOLE).loop.address;
   }
 }
 

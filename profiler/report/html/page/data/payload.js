@@ -67,6 +67,8 @@
  * @property {Packed} samples Stack, activity and whether a label follows; CPU time; wall time.
  * @property {Record<"cpu" | "await" | "pythonBytes" | "nativeBytes", Packed>} spans What no sample
  *   holds: process, stack, label, activity, amount, start and length.
+ * @property {Packed} tasks Position in `threads`, start, length, function, count and flags; the
+ *   function and line that submitted it, and its time in the queue.
  * @property {Packed} waits Position in `threads`, start, length, text, whether it is open; the other
  *   side's process and thread; the time from its release to the end, and how long it held the lock.
  * @property {string[]} waitTexts

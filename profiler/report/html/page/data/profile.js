@@ -5,6 +5,7 @@ import { MemorySeries } from "./memory_series.js";
 import { unpackColumns } from "./payload.js";
 import { Samples } from "./samples.js";
 import { Stretches } from "./stretches.js";
+import { readTasks } from "./tasks.js";
 import { readWaits } from "./waits.js";
 
 /** @import { Amount } from "./amounts.js" */
@@ -143,6 +144,7 @@ export class Profile {
     for (const thread of this.samples.threads) {
       this.process(thread.process).threads.push(thread);
     }
+    this.tasks = readTasks(data, this.samples.threads);
     this.waits = readWaits(data, this.samples.threads);
     /** The processes that did the program's work. */
     this.shownProcesses = this.processes.filter((one) => one.isChosen && one.kind !== "supervisor");

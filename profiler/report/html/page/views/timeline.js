@@ -17,6 +17,7 @@ import {
 } from "../parts/format.js";
 import { PathMarks, pathControls } from "../parts/path_marks.js";
 import { legend, presentParts, swatch } from "../parts/splits.js";
+import { TASK_BAND_HEIGHT, describeTask, paintTasks } from "../parts/task_band.js";
 import { TimeArea } from "../parts/time_area.js";
 import { addTooltip } from "../parts/tooltip.js";
 import { WaitLink } from "../parts/wait_link.js";
@@ -274,8 +275,10 @@ class Timeline {
         bins.addRest(lane.process);
         surface.fill("grid", { x: 0, y, width: surface.width, height: 1 });
       }
-      const height = LANE_HEIGHT - 2 * LANE_MARGIN;
-      const bottom = y + LANE_MARGIN + height;
+      const tasks = lane.thread && report.profile.tasks.get(lane.thread);
+      const height = LANE_HEIGHT - 2 * LANE_MARGIN - (tasks ? TASK_BAND_HEIGHT + 1 : 0);
+      const bottom = y + LANE_HEIGHT - LANE_MARGIN;
+      paintTasks(surface, tasks ?? [], this.#area.span, y + LANE_MARGIN);
       const active = coloredSeries(bins).filter(({ name }) => name !== "idle");
       surface.stack([{ color: "idle", values: bins.series[IDLE] }], {
         bottom,
@@ -365,6 +368,7 @@ class Timeline {
     return [
       h("strong", {}, swatch(part.name), `${part.title} at ${when}`),
       this.#path.describe(lane, timeUs),
+      describeTask(profile, (lane.thread && profile.tasks.get(lane.thread)) ?? [], timeUs),
       this.#markWait(lane, timeUs),
       h("div", { class: "faint" }, describeLane(profile, lane)),
       label[sample] !== 0 && h("div", {}, profile.labelNames(label[sample]).reverse().join(" › ")),
