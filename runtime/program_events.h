@@ -63,6 +63,9 @@ void runtime_report_retries(const struct failed_try *tried, uint64_t began_us);
 /* The program is confining itself, so that any system call of ours on its threads may be fatal. */
 void runtime_stop_timing_calls(void);
 
+/* The caller sets its name, as a Ray worker does between its tasks. Keeps errno. */
+void runtime_note_renaming(void);
+
 /* NULL, and zeroed, for a thread that was never sampled. */
 struct sampled_thread *runtime_own_thread(void);
 const struct thread_identity *runtime_own_identity(void);

@@ -420,6 +420,13 @@ void runtime_report_retries(const struct failed_try *tried, uint64_t began_us) {
   }
 }
 
+void runtime_note_renaming(void) {
+  struct runtime_state *state = current;
+  if (state != NULL && own_thread != NULL && own_thread->worker.is_worker && !is_confined) {
+    worker_source_begin_call(&state->workers, own_thread, clock_monotonic_us());
+  }
+}
+
 void runtime_stop_timing_calls(void) {
   is_confined = true;
   current->waits.is_abandoned = true;

@@ -92,7 +92,7 @@ static const struct known_pool thread_executor_submitter = {
 static const struct known_pool dask_worker = {.function = "task.fn.args[0].func"};
 
 /* A task that the program runs in place, by apply(), has no such header. */
-static const struct known_pool celery_worker = {.function = "fun",
+static const struct known_pool celery_worker = {.function = "task.run",
                                                 .proof = "request[correlation_id]"};
 
 static const struct known_pool xdist_worker = {.function = "item._obj"};

@@ -14,7 +14,9 @@ const struct known_wrapper known_wrappers[] = {
     {CALLABLE_INSTANCE, "SafeFunction", .function = ".func"},
     {CALLABLE_INSTANCE, "_FuncWrapper", .function = ".function"}, /* scikit-learn's. */
 
-    {CALLABLE_FUNCTION, "batch_execute_tasks", "[0][0][1][0].func|[0][0][1][0]", .items = "[0]"},
+    /* Dask's. Where a context runs it, it is the first of the arguments itself. */
+    {CALLABLE_FUNCTION, "batch_execute_tasks", "[1][0][1][0].func|[0][0][1][0].func",
+     .items = "[1]|[0]"},
 
     {CALLABLE_FUNCTION, "apply_target", .function = NULL}, /* Celery's. */
 };

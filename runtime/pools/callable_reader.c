@@ -96,6 +96,9 @@ static struct call open_wrapper(struct object_reader *reader, const struct known
 static uintptr_t find_inner(struct object_reader *reader, uintptr_t callable,
                             struct task_chunk *chunk) {
   uintptr_t inner = 0;
+  if (object_reader_is_a(reader, callable, "staticmethod")) { /* It follows the object's head. */
+    return object_reader_word(reader, callable + python_layout.object.size);
+  }
   if (object_reader_type(reader, callable) == python.PyMethod_Type) {
     inner = object_reader_word(reader, callable + python_layout.method.function);
   } else {

@@ -145,10 +145,7 @@ struct worker_view pool_reader_glance(struct object_reader *reader,
                                       const struct thread_identity *caller,
                                       struct worker_frames *frames, enum glance_reach reach) {
   struct search search = {.reader = reader, .frames = frames};
-  struct frame_tour tour = {.visit = visit_frame,
-                            .context = &search,
-                            .max_depth = reach,
-                            .may_probe = reach != GLANCE_QUICK};
+  struct frame_tour tour = {.visit = visit_frame, .context = &search, .max_depth = reach};
   struct stack_key walked = stack_key_visit_frames(caller, &tour);
   search.view.was_costly = walked.depth > CHEAP_FRAMES || walked.probe_count > 0;
   return search.view;

@@ -21,7 +21,7 @@ struct worker_frames {
 
 /* How many frames a glance may cover, from the innermost. */
 enum glance_reach {
-  GLANCE_QUICK = 6, /* As many as lie in a worker's calls of its queues. It makes no system call. */
+  GLANCE_QUICK = 6, /* As many as lie in a worker's calls of its queues. */
   GLANCE_DISCOVERY = 128,
   GLANCE_WHOLE = RAW_STACK_MAX_FRAMES,
 };

@@ -25,7 +25,6 @@ struct known_memory {
   uintptr_t stack_start; /* The part of the thread's machine stack that is in use. */
   uintptr_t stack_end;
   const void *chunk; /* Of the interpreter's frame stack: that of the last frame. */
-  bool forbids_probes;
 };
 
 static bool lies_in_chunk(const void *chunk, uintptr_t address, size_t size) {
@@ -58,7 +57,7 @@ static bool is_readable(struct known_memory *known, uintptr_t address, size_t si
   }
   char copy[LAYOUT_HEAD_BYTES];
   key->probe_count++;
-  return !known->forbids_probes && safe_memory_read_steady(copy, address, size);
+  return safe_memory_read_steady(copy, address, size);
 }
 
 static uintptr_t find_frame(struct known_memory *known, const void *state, struct stack_key *key) {
@@ -139,7 +138,6 @@ struct stack_key stack_key_visit_frames(const struct thread_identity *caller,
     return key;
   }
   struct known_memory known = find_known_memory(state, caller);
-  known.forbids_probes = !tour->may_probe;
   uintptr_t address = find_frame(&known, state, &key);
   for (size_t steps = 0; steps < MAX_DEPTH && key.depth < tour->max_depth &&
                          is_readable(&known, address, python_layout.frame.size, &key);

@@ -25,7 +25,6 @@ struct frame_tour {
   bool (*visit)(void *context, struct raw_frame frame); /* False ends the tour. */
   void *context;
   size_t max_depth;
-  bool may_probe; /* Otherwise it ends at the first frame that would cost a system call. */
 };
 
 /* Visits the frames in place of hashing them, from the innermost on. In a signal handler the thread

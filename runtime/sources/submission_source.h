@@ -1,6 +1,6 @@
 /* Sees a thread submit a job to a pool. Every pool makes a lock for the job's future or result, so
  * the allocator of the interpreter's two types of lock is wrapped. Any other new lock costs a look
- * at four frames. */
+ * at six frames. */
 #ifndef PROFPYTHON_SOURCES_SUBMISSION_SOURCE_H
 #define PROFPYTHON_SOURCES_SUBMISSION_SOURCE_H
 

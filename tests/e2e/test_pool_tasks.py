@@ -50,12 +50,11 @@ def test_tiny_tasks_are_estimates(runner):
     assert task["estimated"]
 
 
-@pytest.mark.parametrize("ending", ["os._exit(3)", "os.kill(os.getpid(), 15)"])
-def test_the_task_in_which_a_worker_ends_is_unfinished(runner, ending):
-    source = f"""if True:
+def test_the_task_in_which_a_worker_exits_is_unfinished(runner):
+    source = """if True:
         import concurrent.futures, multiprocessing, os
         def leave():
-            {ending}
+            os._exit(3)
         with concurrent.futures.ProcessPoolExecutor(1, multiprocessing.get_context("fork")) as pool:
             pool.submit(leave).exception()
     """

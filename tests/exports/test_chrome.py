@@ -157,3 +157,20 @@ def test_waits_are_named_and_flows_lead_from_the_holder_to_the_waiter(job, tmp_p
     for wait in waits:
         waker = wakers[wait.upid, wait.end]
         assert wait.text == f"for the lock that worker {waker} held at tests/profiles/store.py:8"
+
+
+def test_tasks_are_slices_on_tracks_of_their_own(job, tmp_path):
+    profile = Path(__file__).parents[1] / "profiles" / "pool-tasks.profpy"
+    job.runner.run_reporter(profile, "-o", tmp_path / "tasks.trace.json").succeeded()
+    tasks = job.runner.run_reporter(profile, "--format=json").succeeded().json()["tasks"]
+    with load_trace(tmp_path / "tasks.trace.json") as trace:
+        test_nothing_is_dropped_or_misplaced(trace)
+        rows = trace.query(
+            "select slice.name, sum(extract_arg(arg_set_id, 'args.count')) as count "
+            "from slice join thread_track on track_id = thread_track.id join thread using (utid) "
+            "where category = 'task' and depth = 0 and thread.name like 'tasks of %' "
+            "group by slice.name"
+        )
+    counts = {row.name: row.count for row in rows}
+    assert counts == {task["function"]: task["count"] for task in tasks}
+    assert counts["render"] == 40

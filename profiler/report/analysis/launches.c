@@ -2,8 +2,9 @@
 
 #include <stdlib.h>
 
-uint32_t launches_find_frame(const struct profile *profile, const struct code_index *code,
-                             uint32_t stack, bool runs_users_command) {
+/* Returns 0 if no frame has a file. */
+static uint32_t find_frame(const struct profile *profile, const struct code_index *code,
+                           uint32_t stack, bool runs_users_command) {
   uint32_t innermost = 0;
   for (uint32_t id = stack; id != 0; id = profile_stack(profile, id)->parent) {
     uint32_t function = profile_stack(profile, id)->function;
@@ -17,6 +18,19 @@ uint32_t launches_find_frame(const struct profile *profile, const struct code_in
     innermost = innermost != 0 ? innermost : id;
   }
   return innermost;
+}
+
+static bool is_standard(const struct profile *profile, uint32_t stack) {
+  uint32_t file = profile_function(profile, profile_stack(profile, stack)->function)->file;
+  return file == 0 || profile_file(profile, file)->origin == FILE_ORIGIN_STDLIB;
+}
+
+uint32_t launches_find_submitter(const struct profile *profile, const struct code_index *code,
+                                 uint32_t stack) {
+  while (stack != 0 && is_standard(profile, stack)) {
+    stack = profile_stack(profile, stack)->parent;
+  }
+  return find_frame(profile, code, stack, false);
 }
 
 struct launch *launches_find(const struct profile *profile, const struct code_index *code,
@@ -34,8 +48,7 @@ struct launch *launches_find(const struct profile *profile, const struct code_in
       launches[id] = launches[process->parent];
       continue;
     }
-    uint32_t frame =
-        launches_find_frame(profile, code, process->start_stack, parent->runs_users_command);
+    uint32_t frame = find_frame(profile, code, process->start_stack, parent->runs_users_command);
     launches[id] = (struct launch){frame != 0 ? process->parent : 0, frame};
   }
   return launches;

@@ -116,7 +116,7 @@ static void sum(const struct analysis *analysis, struct task_totals *totals, str
       struct task_total *total = &totals->items[tally->total - 1];
       add_spread(total, &rows[i]);
       total->submitting_frame =
-          launches_find_frame(analysis->profile, &analysis->code, tally->leading_stack, false);
+          launches_find_submitter(analysis->profile, &analysis->code, tally->leading_stack);
     }
   }
   qsort(totals->items, totals->count, sizeof(*totals->items), compare_totals);

@@ -8,7 +8,7 @@
 struct task_total {
   uint32_t function;
   uint32_t worker_count;
-  uint32_t submitting_frame; /* As launches_find_frame gives it, for most of them. Or 0. */
+  uint32_t submitting_frame; /* As launches_find_submitter gives it, for most of them. Or 0. */
   bool is_estimate;          /* Some were too brief to be seen one by one. */
   uint64_t count;
   uint64_t unfinished_count;

@@ -34,8 +34,7 @@ static void name_track(struct export_source *source, struct buffer *output, stru
 
 static void add_submission(const struct export_source *source, struct buffer *output,
                            const struct profile_task *task) {
-  uint32_t stack =
-      launches_find_frame(source->profile, &source->code, task->submitting_stack, false);
+  uint32_t stack = launches_find_submitter(source->profile, &source->code, task->submitting_stack);
   json_add_field(output, "queued_us", task->start_unix_us - task->submitted_unix_us);
   if (stack != 0) {
     struct profile_stack frame = export_frame(source, stack);

@@ -30,7 +30,7 @@ static void pack_task(const struct profile_data *data, const struct profile_task
                       uint32_t position, struct buffer *numbers) {
   const struct analysis *analysis = &data->analysis;
   uint32_t stack =
-      launches_find_frame(analysis->profile, &analysis->code, task->submitting_stack, false);
+      launches_find_submitter(analysis->profile, &analysis->code, task->submitting_stack);
   struct profile_stack frame =
       stack != 0 ? *profile_stack(analysis->profile, stack) : (struct profile_stack){0};
   uint64_t start_us = profile_data_time_us(data, task->start_unix_us);

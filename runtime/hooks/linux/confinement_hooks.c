@@ -136,5 +136,8 @@ LIBC_HOOK int prctl(int option, ...) {
     values[i] = va_arg(rest, unsigned long);
   }
   va_end(rest);
+  if (option == PR_SET_NAME) {
+    runtime_note_renaming();
+  }
   return (int)syscall(SYS_prctl, option, values[0], values[1], values[2], values[3]);
 }

@@ -12,7 +12,7 @@
 #include "runtime/sources/linux/pool_key.h"
 
 enum {
-  MAX_FRAMES = 4,
+  MAX_FRAMES = 6, /* Since 3.13 the call of a class may have a frame of its own. */
   ROOM_BYTES = OBJECT_READER_BLOCKS * 64,
   /* A process makes 100 records a second, and 2,000 in a burst. */
   RECORD_PRICE_US = 10 * US_PER_MS,
@@ -28,7 +28,7 @@ struct submitter {
   bool has_new_code;
   const struct known_value *row;
   struct raw_frame frame;
-  struct raw_frame callee; /* If that makes a future. */
+  struct raw_frame callee; /* The one that makes a future, if any. */
   uintptr_t pool;
 };
 
@@ -50,8 +50,7 @@ static bool visit_frame(void *context, struct raw_frame frame) {
     submitter->has_new_code |= !known_code_recall(frame.code, &row);
   }
   if (row == NULL || row->kind != VALUE_SUBMISSION) {
-    submitter->callee =
-        row != NULL && row->kind == VALUE_NEW_FUTURE ? frame : (struct raw_frame){0};
+    submitter->callee = row != NULL && row->kind == VALUE_NEW_FUTURE ? frame : submitter->callee;
     return true;
   }
   if (row->pool->makes_future && submitter->callee.address == 0) {

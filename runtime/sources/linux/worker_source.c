@@ -13,7 +13,7 @@
 enum {
   GLANCE_PERIOD_US = 100, /* Of a thread that is no worker. */
   /* How long after a whole walk that has found a loop, or none, the next may come. */
-  COSTLY_WALK_PERIOD_US = 500,
+  COSTLY_WALK_PERIOD_US = 1000,
   DISCOVERY_PERIOD_US = 3000,
   LOOKUP_PRICE_US = 20000,
   LOOKUP_CREDIT_US = 32 * LOOKUP_PRICE_US,
@@ -139,13 +139,13 @@ static void look(struct visit *visit, enum glance_reach reach, uint64_t now_us) 
 static void find_loop(struct visit *visit, uint64_t now_us) {
   struct worker *worker = &visit->thread->worker;
   look(visit, GLANCE_QUICK, now_us);
+  uint64_t pause_us = visit->view.was_costly ? COSTLY_WALK_PERIOD_US : GLANCE_PERIOD_US;
   if (visit->view.row == NULL && now_us >= worker->next_walk_us) {
     look(visit, worker->is_worker ? GLANCE_WHOLE : GLANCE_DISCOVERY, now_us);
     uint64_t period_us = visit->view.was_costly ? COSTLY_WALK_PERIOD_US : 0;
     worker->next_walk_us = now_us + (visit->view.row != NULL ? period_us : DISCOVERY_PERIOD_US);
   }
-  worker->next_glance_us =
-      worker->is_worker || visit->view.row != NULL ? 0 : now_us + GLANCE_PERIOD_US;
+  worker->next_glance_us = worker->is_worker || visit->view.row != NULL ? 0 : now_us + pause_us;
 }
 
 static bool join_pool(struct visit *visit) {
