@@ -139,7 +139,7 @@ struct stack_key stack_key_visit_frames(const struct thread_identity *caller,
   }
   struct known_memory known = find_known_memory(state, caller);
   uintptr_t address = find_frame(&known, state, &key);
-  for (size_t steps = 0; steps < MAX_DEPTH && key.depth < tour->max_depth &&
+  for (size_t steps = 0; address != 0 && steps < MAX_DEPTH && key.depth < tour->max_depth &&
                          is_readable(&known, address, python_layout.frame.size, &key);
        steps++) {
     struct frame frame = frame_reader_decode((const void *)address);

@@ -46,7 +46,7 @@ static void add_duration(struct buffer *text, uint64_t time_us) {
   if (time_us < US_PER_MS) {
     buffer_format(text, "%s%" PRIu64 " µs", time_us > 0 ? "" : "<", time_us > 0 ? time_us : 1);
   } else if (time_us < US_PER_S - US_PER_MS / 2) {
-    buffer_format(text, "%.*f ms", time_us < 10 * US_PER_MS ? 1 : 0,
+    buffer_format(text, "%.*f ms", time_us / US_PER_MS < 10 ? 1 : 0,
                   without_tie((double)time_us / US_PER_MS));
   } else {
     buffer_format(text, "%.*f s", seconds < 100 ? 2 : 0, seconds);

@@ -51,8 +51,9 @@ def use_executor(executor):
         for future in futures:
             future.result()
         list(executor.map(in_chunks, range(9), chunksize=4))  # Executor's in_chunks
+        with_first = functools.partial(decorated, 1)
         for number in range(3):
-            executor.submit(functools.partial(decorated, 1), number).result()  # Executor's decorated
+            executor.submit(with_first, number).result()  # Executor's decorated
 
 
 def use_joblib(backend):
