@@ -18,7 +18,8 @@ void builder_link(struct builder *builder, struct link link) {
 bool builder_link_ender(struct builder *builder, uint32_t target) {
   const struct node *gate = &builder->graph->nodes[target];
   uint32_t ender = gate->wait != NULL ? builder_ender(builder, gate->wait) : 0;
-  if (ender == 0 || (gate->kind == NODE_JOIN && builder->graph->lanes[ender - 1].is_periodic)) {
+  bool is_passive = gate->kind == NODE_JOIN || gate->kind == NODE_IDLE;
+  if (ender == 0 || (is_passive && builder->graph->lanes[ender - 1].is_periodic)) {
     return false;
   }
   uint64_t release_unix_us = gate->wait->release_unix_us;
