@@ -204,7 +204,8 @@ static void add_target(struct buffer *text, const struct analysis *analysis,
   } else if (words->before_name != NULL && cause->name_count > 1) {
     buffer_format(text, "%s (%" PRIu32 " %s)", words->unnamed, cause->name_count, words->names);
   } else if (cause->kind == TARGET_LOCK && cause->party_count > 0) {
-    buffer_add_text(text, "for the lock");
+    bool are_several = cause->part == PARTY_CAN_END_IT && cause->party_count > 1;
+    buffer_add_text(text, are_several ? "for the locks" : "for the lock");
   } else {
     buffer_add_text(text, words->unnamed);
   }
@@ -266,6 +267,10 @@ static void add_with_parties(struct buffer *text, const struct analysis *analysi
   } else if (cause->kind == TARGET_THREAD) {
     buffer_add_text(text, "for ");
     add_parties(text, analysis, cause);
+  } else if (cause->stays_in_process && cause->party_count == 1 && cause->parties->tid == 0 &&
+             cause->part != PARTY_ENDED_IT) {
+    /* That some thread of its own process could end it tells nothing. */
+    add_target(text, analysis, cause);
   } else if (words_of(cause)->did != NULL) {
     add_target(text, analysis, cause);
     add_deed(text, analysis, cause);
