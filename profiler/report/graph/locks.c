@@ -10,6 +10,8 @@
 /* Samples near the edge of a hold fall on the wrong side of it. So a line is under a lock only if
  * the share of its time in known holds reaches this part of the best line's. */
 #define LEAST_PART_OF_BEST 0.5
+/* Lines of which more than this many ran at once, on average, are under no one lock. */
+#define MOST_OVERLAP 1.3
 
 struct hold {
   uint32_t lock;
@@ -147,6 +149,31 @@ static void study_holds(struct lock_finder *finder) {
   }
 }
 
+/* `holds` is room for one for each node. */
+static void check_exclusion(const struct lock_finder *finder, struct hold *holds) {
+  struct graph *graph = finder->builder->graph;
+  size_t count = 0;
+  for (uint32_t i = 0; i < graph->node_count; i++) {
+    const struct node *node = &graph->nodes[i];
+    uint32_t lock = finder->lines[line_of(graph, node)].lock;
+    if (node->kind == NODE_WORK && lock != 0) {
+      holds[count++] = (struct hold){lock, 0, node->start_us, node->end_us};
+    }
+  }
+  qsort(holds, count, sizeof(*holds), compare_holds);
+  for (size_t first = 0, end = 0; first < count; first = end) {
+    double sum_us = 0;
+    uint64_t covered_us = 0;
+    uint64_t until_us = 0;
+    for (; end < count && holds[end].lock == holds[first].lock; end++) {
+      sum_us += (double)(holds[end].end_us - holds[end].start_us);
+      covered_us += later(holds[end].end_us, until_us) - later(holds[end].start_us, until_us);
+      until_us = later(holds[end].end_us, until_us);
+    }
+    graph->has_known_holders[holds[first].lock] &= sum_us <= MOST_OVERLAP * (double)covered_us;
+  }
+}
+
 static void mark_nodes(const struct lock_finder *finder) {
   struct graph *graph = finder->builder->graph;
   for (uint32_t i = 0; i < graph->node_count; i++) {
@@ -168,7 +195,7 @@ bool locks_find_holders(struct builder *builder) {
       .builder = builder,
       .lines = calloc(stack_count, sizeof(*finder.lines)),
       .seen = calloc(stack_count, sizeof(*finder.seen)),
-      .holds = calloc(graph->profile->waits.count + 1, sizeof(*finder.holds)),
+      .holds = calloc((size_t)graph->node_count + 1, sizeof(*finder.holds)),
   };
   bool is_done =
       finder.lines != NULL && finder.seen != NULL && finder.holds != NULL && number_locks(&finder);
@@ -176,6 +203,7 @@ bool locks_find_holders(struct builder *builder) {
   is_done = is_done && graph->has_known_holders != NULL;
   if (is_done) {
     study_holds(&finder);
+    check_exclusion(&finder, finder.holds);
     mark_nodes(&finder);
   }
   free(finder.lines);
