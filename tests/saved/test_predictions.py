@@ -29,7 +29,7 @@ def test_the_path_goes_through_the_workers(runner):
     report = report_of(runner, CRAWL)
     assert path_seconds(report, "fetch") == pytest.approx(0.5, abs=0.05)
     assert path_seconds(report, "render") == pytest.approx(0.78, abs=0.05)
-    assert "several threads waited in a sleep" in printed(runner, CRAWL, "--view=path")
+    assert printed(runner, CRAWL, "--view=path").count("waited in a sleep") == 2
 
 
 @pytest.mark.parametrize(

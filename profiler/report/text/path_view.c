@@ -21,7 +21,7 @@ static void add_row(struct table *table, const struct analysis *analysis,
   phrase_time(table_cell(table, STYLE_PLAIN), analysis, row->time_us);
   phrase_share(table_cell(table, STYLE_PLAIN), row->time_us, analysis->totals.elapsed_us);
   if (row->function == 0) {
-    buffer_add_text(table_cell(table, STYLE_FAINT), "not recorded");
+    buffer_add_text(table_cell(table, STYLE_FAINT), RECORD_NAME_NOT_SAMPLED);
     table_cell(table, STYLE_PLAIN);
     return;
   }
