@@ -45,6 +45,11 @@ static void drop_blockers(struct wait_loader *loader, struct profile_wait *wait)
 
 /* A poll's record of an open wait may arrive after the thread's own record of its end. */
 static void merge(struct wait_loader *loader, struct loaded_wait *kept, struct loaded_wait *later) {
+  if (!later->is_wait && later->wait.blocker_count == 0 && kept->wait.blocker_count > 0) {
+    kept->has_lost_blockers = true;
+    return;
+  }
+  kept->has_lost_blockers &= !later->has_blockers;
   bool is_stale =
       kept->is_wait && kept->wait.outcome != WAIT_OPEN && later->wait.outcome == WAIT_OPEN;
   struct profile_wait merged = later->is_wait && !is_stale ? later->wait : kept->wait;

@@ -240,6 +240,10 @@ static enum profile_error move_waits(struct run_loader *run, const struct party_
     if (!loader->waits[i].is_wait) {
       continue;
     }
+    if (wait->outcome == WAIT_OPEN && loader->waits[i].has_lost_blockers) {
+      wait->blocker_count = 0;
+      wait->has_all_blockers = false;
+    }
     if (wait->outcome == WAIT_OPEN &&
         !end_open_wait(run->profile, wait,
                        next != NULL && next->thread == wait->thread ? next : NULL)) {

@@ -14,6 +14,9 @@ struct loaded_wait {
   uint64_t order;
   bool is_wait;
   bool has_blockers;
+  /* A later record has named nobody, as for a lock that was just released. If the wait then ends,
+   * the list before that says more. */
+  bool has_lost_blockers;
 };
 
 struct loaded_release {

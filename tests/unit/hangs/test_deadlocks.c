@@ -90,12 +90,18 @@ static void it_is_judged_before_the_interruption_that_broke_it(void **state) {
   first.ended_us = 5 * SECOND;
   second.outcome = WAIT_SATISFIED;
   second.ended_us = 5 * SECOND + 100;
-  assert_line(tell(SCENE(joins_debit, first, second)), "Thread debit*Thread credit*same order");
+  /* A poll finds the lock released, just before its waiter wakes. */
+  struct draft draft = SCENE(joins_debit, first, second);
+  DRAFT_ADD(&draft, RECORD_BLOCKERS, .blockers = {.thread = 3, .began_us = SECOND});
+  assert_line(tell(draft), "Thread debit*Thread credit*same order");
+  draft = SCENE(joins_debit, debit, credit);
+  DRAFT_ADD(&draft, RECORD_BLOCKERS, .blockers = {.thread = 3, .began_us = SECOND});
+  assert_string_equal(tell(draft), "");
   first.outcome = WAIT_SATISFIED;
   assert_string_equal(tell(SCENE(joins_debit, first, second)), "");
   /* The signal cuts the child's write short, and the parent takes seconds to go. */
-  struct draft draft = SCENE(joins_child, {FORK APP("task:12"), TARGET_PIPE, .processes = {1},
-                                           .flags = WAIT_WANTS_ROOM, WAIT_SATISFIED, 5 * SECOND});
+  draft = SCENE(joins_child, {FORK APP("task:12"), TARGET_PIPE, .processes = {1},
+                              .flags = WAIT_WANTS_ROOM, WAIT_SATISFIED, 5 * SECOND});
   DRAFT_ADD(&draft, RECORD_EVENT,
             .event = {EVENT_INTERRUPTED, 5 * SECOND, 1, .value = SIGNAL_INTERRUPT});
   scene_end(&draft, 1, 8 * SECOND, 0, 1);
