@@ -422,7 +422,7 @@ void runtime_report_retries(const struct failed_try *tried, uint64_t began_us) {
 
 void runtime_note_renaming(void) {
   struct runtime_state *state = current;
-  if (state != NULL && own_thread != NULL && own_thread->worker.is_worker && !is_confined) {
+  if (state != NULL && own_thread != NULL && own_thread->worker.account != NULL && !is_confined) {
     worker_source_begin_call(&state->workers, own_thread, clock_monotonic_us());
   }
 }

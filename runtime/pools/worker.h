@@ -15,7 +15,6 @@ enum lookup_reason {
 struct worker {
   /* The thread's own, which its signal handlers use too. */
   volatile bool is_glancing;
-  bool is_worker;
   bool has_pipe; /* So it makes a timed call before and after each task. */
   uint64_t pool;
   uint64_t covered_began_us; /* The timed call at whose start it last saw its state. */
@@ -24,7 +23,8 @@ struct worker {
   uint64_t lookups_paid_until_us[LOOKUP_REASON_COUNT];
   uint64_t sample_in_us; /* The CPU time from the timer's next expiry to the next sample. */
   struct worker_frames frames;
-  struct worker_account account;
+  uint64_t glanced_us;            /* The last time at which it was no worker. */
+  struct worker_account *account; /* NULL until it is one. */
   /* The sink's. */
   bool is_announced;
 };

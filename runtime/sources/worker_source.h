@@ -18,6 +18,7 @@ struct worker_source {
   _Atomic uint64_t *cost_us; /* The source adds what it costs to this. */
   struct worker_budget budget;
   struct job_table jobs;
+  struct worker_account *accounts[CPU_TIMER_MAX_SLOTS]; /* Each is made when first needed. */
 };
 
 /* For a forked child, whose stack may still show its parent's task. */

@@ -9,6 +9,7 @@
 #include "runtime/sources/own_cost.h"
 #include "runtime/sources/submission_source.h"
 #include "runtime/system/linux/undisturbed.h"
+#include "runtime/system/pages.h"
 
 enum {
   GLANCE_PERIOD_US = 100, /* Of a thread that is no worker. */
@@ -55,7 +56,7 @@ static bool open_visit(struct visit *visit) {
 
 static void report(struct visit *visit) {
   struct worker *worker = &visit->thread->worker;
-  struct worker_account *account = &worker->account;
+  struct worker_account *account = worker->account;
   struct queued_observation *entry = visit->entry;
   entry->kind = QUEUED_TASKS;
   entry->thread = visit->thread;
@@ -70,7 +71,8 @@ static void report(struct visit *visit) {
 }
 
 static void close_visit(struct visit *visit, bool has_joined) {
-  if ((has_joined || visit->thread->worker.account.row_count > 0) && open_visit(visit)) {
+  const struct worker_account *account = visit->thread->worker.account;
+  if (account != NULL && (has_joined || account->row_count > 0) && open_visit(visit)) {
     report(visit);
   } else if (visit->entry != NULL) {
     observation_queue_remove(visit->source->queue, visit->entry);
@@ -141,20 +143,27 @@ static void find_loop(struct visit *visit, uint64_t now_us) {
   look(visit, GLANCE_QUICK, now_us);
   uint64_t pause_us = visit->view.was_costly ? COSTLY_WALK_PERIOD_US : GLANCE_PERIOD_US;
   if (visit->view.row == NULL && now_us >= worker->next_walk_us) {
-    look(visit, worker->is_worker ? GLANCE_WHOLE : GLANCE_DISCOVERY, now_us);
+    look(visit, worker->account != NULL ? GLANCE_WHOLE : GLANCE_DISCOVERY, now_us);
     uint64_t period_us = visit->view.was_costly ? COSTLY_WALK_PERIOD_US : 0;
     worker->next_walk_us = now_us + (visit->view.row != NULL ? period_us : DISCOVERY_PERIOD_US);
   }
-  worker->next_glance_us = worker->is_worker || visit->view.row != NULL ? 0 : now_us + pause_us;
+  worker->next_glance_us =
+      worker->account != NULL || visit->view.row != NULL ? 0 : now_us + pause_us;
 }
 
 static bool join_pool(struct visit *visit) {
   struct worker *worker = &visit->thread->worker;
-  if (worker->is_worker || visit->view.row == NULL || !open_visit(visit)) {
+  if (worker->account != NULL || visit->view.row == NULL || !open_visit(visit)) {
     return false;
   }
   struct pool_key pool = pool_key_read(visit->reader, visit->view.row->pool, visit->view.loop);
-  worker->is_worker = true;
+  struct worker_account **account = &visit->source->accounts[visit->thread->slot];
+  if (*account == NULL && (*account = pages_allocate(sizeof(**account))) == NULL) {
+    return false;
+  }
+  **account = (struct worker_account){
+      .glanced_us = larger(worker->glanced_us, visit->thread->naming.began_us)};
+  worker->account = *account;
   worker->has_pipe = pool.has_pipe;
   worker->pool = pool.key;
   return true;
@@ -175,22 +184,20 @@ static bool glance(struct worker_source *source, struct sampled_thread *thread, 
   struct task_questions questions = {read_task, find_item, &visit};
   find_loop(&visit, now_us);
   bool has_joined = join_pool(&visit);
-  if (worker->is_worker) {
-    worker->account.glanced_us = larger(worker->account.glanced_us, thread->naming.began_us);
-    worker_account_observe(&worker->account, &source->budget, visit.view.glance, since_us,
+  if (worker->account != NULL) {
+    worker_account_observe(worker->account, &source->budget, visit.view.glance, since_us,
                            &questions);
   } else {
-    worker->account.glanced_us = now_us;
+    worker->glanced_us = now_us;
   }
-  if (worker->is_worker && now_us != since_us) {
-    worker_account_observe(&worker->account, &source->budget, visit.view.glance, now_us,
-                           &questions);
+  if (worker->account != NULL && now_us != since_us) {
+    worker_account_observe(worker->account, &source->budget, visit.view.glance, now_us, &questions);
   }
   close_visit(&visit, has_joined);
   errno = error;
   atomic_signal_fence(memory_order_seq_cst);
   worker->is_glancing = false;
-  return visit.view.glance.state != WORKER_UNKNOWN;
+  return worker->account != NULL && visit.view.glance.state != WORKER_UNKNOWN;
 }
 
 void worker_source_follow_fork(struct sampled_thread *thread) {
@@ -220,8 +227,8 @@ void worker_source_end_call(struct worker_source *source, struct sampled_thread 
     return;
   }
   if (worker->covered_began_us == began_us &&
-      !worker_account_wants_glance(&worker->account, ended_us)) {
-    worker->account.glanced_us = larger(worker->account.glanced_us, ended_us);
+      !worker_account_wants_glance(worker->account, ended_us)) {
+    worker->account->glanced_us = larger(worker->account->glanced_us, ended_us);
   } else if (ended_us > began_us + GLANCE_PERIOD_US && submission_source_may_have_pools()) {
     (void)glance(source, thread, began_us, ended_us);
   }
@@ -237,7 +244,7 @@ bool worker_source_expire(struct worker_source *source, struct sampled_thread *t
     return true;
   }
   uint64_t now_us = clock_monotonic_us();
-  bool is_late = worker->sample_in_us > 0 && now_us > worker->account.glanced_us + STOLEN_US &&
+  bool is_late = worker->sample_in_us > 0 && now_us > worker->account->glanced_us + STOLEN_US &&
                  clock_thread_cpu_us() > thread->timer.due_cpu_us;
   (void)glance(source, thread, now_us, now_us);
   return worker->sample_in_us == 0 || is_late;
@@ -246,7 +253,7 @@ bool worker_source_expire(struct worker_source *source, struct sampled_thread *t
 uint64_t worker_source_plan_expiry(const struct worker_source *source,
                                    struct sampled_thread *thread, uint64_t sample_in_us) {
   struct worker *worker = &thread->worker;
-  if (!worker->is_worker || worker->has_pipe) {
+  if (worker->account == NULL || worker->has_pipe) {
     return sample_in_us;
   }
   uint64_t delay_us = smaller(sample_in_us, tick_period_us(source));
@@ -263,19 +270,21 @@ void worker_source_end(struct worker_source *source, struct sampled_thread *thre
   }
   uint64_t now_us = clock_monotonic_us();
   worker->next_walk_us = 0;
-  worker->account.was_brief = false;
+  if (worker->account != NULL) {
+    worker->account->was_brief = false; /* So that its task is read, whatever the budget. */
+  }
   bool is_known = !thread->calls.is_muted && glance(source, thread, now_us, now_us);
-  if (!worker->is_worker) {
+  if (worker->account == NULL) {
     return;
   }
   worker->is_glancing = true;
   struct object_reader reader;
   struct visit visit = {.source = source, .thread = thread, .reader = &reader};
   if (!is_known && !worker->has_pipe) {
-    worker_account_observe(&worker->account, &source->budget,
+    worker_account_observe(worker->account, &source->budget,
                            (struct worker_glance){.state = WORKER_IDLE}, now_us, NULL);
   }
-  worker_account_settle(&worker->account);
+  worker_account_settle(worker->account);
   close_visit(&visit, false);
   worker->is_glancing = false;
 }
