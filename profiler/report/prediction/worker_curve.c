@@ -31,7 +31,7 @@ static void choose_points(struct worker_curve *curve, size_t most_points, double
   for (size_t i = 0; i < sizeof(factors) / sizeof(*factors); i++) {
     add_point(curve, most_points, factors[i] * recorded);
   }
-  add_point(curve, most_points, isinf(cores) ? recorded : cores);
+  add_point(curve, most_points, fmin(cores, most_workers));
   for (uint32_t workers = 1; workers <= most_workers; workers *= 2) {
     add_point(curve, most_points, workers);
   }

@@ -43,11 +43,7 @@ export function pathCard(app) {
     ),
   ];
   const rows = path.rows.map((one) =>
-    row(
-      timeCells(one.timeUs),
-      nameCell(app, one),
-      one.text && cell("aside", h("div", { class: "waited" }, one.text)),
-    ),
+    row(timeCells(one.timeUs), nameCell(app, one), one.text && cell("aside waited", one.text)),
   );
   if (path.restUs > 0) {
     rows.push(row(timeCells(path.restUs), cell("name faint", "lines under 1%")));

@@ -9,8 +9,9 @@ import { swatch } from "./splits.js";
 /** @import { Surface } from "./canvas.js" */
 
 const FRAME_WIDTH = 2;
-/** A narrower stretch gets no sides and no line to it, which would hide the lanes. */
+/** A narrower stretch is tinted and gets no line to it, since these would hide the lanes. */
 const LEAST_TIED_WIDTH = 6;
+const TINT_OPACITY = 0.6;
 
 /** @param {App} app */
 export function pathControls(app) {
@@ -69,6 +70,10 @@ export class PathMarks {
           paint(left, Math.min(top, before.top), 1, Math.abs(top - before.top) + height);
         }
         before = { right, top };
+      } else {
+        surface.context.globalAlpha = TINT_OPACITY;
+        paint(left, top, right - left, height);
+        surface.context.globalAlpha = 1;
       }
     }
   }

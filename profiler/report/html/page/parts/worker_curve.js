@@ -15,6 +15,7 @@ import { addTooltip } from "./tooltip.js";
 const TITLE = "Elapsed time by workers";
 const LEFT_MARGIN = 64;
 const RIGHT_MARGIN = 20;
+const LINE_WIDTH = 2;
 const POINT_RADIUS = 3;
 const RING_RADIUS = 7;
 const TEXT_GAP = 6;
@@ -139,8 +140,11 @@ export class WorkerCurve {
     if (onMoreCores.length > 0) {
       // It branches off where the workers begin to outnumber the cores.
       const shared = onRecordedCores.filter(({ workers }) => workers < onMoreCores[0].workers);
+      // It is wider, so that it still shows where the other curve covers it.
+      surface.context.lineWidth = 2 * LINE_WIDTH;
       this.#paintSeries(surface, axis, this.#series[1].name, [...shared.slice(-1), ...onMoreCores]);
     }
+    surface.context.lineWidth = LINE_WIDTH;
     this.#paintSeries(surface, axis, this.#series[0].name, onRecordedCores);
     this.#paintRecorded(surface, axis);
   }
@@ -182,7 +186,6 @@ export class WorkerCurve {
       range.lineTo(this.#x(workers), axis.y(lowUs));
     }
     context.fillStyle = context.strokeStyle = surface.color(color);
-    context.lineWidth = 2;
     context.globalAlpha = RANGE_OPACITY;
     context.fill(range);
     context.globalAlpha = 1;
