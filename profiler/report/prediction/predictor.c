@@ -3,8 +3,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "profiler/model/narrowing.h"
 #include "profiler/model/loss.h"
+#include "profiler/model/narrowing.h"
 #include "profiler/report/graph/replay.h"
 
 /* The range allows for one run's difference from the next, and for error in the change itself. */
