@@ -37,7 +37,7 @@ const struct known_frame known_frames[] = {
     {"multiprocessing.pool", "apply_async", .step = STEP_PASS},
     {"multiprocessing.managers", "start", .started_role = ROLE_MANAGER},
     {"multiprocessing.managers", "_run_server", .step = STEP_SERVICE, .role = ROLE_MANAGER},
-    {"multiprocessing.managers", "_callmethod", .step = STEP_PICKLE},
+    {"multiprocessing.managers", "_callmethod", .step = STEP_PROXY},
     {"multiprocessing.managers", "serve_client", .step = STEP_PASS},
     {"multiprocessing.connection", "send", .step = STEP_PICKLE},
     {"multiprocessing.connection", "send_bytes", .step = STEP_PICKLE},
@@ -219,6 +219,13 @@ const struct known_frame known_frames[] = {
     {"eventlet.wsgi", "process_request", .kind = FRAME_SERVER_LOOP},
     {"eventlet.greenthread", "main", .kind = FRAME_TASK_CALLER},
     {"eventlet", .kind = FRAME_PLUMBING},
+
+    {"http.client", "read", .step = STEP_DOWNLOAD},
+    {"http.client", "read1", .step = STEP_DOWNLOAD},
+    {"http.client", "readinto", .step = STEP_DOWNLOAD},
+    {"http.client", "readline", .step = STEP_DOWNLOAD},
+    {"httpcore", "_receive_response_body", .step = STEP_DOWNLOAD},
+    {"urllib3.response", .step = STEP_DOWNLOAD},
 
     {"threading", "_bootstrap", .kind = FRAME_THREAD_START},
     {"threading", "run", .kind = FRAME_TASK_CALLER},

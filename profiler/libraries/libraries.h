@@ -41,13 +41,15 @@ enum frame_kind {
 /* The step of parallel work that a thread is in. Findings are made from these. */
 enum step {
   STEP_NONE,
-  STEP_LAUNCH,  /* Starts or ends other processes. */
-  STEP_BOOT,    /* Gets this process ready. No frame outside it is the user's. */
-  STEP_PICKLE,  /* Whatever it calls is part of sending, such as the user's __reduce__. */
-  STEP_PASS,    /* Hands tasks or results on. It may call the user's generators and callbacks. */
-  STEP_WAIT,    /* Waits for another thread. */
-  STEP_POOL,    /* The loop of a worker that takes whichever task is next. */
-  STEP_SERVICE, /* The loop of a worker that is meant to be idle until it is asked. */
+  STEP_LAUNCH,   /* Starts or ends other processes. */
+  STEP_BOOT,     /* Gets this process ready. No frame outside it is the user's. */
+  STEP_PICKLE,   /* Whatever it calls is part of sending, such as the user's __reduce__. */
+  STEP_PROXY,    /* Sends a call to an object in another process, and waits for the answer. */
+  STEP_DOWNLOAD, /* Reads the body of an answer, which may take any number of waits. */
+  STEP_PASS,     /* Hands tasks or results on. It may call the user's generators and callbacks. */
+  STEP_WAIT,     /* Waits for another thread. */
+  STEP_POOL,     /* The loop of a worker that takes whichever task is next. */
+  STEP_SERVICE,  /* The loop of a worker that is meant to be idle until it is asked. */
 };
 
 enum event_loop_part {

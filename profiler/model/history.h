@@ -1,5 +1,5 @@
-/* What every thread was doing over time, for the findings. Time is divided into equal bins, and
- * each bin is represented by the samples that cover its start. Memory is bounded: whenever the
+/* What every thread was doing over time, for the graph of the run. Time is divided into equal bins,
+ * and each bin is represented by the samples that cover its start. Memory is bounded: whenever the
  * history grows too large, its bins double in length. A zeroed history is an empty one.
  *
  * Bin n starts at the Unix time n * history_step_us(). */

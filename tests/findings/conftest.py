@@ -1,4 +1,4 @@
-"""Tests of findings on real programs, on the end-to-end tests' harness.
+"""Tests of findings on saved profiles of real programs, on the end-to-end tests' harness.
 
 PYTHON -m pytest tests/findings --bin=BUILD/bin
 """

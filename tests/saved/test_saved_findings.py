@@ -9,7 +9,7 @@ from saved_profiles import saved, stored_line
     [
         ("gil", "# in burn", 0.8),
         ("imbalance", "# maps pool", 0.6),
-        ("oversubscription", "# starts pool", 0.9),
+        ("oversubscription", "# starts pool", 0),  # The cores are as busy with fewer workers.
         ("serial_phase", "# prepares", 0.6),
         ("serialization", "# maps executor", None),  # Its cost depends on the machine.
         ("worker_startup", "# at the top level", 0.8),
@@ -20,7 +20,7 @@ def test_fault_is_found_with_its_line_and_cost(runner, kind, marker, seconds):
     (finding,) = runner.report(saved(name))["findings"]
     assert finding["kind"] == kind
     assert marker in stored_line(name, finding["file"], finding["line"])
-    assert seconds is None or 0.5 * seconds < finding["seconds"] < 2 * seconds
+    assert seconds is None or finding["seconds"] == pytest.approx(seconds, rel=0.2, abs=0.01)
 
 
 @pytest.mark.parametrize(

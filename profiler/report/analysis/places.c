@@ -18,6 +18,7 @@ static bool is_in_step(struct place place) {
 static struct place enter_users_frame(struct place place, uint32_t stack) {
   place.is_users = true;
   place.is_in_plumbing = false;
+  place.is_in_coroutine = place.is_in_coroutine || place.is_in_event_loop;
   place.is_in_event_loop = false;
   place.is_passing = false;
   place.inner_frame = stack;
@@ -71,6 +72,13 @@ static struct place enter_step(const struct place_finder *finder, struct place p
       return (struct place){.is_in_child = true, .is_in_plumbing = true, .is_booting = true};
     case STEP_PICKLE:
       place.is_pickling = true;
+      break;
+    case STEP_PROXY:
+      place.is_pickling = true;
+      place.is_in_proxy = true;
+      break;
+    case STEP_DOWNLOAD:
+      place.is_downloading = true;
       break;
     case STEP_PASS:
       place.is_passing = true;

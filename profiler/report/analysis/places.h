@@ -17,12 +17,15 @@ struct place {
   bool is_in_plumbing : 1;
   bool is_in_worker_loop : 1; /* Running there is a task in C, and waiting there is idling. */
   bool is_in_event_loop : 1;
+  bool is_in_coroutine : 1; /* Under a frame of the user's that an event loop has called. */
   bool is_in_library_thread : 1;
   bool is_launching : 1;
   bool is_booting : 1;
   bool is_importing : 1;
   bool is_pickling : 1;
   bool is_passing : 1;
+  bool is_in_proxy : 1;
+  bool is_downloading : 1;
   bool is_unknown : 1; /* It was not sampled. */
 };
 

@@ -1,16 +1,20 @@
 target_sources(profpython_report PRIVATE
   blame.c
-  extent.c
+  blocked_loop.c
+  curve.c
+  few_workers.c
   findings.c
   gil.c
+  groups.c
   imbalance.c
-  losses.c
+  lock.c
+  one_at_a_time.c
   oversubscription.c
+  round_trips.c
   serial_phase.c
-  serial_steps.c
   serialization.c
+  slow_producer.c
+  source.c
   study.c
-  thread_intervals.c
-  time_bins.c
-  worker_startup.c
-  workers.c)
+  trial.c
+  worker_startup.c)

@@ -2,43 +2,27 @@
 
 #include <stdlib.h>
 
-#include "profiler/report/findings/extent.h"
 #include "profiler/report/findings/kinds.h"
-
-/* A finding must cost this much, and its kind's share of the run on top. */
-#define LEAST_COST_US 100000.0
-
-enum {
-  WORKERS = 1U << ROLE_WORKER,
-  ALL_WHO_WORK = WORKERS | 1U << ROLE_LEADER,
-  ANYONE = ALL_WHO_WORK | 1U << ROLE_NONE | 1U << ROLE_SERVICE | 1U << ROLE_FORK_SERVER,
-};
-
-enum {
-  STARTING = 1U << WORK_START | 1U << WORK_BLOCKED_START,
-  IN_TASKS = 1U << WORK_TASK | 1U << WORK_LIBRARY,
-  IN_ANY_STATE = (1U << (WORK_OTHER + 1)) - 1,
-};
 
 static const struct {
   const char *name;
   const char *title;
-  double least_share;
-  bool (*explain)(const struct study *study, struct finding *finding);
-  struct involvement involvement;
+  double least_share; /* Of the run, which its cure must save. */
+  void (*try_cure)(struct trial *trial);
 } kinds[FINDING_KIND_COUNT] = {
-    [FINDING_WORKER_STARTUP] =
-        {"worker_startup", "Worker start-up", 0.2, worker_startup_explain, {ANYONE, STARTING}},
-    [FINDING_SERIALIZATION] =
-        {"serialization", "Sending data", 0.15, serialization_explain, {ANYONE, 1U << WORK_SEND}},
-    [FINDING_IMBALANCE] =
-        {"imbalance", "Uneven tasks", 0.125, imbalance_explain, {WORKERS, IN_ANY_STATE}},
-    [FINDING_SERIAL_PHASE] =
-        {"serial_phase", "Serial phase", 0.125, serial_phase_explain, {ALL_WHO_WORK, IN_ANY_STATE}},
-    [FINDING_GIL] =
-        {"gil", "Waiting for the GIL", 0.15, gil_explain, {ANYONE, 1U << WORK_GIL_WAIT}},
-    [FINDING_OVERSUBSCRIPTION] =
-        {"oversubscription", "Too many threads", 0.2, oversubscription_explain, {ANYONE, IN_TASKS}},
+    [FINDING_BLOCKED_LOOP] = {"blocked_loop", "Blocked event loop", 0.15, blocked_loop_try},
+    [FINDING_LOCK] = {"lock", "Waiting for a lock", 0.125, lock_try},
+    [FINDING_ROUND_TRIPS] = {"round_trips", "Round trips", 0.2, round_trips_try},
+    [FINDING_ONE_AT_A_TIME] = {"one_at_a_time", "One at a time", 0.15, one_at_a_time_try},
+    [FINDING_GIL] = {"gil", "Waiting for the GIL", 0.15, gil_try},
+    [FINDING_WORKER_STARTUP] = {"worker_startup", "Worker start-up", 0.2, worker_startup_try},
+    [FINDING_SERIALIZATION] = {"serialization", "Sending data", 0.15, serialization_try},
+    [FINDING_SLOW_PRODUCER] = {"slow_producer", "Slow producer", 0.15, slow_producer_try},
+    [FINDING_FEW_WORKERS] = {"few_workers", "Too few workers", 0.2, few_workers_try},
+    [FINDING_SERIAL_PHASE] = {"serial_phase", "Serial phase", 0.125, serial_phase_try},
+    [FINDING_IMBALANCE] = {"imbalance", "Uneven tasks", 0.125, imbalance_try},
+    [FINDING_OVERSUBSCRIPTION] = {"oversubscription", "Too many threads", 0.2,
+                                  oversubscription_try},
 };
 
 static void insert(struct findings *findings, struct finding finding) {
@@ -49,35 +33,20 @@ static void insert(struct findings *findings, struct finding finding) {
   findings->items[index] = finding;
 }
 
-static bool add_kind(const struct study *study, enum finding_kind kind, struct findings *findings) {
-  double least_us = LEAST_COST_US + kinds[kind].least_share * study->elapsed_us;
-  double cost_us = loss_in_all_us(study, kind);
-  if (cost_us < least_us) {
-    return true;
-  }
-  double whole_us = (double)profile_elapsed_us(study->profile);
-  struct finding finding = {.kind = kind, .cost_us = (uint64_t)lesser(cost_us, whole_us)};
-  bool is_done = kinds[kind].explain(study, &finding) && !finding.text.has_failed;
-  if (is_done && finding.function == 0) {
-    struct blame blame = {.study = study};
-    blame_leader(&blame, kind);
-    is_done = blame_finish(&blame, &finding);
-  }
-  if (is_done && (double)finding.cost_us >= least_us) {
-    is_done = extent_find(study, kinds[kind].involvement, &finding);
-    insert(findings, finding);
-  } else {
-    buffer_free(&finding.text);
-  }
-  return is_done;
-}
-
 static bool add_kinds(const struct profile *profile, struct findings *findings) {
   struct study study;
-  bool is_done = study_build(&study, profile);
+  struct trial trial = {0};
+  bool is_done = study_build(&study, profile) && trial_begin(&trial, &study);
   for (unsigned kind = 0; is_done && kind < FINDING_KIND_COUNT; kind++) {
-    is_done = add_kind(&study, (enum finding_kind)kind, findings);
+    trial.least_share = kinds[kind].least_share;
+    kinds[kind].try_cure(&trial);
+    if (trial.text.size > 0) {
+      insert(findings, trial_conclude(&trial, (enum finding_kind)kind));
+    }
+    trial_reset(&trial);
+    is_done = !trial.has_failed && !trial.text.has_failed;
   }
+  trial_free(&trial);
   study_free(&study);
   return is_done;
 }
@@ -85,9 +54,10 @@ static bool add_kinds(const struct profile *profile, struct findings *findings) 
 bool findings_find(const struct profile *profile, struct findings *findings) {
   *findings = (struct findings){0};
   /* Outside a chosen label, busy workers would seem idle. */
-  bool may_have_any = profile->thread_count > 1 && profile->history.span_count > 0 &&
-                      !profile_selection_picks_samples(&profile->selection) &&
-                      (double)profile_elapsed_us(profile) >= LEAST_COST_US;
+  bool may_have_any =
+      (profile->thread_count > 1 || profile->waits.count > 0 || profile->has_awaits) &&
+      profile->history.span_count > 0 && !profile_selection_picks_samples(&profile->selection) &&
+      (double)profile_elapsed_us(profile) >= TRIAL_LEAST_SAVING_US;
   return !may_have_any || add_kinds(profile, findings);
 }
 

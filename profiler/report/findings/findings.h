@@ -1,4 +1,4 @@
-/* What held a parallel run back. docs/findings.md says how each kind is derived. Findings are about
+/* What held a run back. docs/findings.md says how each kind is derived. Findings are about
  * the whole run, and need no kept samples. */
 #ifndef PROFPYTHON_REPORT_FINDINGS_FINDINGS_H
 #define PROFPYTHON_REPORT_FINDINGS_FINDINGS_H
@@ -7,19 +7,26 @@
 #include "profiler/report/buffer.h"
 #include "profiler/report/hangs/hangs.h"
 
+/* The most specific first: each is looked for only in the time that those before it leave. */
 enum finding_kind {
+  FINDING_BLOCKED_LOOP,
+  FINDING_LOCK,
+  FINDING_ROUND_TRIPS,
+  FINDING_ONE_AT_A_TIME,
+  FINDING_GIL,
   FINDING_WORKER_STARTUP,
   FINDING_SERIALIZATION,
-  FINDING_IMBALANCE,
+  FINDING_SLOW_PRODUCER,
+  FINDING_FEW_WORKERS,
   FINDING_SERIAL_PHASE,
-  FINDING_GIL,
+  FINDING_IMBALANCE,
   FINDING_OVERSUBSCRIPTION,
   FINDING_KIND_COUNT,
 };
 
 struct finding {
   enum finding_kind kind;
-  uint64_t cost_us;  /* Of elapsed time. All of a run's findings add up to less than it took. */
+  uint64_t cost_us;  /* The elapsed time that its cure is predicted to save. */
   uint32_t function; /* That holds the line which is the cause. It has a file. 0 if unknown. */
   uint32_t line;
   uint64_t since_us; /* The stretch that lost most of the time, counted as --since counts. */

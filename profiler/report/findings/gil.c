@@ -1,30 +1,47 @@
-#include <stdlib.h>
-
+/* Threads take turns at the GIL while cores are free. */
 #include "profiler/report/findings/kinds.h"
 
-bool gil_explain(const struct study *study, struct finding *finding) {
-  bool *has_waited = calloc((size_t)study->profile->thread_count + 1, sizeof(*has_waited));
-  if (has_waited == NULL) {
-    return false;
+/* A thread that runs for less than this share of its wait for the GIL only wakes now and then, as a
+ * heartbeat does, unless it is one of so many that nobody gets more. */
+#define LEAST_TURN_SHARE 0.1
+
+static bool is_held_up(const struct study *study, uint32_t index) {
+  const struct lane *lane = &study->graph.lanes[index];
+  double waited_us = 0;
+  for (uint32_t i = lane->first_node; i < lane->end_node; i++) {
+    waited_us +=
+        study_open_use(study, i) == USE_GIL ? (double)node_length_us(&study->graph.nodes[i]) : 0;
   }
-  struct blame blame = {.study = study};
+  double turn_us = waited_us / (study_group_of(study, index)->width + 1);
+  return waited_us > 0 &&
+         (lane->is_main || study->lanes[index].cpu_us >= LEAST_TURN_SHARE * turn_us);
+}
+
+void gil_try(struct trial *trial) {
+  const struct study *study = trial->study;
+  const struct graph *graph = &study->graph;
   unsigned count = 0;
-  for (size_t i = 0; i < study->interval_count; i++) {
-    const struct thread_interval *interval = &study->intervals[i];
-    if (interval->state == WORK_GIL_WAIT) {
-      blame_add(&blame, blame_frame_of(study, interval->stack), interval_time_us(study, interval));
-      count += has_waited[interval->thread] ? 0 : 1;
-      has_waited[interval->thread] = true;
+  unsigned pool_count = 0;
+  for (uint32_t lane = 0; lane < graph->lane_count; lane++) {
+    if (!is_held_up(study, lane)) {
+      continue;
+    }
+    count++;
+    pool_count += study_group_of(study, lane)->kind == GROUP_POOL;
+    for (uint32_t i = graph->lanes[lane].first_node; i < graph->lanes[lane].end_node; i++) {
+      const struct node *node = &graph->nodes[i];
+      trial_adjust(trial, i)->skips_gil = study->nodes[i].use == USE_WORK;
+      if (study_open_use(study, i) == USE_GIL) {
+        (void)trial_change(trial, i);
+        trial_blame(trial, study_frame_of(study, node->stack), (double)node_length_us(node));
+      }
     }
   }
-  free(has_waited);
-  if (count == 0) {
-    finding->cost_us = 0;
+  if (trial_pays(trial)) {
+    buffer_format(&trial->text,
+                  "%u thread%s waited %.2f s in all for the GIL instead of using more cores. %s",
+                  count, plural(count), seconds_of(trial->blame.total_us),
+                  2 * pool_count > count ? "Run these tasks in a pool of processes."
+                                         : "Run this in processes instead of threads.");
   }
-  buffer_format(
-      &finding->text,
-      "%u thread%s waited %.2f s in all for the GIL instead of using more cores. Run this in "
-      "processes, in code that releases the GIL, or on a free-threaded Python.",
-      count, count == 1 ? "" : "s", seconds_of(blame.total_us));
-  return blame_finish(&blame, finding);
 }

@@ -1,100 +1,130 @@
-#include <stdlib.h>
-
+/* Some workers have work, and the others have run out of it. */
 #include "profiler/report/findings/kinds.h"
 
+/* Workers count as idle if at least this many are, on average. */
+#define LEAST_IDLE_WORKERS 0.5
+/* A task that is at most this much longer than a worker's even share need not be split. */
+#define MOST_SHARES_IN_TASK 1.15
+
 struct tally {
-  const struct study *study;
-  struct blame waits; /* The leader's lines. */
   struct blame tasks;
-  double *lags_us; /* By thread: how much less CPU time it was given than the other workers. */
-  double time_us;  /* For which some workers were idle. */
-  double busy_us;  /* These two are summed over workers. */
+  const struct group *worst; /* That of the longest straggler, with its task or NULL. */
+  const struct graph_task *task;
+  double worst_us;
+  double time_us; /* For which some workers were idle. */
+  double busy_us; /* These two are summed over workers. */
   double width_us;
 };
 
-/* On a busy machine equal tasks end at different times. A worker that was given less of a core than
- * the others first makes up for that, and only then is its task a long one. The same holds for a
- * worker that was stopped while others went on. */
-static bool is_catching_up(double *lag_us, const struct study *study, const struct time_bin *bin,
-                           const struct thread_interval *interval, bool holds_others_up) {
-  if (interval->state == WORK_STOPPED) {
-    *lag_us += bin->busy_workers > 0 ? study->step_us : 0;
-    return false;
-  }
-  if (interval->state < WORK_TASK) {
-    return false;
-  }
-  if (holds_others_up && *lag_us > 0) {
-    *lag_us -= interval->cpu_share * study->step_us;
-    return true;
-  }
-  if (!holds_others_up && bin->running_workers > 1) {
-    double others_share =
-        (bin->running_workers_cpu - interval->cpu_share) / (bin->running_workers - 1);
-    *lag_us += (others_share - interval->cpu_share) * study->step_us;
-  }
-  return false;
+/* Threads that nobody waits for, such as a server's, are idle for lack of demand. While a leader
+ * works, it may have more to hand out. */
+static bool is_awaited(const struct study *study, const struct group *group,
+                       const struct node *node) {
+  uint32_t beside = (uint32_t)(study_node_beside(study, group->leader, node) - study->graph.nodes);
+  return group->is_of_threads ? study->nodes[beside].use == USE_WAIT &&
+                                    curve_mean(&study->waiting, node_stretch(node)) > 0.5
+                              : study->nodes[beside].use != USE_WORK ||
+                                    !node_is_running(&study->graph.nodes[beside]);
 }
 
-static void add_interval(struct tally *tally, const struct thread_interval *interval) {
-  const struct study *study = tally->study;
-  bool is_in_task = interval->state == WORK_TASK || interval->state == WORK_BLOCKED_TASK;
-  double sum_us = 0;
-  for (uint32_t i = interval->first; i < interval->end; i++) {
-    const struct time_bin *bin = &study->bins[i];
-    /* Threads that nobody waits for, such as a server's, are idle for lack of demand. */
-    bool counts = is_in_task && (bin->is_awaited || !study->workers.is_of_threads);
-    double lost_us = counts ? loss_us(study, bin, FINDING_IMBALANCE) : 0;
-    if (is_catching_up(&tally->lags_us[interval->thread], study, bin, interval, lost_us > 0) ||
-        lost_us <= 0) {
+/* Of a long node during which the others ran out, only the end is shared out. A width would ask for
+ * more cores from its start. */
+static void share_node(struct trial *trial, const struct group *group, uint32_t index,
+                       double company) {
+  const struct node *node = &trial->study->graph.nodes[index];
+  double full_share = lesser(trial->study->nodes[index].full_share, 1);
+  bool has_room = node->cpu_us < node->delay_us || (group->width <= trial->study->graph.cores &&
+                                                    !(group->is_of_threads && node->holds_gil));
+  if (full_share > 0 && has_room) {
+    uint64_t start_us = node->start_us + (uint64_t)(full_share * (double)node_length_us(node));
+    trial_change_from(trial, index, start_us)->factor = (float)(company / group->width);
+  } else {
+    trial_spread(trial, index, group, group->width / company);
+  }
+}
+
+static void share_out(struct trial *trial, struct tally *tally, const struct group *group,
+                      const struct lane *lane) {
+  const struct study *study = trial->study;
+  double straggled_us = 0;
+  for (uint32_t i = lane->first_node; i < lane->end_node; i++) {
+    const struct node *node = &study->graph.nodes[i];
+    double company = greater(study->nodes[i].company, 1);
+    straggled_us = node->task == node[i > 0 ? -1 : 0].task ? straggled_us : 0;
+    if (study_open_use(study, i) != USE_WORK || company > group->width - LEAST_IDLE_WORKERS ||
+        !is_awaited(study, group, node)) {
       continue;
     }
-    double own_us = bin->weight_us / bin->busy_workers;
-    sum_us += lost_us / bin->busy_workers;
-    tally->time_us += own_us;
-    tally->busy_us += bin->weight_us;
-    tally->width_us += own_us * bin->width;
-    blame_add(&tally->waits, blame_frame_of(study, bin->leader_stack), lost_us / bin->busy_workers);
-  }
-  blame_add(&tally->tasks, study->places[interval->stack].outer_frame, sum_us);
-}
-
-static void describe(const struct tally *tally, struct finding *finding) {
-  const struct study *study = tally->study;
-  struct culprit task = blame_culprit(&tally->tasks);
-  buffer_format(&finding->text, "For %.2f s only %.0f of %.0f workers had a task",
-                seconds_of(tally->time_us), without_tie(tally->busy_us / tally->time_us),
-                without_tie(tally->width_us / tally->time_us));
-  if (task.function != 0 && !study->code.functions[task.function].is_module) {
-    buffer_add_text(&finding->text, ", in ");
-    buffer_add(&finding->text, profile_function_name(study->profile, task.function));
-  }
-  buffer_add_text(&finding->text, ". Split the long tasks or hand them out first, in small chunks, "
-                                  "and submit all before waiting for any.");
-}
-
-bool imbalance_explain(const struct study *study, struct finding *finding) {
-  struct tally tally = {
-      .study = study,
-      .waits.study = study,
-      .tasks.study = study,
-      .lags_us = calloc((size_t)study->profile->thread_count + 1, sizeof(*tally.lags_us)),
-  };
-  if (tally.lags_us == NULL) {
-    return false;
-  }
-  for (size_t i = 0; i < study->interval_count; i++) {
-    const struct thread_interval *interval = &study->intervals[i];
-    if (interval->role == ROLE_WORKER && interval->state != WORK_NOTHING &&
-        interval->state != WORK_LIBRARY && !interval->is_background) {
-      add_interval(&tally, interval);
+    double cost_us = node_cost_us(node);
+    share_node(trial, group, i, company);
+    trial_blame(trial, study_frame_of(study, study_node_beside(study, group->leader, node)->stack),
+                cost_us);
+    blame_add(&tally->tasks, study->profile, study->places[node->stack].outer_frame, cost_us);
+    double thin_share = 1 - study->nodes[i].full_share;
+    double thin_company = greater((company - (1 - thin_share) * group->width) / thin_share, 1);
+    tally->time_us += cost_us * thin_share / thin_company;
+    tally->busy_us += cost_us * thin_share;
+    tally->width_us += cost_us * thin_share / thin_company * group->width;
+    straggled_us += cost_us;
+    if (straggled_us > tally->worst_us) {
+      tally->worst_us = straggled_us;
+      tally->worst = group;
+      tally->task = node->task != 0 ? &study->graph.tasks[node->task - 1] : NULL;
     }
   }
-  free(tally.lags_us);
-  finding->cost_us = (uint64_t)tally.waits.total_us;
-  if (finding->cost_us > 0) {
-    describe(&tally, finding);
+}
+
+static const char *choose_cure(const struct study *study, const struct tally *tally) {
+  const struct graph_task *task = tally->task;
+  if (tally->worst->kind != GROUP_POOL) {
+    return "Give them equal shares, or let each take small pieces from one queue.";
   }
-  bool is_done = blame_finish(&tally.waits, finding);
-  return blame_finish(&tally.tasks, finding) && is_done;
+  if (task == NULL) {
+    return "Split the long tasks or hand them out first, in small chunks.";
+  }
+  if (task->count > 1 || 2 * tally->worst_us < tally->time_us / tally->worst->width) {
+    return "The tasks are handed out in large groups: hand them out in smaller ones.";
+  }
+  double cost_us = 0;
+  for (uint32_t i = task->first_node; i < task->end_node; i++) {
+    cost_us += study->nodes[i].use == USE_WORK ? node_cost_us(&study->graph.nodes[i]) : 0;
+  }
+  bool began_late = task != &study->graph.tasks[study->graph.lanes[task->lane].first_task];
+  return began_late &&
+                 cost_us <= MOST_SHARES_IN_TASK * group_cost_us(tally->worst) / tally->worst->width
+             ? "Hand the longest tasks out first."
+             : "Split the longest tasks into smaller ones.";
+}
+
+static void describe(struct trial *trial, const struct tally *tally) {
+  const struct study *study = trial->study;
+  uint32_t task = tally->tasks.worst.frame;
+  buffer_format(&trial->text, "For %.2f s only %.0f of %.0f workers had a task",
+                seconds_of(tally->time_us), without_tie(tally->busy_us / tally->time_us),
+                without_tie(tally->width_us / tally->time_us));
+  if (task != 0 &&
+      !study->code.functions[profile_stack(study->profile, task)->function].is_module) {
+    buffer_add_text(&trial->text, ", in ");
+    trial_word_function(trial, task);
+  }
+  buffer_format(&trial->text, ". %s", choose_cure(study, tally));
+}
+
+void imbalance_try(struct trial *trial) {
+  const struct study *study = trial->study;
+  struct tally tally = {0};
+  for (uint32_t i = 0; i < study->graph.lane_count; i++) {
+    const struct group *group = study_group_of(study, i);
+    if (group->has_workers) {
+      share_out(trial, &tally, group, &study->graph.lanes[i]);
+    }
+  }
+  if (tally.worst != NULL && tally.time_us > 0 && trial_pays(trial)) {
+    trial_involve(trial, tally.worst);
+    if (trial->blame.worst.frame == 0) {
+      trial_blame(trial, tally.tasks.worst.frame, 1);
+    }
+    describe(trial, &tally);
+  }
+  trial->has_failed |= !blame_free(&tally.tasks);
 }

@@ -1,3 +1,7 @@
+/* More threads want to run than there are cores. The cores do no less work for that, so what a cure
+ * saves is the spinning of a library's threads, and the start of needless workers. */
+#include <math.h>
+
 #include "profiler/model/bytes.h"
 #include "profiler/report/findings/kinds.h"
 
@@ -41,66 +45,114 @@ static uint32_t find_pool_frame(const struct study *study, uint32_t stack) {
   return 0;
 }
 
-static void blame_competing_threads(struct blame *blame, enum work_state state) {
-  const struct study *study = blame->study;
-  for (size_t i = 0; i < study->interval_count; i++) {
-    const struct thread_interval *interval = &study->intervals[i];
-    if (interval->state == state &&
-        loss_us(study, &study->bins[interval->first], FINDING_OVERSUBSCRIPTION) > 0) {
-      uint32_t frame = state == WORK_LIBRARY ? find_pool_frame(study, interval->stack)
-                                             : blame_frame_of(study, interval->stack);
-      blame_add(blame, frame, interval_time_us(study, interval));
+struct crowd {
+  struct curve running;
+  struct blame pools; /* A library's threads. */
+  struct blame calls;
+  double time_us; /* For which the cores were crowded, on a quiet machine. */
+  double threads_us;
+  double library_us;
+};
+
+static bool competes(const struct study *study, uint32_t index) {
+  enum use use = study->nodes[index].use;
+  return (use == USE_WORK || use == USE_LIBRARY) && node_is_running(&study->graph.nodes[index]);
+}
+
+static void measure(struct trial *trial, struct crowd *crowd) {
+  const struct study *study = trial->study;
+  const struct graph *graph = &study->graph;
+  for (uint32_t i = 0; i < graph->node_count; i++) {
+    if (competes(study, i)) {
+      curve_add(&crowd->running, node_stretch(&graph->nodes[i]), 1);
     }
+  }
+  curve_seal(&crowd->running, INFINITY);
+  if (curve_highest(&crowd->running) <= TOLERATED_THREADS_PER_CORE * graph->cores) {
+    return;
+  }
+  for (uint32_t i = 0; i < graph->node_count; i++) {
+    const struct node *node = &graph->nodes[i];
+    double count = competes(study, i) ? curve_mean(&crowd->running, node_stretch(node)) : 0;
+    if (count <= graph->cores || study->nodes[i].is_explained) {
+      continue;
+    }
+    bool is_library = study->nodes[i].use == USE_LIBRARY;
+    double time_us = node->cpu_us / graph->cores;
+    crowd->time_us += time_us;
+    crowd->threads_us += time_us * count;
+    crowd->library_us += is_library ? time_us * count : 0;
+    blame_add(is_library ? &crowd->pools : &crowd->calls, study->profile,
+              is_library ? find_pool_frame(study, node->stack) : study_frame_of(study, node->stack),
+              node->cpu_us);
+    (void)trial_change(trial, i);
   }
 }
 
-static bool advise_on_library(const struct study *study, double count, struct buffer *text) {
-  struct blame pools = {.study = study};
-  blame_competing_threads(&pools, WORK_LIBRARY);
-  uint32_t pool = blame_culprit(&pools).function;
+/* Threads that wait for each other by spinning yield their core again and again, which is time in
+ * the kernel. */
+static void limit_library(struct trial *trial, const struct crowd *crowd) {
+  const struct study *study = trial->study;
+  for (uint32_t i = 0; i < study->graph.node_count; i++) {
+    const struct node *node = &study->graph.nodes[i];
+    if (node->activity == ACTIVITY_SYSTEM &&
+        (study->nodes[i].use == USE_LIBRARY ||
+         blame_is_worst(&crowd->calls, study->profile, study_frame_of(study, node->stack)))) {
+      trial_adjust(trial, i)->factor = 0;
+    }
+  }
+  uint32_t pool = crowd->pools.worst.frame;
   struct record_bytes name =
-      pool != 0 ? profile_function_name(study->profile, pool) : record_text("");
-  buffer_format(text, ", %.0f of them ", count);
+      pool != 0
+          ? profile_function_name(study->profile, profile_stack(study->profile, pool)->function)
+          : record_text("");
+  buffer_format(&trial->text, ", %.0f of them ", without_tie(crowd->library_us / crowd->time_us));
   if (bytes_start_with(name, "[") && bytes_end_with(name, " threads]")) {
-    buffer_add(text, bytes_from(bytes_first(name, name.size - 1), 1));
+    buffer_add(&trial->text, bytes_from(bytes_first(name, name.size - 1), 1));
   } else {
-    buffer_add_text(text, "a library's own");
+    buffer_add_text(&trial->text, "a library's own");
   }
-  buffer_format(text, ". Limit the library's threads, as with %s=1, or use fewer workers.",
-                find_variable(name));
-  bool is_done = !pools.has_failed;
-  blame_free(&pools);
-  return is_done;
+  buffer_format(&trial->text, ". Limit the library's threads, as with %s=1.", find_variable(name));
 }
 
-bool oversubscription_explain(const struct study *study, struct finding *finding) {
-  double time_us = 0;
-  double threads_us = 0;
-  double library_us = 0;
-  for (uint32_t i = 0; i < study->bin_count; i++) {
-    const struct time_bin *bin = &study->bins[i];
-    if (loss_us(study, bin, FINDING_OVERSUBSCRIPTION) > 0) {
-      time_us += bin->weight_us;
-      threads_us += bin->weight_us * bin->tasks;
-      library_us += bin->weight_us * bin->library;
+static void limit_workers(struct trial *trial) {
+  const struct study *study = trial->study;
+  for (uint32_t i = 0; i < study->graph.node_count; i++) {
+    const struct node *node = &study->graph.nodes[i];
+    const struct group *group = study_group_of(study, node->lane);
+    if (!group->has_workers || group->is_of_threads || group->width <= study->graph.cores) {
+      continue;
+    }
+    uint32_t frame = study->launches[study->graph.lanes[node->lane].process].frame;
+    if (node->kind == NODE_START && study->places[frame].is_users) {
+      trial_blame(trial, frame, 1);
+    } else if (study_open_use(study, i) == USE_START) {
+      trial_adjust(trial, i)->factor = (float)(study->graph.cores / group->width);
     }
   }
-  if (threads_us <= TOLERATED_THREADS_PER_CORE * study->workers.cores * time_us) {
-    finding->cost_us = 0;
-    return true;
+  buffer_add_text(&trial->text, ". Use no more workers than cores: the others add no speed.");
+}
+
+void oversubscription_try(struct trial *trial) {
+  double cores = trial->study->graph.cores;
+  struct crowd crowd = {0};
+  measure(trial, &crowd);
+  double count = crowd.time_us > 0 ? crowd.threads_us / crowd.time_us : 0;
+  if (count > TOLERATED_THREADS_PER_CORE * cores &&
+      trial_matters(trial, crowd.time_us * (1 - cores / count))) {
+    buffer_format(&trial->text, "For %.2f s, %.0f threads competed for %g core%s",
+                  seconds_of(crowd.time_us), without_tie(count), cores, plural(cores));
+    if (crowd.library_us >= LEAST_LIBRARY_SHARE * crowd.threads_us) {
+      limit_library(trial, &crowd);
+    } else {
+      limit_workers(trial);
+    }
+    if (trial->blame.worst.frame == 0) {
+      trial_blame(trial, crowd.calls.worst.frame, 1);
+    }
+    trial_replay(trial);
   }
-  buffer_format(&finding->text, "For %.2f s, %.0f threads competed for %g core%s",
-                seconds_of(time_us), without_tie(threads_us / time_us), study->workers.cores,
-                study->workers.cores > 1 ? "s" : "");
-  struct blame blame = {.study = study};
-  bool is_done = true;
-  if (library_us >= LEAST_LIBRARY_SHARE * threads_us) {
-    is_done = advise_on_library(study, library_us / time_us, &finding->text);
-  } else {
-    buffer_add_text(&finding->text, ". Use no more workers than cores: the others add no speed.");
-    blame_launches(&blame);
-    is_done = blame_finish(&blame, finding);
-  }
-  blame_competing_threads(&blame, WORK_TASK);
-  return blame_finish(&blame, finding) && is_done;
+  trial->has_failed |= !curve_free(&crowd.running);
+  trial->has_failed |= !blame_free(&crowd.pools);
+  trial->has_failed |= !blame_free(&crowd.calls);
 }

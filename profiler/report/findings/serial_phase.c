@@ -1,3 +1,5 @@
+/* The main program works or waits alone, and its workers have nothing to do. */
+#include <math.h>
 #include <stdlib.h>
 
 #include "profiler/report/findings/kinds.h"
@@ -9,16 +11,21 @@ enum {
   MAX_SEARCHED_FRAMES = 16
 };
 
-/* What the workers ran. */
-struct shared_code {
-  bool *functions;                   /* By id, in tasks. */
+/* What the workers did. */
+struct crew {
+  bool *functions;                   /* By id: those that they ran in tasks. */
   struct intern_table startup_lines; /* Outermost frames, without their parents. */
-  double task_cpu_us;
+  struct curve busy;                 /* Workers that had work, and other threads that ran. */
+  const struct group *largest;
+  double cpu_us;
+  double time_us; /* That their work takes if it is shared evenly. */
 };
 
-static uint32_t users_caller(const struct study *study, uint32_t frame) {
-  return study->places[profile_stack(study->profile, frame)->parent].inner_frame;
-}
+/* What their leader did alone. */
+struct phase {
+  double cpu_us;
+  struct blame waits;
+};
 
 static struct profile_stack outer_line(const struct study *study, uint32_t stack) {
   uint32_t frame = study->places[stack].outer_frame;
@@ -30,87 +37,145 @@ static struct profile_stack outer_line(const struct study *study, uint32_t stack
   return line;
 }
 
-static bool note_worker(const struct study *study, struct shared_code *shared,
-                        const struct thread_interval *interval) {
-  bool is_starting = interval->state == WORK_START || interval->state == WORK_BLOCKED_START;
-  if (is_starting && study->places[interval->stack].is_in_child) {
-    struct profile_stack line = outer_line(study, interval->stack);
-    return line.function == 0 || intern_table_add(&shared->startup_lines, &line, sizeof(line)) != 0;
+static bool add_node(const struct study *study, struct crew *crew, uint32_t index) {
+  const struct node *node = &study->graph.nodes[index];
+  const struct group *group = study_group_of(study, node->lane);
+  enum use use = study->nodes[index].use;
+  if (use == USE_START && study->places[node->stack].is_in_child) {
+    struct profile_stack line = outer_line(study, node->stack);
+    return line.function == 0 || intern_table_add(&crew->startup_lines, &line, sizeof(line)) != 0;
   }
-  if (interval->state == WORK_TASK) {
-    shared->task_cpu_us += interval->cpu_share * interval_time_us(study, interval);
-    uint32_t frame = study->places[interval->stack].inner_frame;
+  if (group->has_workers && (use == USE_WORK || use == USE_GIL)) {
+    curve_add(&crew->busy, node_stretch(node), 1);
+    uint32_t frame = study->places[node->stack].inner_frame;
     for (unsigned depth = 0; frame != 0 && depth < MAX_SEARCHED_FRAMES; depth++) {
-      shared->functions[profile_stack(study->profile, frame)->function] = true;
-      frame = users_caller(study, frame);
+      crew->functions[profile_stack(study->profile, frame)->function] = true;
+      frame = study_caller_of(study, frame);
     }
+  } else if (use == USE_LIBRARY) {
+    curve_add(&crew->busy, node_stretch(node), 1);
   }
   return true;
 }
 
+static bool find_crew(const struct study *study, struct crew *crew) {
+  for (uint32_t i = 0; i < study->group_count; i++) {
+    const struct group *group = &study->groups[i];
+    if (group->has_workers && group->width > 1) {
+      crew->cpu_us += group->work_cpu_us;
+      crew->time_us +=
+          greater(group_cost_us(group) / group->width, group->work_cpu_us / study->graph.cores);
+      bool is_larger = crew->largest == NULL || group_cost_us(group) > group_cost_us(crew->largest);
+      crew->largest = is_larger ? group : crew->largest;
+    }
+  }
+  if (crew->largest == NULL) {
+    return true;
+  }
+  crew->functions = calloc((size_t)study->profile->functions.count + 1, sizeof(*crew->functions));
+  bool is_done = crew->functions != NULL;
+  for (uint32_t i = 0; is_done && i < study->graph.node_count; i++) {
+    is_done = add_node(study, crew, i);
+  }
+  curve_seal(&crew->busy, INFINITY);
+  return is_done;
+}
+
 /* Where the leader runs a function that the workers run too, the line that calls it gets the blame.
  */
-static uint32_t find_serial_frame(const struct study *study, const struct shared_code *shared,
+static uint32_t find_serial_frame(const struct study *study, const struct crew *crew,
                                   uint32_t stack) {
   uint32_t frame = study->places[stack].inner_frame;
   for (unsigned depth = 0; frame != 0 && depth < MAX_SEARCHED_FRAMES; depth++) {
-    if (!shared->functions[profile_stack(study->profile, frame)->function]) {
+    if (!crew->functions[profile_stack(study->profile, frame)->function]) {
       return frame;
     }
-    frame = users_caller(study, frame);
+    frame = study_caller_of(study, frame);
   }
-  return blame_frame_of(study, stack);
+  return study_frame_of(study, stack);
 }
 
-/* Returns how long the leader worked while cores were left idle. */
-static double blame_leaders(struct blame *blame, const struct shared_code *shared) {
-  const struct study *study = blame->study;
-  double time_us = 0;
-  for (size_t i = 0; i < study->interval_count; i++) {
-    const struct thread_interval *interval = &study->intervals[i];
-    if (interval->role != ROLE_LEADER || interval->state != WORK_TASK) {
+/* Whether a leader waits here for something other than its workers, such as a command's output. */
+static bool waits_for_outsider(const struct study *study, uint32_t index) {
+  const struct graph *graph = &study->graph;
+  const struct node *node = &graph->nodes[index];
+  struct place place = study->places[node->stack];
+  if (place.is_in_plumbing || place.is_in_event_loop || place.inner_frame == 0 ||
+      node->wait == NULL) {
+    return false;
+  }
+  uint32_t main_id = study->main_lanes[node->wait->ender.process];
+  return main_id != 0 && main_id != node->lane + 1 &&
+         !study_group_of(study, main_id - 1)->has_workers;
+}
+
+/* What every worker repeats as it starts cannot be shared out among them. */
+static bool is_alone(const struct study *study, const struct crew *crew, uint32_t index) {
+  const struct node *node = &study->graph.nodes[index];
+  enum use use = study_open_use(study, index);
+  if (node->lane != crew->largest->leader ||
+      (use != USE_WORK && (use != USE_WAIT || !waits_for_outsider(study, index)))) {
+    return false;
+  }
+  struct profile_stack line = outer_line(study, node->stack);
+  return curve_mean(&crew->busy, node_stretch(node)) < 0.5 &&
+         intern_table_find(&crew->startup_lines, &line, sizeof(line)) == 0;
+}
+
+static double wait_us_of(const struct node *node) {
+  return node->kind == NODE_WORK ? node->delay_us : (double)node_length_us(node);
+}
+
+/* Work is shared out among the workers. The longest wait overlaps with their tasks. */
+static void cure(struct trial *trial, const struct crew *crew, const struct phase *phase) {
+  const struct study *study = trial->study;
+  bool computes = phase->cpu_us >= phase->waits.worst.time_us;
+  for (uint32_t i = 0; i < study->graph.node_count; i++) {
+    const struct node *node = &study->graph.nodes[i];
+    if (node_is_running(node) != computes || !is_alone(study, crew, i) ||
+        (!computes && !blame_is_worst(&phase->waits, study->profile,
+                                      find_serial_frame(study, crew, node->stack)))) {
       continue;
     }
-    /* What every worker repeats as it starts cannot be shared out among them. */
-    struct profile_stack line = outer_line(study, interval->stack);
-    if (intern_table_find(&shared->startup_lines, &line, sizeof(line)) != 0) {
-      continue;
+    if (computes) {
+      trial_spread(trial, i, crew->largest, crew->largest->width);
+    } else {
+      trial_shorten_wait(trial, i, greater(1 - crew->time_us / phase->waits.worst.time_us, 0));
     }
-    double sum_us = 0;
-    for (uint32_t index = interval->first; index < interval->end; index++) {
-      const struct time_bin *bin = &study->bins[index];
-      double lost_us = loss_us(study, bin, FINDING_SERIAL_PHASE);
-      if (lost_us > 0) {
-        sum_us += lost_us / bin->leaders;
-        time_us += bin->weight_us / bin->leaders;
+    trial_blame(trial, find_serial_frame(study, crew, node->stack),
+                computes ? node->cpu_us : wait_us_of(node));
+  }
+  trial_involve(trial, crew->largest);
+  bool is_parallel = !computes || crew->cpu_us >= LEAST_PARALLEL_SHARE * phase->cpu_us;
+  if (is_parallel && trial_pays(trial)) {
+    buffer_format(&trial->text,
+                  "The main program %s for %.2f s while its %u workers had nothing to do. %s",
+                  computes ? "worked" : "waited", seconds_of(trial->blame.total_us),
+                  (unsigned)crew->largest->width,
+                  computes ? "Move this work into the tasks."
+                           : "Overlap this wait with the tasks: pass each piece on as soon as it "
+                             "is there.");
+  }
+}
+
+void serial_phase_try(struct trial *trial) {
+  const struct study *study = trial->study;
+  struct crew crew = {0};
+  trial->has_failed |= !find_crew(study, &crew);
+  if (!trial->has_failed && crew.largest != NULL) {
+    struct phase phase = {0};
+    for (uint32_t i = 0; i < study->graph.node_count; i++) {
+      if (is_alone(study, &crew, i)) {
+        const struct node *node = &study->graph.nodes[i];
+        phase.cpu_us += node->cpu_us;
+        blame_add(&phase.waits, study->profile, find_serial_frame(study, &crew, node->stack),
+                  wait_us_of(node));
       }
     }
-    blame_add(blame, find_serial_frame(study, shared, interval->stack), sum_us);
+    cure(trial, &crew, &phase);
+    trial->has_failed |= !blame_free(&phase.waits);
   }
-  return time_us;
-}
-
-bool serial_phase_explain(const struct study *study, struct finding *finding) {
-  struct shared_code shared = {
-      .functions = calloc((size_t)study->profile->functions.count + 1, sizeof(*shared.functions)),
-  };
-  bool is_done = shared.functions != NULL;
-  for (size_t i = 0; is_done && i < study->interval_count; i++) {
-    const struct thread_interval *interval = &study->intervals[i];
-    if (interval->role == ROLE_WORKER || interval->role == ROLE_FORK_SERVER) {
-      is_done = note_worker(study, &shared, interval);
-    }
-  }
-  struct blame blame = {.study = study};
-  double time_us = is_done ? blame_leaders(&blame, &shared) : 0;
-  bool is_parallel = shared.task_cpu_us >= LEAST_PARALLEL_SHARE * time_us &&
-                     !(study->workers.is_of_threads && study->workers.mostly_waits);
-  finding->cost_us = is_parallel ? (uint64_t)lesser(blame.total_us, (double)finding->cost_us) : 0;
-  buffer_format(&finding->text,
-                "The main program worked for %.2f s while its %u workers had little or nothing to "
-                "do. Move this work into the tasks, or overlap it with them.",
-                seconds_of(time_us), (unsigned)study->workers.width);
-  free(shared.functions);
-  intern_table_free(&shared.startup_lines);
-  return blame_finish(&blame, finding) && is_done;
+  trial->has_failed |= !curve_free(&crew.busy);
+  intern_table_free(&crew.startup_lines);
+  free(crew.functions);
 }

@@ -1,113 +1,71 @@
-/* What all kinds of finding are derived from: who the workers were, and what every thread was doing
- * in each time bin of the profile's history.
+/* What all kinds of finding start from: the graph of the run, what each of its nodes was for, and
+ * which of its lanes did the same job.
  *
- * Times here are corrected to those of a quiet machine. A time bin in which the run got half the
- * CPU time that its cores could have given it counts half, so that other programs cause no finding.
- */
+ * A node's length is as recorded. Its cost is what it takes on a quiet machine. */
 #ifndef PROFPYTHON_REPORT_FINDINGS_STUDY_H
 #define PROFPYTHON_REPORT_FINDINGS_STUDY_H
 
 #include "profiler/report/analysis/launches.h"
-#include "profiler/report/analysis/places.h"
+#include "profiler/report/findings/curve.h"
+#include "profiler/report/graph/graph.h"
 
-/* What a process or a thread does for the parallel work. */
-enum work_role {
-  ROLE_NONE,        /* Does none of the program's work. */
-  ROLE_LEADER,      /* Hands work out, or does it alone. */
-  ROLE_WORKER,      /* Runs tasks, and should be kept busy. */
-  ROLE_SERVICE,     /* A child that is meant to be mostly idle, such as a manager or a logger. */
-  ROLE_FORK_SERVER, /* Forks workers. */
+enum use {
+  USE_NONE,
+  USE_WORK,    /* A task or the program's own code, also while it sleeps or reads. */
+  USE_GIL,     /* Such work waits for the GIL. */
+  USE_WAIT,    /* For another part of the program. */
+  USE_LIBRARY, /* A thread of a native library computes. */
+  USE_START,   /* A child starts, imports or exits, or its parent starts or ends it. */
+  USE_SEND,    /* Pickling, or handing tasks and results on. */
 };
 
-/* Sums over the intervals of a thread or a process. */
-struct thread_statistics {
-  double seen_us;
+struct node_facts {
+  enum use use;
+  float company;     /* How many of its group were busy meanwhile, with its own lane. */
+  float full_share;  /* Of its length, for which all of them were. */
+  bool is_explained; /* An earlier finding is about its time. */
+};
+
+struct lane_facts {
+  uint32_t group; /* An index. */
+  uint32_t entry; /* A frame of the user's outermost function, where it worked longest. Or 0. */
+  uint64_t last_work_us;
   double cpu_us;
-  double running_us;  /* On a core, or waiting for one. */
-  double task_cpu_us; /* Without start-up and plumbing. */
-  double python_cpu_us;
-  double gil_us;
+  double work_cpu_us; /* These two are the cost of its USE_WORK. */
+  double work_delay_us;
   bool is_in_child;
   bool is_in_pool;
   bool is_in_service;
+  bool is_in_event_loop;
+  bool takes_from_queue; /* The user's code in it waits for items. */
+  bool leads_children;
 };
 
-/* A process or a thread. */
-struct participant {
-  enum work_role role;
-  struct thread_statistics statistics;
-  double busiest_cpu_us; /* Of a process's threads. */
-  uint32_t thread_count; /* Of a process, as far as they were seen. */
+enum group_kind {
+  GROUP_OTHER,  /* One lane that is none of the below. */
+  GROUP_LEADER, /* The main thread of the program, or of a script that is a step of it. */
+  GROUP_POOL,
+  GROUP_BY_HAND, /* The user's threads or processes that run the same function. */
+  GROUP_SCRIPTS, /* Python commands that work side by side. */
+  GROUP_SERVICE, /* Meant to be idle until they are asked, as a server's workers are. */
 };
 
-/* The role of every process and thread, and what is known of the workers as a whole. */
-struct worker_set {
-  struct participant *processes; /* Both by id. */
-  struct participant *threads;
-  uint32_t child_count;   /* Of workers and services. */
-  uint32_t started_count; /* Of worker processes. */
-  uint32_t width;         /* The most workers that were alive at once. */
-  bool is_of_threads;
-  bool mostly_waits; /* The tasks need no core, so more workers than cores can be busy. */
-  double cores;      /* At least 1. Infinite if the profile does not say. */
-};
-
-/* What a thread was doing for the parallel work. */
-enum work_state {
-  WORK_NOTHING,
-  WORK_WAIT,         /* A leader waits for its workers. */
-  WORK_BLOCKED_TASK, /* A worker's task sleeps, or waits for input. */
-  WORK_BLOCKED_START,
-  WORK_GIL_WAIT,
-  WORK_STOPPED,
-  /* In the states from here on, the thread runs or waits for a core. */
-  WORK_TASK, /* Also a leader's own work. */
-  WORK_LIBRARY,
-  WORK_START,
-  WORK_SEND,
-  WORK_OTHER,
-};
-
-/* One thread's state, from time bin `first` up to but without `end`. */
-struct thread_interval {
-  uint32_t first;
+/* Lanes that do the same job, and whose lives overlap. */
+struct group {
+  enum group_kind kind;
+  uint32_t job;   /* Groups that follow each other in the same job share it, and are neighbours. */
+  uint32_t first; /* Its lanes, as indexes into `members`. */
   uint32_t end;
-  uint32_t thread;
-  uint32_t stack;
-  float cpu_share;
-  enum work_state state;
-  enum work_role role;
-  bool is_python;
-  /* Runs beside the tasks, as a heartbeat does. On a busy machine it waits for a core most of the
-   * time, so it counts only by its share of one. */
-  bool is_background;
-};
-
-/* How many threads were in each state in one time bin. A field that ends in _cpu sums those
- * threads' shares of a core instead. */
-struct time_bin {
-  double running;
-  double running_cpu;
-  double tasks; /* Running, with the library threads that work for them. */
-  double library;
-  double blocked_tasks;
-  double busy_workers; /* In a task, running or not. */
-  double running_workers;
-  double running_workers_cpu;
-  double leaders; /* In work of their own. */
-  double gil_waiters;
-  double starting;
-  double starting_cpu; /* A thread that is blocked while it starts counts as a whole core. */
-  double sending;
-  double sending_cpu;
-  double unprofiled_cpu;
-  double weight_us;      /* How long the bin counts. */
-  uint32_t width;        /* The most workers alive at once, since the last time that none was. */
-  uint32_t leader_stack; /* Where the leader's main thread is. */
-  bool is_awaited;       /* A leader waits for workers. */
-  bool has_background;
-  bool has_stop; /* A signal has stopped a process. Such a bin does not count. */
-  bool is_seen;
+  uint32_t width;  /* The most that were alive at once. */
+  uint32_t leader; /* The index of the lane that they work for. */
+  uint32_t pool;   /* The id of the graph's pool that has its tasks, or 0. */
+  struct stretch life;
+  uint64_t last_work_us;
+  double work_cpu_us;
+  double work_delay_us;
+  bool is_of_threads;
+  bool takes_from_queue;
+  bool has_workers; /* They do a share of the work, and should be kept busy. */
 };
 
 struct study {
@@ -116,36 +74,66 @@ struct study {
   struct roles roles;
   struct launch *launches; /* By process. */
   struct place *places;    /* By stack. */
-  struct worker_set workers;
-  struct thread_interval *intervals; /* By process. Those of one thread are in time order. */
-  size_t interval_count;
-  struct time_bin *bins;
-  uint32_t bin_count;
-  double step_us;
-  double elapsed_us;
+  struct graph graph;
+  struct node_facts *nodes; /* These two are by the graph's indexes. */
+  struct lane_facts *lanes;
+  uint32_t *main_lanes; /* By process: the id of its main lane, or 0. */
+  struct group *groups;
+  uint32_t group_count;
+  uint32_t *members;    /* Indexes of lanes, by group and start. */
+  struct curve waiting; /* 1 while a leader waits for other parts of the program. */
 };
 
-/* Borrows the profile, whose history is not empty. Free the study even if memory ran out, which
- * gives false. */
+/* Borrows the profile. Free the study even if memory ran out, which gives false. */
 bool study_build(struct study *study, const struct profile *profile);
 
-/* The first time bin after this time, or `bin_count`. */
-uint32_t study_bin_after(const struct study *study, uint64_t unix_us);
+/* A part of study_build. */
+bool groups_find(struct study *study);
+
+/* The record of the wait that a blocked node is a part of, or NULL. */
+const struct profile_wait *study_wait_of(const struct study *study, uint32_t index);
+
+/* The user's innermost frame, or failing that the innermost one of a package, or 0. */
+uint32_t study_frame_of(const struct study *study, uint32_t stack);
+
+/* The user's frame that called this one, or 0. */
+uint32_t study_caller_of(const struct study *study, uint32_t frame);
+
+/* The node that another lane was at in the middle of this one. */
+const struct node *study_node_beside(const struct study *study, uint32_t lane,
+                                     const struct node *node);
+
+/* By stack: whether a task of the process was suspended further in. A task that waits there waits
+ * for that one. The caller frees it. NULL if memory ran out. */
+bool *study_find_outer_awaits(const struct study *study, uint32_t process);
 
 void study_free(struct study *study);
 
-/* The stages of study_build, in order. Each gives false if memory ran out. */
-bool workers_find(struct study *study);
-bool thread_intervals_find(struct study *study);
-bool time_bins_count(struct study *study);
+/* USE_NONE if a finding has explained the node. */
+static inline enum use study_open_use(const struct study *study, uint32_t index) {
+  return study->nodes[index].is_explained ? USE_NONE : study->nodes[index].use;
+}
 
-/* A part of workers_find. Makes leaders of the children that are steps of a serial program. */
-bool serial_steps_find(struct study *study);
+static inline const struct group *study_group_of(const struct study *study, uint32_t lane) {
+  return &study->groups[study->lanes[lane].group];
+}
+
+static inline struct stretch node_stretch(const struct node *node) {
+  return (struct stretch){node->start_us, node->end_us};
+}
+
+static inline double node_cost_us(const struct node *node) {
+  return node->cpu_us + node->delay_us;
+}
 
 /* On a core, or waiting for one. */
-static inline bool span_is_running(const struct history_span *span) {
-  return span->activity == ACTIVITY_UNKNOWN ? span->cpu_share > 0
-                                            : !activity_is_waiting(span->activity);
+static inline bool node_is_running(const struct node *node) {
+  return node->activity == ACTIVITY_UNKNOWN ? node->cpu_us > 0
+                                            : !activity_is_waiting(node->activity);
+}
+
+static inline double group_cost_us(const struct group *group) {
+  return group->work_cpu_us + group->work_delay_us;
 }
 
 static inline double lesser(double one, double other) {

@@ -2,6 +2,7 @@ target_sources(profpython_report PRIVATE
   edges.c
   gil.c
   graph.c
+  guessed_links.c
   lanes.c
   locks.c
   machine.c

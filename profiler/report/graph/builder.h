@@ -30,6 +30,7 @@ bool lanes_find(struct builder *builder);
 bool pools_find(struct builder *builder);
 bool nodes_lay_out(struct builder *builder);
 bool task_links_find(struct builder *builder);
+bool guessed_links_find(struct builder *builder);
 bool thread_links_find(struct builder *builder);
 bool edges_resolve(struct builder *builder);
 bool locks_find_holders(struct builder *builder);

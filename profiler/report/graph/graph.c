@@ -38,8 +38,9 @@ bool graph_build(struct graph *graph, const struct profile *profile, const struc
   struct builder builder = {.graph = graph, .origin_unix_us = profile_start_unix_us(profile)};
   bool is_done = cores_count(profile, roles, &graph->cores) && lanes_find(&builder) &&
                  pools_find(&builder) && nodes_lay_out(&builder) && task_links_find(&builder) &&
-                 thread_links_find(&builder) && !builder.has_failed && edges_resolve(&builder) &&
-                 locks_find_holders(&builder) && gil_find_holders(&builder);
+                 guessed_links_find(&builder) && thread_links_find(&builder) &&
+                 !builder.has_failed && edges_resolve(&builder) && locks_find_holders(&builder) &&
+                 gil_find_holders(&builder);
   free(builder.thread_lanes);
   free(builder.process_lanes);
   free(builder.next_siblings);

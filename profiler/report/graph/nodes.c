@@ -21,8 +21,12 @@ struct cursor {
   uint32_t *timed_waiters;
 };
 
-static bool is_lock(const struct profile_wait *wait) {
-  return wait->kind == TARGET_LOCK || wait->kind == TARGET_FILE_LOCK;
+/* A lock deep inside a queue or a pool guards a few instructions, and no line of the program. */
+static bool is_lock(const struct builder *builder, const struct profile_wait *wait) {
+  const struct graph *graph = builder->graph;
+  bool is_inner = graph->places[wait->stack].is_in_plumbing &&
+                  !graph->places[profile_stack(graph->profile, wait->stack)->parent].is_users;
+  return (wait->kind == TARGET_LOCK && !is_inner) || wait->kind == TARGET_FILE_LOCK;
 }
 
 /* The first wait from `*position` on that ends after this time and makes a gate, or NULL. */
@@ -32,7 +36,7 @@ static const struct profile_wait *next_gate_wait(const struct builder *builder, 
   for (; *position < waits->count && waits->items[*position].thread == thread; ++*position) {
     const struct profile_wait *wait = &waits->items[*position];
     if (builder_time_us(builder, wait->end_unix_us) > time_us &&
-        (is_lock(wait) || builder_ender(builder, wait) != 0)) {
+        (is_lock(builder, wait) || builder_ender(builder, wait) != 0)) {
       return wait;
     }
   }
@@ -111,7 +115,7 @@ static struct node node_of_wait(const struct cursor *cursor, const struct profil
   } else if (is_idle(cursor, &node)) {
     node.kind = NODE_IDLE;
   } else {
-    node.kind = is_lock(wait) ? NODE_LOCK : NODE_HANDOFF;
+    node.kind = is_lock(cursor->builder, wait) ? NODE_LOCK : NODE_HANDOFF;
   }
   return node;
 }
@@ -311,7 +315,7 @@ bool nodes_lay_out(struct builder *builder) {
     sort_spans(profile, spans, ends);
     for (size_t i = 0; i < profile->waits.count; i++) {
       const struct profile_wait *wait = &profile->waits.items[i];
-      is_lock_wait[wait->stack] |= is_lock(wait) && wait->stack != 0;
+      is_lock_wait[wait->stack] |= is_lock(builder, wait) && wait->stack != 0;
     }
   }
   for (uint32_t i = 0; is_done && i < graph->lane_count; i++) {

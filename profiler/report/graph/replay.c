@@ -278,7 +278,7 @@ static bool step(struct replay *replay, uint32_t id) {
       actor->phase = PHASE_GIL;
       return true;
     case PHASE_DELAY:
-      time_us = node->delay_us * change->factor * actor->scale / change->width;
+      time_us = (node->delay_us * change->factor / change->width + change->added_us) * actor->scale;
       actor->phase = PHASE_DONE;
       if (time_us > 0) {
         machine_sleep(&replay->machine, id, time_us);

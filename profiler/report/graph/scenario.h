@@ -9,8 +9,9 @@ enum {
 };
 
 struct node_change {
-  float factor; /* Its CPU time and its delay are multiplied by this. */
-  float width;  /* It is shared out among this many threads, as far as there are cores. */
+  float factor;   /* Its CPU time and its delay are multiplied by this. */
+  float width;    /* It is shared out among this many threads, as far as there are cores. */
+  float added_us; /* A delay on top of that. */
   bool skips_gil;
   bool skips_lock;
   bool skips_sources; /* As a gate. Tasks still begin in their order. */

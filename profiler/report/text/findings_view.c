@@ -29,7 +29,7 @@ static void add_line_cells(struct table *table, const struct analysis *analysis,
 
 void findings_view_write_list(const struct analysis *analysis, const struct findings *findings,
                               size_t explained_count, struct screen *screen) {
-  view_write_heading(screen, "What held it back", "wall time lost");
+  view_write_heading(screen, "What held it back", "wall time to save");
   struct table table = TABLE_OF(columns);
   for (size_t i = 0; i < findings->count; i++) {
     const struct finding *finding = &findings->items[i];

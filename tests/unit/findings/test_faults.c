@@ -18,7 +18,7 @@ static void slow_imports_blame_the_import_line(void **state) {
     plot_run(&plot, worker, TASK, 1);
   }
   assert_finding(&plot, FINDING_WORKER_STARTUP, 3, 2,
-                 "Starting 4 workers, with their imports, took 11.99 s");
+                 "Starting 4 workers, with their imports, took 12.00 s");
 }
 
 static void what_workers_repeat_as_they_start_is_no_serial_phase(void **state) {
@@ -59,7 +59,7 @@ static void replaced_workers_blame_the_line_that_starts_them(void **state) {
       plot_run(&plot, worker, TASK, 0.2);
     }
   }
-  assert_finding(&plot, FINDING_WORKER_STARTUP, 4, POOL_LINE, "Start one pool");
+  assert_finding(&plot, FINDING_WORKER_STARTUP, 3.2, POOL_LINE, "Start one pool");
 }
 
 static void pickling_blames_the_line_that_maps(void **state) {
@@ -130,10 +130,12 @@ static void library_threads_blame_the_line_that_calls_the_library(void **state) 
     uint64_t worker = plot_worker(&plot, 0);
     plot_add(&plot, worker, TASK, ACTIVITY_NATIVE, 1);
     for (unsigned j = 0; j < 3; j++) {
-      plot_add(&plot, plot_thread(&plot, worker, 0), BLAS_THREAD, ACTIVITY_NATIVE, 1);
+      uint64_t thread = plot_thread(&plot, worker, 0);
+      plot_add(&plot, thread, BLAS_THREAD, ACTIVITY_NATIVE, 0.5);
+      plot_add(&plot, thread, BLAS_THREAD, ACTIVITY_SYSTEM, 0.5);
     }
   }
-  assert_finding(&plot, FINDING_OVERSUBSCRIPTION, 3, 5, "16 threads competed for 4 cores, 12 of");
+  assert_finding(&plot, FINDING_OVERSUBSCRIPTION, 1.5, 5, "16 threads competed for 4 cores, 12 of");
 }
 
 static void a_containers_quota_limits_the_cores(void **state) {
@@ -143,7 +145,8 @@ static void a_containers_quota_limits_the_cores(void **state) {
   plot.slowdown = 4;
   plot_wait(&plot, PLOT_MAIN, MAPPING, 4);
   add_pool(&plot, 8, 0, 1);
-  assert_finding(&plot, FINDING_OVERSUBSCRIPTION, 3, POOL_LINE, "8 threads competed for 2 cores.");
+  /* The cores are as busy with fewer workers, and these took no time to start. */
+  assert_finding(&plot, FINDING_OVERSUBSCRIPTION, 0, POOL_LINE, "8 threads competed for 2 cores.");
 }
 
 static void the_largest_comes_first(void **state) {

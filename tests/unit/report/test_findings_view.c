@@ -10,13 +10,7 @@ static void load(struct profile *profile) {
   for (unsigned i = 0; i < 4; i++) {
     plot_run(&plot, plot_worker(&plot, 12), TASK, i == 0 ? 5 : 1);
   }
-  const char mask[] = {0x0f};
-  for (uint64_t process = 1; process <= plot.draft.counts[RECORD_PROCESS]; process++) {
-    DRAFT_ADD(&plot.draft, RECORD_CORES, .cores = {.process = process, .mask = {mask, 1}});
-  }
-  draft_end(&plot.draft, 17 * SECOND);
-  *profile = (struct profile){0};
-  assert_int_equal(draft_finish(&plot.draft, profile), PROFILE_OK);
+  *profile = plot_read(&plot);
 }
 
 static void summary_leads_with_the_findings_largest_first(void **state) {
@@ -57,9 +51,9 @@ static void json_gives_each_finding_its_line_time_and_processes(void **state) {
   assert_true(json_report_write(&profile, &(struct report_options){0}, &json));
   const char *text =
       assert_line(json.data, "\"serial_phase\"*\"seconds\"*/app.py\", \"line\": 14, "
-                             "\"since_s\": 0.00*\"until_s\": 12.00*\"process_ids\": [1,2,3,4,5]}");
+                             "\"since_s\": 0,*\"until_s\": 12,*\"process_ids\": [1,2,3,4,5]}");
   assert_line(text, "\"imbalance\"*only 1 of 4*\"line\": 21, "
-                    "\"since_s\": 13.00*\"until_s\": 17,*\"process_ids\": [2,3,4,5]}");
+                    "\"since_s\": 13,*\"until_s\": 17,*\"process_ids\": [2,3,4,5]}");
   buffer_free(&json);
   profile_free(&profile);
 }

@@ -97,13 +97,14 @@ static void contended_lock_is_named_with_its_holders_on_the_users_line(void **st
   (void)state;
   struct draft draft = contend();
   draft_end(&draft, 9 * SECOND);
-  const char *text = render(&draft, SUMMARY);
+  /* The finding's advice takes one line at this width, which leaves room for the waits. */
+  const char *text = render(&draft, (struct report_options){.columns = 200});
   assert_line(text, "9.00 s*blocked  app.py:2  with lock:");
   assert_true(assert_line(text, "└ for the lock that 3 workers held at app.py:2") <
               assert_line(text, "Hottest lines"));
   text = render(&draft, (struct report_options){.view = REPORT_VIEW_LINES, .columns = 120});
   assert_line(text, "waited 9.00 s for the lock that 3 workers held at app.py:2");
-  assert_line(render(&draft, (struct report_options){.metric = REPORT_METRIC_WALL}),
+  assert_line(render(&draft, (struct report_options){.metric = REPORT_METRIC_WALL, .columns = 200}),
               "└ for the lock that 3 workers held at app.py:2");
   assert_json_has(&draft, (struct profile_selection){0}, 0,
                   "\"line\": 2, \"function\": \"save\"*\"waits\": [{\"kind\": \"lock\", "

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Findings, on real programs with and without each fault.
+# Findings, on saved profiles of real programs with and without each fault.
 
 source tools/dev/test.sh
 

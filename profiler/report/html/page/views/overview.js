@@ -162,7 +162,7 @@ function describeFinding(app, finding) {
 /** @param {App} app */
 function findingsCard(app) {
   const findings = [...app.report.payload.hangs, ...app.report.payload.findings];
-  const remark = h("span", { class: "faint" }, "elapsed time lost, in the whole run");
+  const remark = h("span", { class: "faint" }, "elapsed time to save, in the whole run");
   const list = h(
     "ol",
     { class: "findings" },
