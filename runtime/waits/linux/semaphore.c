@@ -29,7 +29,8 @@ void semaphore_check_layout(int (*initialise)(void *semaphore, int is_shared, un
   semaphore_layout_is_known = passes;
 }
 
-/* A parking semaphore lies on the stack of the thread that is parked, until that has woken. */
+/* A parking semaphore lies on the stack of the thread that is parked, until that has woken. The
+ * interpreter's raw mutexes have a link in this place, which is not yet set at sem_init. */
 static uintptr_t parked_for(const struct semaphore *semaphore) {
   return *(const uintptr_t *)mutex_watch_parked_field((uintptr_t)semaphore);
 }
@@ -45,8 +46,7 @@ void semaphore_mark(struct semaphore *semaphore, bool is_interpreters) {
   }
   enum semaphore_role role = semaphore->value == 1 ? SEMAPHORE_LOCK : SEMAPHORE_COUNTER;
   if (semaphore->value == 0 && mutex_watch_has_parking()) {
-    bool is_for_lock = mutex_watch_is_acquiring(parked_for(semaphore));
-    role = is_for_lock ? SEMAPHORE_PARKING_FOR_LOCK : SEMAPHORE_PARKING;
+    role = SEMAPHORE_PARKING;
   }
   memset(&semaphore->stamp, 0, sizeof(*semaphore) - offsetof(struct semaphore, stamp));
   semaphore->tag = PRIVATE_TAG | role;
@@ -59,9 +59,10 @@ void semaphore_mark_named(struct semaphore *semaphore, const char *name, unsigne
 }
 
 enum semaphore_role semaphore_role(const struct semaphore *semaphore) {
-  uint32_t role = semaphore->tag & ROLE_MASK;
-  bool is_marked = semaphore->is_shared != 0 ? role <= SEMAPHORE_COUNTER
-                                             : semaphore->tag == (PRIVATE_TAG | role);
+  uint32_t tag = semaphore->tag;
+  uint32_t role = tag & ROLE_MASK;
+  bool is_marked =
+      semaphore->is_shared != 0 ? role <= SEMAPHORE_COUNTER : tag == (PRIVATE_TAG | role);
   return is_marked ? (enum semaphore_role)role : SEMAPHORE_FOREIGN;
 }
 
@@ -82,7 +83,8 @@ void semaphore_before_wait(struct semaphore *semaphore, uint64_t now_us) {
   enum semaphore_role role = semaphore_role(semaphore);
   if (role == SEMAPHORE_LOCK) {
     lock_stamp_note_wait(&semaphore->stamp, semaphore->is_shared == 0);
-  } else if (role == SEMAPHORE_PARKING_FOR_LOCK) {
+  } else if (role == SEMAPHORE_PARKING && mutex_watch_is_acquiring(parked_for(semaphore))) {
+    semaphore->tag = PRIVATE_TAG | SEMAPHORE_PARKING_FOR_LOCK;
     lock_stamp_note_wait((struct lock_stamp *)parked_for(semaphore), true);
   }
 }

@@ -16,7 +16,7 @@ enum semaphore_role {
   SEMAPHORE_COUNTER, /* It began at any other value. */
   /* One thread is parked on it, as mutex_watch.h describes, */
   SEMAPHORE_PARKING,
-  SEMAPHORE_PARKING_FOR_LOCK, /* and the address that it waits for has a stamp. */
+  SEMAPHORE_PARKING_FOR_LOCK, /* and has begun to wait for an address that has a stamp. */
 };
 
 struct semaphore {
@@ -25,7 +25,7 @@ struct semaphore {
   _Atomic uint32_t waiter_count;
   int is_shared;
   /* The role, and above it a hash of the name, or a constant. */
-  uint32_t tag;
+  _Atomic uint32_t tag;
   struct lock_stamp stamp;
   _Atomic uint64_t awaited_since_us; /* When it last went from no waiter to one. */
 };

@@ -12,4 +12,7 @@ if(NOT WIN32)
   find_package(Threads REQUIRED)
   profpython_add_unit_test(NAME test_spool SOURCES test_spool.c
     LIBRARIES profpython_system Threads::Threads)
+  profpython_add_unit_test(NAME test_semaphore
+    SOURCES test_semaphore.c ${system}/../waits/linux/semaphore.c ${system}/../python/lock_stamp.c
+    LIBRARIES profpython_system Threads::Threads)
 endif()
