@@ -28,6 +28,12 @@ def test_caller_sees_the_fatal_signal_and_the_work_is_kept(runner, work, name):
     work.assert_recorded()
 
 
+def test_crash_is_fatal_after_a_library_has_put_the_handler_back(runner):
+    case = "crash_after_putting_the_handler_back"
+    outcome = runner.profiled(CASES, case, env=runner.asan_option("handle_segv=0"))
+    assert outcome == (-signal.SIGSEGV, "", "")
+
+
 @pytest.mark.skipif(not os.path.exists("/proc/self/timers"), reason="the kernel lists no timers")
 def test_thread_whose_clock_runs_on_without_ticks_is_interrupted(runner):
     assert runner.profiled(CASES, "miss_the_ticks") == (0, "0 True\n", "")

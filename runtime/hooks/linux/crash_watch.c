@@ -4,15 +4,21 @@
 
 #include "runtime/hooks/linux/exit_hooks.h"
 #include "runtime/system/linux/libc_next.h"
+#include "runtime/system/linux/sandbox.h"
 
 static const int crashes[] = {SIGABRT, SIGBUS, SIGFPE, SIGILL, SIGSEGV};
 
-/* A fault happens again on return, so a core dump is that of the fault itself. */
+/* A fault happens again on return, so a core dump is that of the fault itself. Code that reads the
+ * action past the hooks may call this handler, or put it back without its flags. */
 static void note_crash(int number, siginfo_t *info, void *context) {
   (void)context;
   int error = errno;
+  if (!sandbox_has_late_filter()) {
+    (void)libc_next()->signal(number, SIG_DFL);
+  }
   exit_hooks_note_end_call(0, number);
-  if (info->si_code <= 0 || (number == SIGBUS && info->si_code == BUS_MCEERR_AO)) {
+  if (number == SIGABRT || info->si_code <= 0 ||
+      (number == SIGBUS && info->si_code == BUS_MCEERR_AO)) {
     (void)libc_next()->raise(number);
   }
   errno = error;

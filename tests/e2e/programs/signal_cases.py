@@ -24,6 +24,15 @@ def die_by(name):
     time.sleep(60)
 
 
+def crash_after_putting_the_handler_back():
+    """As a library does that guards a probe, here with a function that has no hook."""
+    set_handler = ctypes.CDLL(None).bsd_signal
+    set_handler.restype = ctypes.c_void_p
+    previous = set_handler(signal.SIGSEGV, ctypes.c_void_p(signal.SIG_IGN))
+    set_handler(signal.SIGSEGV, ctypes.c_void_p(previous))
+    ctypes.string_at(8)
+
+
 def handle_sigurg():
     received = []
     spin(0.03)
