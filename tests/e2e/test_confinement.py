@@ -169,6 +169,19 @@ def test_sandbox_that_forbids_a_system_call_is_still_profiled(runner, work, acti
     work.assert_recorded()
 
 
+@pytest.mark.parametrize("call", ["getpeername", "waitid"])
+def test_sandbox_may_forbid_the_calls_that_describe_waits(runner, call):
+    outcome = runner.profiled(CASES, "wake_and_end_a_child", under=with_seccomp("kill", [call]))
+    assert outcome == (0, "15\n", "")
+
+
+def test_tasks_of_a_pool_are_not_read_after_a_late_filter(runner):
+    with_seccomp("kill", [])  # Skips where the numbers of the calls are not known.
+    if runner.build.is_sanitized:
+        pytest.skip("ASan gives each thread a signal stack")
+    runner.same_as_stock(program("self_confinement"), "late_filter_and_pool")
+
+
 def test_reused_descriptors_stay_the_programs_without_a_private_table(runner, work):
     work.lengthen()
     sandbox = with_seccomp("errno", ["close_range", "unshare"])

@@ -37,7 +37,7 @@ LIBC_HOOK int close(int descriptor) {
 
 LIBC_HOOK int listen(int socket, int backlog) {
   int result = libc_next()->listen(socket, backlog);
-  if (result == 0 && is_watched()) {
+  if (result == 0 && is_watched() && sandbox_allows(SANDBOX_FILE_STATUS)) {
     int error = errno;
     socket_target_note_listening(socket);
     errno = error;

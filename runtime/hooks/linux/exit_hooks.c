@@ -6,6 +6,7 @@
 #include "runtime/program_events.h"
 #include "runtime/python/python_build.h"
 #include "runtime/system/linux/libc_next.h"
+#include "runtime/system/linux/sandbox.h"
 #include "runtime/system/linux/undisturbed.h"
 
 /* The signals that programs send in order to end a process. */
@@ -17,7 +18,8 @@ static bool is_meant_to_end(int number) {
 /* A pool that has lost a worker sends its signal to all of them, the dead one too. */
 static bool is_dead_child(pid_t pid) {
   siginfo_t info = {0};
-  return kernel_call(SYS_waitid, P_PID, pid, &info, WEXITED | WNOHANG | WNOWAIT, NULL) == 0 &&
+  return sandbox_allows(SANDBOX_WAITID) &&
+         kernel_call(SYS_waitid, P_PID, pid, &info, WEXITED | WNOHANG | WNOWAIT, NULL) == 0 &&
          info.si_pid == pid;
 }
 

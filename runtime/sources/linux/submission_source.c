@@ -10,6 +10,7 @@
 #include "runtime/python/python_api.h"
 #include "runtime/python/value_reader.h"
 #include "runtime/sources/linux/pool_key.h"
+#include "runtime/system/linux/sandbox.h"
 
 enum {
   MAX_FRAMES = 6, /* Since 3.13 the call of a class may have a frame of its own. */
@@ -181,7 +182,7 @@ static void note_lock(struct sampled_thread *thread) {
 
 static PyObject *note_and_allocate(PyObject *type, Py_ssize_t item_count) {
   struct sampled_thread *thread = recording.own_thread();
-  if (thread != NULL && !allocator_facts_is_tearing_down()) {
+  if (thread != NULL && !sandbox_has_late_filter() && !allocator_facts_is_tearing_down()) {
     int error = errno;
     note_lock(thread);
     errno = error;

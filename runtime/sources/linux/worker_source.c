@@ -8,6 +8,7 @@
 #include "runtime/sources/linux/pool_key.h"
 #include "runtime/sources/own_cost.h"
 #include "runtime/sources/submission_source.h"
+#include "runtime/system/linux/sandbox.h"
 #include "runtime/system/linux/undisturbed.h"
 #include "runtime/system/pages.h"
 
@@ -37,7 +38,7 @@ struct visit {
 };
 
 static bool open_visit(struct visit *visit) {
-  if (visit->has_tried_to_open) {
+  if (visit->has_tried_to_open || sandbox_has_late_filter()) {
     return visit->entry != NULL;
   }
   visit->has_tried_to_open = true;

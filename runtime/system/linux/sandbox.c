@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <sched.h>
 #include <stdatomic.h>
+#include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <time.h>
@@ -19,6 +20,20 @@ struct trials {
   unsigned started_count;
   bool has_passed[SANDBOX_CALL_COUNT];
 };
+
+static bool lacks_descriptor(long result) {
+  return result < 0 && errno == EBADF;
+}
+
+static bool try_descriptor_calls(void) {
+  char path[1];
+  return lacks_descriptor(kernel_call(SYS_statx, -1L, "x", 0L, 0L, NULL)) &&
+         lacks_descriptor(kernel_call(SYS_readlinkat, -1L, "x", path, sizeof(path))) &&
+         lacks_descriptor(kernel_call(SYS_getsockname, -1L, NULL, NULL)) &&
+         lacks_descriptor(kernel_call(SYS_getpeername, -1L, NULL, NULL)) &&
+         lacks_descriptor(kernel_call(SYS_getsockopt, -1L, 0L, 0L, NULL, NULL)) &&
+         lacks_descriptor(kernel_call(SYS_ioctl, -1L, (long)FIONREAD, NULL));
+}
 
 static bool try_call(enum sandbox_call call) {
   int timer;
@@ -38,7 +53,9 @@ static bool try_call(enum sandbox_call call) {
     case SANDBOX_MINCORE:
       return kernel_call(SYS_mincore, NULL, 0L, NULL) == 0;
     case SANDBOX_FILE_STATUS:
-      return kernel_call(SYS_statx, -1L, "x", 0L, 0L, NULL) != 0 && errno == EBADF;
+      return try_descriptor_calls();
+    case SANDBOX_WAITID:
+      return kernel_call(SYS_waitid, 0L, 0L, NULL, 0L, NULL) != 0 && errno == EINVAL;
     default:
       return kernel_call(SYS_sched_setattr, 0, NULL, 0) != 0 && errno == EINVAL;
   }

@@ -15,7 +15,8 @@ enum sandbox_call {
   SANDBOX_TIMERS,
   SANDBOX_AFFINITY,
   SANDBOX_MINCORE,
-  SANDBOX_FILE_STATUS,
+  SANDBOX_FILE_STATUS, /* All that tell what a descriptor is open on. */
+  SANDBOX_WAITID,
   SANDBOX_SCHEDULING,
   SANDBOX_CALL_COUNT,
 };

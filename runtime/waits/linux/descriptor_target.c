@@ -93,7 +93,9 @@ static void describe_lock(const struct wait_object *lock, bool is_own, struct wa
   const size_t suffix_size = sizeof(SQLITE_INDEX_SUFFIX) - 1;
   target->kind = TARGET_FILE_LOCK;
   target->key = read_lock_key((int)lock->number, is_own);
-  name_by_path((int)lock->number, target);
+  if (target->key != 0) {
+    name_by_path((int)lock->number, target);
+  }
   if (sqlite_lock_is_in_index(lock) && target->name_size > suffix_size &&
       memcmp(target->name + target->name_size - suffix_size, SQLITE_INDEX_SUFFIX, suffix_size) ==
           0) {

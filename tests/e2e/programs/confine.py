@@ -20,6 +20,9 @@ CALL_NUMBERS = {
     "seccomp": (317, 277),
     "socket": (41, 198),
     "mincore": (27, 232),
+    "getpeername": (52, 205),
+    "sigaltstack": (131, 132),
+    "waitid": (247, 95),
 }
 
 libc = ctypes.CDLL(os.environ.get("C_LIBRARY"), use_errno=True)

@@ -4,6 +4,8 @@ import contextlib
 import mmap
 import os
 import resource
+import signal
+import socket
 import subprocess
 import sys
 
@@ -59,6 +61,19 @@ def drop_privileges(user):
 
 def start_child_under(*prefix):
     sys.exit(subprocess.call([*prefix, sys.executable, __file__, hot_spot.__name__]))
+
+
+def wake_and_end_a_child():
+    near, far = socket.socketpair()
+    if (pid := os.fork()) == 0:
+        far.close()
+        near.recv(1)
+        os._exit(1)
+    near.send(b"x")
+    os.kill(pid, signal.SIGTERM)
+    print(os.waitpid(pid, 0)[1])
+    near.close()  # The warning for an open socket would ask for its peer.
+    far.close()
 
 
 run_case(globals())

@@ -4,6 +4,8 @@ import ctypes
 import mmap
 import os
 import struct
+import time
+from concurrent.futures import ThreadPoolExecutor
 
 import confine
 from _cases import run_case
@@ -45,6 +47,15 @@ def late_filter_by_number():
     """As libseccomp installs one for root, who need not give up new privileges first."""
     confine.seccomp("kill", "process_vm_readv", "timer_create", install=install_by_number)
     hot_spot()
+
+
+def late_filter_and_pool():
+    def confine_the_worker():
+        time.sleep(0.01)
+        confine.seccomp("kill", "sigaltstack")
+
+    with ThreadPoolExecutor(1) as pool:
+        print(pool.submit(confine_the_worker).result())
 
 
 def install_by_number(program):
