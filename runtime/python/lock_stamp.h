@@ -13,6 +13,8 @@
 enum {
   /* In `marks`. After a wait, this many takings read the clock. */
   STAMP_TIMED_TAKINGS = 0x7,
+  STAMP_IS_BARE = 0x20,  /* It belongs to C code, and to no Lock or RLock. */
+  STAMP_IS_QUEUE = 0x40, /* A bare one whose taker has tried it again. */
   /* It has been released by another than its taker, or waited for by its taker. So it passes
    * signals, as the lock inside a condition does, and has no holder. */
   STAMP_IS_SIGNAL = 0x80,

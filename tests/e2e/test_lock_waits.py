@@ -1,7 +1,6 @@
 """What a wait for a lock, or for a thing made of locks, is recorded as, and who is named for it."""
 
 import json
-import sys
 import sysconfig
 
 import pytest
@@ -10,8 +9,6 @@ from raw_profile import RawProfile
 
 pytestmark = pytest.mark.short
 
-# Before 3.13 it is a bare lock, with no frame of its own to know it by.
-SIMPLE_QUEUE = "queue" if sys.version_info >= (3, 13) else "lock"
 HAS_TIMEOUT, WANTS_ROOM, HELD_ACROSS_FORK = 1, 2, 16
 ANY_THREAD, NOBODY = "any thread", None
 
@@ -30,8 +27,9 @@ OPEN_WAITS = [
     ("for_semaphore", "semaphore", 0, ANY_THREAD),
     ("for_barrier", "barrier", 0, ANY_THREAD),
     ("for_item", "queue", 0, ANY_THREAD),
-    ("for_simple_item", SIMPLE_QUEUE, 0, ANY_THREAD),
-    ("for_simple_item_too", SIMPLE_QUEUE, 0, ANY_THREAD),
+    ("for_simple_item", "queue", 0, ANY_THREAD),
+    ("for_simple_item_too", "queue", 0, ANY_THREAD),
+    ("for_simple_item_after_a_try", "queue", 0, ANY_THREAD),
     ("for_room", "queue", WANTS_ROOM, ANY_THREAD),
     ("for_future", "future", 0, ANY_THREAD),
     ("for_any_future", "future", 0, ANY_THREAD),

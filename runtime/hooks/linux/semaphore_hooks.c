@@ -105,6 +105,8 @@ int profpython_sem_trywait(void *address) {
   int result = find_next()->sem_trywait(semaphore);
   if (result == 0 && is_marked(semaphore)) {
     lock_stamp_take(&semaphore->stamp);
+  } else if (result != 0 && is_marked(semaphore)) {
+    semaphore_after_failed_try(semaphore);
   }
   return result;
 }

@@ -11,6 +11,7 @@
 #include "runtime/python/value_reader.h"
 #include "runtime/sources/linux/pool_key.h"
 #include "runtime/system/linux/sandbox.h"
+#include "runtime/waits/linux/semaphore.h"
 
 enum {
   MAX_FRAMES = 6, /* Since 3.13 the call of a class may have a frame of its own. */
@@ -187,7 +188,9 @@ static PyObject *note_and_allocate(PyObject *type, Py_ssize_t item_count) {
     note_lock(thread);
     errno = error;
   }
-  return allocate_object(type, item_count);
+  PyObject *lock = allocate_object(type, item_count);
+  semaphore_expect_lock_object(); /* Only now, since allocating may run finalizers. */
+  return lock;
 }
 
 void submission_source_start(struct submission_access access) {
@@ -203,6 +206,7 @@ void submission_source_start(struct submission_access access) {
     if (allocate_object == NULL || allocate_object == *slot) {
       allocate_object = *slot;
       *slot = note_and_allocate;
+      semaphore_watch_lock_objects();
     }
   }
 }

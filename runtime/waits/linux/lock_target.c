@@ -83,7 +83,7 @@ static void describe_semaphore(const struct wait_call *call, const struct thread
   }
   target->key = semaphore_key(&semaphore, address, parked_for);
   if (role != SEMAPHORE_FOREIGN && role != SEMAPHORE_COUNTER) {
-    target->kind = TARGET_LOCK;
+    target->kind = (semaphore.stamp.marks & STAMP_IS_QUEUE) != 0 ? TARGET_QUEUE : TARGET_LOCK;
   }
   if (role == SEMAPHORE_PARKING) {
     describe_parking(parked_for, target);

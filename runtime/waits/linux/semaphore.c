@@ -17,6 +17,9 @@ _Static_assert(sizeof(struct semaphore) == sizeof(sem_t), "the marks must fit in
 
 bool semaphore_layout_is_known;
 
+static atomic_bool sees_lock_objects;
+static THREAD_LOCAL bool expects_lock_object;
+
 void semaphore_check_layout(int (*initialise)(void *semaphore, int is_shared, unsigned value)) {
   const size_t used_size = offsetof(struct semaphore, tag);
   struct semaphore test;
@@ -50,6 +53,18 @@ void semaphore_mark(struct semaphore *semaphore, bool is_interpreters) {
   }
   memset(&semaphore->stamp, 0, sizeof(*semaphore) - offsetof(struct semaphore, stamp));
   semaphore->tag = PRIVATE_TAG | role;
+  if (sees_lock_objects && !expects_lock_object && !mutex_watch_has_parking()) {
+    semaphore->stamp.marks = STAMP_IS_BARE;
+  }
+  expects_lock_object = false;
+}
+
+void semaphore_watch_lock_objects(void) {
+  sees_lock_objects = true;
+}
+
+void semaphore_expect_lock_object(void) {
+  expects_lock_object = true;
 }
 
 void semaphore_mark_named(struct semaphore *semaphore, const char *name, unsigned value) {
@@ -71,6 +86,12 @@ uint64_t semaphore_key(const struct semaphore *semaphore, uintptr_t address, uin
     return semaphore->tag != 0 ? wait_target_key(0, semaphore->tag) : 0;
   }
   return wait_target_key(lock_stamp_own_pid(), is_parking(semaphore) ? parked_for : address);
+}
+
+void semaphore_after_failed_try(struct semaphore *semaphore) {
+  if ((semaphore->stamp.marks & STAMP_IS_BARE) != 0 && lock_stamp_is_own(&semaphore->stamp)) {
+    semaphore->stamp.marks |= STAMP_IS_QUEUE | STAMP_IS_SIGNAL;
+  }
 }
 
 void semaphore_before_wait(struct semaphore *semaphore, uint64_t now_us) {

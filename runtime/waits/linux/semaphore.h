@@ -45,12 +45,20 @@ void semaphore_check_layout(int (*initialise)(void *semaphore, int is_shared, un
 void semaphore_mark(struct semaphore *semaphore, bool is_interpreters);
 void semaphore_mark_named(struct semaphore *semaphore, const char *name, unsigned value);
 
+/* After the first, the second follows each allocation of a Lock or an RLock. The caller's next
+ * semaphore is then that object's, and all others are bare. */
+void semaphore_watch_lock_objects(void);
+void semaphore_expect_lock_object(void);
+
 enum semaphore_role semaphore_role(const struct semaphore *semaphore);
 
 /* `semaphore` may be a copy of the one at `address`. A parked thread waits for `parked_for`. */
 uint64_t semaphore_key(const struct semaphore *semaphore, uintptr_t address, uintptr_t parked_for);
 
 /* The rest is for one whose tag is not 0. */
+
+/* Before 3.13 a SimpleQueue that is empty takes its bare lock, and then tries it again. */
+void semaphore_after_failed_try(struct semaphore *semaphore);
 
 /* `now_us` is 0 if the call is not timed. */
 void semaphore_before_wait(struct semaphore *semaphore, uint64_t now_us);

@@ -5,6 +5,7 @@ stdin ends the program.
 """
 
 import concurrent.futures
+import contextlib
 import json
 import multiprocessing
 import multiprocessing.pool
@@ -144,6 +145,10 @@ def for_simple_item_too():
     simple.get()
 
 
+def for_simple_item_after_a_try():
+    tried.get()
+
+
 def for_room():
     full = queue.Queue(1)
     full.put(1)
@@ -178,7 +183,9 @@ forkers = threading.Lock()
 with forkers:
     children = [fork(forker)]
 children += [fork(for_lock_across_fork), fork(for_shared_recursive_lock)]
-simple = queue.SimpleQueue()
+simple, tried = queue.SimpleQueue(), queue.SimpleQueue()
+with contextlib.suppress(queue.Empty):
+    tried.get_nowait()
 full_queue = forking.Queue(1)
 full_queue.put(1)
 start(for_condition, threading.Condition())
