@@ -15,7 +15,22 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from IPython.core.interactiveshell import InteractiveShell
 
-    from ._profile import Finding, Function, LabelTotal, Line, Process, Profile, load
+    from ._profile import (
+        Finding,
+        Frame,
+        Function,
+        LabelTotal,
+        Line,
+        PathPart,
+        Process,
+        Profile,
+        Suspended,
+        Task,
+        Thread,
+        Wait,
+        Waiting,
+        load,
+    )
     from ._report_command import ReportError
 else:
 
@@ -32,12 +47,19 @@ else:
 
 __all__ = [
     "Finding",
+    "Frame",
     "Function",
     "LabelTotal",
     "Line",
+    "PathPart",
     "Process",
     "Profile",
     "ReportError",
+    "Suspended",
+    "Task",
+    "Thread",
+    "Wait",
+    "Waiting",
     "active",
     "label",
     "load",

@@ -3,15 +3,52 @@
 import json
 import os
 from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from ._notebook import frame
-from ._records import Finding, Function, LabelTotal, Line, Process
+from ._records import (
+    Finding,
+    Frame,
+    Function,
+    LabelTotal,
+    Line,
+    PathPart,
+    Process,
+    Suspended,
+    Task,
+    Thread,
+    Wait,
+    Waiting,
+)
 from ._report_command import ReportError, run_report
 
-__all__ = ["Finding", "Function", "LabelTotal", "Line", "Process", "Profile", "ReportError", "load"]
+__all__ = [
+    "Finding",
+    "Frame",
+    "Function",
+    "LabelTotal",
+    "Line",
+    "PathPart",
+    "Process",
+    "Profile",
+    "ReportError",
+    "Suspended",
+    "Task",
+    "Thread",
+    "Wait",
+    "Waiting",
+    "load",
+]
 
-_Record = TypeVar("_Record", Finding, Function, LabelTotal, Line, Process)
+_Record = TypeVar("_Record", bound=NamedTuple)
+
+# The fields that hold a record, or a list of them.
+_NESTED: dict[str, type[Any]] = {
+    "stack": Frame,
+    "submitted_at": Frame,
+    "waiting": Waiting,
+    "waits": Wait,
+}
 
 
 @dataclass(frozen=True)
@@ -30,6 +67,10 @@ class Profile:
     lines: list[Line] = field(repr=False)
     labels: list[LabelTotal] = field(repr=False)
     findings: list[Finding] = field(repr=False)
+    threads: list[Thread] = field(repr=False)
+    suspended: list[Suspended] = field(repr=False)
+    tasks: list[Task] = field(repr=False)
+    critical_path: list[PathPart] = field(repr=False)
     _arguments: tuple[str, ...] = field(repr=False, compare=False)
 
     def text(self) -> str:
@@ -44,19 +85,27 @@ class Profile:
         return frame(self.html())
 
 
+def _value(name: str, value: object) -> object:
+    if isinstance(value, list):
+        return tuple(_value(name, item) for item in value)
+    return _record(_NESTED[name], value) if isinstance(value, dict) else value
+
+
+def _record(kind: type[_Record], row: dict[str, Any]) -> _Record:
+    return kind._make(_value(name, row.get(name)) for name in kind._fields)
+
+
 def _records(kind: type[_Record], rows: list[dict[str, Any]]) -> list[_Record]:
-    return [kind._make(map(row.get, kind._fields)) for row in rows]
+    return [_record(kind, row) for row in rows]
 
 
 def _flatten_process(row: dict[str, Any]) -> dict[str, Any]:
-    site = row["started_at"] or {}
-    return {
-        **row,
-        "argv": tuple(row["argv"]),
-        "started_at_file": site.get("file"),
-        "started_at_line": site.get("line"),
-        "death": (row.get("death") or {}).get("text"),
+    places = {
+        f"{place}_{part}": (row[place] or {}).get(part)
+        for place in ("started_at", "ended_at")
+        for part in ("file", "line")
     }
+    return {**row, **places, "death": (row.get("death") or {}).get("text")}
 
 
 def load(
@@ -86,5 +135,9 @@ def load(
         lines=_records(Line, report["lines"]),
         labels=_records(LabelTotal, report["labels"]),
         findings=_records(Finding, report["findings"]),
+        threads=_records(Thread, report["threads"]),
+        suspended=_records(Suspended, report["suspended"]),
+        tasks=_records(Task, report["tasks"]),
+        critical_path=_records(PathPart, report["critical_path"]),
         _arguments=tuple(arguments),
     )

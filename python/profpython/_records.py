@@ -1,6 +1,12 @@
-"""The rows of the JSON report as flat records. A field that was not measured is None."""
+"""The rows of the JSON report as records. A field that was not measured is None."""
 
 from typing import NamedTuple
+
+
+class Frame(NamedTuple):
+    function: str
+    file: str
+    line: int
 
 
 class Process(NamedTuple):
@@ -20,6 +26,30 @@ class Process(NamedTuple):
     python: str | None
     exit_status: int | None
     not_profiled_because: str | None
+    ended_at_file: str | None
+    ended_at_line: int | None
+
+
+class Waiting(NamedTuple):
+    kind: str
+    for_s: float
+    on: tuple[int, ...]
+
+
+class Thread(NamedTuple):
+    id: int
+    process_id: int
+    tid: int
+    name: str | None
+    stack: tuple[Frame, ...]
+    state: str
+    waiting: Waiting | None
+
+
+class Suspended(NamedTuple):
+    process_id: int
+    count: int  # type: ignore[assignment]  # It hides the tuple's method.
+    stack: tuple[Frame, ...]
 
 
 class Function(NamedTuple):
@@ -58,6 +88,17 @@ class Function(NamedTuple):
     own: bool
 
 
+class Wait(NamedTuple):
+    kind: str
+    name: str | None
+    seconds: float
+    text: str
+    on: tuple[int, ...]
+    process_ids: tuple[int, ...]
+    file: str | None
+    line: int | None
+
+
 class Line(NamedTuple):
     file: str
     line: int
@@ -91,6 +132,7 @@ class Line(NamedTuple):
     guessed_wall_s: float | None
     builtin_s: float | None
     own: bool
+    waits: tuple[Wait, ...] | None
 
 
 class LabelTotal(NamedTuple):
@@ -109,3 +151,28 @@ class Finding(NamedTuple):
     seconds: float
     file: str | None
     line: int | None
+    since_s: float | None
+    until_s: float | None
+    process_ids: tuple[int, ...] | None
+
+
+class Task(NamedTuple):
+    function: str
+    file: str
+    line: int
+    count: int  # type: ignore[assignment]  # It hides the tuple's method.
+    total_s: float
+    median_s: float
+    max_s: float
+    queued_s: float | None
+    estimated: bool
+    unfinished: int
+    workers: int
+    submitted_at: Frame | None
+
+
+class PathPart(NamedTuple):
+    function: str
+    file: str
+    line: int
+    seconds: float

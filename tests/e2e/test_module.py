@@ -1,26 +1,38 @@
 """The profpython module: importing it, and load()."""
 
 import json
+from pathlib import Path
 
 import pytest
 from harness import program
 
 IS_ACTIVE = "import profpython; print(profpython.active())"
+SAVED = Path(__file__).parent.parent / "profiles"
 LOAD = """
 import json, sys, profpython
 try:
     profile = profpython.load(*sys.argv[2:], label=sys.argv[1] or None)
 except (OSError, profpython.ReportError) as error:
     sys.exit(f"{type(error).__name__}: {error}")
-lists = ("processes", "functions", "lines", "labels", "findings")
-rows = {name: [row._asdict() for row in getattr(profile, name)] for name in lists}
-print(json.dumps({**rows, "cpu_s": profile.cpu_s, "complete": profile.complete}))
+def plain(value):
+    if hasattr(value, "_asdict"):
+        return {name: plain(each) for name, each in value._asdict().items()}
+    return list(map(plain, value)) if isinstance(value, (list, tuple)) else value
+rows = {name: plain(value) for name, value in vars(profile).items()}
+print(json.dumps(rows))
 """
 
 
 @pytest.fixture
 def with_package(runner):
     return {"PYTHONPATH": runner.build.site_packages}
+
+
+def without_nulls(value):
+    """A record has None for a field that the JSON report leaves out."""
+    if isinstance(value, dict):
+        return {key: without_nulls(each) for key, each in value.items() if each is not None}
+    return list(map(without_nulls, value)) if isinstance(value, list) else value
 
 
 def test_it_is_active_only_inside_a_run(runner, with_package):
@@ -46,13 +58,23 @@ def test_load_gives_the_rows_of_the_json_report(runner, with_package):
     for name in ("functions", "lines", "labels"):
         assert report[name]
         for row, expected in zip(loaded[name], report[name], strict=True):
-            assert {key: row[key] for key in expected} == expected
+            assert without_nulls({key: row[key] for key in expected}) == without_nulls(expected)
     for row, expected in zip(loaded["processes"], report["processes"], strict=True):
         assert (row["pid"], row["argv"]) == (expected["pid"], expected["argv"])
         assert row["started_at_line"] == (expected["started_at"] or {}).get("line")
 
     narrowed = json.loads(runner.stock("-c", LOAD, "own", runner.profile, env=with_package).stdout)
     assert 0 < narrowed["cpu_s"] == runner.label_report("own")["cpu_s"] < report["cpu_s"]
+
+
+@pytest.mark.parametrize("name", ["pool-tasks", "shared-lock"])
+def test_load_gives_waits_stacks_tasks_and_the_path(runner, with_package, name):
+    profile = SAVED / f"{name}.profpy"
+    report = runner.report(profile)
+    loaded = runner.stock("-c", LOAD, "", profile, env=with_package).json()
+    assert any("waits" in row for row in report["lines"])
+    for rows in ("lines", "threads", "suspended", "tasks", "critical_path", "findings"):
+        assert without_nulls(loaded[rows]) == without_nulls(report[rows])
 
 
 def test_load_names_the_cause_of_a_failure(runner, with_package):
