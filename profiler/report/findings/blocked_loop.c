@@ -189,6 +189,15 @@ static void try_lane(struct trial *trial, const struct lane *lane) {
   struct suspensions sums = sum_suspensions(trial, lane->process);
   loop.overlap = count_overlap(&loop, sums);
   visit_holds(trial, &loop, cure_hold);
+  for (uint32_t i = 0; i < study->graph.node_count; i++) {
+    /* The commands that it waited for are part of those calls. */
+    const struct lane *other = &study->graph.lanes[study->graph.nodes[i].lane];
+    if (other->thread == 0 && other->starter != 0 &&
+        &study->graph.lanes[other->starter - 1] == lane &&
+        study->places[study->graph.nodes[other->first_node].stack].is_in_coroutine) {
+      trial_adjust(trial, i)->width = (float)loop.overlap;
+    }
+  }
   if (sums.inner_us - loop.idle_us >= LEAST_HELD_SHARE * loop.held_length_us) {
     double left_us = loop.held_us - loop.blocked_us * (1 - 1 / loop.overlap);
     for (uint32_t i = lane->first_node; i < lane->end_node; i++) {

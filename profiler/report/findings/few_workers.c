@@ -41,18 +41,35 @@ static uint32_t count_queued(const struct graph *graph, const struct pool *pool)
   return count;
 }
 
+/* Each item of a stage that mostly waits takes at least one wait. */
+static double count_waits(const struct study *study, const struct group *group) {
+  const struct wait_list *waits = &study->profile->waits;
+  double count = 0;
+  for (uint32_t member = group->first; member < group->end; member++) {
+    uint32_t thread = study->graph.lanes[study->members[member]].thread;
+    for (size_t i = wait_list_find(waits, thread, 0);
+         i < waits->count && waits->items[i].thread == thread; i++) {
+      count += !study->places[waits->items[i].stack].is_in_plumbing &&
+               waits->items[i].kind != TARGET_GIL;
+    }
+  }
+  return count;
+}
+
 /* How many workers the group could use, or 0 if it has enough. */
 static double count_wanted(const struct study *study, const struct group *group) {
   if (group->pool == 0 && !(group->kind == GROUP_BY_HAND && group->takes_from_queue)) {
     return 0;
   }
-  double cores = isinf(study->graph.cores) ? 1 : study->graph.cores;
+  double cores = study->graph.cores < INFINITY ? study->graph.cores : 1;
   double fitting = floor(cores * group_cost_us(group) / greater(group->work_cpu_us, 1) + 0.25);
   double wanted =
       lesser(fitting, greater(greater(MOST_WAITING_WORKERS, cores), MOST_GROWTH * group->width));
   if (group->pool != 0) {
     wanted = lesser(wanted, group->width +
                                 count_queued(&study->graph, &study->graph.pools[group->pool - 1]));
+  } else if (group->work_delay_us > group->work_cpu_us) {
+    wanted = lesser(wanted, count_waits(study, group));
   }
   wanted = lesser(wanted, SCENARIO_MAX_WORKERS);
   return wanted >= LEAST_GROWTH * group->width && is_full(study, group) ? wanted : 0;

@@ -20,7 +20,7 @@ static const struct {
     [FINDING_SLOW_PRODUCER] = {"slow_producer", "Slow producer", 0.15, slow_producer_try},
     [FINDING_FEW_WORKERS] = {"few_workers", "Too few workers", 0.2, few_workers_try},
     [FINDING_SERIAL_PHASE] = {"serial_phase", "Serial phase", 0.125, serial_phase_try},
-    [FINDING_IMBALANCE] = {"imbalance", "Uneven tasks", 0.125, imbalance_try},
+    [FINDING_IMBALANCE] = {"imbalance", "Uneven tasks", 0.1, imbalance_try},
     [FINDING_OVERSUBSCRIPTION] = {"oversubscription", "Too many threads", 0.2,
                                   oversubscription_try},
 };

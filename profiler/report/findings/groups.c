@@ -11,6 +11,11 @@
 /* A script works beside another if at least this many run while it does, on average. */
 #define LEAST_SCRIPT_COMPANY 1.5
 
+/* A thread or a process ends up to this long after its join has returned, and its successor may
+ * start meanwhile. */
+#define EXIT_US 20000.0
+#define MOST_EXIT_SHARE 0.1
+
 /* The key of an intern table, so it has no padding. */
 struct job {
   uint32_t kind;
@@ -116,6 +121,12 @@ static void find_parents(struct study *study) {
   }
 }
 
+static struct stretch life_of(const struct study *study, uint32_t index) {
+  const struct lane *lane = &study->graph.lanes[index];
+  double exit_us = lesser(EXIT_US, MOST_EXIT_SHARE * (double)(lane->end_us - lane->start_us));
+  return (struct stretch){lane->start_us, lane->end_us - (uint64_t)exit_us};
+}
+
 /* Each lane joins the last group, unless that is of another job or pool, or has ended. */
 static void add_member(struct study *study, struct member member, const struct job *job,
                        uint32_t position) {
@@ -136,7 +147,8 @@ static void add_member(struct study *study, struct member member, const struct j
   study->members[position] = member.lane;
   facts->group = study->group_count - 1;
   group->end = position + 1;
-  group->life.end_us = lane->end_us > group->life.end_us ? lane->end_us : group->life.end_us;
+  uint64_t end_us = life_of(study, member.lane).end_us;
+  group->life.end_us = end_us > group->life.end_us ? end_us : group->life.end_us;
   group->last_work_us =
       facts->last_work_us > group->last_work_us ? facts->last_work_us : group->last_work_us;
   group->takes_from_queue |= facts->takes_from_queue;
@@ -175,8 +187,7 @@ static bool form_groups(struct study *study) {
 static bool measure_width(const struct study *study, struct group *group) {
   struct curve alive = {0};
   for (uint32_t i = group->first; i < group->end; i++) {
-    const struct lane *lane = &study->graph.lanes[study->members[i]];
-    curve_add(&alive, (struct stretch){lane->start_us, lane->end_us}, 1);
+    curve_add(&alive, life_of(study, study->members[i]), 1);
   }
   curve_seal(&alive, INFINITY);
   group->width = (uint32_t)greater(curve_highest(&alive), 1);

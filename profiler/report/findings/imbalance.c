@@ -76,6 +76,9 @@ static void share_out(struct trial *trial, struct tally *tally, const struct gro
 
 static const char *choose_cure(const struct study *study, const struct tally *tally) {
   const struct graph_task *task = tally->task;
+  if (tally->worst->kind != GROUP_POOL && tally->worst->takes_from_queue) {
+    return "Split the longest items, or add workers to the queue in which items pile up.";
+  }
   if (tally->worst->kind != GROUP_POOL) {
     return "Give them equal shares, or let each take small pieces from one queue.";
   }

@@ -13,6 +13,7 @@
 
 enum {
   LEAST_TURNS = 3,
+  END_ERROR_DIVISOR = 4,
   /* An executor starts a thread only when it needs one, and by default has at most this many. */
   MOST_THREADS = 32,
 };
@@ -82,15 +83,17 @@ static unsigned visit_turns(struct trial *trial, const struct pool *pool, float 
     const struct graph_task *task = &graph->tasks[graph->task_order[i]];
     const struct graph_task *next =
         i + 1 < pool->end_order ? &graph->tasks[graph->task_order[i + 1]] : NULL;
-    bool is_alone = comes_after(graph, task, free_us) &&
-                    (next == NULL || comes_after(graph, next, task->end_us));
+    /* A worker wakes its leader a little before the end of its task is seen. */
+    uint64_t end_us = task->end_us - (task->end_us - task->start_us) / END_ERROR_DIVISOR;
+    bool is_alone =
+        comes_after(graph, task, free_us) && (next == NULL || comes_after(graph, next, end_us));
     uint32_t frame = is_alone ? find_loop(trial->study, task) : 0;
     count += frame != 0;
     if (frame != 0 && width > 0) {
       spread(trial, task->first_node, task->end_node, width);
       trial_blame(trial, frame, (double)(task->end_us - task->start_us));
     }
-    free_us = task->end_us > free_us ? task->end_us : free_us;
+    free_us = end_us > free_us ? end_us : free_us;
   }
   return count;
 }

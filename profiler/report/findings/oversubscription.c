@@ -15,22 +15,26 @@ enum {
   MAX_SEARCHED_FRAMES = 256
 };
 
-static const struct {
-  const char *library; /* Part of its name. */
+struct library {
+  const char *name; /* Part of it. */
   const char *variable;
-} limits[] = {
-    {"openblas", "OPENBLAS_NUM_THREADS"}, {"mkl", "MKL_NUM_THREADS"},
-    {"blis", "BLIS_NUM_THREADS"},         {"polars", "POLARS_MAX_THREADS"},
-    {"numexpr", "NUMEXPR_NUM_THREADS"},
+  bool spins; /* Its threads wait for each other without giving their cores up. */
 };
 
-static const char *find_variable(struct record_bytes pool_name) {
-  for (size_t i = 0; i < sizeof(limits) / sizeof(limits[0]); i++) {
-    if (bytes_contain(pool_name, limits[i].library)) {
-      return limits[i].variable;
-    }
+/* The last row is for any other. */
+static const struct library libraries[] = {
+    {"openblas", "OPENBLAS_NUM_THREADS", true}, {"mkl", "MKL_NUM_THREADS", true},
+    {"blis", "BLIS_NUM_THREADS", true},         {"omp", "OMP_NUM_THREADS", true},
+    {"polars", "POLARS_MAX_THREADS", false},    {"numexpr", "NUMEXPR_NUM_THREADS", false},
+    {NULL, "OMP_NUM_THREADS", false},
+};
+
+static const struct library *find_library(struct record_bytes pool_name) {
+  const struct library *library = libraries;
+  while (library->name != NULL && !bytes_contain(pool_name, library->name)) {
+    library++;
   }
-  return "OMP_NUM_THREADS";
+  return library;
 }
 
 /* Such as "[libgomp threads]". */
@@ -89,18 +93,24 @@ static void measure(struct trial *trial, struct crowd *crowd) {
   }
 }
 
-/* Threads that wait for each other by spinning yield their core again and again, which is time in
- * the kernel. */
-static void limit_library(struct trial *trial, const struct crowd *crowd) {
+/* A team of threads that spin gets on only while all of them have a core. The rest of its CPU time
+ * goes into waiting for the others. */
+static void stop_spinning(struct trial *trial, const struct crowd *crowd) {
   const struct study *study = trial->study;
   for (uint32_t i = 0; i < study->graph.node_count; i++) {
     const struct node *node = &study->graph.nodes[i];
-    if (node->activity == ACTIVITY_SYSTEM &&
-        (study->nodes[i].use == USE_LIBRARY ||
-         blame_is_worst(&crowd->calls, study->profile, study_frame_of(study, node->stack)))) {
-      trial_adjust(trial, i)->factor = 0;
+    bool is_in_team = study->nodes[i].use == USE_LIBRARY ||
+                      (!node->holds_gil &&
+                       (node->activity == ACTIVITY_NATIVE || node->activity == ACTIVITY_SYSTEM));
+    if (is_in_team && competes(study, i)) {
+      double count = curve_mean(&crowd->running, node_stretch(node));
+      trial_adjust(trial, i)->factor = (float)lesser(study->graph.cores / count, 1);
     }
   }
+}
+
+static void limit_library(struct trial *trial, const struct crowd *crowd) {
+  const struct study *study = trial->study;
   uint32_t pool = crowd->pools.worst.frame;
   struct record_bytes name =
       pool != 0
@@ -112,7 +122,11 @@ static void limit_library(struct trial *trial, const struct crowd *crowd) {
   } else {
     buffer_add_text(&trial->text, "a library's own");
   }
-  buffer_format(&trial->text, ". Limit the library's threads, as with %s=1.", find_variable(name));
+  buffer_format(&trial->text, ". Limit the library's threads, as with %s=1.",
+                find_library(name)->variable);
+  if (find_library(name)->spins) {
+    stop_spinning(trial, crowd);
+  }
 }
 
 static void limit_workers(struct trial *trial) {

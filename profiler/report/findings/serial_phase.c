@@ -126,35 +126,62 @@ static double wait_us_of(const struct node *node) {
   return node->kind == NODE_WORK ? node->delay_us : (double)node_length_us(node);
 }
 
-/* Work is shared out among the workers. The longest wait overlaps with their tasks. */
-static void cure(struct trial *trial, const struct crew *crew, const struct phase *phase) {
+enum cure {
+  CURE_SHARE_WORK,
+  CURE_OVERLAP_WAIT,
+  CURE_SHARE_WAIT,
+};
+
+static const char *const advice[] = {
+    [CURE_SHARE_WORK] = "Move this work into the tasks.",
+    [CURE_OVERLAP_WAIT] =
+        "Overlap this wait with the tasks: pass each piece on as soon as it is there.",
+    [CURE_SHARE_WAIT] = "Let each task wait for its own piece, so that the waits overlap.",
+};
+
+/* Of the leader's waits, only the line with the longest is cured. */
+static void try_cure(struct trial *trial, const struct crew *crew, const struct phase *phase,
+                     enum cure cure) {
   const struct study *study = trial->study;
-  bool computes = phase->cpu_us >= phase->waits.worst.time_us;
+  bool computes = cure == CURE_SHARE_WORK;
+  trial_reset(trial);
   for (uint32_t i = 0; i < study->graph.node_count; i++) {
     const struct node *node = &study->graph.nodes[i];
-    if (node_is_running(node) != computes || !is_alone(study, crew, i) ||
-        (!computes && !blame_is_worst(&phase->waits, study->profile,
-                                      find_serial_frame(study, crew, node->stack)))) {
+    if (node_is_running(node) != computes || !is_alone(study, crew, i)) {
       continue;
     }
+    uint32_t frame = find_serial_frame(study, crew, node->stack);
     if (computes) {
       trial_spread(trial, i, crew->largest, crew->largest->width);
-    } else {
-      trial_shorten_wait(trial, i, greater(1 - crew->time_us / phase->waits.worst.time_us, 0));
+      trial_blame(trial, frame, node->cpu_us);
+    } else if (blame_is_worst(&phase->waits, study->profile, frame)) {
+      trial_shorten_wait(trial, i,
+                         cure == CURE_SHARE_WAIT
+                             ? 1.0 / crew->largest->width
+                             : greater(1 - crew->time_us / phase->waits.worst.time_us, 0));
+      trial_blame(trial, frame, wait_us_of(node));
     }
-    trial_blame(trial, find_serial_frame(study, crew, node->stack),
-                computes ? node->cpu_us : wait_us_of(node));
   }
   trial_involve(trial, crew->largest);
-  bool is_parallel = !computes || crew->cpu_us >= LEAST_PARALLEL_SHARE * phase->cpu_us;
-  if (is_parallel && trial_pays(trial)) {
+  if (trial_pays(trial)) {
     buffer_format(&trial->text,
                   "The main program %s for %.2f s while its %u workers had nothing to do. %s",
                   computes ? "worked" : "waited", seconds_of(trial->blame.total_us),
-                  (unsigned)crew->largest->width,
-                  computes ? "Move this work into the tasks."
-                           : "Overlap this wait with the tasks: pass each piece on as soon as it "
-                             "is there.");
+                  (unsigned)crew->largest->width, advice[cure]);
+  }
+}
+
+static void choose_cure(struct trial *trial, const struct crew *crew, const struct phase *phase) {
+  double wait_us = phase->waits.worst.time_us;
+  if (phase->cpu_us >= wait_us) {
+    if (crew->cpu_us >= LEAST_PARALLEL_SHARE * phase->cpu_us) {
+      try_cure(trial, crew, phase, CURE_SHARE_WORK);
+    }
+    return;
+  }
+  try_cure(trial, crew, phase, CURE_OVERLAP_WAIT);
+  if (trial->text.size == 0 && group_cost_us(crew->largest) >= LEAST_PARALLEL_SHARE * wait_us) {
+    try_cure(trial, crew, phase, CURE_SHARE_WAIT);
   }
 }
 
@@ -172,7 +199,7 @@ void serial_phase_try(struct trial *trial) {
                   wait_us_of(node));
       }
     }
-    cure(trial, &crew, &phase);
+    choose_cure(trial, &crew, &phase);
     trial->has_failed |= !blame_free(&phase.waits);
   }
   trial->has_failed |= !curve_free(&crew.busy);

@@ -102,3 +102,23 @@ bool frame_is_coroutine(const struct study *study, uint32_t frame) {
   }
   return false;
 }
+
+bool function_reads_queue(const struct study *study, uint32_t frame) {
+  const struct profile_function *function =
+      profile_function(study->profile, profile_stack(study->profile, frame)->function);
+  size_t outer =
+      source_indentation(profile_source_line(study->profile, function->file, function->line));
+  for (uint32_t count = 1; count < MAX_SEARCHED_LINES; count++) {
+    size_t indentation;
+    struct record_bytes code = code_of(
+        profile_source_line(study->profile, function->file, function->line + count), &indentation);
+    if (code.size > 0 && indentation <= outer) {
+      break;
+    }
+    if (bytes_contain(code, ".get()") || bytes_contain(code, ".get_nowait()") ||
+        bytes_contain(code, ".get, ") || bytes_contain(code, ".task_done()")) {
+      return true;
+    }
+  }
+  return false;
+}

@@ -9,6 +9,9 @@
  * `while` loop, as in polling or paging, cannot. */
 uint32_t loop_frame_of(const struct study *study, uint32_t stack);
 
+/* Whether the frame's function has a call that only a queue takes, such as `jobs.get()`. */
+bool function_reads_queue(const struct study *study, uint32_t frame);
+
 bool frame_is_coroutine(const struct study *study, uint32_t frame);
 
 /* Empty if it was not recorded. */

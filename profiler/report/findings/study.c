@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "profiler/report/findings/source.h"
+
 /* A library's thread with less than this share of its process's CPU time for each thread is a timer
  * or the like. On a busy machine it waits for a core far longer than it runs. */
 #define LEAST_LIBRARY_SHARE 0.05
@@ -133,7 +135,11 @@ static void study_lane(struct study *study, uint32_t index) {
       facts->entry = place.outer_frame;
     }
   }
-  facts->takes_from_queue = takes_from_queue(study, lane);
+  /* One whose queue is never empty never waits for it. */
+  facts->takes_from_queue =
+      takes_from_queue(study, lane) ||
+      (facts->entry != 0 && !facts->is_in_pool && (facts->is_in_child || !lane->is_main) &&
+       function_reads_queue(study, facts->entry));
   if (lane->is_main) {
     study->main_lanes[lane->process] = index + 1;
   }

@@ -67,8 +67,10 @@ static void link_start(struct builder *builder, uint32_t index) {
   if (lane->is_main) {
     uint64_t call_unix_us = profile_process(graph->profile, lane->process)->start_call_unix_us;
     main_id = builder_parent_lane(builder, lane->process, false);
-    time_us =
-        call_unix_us != 0 ? earlier(builder_time_us(builder, call_unix_us), time_us) : time_us;
+    /* For a child that is not profiled, that call may be an earlier one at the same line. */
+    if (call_unix_us != 0 && lane->thread != 0) {
+      time_us = earlier(builder_time_us(builder, call_unix_us), time_us);
+    }
   }
   lane->starter = find_starter(builder, main_id, time_us);
   struct node *start = &graph->nodes[lane->first_node];

@@ -130,12 +130,11 @@ static void library_threads_blame_the_line_that_calls_the_library(void **state) 
     uint64_t worker = plot_worker(&plot, 0);
     plot_add(&plot, worker, TASK, ACTIVITY_NATIVE, 1);
     for (unsigned j = 0; j < 3; j++) {
-      uint64_t thread = plot_thread(&plot, worker, 0);
-      plot_add(&plot, thread, BLAS_THREAD, ACTIVITY_NATIVE, 0.5);
-      plot_add(&plot, thread, BLAS_THREAD, ACTIVITY_SYSTEM, 0.5);
+      plot_add(&plot, plot_thread(&plot, worker, 0), NATIVE("libgomp.so.1:[libgomp threads]:0"),
+               ACTIVITY_NATIVE, 1);
     }
   }
-  assert_finding(&plot, FINDING_OVERSUBSCRIPTION, 1.5, 5, "16 threads competed for 4 cores, 12 of");
+  assert_finding(&plot, FINDING_OVERSUBSCRIPTION, 3, 5, "16 threads competed for 4 cores, 12 of");
 }
 
 static void a_containers_quota_limits_the_cores(void **state) {
