@@ -5,13 +5,14 @@ import time
 from concurrent.futures import ProcessPoolExecutor
 
 STATIONS = range(24)
+HOURS = 4 * 8760
 HOURS_PER_MONTH = 720
 
 
 def download(station: int) -> list[float]:
-    time.sleep(0.1)  # Stands for a request to a server.
+    time.sleep(0.07)  # Stands for a request to a server.
     generator = random.Random(station)
-    return [generator.gauss(12, 8) for _ in range(8760)]
+    return [generator.gauss(12, 8) for _ in range(HOURS)]
 
 
 def hottest_month(readings: list[float]) -> float:

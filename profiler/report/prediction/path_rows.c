@@ -27,7 +27,7 @@ static struct hot_spot find_spot(const struct row_finder *finder, const struct n
   }
   const struct profile_stack *stack =
       profile_stack(analysis->profile, frame != 0 ? frame : node->stack);
-  return (struct hot_spot){.function = stack->function,
+  return (struct hot_spot){.function = line_hosts_function(&analysis->hosts, stack),
                            .line = finder->unit == TOTALS_BY_LINE ? stack->line : 0,
                            .kind = frame != 0 ? OWNER_USER : OWNER_PLUMBING};
 }
