@@ -147,23 +147,26 @@ static void describe(struct trial *trial, const struct group *group, double coun
                 group->pool != 0 ? "" : " for this stage");
 }
 
+/* Workers that are slow to start can cost more than they save, so the most are not always best. */
 void few_workers_try(struct trial *trial) {
   const struct group *group = widen(trial, INFINITY);
-  if (group == NULL || !trial_pays(trial)) {
+  if (group == NULL) {
     return;
   }
-  double best_us = trial->saving_us;
-  double count = count_wanted(trial->study, group);
-  while (ceil(count / 2) > group->width) {
-    (void)widen(trial, ceil(count / 2));
-    if (!trial_pays(trial) || trial->saving_us < ENOUGH_SHARE * best_us) {
+  double best_us = 0;
+  uint32_t chosen = 0;
+  for (uint32_t count = (uint32_t)count_wanted(trial->study, group);
+       count >= LEAST_GROWTH * group->width; count = (count + 1) / 2) {
+    (void)widen(trial, count);
+    double saving_us = trial_pays(trial) ? trial->saving_us : 0;
+    if (saving_us < ENOUGH_SHARE * best_us) {
       break;
     }
-    count = ceil(count / 2);
+    chosen = saving_us > 0 ? count : 0;
+    best_us = greater(best_us, saving_us);
   }
-  (void)widen(trial, count);
-  if (trial_pays(trial)) {
+  if (chosen != 0 && widen(trial, chosen) != NULL && trial_pays(trial)) {
     blame_group(trial, group);
-    describe(trial, group, count);
+    describe(trial, group, chosen);
   }
 }

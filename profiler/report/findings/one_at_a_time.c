@@ -56,7 +56,7 @@ static bool comes_after(const struct graph *graph, const struct graph_task *task
              : task->start_us >= time_us;
 }
 
-/* The frame of the loop that submitted the task and waited while it ran, or 0. */
+/* The frame that submitted the task, if its thread waited while the task ran. Else 0. */
 static uint32_t find_loop(const struct study *study, const struct graph_task *task) {
   const struct graph *graph = &study->graph;
   if (task->leader == 0 ||
@@ -68,7 +68,10 @@ static uint32_t find_loop(const struct study *study, const struct graph_task *ta
     return 0;
   }
   if (task->row->submitting_stack != 0) {
-    return loop_frame_of(study, task->row->submitting_stack);
+    /* Whatever its loop is, a line that submits and then waits has no use for a pool. */
+    uint32_t loop = loop_frame_of(study, task->row->submitting_stack);
+    bool is_async = study->places[graph->nodes[beside].stack].is_in_event_loop;
+    return loop != 0 || is_async ? loop : study->places[task->row->submitting_stack].inner_frame;
   }
   uint32_t frame = study->places[graph->nodes[beside].stack].inner_frame;
   return frame != 0 && submits(study, frame) ? loop_frame_of(study, frame) : 0;
@@ -188,13 +191,15 @@ static bool is_loop_idle(const struct study *study, uint32_t index) {
 static void try_awaits(struct trial *trial, const struct lane *lane) {
   const struct study *study = trial->study;
   double idle_us = 0;
+  for (uint32_t i = lane->first_node; i < lane->end_node; i++) {
+    idle_us += is_loop_idle(study, i) ? (double)node_length_us(&study->graph.nodes[i]) : 0;
+  }
+  const struct wait_list *waits = &study->profile->waits;
   unsigned count = 0;
-  for (uint32_t i = lane->first_node + 1; i < lane->end_node; i++) {
-    if (is_loop_idle(study, i)) {
-      const struct profile_wait *wait = study_wait_of(study, i);
-      idle_us += (double)node_length_us(&study->graph.nodes[i]);
-      count += wait != NULL && wait != study_wait_of(study, i - 1);
-    }
+  for (size_t i = wait_list_find(waits, lane->thread, 0);
+       i < waits->count && waits->items[i].thread == lane->thread; i++) {
+    struct place place = study->places[waits->items[i].stack];
+    count += place.is_in_event_loop && waits->items[i].kind != TARGET_GIL;
   }
   if (count < LEAST_TURNS || !trial_matters(trial, idle_us)) {
     return;
