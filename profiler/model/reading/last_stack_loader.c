@@ -24,7 +24,7 @@ struct followed_process {
   struct interruptions felt; /* Its ancestors' too. */
   struct suspended_list suspended;
   uint64_t suspended_us;
-  struct suspended_list saved; /* As it was at `saved_unix_us`. */
+  struct suspended_list saved; /* As it was at `saved_unix_us`, or for 0 the list before. */
   uint64_t saved_unix_us;
 };
 
@@ -155,7 +155,7 @@ enum profile_error last_stack_loader_add_samples(struct run_loader *loader,
 
 /* A new list replaces the one that this takes away. */
 static void save_suspended(struct followed_process *process, uint64_t unix_us) {
-  if (process->saved_unix_us != unix_us) {
+  if (unix_us == 0 || process->saved_unix_us != unix_us) {
     free(process->saved.items);
     process->saved = process->suspended;
     process->saved_unix_us = unix_us;
@@ -211,10 +211,18 @@ enum profile_error last_stack_loader_interrupt(struct run_loader *loader, uint64
   }
   uint32_t id = loaded_run_process_id(loader, process);
   uint64_t unix_us = loaded_run(loader)->start_unix_us + time_us;
-  (void)update_felt(loader, id); /* Those of its ancestors came first. */
-  add_interruptions(&followed(loader, id)->own,
-                    (struct interruptions){unix_us, unix_us, id, signal});
+  /* Those of its ancestors came first in the file. But a signal to a whole group may reach this
+   * process first, and its waits end then. */
+  struct followed_process *state = followed(loader, id);
+  if (update_felt(loader, id).first_unix_us > unix_us && signal != 0) {
+    state->felt.first_unix_us = unix_us;
+  }
+  add_interruptions(&state->own, (struct interruptions){unix_us, unix_us, id, signal});
   loader->last_stacks.has_interruptions = true;
+  /* The round of the sampler during which the signal came sends its list first. */
+  if (state->saved_unix_us == 0 && state->suspended_us > time_us) {
+    state->saved_unix_us = update_felt(loader, id).first_unix_us;
+  }
   return PROFILE_OK;
 }
 

@@ -114,6 +114,38 @@ static void a_wait_corrects_a_child_that_was_written_before_the_interruption(voi
   profile_free(&profile);
 }
 
+static void a_child_that_got_the_signal_first_is_still_in_its_wait(void **state) {
+  (void)state;
+  struct scene scene = begin_stuck_run();
+  uint64_t signal_us = (uint64_t)4 * SECOND_US;
+  interrupt(&scene, signal_us + 100);
+  DRAFT_ADD(&scene.draft, RECORD_EVENT,
+            .event = {EVENT_INTERRUPTED, signal_us, .process = 2, .value = SIGNAL_INT});
+  DRAFT_ADD(&scene.draft, RECORD_WAIT,
+            .wait = {2, scene.stuck, .began_us = SECOND_US, .ended_us = signal_us + 1,
+                     .outcome = WAIT_SATISFIED});
+  clean_up(&scene, 2);
+  draft_end(&scene.draft, (uint64_t)6 * SECOND_US);
+  struct profile profile = {0};
+  assert_int_equal(draft_finish(&scene.draft, &profile), PROFILE_OK);
+  assert_non_null(last_stack_wait(&profile, 2));
+  profile_free(&profile);
+}
+
+static void a_list_of_tasks_from_after_the_signal_does_not_count(void **state) {
+  (void)state;
+  struct scene scene = begin_stuck_run();
+  uint64_t tasks[] = {scene.stuck, 7};
+  DRAFT_ADD(&scene.draft, RECORD_SUSPENDED, .suspended = {1, SECOND_US, {tasks, 2}});
+  DRAFT_ADD(&scene.draft, RECORD_SUSPENDED, .suspended = {1, (uint64_t)5 * SECOND_US});
+  interrupt(&scene, (uint64_t)4 * SECOND_US);
+  draft_end(&scene.draft, (uint64_t)6 * SECOND_US);
+  struct profile profile = {0};
+  assert_int_equal(draft_finish(&scene.draft, &profile), PROFILE_OK);
+  assert_int_equal(profile_process(&profile, 1)->last.suspended.count, 1);
+  profile_free(&profile);
+}
+
 static void the_span_ends_stacks_tasks_and_stops(void **state) {
   (void)state;
   for (uint64_t until_s = 3; until_s <= 5; until_s += 2) {
@@ -142,6 +174,8 @@ int main(void) {
       cmocka_unit_test(the_interpreters_shutdown_is_no_last_stack),
       cmocka_unit_test(an_interruption_counts_only_if_the_end_follows_soon),
       cmocka_unit_test(a_wait_corrects_a_child_that_was_written_before_the_interruption),
+      cmocka_unit_test(a_child_that_got_the_signal_first_is_still_in_its_wait),
+      cmocka_unit_test(a_list_of_tasks_from_after_the_signal_does_not_count),
       cmocka_unit_test(the_span_ends_stacks_tasks_and_stops),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
