@@ -1,5 +1,7 @@
 #include "runtime/sink/thread_name.h"
 
+#include <string.h>
+
 #include "profiler/format/hash.h"
 #include "profiler/system/clock.h"
 #include "runtime/python/dict_reader.h"
@@ -43,6 +45,12 @@ static size_t read_python_name(const struct sampled_thread *thread, char text[MA
   return string_reader_whole(&reader, name, text, MAX_NAME_BYTES, &size) ? size : 0;
 }
 
+/* A main thread has such a name only from the thread that forked its process. */
+static bool is_default_name(struct record_bytes name) {
+  static const char start[] = "Thread-";
+  return name.size >= sizeof(start) && memcmp(name.data, start, sizeof(start) - 1) == 0;
+}
+
 void thread_name_update(struct sampled_thread *thread, struct clock_reading now,
                         struct outbox *outbox) {
   struct thread_naming *naming = &thread->naming;
@@ -59,7 +67,7 @@ void thread_name_update(struct sampled_thread *thread, struct clock_reading now,
     name.size = read_python_name(thread, text);
     naming->is_from_python |= name.size > 0;
   }
-  if (thread->identity.is_main && !naming->is_from_python) {
+  if (thread->identity.is_main && (!naming->is_from_python || is_default_name(name))) {
     name = record_text(MAIN_THREAD_NAME);
   }
   uint64_t hash = hash_bytes(0, name.data, name.size) | 1;
