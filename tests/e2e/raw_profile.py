@@ -47,7 +47,7 @@ class Wait(NamedTuple):
     flags: int
     outcome: str
     other: tuple
-    releases: list  # Of its key, since it began.
+    releases: list  # Of its key, since it began, the earliest first.
     blockers: list | None
     is_complete: bool
 
@@ -100,6 +100,8 @@ class RawProfile:
         for thread, context, key, *times in self._fields(RELEASE):
             release = Release(threads[thread], self._context_stacks[context], *times)
             releases[aliases.get(key, key)].append(release)
+        for of_key in releases.values():
+            of_key.sort(key=lambda release: release.time_us)
         blockers = {
             (thread, began): (list(zip(values[0::3], values[1::3], strict=True)), bool(is_complete))
             for thread, began, _time, is_complete, values in self._fields(BLOCKERS)

@@ -58,6 +58,7 @@ def test_waits_name_their_target_their_other_side_and_then_their_waker(runner):
         fcntl.flock(outside, fcntl.LOCK_EX)
         process = runner.start(runner.command(program("descriptor_waits")))
         pids, names = json.loads(process.read_line())
+        runner.wait_for_root()
         parties = {name: [(pid, 0)] for name, pid in {**pids, "test": os.getpid()}.items()}
         parties.update({"main thread": [(pids["main"], pids["main"])], None: []})
         expected = {

@@ -56,6 +56,7 @@ def waits_by_case(profile, outcome):
 def test_waits_name_their_kind_their_holder_and_then_their_waker(runner):
     process = runner.start(runner.command(program("lock_waits")))
     ids = {name: tuple(pair) for name, pair in json.loads(process.read_line()).items()}
+    runner.wait_for_root()
     ids[ANY_THREAD] = (ids["main"][0], 0)
     expected = {
         case: [(kind, flags, who and [ids[who]], who is not NOBODY)]
@@ -99,6 +100,7 @@ def test_waits_name_their_kind_their_holder_and_then_their_waker(runner):
 def test_a_thread_that_keeps_the_gil_is_named(runner):
     process = runner.start(runner.command(program("gil_hog")))
     process.read_line()
+    runner.wait_for_root()
 
     def is_named():
         return any(
