@@ -9,7 +9,11 @@ enum {
   ROLE_MASK = 0x7,
   /* Tells a private semaphore's tag from what was in the memory of one that no hook has seen. */
   PRIVATE_TAG = 0x70726f60,
+#ifdef __SANITIZE_ADDRESS__
+  TEST_BYTE = 0, /* The sanitizer's sem_init clears all bytes before the C library's runs. */
+#else
   TEST_BYTE = 0xa5,
+#endif
   TEST_VALUE = 3,
 };
 
