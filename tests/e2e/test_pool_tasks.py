@@ -1,7 +1,9 @@
 """The tasks of pools: their counts, the lines that submitted them, and their labels."""
 
+import functools
+
 import pytest
-from harness import line_of, program
+from harness import line_of, program, wait_until
 
 PROGRAM = program("pool_tasks")
 TASK_S = 0.012
@@ -37,11 +39,20 @@ def test_each_call_is_a_task_with_the_line_that_submitted_it(runner, kind, marke
 
 
 def test_a_task_has_the_label_of_its_submission_and_not_of_its_pool(runner):
-    runner.record(PROGRAM, "labels")
-    for label, function in [("first", "one_by_one"), ("second", "in_chunks")]:
-        report = runner.label_report(label)
-        assert set(tasks_of(report)) == {function}
-        assert report.seconds(function, "total_wall_s") > 0
+    def has_time(name):
+        """Each label has the name of its task's function."""
+        is_known = any(label["name"] == name for label in runner.report()["labels"])
+        return is_known and runner.label_report(name).seconds(name, "total_wall_s") > 0
+
+    names = ("first", "second")
+    job = runner.start(runner.command(PROGRAM, "labels"))
+    runner.wait_for_root()
+    for name in names:
+        wait_until(functools.partial(has_time, name), f"the time of the {name} task")
+        job.write_line()
+    job.finish().succeeded()
+    for name in names:
+        assert set(tasks_of(runner.label_report(name))) == {name}
 
 
 def test_tiny_tasks_are_estimates(runner):

@@ -3,6 +3,7 @@
 import functools
 import multiprocessing
 import multiprocessing.pool
+import os
 import sys
 import time
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
@@ -27,7 +28,7 @@ def logged(function):
 
 
 @logged
-def decorated(first, second):
+def decorated(left, right):
     time.sleep(TASK_S)
 
 
@@ -65,14 +66,26 @@ def use_joblib(backend):
     run(delayed(decorated)(1, number) for number in range(3))  # joblib's decorated
 
 
+def first(stdin):
+    one_by_one()
+    os.read(stdin, 1)
+
+
+def second(stdin):
+    one_by_one()
+    os.read(stdin, 1)
+
+
 def use_labels():
+    """Each labelled task lasts until a line comes."""
     import profpython
 
+    stdin = os.dup(0)
     with profpython.label("first"):
         pool = multiprocessing.get_context("fork").Pool(1)
-        pool.apply(one_by_one)
+        pool.apply(first, (stdin,))
     with profpython.label("second"):
-        pool.map(in_chunks, range(2))
+        pool.map(second, [stdin])
     pool.apply(decorated, (1, 2))
     pool.close()
     pool.join()
