@@ -47,11 +47,16 @@ def test_a_running_job_with_a_stopped_child_and_a_gil_that_is_never_released(run
     def has_state(marker, state):
         return find(runner.report()["threads"], marker).get("state") == state
 
+    def view_with_regex():
+        """A late sample of its wait may show the thread there once more."""
+        text = view(runner)
+        return "re.match(" in text and text
+
     os.kill(child, signal.SIGSTOP)
     wait_until(lambda: has_state(CHILD, "stopped"), "the stop")
     job.write_line()
     wait_until(lambda: has_state("holds the GIL", "running"), "the regex")
-    text = view(runner)
+    text = wait_until(view_with_regex, "the regex in the view")
     assert text.index("stopped by a signal") < text.index("re.match(") < text.index("not profiled")
     assert "locked (tid " in text
     assert "20 tasks in main" in text
