@@ -119,7 +119,9 @@ static void summary_tells_of_a_killed_worker_but_not_of_a_shutdown(void **state)
   memory->death = (struct process_death){SIGNAL_KILL, true};
   assert_line(render_profile(&profile, (struct report_options){.columns = 160}),
               "Worker 1002 (multiprocessing pool worker) was killed by SIGKILL (out of memory), "
-              "having reached 430 MB.*It held 120 MB from app.py:3.");
+              "having reached 430 MB.");
+  assert_line(render_profile(&profile, (struct report_options){.columns = 160}),
+              "It held 120 MB from app.py:3.");
   processes.columns = 160;
   assert_line(render_profile(&profile, processes),
               "Process 2 (multiprocessing pool worker) was killed by SIGKILL (out of memory), "
