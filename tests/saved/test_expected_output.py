@@ -20,7 +20,12 @@ MORE_VIEWS = {
     "pool-tasks": ["--view=tasks"],
     "pytest": ["--view=labels", "--label=test_query"],
     "script": ["--all-frames", "--all-frames --view=lines", "--since=0.5 --until=1"],
-    "shared-lock": ["--metric=wall --view=lines", "--process=2", "--view=path", "--what-if=workers:6"],
+    "shared-lock": [
+        "--metric=wall --view=lines",
+        "--process=2",
+        "--view=path",
+        "--what-if=workers:6",
+    ],
     "version-1-features": ["--view=labels", "--metric=peak", "--metric=await"],
 }
 

@@ -5,8 +5,8 @@ import json
 import pytest
 from saved_profiles import NAMES, printed, saved
 
-# In crawl.py, four threads fetch 40 pages in 50 ms each. Two processes then render them in chunks of
-# five and 20 ms each, but for one page that takes 0.6 s.
+# In crawl.py, four threads fetch 40 pages in 50 ms each. Two processes then render them in
+# chunks of five and 20 ms each, but for one page that takes 0.6 s.
 CRAWL = "pool-tasks"
 
 
