@@ -20,6 +20,7 @@ struct builder {
   uint32_t *thread_lanes;  /* By thread: the id of its lane, or 0. */
   uint32_t *process_lanes; /* By process: the id of its main lane, or 0. */
   uint32_t *next_siblings; /* By lane: the id of its process's next lane, or 0. */
+  bool *is_gate_stack; /* By stack: whether a wait there is known to have been ended by another. */
   struct link *links;
   size_t link_count;
   size_t link_capacity;

@@ -44,6 +44,7 @@ bool graph_build(struct graph *graph, const struct profile *profile, const struc
   free(builder.thread_lanes);
   free(builder.process_lanes);
   free(builder.next_siblings);
+  free(builder.is_gate_stack);
   free(builder.links);
   return is_done;
 }

@@ -5,6 +5,10 @@
 #include "profiler/containers/array.h"
 #include "profiler/report/graph/builder.h"
 
+enum {
+  MOST_MISPLACED_US = 50000
+};
+
 /* Walks through one lane's spans, waits and tasks, which are each in time order. */
 struct cursor {
   struct builder *builder;
@@ -43,26 +47,54 @@ static const struct profile_wait *next_gate_wait(const struct builder *builder, 
   return NULL;
 }
 
-/* In a long run one span stands for many samples. Without those that the waits explain, the rest
+/* How much of the span the gates' waits from `position` on cover. */
+static uint64_t time_in_waits_us(const struct builder *builder, const struct history_span *span,
+                                 size_t position) {
+  uint64_t start_us = builder_time_us(builder, span->start_unix_us);
+  uint64_t end_us = builder_time_us(builder, span->end_unix_us);
+  uint64_t covered_us = 0;
+  for (const struct profile_wait *wait = next_gate_wait(builder, span->thread, &position, start_us);
+       wait != NULL && builder_time_us(builder, wait->start_unix_us) < end_us;
+       position++, wait = next_gate_wait(builder, span->thread, &position, start_us)) {
+    covered_us += earlier(builder_time_us(builder, wait->end_unix_us), end_us) -
+                  later(builder_time_us(builder, wait->start_unix_us), start_us);
+  }
+  return earlier(covered_us, end_us - start_us);
+}
+
+/* Samples have the right sums, but their order can be off by an interval or two. So some work may
+ * lie inside a recorded wait, and as much of that wait outside it. This gives that time back to the
+ * work.
+ *
+ * In a long run one span stands for many samples. Without those that the waits explain, the rest
  * are a fair draw from the time between the waits. Returns how many are left. */
-static size_t drop_explained_spans(const struct builder *builder, uint32_t thread,
-                                   struct history_span *spans, size_t count) {
-  size_t position = wait_list_find(&builder->graph->profile->waits, thread, 0);
+static size_t fit_spans_to_waits(const struct builder *builder, uint32_t thread,
+                                 struct history_span *spans, size_t count) {
+  const struct profile *profile = builder->graph->profile;
+  uint64_t step_us = history_step_us(&profile->history);
+  size_t position = wait_list_find(&profile->waits, thread, 0);
+  struct history_span work = {0};
+  uint64_t hidden_us = 0;
   size_t kept_count = 0;
   for (size_t i = 0; i < count; i++) {
-    uint64_t start_us = builder_time_us(builder, spans[i].start_unix_us);
-    uint64_t end_us = builder_time_us(builder, spans[i].end_unix_us);
-    uint64_t covered_us = 0;
-    const struct profile_wait *wait = next_gate_wait(builder, thread, &position, start_us);
-    for (size_t ahead = position; wait != NULL && wait->start_unix_us < spans[i].end_unix_us;
-         ahead++, wait = next_gate_wait(builder, thread, &ahead, start_us)) {
-      covered_us += earlier(builder_time_us(builder, wait->end_unix_us), end_us) -
-                    later(builder_time_us(builder, wait->start_unix_us), start_us);
+    struct history_span span = spans[i];
+    uint64_t length_us = span.end_unix_us - span.start_unix_us;
+    (void)next_gate_wait(builder, thread, &position, builder_time_us(builder, span.start_unix_us));
+    uint64_t covered_us = time_in_waits_us(builder, &span, position);
+    uint64_t outside_us = length_us - covered_us;
+    if (!activity_is_waiting(span.activity)) {
+      work = span;
+      hidden_us = earlier(hidden_us + covered_us, MOST_MISPLACED_US);
+    } else if (2 * covered_us >= length_us && outside_us < step_us) {
+      continue;
+    } else if (span.activity == ACTIVITY_BLOCKED && builder->is_gate_stack[span.stack] &&
+               hidden_us > 0 && outside_us <= hidden_us + step_us) {
+      hidden_us -= earlier(outside_us, hidden_us);
+      span.stack = work.stack;
+      span.activity = work.activity;
+      span.cpu_share = work.cpu_share;
     }
-    if (!activity_is_waiting(spans[i].activity) || 2 * covered_us < end_us - start_us ||
-        covered_us + history_step_us(&builder->graph->profile->history) <= end_us - start_us) {
-      spans[kept_count++] = spans[i];
-    }
+    spans[kept_count++] = span;
   }
   return kept_count;
 }
@@ -309,12 +341,15 @@ bool nodes_lay_out(struct builder *builder) {
   size_t *ends = calloc((size_t)profile->thread_count + 2, sizeof(*ends));
   bool *is_lock_wait = calloc((size_t)profile->stacks.count + 1, sizeof(*is_lock_wait));
   uint32_t *timed_waiters = calloc((size_t)profile->stacks.count + 1, sizeof(*timed_waiters));
-  bool is_done = timed_waiters != NULL && spans != NULL && ends != NULL && is_lock_wait != NULL &&
+  builder->is_gate_stack = calloc((size_t)profile->stacks.count + 1, sizeof(bool));
+  bool is_done = builder->is_gate_stack != NULL && timed_waiters != NULL && spans != NULL &&
+                 ends != NULL && is_lock_wait != NULL &&
                  array_reserve(&graph->nodes, &builder->node_capacity, 1, sizeof(*graph->nodes));
   if (is_done) {
     sort_spans(profile, spans, ends);
     for (size_t i = 0; i < profile->waits.count; i++) {
       const struct profile_wait *wait = &profile->waits.items[i];
+      builder->is_gate_stack[wait->stack] |= builder_ender(builder, wait) != 0;
       is_lock_wait[wait->stack] |= is_lock(builder, wait) && wait->stack != 0;
     }
   }
@@ -325,7 +360,7 @@ bool nodes_lay_out(struct builder *builder) {
         .builder = builder,
         .lane = i,
         .spans = &spans[first],
-        .span_count = drop_explained_spans(builder, thread, &spans[first], ends[thread] - first),
+        .span_count = fit_spans_to_waits(builder, thread, &spans[first], ends[thread] - first),
         .is_lock_wait = is_lock_wait,
         .timed_waiters = timed_waiters,
     };

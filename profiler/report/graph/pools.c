@@ -3,6 +3,12 @@
 
 #include "profiler/report/graph/builder.h"
 
+enum {
+  /* Past about this many, tasks that a worker ran back to back are taken as one. */
+  MOST_TASKS = 64 * 1024,
+  BACK_TO_BACK_DIVISOR = 8,
+};
+
 /* Something that belongs to a pool, and has a time. */
 struct member {
   uint32_t pool;
@@ -18,6 +24,17 @@ static int compare_members(const void *one, const void *other) {
   return order != 0 ? order : order_of(first->index, second->index);
 }
 
+static bool continues_task(const struct graph *graph, const struct graph_task *task,
+                           const struct profile_task *row) {
+  const struct profile_task *last = row - 1;
+  size_t most_rows = graph->profile->tasks.count / MOST_TASKS + 1;
+  uint64_t most_gap_us = (row->end_unix_us - row->start_unix_us) / BACK_TO_BACK_DIVISOR;
+  return row->continues_chunk ||
+         ((size_t)(row - task->row) < most_rows && row->function == last->function &&
+          row->submitted_unix_us <= last->end_unix_us &&
+          row->start_unix_us <= last->end_unix_us + most_gap_us);
+}
+
 /* A lane runs one task at a time, and belongs to the pool of its first. */
 static bool add_task(struct builder *builder, struct intern_table *pools,
                      const struct profile_task *row) {
@@ -30,7 +47,7 @@ static bool add_task(struct builder *builder, struct intern_table *pools,
   if (end_us <= start_us || lane->is_helper) {
     return true;
   }
-  if (lane->pool != 0 && row->continues_chunk) {
+  if (lane->pool != 0 && continues_task(graph, &graph->tasks[lane->end_task - 1], row)) {
     graph->tasks[lane->end_task - 1].end_us = end_us;
     graph->tasks[lane->end_task - 1].count += row->count;
     return true;

@@ -10,6 +10,7 @@
 /* The range allows for one run's difference from the next, and for error in the change itself. */
 #define RUN_SPREAD 0.03
 #define CHANGE_SPREAD 0.05
+#define CPU_SPREAD 0.1 /* The same work takes more or less CPU time from run to run. */
 /* A replay of the unchanged run that is this much faster than the run shows a busy machine. */
 #define BUSY_MACHINE_RATIO 0.85
 #define NOTABLE_SHARE 0.1
@@ -131,22 +132,25 @@ static bool apply(const struct predictor *predictor, const struct what_if *what_
   return has_memory;
 }
 
+static double sum_cpu_us(const struct graph *graph, const struct scenario *scenario) {
+  double cpu_us = 0;
+  for (uint32_t i = 0; i < graph->node_count; i++) {
+    cpu_us += graph->nodes[i].cpu_us * (scenario != NULL ? scenario->nodes[i].factor : 1);
+  }
+  return cpu_us;
+}
+
 static uint32_t find_doubts(const struct predictor *predictor, const struct what_if *what_if,
                             const struct scenario *scenario, struct replay_result result) {
   const struct graph *graph = &predictor->graph;
-  double cpu_us = 0;
-  double changed_cpu_us = 0;
+  double cpu_us = sum_cpu_us(graph, NULL);
   double outside_us = 0;
-  for (uint32_t i = 0; i < graph->node_count; i++) {
-    cpu_us += graph->nodes[i].cpu_us;
-    changed_cpu_us += graph->nodes[i].cpu_us * scenario->nodes[i].factor;
-  }
   for (size_t i = 0; i < graph->profile->waits.count; i++) {
     const struct profile_wait *wait = &graph->profile->waits.items[i];
     bool is_outside = wait->kind == TARGET_REMOTE || wait->kind == TARGET_FILE;
     outside_us += is_outside ? (double)wait->weight_us : 0;
   }
-  double busy_cores = changed_cpu_us / fmax(result.elapsed_us, 1);
+  double busy_cores = sum_cpu_us(graph, scenario) / fmax(result.elapsed_us, 1);
   bool has_more = what_if->workers > predictor->workers.count;
   bool is_faster = result.elapsed_us < (1 - NOTABLE_SHARE) * predictor->unchanged_us;
   uint32_t doubts = result.stall_count > 0 && what_if->workers != 0 && !has_more ? DOUBT_STALL : 0;
@@ -166,7 +170,7 @@ static uint32_t find_doubts(const struct predictor *predictor, const struct what
 
 /* The run also lost time that no replay has, such as to other programs. The prediction scales that
  * with the rest, and the range reaches from none of it to all. */
-static void find_range(const struct predictor *predictor, double changed_us,
+static void find_range(const struct predictor *predictor, double changed_us, double cpu_us,
                        struct prediction *prediction) {
   double recorded_us = (double)predictor->graph.elapsed_us;
   double scaled_us = changed_us * recorded_us / predictor->unchanged_us;
@@ -175,8 +179,9 @@ static void find_range(const struct predictor *predictor, double changed_us,
       RUN_SPREAD * scaled_us + CHANGE_SPREAD * fmin(fabs(scaled_us - recorded_us), 2 * scaled_us);
   bool may_be_slower =
       (prediction->doubts & ~(uint32_t)(DOUBT_BUSY_MACHINE | DOUBT_INCOMPLETE)) != 0;
+  spread_us += CPU_SPREAD * fmin(cpu_us, scaled_us);
   double high_us =
-      fmax(scaled_us, fmax(changed_us, shifted_us)) + (may_be_slower ? 3 : 1) * spread_us;
+      fmax(scaled_us, fmax(changed_us, shifted_us)) + (may_be_slower ? 2 : 1) * spread_us;
   const double most_us = 1e18;
   prediction->elapsed_us = (uint64_t)fmin(scaled_us, most_us);
   prediction->low_us = (uint64_t)fmin(fmax(fmin(scaled_us, changed_us) - spread_us, 0), most_us);
@@ -195,7 +200,7 @@ bool predictor_answer(const struct predictor *predictor, const struct what_if *w
     *prediction = (struct prediction){.recorded_workers = predictor->workers.count,
                                       .recorded_cores = graph->cores,
                                       .doubts = find_doubts(predictor, what_if, &scenario, result)};
-    find_range(predictor, result.elapsed_us, prediction);
+    find_range(predictor, result.elapsed_us, sum_cpu_us(graph, &scenario), prediction);
   }
   scenario_free(&scenario);
   return is_done;

@@ -200,6 +200,27 @@ static void a_faster_child_uncovers_the_next_slowest(void **state) {
   end(&subject);
 }
 
+/* The wait lasted a second, but its last 20 ms were charged in the middle of the work after it. */
+static void work_that_samples_put_inside_a_wait_stays_work(void **state) {
+  (void)state;
+  const char *getting = APP("<module>:11") STDLIB("queue.py:Queue.get:171");
+  struct subject subject;
+  struct plot plot = plot_begin(2);
+  uint64_t producer = plot_worker(&plot, 0);
+  uint64_t context = draft_plain_context(&plot.draft, draft_stack(&plot.draft, 0, getting));
+  plot_wait(&plot, producer, STARTING_POOL FORK APP("produce:3"), 1);
+  plot_wait(&plot, PLOT_MAIN, getting, 0.98);
+  plot_run(&plot, PLOT_MAIN, APP("<module>:12"), 0.05);
+  plot_wait(&plot, PLOT_MAIN, getting, 0.02);
+  plot_run(&plot, PLOT_MAIN, APP("<module>:12"), 0.05);
+  DRAFT_ADD(&plot.draft, RECORD_WAIT,
+            .wait = {PLOT_MAIN, context, 0, 1, 0, SECOND, .outcome = WAIT_SATISFIED});
+  DRAFT_ADD(&plot.draft, RECORD_RELEASE, .release = {producer, 0, 1, SECOND, 0});
+  begin(&subject, &plot);
+  assert_on_path(&subject, 12, 0.1);
+  end(&subject);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(tasks_are_shared_out_as_far_as_there_are_cores),
@@ -209,6 +230,7 @@ int main(void) {
       cmocka_unit_test(a_lock_holds_any_number_of_workers_up),
       cmocka_unit_test(the_path_follows_a_queue_to_its_producer),
       cmocka_unit_test(a_faster_child_uncovers_the_next_slowest),
+      cmocka_unit_test(work_that_samples_put_inside_a_wait_stays_work),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
