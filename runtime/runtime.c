@@ -9,6 +9,7 @@
 #include "runtime/memory/memory.h"
 #include "runtime/program_events.h"
 #include "runtime/python/activity_reader.h"
+#include "runtime/python/gil_reader.h"
 #include "runtime/python/greenlet_watch.h"
 #include "runtime/python/python_build.h"
 #include "runtime/python/python_events.h"
@@ -352,12 +353,21 @@ void runtime_note_interruption(uint32_t signal) {
   }
 }
 
+/* A crowd of threads waits for the GIL too often to look each time whether one is a pool's worker.
+ */
+static bool shows_tasks(const struct sampled_thread *thread, const struct blocking_call *call) {
+  return thread->worker.account != NULL ||
+         !gil_reader_is_in_main_gil(wait_call_condition(&call->made));
+}
+
 void runtime_begin_blocking(struct blocking_call *call) {
   struct runtime_state *state = current;
   struct sampled_thread *thread = own_thread;
   if (state != NULL && thread != NULL) {
     wait_source_begin(&state->waits, thread, call);
-    worker_source_begin_call(&state->workers, thread, call->began_us);
+    if (shows_tasks(thread, call)) {
+      worker_source_begin_call(&state->workers, thread, call->began_us);
+    }
   }
 }
 
@@ -368,7 +378,9 @@ bool runtime_end_blocking(struct blocking_call *call) {
     return false;
   }
   bool is_chosen = wait_source_end(&state->waits, thread, call);
-  worker_source_end_call(&state->workers, thread, call->began_us, call->returned_us);
+  if (shows_tasks(thread, call)) {
+    worker_source_end_call(&state->workers, thread, call->began_us, call->returned_us);
+  }
   return is_chosen;
 }
 
