@@ -10,9 +10,9 @@ HOURS_PER_MONTH = 720
 
 
 def download(station: int) -> list[float]:
-    time.sleep(0.07)  # Stands for a request to a server.
+    time.sleep(0.05)  # Stands for a request to a server.
     generator = random.Random(station)
-    return [generator.gauss(12, 8) for _ in range(HOURS)]
+    return [30 * generator.random() for _ in range(HOURS)]
 
 
 def hottest_month(readings: list[float]) -> float:
