@@ -124,6 +124,7 @@ def test_newest_profile_of_a_folder_is_read(runner, arguments):
         ("--diff=x --format=pprof", "cannot show --diff"),
         ("--diff=x --fail-over=nan", "--fail-over=PERCENT"),
         ("--diff=x --view=findings", "cannot show --diff"),
+        ("--diff=x --view=tasks", "cannot show --diff"),
         ("--fail-over=5", "needs --diff"),
         ("--format=pstats --metric=live", "cannot carry --metric=live"),
         ("--open --format=json", "--open shows only"),

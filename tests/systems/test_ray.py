@@ -74,7 +74,10 @@ def test_daemons_share_one_role(report, daemon):
 
 @pytest.mark.usefixtures("recorded")
 def test_daemons_are_kept_out_of_the_lists(module_runner):
-    (row,) = [line for line in view(module_runner, "summary").splitlines() if "Ray daemon" in line]
+    # A daemon may be the other side of one of the program's waits.
+    sections = view(module_runner, "summary").split("\n\n")
+    lists = "\n".join(text for text in sections if not text.startswith("Where it waited"))
+    (row,) = [line for line in lists.splitlines() if "Ray daemon" in line]
     assert "helpers:" in row
     for name in ("summary", "lines", "tree"):
         assert "ray/dashboard/" not in view(module_runner, name)

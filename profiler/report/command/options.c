@@ -133,20 +133,19 @@ static bool check_format(const struct command_options *options) {
   return false;
 }
 
+static bool can_compare(enum report_view view) {
+  return view == REPORT_VIEW_SUMMARY || view == REPORT_VIEW_TREE || view == REPORT_VIEW_LINES ||
+         view == REPORT_VIEW_PROCESSES || view == REPORT_VIEW_LABELS;
+}
+
 /* NULL if the options go together. */
 static const char *find_conflict(const struct command_options *options) {
   const struct profile_selection *selection = &options->selection;
   if (options->has_limit && options->base_path == NULL) {
     return "--fail-over needs --diff=BASE";
   }
-  if (options->base_path != NULL && options->report.view == REPORT_VIEW_FINDINGS) {
-    return "--view=findings cannot show --diff";
-  }
-  if (options->base_path != NULL && options->report.view == REPORT_VIEW_THREADS) {
-    return "--view=threads cannot show --diff";
-  }
-  if (options->base_path != NULL && options->report.view == REPORT_VIEW_STACKS) {
-    return "--view=stacks cannot show --diff";
+  if (options->base_path != NULL && !can_compare(options->report.view)) {
+    return "this view cannot show --diff; summary, tree, lines, processes and labels can";
   }
   if ((selection->thread != NULL || options->report.view == REPORT_VIEW_THREADS) &&
       options->report.metric > REPORT_METRIC_WALL) {

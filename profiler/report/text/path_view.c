@@ -57,10 +57,10 @@ static void write_rows(const struct analysis *analysis, const struct path_rows *
   table_finish(&table, screen);
   screen_end_line(screen);
   view_write_warnings(analysis, screen);
-  if (analysis->profile->waits.count == 0 && analysis->profile->thread_count > 1) {
+  if (analysis->profile->waits.count + analysis->profile->tasks.count == 0 && analysis->profile->thread_count > 1) {
     screen_sentence(
         screen, STYLE_WARNING,
-        "The profile does not say who ended any wait, so the path stays with the waiter.");
+        "The profile does not say who ended any wait, so the path is a guess from its samples.");
   }
   screen_sentence(screen, STYLE_FAINT,
                   "These lines decided the elapsed time. --what-if=FUNCTION:2x predicts what a "
