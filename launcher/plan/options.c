@@ -9,6 +9,7 @@
 #include "launcher/build_settings.h"
 #include "launcher/host.h"
 #include "launcher/message.h"
+#include "profiler/system/clock.h"
 #include "runtime/run_settings.h"
 
 #define OPTION_PREFIX "--prof-"
@@ -16,14 +17,18 @@
 
 enum {
   DEFAULT_RATE_HZ = 100,
+  MAX_DURATION_S = 1000000000,
   NAME_SIZE = 64,
 };
+
+#define MAX_DURATION_US ((uint64_t)MAX_DURATION_S * US_PER_S)
 
 enum option_kind {
   OPTION_SWITCH,
   OPTION_FEATURE,
   OPTION_PATH,
   OPTION_RATE,
+  OPTION_DURATION,
 };
 
 enum variable_scope {
@@ -54,6 +59,8 @@ static const struct option table[] = {
      "record allocations too"},
     {"paused", NULL, OPTION_FEATURE, VARIABLE_FOR_ROOT, RUN_FEATURE_PAUSED,
      "record only after profpython.resume()"},
+    {"duration", "SECONDS", OPTION_DURATION, VARIABLE_FOR_ROOT,
+     offsetof(struct options, duration_us), "stop recording after this long; the program runs on"},
     {"off", NULL, OPTION_SWITCH, VARIABLE_FOR_ALL, offsetof(struct options, is_off),
      "behave as python, and record nothing"},
     {"python", "FILE", OPTION_PATH, VARIABLE_NONE, offsetof(struct options, python),
@@ -99,6 +106,24 @@ static unsigned parse_rate(const char *source, const char *value) {
   return (unsigned)rate_hz;
 }
 
+/* Not strtod, which follows the locale, and takes "nan" and hexadecimal numbers. */
+static uint64_t parse_duration(const char *source, const char *value) {
+  const char *at = value;
+  uint64_t duration_us = 0;
+  for (; isdigit((unsigned char)*at) && duration_us <= MAX_DURATION_US; at++) {
+    duration_us = duration_us * 10 + (uint64_t)(*at - '0') * US_PER_S;
+  }
+  at += *at == '.';
+  for (uint64_t place_us = US_PER_S / 10; isdigit((unsigned char)*at); at++, place_us /= 10) {
+    duration_us += (uint64_t)(*at - '0') * place_us;
+  }
+  if (*at != '\0' || duration_us < US_PER_MS || duration_us > MAX_DURATION_US) {
+    message_fail("%s must be a number of seconds from 0.001 to %d, not '%s'", source,
+                 MAX_DURATION_S, value);
+  }
+  return duration_us;
+}
+
 /* `source` names the option or the variable, for a message. */
 static void store(struct options *options, const struct option *option, const char *source,
                   const char *value) {
@@ -118,6 +143,9 @@ static void store(struct options *options, const struct option *option, const ch
       break;
     case OPTION_RATE:
       *(unsigned *)target = parse_rate(source, value);
+      break;
+    case OPTION_DURATION:
+      *(uint64_t *)target = parse_duration(source, value);
       break;
   }
 }
@@ -195,7 +223,7 @@ void options_print_help(void) {
     char usage[NAME_SIZE];
     (void)snprintf(usage, sizeof(usage), OPTION_PREFIX "%s%s%s", option->name,
                    option->value_name ? "=" : "", option->value_name ? option->value_name : "");
-    printf("  %-20s%s\n", usage, option->help);
+    printf("  %-25s%s\n", usage, option->help);
   }
   printf("\nEach setting is also a variable:\n ");
   for (const struct option *option = table; option < table_end; option++) {

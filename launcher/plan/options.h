@@ -4,6 +4,7 @@
 #define PROFPYTHON_LAUNCHER_OPTIONS_H
 
 #include <stdbool.h>
+#include <stdint.h>
 
 enum {
   OPTIONS_MIN_RATE_HZ = 1,
@@ -11,8 +12,9 @@ enum {
 };
 
 struct options {
-  const char *output; /* NULL for the default. */
-  const char *python; /* NULL unless it was named. */
+  const char *output;   /* NULL for the default. */
+  const char *python;   /* NULL unless it was named. */
+  uint64_t duration_us; /* 0 for no limit. */
   unsigned rate_hz;
   unsigned features; /* Of enum run_feature. */
   bool is_quiet;

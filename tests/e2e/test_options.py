@@ -49,6 +49,13 @@ def test_wrong_option_is_one_line_and_status_2(runner, option):
     assert not list(runner.folder.iterdir())
 
 
+@pytest.mark.parametrize("value", ["", "0", "-1", ".", "5s", "nan", "1e3", "9" * 30])
+def test_senseless_duration_is_one_line_and_status_2(runner, value):
+    outcome = runner.run([runner.launcher, f"--prof-duration={value}", *BRIEF_WORK])
+    assert_refused(outcome, "--prof-duration")
+    assert not list(runner.folder.iterdir())
+
+
 @pytest.mark.parametrize("value", ["fast", "0", "99999999999999999999"])
 def test_wrong_variable_is_one_line_and_status_2(runner, value):
     outcome = runner.run([runner.launcher, *BRIEF_WORK], env={"PROFPYTHON_RATE": value})
