@@ -102,5 +102,6 @@ target_link_libraries(profpython_runtime PUBLIC
 add_subdirectory(native)
 include(${PROFPYTHON_PLATFORM}.cmake)
 
+add_subdirectory(attach/search)
 add_subdirectory(memory)
 add_subdirectory(module)

@@ -1,0 +1,25 @@
+/* The memory of the one process that this one watches. It is only ever read, and the process is
+ * never stopped. What is read is bad input: it changes meanwhile, and may have been made to harm.
+ */
+#ifndef PROFPYTHON_ATTACH_SEARCH_TARGET_MEMORY_H
+#define PROFPYTHON_ATTACH_SEARCH_TARGET_MEMORY_H
+
+#include <stdbool.h>
+
+#include "runtime/attach/search/target_status.h"
+
+enum {
+  TARGET_MAX_IMAGES = 4096
+};
+
+/* Makes `pid` the target, in place of any earlier one. Call it again after the target's exec.
+ * Returns TARGET_FOUND if its memory can be read. */
+enum target_status target_memory_open(uint32_t pid);
+
+/* False unless every byte was read. */
+bool target_memory_read(void *copy, uintptr_t address, size_t size);
+
+/* Lists where the target's program and libraries may start, and returns how many it listed. */
+size_t target_memory_list_images(uintptr_t starts[TARGET_MAX_IMAGES]);
+
+#endif
