@@ -278,6 +278,7 @@ struct record_header {
   struct record_bytes working_folder;
   struct record_bytes pipe_address;
   uint64_t is_paused;
+  uint64_t is_attached; /* The processes are watched from outside, and may have begun earlier. */
 };
 
 struct record_file {

@@ -20,7 +20,8 @@ static const struct record_schema schemas[] = {
     [RECORD_HEADER] =
         SCHEMA(FIELD(header.magic), FIELD(header.version), FIELD(header.started_unix_us),
                FIELD(header.rate_hz), FIELD(header.host), FIELD(header.python_version),
-               FIELD(header.working_folder), FIELD(header.pipe_address), FIELD(header.is_paused)),
+               FIELD(header.working_folder), FIELD(header.pipe_address), FIELD(header.is_paused),
+               FIELD(header.is_attached)),
     [RECORD_FILE] = SCHEMA(FIELD(file.path), FIELD(file.origin), FIELD(file.version)),
     [RECORD_SOURCE] = SCHEMA(FIELD(source.file), FIELD(source.first_line), FIELD(source.text)),
     [RECORD_FUNCTION] = SCHEMA(FIELD(function.file), FIELD(function.line), FIELD(function.name),

@@ -66,6 +66,7 @@ struct profile_run {
   uint64_t paused_us;        /* The part of that for which recording was paused. */
   struct time_window window;
   bool is_complete;
+  bool is_attached; /* Its processes were watched from outside, and may have begun before it. */
 };
 
 /* The call of exit, or the sending of a signal, that ended a process. Zeroed if there was none in

@@ -25,7 +25,9 @@ static enum profile_error add_header(struct run_loader *loader,
   loader->samples.profile = profile;
   profile->has_contexts |= header->version > 1;
   struct profile_run *run = &profile->runs[profile->run_count++];
-  *run = (struct profile_run){.rate_hz = header->rate_hz, .start_unix_us = header->started_unix_us};
+  *run = (struct profile_run){.rate_hz = header->rate_hz,
+                              .start_unix_us = header->started_unix_us,
+                              .is_attached = header->is_attached != 0};
   enum profile_error error = code_loader_add_text(profile, header->host, &run->host);
   if (error == PROFILE_OK) {
     error = code_loader_add_text(profile, header->python_version, &run->python_version);
