@@ -20,6 +20,7 @@ struct blocker_search {
   struct open_files files;
   struct socket_table sockets;
   struct lock_list locks;
+  struct child_list children;
 };
 
 /* An answer in the making. */
@@ -207,7 +208,8 @@ static bool follow_object(struct inquiry *inquiry, const struct wait_object *obj
     case WAIT_OBJECT_CHILD:
     case WAIT_OBJECT_SHELL:
       add_target(inquiry, TARGET_CHILD, "", 0);
-      return child_search_run(search->processes, inquiry->question, object, inquiry->answer);
+      return child_search_run(&search->children, search->processes, inquiry->question, object,
+                              inquiry->answer);
     case WAIT_OBJECT_FLOCK:
     case WAIT_OBJECT_PROCESS_LOCK:
     case WAIT_OBJECT_OPEN_FILE_LOCK:
@@ -240,6 +242,7 @@ void blocker_search_forget(struct blocker_search *search) {
   open_files_free(&search->files);
   socket_table_free(&search->sockets);
   lock_list_free(&search->locks);
+  child_list_free(&search->children);
 }
 
 void blocker_search_free(struct blocker_search *search) {

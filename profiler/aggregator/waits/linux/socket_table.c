@@ -126,6 +126,30 @@ static int compare_inodes(const void *one, const void *other) {
   return (first->inode > second->inode) - (first->inode < second->inode);
 }
 
+static uint32_t ports_of(uint16_t own_port, uint16_t peer_port) {
+  return (uint32_t)own_port << 16 | peer_port;
+}
+
+static int compare_ports(const void *one, const void *other) {
+  const struct listed_socket *first = one;
+  const struct listed_socket *second = other;
+  uint32_t first_ports = ports_of(first->own.port, first->peer.port);
+  uint32_t second_ports = ports_of(second->own.port, second->peer.port);
+  return (first_ports > second_ports) - (first_ports < second_ports);
+}
+
+/* A server may wait for thousands of sockets, too many to search the whole list for each. If memory
+ * runs out, the list is left empty. */
+static void sort_by_ports(struct socket_list *list) {
+  list->by_ports = malloc(list->count * sizeof(*list->items));
+  if (list->by_ports == NULL) {
+    list->count = 0;
+    return;
+  }
+  memcpy(list->by_ports, list->items, list->count * sizeof(*list->items));
+  qsort(list->by_ports, list->count, sizeof(*list->by_ports), compare_ports);
+}
+
 static void read_list(struct socket_list *list, enum socket_protocol protocol) {
   list->is_read = true;
   if (protocol == SOCKET_UNIX) {
@@ -137,6 +161,9 @@ static void read_list(struct socket_list *list, enum socket_protocol protocol) {
   }
   if (list->count > 0) {
     qsort(list->items, list->count, sizeof(*list->items), compare_inodes);
+  }
+  if (list->count > 0 && protocol != SOCKET_UNIX) {
+    sort_by_ports(list);
   }
 }
 
@@ -174,19 +201,48 @@ static struct socket_facts describe_unix(const struct socket_list *list,
   return facts;
 }
 
-static struct socket_facts describe_internet(const struct socket_list *list,
-                                             const struct listed_socket *own) {
-  struct socket_facts facts = {0};
-  bool is_server = own->is_listening;
-  for (size_t i = 0; i < list->count && !own->is_listening; i++) {
-    const struct listed_socket *other = &list->items[i];
-    is_server |= other->is_listening && other->own.port == own->own.port;
-    if (socket_endpoint_equals(&other->own, &own->peer) &&
-        socket_endpoint_equals(&other->peer, &own->own)) {
-      facts.peer_inode = other->inode;
+/* How many sockets come before those with these ports in `by_ports`. */
+static size_t count_before(const struct socket_list *list, uint64_t ports) {
+  size_t low = 0;
+  size_t high = list->count;
+  while (low < high) {
+    size_t middle = low + (high - low) / 2;
+    if (ports_of(list->by_ports[middle].own.port, list->by_ports[middle].peer.port) < ports) {
+      low = middle + 1;
+    } else {
+      high = middle;
     }
   }
-  facts.kind = is_server ? TARGET_CLIENTS : TARGET_REMOTE;
+  return low;
+}
+
+static bool has_listener(const struct socket_list *list, uint16_t port) {
+  uint64_t ports = ports_of(port, 0);
+  for (size_t i = count_before(list, ports), end = count_before(list, ports + 1); i < end; i++) {
+    if (list->by_ports[i].is_listening) {
+      return true;
+    }
+  }
+  return false;
+}
+
+static uint32_t find_peer_inode(const struct socket_list *list, const struct listed_socket *own) {
+  uint64_t ports = ports_of(own->peer.port, own->own.port);
+  for (size_t i = count_before(list, ports), end = count_before(list, ports + 1); i < end; i++) {
+    const struct listed_socket *other = &list->by_ports[i];
+    if (socket_endpoint_equals(&other->own, &own->peer) &&
+        socket_endpoint_equals(&other->peer, &own->own)) {
+      return other->inode;
+    }
+  }
+  return 0;
+}
+
+static struct socket_facts describe_internet(const struct socket_list *list,
+                                             const struct listed_socket *own) {
+  bool is_server = own->is_listening || has_listener(list, own->own.port);
+  struct socket_facts facts = {.kind = is_server ? TARGET_CLIENTS : TARGET_REMOTE,
+                               .peer_inode = own->is_listening ? 0 : find_peer_inode(list, own)};
   if (is_server || own->peer.port != 0) {
     facts.name_size = socket_name_of_endpoint(is_server ? &own->own : &own->peer, facts.name);
   }
@@ -213,6 +269,7 @@ struct socket_facts socket_table_describe(struct socket_table *table,
 void socket_table_free(struct socket_table *table) {
   for (size_t i = 0; i < SOCKET_PROTOCOL_COUNT; i++) {
     free(table->lists[i].items);
+    free(table->lists[i].by_ports);
   }
   *table = (struct socket_table){0};
 }

@@ -19,6 +19,7 @@ struct socket_list {
   struct listed_socket *items; /* By inode. */
   size_t count;
   size_t capacity;
+  struct listed_socket *by_ports; /* A copy of TCP's or UDP's items, or NULL. */
 };
 
 struct socket_table {
