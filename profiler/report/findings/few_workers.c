@@ -56,12 +56,17 @@ static double count_waits(const struct study *study, const struct group *group) 
   return count;
 }
 
+/* Where the profile does not say, only one is certain. */
+static double count_cores(const struct study *study) {
+  return study->graph.cores < INFINITY ? study->graph.cores : 1;
+}
+
 /* How many workers the group could use, or 0 if it has enough. */
 static double count_wanted(const struct study *study, const struct group *group) {
   if (group->pool == 0 && !(group->kind == GROUP_BY_HAND && group->takes_from_queue)) {
     return 0;
   }
-  double cores = study->graph.cores < INFINITY ? study->graph.cores : 1;
+  double cores = count_cores(study);
   double fitting = floor(cores * group_cost_us(group) / greater(group->work_cpu_us, 1) + 0.25);
   double wanted =
       lesser(fitting, greater(greater(MOST_WAITING_WORKERS, cores), MOST_GROWTH * group->width));
@@ -136,7 +141,7 @@ static void describe(struct trial *trial, const struct group *group, double coun
     buffer_add_text(&trial->text, " in ");
     trial_word_function(trial, entry);
   }
-  if (group->work_delay_us > group->work_cpu_us) {
+  if (group->work_delay_us > group->work_cpu_us || count_cores(trial->study) <= group->width) {
     buffer_format(&trial->text, ", which waited for %.0f%% of the time and needed no core then",
                   without_tie(100 * group->work_delay_us / group_cost_us(group)));
   } else {

@@ -84,6 +84,18 @@ static struct plot queue_for_one_worker(unsigned core_count) {
   return plot;
 }
 
+static void workers_that_have_all_cores_are_too_few_only_since_they_wait(void **state) {
+  (void)state;
+  struct plot plot = plot_begin(1);
+  plot_wait(&plot, PLOT_MAIN, MAPPING, 8);
+  uint64_t worker = plot_worker(&plot, 0);
+  for (unsigned i = 0; i < 8; i++) {
+    plot_task(&plot, worker, TASK, ACTIVITY_PYTHON, 0.55, 0);
+    plot_task(&plot, worker, TASK, ACTIVITY_BLOCKED, 0.45, 0);
+  }
+  assert_finding(&plot, FINDING_FEW_WORKERS, 8 * 0.45, POOL_LINE, "waited for 45% of the time");
+}
+
 static void tasks_that_compute_get_as_many_workers_as_cores(void **state) {
   (void)state;
   struct plot plot = queue_for_one_worker(4);
@@ -116,6 +128,7 @@ int main(void) {
       cmocka_unit_test(paging_streaming_and_downloading_are_no_round_trips),
       cmocka_unit_test(a_proxys_calls_are_round_trips_and_no_pickling),
       cmocka_unit_test(tasks_that_are_waited_for_in_turn_are_not_uneven),
+      cmocka_unit_test(workers_that_have_all_cores_are_too_few_only_since_they_wait),
       cmocka_unit_test(tasks_that_compute_get_as_many_workers_as_cores),
       cmocka_unit_test(a_download_overlaps_with_long_tasks_and_is_shared_among_brief_ones),
   };
