@@ -40,11 +40,8 @@ struct effort {
 };
 
 static const struct edge *last_edge(const struct graph *graph, uint32_t index) {
-  const struct edge *last = NULL;
-  for (uint32_t i = graph->nodes[index].first_edge; i < graph->nodes[index + 1].first_edge; i++) {
-    last = last == NULL || graph->edges[i].time_us > last->time_us ? &graph->edges[i] : last;
-  }
-  return last;
+  uint32_t end = graph->nodes[index + 1].first_edge;
+  return end > graph->nodes[index].first_edge ? &graph->edges[end - 1] : NULL;
 }
 
 /* A library's threads, such as a queue's feeder, only relay what others produce. */

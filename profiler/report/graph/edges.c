@@ -103,6 +103,20 @@ static void add_edges(const struct builder *builder) {
   graph->edge_count = (uint32_t)builder->link_count;
 }
 
+static int compare_edges(const void *one, const void *other) {
+  const struct edge *first = one;
+  const struct edge *second = other;
+  int order = order_of(first->time_us, second->time_us);
+  return order != 0 ? order : order_of(first->source, second->source);
+}
+
+static void sort_edges_of_gates(struct graph *graph) {
+  for (const struct node *gate = graph->nodes; gate < &graph->nodes[graph->node_count]; gate++) {
+    qsort(&graph->edges[gate->first_edge], gate[1].first_edge - gate->first_edge,
+          sizeof(*graph->edges), compare_edges);
+  }
+}
+
 bool edges_resolve(struct builder *builder) {
   struct graph *graph = builder->graph;
   struct node *nodes = calloc(graph->node_count + builder->link_count + 1, sizeof(*nodes));
@@ -118,6 +132,7 @@ bool edges_resolve(struct builder *builder) {
     graph->nodes = nodes;
     renumber(builder, places);
     add_edges(builder);
+    sort_edges_of_gates(graph);
   } else {
     free(nodes);
   }

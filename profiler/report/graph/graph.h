@@ -95,7 +95,7 @@ struct graph {
   const struct place *places;
   struct node *nodes; /* By lane. One more at the end holds only `first_edge`. */
   uint32_t node_count;
-  struct edge *edges; /* By target. */
+  struct edge *edges; /* By target, and then by time. */
   uint32_t edge_count;
   struct lane *lanes;
   uint32_t lane_count;

@@ -53,11 +53,14 @@ static uint64_t time_in_waits_us(const struct builder *builder, const struct his
   uint64_t start_us = builder_time_us(builder, span->start_unix_us);
   uint64_t end_us = builder_time_us(builder, span->end_unix_us);
   uint64_t covered_us = 0;
-  for (const struct profile_wait *wait = next_gate_wait(builder, span->thread, &position, start_us);
-       wait != NULL && builder_time_us(builder, wait->start_unix_us) < end_us;
-       position++, wait = next_gate_wait(builder, span->thread, &position, start_us)) {
-    covered_us += earlier(builder_time_us(builder, wait->end_unix_us), end_us) -
-                  later(builder_time_us(builder, wait->start_unix_us), start_us);
+  /* Looking past the span would search the same later waits for each span of a long wait. */
+  for (uint64_t until_us = start_us; until_us < end_us; position++) {
+    const struct profile_wait *wait = next_gate_wait(builder, span->thread, &position, start_us);
+    if (wait == NULL || builder_time_us(builder, wait->start_unix_us) >= end_us) {
+      break;
+    }
+    until_us = earlier(builder_time_us(builder, wait->end_unix_us), end_us);
+    covered_us += until_us - later(builder_time_us(builder, wait->start_unix_us), start_us);
   }
   return earlier(covered_us, end_us - start_us);
 }

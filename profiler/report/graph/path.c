@@ -25,16 +25,30 @@ static void go_back(struct walk *walk, const struct node *node, uint64_t time_us
   walk->time_us = time_us;
 }
 
+/* Where the gate's edges up to this time end. A leader's gate has an edge for each task, and the
+ * walk may come back to it as often. */
+static uint32_t end_of_edges(const struct graph *graph, const struct node *gate, uint64_t time_us) {
+  uint32_t low = gate->first_edge;
+  uint32_t high = gate[1].first_edge;
+  while (low < high) {
+    uint32_t middle = low + (high - low) / 2;
+    if (graph->edges[middle].time_us <= time_us) {
+      low = middle + 1;
+    } else {
+      high = middle;
+    }
+  }
+  return low;
+}
+
 /* The gate's latest edge up to this time, if the gate really waited for it. Else NULL. */
 static const struct edge *find_cause(const struct graph *graph, uint32_t index, uint64_t time_us) {
   const struct node *gate = &graph->nodes[index];
   const struct edge *cause = NULL;
-  for (uint32_t i = gate->first_edge; i < gate[1].first_edge; i++) {
-    const struct edge *edge = &graph->edges[i];
-    if (edge->time_us <= time_us && graph->nodes[edge->source].lane != gate->lane &&
-        (cause == NULL || edge->time_us > cause->time_us)) {
-      cause = edge;
-    }
+  for (uint32_t i = end_of_edges(graph, gate, time_us); cause == NULL && i > gate->first_edge;
+       i--) {
+    const struct edge *edge = &graph->edges[i - 1];
+    cause = graph->nodes[edge->source].lane != gate->lane ? edge : NULL;
   }
   bool is_first = index == graph->lanes[gate->lane].first_node;
   return cause != NULL && (is_first || cause->time_us > gate->start_us) ? cause : NULL;

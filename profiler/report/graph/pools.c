@@ -35,7 +35,8 @@ static bool continues_task(const struct graph *graph, const struct graph_task *t
           row->start_unix_us <= last->end_unix_us + most_gap_us);
 }
 
-/* A lane runs one task at a time, and belongs to the pool of its first. */
+/* A lane runs one task at a time, and belongs to the pool of its first. That of a process which is
+ * not profiled has no nodes for tasks. */
 static bool add_task(struct builder *builder, struct intern_table *pools,
                      const struct profile_task *row) {
   struct graph *graph = builder->graph;
@@ -44,7 +45,7 @@ static bool add_task(struct builder *builder, struct intern_table *pools,
   uint64_t free_us = lane->pool != 0 ? graph->tasks[lane->end_task - 1].end_us : lane->start_us;
   uint64_t start_us = later(builder_time_us(builder, row->start_unix_us), free_us);
   uint64_t end_us = earlier(builder_time_us(builder, row->end_unix_us), lane->end_us);
-  if (end_us <= start_us || lane->is_helper) {
+  if (end_us <= start_us || lane->is_helper || lane->thread == 0) {
     return true;
   }
   if (lane->pool != 0 && continues_task(graph, &graph->tasks[lane->end_task - 1], row)) {

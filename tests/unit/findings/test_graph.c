@@ -221,6 +221,18 @@ static void work_that_samples_put_inside_a_wait_stays_work(void **state) {
   end(&subject);
 }
 
+static void tasks_of_a_process_that_is_not_profiled_are_left_out(void **state) {
+  (void)state;
+  struct subject subject;
+  struct plot plot = plot_map(ACTIVITY_PYTHON, false);
+  DRAFT_ADD(&plot.draft, RECORD_REVISION,
+            .revision = {3, PROCESS_ORIGIN_FORK, .kind = PROCESS_KIND_UNPROFILED});
+  begin(&subject, &plot);
+  assert_int_equal(subject.graph.task_count, 4);
+  assert_replay(&subject, 2, 1, 0, 6);
+  end(&subject);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(tasks_are_shared_out_as_far_as_there_are_cores),
@@ -231,6 +243,7 @@ int main(void) {
       cmocka_unit_test(the_path_follows_a_queue_to_its_producer),
       cmocka_unit_test(a_faster_child_uncovers_the_next_slowest),
       cmocka_unit_test(work_that_samples_put_inside_a_wait_stays_work),
+      cmocka_unit_test(tasks_of_a_process_that_is_not_profiled_are_left_out),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
