@@ -7,6 +7,7 @@
 #include "profiler/model/bytes.h"
 #include "profiler/model/reading/joined_reader.h"
 #include "profiler/report/live/live_view.h"
+#include "profiler/report/prediction/predictor.h"
 #include "profiler/report/text/glyph.h"
 #include "tests/fuzz/fuzzer.h"
 
@@ -14,6 +15,9 @@ enum {
   MOST_COLUMNS = 120,
   FORMAT_CHOICES = 16, /* Those past the table are text. */
   CHECKPOINT_SIZE_BYTES = 64,
+  MOST_WORKERS = 40,
+  MOST_CORES = 8,
+  MOST_SPAN_US = 2000000, /* The seeds last about so long. */
 };
 
 /* Without this, nearly every mutation would end at the next checkpoint. */
@@ -87,6 +91,31 @@ static void check_live_view(const struct profile *profile, const struct report_o
   analysis_free(&analysis);
 }
 
+/* Leaves the question in the options only if the profile can answer it. */
+static void ask_what_if(const struct profile *profile, uint64_t choice,
+                        struct report_options *options) {
+  struct what_if what_if = {.workers = (uint32_t)(hash_add(choice, 10) % MOST_WORKERS),
+                            .cores = (uint32_t)(hash_add(choice, 11) % MOST_CORES)};
+  if (profile->functions.count > 0) {
+    uint32_t function = 1 + (uint32_t)(hash_add(choice, 12) % profile->functions.count);
+    what_if.speedups[what_if.speedup_count++] = (struct speedup){
+        profile_function_name(profile, function), hash_add(choice, 13) % 2 == 0 ? 100 : 0.01};
+  }
+  struct analysis analysis;
+  struct predictor predictor;
+  struct buffer reason = {0};
+  struct prediction *answer = &options->prediction;
+  require(analysis_build(&analysis, profile, options) && predictor_begin(&predictor, &analysis));
+  if (predictor_can_answer(&predictor, &what_if, &reason)) {
+    require(predictor_answer(&predictor, &what_if, answer));
+    require(answer->low_us <= answer->elapsed_us && answer->elapsed_us <= answer->high_us);
+    options->what_if = what_if;
+  }
+  buffer_free(&reason);
+  predictor_free(&predictor);
+  analysis_free(&analysis);
+}
+
 /* Each input gets one report, chosen by its hash, which keeps the fuzzer fast. */
 static void check_report(const struct profile *profile, uint64_t choice) {
   struct report_options options = {
@@ -102,8 +131,13 @@ static void check_report(const struct profile *profile, uint64_t choice) {
   }
   const struct report_format *format = choose_format(choice);
   options.base = format->compare != NULL && hash_add(choice, 8) % 8 == 0 ? profile : NULL;
+  report_writer *write = options.base != NULL ? format->compare : format->write;
+  if (format->shows_prediction && options.base == NULL && options.process == 0 &&
+      hash_add(choice, 9) % 4 == 0) {
+    ask_what_if(profile, choice, &options);
+  }
   struct buffer output = {0};
-  require((options.base != NULL ? format->compare : format->write)(profile, &options, &output));
+  require(write(profile, &options, &output));
   if (!format->is_binary) {
     check_lines(buffer_bytes(&output), format == report_format_at(0) ? options.columns : SIZE_MAX);
   }
@@ -115,6 +149,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   uint64_t choice = hash_bytes(0, data, size);
   struct buffer repaired = with_right_checksums(input);
   struct profile profile = {.keeps_samples = choose_format(choice)->needs_samples};
+  if (hash_add(choice, 14) % 8 == 0) {
+    profile.selection.from_us = hash_add(choice, 15) % MOST_SPAN_US;
+    profile.selection.until_us =
+        profile.selection.from_us + 1 + hash_add(choice, 16) % MOST_SPAN_US;
+  }
   bool merges_original = choice % 8 == 0;
   if (merge(&profile, buffer_bytes(&repaired)) && (!merges_original || merge(&profile, input))) {
     check_report(&profile, choice);

@@ -33,7 +33,8 @@ command_fuzz() {
     folder=.dev/fuzz/${fuzzer##*/}
     mkdir -p "$folder/corpus"
     "$fuzzer" -max_total_time="$seconds" -timeout=10 -verbosity=0 -print_funcs=0 \
-      -print_final_stats=1 -artifact_prefix="$folder/" "$folder/corpus" tests/profiles
+      -print_final_stats=1 -artifact_prefix="$folder/" "$folder/corpus" \
+      tests/profiles tests/findings/profiles tests/fuzz/seeds
   done
 }
 
