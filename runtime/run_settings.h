@@ -29,6 +29,7 @@ struct run_settings {
   uint32_t aggregator_pid;
   uint32_t rate_hz;
   uint32_t features;
+  uint64_t end_us; /* When recording stops, on the monotonic clock. 0 for never. */
   bool is_root;
   bool wants_summary;
 };

@@ -57,16 +57,26 @@ static struct clock_reading own_clocks(void) {
 }
 
 /* A child of vfork, or of a raw clone, still sees its parent's state. */
-static struct runtime_state *own_state(void) {
+static struct runtime_state *own_state_even_if_over(void) {
   struct runtime_state *state = current;
   bool is_usable =
       state != NULL && state->pid == thread_identity_process_id() && !lock_is_in_use_by_caller();
   return is_usable ? state : NULL;
 }
 
+/* NULL once the run's duration is over. The state itself stays, as threads may be using it. */
+static struct runtime_state *recording_state(void) {
+  struct runtime_state *state = current;
+  return state != NULL && !state->sampler.is_over ? state : NULL;
+}
+
+static struct runtime_state *own_state(void) {
+  return recording_state() != NULL ? own_state_even_if_over() : NULL;
+}
+
 /* NULL, or the state with its lock held. */
 static struct runtime_state *enter(void) {
-  struct runtime_state *state = current;
+  struct runtime_state *state = recording_state();
   if (state == NULL || lock_is_in_use_by_caller()) {
     return NULL;
   }
@@ -84,10 +94,10 @@ static void leave(struct runtime_state *state) {
 }
 
 static uint64_t sample_caller(const struct interruption *interruption) {
-  struct runtime_state *state = current;
+  struct runtime_state *state = recording_state();
   struct sampled_thread *thread = own_thread;
   if (state == NULL || thread == NULL) {
-    return 0; /* Recording is about to start. */
+    return 0; /* Recording is about to start, or is over. */
   }
   if (!worker_source_expire(&state->workers, thread)) {
     return worker_source_plan_expiry(&state->workers, thread, thread->worker.sample_in_us);
@@ -144,6 +154,11 @@ static void begin_caller(struct runtime_state *state, struct sampled_thread *thr
   cpu_timer_start(thread->slot);
 }
 
+static void stop_observing(void) {
+  cpu_timers_abandon();
+  heap_detach();
+}
+
 static void connect_parts(struct runtime_state *state) {
   uint64_t interval_us = US_PER_S / settings.rate_hz;
   _Atomic uint64_t *cost_us = &state->sampler.observing_cpu_us;
@@ -157,6 +172,7 @@ static void connect_parts(struct runtime_state *state) {
                                       .is_abandoned = is_confined,
                                       .records = &state->sink.records,
                                       .cost_us = cost_us};
+  state->sampler.on_over = stop_observing;
   state->workers.queue = &state->queue;
   state->workers.take_in = take_in;
   state->workers.may_report = may_report_tasks;
@@ -192,7 +208,7 @@ static void start_recording(struct runtime_state *state, enum process_origin ori
 }
 
 static void start_in_fork(void) {
-  if (inherited_state == NULL || current != NULL) {
+  if (inherited_state == NULL || current != NULL || clock_has_reached(settings.end_us)) {
     return;
   }
   native_sampling_discard(&inherited_state->native);
@@ -325,7 +341,7 @@ uint64_t runtime_child_count(void) {
 
 void runtime_note_child(uint32_t pid) {
   child_count++;
-  struct runtime_state *state = current;
+  struct runtime_state *state = recording_state();
   if (state != NULL) {
     event_source_start_child(&state->queue, own_thread, pid);
     sampler_nudge(&state->sampler);
@@ -361,7 +377,7 @@ static bool shows_tasks(const struct sampled_thread *thread, const struct blocki
 }
 
 void runtime_begin_blocking(struct blocking_call *call) {
-  struct runtime_state *state = current;
+  struct runtime_state *state = recording_state();
   struct sampled_thread *thread = own_thread;
   if (state != NULL && thread != NULL) {
     wait_source_begin(&state->waits, thread, call);
@@ -372,7 +388,7 @@ void runtime_begin_blocking(struct blocking_call *call) {
 }
 
 bool runtime_end_blocking(struct blocking_call *call) {
-  struct runtime_state *state = current;
+  struct runtime_state *state = recording_state();
   struct sampled_thread *thread = own_thread;
   if (state == NULL || thread == NULL) {
     return false;
@@ -399,7 +415,7 @@ void runtime_report_blocking(const struct blocking_call *call, bool has_room) {
 }
 
 bool runtime_wants_release(uint64_t awaited_us, uint64_t now_us) {
-  struct runtime_state *state = current;
+  struct runtime_state *state = recording_state();
   return state != NULL && own_thread != NULL && !is_confined &&
          record_budget_choose(&state->sink.records, RECORDS_OF_RELEASES, awaited_us, now_us) != 0;
 }
@@ -433,7 +449,7 @@ void runtime_report_retries(const struct failed_try *tried, uint64_t began_us) {
 }
 
 void runtime_note_renaming(void) {
-  struct runtime_state *state = current;
+  struct runtime_state *state = recording_state();
   if (state != NULL && own_thread != NULL && own_thread->worker.account != NULL && !is_confined) {
     worker_source_begin_call(&state->workers, own_thread, clock_monotonic_us());
   }
@@ -553,11 +569,11 @@ void runtime_note_exit_status(uint32_t status) {
 }
 
 void runtime_before_exit(void) {
-  struct runtime_state *state = own_state();
+  struct runtime_state *state = own_state_even_if_over();
   if (state == NULL) {
     return;
   }
-  if (own_thread != NULL) {
+  if (own_thread != NULL && !state->sampler.is_over) {
     worker_source_end(&state->workers, own_thread);
   }
   if (settings.is_root) {

@@ -4,15 +4,17 @@
 #include <stdlib.h>
 
 #include "launcher/plan/options.h"
+#include "profiler/system/clock.h"
 
 /* A ticket names its release, since the pipe's protocol may change between releases. */
 #define TICKET_PREFIX PROFPYTHON_VERSION ":"
 
 void ticket_format(const struct ticket *ticket, char text[TICKET_TEXT_SIZE]) {
-  (void)snprintf(text, TICKET_TEXT_SIZE, TICKET_PREFIX "%s:%s:%u:%u:%u:%u:%u:%u:%u:%s%s",
+  (void)snprintf(text, TICKET_TEXT_SIZE, TICKET_PREFIX "%s:%s:%u:%u:%u:%u:%u:%u:%llu:%u:%s%s",
                  ticket->address, ticket->token, ticket->user, ticket->root_pid,
                  ticket->aggregator_pid, ticket->rate_hz, ticket->features, ticket->is_quiet,
-                 (unsigned)strlen(ticket->launcher), ticket->launcher, ticket->interpreter);
+                 (unsigned long long)ticket->end_us, (unsigned)strlen(ticket->launcher),
+                 ticket->launcher, ticket->interpreter);
 }
 
 static bool take_word(const char **text, char *word, size_t capacity) {
@@ -26,11 +28,18 @@ static bool take_word(const char **text, char *word, size_t capacity) {
   return true;
 }
 
-static bool take_number(const char **text, uint32_t *number) {
+static bool take_wide_number(const char **text, uint64_t *number) {
   char *end;
-  *number = (uint32_t)strtoul(*text, &end, 10);
+  *number = strtoull(*text, &end, 10);
   *text = end + 1;
   return *end == ':';
+}
+
+static bool take_number(const char **text, uint32_t *number) {
+  uint64_t wide = 0;
+  bool is_taken = take_wide_number(text, &wide);
+  *number = (uint32_t)wide;
+  return is_taken;
 }
 
 bool ticket_parse(struct ticket *ticket, const char *text) {
@@ -44,8 +53,9 @@ bool ticket_parse(struct ticket *ticket, const char *text) {
       !take_number(&text, &ticket->user) || !take_number(&text, &ticket->root_pid) ||
       !take_number(&text, &ticket->aggregator_pid) || !take_number(&text, &ticket->rate_hz) ||
       !take_number(&text, &ticket->features) || !take_number(&text, &ticket->is_quiet) ||
-      !take_number(&text, &launcher_length) || launcher_length >= PATH_SIZE ||
-      launcher_length > strlen(text) || strlen(text) - launcher_length >= PATH_SIZE) {
+      !take_wide_number(&text, &ticket->end_us) || !take_number(&text, &launcher_length) ||
+      launcher_length >= PATH_SIZE || launcher_length > strlen(text) ||
+      strlen(text) - launcher_length >= PATH_SIZE) {
     return false;
   }
   memcpy(ticket->launcher, text, launcher_length);
@@ -57,5 +67,5 @@ bool ticket_parse(struct ticket *ticket, const char *text) {
 }
 
 bool ticket_admits(const struct ticket *ticket) {
-  return ticket->address[0] != '\0';
+  return ticket->address[0] != '\0' && !clock_has_reached(ticket->end_us);
 }

@@ -19,6 +19,7 @@ struct ticket {
   uint32_t rate_hz;
   uint32_t features;
   uint32_t is_quiet;
+  uint64_t end_us; /* When recording stops, on the monotonic clock. 0 for never. */
   /* Where this launcher is started as sys.executable, it runs this interpreter, if there is one. */
   char launcher[PATH_SIZE];
   char interpreter[PATH_SIZE];
@@ -29,6 +30,7 @@ void ticket_format(const struct ticket *ticket, char text[TICKET_TEXT_SIZE]);
 /* False for text that this release did not write. */
 bool ticket_parse(struct ticket *ticket, const char *text);
 
+/* Whether there is a run to join, which is still recording. */
 bool ticket_admits(const struct ticket *ticket);
 
 #endif

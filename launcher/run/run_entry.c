@@ -32,6 +32,7 @@ static const struct run_settings *make_settings(const struct plan *plan, const c
       .aggregator_pid = ticket->aggregator_pid,
       .rate_hz = ticket->rate_hz,
       .features = ticket->features,
+      .end_us = ticket->end_us,
       .is_root = plan->role == PLAN_START_RUN || run_lookup_is_root(ticket),
       .wants_summary = !ticket->is_quiet,
   };

@@ -25,6 +25,7 @@ enum {
 /* The two records that the aggregator reads first: the header, then the setup. */
 struct first_records {
   struct output_path path;
+  uint64_t start_us;
   bool is_probe;
   bool passes_console;
   size_t header_size;
@@ -64,7 +65,6 @@ static void write_first_records(struct first_records *records, const struct plan
   char folder[PATH_SIZE];
   host_name(host, sizeof(host));
   path_working_folder(folder);
-  uint64_t start_us = clock_monotonic_us();
   struct record header = {
       .type = RECORD_HEADER,
       .header = {.magic = record_text(RECORD_MAGIC),
@@ -82,7 +82,8 @@ static void write_first_records(struct first_records *records, const struct plan
   struct record setup = {
       .type = RECORD_SETUP,
       .setup = {.root_pid = plan->ticket.root_pid,
-                .start_us = start_us,
+                .start_us = records->start_us,
+                .end_us = plan->ticket.end_us,
                 .is_probe = records->is_probe,
                 .token = record_text(plan->ticket.token),
                 .path = record_text(records->path.absolute),
@@ -157,6 +158,10 @@ bool run_start(struct plan *plan, const struct run_program *program) {
       message_warn("cannot open the run's pipe: %s" RUNNING_ON, strerror(errno));
     }
     return false;
+  }
+  records.start_us = clock_monotonic_us();
+  if (plan->options.duration_us != 0) {
+    ticket->end_us = records.start_us + plan->options.duration_us;
   }
   write_first_records(&records, plan, program);
   bool is_started = start_aggregator(plan, &records, listener);

@@ -20,6 +20,8 @@ enum {
   /* The signal that has killed the root may be about to end the others too. */
   SUMMARY_HOLD_US = 50 * US_PER_MS,
   CONSOLE_CHECK_US = 100 * US_PER_MS,
+  /* When the duration is over, each process sends its last and hangs up, unless it is stopped. */
+  LAST_RECORDS_US = 2 * US_PER_S,
 };
 
 struct run {
@@ -35,7 +37,11 @@ struct run {
   uv_timer_t poll_timer;
   uint64_t poll_ms;
   uv_timer_t scan_timer;
+  uv_timer_t duration_timer;
   bool is_probe; /* The profile is made only if the root outlives PROBE_US. */
+  /* The profile is finished. After a duration, the pipe stays open until the root ends: for its
+   * summary, and so that a child whose environment was emptied starts no run of its own. */
+  bool is_finished;
   bool has_ended;
   bool holds_console;
   uint64_t console_checked_us;
@@ -59,7 +65,7 @@ static void settle_probe(struct run *run, bool is_kept) {
 }
 
 static void write_out(struct run *run) {
-  if (!run->has_ended) {
+  if (!run->is_finished) {
     process_source_scan(&run->processes, true);
     process_source_find_stops(&run->processes);
     server_write(&run->server);
@@ -69,14 +75,19 @@ static void write_out(struct run *run) {
 }
 
 static void stop_serving(struct run *run) {
+  run->is_finished = true;
   run->has_ended = true;
   server_close(&run->server);
   uv_close((uv_handle_t *)&run->probe_timer, NULL);
   uv_close((uv_handle_t *)&run->poll_timer, NULL);
   uv_close((uv_handle_t *)&run->scan_timer, NULL);
+  uv_close((uv_handle_t *)&run->duration_timer, NULL);
 }
 
 static bool lives_on(struct run *run) {
+  if (run->is_finished) {
+    return process_source_root_lives(&run->processes);
+  }
   /* The last process may have named a child just before it ended. */
   do {
     if (process_source_run_lives(&run->processes) || server_has_processes(&run->server)) {
@@ -86,10 +97,11 @@ static bool lives_on(struct run *run) {
   return false;
 }
 
-static void end(struct run *run) {
-  if (run->has_ended) {
+static void finish_profile(struct run *run) {
+  if (run->is_finished) {
     return;
   }
+  run->is_finished = true;
   settle_probe(run, false);
   server_close_processes(&run->server);
   memory_watch_stop(&run->memory);
@@ -98,8 +110,30 @@ static void end(struct run *run) {
                           .run_end = {profile_writer_time(&run->writer, clock_monotonic_us())}};
   profile_writer_add(&run->writer, &record);
   profile_writer_flush(&run->writer);
-  /* The pipe closes last, since a report that finds it closed reads the profile at once. */
-  stop_serving(run);
+}
+
+static void end(struct run *run) {
+  if (!run->has_ended) {
+    finish_profile(run);
+    /* The pipe closes last, since a report that finds it closed reads the profile at once. */
+    stop_serving(run);
+  }
+}
+
+static void stop_recording(struct run *run) {
+  if (run->is_finished) {
+    return;
+  }
+  (void)server_drain(&run->server, true);
+  settle_probe(run, process_source_root_lives(&run->processes));
+  wait_watch_update(&run->waits, true);
+  write_out(run);
+  struct record_event event = {.kind = EVENT_DURATION_OVER, .time_us = run->setup->end_us};
+  profile_writer_add_event(&run->writer, event);
+  finish_profile(run);
+  profile_writer_stop(&run->writer, 0);
+  run->processes.admits_none = true;
+  (void)uv_timer_stop(&run->scan_timer);
 }
 
 static void release_console(struct run *run) {
@@ -112,6 +146,9 @@ static void release_console(struct run *run) {
 /* Its connection has closed without a word. It may yet connect again. */
 static bool has_root_vanished(const struct run *run) {
   const struct program *program = &run->processes.table.root->program;
+  if (run->is_finished && !program->has_ended) {
+    return true; /* At the end of the duration. */
+  }
   return program->has_ended && program->ending == PROCESS_ENDING_VANISHED &&
          program->kind != PROCESS_KIND_UNPROFILED && !run->processes.table.root->is_sending;
 }
@@ -152,7 +189,7 @@ static void tend_console(struct run *run) {
 /* Helpers exit just after the root. If a container or a job ends with the root, they and the
  * aggregator are killed first. */
 static void note_if_work_has_ended(struct run *run) {
-  if (!run->has_ended && process_source_all_run(&run->processes, known_command_is_helper)) {
+  if (!run->is_finished && process_source_all_run(&run->processes, known_command_is_helper)) {
     struct record_event event = {.kind = EVENT_WORK_ENDED, .time_us = clock_monotonic_us()};
     profile_writer_add_event(&run->writer, event);
     profile_writer_flush(&run->writer);
@@ -180,6 +217,9 @@ static void answer_finish(struct run *run, struct client *client) {
   }
   client->state = CLIENT_HELD;
   (void)server_drain(&run->server, true);
+  if (clock_has_reached(run->setup->end_us)) {
+    stop_recording(run);
+  }
   process_source_finish_root(&run->processes);
   release_console(run);
   if (root->client != NULL) {
@@ -204,6 +244,9 @@ static void hold_flush(struct run *run, struct client *client) {
   (void)server_drain(&run->server, true);
   bool root_lives = process_source_root_lives(&run->processes);
   client->deadline_us = clock_monotonic_us() + (root_lives ? 0 : FLUSH_HOLD_US);
+  if (clock_has_reached(run->setup->end_us)) {
+    client->deadline_us = UINT64_MAX; /* The profile is about to be finished. */
+  }
 }
 
 static void answer_make_room(struct run *run, struct client *client) {
@@ -251,8 +294,8 @@ static bool answer_flushes(struct run *run) {
     if (client->state != CLIENT_HELD || client->request.type != RECORD_FLUSH) {
       continue;
     }
-    if (run->has_ended || clock_monotonic_us() >= client->deadline_us) {
-      if (!run->has_ended) {
+    if (run->is_finished || clock_monotonic_us() >= client->deadline_us) {
+      if (!run->is_finished) {
         wait_watch_update(&run->waits, true);
       }
       write_out(run);
@@ -325,7 +368,7 @@ static void update(struct run *run) {
     tend_console(run);
   } while (server_find(&run->server, CLIENT_ASKING) != NULL);
   schedule_poll(run, answer_flushes(run));
-  if (!run->has_ended && run->processes.table.wants_scan &&
+  if (!run->is_finished && run->processes.table.wants_scan &&
       scan_schedule_hasten(&run->processes.schedule)) {
     schedule_scan(run);
   }
@@ -334,9 +377,11 @@ static void update(struct run *run) {
 static void on_served(struct server *server) {
   struct run *run = server->owner;
   run->poll_ms = FIRST_POLL_MS;
-  memory_watch_hasten(&run->memory);
+  if (!run->is_finished) {
+    memory_watch_hasten(&run->memory);
+  }
   update(run);
-  if (!run->has_ended) {
+  if (!run->is_finished) {
     look_at_waits(run);
   }
 }
@@ -356,10 +401,26 @@ static void on_probe_time(uv_timer_t *timer) {
   update(run);
 }
 
+static void on_duration(uv_timer_t *timer) {
+  struct run *run = timer->data;
+  uint64_t end_us = run->setup->end_us;
+  (void)server_drain(&run->server, true);
+  bool expects_more =
+      server_has_samplers(&run->server) || run->processes.table.root->program.id == 0;
+  if (clock_has_reached(expects_more ? end_us + LAST_RECORDS_US : end_us)) {
+    (void)uv_timer_stop(timer);
+    stop_recording(run);
+  }
+  update(run);
+}
+
 static bool start(struct run *run, uv_loop_t *loop) {
   (void)uv_timer_init(loop, &run->probe_timer);
   (void)uv_timer_init(loop, &run->poll_timer);
   (void)uv_timer_init(loop, &run->scan_timer);
+  (void)uv_timer_init(loop, &run->duration_timer);
+  run->duration_timer.data = run;
+  run->processes.end_us = run->setup->end_us;
   wait_watch_start(&run->waits, &run->processes);
   run->scan_timer.data = run;
   run->probe_timer.data = run;
@@ -377,6 +438,11 @@ static bool start(struct run *run, uv_loop_t *loop) {
   }
   if (run->is_probe) {
     (void)uv_timer_start(&run->probe_timer, on_probe_time, probe_left_us(run) / US_PER_MS + 1, 0);
+  }
+  if (run->setup->end_us != 0) {
+    uint64_t now_us = clock_monotonic_us();
+    uint64_t left_us = run->setup->end_us > now_us ? run->setup->end_us - now_us : 0;
+    (void)uv_timer_start(&run->duration_timer, on_duration, left_us / US_PER_MS + 1, FLUSH_POLL_MS);
   }
   schedule_poll(run, false);
   memory_watch_start(&run->memory, &run->processes.table, loop);

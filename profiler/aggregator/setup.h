@@ -14,6 +14,7 @@ struct setup {
   uint64_t rate_hz;
   uint32_t root_pid;
   uint64_t start_us;
+  uint64_t end_us; /* When recording stops, or 0. */
   bool is_probe;
   struct record_finish console; /* What the root would ask for. No summary without a console. */
   struct record_bytes token;

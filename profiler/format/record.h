@@ -187,6 +187,8 @@ enum event_kind {
   EVENT_LOSS = 9,
   /* Of the run: only helpers are left, so the profile is whole even if it stops here. */
   EVENT_WORK_ENDED = 10,
+  /* Of the run: its duration is over. Processes that have no end ran on. */
+  EVENT_DURATION_OVER = 14,
   EVENT_EXITED = 15, /* Of a process. `value` is its exit status. */
   /* Of a process: in `context` it sent the signal `value` to the pid `id`, or to itself if that
    * is 0. If `value` is 0, it called exit. */
@@ -540,6 +542,7 @@ struct record_setup {
   uint64_t has_console; /* The next two are for the summary of a root that is killed. */
   uint64_t columns;
   uint64_t wants_color;
+  uint64_t end_us; /* When recording stops, or 0. */
 };
 
 struct record_hello {

@@ -67,6 +67,7 @@ struct profile_run {
   struct time_window window;
   bool is_complete;
   bool is_attached; /* Its processes were watched from outside, and may have begun before it. */
+  bool was_limited; /* Recording stopped at the end of --prof-duration. */
 };
 
 /* The call of exit, or the sending of a signal, that ended a process. Zeroed if there was none in

@@ -3,6 +3,7 @@
 #ifndef PROFPYTHON_SYSTEM_CLOCK_H
 #define PROFPYTHON_SYSTEM_CLOCK_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 enum {
@@ -16,6 +17,11 @@ uint64_t clock_monotonic_us(void);
 uint64_t clock_unix_us(void);
 uint64_t clock_process_cpu_us(void);
 uint64_t clock_thread_cpu_us(void);
+
+/* `limit_us` is on the monotonic clock, or 0 for no limit. */
+static inline bool clock_has_reached(uint64_t limit_us) {
+  return limit_us != 0 && clock_monotonic_us() >= limit_us;
+}
 
 /* The CPU time of the descendants that have ended and been waited for. */
 uint64_t clock_children_cpu_us(void);

@@ -53,6 +53,20 @@ static struct context intern_stack(void *stream, const struct raw_stack *stack) 
   return stream_intern(stream, stack);
 }
 
+static bool is_due_to_stop(const struct sampler *sampler) {
+  return clock_has_reached(sampler->connection.settings->end_us);
+}
+
+/* With the lock. */
+static void stop_for_good(struct sampler *sampler) {
+  if (!sampler->is_over) {
+    sampler->is_over = true;
+    sampler->has_tried_to_send = true;
+    connection_close(&sampler->connection);
+    sampler->on_over();
+  }
+}
+
 static void start_stream(struct sampler *sampler) {
   sampler->hello.hello.has_given_up_thread = !sampler->has_thread;
   stream_start(sampler->sink->stream, &sampler->hello);
@@ -219,6 +233,9 @@ static bool give_way(struct sampler *sampler) {
   lock_acquire(&sampler->sink->lock);
   sampler->earlier_cpu_us = thread_cpu_us(sampler);
   sampler->has_thread = false;
+  if (is_due_to_stop(sampler)) {
+    stop_for_good(sampler);
+  }
   hidden_descriptors_abandon();
   hidden_thread_retire();
   lock_release(&sampler->sink->lock);
@@ -235,7 +252,8 @@ static void run(void *context) {
     if (request != SAMPLER_NO_REQUEST && request != SAMPLER_SUSPENDED && !serve(sampler, request)) {
       return;
     }
-    if (connection_is_dismissed(&sampler->connection) && give_way(sampler)) {
+    if ((is_due_to_stop(sampler) || connection_is_dismissed(&sampler->connection)) &&
+        give_way(sampler)) {
       return;
     }
     /* News that comes during the round may be too late for it, and must not be slept over. */
@@ -247,7 +265,8 @@ static void run(void *context) {
     if (sink->queue->ready != 0) {
       sampler_take_in(sampler, true);
     }
-    sleep_until(sampler, wake_count, next_round_us);
+    uint64_t end_us = sampler->connection.settings->end_us;
+    sleep_until(sampler, wake_count, end_us != 0 ? smaller(next_round_us, end_us) : next_round_us);
   }
 }
 
@@ -331,6 +350,9 @@ static void run_round_without_polls(void *context) {
   mend_stream(sampler);
   sink_drain(sampler->sink);
   send_round(sampler);
+  if (is_due_to_stop(sampler)) {
+    stop_for_good(sampler);
+  }
 }
 
 void sampler_take_in(struct sampler *sampler, bool secures) {
@@ -366,7 +388,8 @@ static void send_for_request(void *context) {
 }
 
 static bool serve_without_thread(struct sampler *sampler, enum sampler_request request) {
-  bool is_done = request != SAMPLER_SUSPEND && hidden_thread_stand_in(send_for_request, sampler);
+  bool is_done = request != SAMPLER_SUSPEND &&
+                 (sampler->is_over || hidden_thread_stand_in(send_for_request, sampler));
   if (is_done && wants_summary(sampler, request)) {
     exit_summary_ask(&sampler->summary, sampler->connection.settings);
   }

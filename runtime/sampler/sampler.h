@@ -28,9 +28,11 @@ struct sampler {
   /* NULL, or adds a round of another part's records to the outbox, with the sink's lock held. True
    * unless some are left. */
   bool (*add_records)(bool is_last);
+  void (*on_over)(void); /* Called once, when the run's duration is over and all is sent. */
   _Atomic uint64_t observing_cpu_us; /* What the program's threads have spent on observations. */
   struct record hello;
   atomic_bool has_thread;
+  atomic_bool is_over; /* It sends no more, and has no thread. */
   atomic_bool has_tried_to_send;
   atomic_uint request; /* Whoever sets it has the sampler to itself. */
   atomic_uint wake_count;

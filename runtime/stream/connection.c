@@ -32,6 +32,11 @@ void connection_open(struct connection *connection) {
   }
 }
 
+void connection_close(struct connection *connection) {
+  hidden_descriptor_close(&connection->pipe);
+  connection->state = CONNECTION_FAILED;
+}
+
 bool connection_was_lost(struct connection *connection) {
   if (connection->state != CONNECTION_OPEN || hidden_descriptor_is_open(&connection->pipe)) {
     return false;
@@ -82,8 +87,7 @@ void connection_send(struct connection *connection, struct outbox *outbox) {
     sent = run_pipe_send(connection->pipe.handle, outbox->bytes, outbox->size);
   }
   if (sent == RUN_PIPE_FAILED && hidden_descriptor_is_open(&connection->pipe)) {
-    hidden_descriptor_close(&connection->pipe);
-    connection->state = CONNECTION_FAILED;
+    connection_close(connection);
   }
   outbox_remove(outbox, sent > 0 ? (size_t)sent : 0);
   if (outbox->is_congested && connection->spool != NULL) {

@@ -32,6 +32,9 @@ void connection_prepare_next(struct connection *connection);
 /* Connects, if that is wanted and can be done at once. */
 void connection_open(struct connection *connection);
 
+/* For good. */
+void connection_close(struct connection *connection);
+
 /* True once, if this end was closed behind our back. The stream must then start again. */
 bool connection_was_lost(struct connection *connection);
 

@@ -353,11 +353,15 @@ void program_write(struct program *program, bool is_thorough) {
   }
 }
 
-void program_disconnect(struct program *program, uint64_t time_us) {
+void program_settle(struct program *program) {
   for (size_t slot = 0; slot < program->slot_count; slot++) {
     timeline_settle(&program->slots[slot], program->catalog->writer);
   }
   program_write(program, true);
+}
+
+void program_disconnect(struct program *program, uint64_t time_us) {
+  program_settle(program);
   if (!program->has_ended) {
     write_end(program, time_us, program->ending);
   }

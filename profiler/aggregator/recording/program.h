@@ -108,6 +108,9 @@ uint64_t program_used_cpu_us(const struct program *program);
 /* Whether it is unprofiled, and its end has yet to be written. */
 bool program_is_observed(const struct program *program);
 
+/* Writes all that is known of a program that will send no more, but runs on. */
+void program_settle(struct program *program);
+
 void program_free(struct program *program);
 
 #endif

@@ -11,6 +11,8 @@ struct process_source {
   struct process_table table;
   struct scan_schedule schedule;
   struct process_list list;
+  uint64_t end_us;  /* When recording stops, or 0. A connection that closes later is no death. */
+  bool admits_none; /* The profile is finished. */
   struct record_bytes token; /* Borrowed. */
 };
 

@@ -205,7 +205,8 @@ static void find_fatal_signal(void *context) {
 static void end_session(struct client *client) {
   struct tracked_process *process = client->session.process;
   session_end(&client->session, client->connection.open_us);
-  if (process->program.ending == PROCESS_ENDING_VANISHED && process->fatal_signal == 0) {
+  if (process->program.has_ended && process->program.ending == PROCESS_ENDING_VANISHED &&
+      process->fatal_signal == 0) {
     pipe_shelf_call(client->connection.shelf, find_fatal_signal, client);
   }
   memory_watch_end_session(client->session.memory, process);

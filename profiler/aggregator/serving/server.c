@@ -281,15 +281,25 @@ bool server_has_processes(const struct server *server) {
   return false;
 }
 
+static bool has_sampler(const struct client *client) {
+  return client->has_sampler_thread && client->state != CLIENT_CLOSED;
+}
+
+bool server_has_samplers(const struct server *server) {
+  const struct client *client = server->first;
+  while (client != NULL && !has_sampler(client)) {
+    client = client->next;
+  }
+  return client != NULL;
+}
+
 bool server_dismiss_samplers(struct server *server) {
-  bool is_any_left = false;
   for (struct client *client = server->first; client != NULL; client = client->next) {
-    if (client->has_sampler_thread && client->state != CLIENT_CLOSED) {
+    if (has_sampler(client)) {
       connection_shut(&client->connection);
-      is_any_left = true;
     }
   }
-  return is_any_left;
+  return server_has_samplers(server);
 }
 
 struct client *server_find(const struct server *server, enum client_state state) {

@@ -22,7 +22,7 @@ static bool is_plausible(const struct record_hello *hello) {
 }
 
 bool session_admit(struct session *session, const struct record_hello *hello, uint32_t peer_pid) {
-  if (!is_plausible(hello)) {
+  if (!is_plausible(hello) || session->processes->admits_none) {
     return false;
   }
   struct process_reading reading =
@@ -315,6 +315,10 @@ void session_add_loss(struct session *session, enum loss_cause cause) {
 }
 
 void session_end(struct session *session, uint64_t time_us) {
-  profiled_take_close(session->process, time_us);
+  if (clock_has_reached(session->processes->end_us)) {
+    program_settle(&session->process->program);
+  } else {
+    profiled_take_close(session->process, time_us);
+  }
   translator_free(&session->translator);
 }

@@ -78,6 +78,13 @@ static enum profile_error add_work_end(struct run_loader *loader,
   return PROFILE_OK;
 }
 
+static enum profile_error add_duration_end(struct run_loader *loader,
+                                           const struct record_event *event) {
+  (void)event;
+  loaded_run(loader)->was_limited = true;
+  return PROFILE_OK;
+}
+
 static enum profile_error add_interruption(struct run_loader *loader,
                                            const struct record_event *event) {
   return event->value <= UINT32_MAX
@@ -106,6 +113,7 @@ static const struct {
     [EVENT_PARENT_UNKNOWN] = {add_unknown_parent, true},
     [EVENT_LOSS] = {add_loss, false},
     [EVENT_WORK_ENDED] = {add_work_end, false},
+    [EVENT_DURATION_OVER] = {add_duration_end, false},
     [EVENT_EXITED] = {add_exit, true},
     [EVENT_END_CALL] = {end_call_loader_add, true},
     [EVENT_INTERRUPTED] = {add_interruption, true},

@@ -209,8 +209,8 @@ enum profile_error run_loader_finish(struct run_loader *loader, bool is_complete
                                  ? PROFILE_OK
                                  : PROFILE_BAD_NUMBER;
   if (error == PROFILE_OK) {
-    error =
-        sample_loader_extend_waits(&loader->samples, run->start_unix_us + loader->checkpoint_us);
+    uint64_t known_us = is_complete ? loader->run_end_us : loader->checkpoint_us;
+    error = sample_loader_extend_waits(&loader->samples, run->start_unix_us + known_us);
   }
   bool counts_samplers = counts_sampler_threads(loader);
   for (uint32_t number = 1; number <= loader->process_count && error == PROFILE_OK; number++) {

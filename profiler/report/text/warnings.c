@@ -75,6 +75,16 @@ static void warn_of_outliving_processes(const struct analysis *analysis, struct 
   screen_paragraph(screen, STYLE_WARNING, &text);
 }
 
+static void warn_of_duration(const struct profile *profile, struct screen *screen) {
+  for (size_t i = 0; i < profile->run_count; i++) {
+    if (profile->runs[i].was_limited) {
+      screen_sentence(screen, STYLE_WARNING,
+                      "Recording stopped at the end of --prof-duration, and the program ran on.");
+      return;
+    }
+  }
+}
+
 bool view_warns_of_lost_samples(const struct analysis *analysis) {
   const struct sampling_totals *sampling = &analysis->totals.sampling;
   /* One torn stack is a large share of a short run's samples, and still means nothing. */
@@ -147,6 +157,7 @@ void view_write_warnings_beside(const struct analysis *analysis, const struct ha
   warn_of_empty_report(analysis, screen);
   hosts_warn_of_missing(analysis, screen);
   missed_pythons_warn(analysis, screen);
+  warn_of_duration(analysis->profile, screen);
   warn_of_outliving_processes(analysis, screen);
   warn_of_missing_samples(analysis, screen);
   warn_of_guesses(analysis, screen);

@@ -8,6 +8,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "profiler/system/clock.h"
 #include "runtime/adoption/linux/program_file.h"
 #include "runtime/system/linux/cancellation.h"
 #include "runtime/system/linux/page_probe.h"
@@ -99,7 +100,8 @@ static bool takes_runtime(const char *path) {
 }
 
 static bool suits(const char *path, char *const *environment) {
-  if (!loads_anywhere || enabled.runtime == NULL || path == NULL) {
+  if (!loads_anywhere || enabled.runtime == NULL || path == NULL ||
+      clock_has_reached(enabled.end_us)) {
     return false;
   }
   struct environment_facts facts = inspect_environment(environment);
