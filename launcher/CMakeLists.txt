@@ -10,6 +10,7 @@ add_library(profpython_launcher STATIC
   message.c
   ${PROFPYTHON_PLATFORM}/host.c
   ${PROFPYTHON_PLATFORM}/path.c
+  entry/attach_entry.c
   entry/supervisor.c
   handoff/${PROFPYTHON_PLATFORM}/command.c
   handoff/${PROFPYTHON_PLATFORM}/handoff.c
@@ -33,6 +34,13 @@ target_link_libraries(profpython_embed PUBLIC profpython_launcher)
 
 include(${PROFPYTHON_PLATFORM}.cmake)
 add_dependencies(profpython profpython_preload profpython-aggregator)
+if(attach_file)
+  add_executable(profpython-attach attach/main.c)
+  target_link_libraries(profpython-attach PRIVATE profpython_attach profpython_command profpython_launcher)
+  set_target_properties(profpython-attach PROPERTIES RUNTIME_OUTPUT_DIRECTORY $<1:${private_folder}>)
+  add_dependencies(profpython profpython-attach)
+  install(TARGETS profpython-attach RUNTIME DESTINATION ${PROFPYTHON_PRIVATE_DIR})
+endif()
 set_target_properties(profpython_preload PROPERTIES
   PREFIX "" SUFFIX "" OUTPUT_NAME ${runtime_file} LIBRARY_OUTPUT_DIRECTORY $<1:${private_folder}>)
 configure_file(build_settings.h.in ${PROJECT_BINARY_DIR}/generated/launcher/build_settings.h @ONLY)

@@ -1,6 +1,7 @@
 # profpython and its runtime library, on Linux.
 
 set(runtime_file libprofpython-runtime.so)
+set(attach_file profpython-attach)
 target_sources(profpython_launcher PRIVATE handoff/linux/group_witness.c handoff/linux/plan_entry.c)
 
 # Every build has this library: a linked launcher too is hosted by any interpreter but its own.

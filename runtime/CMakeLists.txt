@@ -32,10 +32,8 @@ add_library(profpython_runtime_logic STATIC
   threads/thread_table.c)
 target_link_libraries(profpython_runtime_logic PUBLIC profpython_format)
 
-# Objects, since nothing refers to the hooks and an archive would drop them.
-add_library(profpython_runtime OBJECT
-  runtime.c
-  hooks/${PROFPYTHON_PLATFORM}/thread_hooks.c
+# What reads an interpreter and streams what it finds, in this process or in a watcher of another.
+add_library(profpython_runtime_readers STATIC
   libraries/known_code.c
   libraries/library_reader.c
   libraries/request_reader.c
@@ -56,10 +54,10 @@ add_library(profpython_runtime OBJECT
   python/greenlet_tasks.c
   python/greenlet_watch.c
   python/jit_reader.c
+  python/label_reader.c
   python/object_reader.c
   python/python_api.c
   python/python_build.c
-  python/python_events.c
   python/running_task.c
   python/string_reader.c
   python/task_library.c
@@ -70,35 +68,42 @@ add_library(profpython_runtime OBJECT
   python/trio_tasks.c
   python/value_path.c
   python/value_reader.c
-  sampler/sampler.c
   sink/sink.c
   sink/task_sender.c
   sink/thread_name.c
   sink/wait_sender.c
-  sources/event_source.c
-  sources/${PROFPYTHON_PLATFORM}/open_wait_source.c
   sources/poll_source.c
-  sources/remote_walk.c
   sources/task_scan.c
-  sources/timer_source.c
-  sources/wait_source.c
   stream/code_cache.c
   stream/connection.c
   stream/stack_table.c
   stream/stream.c
   system/lock.c
-  system/${PROFPYTHON_PLATFORM}/cpu_timer.c
   system/${PROFPYTHON_PLATFORM}/hidden_descriptor.c
-  system/${PROFPYTHON_PLATFORM}/hidden_thread.c
   system/${PROFPYTHON_PLATFORM}/loaded_code.c
   system/${PROFPYTHON_PLATFORM}/pages.c
+  system/${PROFPYTHON_PLATFORM}/wait_word.c)
+target_link_libraries(profpython_runtime_readers PUBLIC
+  profpython_libraries profpython_runtime_base profpython_runtime_logic ${CMAKE_DL_LIBS})
+
+# Objects, since nothing refers to the hooks and an archive would drop them.
+add_library(profpython_runtime OBJECT
+  runtime.c
+  hooks/${PROFPYTHON_PLATFORM}/thread_hooks.c
+  python/python_events.c
+  sampler/sampler.c
+  sources/event_source.c
+  sources/${PROFPYTHON_PLATFORM}/open_wait_source.c
+  sources/remote_walk.c
+  sources/timer_source.c
+  sources/wait_source.c
+  system/${PROFPYTHON_PLATFORM}/cpu_timer.c
+  system/${PROFPYTHON_PLATFORM}/hidden_thread.c
   system/${PROFPYTHON_PLATFORM}/safe_memory.c
   system/${PROFPYTHON_PLATFORM}/thread_probe.c
-  system/${PROFPYTHON_PLATFORM}/wait_word.c
   waits/${PROFPYTHON_PLATFORM}/wait_target.c)
 find_package(Threads REQUIRED)
-target_link_libraries(profpython_runtime PUBLIC
-  profpython_libraries profpython_runtime_base profpython_runtime_logic Threads::Threads ${CMAKE_DL_LIBS})
+target_link_libraries(profpython_runtime PUBLIC profpython_runtime_readers Threads::Threads)
 add_subdirectory(native)
 include(${PROFPYTHON_PLATFORM}.cmake)
 

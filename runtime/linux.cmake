@@ -6,6 +6,7 @@ target_sources(profpython_runtime_base PRIVATE
   system/linux/page_probe.c
   system/linux/quiet_fork.c
   system/linux/sandbox.c)
+target_sources(profpython_runtime_readers PRIVATE system/linux/thread_text.c)
 target_sources(profpython_runtime PRIVATE
   hooks/linux/blocking_hooks.c
   hooks/linux/confinement_hooks.c
@@ -46,3 +47,4 @@ if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
   set(versions ${CMAKE_CURRENT_SOURCE_DIR}/hooks/linux/x86_64.version-script)
   target_link_options(profpython_runtime INTERFACE LINKER:--version-script=${versions})
 endif()
+add_subdirectory(attach)

@@ -7,4 +7,4 @@ target_sources(profpython_runtime PRIVATE
   system/windows/import_table.c
   system/windows/system_call.c
   system/windows/wait_note.c)
-target_link_libraries(profpython_runtime PUBLIC ntdll synchronization)
+target_link_libraries(profpython_runtime_readers PUBLIC ntdll synchronization)

@@ -1,6 +1,7 @@
 /* The `main` of a hosted profpython, which holds no interpreter itself. Execution continues in the
  * runtime library: on Linux in preload_main.c, inside the stock `python`, and on Windows in
  * runtime_library.c. */
+#include "launcher/entry/attach_entry.h"
 #include "launcher/entry/supervisor.h"
 #include "launcher/handoff/handoff.h"
 #include "launcher/message.h"
@@ -12,6 +13,7 @@ int main(int count, char **arguments) {
     return STATUS_WRONG_USE;
   }
   console_remember();
+  attach_entry_take(arguments);
   handoff_make_plan(&plan, arguments);
   if (plan.options.runs_command) {
     supervisor_run(&plan);

@@ -1,5 +1,6 @@
 /* The `main` of a profpython that links libpython. */
 #include "launcher/embed/embed.h"
+#include "launcher/entry/attach_entry.h"
 #include "launcher/entry/supervisor.h"
 #include "launcher/handoff/handoff.h"
 #include "launcher/message.h"
@@ -12,6 +13,7 @@ int main(int count, char **arguments) {
     return STATUS_WRONG_USE;
   }
   console_remember();
+  attach_entry_take(arguments);
   handoff_make_plan(&plan, arguments);
 
   /* The standard library of any other Python fits only that one's own interpreter, which must

@@ -29,6 +29,7 @@ enum option_kind {
   OPTION_PATH,
   OPTION_RATE,
   OPTION_DURATION,
+  OPTION_PID,
 };
 
 enum variable_scope {
@@ -67,6 +68,8 @@ static const struct option table[] = {
      "the interpreter, or its environment (default: as for python)"},
     {"run", NULL, OPTION_SWITCH, VARIABLE_NONE, offsetof(struct options, runs_command),
      "the rest is any command, such as make test, to profile as one run"},
+    {"attach", "PID", OPTION_PID, VARIABLE_NONE, offsetof(struct options, attached_pid),
+     "record a Python that is already running, with its descendants"},
     {"help", NULL, OPTION_SWITCH, VARIABLE_NONE, offsetof(struct options, wants_help),
      "show this help"},
     {"version", NULL, OPTION_SWITCH, VARIABLE_NONE, offsetof(struct options, wants_version),
@@ -124,6 +127,15 @@ static uint64_t parse_duration(const char *source, const char *value) {
   return duration_us;
 }
 
+static uint32_t parse_pid(const char *source, const char *value) {
+  char *end;
+  unsigned long long pid = strtoull(value, &end, 10);
+  if (!isdigit((unsigned char)value[0]) || *end != '\0' || pid == 0 || pid > UINT32_MAX) {
+    message_fail("%s must be the id of a process, not '%s'", source, value);
+  }
+  return (uint32_t)pid;
+}
+
 /* `source` names the option or the variable, for a message. */
 static void store(struct options *options, const struct option *option, const char *source,
                   const char *value) {
@@ -143,6 +155,9 @@ static void store(struct options *options, const struct option *option, const ch
       break;
     case OPTION_RATE:
       *(unsigned *)target = parse_rate(source, value);
+      break;
+    case OPTION_PID:
+      *(uint32_t *)target = parse_pid(source, value);
       break;
     case OPTION_DURATION:
       *(uint64_t *)target = parse_duration(source, value);
@@ -217,7 +232,8 @@ bool options_variable_says_off(void) {
 
 void options_print_help(void) {
   printf("usage: profpython [" OPTION_PREFIX "OPTION ...] [anything that python accepts]\n"
-         "       profpython [" OPTION_PREFIX "OPTION ...] " OPTION_PREFIX "run COMMAND ...\n\n"
+         "       profpython [" OPTION_PREFIX "OPTION ...] " OPTION_PREFIX "run COMMAND ...\n"
+         "       profpython [" OPTION_PREFIX "OPTION ...] " OPTION_PREFIX "attach=PID\n\n"
          "Runs Python, and profiles it together with every worker that it starts.\n\n");
   for (const struct option *option = table; option < table_end; option++) {
     char usage[NAME_SIZE];

@@ -12,9 +12,10 @@ enum {
 };
 
 struct options {
-  const char *output;   /* NULL for the default. */
-  const char *python;   /* NULL unless it was named. */
-  uint64_t duration_us; /* 0 for no limit. */
+  const char *output;    /* NULL for the default. */
+  const char *python;    /* NULL unless it was named. */
+  uint64_t duration_us;  /* 0 for no limit. */
+  uint32_t attached_pid; /* 0 unless --prof-attach is given. */
   unsigned rate_hz;
   unsigned features; /* Of enum run_feature. */
   bool is_quiet;

@@ -14,8 +14,6 @@
 #include "runtime/system/console.h"
 #include "runtime/system/thread_identity.h"
 
-#define RUNNING_ON "; running without the profiler"
-
 enum {
   HOST_NAME_SIZE = 256,
   SETUP_SIZE = 4 * PATH_SIZE,
@@ -32,6 +30,10 @@ struct first_records {
   size_t size;
   char bytes[SETUP_SIZE];
 };
+
+static const char *consequence(const struct plan *plan) {
+  return plan->options.attached_pid == 0 ? "; running without the profiler" : "";
+}
 
 static void make_token(char token[TICKET_TOKEN_SIZE]) {
   unsigned char secret[TICKET_TOKEN_SIZE / 2];
@@ -63,6 +65,7 @@ static void write_first_records(struct first_records *records, const struct plan
                                 const struct run_program *program) {
   char host[HOST_NAME_SIZE];
   char folder[PATH_SIZE];
+  bool is_attached = program->attached_pid != 0;
   host_name(host, sizeof(host));
   path_working_folder(folder);
   struct record header = {
@@ -73,9 +76,10 @@ static void write_first_records(struct first_records *records, const struct plan
                  .rate_hz = plan->ticket.rate_hz,
                  .host = record_text(host),
                  .python_version = {program->python_version, strcspn(program->python_version, " ")},
-                 .working_folder = record_text(folder),
+                 .working_folder = record_text(is_attached ? program->working_folder : folder),
                  .pipe_address = record_text(plan->ticket.address),
-                 .is_paused = (plan->ticket.features & RUN_FEATURE_PAUSED) != 0},
+                 .is_paused = (plan->ticket.features & RUN_FEATURE_PAUSED) != 0,
+                 .is_attached = is_attached},
   };
   output_path_choose(&records->path, plan->options.output, program->name, &header.header,
                      plan->ticket.root_pid);
@@ -90,7 +94,8 @@ static void write_first_records(struct first_records *records, const struct plan
                 .shown_path = record_text(records->path.shown),
                 .has_console = records->passes_console,
                 .columns = console_columns(),
-                .wants_color = console_wants_color()},
+                .wants_color = console_wants_color(),
+                .leader_pid = is_attached ? thread_identity_process_id() : 0},
   };
   records->header_size = record_encode(&header, records->bytes, sizeof(records->bytes));
   records->size =
@@ -99,7 +104,8 @@ static void write_first_records(struct first_records *records, const struct plan
 }
 
 /* Returns the profile's descriptor, or warns and returns a negative number. */
-static int create_profile(const struct first_records *records, const char *output) {
+static int create_profile(const struct first_records *records, const struct plan *plan) {
+  const char *output = plan->options.output;
   int profile =
       records->path.absolute[0] != '\0'
           ? profile_file_create(records->path.absolute, records->bytes, records->header_size)
@@ -108,9 +114,9 @@ static int create_profile(const struct first_records *records, const char *outpu
     message_fail("cannot write the profile %s: %s", output, strerror(-profile));
   }
   if (profile < 0) {
-    message_warn("cannot write a profile in " PROFILE_DEFAULT_FOLDER "/: %s" RUNNING_ON
+    message_warn("cannot write a profile in " PROFILE_DEFAULT_FOLDER "/: %s%s"
                  " (name another place with --prof-output)",
-                 strerror(-profile));
+                 strerror(-profile), consequence(plan));
   }
   return profile;
 }
@@ -126,14 +132,14 @@ static bool start_aggregator(struct plan *plan, const struct first_records *reco
                                  .profile = -1,
                                  .passes_console = records->passes_console};
   if (!records->is_probe) {
-    start.profile = create_profile(records, plan->options.output);
+    start.profile = create_profile(records, plan);
     if (start.profile < 0) {
       return false;
     }
   }
   int error = host_start_detached(&start, &plan->ticket.aggregator_pid);
   if (error != 0 && !records->is_probe) {
-    message_warn("cannot start %s: %s" RUNNING_ON, path, strerror(error));
+    message_warn("cannot start %s: %s%s", path, strerror(error), consequence(plan));
   }
   return error == 0;
 }
@@ -141,7 +147,8 @@ static bool start_aggregator(struct plan *plan, const struct first_records *reco
 bool run_start(struct plan *plan, const struct run_program *program) {
   struct ticket *ticket = &plan->ticket;
   *ticket = (struct ticket){.user = run_pipe_own_user(),
-                            .root_pid = thread_identity_process_id(),
+                            .root_pid = program->attached_pid != 0 ? program->attached_pid
+                                                                   : thread_identity_process_id(),
                             .rate_hz = plan->options.rate_hz,
                             .features = plan->options.features,
                             .is_quiet = plan->options.is_quiet};
@@ -151,11 +158,12 @@ bool run_start(struct plan *plan, const struct run_program *program) {
    * only if it lasts. */
   struct first_records records;
   records.is_probe = program->is_command && plan->options.output == NULL && !console_is_terminal();
-  records.passes_console = !ticket->is_quiet && console_can_be_passed();
+  records.passes_console =
+      !ticket->is_quiet && program->attached_pid == 0 && console_can_be_passed();
   run_pipe_t listener = listen_for_run(ticket->address);
   if (listener < 0) {
     if (!records.is_probe) {
-      message_warn("cannot open the run's pipe: %s" RUNNING_ON, strerror(errno));
+      message_warn("cannot open the run's pipe: %s%s", strerror(errno), consequence(plan));
     }
     return false;
   }

@@ -9,6 +9,9 @@ struct run_program {
   const char *python_version;
   bool is_command; /* Given with -c. */
   bool is_missing; /* Python is about to say that there is no such script. */
+  /* With --prof-attach: the root, which is then not the caller, and its folder. */
+  uint32_t attached_pid;
+  const char *working_folder;
 };
 
 /* Fills the plan's ticket. Exits if a named output cannot be written. After any other failure it

@@ -1,3 +1,9 @@
+# What the leader of --prof-attach needs too.
+add_library(profpython_process_scan STATIC
+  system/${PROFPYTHON_PLATFORM}/process_list.c
+  system/${PROFPYTHON_PLATFORM}/process_view.c)
+target_link_libraries(profpython_process_scan PUBLIC profpython_system)
+
 # All that needs no event loop, which is what the unit tests link.
 add_library(profpython_recording STATIC
   bytes.c
@@ -29,11 +35,9 @@ add_library(profpython_recording STATIC
   system/${PROFPYTHON_PLATFORM}/codec.c
   system/${PROFPYTHON_PLATFORM}/file_rules.c
   system/${PROFPYTHON_PLATFORM}/process_inspection.c
-  system/${PROFPYTHON_PLATFORM}/process_list.c
-  system/${PROFPYTHON_PLATFORM}/process_view.c
   writer/profile_writer.c)
 target_link_libraries(profpython_recording
-  PUBLIC profpython_libraries profpython_model profpython_system profpython::libuv)
+  PUBLIC profpython_libraries profpython_model profpython_process_scan profpython::libuv)
 target_link_libraries(profpython_recording
   PUBLIC profpython_files profpython_model PRIVATE profpython::minizip)
 add_subdirectory(cores)

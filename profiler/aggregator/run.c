@@ -85,6 +85,9 @@ static void stop_serving(struct run *run) {
 }
 
 static bool lives_on(struct run *run) {
+  if (run->setup->leader_pid != 0) {
+    return process_source_leader_lives(&run->processes);
+  }
   if (run->is_finished) {
     return process_source_root_lives(&run->processes);
   }
@@ -209,8 +212,26 @@ static void answer_decline(struct run *run, struct client *client) {
   client_close(client, &(struct record_reply){0});
 }
 
+/* The watchers have sent their last, and the program may run on. */
+static void answer_leader(struct run *run, struct client *client) {
+  client->state = CLIENT_HELD;
+  (void)server_drain(&run->server, true);
+  if (clock_has_reached(run->setup->end_us)) {
+    stop_recording(run);
+  } else {
+    wait_watch_update(&run->waits, true);
+  }
+  write_out(run);
+  end(run);
+  finish_reply_send(client, run->setup, &run->writer, false);
+}
+
 static void answer_finish(struct run *run, struct client *client) {
   struct tracked_process *root = run->processes.table.root;
+  if (run->setup->leader_pid != 0 && client->peer.pid == run->setup->leader_pid) {
+    answer_leader(run, client);
+    return;
+  }
   if (client->peer.pid != root->pid || run->processes.table.root_has_finished) {
     client_close(client, NULL);
     return;
@@ -421,6 +442,9 @@ static bool start(struct run *run, uv_loop_t *loop) {
   (void)uv_timer_init(loop, &run->duration_timer);
   run->duration_timer.data = run;
   run->processes.end_us = run->setup->end_us;
+  if (run->setup->leader_pid != 0) {
+    process_source_attach(&run->processes, run->setup->leader_pid);
+  }
   wait_watch_start(&run->waits, &run->processes);
   run->scan_timer.data = run;
   run->probe_timer.data = run;

@@ -38,6 +38,7 @@ static bool read_record(struct reader *reader, enum record_type type,
 
 static bool take_setup(struct setup *setup, const struct record_setup *record) {
   setup->root_pid = (uint32_t)record->root_pid;
+  setup->leader_pid = (uint32_t)record->leader_pid;
   setup->start_us = record->start_us;
   setup->end_us = record->end_us;
   setup->is_probe = record->is_probe != 0;

@@ -13,6 +13,7 @@ struct setup {
   uint64_t started_unix_us;
   uint64_t rate_hz;
   uint32_t root_pid;
+  uint32_t leader_pid; /* 0 unless the run is attached. */
   uint64_t start_us;
   uint64_t end_us; /* When recording stops, or 0. */
   bool is_probe;

@@ -542,7 +542,8 @@ struct record_setup {
   uint64_t has_console; /* The next two are for the summary of a root that is killed. */
   uint64_t columns;
   uint64_t wants_color;
-  uint64_t end_us; /* When recording stops, or 0. */
+  uint64_t end_us;     /* When recording stops, or 0. */
+  uint64_t leader_pid; /* Of the process that has attached to the root, or 0. */
 };
 
 struct record_hello {
@@ -560,6 +561,7 @@ struct record_hello {
   uint64_t start_children_cpu_us;
   struct record_bytes python_version;
   uint64_t has_given_up_thread;
+  uint64_t is_watched; /* Another process sends this for the one that it names. */
 };
 
 struct record_tail {

@@ -149,7 +149,7 @@ struct poll_questions poll_plan_prepare(const struct poll_plan *plan,
   bool is_in_call = observation->call.began_us != 0;
   bool ran_much = excess(now.cpu_us, plan->polled.cpu_us) * BUSY_FRACTION >
                   excess(now.time_us, plan->polled.time_us);
-  questions.asks_state = has_waited || is_in_call;
+  questions.asks_state = has_waited || is_in_call || account->process->has_late_clocks;
   questions.asks_clock = questions.asks_state;
   observation->is_on_core = !questions.asks_state;
   if (!questions.asks_state || (ran_much && !has_timer && !is_in_call)) {

@@ -28,12 +28,13 @@ struct latest_contexts {
   struct context wait[WAIT_KIND_COUNT];
 };
 
-/* What the accounts of one process share. Fill in the first four fields, and zero the rest. */
+/* What the accounts of one process share. Fill in the first five fields, and zero the rest. */
 struct process_account {
   uint64_t interval_us;
   uint64_t tick_us; /* The kernel's, by which a timer may be late. */
   void (*charge)(void *sink, const struct sample *sample);
   void *sink;
+  bool has_late_clocks; /* The CPU clock of a running thread moves only at ticks. */
 
   uint64_t cpu_sample_count;
   uint64_t stopped_us;      /* An upper bound on the sum of the process's stops. */

@@ -10,8 +10,7 @@ target_sources(profpython_runtime PRIVATE
   label_type.c
   module.c
   run_control.c
-  ../python/frozen_modules.c
-  ../python/label_reader.c)
+  ../python/frozen_modules.c)
 target_include_directories(profpython_runtime PRIVATE ${PROJECT_BINARY_DIR}/generated)
 
 # The finder loads this copy of the package in an environment that has none.

@@ -2,6 +2,7 @@
 
 #include "runtime/python/python_api.h"
 
+static bool is_outside; /* The addresses are another process's. */
 static bool knows_gil;
 static uintptr_t main_gil; /* 0 in a free-threaded build. */
 /* Of the collector's flag in an interpreter's state. 0 if unknown. */
@@ -11,7 +12,7 @@ static size_t collecting_offset;
  * read directly. */
 static bool read_shared(const struct thread_state_hint *thread, void *copy, uintptr_t address,
                         size_t size) {
-  if (!python_layout.runtime.holds_main_interpreter ||
+  if (is_outside || !python_layout.runtime.holds_main_interpreter ||
       thread->interpreter != (uintptr_t)python.PyInterpreterState_Main()) {
     return safe_memory_read(copy, address, size);
   }
@@ -64,6 +65,17 @@ void gil_reader_start(const struct thread_state_hint *caller) {
   }
 }
 
+void gil_reader_start_outside(uintptr_t interpreter) {
+  char gil[LAYOUT_HEAD_BYTES];
+  is_outside = true;
+  uintptr_t address = find_gil(&(struct thread_state_hint){.interpreter = interpreter});
+  knows_gil = safe_memory_read(gil, address, python_layout.gil.size) &&
+              (unsigned)layout_int(gil, python_layout.gil.is_locked) <= 1;
+  main_gil = knows_gil && !python_layout.is_free_threaded ? address : 0;
+  collecting_offset =
+      is_collector_in_place(interpreter) ? python_layout.interpreter.is_collecting : 0;
+}
+
 bool gil_reader_is_holder(const struct thread_state_hint *thread) {
   if (python_layout.thread.attachment != 0) {
     return thread->is_attached;
@@ -87,14 +99,19 @@ bool gil_reader_is_in_main_gil(uintptr_t address) {
   return main_gil != 0 && address - main_gil < python_layout.gil.size;
 }
 
+static uintptr_t read_main_gil(size_t offset) {
+  return is_outside ? safe_memory_read_word(main_gil + offset)
+                    : layout_word((const void *)main_gil, offset);
+}
+
 uintptr_t gil_reader_last_holder(void) {
-  uintptr_t state = layout_word((const void *)main_gil, python_layout.gil.holder);
+  uintptr_t state = read_main_gil(python_layout.gil.holder);
   return safe_memory_read_word(state + python_layout.thread.handle);
 }
 
 /* The count is the next word after the flag. */
 uintptr_t gil_reader_switch_count(void) {
-  return layout_word((const void *)main_gil, python_layout.gil.is_locked + sizeof(uintptr_t));
+  return read_main_gil(python_layout.gil.is_locked + sizeof(uintptr_t));
 }
 
 bool gil_reader_has_address(const struct thread_state_hint *thread, uintptr_t address) {

@@ -12,10 +12,14 @@
 /* Call once, with the GIL. */
 void gil_reader_start(const struct thread_state_hint *caller);
 
+/* Instead, for the main interpreter of another process. */
+void gil_reader_start_outside(uintptr_t interpreter);
+
 /* In a free-threaded build: whether the thread may touch Python's objects. */
 bool gil_reader_is_holder(const struct thread_state_hint *thread);
 
-/* Whether this thread state holds the main interpreter's GIL. False in a free-threaded build. */
+/* Whether this thread state holds the main interpreter's GIL. False in a free-threaded build. Only
+ * for a thread of this process. */
 bool gil_reader_is_held_by(uintptr_t thread_state);
 
 bool gil_reader_is_collecting(const struct thread_state_hint *thread);

@@ -114,6 +114,7 @@ typedef int python_audit_hook(const char *event, PyObject *arguments, void *cont
   V(uintptr_t, PyTuple_Type) \
   V(uintptr_t, PyType_Type) \
   V(uintptr_t, _PyRuntime) \
+  V(uintptr_t, _Py_HashSecret) \
   V(PyObject *, _Py_FalseStruct) \
   V(PyObject *, _Py_NoneStruct) \
   V(const void **, PyImport_FrozenModules) \

@@ -7,6 +7,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "profiler/format/hash.h"
 #include "profiler/format/record.h"
 #include "runtime/python/label.h"
 
@@ -132,6 +133,16 @@ static inline size_t raw_stack_kept_level(const struct raw_stack *stack, size_t 
 /* The kept frames, counted from the outermost. */
 static inline struct raw_frame raw_stack_kept_frame(const struct raw_stack *stack, size_t index) {
   return stack->frames[raw_stack_position(raw_stack_kept_level(stack, index))];
+}
+
+/* Leaves out the innermost instruction, which moves all the time. */
+static inline uint64_t raw_stack_hash_calls(const struct raw_stack *stack) {
+  uint64_t hash = hash_add(stack->kind, stack->depth);
+  for (size_t i = 0; i < raw_stack_kept_count(stack); i++) {
+    hash =
+        hash_add(hash_add(hash, stack->frames[i].code), i > 0 ? stack->frames[i].instruction : 0);
+  }
+  return hash;
 }
 
 #endif

@@ -172,7 +172,8 @@ static bool find_anywhere(const struct thread_identity *thread, struct thread_st
   char copy[LAYOUT_HEAD_BYTES];
   if (read(copy, hint->address, python_layout.thread.size) && belongs_to(copy, thread) &&
       layout_word(copy, python_layout.thread.interpreter) == main) {
-    read = thread->is_main || is_current(hint->address, copy) ? read : safe_memory_read;
+    read =
+        !is_steady || thread->is_main || is_current(hint->address, copy) ? read : safe_memory_read;
     *state = describe(hint->address, copy, read);
     hint->younger = layout_word(copy, python_layout.thread.previous);
     if (state->frame != 0) {

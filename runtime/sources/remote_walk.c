@@ -1,6 +1,5 @@
 #include "runtime/sources/remote_walk.h"
 
-#include "profiler/format/hash.h"
 #include "runtime/libraries/library_reader.h"
 #include "runtime/python/frame_walker.h"
 #include "runtime/system/thread_probe.h"
@@ -17,21 +16,11 @@ bool remote_walk_still(struct sampled_thread *thread, uint64_t cpu_ns, struct ra
          (!library_reader_read_other(stack) || thread_probe_cpu_ns(native_id) == cpu_ns);
 }
 
-/* Leaves out the innermost instruction, which moves all the time. */
-static uint64_t hash_calls(const struct raw_stack *stack) {
-  uint64_t hash = hash_add(stack->kind, stack->depth);
-  for (size_t i = 0; i < raw_stack_kept_count(stack); i++) {
-    hash =
-        hash_add(hash_add(hash, stack->frames[i].code), i > 0 ? stack->frames[i].instruction : 0);
-  }
-  return hash;
-}
-
 static bool walk_until_agreed(struct sampled_thread *thread, struct raw_stack *stack) {
-  uint64_t first_hash = hash_calls(stack);
+  uint64_t first_hash = raw_stack_hash_calls(stack);
   for (unsigned i = 1; i < AGREEING_READINGS; i++) {
     frame_walker_walk(&thread->identity, &thread->polls.hint, stack);
-    if (hash_calls(stack) != first_hash) {
+    if (raw_stack_hash_calls(stack) != first_hash) {
       return false;
     }
   }

@@ -12,6 +12,7 @@ struct thread_identity {
   uintptr_t stack_top;
   size_t stack_size;
   bool is_main;
+  bool is_foreign; /* It is of another process. */
 };
 
 /* Call it from near the top of the stack. `stack_size` is 0 for the system's usual size. */

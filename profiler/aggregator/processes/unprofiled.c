@@ -94,8 +94,13 @@ static void enter(struct process_table *table, struct tracked_process *process,
     table->wants_scan = true;
     return;
   }
-  struct record_process record = {
-      .parent = parent, .pid = process->pid, .start_us = unlisted_since_us(process), .argv = argv};
+  process->has_unknown_parent &= process != table->root;
+  struct record_process record = {.origin = process == table->root ? PROCESS_ORIGIN_ROOT
+                                                                   : PROCESS_ORIGIN_SPAWN,
+                                  .parent = parent,
+                                  .pid = process->pid,
+                                  .start_us = unlisted_since_us(process),
+                                  .argv = argv};
   process->command.cpu_us = 0; /* Any earlier one was that of another program. */
   program_begin_unprofiled(&process->program, table->catalog, record);
   if (process->first_program_id == 0) {

@@ -73,12 +73,19 @@ void program_describe(struct program *program, struct record_interpreter interpr
   add_record(program, (struct record){.type = RECORD_INTERPRETER, .interpreter = interpreter});
 }
 
+void program_leave_out(struct program *program, uint64_t cpu_us, uint64_t children_cpu_us) {
+  program->earlier_cpu_us = cpu_us;
+  program->earlier_children_cpu_us = children_cpu_us;
+  program->start_children_cpu_us = children_cpu_us;
+}
+
 /* `process` has its parent, pid and origin. */
 static void define(struct program *program, const struct record_hello *hello,
                    struct record_process process) {
   uint64_t start_cpu_us =
       larger(credible_cpu_us(program, hello->start_cpu_us), program->earlier_cpu_us);
   program->start_us = hello->start_us;
+  program->is_watched = hello->is_watched != 0;
   program->startup_cpu_us = start_cpu_us - program->earlier_cpu_us;
   program->usage = (struct record_usage){
       .time_us = hello->start_us,
@@ -145,7 +152,6 @@ void program_exec(struct program *program, const struct record_hello *hello, uin
 void program_begin_unprofiled(struct program *program, struct catalog *catalog,
                               struct record_process process) {
   process.kind = PROCESS_KIND_UNPROFILED;
-  process.origin = PROCESS_ORIGIN_SPAWN;
   if (program->id != 0) {
     process.origin = PROCESS_ORIGIN_EXEC;
     process.parent = program->id;
@@ -171,6 +177,9 @@ void program_observe(struct program *program, uint64_t time_us, uint64_t cpu_us,
 
 void program_reveal(struct program *program, const struct record_hello *hello) {
   bool is_fork = hello->origin == PROCESS_ORIGIN_FORK;
+  if (hello->is_watched != 0 && program->start_us < program->catalog->writer->start_us) {
+    program->earlier_cpu_us = credible_cpu_us(program, hello->start_cpu_us);
+  }
   program->has_ended = false;
   program->is_usage_written = false;
   program->last_seen_us = 0;
@@ -314,7 +323,8 @@ void program_set_stopped(struct program *program, bool is_stopped, uint64_t time
 }
 
 bool program_leave(struct program *program, const struct record_leaving *leaving) {
-  if (leaving->ending != PROCESS_ENDING_EXIT && leaving->ending != PROCESS_ENDING_EXEC) {
+  if (leaving->ending > PROCESS_ENDING_EXEC ||
+      (leaving->ending == PROCESS_ENDING_VANISHED && !program->is_watched)) {
     return false;
   }
   write_end(program, leaving->time_us, (enum process_ending)leaving->ending);
@@ -362,7 +372,7 @@ void program_settle(struct program *program) {
 
 void program_disconnect(struct program *program, uint64_t time_us) {
   program_settle(program);
-  if (!program->has_ended) {
+  if (!program->has_ended && !program->is_watched) {
     write_end(program, time_us, program->ending);
   }
 }

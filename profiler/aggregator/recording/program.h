@@ -34,13 +34,17 @@ struct program {
   enum process_ending ending; /* As announced. Samples may come until an `exec` takes effect. */
   bool has_exit_status;
   bool is_stopped;
-  bool is_python; /* These two as last written. */
+  bool is_watched; /* Its connection is a watcher's, whose end is not its own. */
+  bool is_python;  /* These two as last written. */
   enum obstacle obstacle;
   bool has_declined;      /* The program itself has said why it is not profiled. */
   struct timeline *slots; /* A free one has id 0. */
   size_t slot_count;
   size_t slot_capacity;
 };
+
+/* For a program that was running before the run began, and had used this much by then. */
+void program_leave_out(struct program *program, uint64_t cpu_us, uint64_t children_cpu_us);
 
 /* Starts a new process. `parent` is a number in the profile, or 0. */
 void program_begin(struct program *program, struct catalog *catalog,

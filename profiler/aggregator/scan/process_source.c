@@ -175,8 +175,10 @@ void process_source_take_decline(struct process_source *source, uint32_t pid,
 }
 
 /* A root that adopts orphans keeps a child of its own as the aggregator's parent. */
-static bool is_profiler(uint32_t pid) {
-  return pid == (uint32_t)uv_os_getpid() || pid == (uint32_t)uv_os_getppid();
+static bool is_profiler(const struct process_source *source, const struct process_info *info) {
+  uint32_t leader_pid = source->leader.pid;
+  return info->pid == (uint32_t)uv_os_getpid() || info->pid == (uint32_t)uv_os_getppid() ||
+         (leader_pid != 0 && (info->pid == leader_pid || info->parent_pid == leader_pid));
 }
 
 static bool has_parent_in_run(struct process_source *source, const struct process_reading *child) {
@@ -191,11 +193,45 @@ static bool has_parent_in_run(struct process_source *source, const struct proces
 static void add_if_descendant(void *context, const struct process_info *info) {
   struct process_source *source = context;
   struct process_reading reading = convert(source, info);
-  if (process_table_take_reading(&source->table, &reading) == NULL && !is_profiler(info->pid) &&
+  if (process_table_take_reading(&source->table, &reading) == NULL && !is_profiler(source, info) &&
       (has_parent_in_run(source, &reading) ||
        process_list_has_variable(info->pid, RUN_TICKET_VARIABLE, source->token))) {
     (void)process_table_add(&source->table, &reading);
   }
+}
+
+static void enter_running(struct process_source *source, struct tracked_process *process) {
+  struct process_reading reading;
+  uint64_t cpu_us = 0;
+  if (read_pid(source, process->pid, &reading) == process &&
+      reading.born_us < source->table.catalog->writer->start_us &&
+      process_view_cpu_us(process->pid, &cpu_us)) {
+    program_leave_out(&process->program, cpu_us, reading.children_cpu_us);
+  }
+  poll_process(source, process, true);
+}
+
+void process_source_attach(struct process_source *source, uint32_t leader_pid) {
+  struct process_table *table = &source->table;
+  struct process_info root;
+  source->leader.pid = leader_pid;
+  (void)process_info_read(leader_pid, &source->leader);
+  if (!process_info_read(table->root->pid, &root)) {
+    return;
+  }
+  process_list_init_from(&source->list, &root);
+  for (size_t entered_count = 0; entered_count < table->count;) {
+    while (entered_count < table->count) {
+      enter_running(source, table->all[entered_count++]);
+    }
+    process_list_visit(&source->list, add_if_descendant, source);
+  }
+}
+
+bool process_source_leader_lives(const struct process_source *source) {
+  struct process_info info;
+  return process_info_read(source->leader.pid, &info) && info.birth == source->leader.birth &&
+         info.state != PROCESS_STATE_DEAD;
 }
 
 /* A stopped process cannot say so itself. */

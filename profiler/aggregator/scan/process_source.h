@@ -13,12 +13,20 @@ struct process_source {
   struct process_list list;
   uint64_t end_us;  /* When recording stops, or 0. A connection that closes later is no death. */
   bool admits_none; /* The profile is finished. */
-  struct record_bytes token; /* Borrowed. */
+  struct record_bytes token;  /* Borrowed. */
+  struct process_info leader; /* Of an attached run. Otherwise its pid is 0. */
 };
 
 /* Whatever this returns, the caller frees the table. */
 bool process_source_init(struct process_source *source, struct catalog *catalog, uint32_t root_pid,
                          struct record_bytes token);
+
+/* After process_source_init, for a run that `leader_pid` has attached to its root: enters the root
+ * and its descendants in the profile, without the time that they have used so far. */
+void process_source_attach(struct process_source *source, uint32_t leader_pid);
+
+/* An attached run lasts as long as its leader, which may outlive the root or let go of it. */
+bool process_source_leader_lives(const struct process_source *source);
 
 /* Asks the kernel about a pid. The table has taken the reading when this returns it. */
 struct process_reading process_source_read(struct process_source *source, uint32_t pid);

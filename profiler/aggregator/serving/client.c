@@ -39,8 +39,11 @@ static bool is_same_secret(struct record_bytes first, struct record_bytes second
 }
 
 static bool admit_process(struct client *client, const struct record_hello *hello) {
-  uint32_t pid = client->peer.has_gone ? (uint32_t)hello->pid : client->peer.pid;
-  if (!(client->is_trusted || is_same_secret(hello->token, client->session.processes->token)) ||
+  bool is_watched = hello->is_watched != 0;
+  uint32_t pid = client->peer.has_gone || is_watched ? (uint32_t)hello->pid : client->peer.pid;
+  /* Only the token allows a process to speak for another. */
+  if (!((client->is_trusted && !is_watched) ||
+        is_same_secret(hello->token, client->session.processes->token)) ||
       !session_admit(&client->session, hello, pid)) {
     return false;
   }
@@ -206,7 +209,7 @@ static void end_session(struct client *client) {
   struct tracked_process *process = client->session.process;
   session_end(&client->session, client->connection.open_us);
   if (process->program.has_ended && process->program.ending == PROCESS_ENDING_VANISHED &&
-      process->fatal_signal == 0) {
+      process->fatal_signal == 0 && !process->program.is_watched) {
     pipe_shelf_call(client->connection.shelf, find_fatal_signal, client);
   }
   memory_watch_end_session(client->session.memory, process);

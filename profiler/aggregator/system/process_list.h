@@ -17,6 +17,9 @@ typedef void (*process_list_visitor)(void *context, const struct process_info *i
 
 void process_list_init(struct process_list *list, uint32_t root_pid, uint64_t start_us);
 
+/* For a run that has attached to `root`, and so takes in all that are as young as that. */
+void process_list_init_from(struct process_list *list, const struct process_info *root);
+
 /* Visits each living process born since the run began, for the most part parents first. */
 void process_list_visit(const struct process_list *list, process_list_visitor visit, void *context);
 

@@ -10,11 +10,14 @@ enum proc_stat_field {
   PROC_STAT_STATE = 3,
   PROC_STAT_PARENT = 4,
   PROC_STAT_FLAGS = 9,
+  PROC_STAT_USER_TIME = 14,
   PROC_STAT_CHILDREN_USER_TIME = 16,
   PROC_STAT_CHILDREN_SYSTEM_TIME = 17,
   PROC_STAT_THREAD_COUNT = 20,
   PROC_STAT_START_TIME = 22,
+  PROC_STAT_STACK_START = 28,
   PROC_STAT_PROCESSOR = 39,
+  PROC_STAT_EXIT_STATUS = 52,
 };
 
 /* Reads as much as fits, and terminates it. Returns its length, which is 0 on failure. */

@@ -24,7 +24,7 @@ void thread_identity_of_caller(struct thread_identity *thread, size_t stack_size
 }
 
 bool thread_identity_is_caller(const struct thread_identity *thread) {
-  return thread->handle == (uintptr_t)pthread_self();
+  return !thread->is_foreign && thread->handle == (uintptr_t)pthread_self();
 }
 
 /* libfaketime can fake getpid too. */

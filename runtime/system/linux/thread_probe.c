@@ -2,21 +2,17 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <sched.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/resource.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
-#include "profiler/system/clock.h"
 #include "profiler/system/linux/proc_file.h"
 #include "profiler/system/linux/proc_pid.h"
 #include "runtime/system/hidden_descriptor.h"
 #include "runtime/system/hidden_thread.h"
 #include "runtime/system/linux/sandbox.h"
 #include "runtime/system/linux/thread_clock.h"
+#include "runtime/system/linux/thread_text.h"
 
 enum {
   PATH_SIZE = 64,
@@ -39,8 +35,6 @@ struct kept_file {
 
 static const char *const file_names[THREAD_FILE_COUNT] = {"stat", "schedstat", "syscall"};
 static struct kept_file kept_files[KEPT_THREADS][THREAD_FILE_COUNT];
-static cpu_set_t usual_cores;
-static bool has_taken_core;
 
 uint64_t thread_probe_cpu_ns(uint32_t native_id) {
   return thread_clock_read_ns(native_id, THREAD_CLOCK_EXACT);
@@ -124,14 +118,9 @@ bool thread_probe_is_runnable(uint32_t native_id, bool guess) {
 
 size_t thread_probe_read_name(uint32_t native_id, char *name, size_t capacity) {
   char text[TEXT_SIZE];
-  const char *start =
-      read_thread_file(native_id, THREAD_FILE_STAT, text) ? strchr(text, '(') : NULL;
-  const char *end = start != NULL ? strrchr(start++, ')') : NULL;
-  if (end == NULL || (size_t)(end - start) > capacity) {
-    return 0;
-  }
-  memcpy(name, start, (size_t)(end - start));
-  return (size_t)(end - start);
+  return read_thread_file(native_id, THREAD_FILE_STAT, text)
+             ? thread_text_name(text, name, capacity)
+             : 0;
 }
 
 bool thread_probe_read_system_call(uint32_t native_id, char text[THREAD_PROBE_TEXT_SIZE]) {
@@ -140,36 +129,19 @@ bool thread_probe_read_system_call(uint32_t native_id, char text[THREAD_PROBE_TE
 
 uintptr_t thread_probe_wait_address(uint32_t native_id) {
   char text[TEXT_SIZE];
-  char *arguments = text;
-  bool is_futex = read_thread_file(native_id, THREAD_FILE_SYSCALL, text) &&
-                  strtol(text, &arguments, 10) == SYS_futex;
-  return is_futex ? (uintptr_t)strtoull(arguments, NULL, 16) : 0;
+  return read_thread_file(native_id, THREAD_FILE_SYSCALL, text) ? thread_text_wait_address(text)
+                                                                : 0;
 }
 
 bool thread_probe_read_queued_us(uint32_t native_id, uint64_t *queued_us) {
   char text[TEXT_SIZE];
-  const char *second =
-      read_thread_file(native_id, THREAD_FILE_SCHEDSTAT, text) ? strchr(text, ' ') : NULL;
-  *queued_us = second != NULL ? strtoull(second, NULL, 10) / NS_PER_US : 0;
-  return second != NULL;
+  return read_thread_file(native_id, THREAD_FILE_SCHEDSTAT, text) &&
+         thread_text_queued_us(text, queued_us);
 }
 
 void thread_probe_take_core(uint32_t native_id) {
   char text[TEXT_SIZE];
-  const char *core = read_stat_field(native_id, PROC_STAT_PROCESSOR, text);
-  if (core == NULL || !sandbox_allows(SANDBOX_AFFINITY) ||
-      (!has_taken_core && sched_getaffinity(0, sizeof(usual_cores), &usual_cores) != 0)) {
-    return;
-  }
-  cpu_set_t wanted;
-  CPU_ZERO(&wanted);
-  CPU_SET(strtoul(core, NULL, 10), &wanted);
-  has_taken_core |= sched_setaffinity(0, sizeof(wanted), &wanted) == 0;
-}
-
-void thread_probe_leave_core(void) {
-  if (has_taken_core) {
-    (void)sched_setaffinity(0, sizeof(usual_cores), &usual_cores);
-    has_taken_core = false;
+  if (read_thread_file(native_id, THREAD_FILE_STAT, text) && sandbox_allows(SANDBOX_AFFINITY)) {
+    thread_text_take_core(text);
   }
 }

@@ -23,7 +23,7 @@ void thread_identity_of_caller(struct thread_identity *thread, size_t stack_size
 }
 
 bool thread_identity_is_caller(const struct thread_identity *thread) {
-  return thread->native_id == GetCurrentThreadId();
+  return !thread->is_foreign && thread->native_id == GetCurrentThreadId();
 }
 
 uint32_t thread_identity_process_id(void) {

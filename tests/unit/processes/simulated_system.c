@@ -88,6 +88,10 @@ void process_list_init(struct process_list *list, uint32_t root_pid, uint64_t st
   *list = (struct process_list){.first_birth = start_us / MACHINE_TICK_US, .first_pid = root_pid};
 }
 
+void process_list_init_from(struct process_list *list, const struct process_info *root) {
+  *list = (struct process_list){.first_birth = root->birth, .first_pid = root->pid};
+}
+
 void process_list_visit(const struct process_list *list, process_list_visitor visit,
                         void *context) {
   for (size_t i = 0; i < machine.process_count; i++) {

@@ -88,6 +88,13 @@ void process_list_init(struct process_list *list, uint32_t root_pid, uint64_t st
   }
 }
 
+/* Without a count of forks, pids may have wrapped. */
+void process_list_init_from(struct process_list *list, const struct process_info *root) {
+  uint32_t newest_pid = read_newest_pid();
+  *list = (struct process_list){
+      .first_birth = root->birth, .first_pid = root->pid, .newest_pids = {newest_pid, newest_pid}};
+}
+
 static bool pids_may_have_wrapped(const struct process_list *list, uint32_t newest_pid) {
   uint32_t own_pid = (uint32_t)getpid();
   if (list->fork_count == 0 || own_pid < list->first_pid || newest_pid < own_pid) {

@@ -32,6 +32,10 @@ void process_list_init(struct process_list *list, uint32_t root_pid, uint64_t st
                                 .first_pid = root_pid};
 }
 
+void process_list_init_from(struct process_list *list, const struct process_info *root) {
+  *list = (struct process_list){.first_birth = root->birth, .first_pid = root->pid};
+}
+
 /* The caller frees the list, which is NULL on failure. */
 static char *list_processes(void) {
   for (ULONG size = FIRST_LIST_BYTES; size <= MAX_LIST_BYTES; size *= 2) {

@@ -52,6 +52,20 @@ bool target_memory_read(void *copy, uintptr_t address, size_t size) {
   return copied == (long)size;
 }
 
+bool target_memory_read_spans(void *copy, const struct target_span *spans, size_t count) {
+  struct iovec local = {.iov_base = copy};
+  struct iovec remote[TARGET_MAX_SPANS];
+  bool is_read = count <= TARGET_MAX_SPANS;
+  for (size_t i = 0; is_read && i < count; i++) {
+    remote[i] = (struct iovec){.iov_base = (void *)spans[i].address, .iov_len = spans[i].size};
+    is_read = memory_file < 0 ||
+              target_memory_read((char *)copy + local.iov_len, spans[i].address, spans[i].size);
+    local.iov_len += spans[i].size;
+  }
+  return is_read && (memory_file >= 0 || kernel_call(SYS_process_vm_readv, target_pid, &local, 1,
+                                                     remote, count, 0) == (long)local.iov_len);
+}
+
 /* A line reads "start-end permissions offset device inode path". */
 static uintptr_t image_start(const char *line) {
   char *rest = NULL;

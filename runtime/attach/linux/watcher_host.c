@@ -1,0 +1,87 @@
+#include "runtime/attach/watcher_host.h"
+
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "profiler/system/clock.h"
+#include "profiler/system/linux/kernel.h"
+#include "runtime/accounting/amounts.h"
+
+enum {
+  SHORTEST_SLICE_NS = 100000
+};
+
+/* The kernel's struct sched_attr. */
+struct scheduling {
+  uint32_t size;
+  uint32_t policy;
+  uint64_t flags;
+  int32_t nice;
+  uint32_t priority;
+  uint64_t slice_ns;
+  uint64_t deadline_ns;
+  uint64_t period_ns;
+};
+
+static sigset_t stop_signals;
+static bool is_asked_to_stop;
+
+const char *watcher_host_prepare(void) {
+  struct sigaction hangup = {0};
+  (void)sigaction(SIGHUP, NULL, &hangup);
+  sigemptyset(&stop_signals);
+  sigaddset(&stop_signals, SIGINT);
+  sigaddset(&stop_signals, SIGTERM);
+  if (hangup.sa_handler != SIG_IGN) {
+    sigaddset(&stop_signals, SIGHUP);
+  }
+  (void)sigprocmask(SIG_BLOCK, &stop_signals, NULL);
+  (void)signal(SIGCHLD, SIG_DFL);
+  return NULL;
+}
+
+bool watcher_host_sleep_until(uint64_t time_us) {
+  struct timespec timeout = kernel_timespec(excess(time_us, clock_monotonic_us()));
+  is_asked_to_stop = is_asked_to_stop || sigtimedwait(&stop_signals, NULL, &timeout) > 0;
+  return !is_asked_to_stop;
+}
+
+/* On a busy machine a watcher would get a core mostly when its target gives one up, and so would
+ * find it waiting. Since Linux 6.12 a thread that asks for short turns gets them sooner. */
+static void ask_for_short_turns(void) {
+  struct scheduling scheduling = {0};
+  if (kernel_call(SYS_sched_getattr, 0, &scheduling, sizeof(scheduling), 0) == 0 &&
+      scheduling.policy == 0) {
+    scheduling.slice_ns = SHORTEST_SLICE_NS;
+    (void)kernel_call(SYS_sched_setattr, 0, &scheduling, 0);
+  }
+}
+
+uint32_t watcher_host_start(bool (*watch)(const void *context), const void *context) {
+  pid_t leader = getpid();
+  pid_t child = fork();
+  if (child != 0) {
+    return child > 0 ? (uint32_t)child : 0;
+  }
+  (void)prctl(PR_SET_PDEATHSIG, SIGTERM);
+  ask_for_short_turns();
+  _exit(getppid() == leader && watch(context) ? EXIT_SUCCESS : EXIT_FAILURE);
+}
+
+uint32_t watcher_host_reap(bool *has_watched) {
+  int status = 0;
+  pid_t pid = waitpid(-1, &status, WNOHANG);
+  *has_watched = WIFEXITED(status) && WEXITSTATUS(status) == EXIT_SUCCESS;
+  return pid > 0 ? (uint32_t)pid : 0;
+}
+
+void watcher_host_ask_to_stop(uint32_t pid) {
+  (void)kill((pid_t)pid, SIGTERM);
+}
+
+void watcher_host_kill(uint32_t pid) {
+  (void)kill((pid_t)pid, SIGKILL);
+}

@@ -1,0 +1,7 @@
+/* open_wait_source.h for a watcher. Each round calls it for each thread, after that thread's poll.
+ */
+#include "runtime/sources/open_wait_source.h"
+
+void open_wait_source_check(struct sink *sink, struct sampled_thread *thread, uint64_t now_us) {
+  (void)sink, (void)thread, (void)now_us;
+}

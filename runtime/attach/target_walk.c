@@ -1,0 +1,74 @@
+/* remote_walk.h for a watcher. From outside, the clock of a thread that is on a core moves only at
+ * ticks, so a clock that stands still proves nothing of a runnable thread. */
+#include "runtime/attach/code_check.h"
+#include "runtime/attach/target_process.h"
+#include "runtime/libraries/library_reader.h"
+#include "runtime/python/frame_walker.h"
+#include "runtime/sources/remote_walk.h"
+#include "runtime/system/thread_probe.h"
+
+enum {
+  AGREEING_READINGS = 5,
+  CORE_ATTEMPTS = 2,
+  /* Readings agree most often on the commonest stack. So where they have lately differed, to try
+   * them first would be unfair to brief calls. */
+  RESTLESS_WALKS = 16,
+};
+
+/* By slot: for how many more walks the thread counts as one that changes its stack all the time. */
+static uint8_t restless_walks[CPU_TIMER_MAX_SLOTS];
+
+static void walk(struct sampled_thread *thread, struct raw_stack *stack) {
+  frame_walker_walk(&thread->identity, &thread->polls.hint, stack);
+}
+
+bool remote_walk_still(struct sampled_thread *thread, uint64_t cpu_ns, struct raw_stack *stack) {
+  uint32_t native_id = thread->identity.native_id;
+  walk(thread, stack);
+  if (thread_probe_cpu_ns(native_id) != cpu_ns) {
+    return false;
+  }
+  code_check_stack(stack);
+  return !library_reader_read_other(stack) || thread_probe_cpu_ns(native_id) == cpu_ns;
+}
+
+static bool walk_until_agreed(struct sampled_thread *thread, struct raw_stack *stack) {
+  walk(thread, stack);
+  uint64_t first_hash = raw_stack_hash_calls(stack);
+  for (unsigned i = 1; i < AGREEING_READINGS; i++) {
+    walk(thread, stack);
+    if (raw_stack_hash_calls(stack) != first_hash) {
+      return false;
+    }
+  }
+  code_check_stack(stack);
+  (void)library_reader_read_other(stack);
+  return true;
+}
+
+static bool walk_off_core(struct sampled_thread *thread, struct raw_stack *stack) {
+  uint32_t native_id = thread->identity.native_id;
+  bool is_whole = false;
+  for (unsigned i = 0; i < CORE_ATTEMPTS && !is_whole; i++) {
+    thread_probe_take_core(native_id);
+    uint64_t cpu_ns = thread_probe_cpu_ns(native_id);
+    is_whole = target_thread_waits_for_core(native_id) && remote_walk_still(thread, cpu_ns, stack);
+  }
+  thread_probe_leave_core();
+  return is_whole;
+}
+
+void remote_walk_running(struct sampled_thread *thread, bool is_hurried, struct raw_stack *stack) {
+  (void)is_hurried;
+  uint8_t *restless = &restless_walks[thread->slot];
+  if (*restless == 0 && walk_until_agreed(thread, stack)) {
+    return;
+  }
+  *restless = *restless > 0 ? *restless - 1 : RESTLESS_WALKS;
+  /* A thread that has blocked meanwhile is no longer where it worked. */
+  if (!walk_off_core(thread, stack) &&
+      !(walk_until_agreed(thread, stack) &&
+        thread_probe_is_runnable(thread->identity.native_id, false))) {
+    stack->kind = RAW_STACK_TORN;
+  }
+}
