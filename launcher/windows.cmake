@@ -1,6 +1,7 @@
 # profpython.exe and its runtime library, on Windows.
 
 set(runtime_file profpython-runtime.dll)
+set(attach_file profpython-attach.exe)
 target_sources(profpython_launcher PRIVATE
   handoff/windows/redirect.c handoff/windows/wrapper.c plan/windows/installed_script.c)
 target_link_libraries(profpython_launcher PUBLIC bcrypt)

@@ -107,6 +107,7 @@ target_link_libraries(profpython_runtime PUBLIC profpython_runtime_readers Threa
 add_subdirectory(native)
 include(${PROFPYTHON_PLATFORM}.cmake)
 
+add_subdirectory(attach)
 add_subdirectory(attach/search)
 add_subdirectory(memory)
 add_subdirectory(module)

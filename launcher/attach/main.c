@@ -93,11 +93,9 @@ int main(int count, char **arguments) {
   const char *first_operand = arguments[1 + options_parse(&plan.options, arguments + 1)];
   options_read_variables(&plan.options, true);
   check_options(&plan.options, first_operand);
-  const char *obstacle = watcher_host_prepare();
-  if (obstacle != NULL) {
-    message_fail("cannot attach: %s", obstacle);
-  }
-  path_parent(plan.installation.private_folder, arguments[0]);
+  watcher_host_prepare();
+  installation_find(&plan.installation, arguments);
+  memcpy(plan.installation.private_folder, plan.installation.real_folder, PATH_SIZE);
   open_tree(&tree, plan.options.attached_pid, &found);
   struct attached_run run = start_run(&plan, &found);
   watched_tree_watch(&tree, &run);

@@ -12,9 +12,6 @@ void attach_entry_take(char **arguments) {
   if (options.attached_pid == 0 || options.wants_help || options.wants_version) {
     return;
   }
-  if (BUILD_ATTACH_FILE[0] == '\0') {
-    message_fail("--prof-attach is not available on this system");
-  }
   static struct installation installation;
   static char program[PATH_SIZE];
   installation_find(&installation, arguments);

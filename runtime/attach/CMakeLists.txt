@@ -3,7 +3,6 @@
 add_library(profpython_attach OBJECT
   code_check.c
   stand_ins.c
-  string_hash.c
   target_interpreter.c
   target_waits.c
   target_walk.c
@@ -11,7 +10,12 @@ add_library(profpython_attach OBJECT
   watched_tree.c
   watcher.c
   ${PROFPYTHON_PLATFORM}/target_process.c
-  ${PROFPYTHON_PLATFORM}/target_threads.c
   ${PROFPYTHON_PLATFORM}/watcher_host.c)
 target_link_libraries(profpython_attach PUBLIC
   profpython_attach_search profpython_containers profpython_process_scan profpython_runtime_readers)
+if(WIN32)
+  target_sources(profpython_attach PRIVATE
+    ../system/windows/cpu_timer.c ../system/windows/system_call.c ../system/windows/thread_probe.c)
+else()
+  target_sources(profpython_attach PRIVATE linux/target_threads.c)
+endif()

@@ -27,15 +27,6 @@ bool hidden_thread_has_own_descriptors(void) {
   return true;
 }
 
-bool cpu_timer_is_armed(uint32_t slot) {
-  (void)slot;
-  return false;
-}
-
-uint64_t cpu_timer_resolution_us(void) {
-  return 0;
-}
-
 struct timed_call wait_source_current_call(const struct sampled_thread *thread) {
   (void)thread;
   return (struct timed_call){0};

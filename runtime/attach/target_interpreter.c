@@ -1,25 +1,17 @@
 #include "runtime/attach/target_interpreter.h"
 
-#include "runtime/attach/string_hash.h"
+#include "runtime/attach/search/runtime_state.h"
+#include "runtime/attach/search/string_hash.h"
 #include "runtime/python/dict_reader.h"
 #include "runtime/python/gil_reader.h"
 #include "runtime/python/python_api.h"
 #include "runtime/python/value_reader.h"
 
 enum {
-  /* How far into their structures the searches look. */
-  RUNTIME_BYTES = 2048,
+  /* How far into its state the search for modules looks. */
   INTERPRETER_BYTES = 16 * 1024,
-  MAX_INTERPRETERS = 256,
   ROOM_BYTES = OBJECT_READER_BLOCKS * 256,
   FIRST_RETRY_US = 10000,
-  LEAST_ADDRESS = 0x10000,
-};
-
-/* As _PyRuntime has them. */
-struct interpreters {
-  uintptr_t newest;
-  uintptr_t main;
 };
 
 static uintptr_t interpreters_address;
@@ -48,37 +40,6 @@ static const struct python_hash *hash_function(void) {
   return &function;
 }
 
-static bool is_address(uintptr_t word) {
-  return word >= LEAST_ADDRESS && word % sizeof(word) == 0;
-}
-
-/* The main interpreter is the oldest, and its threads point back at it. */
-static bool are_interpreters(struct interpreters pair) {
-  const struct python_layout *layout = &python_layout;
-  uintptr_t oldest = pair.newest;
-  for (size_t i = 0; i < MAX_INTERPRETERS && is_address(oldest) && oldest != pair.main; i++) {
-    oldest = safe_memory_read_word(oldest + layout->interpreter.next);
-  }
-  if (!is_address(oldest) || oldest != pair.main) {
-    return false;
-  }
-  uintptr_t thread = safe_memory_read_word(pair.main + layout->interpreter.threads);
-  return thread != 0 && safe_memory_read_word(thread + layout->thread.interpreter) == pair.main;
-}
-
-static bool find_interpreters(void) {
-  char runtime[RUNTIME_BYTES];
-  size_t size = safe_memory_read(runtime, python._PyRuntime, sizeof(runtime)) ? sizeof(runtime) : 0;
-  for (size_t offset = 0; offset + sizeof(interpreters) <= size; offset += sizeof(uintptr_t)) {
-    memcpy(&interpreters, runtime + offset, sizeof(interpreters));
-    if (are_interpreters(interpreters)) {
-      interpreters_address = python._PyRuntime + offset;
-      return true;
-    }
-  }
-  return false;
-}
-
 static bool has_module(struct object_reader *reader, struct dict_table table, const char *name) {
   return object_reader_type(reader, dict_reader_find(reader, table, record_text(name))) ==
          python.PyModule_Type;
@@ -91,8 +52,8 @@ static uintptr_t find_modules(void) {
   object_reader_start(&reader, safe_memory_read, room, sizeof(room));
   for (size_t offset = 0; offset < INTERPRETER_BYTES; offset += sizeof(uintptr_t)) {
     uintptr_t object = object_reader_word(&reader, interpreters.main + offset);
-    struct dict_table table =
-        is_address(object) ? dict_reader_table(&reader, object) : (struct dict_table){0};
+    struct dict_table table = runtime_state_is_address(object) ? dict_reader_table(&reader, object)
+                                                               : (struct dict_table){0};
     if (has_module(&reader, table, "sys") && has_module(&reader, table, "builtins")) {
       return object;
     }
@@ -100,18 +61,18 @@ static uintptr_t find_modules(void) {
   return 0;
 }
 
-bool target_interpreter_open(void) {
-  if (!find_interpreters()) {
+bool target_interpreter_open(const struct found_interpreter *found) {
+  interpreters_address = found->interpreters;
+  if (!safe_memory_read(&interpreters, interpreters_address, sizeof(interpreters))) {
     return false;
   }
   python.PyInterpreterState_Head = newest_interpreter;
   python.PyInterpreterState_Main = main_interpreter;
   python.PyImport_GetModuleDict = module_dictionary;
   python.PyHash_GetFuncDef = hash_function;
-  bool is_before_3_11 = python_layout.thread.chunk == 0;
-  string_hash.word_rounds = is_before_3_11 ? 2 : 1;
-  string_hash.final_rounds = is_before_3_11 ? 4 : 3;
-  (void)safe_memory_read(string_hash.secret, python._Py_HashSecret, sizeof(string_hash.secret));
+  char secret[sizeof(string_hash.secret)] = {0};
+  (void)safe_memory_read(secret, python._Py_HashSecret, sizeof(secret));
+  string_hash = string_hash_with(secret);
   gil_reader_start_outside(interpreters.main);
   return true;
 }

@@ -6,8 +6,10 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* After interpreter_search. False unless an interpreter has started, and has a thread. */
-bool target_interpreter_open(void);
+#include "runtime/attach/search/target_status.h"
+
+/* After interpreter_search. False if the process has gone. */
+bool target_interpreter_open(const struct found_interpreter *found);
 
 /* Before each round of polls. */
 void target_interpreter_refresh(uint64_t now_us);

@@ -12,7 +12,6 @@
 #include "runtime/system/thread_identity.h"
 
 enum {
-  SCAN_PERIOD_US = 10 * US_PER_MS,
   /* A process may start an interpreter at any time, but mostly does so early. */
   LONGEST_SEARCH_PAUSE_US = 2 * US_PER_S,
   /* A process whose clock stands still has hardly changed. */
@@ -91,14 +90,10 @@ enum target_status watched_tree_open(struct watched_tree *tree, uint32_t root_pi
   return status == TARGET_FOUND ? status : interpreter_search(root_pid, found);
 }
 
-static bool watch(const void *order) {
-  return watcher_run(order);
-}
-
 static void search_soon(struct tree_member *member) {
   member->searched_cpu_us = UINT64_MAX;
   member->next_search_us = 0;
-  member->search_pause_us = SCAN_PERIOD_US / 2;
+  member->search_pause_us = watcher_host_scan_period_us() / 2;
 }
 
 /* For a member without a watcher. False if it has ended. */
@@ -124,7 +119,7 @@ static bool tend(struct tree_member *member, const struct attached_run *run, uin
     member->next_search_us = now_us + member->search_pause_us;
     member->search_pause_us = smaller(member->search_pause_us * 2, LONGEST_SEARCH_PAUSE_US);
     if (interpreter_search(member->pid, &order.found) == TARGET_FOUND) {
-      member->watcher_pid = watcher_host_start(watch, &order);
+      member->watcher_pid = watcher_host_start(&order);
     }
   }
   return true;
@@ -176,7 +171,8 @@ void watched_tree_watch(struct watched_tree *tree, const struct attached_run *ru
   do {
     scan(tree, run);
   } while (tree->count > 0 &&
-           watcher_host_sleep_until(smaller(clock_monotonic_us() + SCAN_PERIOD_US, run->end_us)) &&
+           watcher_host_sleep_until(
+               smaller(clock_monotonic_us() + watcher_host_scan_period_us(), run->end_us)) &&
            clock_monotonic_us() < run->end_us);
 
   signal_watchers(tree, watcher_host_ask_to_stop);

@@ -182,7 +182,8 @@ bool watcher_run(const struct watch_order *order) {
   struct watcher *watcher = &state;
   watcher->order = order;
   connect_parts(watcher);
-  if (!target_process_open(order->target.pid) || !target_interpreter_open() || !begin(watcher)) {
+  if (!target_process_open(order->target.pid) || !target_interpreter_open(&order->found) ||
+      !begin(watcher)) {
     return false;
   }
   struct target_reading reading = target_process_read();

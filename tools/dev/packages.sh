@@ -86,7 +86,7 @@ need_build_tools() {
 
 need_test_tools() {
   need_build_tools
-  need_packages libcmocka-dev libjemalloc2 faketime runsc git g++ ccache
+  need_packages libcmocka-dev libjemalloc2 faketime runsc git g++ ccache libpython3-dev
 }
 
 need_browser() {

@@ -235,3 +235,13 @@ void thread_probe_take_core(uint32_t native_id) {
     thread_text_take_core(text);
   }
 }
+
+/* A watcher has no timers. */
+bool cpu_timer_is_armed(uint32_t slot) {
+  (void)slot;
+  return false;
+}
+
+uint64_t cpu_timer_resolution_us(void) {
+  return 0;
+}

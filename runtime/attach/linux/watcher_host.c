@@ -11,7 +11,8 @@
 #include "runtime/accounting/amounts.h"
 
 enum {
-  SHORTEST_SLICE_NS = 100000
+  SCAN_PERIOD_US = 10 * US_PER_MS,
+  SHORTEST_SLICE_NS = 100000,
 };
 
 /* The kernel's struct sched_attr. */
@@ -29,7 +30,7 @@ struct scheduling {
 static sigset_t stop_signals;
 static bool is_asked_to_stop;
 
-const char *watcher_host_prepare(void) {
+void watcher_host_prepare(void) {
   struct sigaction hangup = {0};
   (void)sigaction(SIGHUP, NULL, &hangup);
   sigemptyset(&stop_signals);
@@ -40,7 +41,10 @@ const char *watcher_host_prepare(void) {
   }
   (void)sigprocmask(SIG_BLOCK, &stop_signals, NULL);
   (void)signal(SIGCHLD, SIG_DFL);
-  return NULL;
+}
+
+uint64_t watcher_host_scan_period_us(void) {
+  return SCAN_PERIOD_US;
 }
 
 bool watcher_host_sleep_until(uint64_t time_us) {
@@ -60,7 +64,7 @@ static void ask_for_short_turns(void) {
   }
 }
 
-uint32_t watcher_host_start(bool (*watch)(const void *context), const void *context) {
+uint32_t watcher_host_start(const struct watch_order *order) {
   pid_t leader = getpid();
   pid_t child = fork();
   if (child != 0) {
@@ -68,7 +72,7 @@ uint32_t watcher_host_start(bool (*watch)(const void *context), const void *cont
   }
   (void)prctl(PR_SET_PDEATHSIG, SIGTERM);
   ask_for_short_turns();
-  _exit(getppid() == leader && watch(context) ? EXIT_SUCCESS : EXIT_FAILURE);
+  _exit(getppid() == leader && watcher_run(order) ? EXIT_SUCCESS : EXIT_FAILURE);
 }
 
 uint32_t watcher_host_reap(bool *has_watched) {

@@ -19,6 +19,8 @@ struct loaded_image {
   uintptr_t symbols, names, index;
   size_t name_count; /* On Windows. */
   bool has_gnu_index;
+  bool is_program; /* It names a loader. */
+  bool is_32_bit;  /* The reason why it could not be opened. */
 };
 
 /* False unless a 64-bit program or library starts there. */

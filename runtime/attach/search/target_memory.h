@@ -28,6 +28,12 @@ struct target_span {
 /* Reads up to TARGET_MAX_SPANS, with one system call where it can, and puts one after another. */
 bool target_memory_read_spans(void *copy, const struct target_span *spans, size_t count);
 
+/* 0 on failure. */
+static inline uintptr_t target_memory_word(uintptr_t address) {
+  uintptr_t word = 0;
+  return target_memory_read(&word, address, sizeof(word)) ? word : 0;
+}
+
 /* Lists where the target's program and libraries may start, and returns how many it listed. */
 size_t target_memory_list_images(uintptr_t starts[TARGET_MAX_IMAGES]);
 

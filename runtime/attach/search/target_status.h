@@ -23,10 +23,20 @@ enum target_status {
   TARGET_FORBIDDEN,
 };
 
+/* What a process holds in place of a running CPython. */
+enum found_instead {
+  INSTEAD_NOTHING,
+  INSTEAD_IDLE_PYTHON,
+  INSTEAD_32_BIT,
+  INSTEAD_PYPY,
+};
+
 struct found_interpreter {
   /* Such as "3.12.4", or "3.14.0t" if free-threaded. After a failure, as much as is known. */
   char version[FOUND_VERSION_SIZE];
-  struct code_range code; /* The interpreter's machine code, in the target. */
+  struct code_range code;     /* The interpreter's machine code, in the target. */
+  uintptr_t interpreters;     /* The address of its `struct interpreters`: see runtime_state.h. */
+  enum found_instead instead; /* For TARGET_NOT_PYTHON. */
 };
 
 /* Writes one line, without a newline or the program's name, that gives the cause and the cure. Call

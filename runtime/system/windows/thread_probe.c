@@ -4,7 +4,7 @@
  *
  * During a poll its clock reads as it did when it was last found running. So the CPU time of a
  * burst goes to the next burst that is seen, and never to the wait in between. */
-#include "runtime/system/thread_probe.h"
+#include "runtime/system/windows/thread_probe.h"
 
 #include "profiler/system/clock.h"
 #include "profiler/system/windows/native_api.h"
@@ -42,7 +42,16 @@ static struct {
   HANDLE handle;
   struct known_thread *thread; /* NULL if none is held. */
   struct interruption position;
+  uintptr_t stack_pointer;
 } held;
+
+static uint32_t foreign_pid; /* 0 if the threads are of this process. */
+
+/* The system's libraries have the same addresses in every process. */
+void thread_probe_aim_at(uint32_t pid) {
+  foreign_pid = pid;
+  system_calls_find();
+}
 
 static struct known_thread *find_known(uint32_t native_id, struct native_times times) {
   struct known_thread *thread = &known_threads[native_id / THREAD_ID_STEP % KNOWN_THREADS];
@@ -80,32 +89,37 @@ static void note_poll(struct known_thread *thread, uint64_t cpu_us, enum system_
 
 void thread_probe_hold(uint32_t native_id) {
   CONTEXT context = {.ContextFlags = CONTEXT_CONTROL};
-  held.handle = OpenThread(THREAD_SUSPEND_RESUME | THREAD_GET_CONTEXT | THREAD_QUERY_INFORMATION,
-                           FALSE, native_id);
+  bool is_own = foreign_pid == 0;
+  DWORD rights =
+      THREAD_GET_CONTEXT | THREAD_QUERY_INFORMATION | (is_own ? THREAD_SUSPEND_RESUME : 0);
+  held.handle = OpenThread(rights, FALSE, native_id);
   if (held.handle == NULL) {
     return;
   }
   /* First, since under Wine it takes a lock that the thread may hold. */
   struct native_times times = native_thread_times(held.handle);
   /* An ended thread's id may have gone to another process. */
-  if (GetProcessIdOfThread(held.handle) != GetCurrentProcessId() ||
-      SuspendThread(held.handle) == (DWORD)-1) {
+  if (GetProcessIdOfThread(held.handle) != (is_own ? GetCurrentProcessId() : foreign_pid) ||
+      (is_own && SuspendThread(held.handle) == (DWORD)-1)) {
     CloseHandle(held.handle);
     return;
   }
-  /* Only this waits until the thread has stopped. */
+  /* Only this waits until the thread has stopped. One that is not suspended runs on at once. */
   bool has_context = GetThreadContext(held.handle, &context);
   held.thread = find_known(native_id, times);
   enum system_call call = has_context ? system_call_at(context.Rip) : SYSTEM_CALL_WAIT;
   held.position = (struct interruption){.instruction = context.Rip,
                                         .was_in_kernel =
                                             call == SYSTEM_CALL_WORK || call == SYSTEM_CALL_EITHER};
+  held.stack_pointer = context.Rsp;
   note_poll(held.thread, times.cpu / FILETIME_UNITS_PER_US, call);
 }
 
 void thread_probe_release(void) {
   if (held.thread != NULL) {
-    (void)ResumeThread(held.handle);
+    if (foreign_pid == 0) {
+      (void)ResumeThread(held.handle);
+    }
     CloseHandle(held.handle);
     held.thread = NULL;
   }
@@ -117,9 +131,17 @@ static const struct known_thread *find_held(uint32_t native_id) {
   return is_held ? held.thread : NULL;
 }
 
+/* Whether a thread that was found waiting, and is not suspended, is no longer in that wait. */
+static bool has_left_wait(void) {
+  CONTEXT context = {.ContextFlags = CONTEXT_CONTROL};
+  return foreign_pid != 0 && !held.thread->is_running && GetThreadContext(held.handle, &context) &&
+         (context.Rip != held.position.instruction || context.Rsp != held.stack_pointer);
+}
+
 uint64_t thread_probe_cpu_ns(uint32_t native_id) {
   const struct known_thread *thread = find_held(native_id);
   if (thread != NULL) {
+    held.thread->poll_count += has_left_wait();
     /* It may have run since any earlier poll, which the nanoseconds are there to say. */
     return thread->shown_cpu_us * NS_PER_US + 1 + thread->poll_count % (NS_PER_US - 1);
   }

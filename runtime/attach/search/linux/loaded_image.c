@@ -53,13 +53,17 @@ bool loaded_image_open(struct loaded_image *image, uintptr_t start) {
   Elf64_Phdr segments[MAX_SEGMENTS];
   *image = (struct loaded_image){.start = start};
   if (!target_memory_read(&header, start, sizeof(header)) ||
-      memcmp(header.e_ident, ELFMAG, SELFMAG) != 0 || header.e_ident[EI_CLASS] != ELFCLASS64 ||
-      header.e_phnum > MAX_SEGMENTS ||
+      memcmp(header.e_ident, ELFMAG, SELFMAG) != 0) {
+    return false;
+  }
+  image->is_32_bit = header.e_ident[EI_CLASS] != ELFCLASS64;
+  if (image->is_32_bit || header.e_phnum > MAX_SEGMENTS ||
       !target_memory_read(segments, start + header.e_phoff, header.e_phnum * sizeof(*segments))) {
     return false;
   }
   bool is_placed = false;
   for (size_t i = 0; i < header.e_phnum; i++) {
+    image->is_program |= segments[i].p_type == PT_INTERP;
     if (segments[i].p_type == PT_LOAD) {
       image->bias = is_placed ? image->bias : start - (segments[i].p_vaddr - segments[i].p_offset);
       is_placed = true;

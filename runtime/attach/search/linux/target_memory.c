@@ -26,7 +26,9 @@ enum target_status target_memory_open(uint32_t pid) {
     memory_file = -1;
   }
   target_pid = pid;
-  if (pid == 0 || pid > INT32_MAX) {
+  /* This sends no signal. It fails for the id of a thread other than the main one. */
+  if (pid == 0 || pid > INT32_MAX ||
+      (kernel_call(SYS_tgkill, pid, pid, 0) != 0 && errno == ESRCH)) {
     return TARGET_NO_PROCESS;
   }
   /* Nothing lies at address 0, but the kernel checks the permission first. */
@@ -40,7 +42,7 @@ enum target_status target_memory_open(uint32_t pid) {
   char path[PROC_PID_PATH_SIZE];
   proc_pid_path(pid, "mem", path);
   memory_file = open(path, O_RDONLY | O_CLOEXEC);
-  return memory_file >= 0 ? TARGET_FOUND : TARGET_FORBIDDEN;
+  return memory_file >= 0 ? TARGET_FOUND : errno == ESRCH ? TARGET_NO_PROCESS : TARGET_FORBIDDEN;
 }
 
 bool target_memory_read(void *copy, uintptr_t address, size_t size) {

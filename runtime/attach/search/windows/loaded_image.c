@@ -44,13 +44,14 @@ bool loaded_image_open(struct loaded_image *image, uintptr_t start) {
   }
   uintptr_t address = start + (DWORD)stub.e_lfanew;
   if (!target_memory_read(&headers, address, sizeof(headers)) ||
-      headers.Signature != IMAGE_NT_SIGNATURE ||
-      headers.OptionalHeader.Magic != IMAGE_NT_OPTIONAL_HDR64_MAGIC) {
+      headers.Signature != IMAGE_NT_SIGNATURE) {
     return false;
   }
+  image->is_32_bit = headers.OptionalHeader.Magic != IMAGE_NT_OPTIONAL_HDR64_MAGIC;
   size_t count = headers.FileHeader.NumberOfSections;
   address += offsetof(IMAGE_NT_HEADERS64, OptionalHeader) + headers.FileHeader.SizeOfOptionalHeader;
-  if (count > MAX_SECTIONS || !target_memory_read(sections, address, count * sizeof(*sections))) {
+  if (image->is_32_bit || count > MAX_SECTIONS ||
+      !target_memory_read(sections, address, count * sizeof(*sections))) {
     return false;
   }
   for (size_t i = 0; i < count; i++) {

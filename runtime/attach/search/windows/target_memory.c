@@ -24,6 +24,16 @@ bool target_memory_read(void *copy, uintptr_t address, size_t size) {
          copied == size;
 }
 
+bool target_memory_read_spans(void *copy, const struct target_span *spans, size_t count) {
+  char *next = copy;
+  for (size_t i = 0; i < count; next += spans[i++].size) {
+    if (spans[i].size > 0 && !target_memory_read(next, spans[i].address, spans[i].size)) {
+      return false;
+    }
+  }
+  return true;
+}
+
 size_t target_memory_list_images(uintptr_t starts[TARGET_MAX_IMAGES]) {
   static HMODULE modules[TARGET_MAX_IMAGES];
   DWORD size = 0;

@@ -1,6 +1,14 @@
-#include "runtime/attach/string_hash.h"
+#include "runtime/attach/search/string_hash.h"
 
-#include <string.h>
+#include "runtime/python/layout.h"
+
+struct string_hash string_hash_with(const void *secret) {
+  bool is_before_3_11 = python_layout.thread.chunk == 0;
+  struct string_hash hash = {.word_rounds = is_before_3_11 ? 2 : 1,
+                             .final_rounds = is_before_3_11 ? 4 : 3};
+  memcpy(hash.secret, secret, sizeof(hash.secret));
+  return hash;
+}
 
 static uint64_t rotate(uint64_t word, unsigned bits) {
   return word << bits | word >> (64 - bits);

@@ -1,0 +1,59 @@
+"""--prof-attach and --pid, on a python.exe that profpython did not start."""
+
+from harness import program, wait_until
+
+TARGET = program("attach_target")
+PARENT = """
+import os, subprocess, sys
+print(os.getpid(), flush=True)
+sys.stdin.readline()
+subprocess.run([sys.executable, sys.argv[1]], stdin=sys.stdin, stdout=sys.stdout)
+"""
+
+
+def start_stock(runner, *arguments):
+    """Returns the process, and its pid on Windows."""
+    target = runner.start([runner.build.python, *arguments])
+    return target, int(target.read_line())
+
+
+def wait_for_work(runner, profiler):
+    def has_work():
+        assert profiler.poll() is None, profiler.finish().stderr
+        report = runner.report() if runner.profile.exists() else {"threads": []}
+        names = [thread["name"] for thread in report["threads"]]
+        return "busy one" in names and report.seconds("keep_busy") > 0
+
+    wait_until(has_work, "the target's work")
+
+
+def test_a_later_child_is_recorded_until_the_tree_ends(runner):
+    target, pid = start_stock(runner, "-c", PARENT, TARGET)
+    profiler = runner.start(runner.command(f"--prof-attach={pid}"))
+    runner.wait_for_root()
+    target.write_line()
+    child_pid = int(target.read_line())
+    wait_for_work(runner, profiler)
+    target.finish().succeeded()
+    profiler.finish().succeeded()
+    profiled = [row["pid"] for row in runner.final_report()["processes"] if row["profiled"]]
+    assert sorted(profiled) == sorted([pid, child_pid])
+
+
+def test_the_target_outlives_a_duration_and_a_killed_profiler(runner):
+    target, pid = start_stock(runner, TARGET)
+    profiler = runner.start(runner.command(f"--prof-attach={pid}"))
+    wait_for_work(runner, profiler)
+    profiler.kill()
+    profiler.finish()
+    runner.profile = runner.base / "second.profpy"
+    runner.run(runner.command(f"--prof-attach={pid}", "--prof-duration=0.1")).succeeded()
+    assert target.poll() is None
+    target.finish().succeeded()
+
+
+def test_a_pid_that_names_nothing_is_refused(runner):
+    outcome = runner.run([runner.launcher, "--prof-attach=99999996"])
+    assert outcome.status == 2
+    assert "there is no process 99999996" in outcome.stderr
+    assert not list(runner.folder.iterdir())
