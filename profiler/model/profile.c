@@ -91,6 +91,25 @@ uint64_t profile_origin_unix_us(const struct profile *profile) {
   return origin_unix_us != 0 && origin_unix_us < start_unix_us ? origin_unix_us : start_unix_us;
 }
 
+bool profile_is_attached(const struct profile *profile) {
+  for (size_t i = 0; i < profile->run_count; i++) {
+    if (profile->runs[i].is_attached) {
+      return true;
+    }
+  }
+  return false;
+}
+
+/* A busy machine may take this long over the first poll of a thread. */
+bool profile_may_predate(const struct profile *profile, uint32_t thread, uint64_t unix_us) {
+  const uint64_t first_poll_us = 500 * 1000;
+  const struct profile_process *process =
+      profile_process(profile, profile_thread(profile, thread)->process);
+  uint32_t first = process->first_thread != 0 ? process->first_thread : thread;
+  return profile->runs[process->run].is_attached &&
+         unix_us <= profile_thread(profile, first)->start_unix_us + first_poll_us;
+}
+
 void profile_free(struct profile *profile) {
   for (uint32_t i = 0; i < profile->process_count; i++) {
     stack_time_table_free(&profile->processes[i].stacks);

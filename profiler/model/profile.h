@@ -208,6 +208,12 @@ uint64_t profile_elapsed_us(const struct profile *profile);
 /* The time from which --since and --until count. Under --since it is before the start. */
 uint64_t profile_origin_unix_us(const struct profile *profile);
 
+/* Whether any of its runs is. */
+bool profile_is_attached(const struct profile *profile);
+
+/* Whether what the thread was found doing at this time may have begun before its run attached. */
+bool profile_may_predate(const struct profile *profile, uint32_t thread, uint64_t unix_us);
+
 /* Leaves the profile empty. */
 void profile_free(struct profile *profile);
 

@@ -130,6 +130,9 @@ static bool add_report(struct buffer *output, const struct analysis *analysis) {
   const struct profile *profile = analysis->profile;
   buffer_format(output, "{\"version\": %d", JSON_REPORT_VERSION);
   json_flag_field(output, "complete", profile_is_complete(profile));
+  if (profile_is_attached(profile)) {
+    json_flag_field(output, "attached", true);
+  }
   add_totals(output, analysis);
   add_missing(output, profile);
   add_losses(output, profile);

@@ -56,6 +56,7 @@ class Profile:
     """What `load` returns. `pandas.DataFrame` takes each of the lists as it is."""
 
     complete: bool
+    attached: bool
     elapsed_s: float
     cpu_s: float
     profiler_cpu_s: float
@@ -124,6 +125,7 @@ def load(
     report = json.loads(run_report("--format=json", *arguments))
     return Profile(
         complete=report["complete"],
+        attached=report.get("attached", False),
         elapsed_s=report["elapsed_s"],
         cpu_s=report["cpu_s"],
         profiler_cpu_s=report["profiler_cpu_s"],

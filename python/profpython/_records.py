@@ -34,6 +34,7 @@ class Waiting(NamedTuple):
     kind: str
     for_s: float
     on: tuple[int, ...]
+    at_least: bool | None
 
 
 class Thread(NamedTuple):

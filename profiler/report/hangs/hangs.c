@@ -105,6 +105,15 @@ uint32_t hang_frame(const struct hang *hang) {
   return (has_no_waiter ? hang->steps : &hang->waiter)->place.frames[0];
 }
 
+bool hang_may_be_older(const struct profile *profile, const struct hang *hang) {
+  bool were_all_waiting = hang->step_count > 0;
+  for (size_t i = 0; were_all_waiting && i < hang->step_count; i++) {
+    const struct profile_wait *wait = hang->steps[i].wait;
+    were_all_waiting = profile_may_predate(profile, wait->thread, wait->start_unix_us);
+  }
+  return were_all_waiting;
+}
+
 bool hangs_have_lost_worker(const struct hangs *hangs) {
   return hangs->count > 0 && hangs->items[0].cause == HANG_LOST_WORKER;
 }

@@ -97,4 +97,7 @@ uint32_t hangs_ending_frame(const struct analysis *analysis, uint32_t process);
 
 void hangs_free(struct hangs *hangs);
 
+/* Whether it is a deadlock that was there when the run attached. */
+bool hang_may_be_older(const struct profile *profile, const struct hang *hang);
+
 #endif

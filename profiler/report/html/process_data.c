@@ -94,6 +94,9 @@ static void write_runs(const struct profile_data *data, struct buffer *output) {
     const struct profile_run *run = &profile->runs[i];
     data_begin_item(output);
     data_add_number(output, "endUs", profile_data_time_us(data, run->end_unix_us));
+    if (run->is_attached) {
+      data_add_flag(output, "isAttached", true);
+    }
     write_pauses(data, run, output);
     write_series(data, &run->memory.resident, output);
     buffer_add_text(output, "}");

@@ -58,6 +58,9 @@ static void add_waiting(struct buffer *output, const struct thread_states *state
   struct wait_cause cause = wait_cause_of(states->analysis, &state->wait);
   buffer_format(output, ", \"waiting\": {\"kind\": \"%s\"", target_kind_name(state->wait.kind));
   json_seconds_field(output, "for_s", state->length_us);
+  if (state->may_be_longer) {
+    json_flag_field(output, "at_least", true);
+  }
   buffer_add_text(output, ", \"on\": [");
   for (size_t i = 0; i < cause.party_count; i++) {
     add_party(output, states, state->wait.thread, &cause.parties[i]);

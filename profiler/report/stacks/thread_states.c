@@ -133,6 +133,7 @@ struct thread_state thread_state_of(const struct thread_states *states, uint32_t
   } else if (state.is_in_wait) {
     follow_earlier_wait(profile, last, &state);
   }
+  state.may_be_longer = profile_may_predate(profile, id, last.unix_us - state.length_us);
   if (process->is_stopped || last.activity == ACTIVITY_STOPPED) {
     state.kind = THREAD_STATE_STOPPED;
   } else if (state.is_in_wait) {

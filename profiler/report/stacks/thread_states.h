@@ -15,6 +15,7 @@ enum thread_state_kind {
 struct thread_state {
   enum thread_state_kind kind;
   uint64_t length_us; /* Of the wait, or else of its stay at that stack. */
+  bool may_be_longer; /* That began before it was watched. */
   /* A stopped thread may be in a wait too. Without a record of it, only the kind and the thread are
    * filled in. */
   bool is_in_wait;

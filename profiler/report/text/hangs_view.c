@@ -38,7 +38,9 @@ static void write_hang(const struct analysis *analysis, const struct hang *hang,
   struct hang_story story;
   screen->output->has_failed |= !hang_story_tell(analysis, hang, &story);
   if (hang->until_unix_us > hang->since_unix_us) {
-    buffer_add_text(&story.title, ", stuck for ");
+    buffer_add_text(&story.title, hang_may_be_older(analysis->profile, hang)
+                                      ? ", stuck for at least "
+                                      : ", stuck for ");
     phrase_time(&story.title, analysis, hang->until_unix_us - hang->since_unix_us);
   }
   screen_end_line(screen);

@@ -209,8 +209,11 @@ static void add_lengths(struct buffer *text, const struct thread_states *states,
                         const struct stack_group *group, const char *before, uint64_t least_us) {
   uint64_t shortest_us = UINT64_MAX;
   uint64_t longest_us = 0;
+  bool may_be_longer = false;
   for (size_t i = 0; i < group->member_count; i++) {
-    uint64_t length_us = thread_state_of(states, group->members[i].thread).length_us;
+    struct thread_state state = thread_state_of(states, group->members[i].thread);
+    uint64_t length_us = state.length_us;
+    may_be_longer |= state.may_be_longer;
     shortest_us = length_us < shortest_us ? length_us : shortest_us;
     longest_us = length_us > longest_us ? length_us : longest_us;
   }
@@ -218,8 +221,9 @@ static void add_lengths(struct buffer *text, const struct thread_states *states,
     return;
   }
   buffer_add_text(text, before);
+  buffer_add_text(text, may_be_longer ? "at least " : "");
   phrase_time(text, states->analysis, shortest_us);
-  if (longest_us - shortest_us > longest_us / SPREAD_DIVISOR + LEAST_SPREAD_US) {
+  if (!may_be_longer && longest_us - shortest_us > longest_us / SPREAD_DIVISOR + LEAST_SPREAD_US) {
     buffer_add_text(text, " to ");
     phrase_time(text, states->analysis, longest_us);
   }

@@ -34,6 +34,7 @@ static void add_totals(struct buffer *text, const struct analysis *analysis,
   const struct overall_totals *totals = &analysis->totals;
   phrase_time(text, analysis, totals->elapsed_us);
   buffer_add_text(text, " wall");
+  buffer_add_text(text, profile_is_attached(analysis->profile) ? " (attached)" : "");
   if (totals->paused_us > 0) {
     buffer_add_text(text, " (");
     phrase_time(text, analysis, totals->paused_us);

@@ -43,12 +43,14 @@ static void warn_of_losses(const struct profile *profile, struct screen *screen)
   }
 }
 
-/* 0 while a root runs. */
+/* 0 while a root runs. An attached run is expected to stop before its processes do. */
 static uint32_t count_outliving_processes(const struct analysis *analysis) {
   uint32_t count = 0;
   for (uint32_t id = 1; id <= analysis->profile->process_count; id++) {
     const struct process_role *role = &analysis->roles.processes[id];
-    if (profile_process(analysis->profile, id)->has_ended || role->is_helper) {
+    const struct profile_process *process = profile_process(analysis->profile, id);
+    if (process->has_ended || role->is_helper ||
+        analysis->profile->runs[process->run].is_attached) {
       continue;
     }
     if (role->is_main) {

@@ -39,6 +39,7 @@
 /**
  * @typedef {object} RunData
  * @property {number} endUs
+ * @property {boolean} [isAttached] Its processes were watched from outside.
  * @property {Packed} pauses Start and end.
  * @property {Packed} resident As a process's, with each shared page once.
  */

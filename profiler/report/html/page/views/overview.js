@@ -71,6 +71,7 @@ function listFigures({ report, state }, figures) {
   /** @type {(now: number, before: number | undefined) => string} */
   const since = (now, before) => (before !== undefined ? formatChange(now - before, "cpu") : "");
   const timeTitle = state.range.length > 0 && !namesProcesses ? "Chosen time" : "Elapsed";
+  const isAttached = report.profile.data.runs.some((run) => run.isAttached);
   const peakRemark = namesProcesses && processes.length > 1 ? "in one process" : "";
   return [
     figure(
@@ -78,6 +79,7 @@ function listFigures({ report, state }, figures) {
       formatTime(elapsedUs),
       since(elapsedUs, baseElapsedUs),
     ),
+    isAttached && figure("Recorded", "Attached", "from outside"),
     pausedUs > 0 && figure("Paused", formatTime(pausedUs)),
     figure("CPU time", formatTime(cpuUs), since(cpuUs, base?.split.total)),
     figure("Cores busy", cores.toFixed(cores < 0.1 ? 2 : 1)),
