@@ -82,7 +82,8 @@ add_library(profpython_runtime_readers STATIC
   system/${PROFPYTHON_PLATFORM}/hidden_descriptor.c
   system/${PROFPYTHON_PLATFORM}/loaded_code.c
   system/${PROFPYTHON_PLATFORM}/pages.c
-  system/${PROFPYTHON_PLATFORM}/wait_word.c)
+  system/${PROFPYTHON_PLATFORM}/wait_word.c
+  waits/${PROFPYTHON_PLATFORM}/wait_target.c)
 target_link_libraries(profpython_runtime_readers PUBLIC
   profpython_libraries profpython_runtime_base profpython_runtime_logic ${CMAKE_DL_LIBS})
 
@@ -100,8 +101,7 @@ add_library(profpython_runtime OBJECT
   system/${PROFPYTHON_PLATFORM}/cpu_timer.c
   system/${PROFPYTHON_PLATFORM}/hidden_thread.c
   system/${PROFPYTHON_PLATFORM}/safe_memory.c
-  system/${PROFPYTHON_PLATFORM}/thread_probe.c
-  waits/${PROFPYTHON_PLATFORM}/wait_target.c)
+  system/${PROFPYTHON_PLATFORM}/thread_probe.c)
 find_package(Threads REQUIRED)
 target_link_libraries(profpython_runtime PUBLIC profpython_runtime_readers Threads::Threads)
 add_subdirectory(native)

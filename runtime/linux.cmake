@@ -6,7 +6,14 @@ target_sources(profpython_runtime_base PRIVATE
   system/linux/page_probe.c
   system/linux/quiet_fork.c
   system/linux/sandbox.c)
-target_sources(profpython_runtime_readers PRIVATE system/linux/thread_text.c)
+target_sources(profpython_runtime_readers PRIVATE
+  python/lock_stamp.c
+  python/mutex_watch.c
+  system/linux/thread_text.c
+  waits/linux/call_objects.c
+  waits/linux/descriptor_notes.c
+  waits/linux/descriptor_target.c
+  waits/linux/socket_target.c)
 target_sources(profpython_runtime PRIVATE
   hooks/linux/blocking_hooks.c
   hooks/linux/confinement_hooks.c
@@ -25,21 +32,15 @@ target_sources(profpython_runtime PRIVATE
   hooks/linux/spawn_hooks.c
   hooks/linux/task_limit.c
   hooks/linux/transfer_hooks.c
-  python/lock_stamp.c
-  python/mutex_watch.c
   sources/linux/pool_key.c
   sources/linux/submission_source.c
   sources/linux/worker_source.c
   system/linux/interruption.c
   system/linux/libc_next.c
   system/linux/thread_clock.c
-  waits/linux/call_objects.c
-  waits/linux/descriptor_notes.c
-  waits/linux/descriptor_target.c
   waits/linux/lock_target.c
-  waits/linux/semaphore.c
-  waits/linux/socket_target.c)
-target_link_libraries(profpython_runtime PUBLIC profpython_descriptors)
+  waits/linux/semaphore.c)
+target_link_libraries(profpython_runtime_readers PUBLIC profpython_descriptors)
 # Its `dlsym` must end in a jump, in every kind of build, and runs before a sanitizer is ready.
 set_source_files_properties(hooks/linux/lookup_hooks.c PROPERTIES
   COMPILE_OPTIONS "-O2;-foptimize-sibling-calls;-fno-sanitize=all;-fno-lto")

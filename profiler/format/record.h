@@ -130,6 +130,7 @@ enum record_type {
   RECORD_PIPE_WAIT = 84,
   RECORD_PIPE_RELEASE = 85,
   RECORD_PIPE_SUBMISSION = 88,
+  RECORD_HELD_LOCKS = 86,
 
   /* What the decoder makes of a type that a later release added. */
   RECORD_UNKNOWN = 127,
@@ -661,6 +662,7 @@ struct record {
     struct record_release release;
     struct record_blockers blockers;
     struct record_key_aliases key_aliases;
+    struct record_held_locks held_locks;
     struct record_task task;
     struct record_submission submission;
     struct record_worker worker;

@@ -101,6 +101,8 @@ static const struct record_schema schemas[] = {
         FIELD(hello.working_folder), FIELD(hello.ticket), FIELD(hello.is_supervisor),
         FIELD(hello.start_children_cpu_us), FIELD(hello.python_version),
         FIELD(hello.has_given_up_thread), FIELD(hello.is_watched)),
+    [RECORD_HELD_LOCKS] =
+        SCHEMA(FIELD(held_locks.thread), FIELD(held_locks.tid), FIELD(held_locks.keys)),
     [RECORD_FORGET] = {.is_defined = true},
     [RECORD_TAIL] = SCHEMA(FIELD(tail.thread), CONTEXT_FIELDS(tail.context), FIELD(tail.cpu_us),
                            FIELD(tail.time_us)),

@@ -10,6 +10,7 @@ enum {
   RECORD_BLOCKER_WIDTH = 3, /* pid, tid, context */
   RECORD_ALIAS_WIDTH = 2,   /* A key that releases have, and that of the waits that they end. */
   RECORD_WAIT_OBJECT_WIDTH = 5,
+  RECORD_MAX_HELD_LOCKS = 16,
 };
 
 /* What a wait is for, as the program would call it. */
@@ -93,6 +94,13 @@ struct record_key_aliases {
   struct record_numbers values;
 };
 
+/* On the pipe only: the keys of the locks that a thread holds, of those that processes share. */
+struct record_held_locks {
+  uint64_t thread;
+  uint64_t tid;
+  struct record_numbers keys;
+};
+
 /* On the pipe only: one of the things that an open wait is for, as the waiting process knows it. */
 enum wait_object_kind {
   WAIT_OBJECT_OTHERS = 0, /* Stands for those that are not listed. */
@@ -106,6 +114,7 @@ enum wait_object_kind {
 
   WAIT_OBJECT_CHILD = 7, /* The number is its pid, or 0 for any. */
   WAIT_OBJECT_SHELL = 8, /* The child that `system` has started. The number is the caller's tid. */
+  WAIT_OBJECT_SHARED_LOCK = 9, /* The number is a key that a `held_locks` record may have. */
 };
 
 struct wait_object {

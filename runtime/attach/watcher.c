@@ -5,6 +5,7 @@
 #include "runtime/attach/code_check.h"
 #include "runtime/attach/target_interpreter.h"
 #include "runtime/attach/target_process.h"
+#include "runtime/attach/target_tasks.h"
 #include "runtime/attach/thread_finder.h"
 #include "runtime/attach/watcher_host.h"
 #include "runtime/sources/poll_source.h"
@@ -27,6 +28,7 @@ struct watcher {
   struct connection connection;
   struct thread_finder finder;
   struct poll_source polls;
+  struct target_tasks tasks;
   struct sink sink;
   struct thread_table threads;
   struct observation_queue queue;
@@ -52,8 +54,10 @@ static void add_usage(struct watcher *watcher) {
   watcher->usage_sent_us = record.usage.time_us;
 }
 
-static void forget_contexts(void *sink) {
-  sink_forget_contexts(sink);
+static void forget_contexts(void *owner) {
+  struct watcher *watcher = owner;
+  target_tasks_forget_contexts(&watcher->tasks);
+  sink_forget_contexts(&watcher->sink);
 }
 
 static void connect_parts(struct watcher *watcher) {
@@ -65,10 +69,12 @@ static void connect_parts(struct watcher *watcher) {
   sink_start(sink, US_PER_S / settings->rate_hz);
   sink->account.has_late_clocks = true;
   watcher->stream.on_renumber = forget_contexts;
-  watcher->stream.owner = sink;
+  watcher->stream.owner = watcher;
   watcher->polls.sink = sink;
   watcher->finder.sink = sink;
   watcher->connection.settings = settings;
+  target_tasks_start(&watcher->tasks, sink, watcher->order->target.pid,
+                     watcher->order->target.is_fork);
   code_check_start(&watcher->stream.stacks.codes);
 }
 
@@ -125,10 +131,12 @@ static uint64_t run_round(struct watcher *watcher, struct target_reading reading
   target_interpreter_refresh(now_us);
   thread_finder_update(&watcher->finder, reading.thread_count);
   poll_source_run(&watcher->polls);
+  uint64_t scan_us = target_tasks_run(&watcher->tasks, now_us);
   send_round(watcher);
   bool is_quiet = now_us > watcher->finder.changed_us + QUIET_AFTER_US;
-  return poll_schedule_ask(&sink->schedule, &sink->account, clock_monotonic_us(),
-                           is_quiet ? QUIET_PERIOD_US : sink->account.interval_us);
+  return poll_schedule_ask(
+      &sink->schedule, &sink->account, clock_monotonic_us(),
+      smaller(scan_us, is_quiet ? QUIET_PERIOD_US : sink->account.interval_us));
 }
 
 static bool is_over(enum target_life life) {
@@ -142,6 +150,7 @@ static void settle(struct watcher *watcher, enum target_life life) {
       watcher->threads.threads[slot].is_leaving = is_over(life);
     }
     poll_source_settle(&watcher->polls);
+    target_tasks_settle(&watcher->tasks);
     read_usage(watcher, true);
     return;
   }

@@ -84,6 +84,10 @@ static uintptr_t find_bytecode(const struct code_info *code, uintptr_t instructi
   return code->address + python_layout.code.size;
 }
 
+size_t code_reader_offset(const struct code_info *code, uintptr_t instruction) {
+  return instruction - find_bytecode(code, instruction);
+}
+
 int32_t code_reader_line(const struct code_info *code, uintptr_t instruction) {
   uintptr_t start = find_bytecode(code, instruction);
   if (!is_in_bytecode(code, start, instruction)) {

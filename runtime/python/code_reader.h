@@ -31,6 +31,9 @@ bool code_reader_describe(uintptr_t address, struct code_info *code);
 /* The line of a raw frame's instruction, or one of the values above. */
 int32_t code_reader_line(const struct code_info *code, uintptr_t instruction);
 
+/* How many bytes of the code's bytecode come before a raw frame's instruction. */
+size_t code_reader_offset(const struct code_info *code, uintptr_t instruction);
+
 /* What a raw frame's instruction calls. The interpreter specialises a call that runs often, and its
  * opcode then tells. May run in a signal handler. */
 enum opcode_kind code_reader_opcode_kind(uintptr_t code, uintptr_t instruction);

@@ -22,17 +22,26 @@ struct llist_node {
 static size_t head_offset;        /* In a thread's state. 0 if unknown. */
 static char window[WINDOW_BYTES]; /* Too large for the stack of a thread that forks. */
 
-/* Patch releases move the head. It is the first empty list in the state, and such a list points at
- * itself. */
+static bool is_between(uintptr_t address, struct llist_node node) {
+  return node.next != 0 && node.prev != 0 &&
+         safe_memory_read_word(node.next + offsetof(struct llist_node, prev)) == address &&
+         safe_memory_read_word(node.prev + offsetof(struct llist_node, next)) == address;
+}
+
+/* Patch releases move the head. It is the first place in the state at which both its neighbours
+ * point. An empty list is its own neighbour. */
 bool task_lists_locate(void) {
-  uintptr_t thread = (uintptr_t)python.PyThreadState_Get();
+  uintptr_t thread = safe_memory_read_word((uintptr_t)python.PyInterpreterState_Main() +
+                                           python_layout.interpreter.threads);
   char state[MAX_STATE_BYTES];
   size_t size = safe_memory_read_steady(state, thread, sizeof(state)) ? sizeof(state) : 0;
   for (size_t offset = 0; head_offset == 0 && offset + sizeof(struct llist_node) <= size;
        offset += sizeof(uintptr_t)) {
     struct llist_node node;
     memcpy(&node, state + offset, sizeof(node));
-    head_offset = node.next == thread + offset && node.prev == node.next ? offset : 0;
+    uintptr_t head = thread + offset;
+    bool is_head = node.next == head ? node.prev == head : is_between(head, node);
+    head_offset = is_head ? offset : 0;
   }
   return head_offset != 0;
 }

@@ -5,7 +5,8 @@
 
 #include "runtime/python/task_kind.h"
 
-/* Finds where a thread's state keeps its list. Call it with the GIL, before there is any task. */
+/* Finds where a thread's state keeps its list. It can fail while the newest
+ * thread's tasks change. */
 bool task_lists_locate(void);
 
 /* The address of the head of the list in a thread's state. */

@@ -33,13 +33,16 @@ void task_registry_start(void) {
   has_lists = python_layout.asyncio.has_task_lists && task_lists_locate();
 }
 
-void task_registry_notice_path(const char *path, size_t size) {
-  enum task_library library = task_library_of_path(path, size);
+void task_registry_notice_library(enum task_library library) {
   if (library == TASK_LIBRARY_ASYNCIO) {
     found_kinds |= 1U << KIND_ASYNCIO_SET | (unsigned)has_lists << KIND_ASYNCIO_LIST;
   } else if (library == TASK_LIBRARY_TRIO) {
     found_kinds |= 1U << KIND_TRIO;
   }
+}
+
+void task_registry_notice_path(const char *path, size_t size) {
+  task_registry_notice_library(task_library_of_path(path, size));
 }
 
 static bool is_module(const void *code) {

@@ -4,13 +4,16 @@
 #define PROFPYTHON_PYTHON_TASK_REGISTRY_H
 
 #include "runtime/python/task_kind.h"
+#include "runtime/python/task_library.h"
 
 enum {
   TASK_REGISTRY_KINDS = 4
 };
 
-/* Call it once, with the GIL, before there is any task. */
+/* Call it before a library is noticed. */
 void task_registry_start(void);
+
+void task_registry_notice_library(enum task_library library);
 
 /* Call it with the GIL for each code object that is about to be freed. A module's code is freed
  * once the module has been imported, which is how this learns of libraries without a hook on

@@ -53,6 +53,11 @@ static struct context intern_stack(void *stream, const struct raw_stack *stack) 
   return stream_intern(stream, stack);
 }
 
+static uint64_t read_program_cpu_us(void *stream) {
+  (void)stream;
+  return clock_process_cpu_us() - clock_thread_cpu_us();
+}
+
 static bool is_due_to_stop(const struct sampler *sampler) {
   return clock_has_reached(sampler->connection.settings->end_us);
 }
@@ -282,6 +287,7 @@ void sampler_init(struct sampler *sampler, struct sink *sink, const struct run_s
   sampler->has_thread = true;
   sampler->polls.sink = sink;
   sampler->task_sink = (struct task_scan_sink){.intern = intern_stack,
+                                               .program_cpu_us = read_program_cpu_us,
                                                .owner = sink->stream,
                                                .account = &sampler->awaits,
                                                .outbox = &sink->stream->outbox,

@@ -190,8 +190,8 @@ static enum await_listing foresee_listing(struct task_scan *scan) {
 
 /* True if a scan is wanted. */
 static bool observe(struct task_scan *scan, const struct task_scan_sink *sink, uint64_t now_us) {
-  uint64_t program_cpu_us = clock_process_cpu_us() - clock_thread_cpu_us();
-  return await_policy_observe(&scan->policy, sink->account, now_us, program_cpu_us);
+  return await_policy_observe(&scan->policy, sink->account, now_us,
+                              sink->program_cpu_us(sink->owner));
 }
 
 /* A small scan is fair to await time in the long run, but its counts are far off. Those of a

@@ -17,6 +17,7 @@ struct task_scan_sink {
   /* Gives STACK_NONE for a stack that cannot be named. If it drops the numbers of earlier stacks,
    * it must call await_account_drop_stacks. */
   struct context (*intern)(void *owner, const struct raw_stack *stack);
+  uint64_t (*program_cpu_us)(void *owner); /* Without the profiler's. */
   void *owner;
   struct await_account *account;
   struct outbox *outbox;

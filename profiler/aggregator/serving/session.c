@@ -285,6 +285,8 @@ bool session_take(struct session *session, const struct record *record) {
       return take_reaped(session, &record->reaped);
     case RECORD_PIPE_WAIT:
       return take_wait(session, record->pipe_wait);
+    case RECORD_HELD_LOCKS:
+      return wait_watch_take_held(session->waits, session->process, &record->held_locks);
     case RECORD_KEY_ALIASES:
       return wait_writer_add_aliases(program, &record->key_aliases);
     case RECORD_TASK:

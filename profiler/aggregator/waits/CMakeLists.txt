@@ -1,4 +1,5 @@
 target_sources(profpython_recording PRIVATE
+  lock_claims.c
   wait_watch.c
   ${PROFPYTHON_PLATFORM}/blocked_call.c
   ${PROFPYTHON_PLATFORM}/blocker_search.c)

@@ -25,6 +25,7 @@ struct wait_answer {
   size_t name_size;
   uint32_t pids[BLOCKERS_MAX_COUNT]; /* In rising order. */
   size_t pid_count;
+  uint32_t tid; /* Of the only pid, if its thread is known. */
   bool is_complete;
 };
 

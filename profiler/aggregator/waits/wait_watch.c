@@ -30,6 +30,7 @@ static const struct {
 struct blocker_list {
   uint32_t *pids;
   size_t count;
+  uint32_t tid;
   bool is_complete;
 };
 
@@ -78,6 +79,7 @@ static void write_blockers(const struct wait_watch *watch, const struct watched_
   uint64_t values[RECORD_MAX_NUMBERS] = {0};
   for (size_t i = 0; i < list->count; i++) {
     values[i * RECORD_BLOCKER_WIDTH] = list->pids[i];
+    values[i * RECORD_BLOCKER_WIDTH + 1] = list->tid;
   }
   struct record_blockers blockers = {.thread = wait->thread,
                                      .began_us = profile_writer_time(writer, wait->began_us),
@@ -164,6 +166,21 @@ bool wait_watch_take(struct wait_watch *watch, const struct tracked_process *pro
   return true;
 }
 
+bool wait_watch_take_held(struct wait_watch *watch, const struct tracked_process *process,
+                          const struct record_held_locks *held) {
+  const struct timeline *timeline = program_find_thread(&process->program, held->thread);
+  if (timeline == NULL || held->tid > UINT32_MAX || held->keys.count > RECORD_MAX_HELD_LOCKS) {
+    return false;
+  }
+  struct lock_claim holder = {.pid = process->pid,
+                              .tid = (uint32_t)held->tid,
+                              .slot = held->thread,
+                              .thread = timeline->id};
+  lock_claims_set(&watch->claims, &watch->processes->table, holder, held->keys);
+  watch->has_news = true;
+  return true;
+}
+
 /* NULL once its program has ended. */
 static struct tracked_process *find_process(const struct wait_watch *watch, uint32_t pid,
                                             uint64_t now_us) {
@@ -191,6 +208,10 @@ static void watch_if_observed(struct wait_watch *watch, uint32_t pid, uint64_t n
 
 static bool ask(struct wait_watch *watch, const struct watched_wait *wait,
                 struct wait_answer *answer) {
+  if (wait->objects[0].kind == WAIT_OBJECT_SHARED_LOCK) {
+    lock_claims_answer(&watch->claims, &watch->processes->table, wait->objects[0].number, answer);
+    return true;
+  }
   struct wait_question question = {.pid = wait->pid,
                                    .shares_pids = wait->shares_pids,
                                    .began_us = wait->began_us,
@@ -209,7 +230,7 @@ static uint32_t target_of(const struct wait_watch *watch, const struct wait_answ
 static bool update_blockers(const struct wait_watch *watch, struct watched_wait *wait,
                             const struct wait_answer *answer) {
   size_t size = answer->pid_count * sizeof(*answer->pids);
-  if (answer->pid_count == wait->written.count &&
+  if (answer->pid_count == wait->written.count && answer->tid == wait->written.tid &&
       answer->is_complete == wait->written.is_complete &&
       (size == 0 || memcmp(answer->pids, wait->written.pids, size) == 0)) {
     return false;
@@ -221,7 +242,7 @@ static bool update_blockers(const struct wait_watch *watch, struct watched_wait 
   memcpy(pids, answer->pids, size);
   free(wait->earlier.pids);
   wait->earlier = wait->written;
-  wait->written = (struct blocker_list){pids, answer->pid_count, answer->is_complete};
+  wait->written = (struct blocker_list){pids, answer->pid_count, answer->tid, answer->is_complete};
   wait->written_us = clock_monotonic_us();
   write_blockers(watch, wait, &wait->written, wait->written_us);
   return true;
@@ -387,6 +408,7 @@ void wait_watch_free(struct wait_watch *watch) {
     clear_wait(&watch->waits[i]);
   }
   free(watch->waits);
+  lock_claims_free(&watch->claims);
   blocker_search_free(watch->search);
   *watch = (struct wait_watch){0};
 }

@@ -4,10 +4,12 @@
 #define PROFPYTHON_AGGREGATOR_WAITS_WAIT_WATCH_H
 
 #include "profiler/aggregator/scan/process_source.h"
+#include "profiler/aggregator/waits/lock_claims.h"
 
 struct wait_watch {
   struct process_source *processes;
   struct blocker_search *search; /* NULL if the system tells nothing. */
+  struct lock_claims claims;
   struct watched_wait *waits;
   size_t count;
   size_t capacity;
@@ -24,6 +26,10 @@ void wait_watch_start(struct wait_watch *watch, struct process_source *processes
 /* For each wait of a process, after it has been written. False if it is nonsense. */
 bool wait_watch_take(struct wait_watch *watch, const struct tracked_process *process,
                      bool shares_pids, const struct record_pipe_wait *seen);
+
+/* False if it is nonsense. */
+bool wait_watch_take_held(struct wait_watch *watch, const struct tracked_process *process,
+                          const struct record_held_locks *held);
 
 /* Looks at all waits if that is due, or if it `is_urgent`, as far as a budget allows. Call it at
  * least once a second. */

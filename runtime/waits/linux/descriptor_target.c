@@ -5,23 +5,28 @@
 #include <sys/wait.h>
 
 #include "profiler/descriptors/linux/socket_name.h"
+#include "profiler/system/linux/proc_pid.h"
 #include "runtime/accounting/amounts.h"
 #include "runtime/system/linux/sandbox.h"
 #include "runtime/system/safe_memory.h"
 #include "runtime/waits/linux/call_objects.h"
 #include "runtime/waits/linux/sqlite_locks.h"
 
-/* The main thread's descriptors, whichever thread asks. */
-#define DESCRIPTOR_FOLDER "/proc/self/fd/"
-
 enum {
-  LINK_SIZE = sizeof(DESCRIPTOR_FOLDER) + DECIMAL_SIZE,
+  LINK_SIZE = PROC_PID_PATH_SIZE + DECIMAL_SIZE,
   LEAST_PAGE_BYTES = 4096,
 };
 
+/* The main thread's descriptors, whichever thread asks. */
+static char folder[PROC_PID_PATH_SIZE] = "/proc/self/fd/";
+
+void descriptor_target_set_process(uint32_t pid) {
+  proc_pid_path(pid, "fd/", folder);
+}
+
 static void make_link(int descriptor, char link[LINK_SIZE]) {
-  size_t size = sizeof(DESCRIPTOR_FOLDER) - 1;
-  memcpy(link, DESCRIPTOR_FOLDER, size);
+  size_t size = strlen(folder);
+  memcpy(link, folder, size);
   link[size + decimal_write((uint32_t)descriptor, link + size)] = '\0';
 }
 

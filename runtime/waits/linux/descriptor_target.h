@@ -12,4 +12,7 @@ struct flows descriptor_target_read_flows(int descriptor);
 /* The key of the locks on the file of one of the calling thread's descriptors, or 0. */
 uint64_t descriptor_target_lock_key(int descriptor);
 
+/* For a watcher: the calls that follow are those of this other process. */
+void descriptor_target_set_process(uint32_t pid);
+
 #endif

@@ -229,6 +229,7 @@ bool blocker_search_answer(struct blocker_search *search, const struct wait_ques
   answer->kind = TARGET_UNKNOWN;
   answer->name_size = 0;
   answer->pid_count = 0;
+  answer->tid = 0;
   answer->is_complete = question->object_count > 0;
   for (size_t i = 0; i < question->object_count && !inquiry.has_failed; i++) {
     bool is_complete = follow_object(&inquiry, &question->objects[i]);

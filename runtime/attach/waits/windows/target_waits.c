@@ -1,4 +1,4 @@
-/* open_wait_source.h for a watcher. Each round calls it for each thread, after that thread's poll.
+/* open_wait_source.h for a watcher. Windows does not say what another process's thread waits for.
  */
 #include "runtime/sources/open_wait_source.h"
 
