@@ -31,6 +31,7 @@ add_executable(profpython-report
   command/option_table.c
   command/options.c
   command/output.c
+  command/peek.c
   command/progress.c
   command/reading.c
   command/snapshot.c

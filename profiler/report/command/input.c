@@ -96,8 +96,6 @@ enum input_state input_read(struct profile *profile, const char *path, bool awai
   if (outcome.is_complete) {
     return INPUT_COMPLETE;
   }
-  message_print("warning: %s is incomplete: %s", path,
-                is_recording ? "its run is still recording" : "it is cut off before its run ends");
   return is_recording ? INPUT_RECORDING : INPUT_CUT_OFF;
 }
 

@@ -27,7 +27,7 @@ void input_files_free(struct input_files *files);
  * gives false on failure. */
 bool input_find(const char *name, struct buffer *path);
 
-/* Merges a file into `profile`. Unless the file is complete, it prints one message.
+/* Merges a file into `profile`. On failure it prints one message.
  * `awaits_polls` is as for flush_profile. */
 enum input_state input_read(struct profile *profile, const char *path, bool awaits_polls);
 

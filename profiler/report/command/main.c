@@ -6,6 +6,7 @@
 #include "profiler/report/command/message.h"
 #include "profiler/report/command/options.h"
 #include "profiler/report/command/output.h"
+#include "profiler/report/command/peek.h"
 #include "profiler/report/command/progress.h"
 #include "profiler/report/command/reading.h"
 #include "profiler/report/command/report_file.h"
@@ -82,6 +83,19 @@ static bool make_report(struct command_options *options, struct reading *reading
   return is_read;
 }
 
+static enum exit_status report_on_process(struct command_options *options, struct reading *reading,
+                                          struct buffer *output) {
+  struct peek peek = {0};
+  bool is_made = peek_begin(&peek, options->pid);
+  const char *path = buffer_bytes(&peek.path).data;
+  reading->is_temporary = peek.folder.size > 0;
+  is_made =
+      is_made && input_find_all(&path, 1, &reading->files) && make_report(options, reading, output);
+  peek_end(&peek);
+  return is_made && deliver(options->output_path, reading->report_mode, output) ? EXIT_DONE
+                                                                                : EXIT_WRONG_USE;
+}
+
 static enum exit_status judge_growth(const struct command_options *options,
                                      const struct profile *profile) {
   struct growth growth = growth_of_total(profile, &options->report);
@@ -103,6 +117,9 @@ static enum exit_status report(struct command_options *options, struct reading *
   if (options->format->is_binary && options->output_path == NULL && terminal_is_present()) {
     message_print("--format=%s is not text; name a file with -o", options->format->name);
     return EXIT_WRONG_USE;
+  }
+  if (options->pid != 0) {
+    return report_on_process(options, reading, output);
   }
   if (!input_find_all(options->paths, options->path_count, &reading->files)) {
     return EXIT_WRONG_USE;

@@ -33,6 +33,7 @@ static void choose_format(struct command_options *options, size_t index) {
 
 static void choose_view(struct command_options *options, size_t index) {
   options->report.view = (enum report_view)index;
+  options->has_view = true;
 }
 
 static void choose_metric(struct command_options *options, size_t index) {
@@ -44,11 +45,19 @@ static bool set_output(struct command_options *options, const char *value) {
   return true;
 }
 
-static bool set_process(struct command_options *options, const char *value) {
+static bool parse_id(const char *text, uint32_t most, uint32_t *id) {
   char *end;
-  unsigned long long id = strtoull(value, &end, 10);
-  options->report.process = (uint32_t)id;
-  return value[0] >= '0' && value[0] <= '9' && *end == '\0' && id >= 1 && id <= UINT32_MAX;
+  unsigned long long number = strtoull(text, &end, 10);
+  *id = (uint32_t)number;
+  return text[0] >= '0' && text[0] <= '9' && *end == '\0' && number >= 1 && number <= most;
+}
+
+static bool set_process(struct command_options *options, const char *value) {
+  return parse_id(value, UINT32_MAX, &options->report.process);
+}
+
+static bool set_pid(struct command_options *options, const char *value) {
+  return parse_id(value, INT32_MAX, &options->pid);
 }
 
 static bool set_label(struct command_options *options, const char *value) {
@@ -140,6 +149,10 @@ static const struct command_option table[] = {
      .choice_at = view_at,
      .choose = choose_view,
      .help = "What the text shows. Default: summary."},
+    {.name = "--pid",
+     .value_name = "PID",
+     .set = set_pid,
+     .help = "The stacks of a running Python and its descendants."},
     {.name = "--metric",
      .choice_at = metric_at,
      .choose = choose_metric,

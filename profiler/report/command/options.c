@@ -138,6 +138,24 @@ static bool can_compare(enum report_view view) {
          view == REPORT_VIEW_PROCESSES || view == REPORT_VIEW_LABELS;
 }
 
+static const char *find_conflict_with_pid(const struct command_options *options) {
+  if (options->path_count > 0) {
+    return "--pid shows a running process, and cannot go with a file";
+  }
+  if (options->report.view != REPORT_VIEW_STACKS ||
+      (options->format != report_format_at(0) && options->format != report_format_named("json"))) {
+    return "--pid shows only --view=stacks, as text or json; for more, record the process with "
+           "profpython --prof-attach=PID";
+  }
+  if (options->wants_live || options->base_path != NULL || options->has_limit ||
+      what_if_is_asked(&options->report.what_if) ||
+      profile_selection_has_span(&options->selection)) {
+    return "--pid shows one moment, and cannot go with --live, --diff, --fail-over, --what-if, "
+           "--since or --until";
+  }
+  return NULL;
+}
+
 /* NULL if the options go together. */
 static const char *find_conflict(const struct command_options *options) {
   const struct profile_selection *selection = &options->selection;
@@ -187,7 +205,8 @@ static bool read_settings(struct command_options *options) {
 }
 
 static bool check(struct command_options *options) {
-  const char *conflict = find_conflict(options);
+  const char *conflict = options->pid != 0 ? find_conflict_with_pid(options) : NULL;
+  conflict = conflict != NULL ? conflict : find_conflict(options);
   if (conflict != NULL) {
     message_print("%s", conflict);
     return false;
@@ -217,6 +236,9 @@ bool options_parse(int argc, char **argv, struct command_options *options) {
   }
   if (options->format == NULL) {
     options->format = implied_format(options);
+  }
+  if (options->pid != 0 && !options->has_view) {
+    options->report.view = REPORT_VIEW_STACKS;
   }
   return options->wants_help || options->wants_version || check(options);
 }

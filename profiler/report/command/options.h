@@ -10,6 +10,8 @@ struct command_options {
   const char *output_path; /* NULL for standard output. */
   const char **paths;      /* The strings are those of `argv`. */
   size_t path_count;
+  uint32_t pid; /* Of a running process to show instead of files, or 0. */
+  bool has_view;
   struct profile_selection selection;
   struct ownership ownership; /* From the project in the working folder, and the command line. */
   const char *base_path;      /* Or NULL. */

@@ -66,7 +66,15 @@ static enum input_state read_file(struct reading *reading, struct profile *profi
   }
   uint32_t root = profile->process_count + 1;
   enum input_state state = input_read(profile, path, reading->awaits_polls);
-  if (state != INPUT_FAILED && (name == NULL || strcmp(name, path) != 0)) {
+  if (state == INPUT_FAILED || reading->is_temporary) {
+    return state;
+  }
+  if (state != INPUT_COMPLETE) {
+    message_print("warning: %s is incomplete: %s", path,
+                  state == INPUT_RECORDING ? "its run is still recording"
+                                           : "it is cut off before its run ends");
+  }
+  if (name == NULL || strcmp(name, path) != 0) {
     choice_announce(path, profile, root);
   }
   return state;
@@ -150,7 +158,7 @@ static bool load_base(struct reading *reading, struct command_options *options) 
 
 bool reading_load(struct reading *reading, struct command_options *options) {
   reading->report_mode = REPORT_FILE_PUBLIC;
-  reading->awaits_polls = options->report.view == REPORT_VIEW_STACKS;
+  reading->awaits_polls = options->report.view == REPORT_VIEW_STACKS && !reading->is_temporary;
   options->report.shown_paths = options->paths;
   options->report.shown_path_count = options->path_count;
   return load_profile(reading, options) &&

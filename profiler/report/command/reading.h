@@ -5,13 +5,14 @@
 #include "profiler/report/command/input.h"
 #include "profiler/report/command/options.h"
 
-/* Starts zeroed, but for its files. */
+/* Starts zeroed, but for its files and `is_temporary`. */
 struct reading {
   struct input_files files;
   struct profile profile;
   struct profile base; /* Empty without --diff. */
   bool awaits_polls;
-  int report_mode; /* Lets nobody read the report who cannot read each of its profiles. */
+  bool is_temporary; /* The file was made for this report, so its name and state are no news. */
+  int report_mode;   /* Lets nobody read the report who cannot read each of its profiles. */
 };
 
 /* Completes `options->report`, which then borrows from the reading. Prints a message and gives

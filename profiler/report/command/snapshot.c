@@ -12,7 +12,7 @@ enum {
   MOST_QUIET_S = 10 /* For a run that cannot be asked, such as one on another host. */
 };
 
-static bool read_file(struct profile *profile, const char *path, bool *is_running) {
+bool snapshot_read_file(struct profile *profile, const char *path, bool *is_running) {
   uv_stat_t status;
   if (files_status(path, &status) != 0 || !files_is_regular(&status)) {
     return false;
@@ -41,7 +41,8 @@ struct snapshot *snapshot_take(const struct input_files *files,
   bool is_read = true;
   bool is_running = false;
   for (size_t i = 0; is_read && i < files->count; i++) {
-    is_read = read_file(&snapshot->profile, buffer_bytes(&files->paths[i]).data, &is_running);
+    is_read =
+        snapshot_read_file(&snapshot->profile, buffer_bytes(&files->paths[i]).data, &is_running);
   }
   snapshot->options = options->report;
   snapshot->options.is_recording = true;

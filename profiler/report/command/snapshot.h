@@ -19,6 +19,9 @@ struct snapshot {
 struct snapshot *snapshot_take(const struct input_files *files,
                                const struct command_options *options);
 
+/* Merges one file into `profile`, and sets `is_running` if its run goes on. */
+bool snapshot_read_file(struct profile *profile, const char *path, bool *is_running);
+
 /* Takes NULL too. */
 void snapshot_free(struct snapshot *snapshot);
 
