@@ -59,6 +59,7 @@ add_library(profpython_runtime_readers STATIC
   python/python_api.c
   python/python_build.c
   python/running_task.c
+  python/stack_key.c
   python/string_reader.c
   python/task_library.c
   python/task_lists.c

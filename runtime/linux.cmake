@@ -9,6 +9,7 @@ target_sources(profpython_runtime_base PRIVATE
 target_sources(profpython_runtime_readers PRIVATE
   python/lock_stamp.c
   python/mutex_watch.c
+  sources/linux/pool_key.c
   system/linux/thread_text.c
   waits/linux/call_objects.c
   waits/linux/descriptor_notes.c
@@ -32,7 +33,6 @@ target_sources(profpython_runtime PRIVATE
   hooks/linux/spawn_hooks.c
   hooks/linux/task_limit.c
   hooks/linux/transfer_hooks.c
-  sources/linux/pool_key.c
   sources/linux/submission_source.c
   sources/linux/worker_source.c
   system/linux/interruption.c

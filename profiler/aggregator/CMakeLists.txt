@@ -35,6 +35,7 @@ add_library(profpython_recording STATIC
   system/${PROFPYTHON_PLATFORM}/codec.c
   system/${PROFPYTHON_PLATFORM}/file_rules.c
   system/${PROFPYTHON_PLATFORM}/process_inspection.c
+  system/${PROFPYTHON_PLATFORM}/process_root.c
   writer/profile_writer.c)
 target_link_libraries(profpython_recording
   PUBLIC profpython_libraries profpython_model profpython_process_scan profpython::libuv)

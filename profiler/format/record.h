@@ -428,7 +428,8 @@ struct record_usage {
   uint64_t cpu_samples;
   uint64_t lost_samples;
   uint64_t children_cpu_us;
-  uint64_t exit_cpu_us; /* Used after `time_us`, until the process was gone. */
+  uint64_t exit_cpu_us;    /* Used after `time_us`, until the process was gone. */
+  uint64_t earlier_cpu_us; /* Used before an attached run, with its children, and left out above. */
 };
 
 struct record_process_end {

@@ -60,7 +60,8 @@ static const struct record_schema schemas[] = {
     [RECORD_USAGE] =
         SCHEMA(FIELD(usage.process), FIELD(usage.time_us), FIELD(usage.cpu_us),
                FIELD(usage.sampler_cpu_us), FIELD(usage.handler_cpu_us), FIELD(usage.cpu_samples),
-               FIELD(usage.lost_samples), FIELD(usage.children_cpu_us), FIELD(usage.exit_cpu_us)),
+               FIELD(usage.lost_samples), FIELD(usage.children_cpu_us), FIELD(usage.exit_cpu_us),
+               FIELD(usage.earlier_cpu_us)),
     [RECORD_PROCESS_END] =
         SCHEMA(FIELD(process_end.process), FIELD(process_end.time_us), FIELD(process_end.ending)),
     [RECORD_CHECKPOINT] = SCHEMA(FIELD(checkpoint.time_us), FIELD(checkpoint.aggregator_cpu_us),

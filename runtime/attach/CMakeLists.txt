@@ -9,6 +9,7 @@ add_library(profpython_attach OBJECT
   thread_finder.c
   watched_tree.c
   watcher.c
+  ${PROFPYTHON_PLATFORM}/target_pools.c
   ${PROFPYTHON_PLATFORM}/target_process.c
   ${PROFPYTHON_PLATFORM}/watcher_host.c
   waits/${PROFPYTHON_PLATFORM}/target_waits.c)

@@ -76,7 +76,7 @@ static struct target_span span_of_text(uintptr_t string) {
   return (struct target_span){string + end - size, size};
 }
 
-static void learn(uintptr_t address) {
+void code_check_code(uintptr_t address) {
   char bytes[PART_COUNT * PART_BYTES];
   struct checked_code code = {.pass = pass};
   struct code_info info;
@@ -99,7 +99,7 @@ static void check_batch(struct batch *batch) {
   for (size_t i = 0; i < batch->count; i++) {
     const struct checked_code *code = &batch->codes[i];
     if (!is_read || hash_parts(code, bytes) != code->hash) {
-      learn(code->parts[PART_HEAD].address);
+      code_check_code(code->parts[PART_HEAD].address);
     }
     bytes += size_of(code);
   }
@@ -114,7 +114,7 @@ void code_check_stack(const struct raw_stack *stack) {
     struct checked_code *code = slot_of(stack->frames[i].code);
     if (code->parts[PART_HEAD].size == 0 ||
         code->parts[PART_HEAD].address != stack->frames[i].code) {
-      learn(stack->frames[i].code);
+      code_check_code(stack->frames[i].code);
     } else if (code->pass != pass) {
       code->pass = pass;
       memcpy(&batch.spans[batch.count * PART_COUNT], code->parts, sizeof(code->parts));

@@ -10,4 +10,7 @@ void code_check_start(struct code_cache *cache);
 /* Call between a walk and any use of its frames. */
 void code_check_stack(const struct raw_stack *stack);
 
+/* The same for code that is on no stack. It may be 0. */
+void code_check_code(uintptr_t address);
+
 #endif

@@ -18,6 +18,8 @@ enum target_life {
 struct target_reading {
   enum target_life life;
   uint32_t thread_count;
+  bool has_status;
+  uint32_t status; /* Its exit status, or the signal that has killed it. */
 };
 
 /* These two take any process. The first is a number that changes when the process executes another

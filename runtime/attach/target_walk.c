@@ -1,6 +1,7 @@
 /* remote_walk.h for a watcher. From outside, the clock of a thread that is on a core moves only at
  * ticks, so a clock that stands still proves nothing of a runnable thread. */
 #include "runtime/attach/code_check.h"
+#include "runtime/attach/target_pools.h"
 #include "runtime/attach/target_process.h"
 #include "runtime/libraries/library_reader.h"
 #include "runtime/python/frame_walker.h"
@@ -29,6 +30,7 @@ bool remote_walk_still(struct sampled_thread *thread, uint64_t cpu_ns, struct ra
     return false;
   }
   code_check_stack(stack);
+  target_pools_glance(thread, stack);
   return !library_reader_read_other(stack) || thread_probe_cpu_ns(native_id) == cpu_ns;
 }
 
@@ -42,6 +44,7 @@ static bool walk_until_agreed(struct sampled_thread *thread, struct raw_stack *s
     }
   }
   code_check_stack(stack);
+  target_pools_glance(thread, stack);
   (void)library_reader_read_other(stack);
   return true;
 }

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "profiler/system/clock.h"
+#include "runtime/attach/target_pools.h"
 #include "runtime/attach/target_process.h"
 #include "runtime/python/python_api.h"
 #include "runtime/system/thread_probe.h"
@@ -57,6 +58,9 @@ static void end(struct thread_finder *finder, struct sampled_thread *thread) {
   struct observation last = {.now = read_clocks(native_id)};
   /* It has ended at some time since it was last seen. */
   last.now.time_us = larger(thread->plan.polled.time_us, finder->listed_us);
+  if (thread->phase == THREAD_LIVE) {
+    target_pools_end(thread, true);
+  }
   sink_end_thread(finder->sink, thread, &last);
   target_thread_close(native_id);
 }

@@ -1,9 +1,12 @@
 #include "runtime/attach/watcher.h"
 
+#include <signal.h>
+
 #include "profiler/aggregator/system/process_view.h"
 #include "profiler/system/clock.h"
 #include "runtime/attach/code_check.h"
 #include "runtime/attach/target_interpreter.h"
+#include "runtime/attach/target_pools.h"
 #include "runtime/attach/target_process.h"
 #include "runtime/attach/target_tasks.h"
 #include "runtime/attach/thread_finder.h"
@@ -105,6 +108,7 @@ static bool begin(struct watcher *watcher) {
                 .python_version = record_text(watcher->order->found.version),
                 .is_watched = true},
   };
+  target_pools_start(&watcher->sink, &hello.hello);
   stream_start(&watcher->stream, &hello);
   return thread_finder_start(&watcher->finder, hello.hello.start_us, counts_whole);
 }
@@ -162,12 +166,27 @@ static void settle(struct watcher *watcher, enum target_life life) {
   }
 }
 
-static bool add_last_records(struct watcher *watcher, enum target_life life) {
+/* A pool ends its workers with SIGTERM as soon as it has their last results. */
+static void end_tasks(struct watcher *watcher, struct target_reading last) {
+  bool has_finished =
+      is_over(last.life) && (last.life != TARGET_WAS_KILLED || last.status == SIGTERM);
+  for (uint32_t slot = 0; slot < watcher->threads.slot_count; slot++) {
+    if (watcher->threads.threads[slot].phase == THREAD_LIVE) {
+      target_pools_end(&watcher->threads.threads[slot], has_finished);
+    }
+  }
+}
+
+static bool add_last_records(struct watcher *watcher, struct target_reading last) {
+  enum target_life life = last.life;
   enum process_ending ending = life == TARGET_HAS_EXECUTED ? PROCESS_ENDING_EXEC
                                : life == TARGET_HAS_EXITED ? PROCESS_ENDING_EXIT
                                                            : PROCESS_ENDING_VANISHED;
   struct record leaving = {.type = RECORD_LEAVING,
-                           .leaving = {.time_us = watcher->usage.time_us, .ending = ending}};
+                           .leaving = {.time_us = watcher->usage.time_us,
+                                       .ending = ending,
+                                       .has_exit_status = last.has_status,
+                                       .exit_status = last.status}};
   if (!sink_flush(&watcher->sink)) {
     return false;
   }
@@ -175,12 +194,12 @@ static bool add_last_records(struct watcher *watcher, enum target_life life) {
   return !is_over(life) || outbox_add(&watcher->stream.outbox, &leaving);
 }
 
-static void send_everything(struct watcher *watcher, enum target_life life) {
+static void send_everything(struct watcher *watcher, struct target_reading last) {
   struct outbox *outbox = &watcher->stream.outbox;
   uint64_t deadline_us = clock_monotonic_us() + LAST_SEND_TIMEOUT_US;
   bool is_added = false;
   do {
-    is_added = is_added || add_last_records(watcher, life);
+    is_added = is_added || add_last_records(watcher, last);
     connection_send(&watcher->connection, outbox);
   } while (!(is_added && outbox->size == 0) && clock_monotonic_us() < deadline_us &&
            connection_wait(&watcher->connection));
@@ -204,6 +223,7 @@ bool watcher_run(const struct watch_order *order) {
     reading = target_process_read();
   }
   settle(watcher, reading.life);
-  send_everything(watcher, reading.life);
+  end_tasks(watcher, reading);
+  send_everything(watcher, reading);
   return is_over(reading.life);
 }

@@ -8,7 +8,6 @@ target_sources(profpython_runtime PRIVATE
   site_account.c
   site_index.c
   ../python/allocator_facts.c
-  ../python/stack_key.c
   ${PROFPYTHON_PLATFORM}/native_hooks.c)
 if(PROFPYTHON_PLATFORM STREQUAL "linux")
   target_sources(profpython_runtime PRIVATE

@@ -15,6 +15,7 @@ enum {
 struct search {
   struct object_reader *reader;
   struct worker_frames *frames;
+  bool is_copied; /* Its frames can be read only through `reader`. */
   struct worker_view view;
   struct raw_frame callee; /* The last frame, unless that only wraps a task. */
   bool is_callee_sending;
@@ -32,16 +33,27 @@ __attribute__((no_sanitize("address"))) uintptr_t pool_reader_slot(struct raw_fr
       ((const uintptr_t *)(frame.address + python_layout.frame.locals))[slot]);
 }
 
-bool pool_reader_variable(struct object_reader *reader, const struct known_value *row,
+static uintptr_t read_slot(const struct search *search, struct raw_frame frame, size_t slot) {
+  uintptr_t address = frame.address + python_layout.frame.locals + slot * sizeof(uintptr_t);
+  return search->is_copied ? frame_reader_untag(object_reader_word(search->reader, address))
+                           : pool_reader_slot(frame, slot);
+}
+
+static bool read_variable(const struct search *search, const struct known_value *row,
                           struct raw_frame frame, uintptr_t *value) {
   _Atomic uint8_t *known = &variable_slots[(size_t)(row - known_values) % MAX_ROWS];
   size_t slot = 0;
-  if (*known == 0 && reader != NULL &&
-      value_reader_find_slot(reader, frame.code, record_text(row->path), &slot)) {
+  if (*known == 0 && search->reader != NULL &&
+      value_reader_find_slot(search->reader, frame.code, record_text(row->path), &slot)) {
     *known = (uint8_t)(slot + 1);
   }
-  *value = *known != 0 ? pool_reader_slot(frame, *known - 1U) : 0;
+  *value = *known != 0 ? read_slot(search, frame, *known - 1U) : 0;
   return *known != 0;
+}
+
+bool pool_reader_variable(struct object_reader *reader, const struct known_value *row,
+                          struct raw_frame frame, uintptr_t *value) {
+  return read_variable(&(struct search){.reader = reader}, row, frame, value);
 }
 
 static bool contains(struct record_bytes path, const char *part) {
@@ -86,8 +98,7 @@ static void glance_at_loop(struct search *search) {
   uintptr_t task = 0;
   if (view->row->pool->own_folder != NULL) {
     glance_at_callee(search);
-  } else if (view->row->path != NULL &&
-             !pool_reader_variable(search->reader, view->row, view->loop, &task)) {
+  } else if (view->row->path != NULL && !read_variable(search, view->row, view->loop, &task)) {
     view->is_new_near_loop = true;
   } else if (task == 0 || task == (uintptr_t)python._Py_NoneStruct) {
     view->glance.state = WORKER_IDLE;
@@ -132,7 +143,7 @@ static bool visit_frame(void *context, struct raw_frame frame) {
     return false;
   }
   if (frame.code == frames->task_code && frames->chunk.items != 0) {
-    search->argument = pool_reader_slot(frame, frames->chunk.argument_slot);
+    search->argument = read_slot(search, frame, frames->chunk.argument_slot);
   }
   search->is_callee_sending = row != NULL && row->kind == VALUE_RESULT;
   if (row == NULL || row->kind != VALUE_TASK_WRAPPER) {
@@ -148,6 +159,16 @@ struct worker_view pool_reader_glance(struct object_reader *reader,
   struct frame_tour tour = {.visit = visit_frame, .context = &search, .max_depth = reach};
   struct stack_key walked = stack_key_visit_frames(caller, &tour);
   search.view.was_costly = walked.depth > CHEAP_FRAMES || walked.probe_count > 0;
+  return search.view;
+}
+
+struct worker_view pool_reader_glance_at(struct object_reader *reader,
+                                         const struct raw_stack *stack,
+                                         struct worker_frames *frames) {
+  struct search search = {.reader = reader, .frames = frames, .is_copied = true};
+  for (size_t index = raw_stack_kept_count(stack);
+       index > 0 && visit_frame(&search, raw_stack_kept_frame(stack, index - 1)); index--) {
+  }
   return search.view;
 }
 
@@ -178,5 +199,18 @@ bool pool_reader_function(struct object_reader *reader, const struct known_pool 
   if (chunk->items != 0 && !value_reader_has_slot(reader, function->code, chunk->argument_slot)) {
     chunk->items = 0;
   }
+  return true;
+}
+
+bool pool_reader_task(struct object_reader *reader, const struct worker_view *view,
+                      struct worker_frames *frames, struct task_function *function) {
+  struct task_chunk chunk = {.item_count = 1};
+  if (view->row->pool->own_folder != NULL) {
+    function->code = view->glance.task;
+  } else if (!pool_reader_function(reader, view->row->pool, view->loop, function, &chunk)) {
+    return false;
+  }
+  frames->task_code = function->code;
+  frames->chunk = chunk;
   return true;
 }

@@ -1,5 +1,5 @@
-/* Reads the frames of pools' workers and submitters, by the rows of known_values.c. All of it is
- * for the calling thread's own frames. It needs no GIL, and may run in a signal handler. */
+/* Reads the frames of pools' workers and submitters, by the rows of known_values.c. Unless noted,
+ * it is for the calling thread's own frames. It needs no GIL, and may run in a signal handler. */
 #ifndef PROFPYTHON_POOLS_POOL_READER_H
 #define PROFPYTHON_POOLS_POOL_READER_H
 
@@ -40,6 +40,15 @@ struct worker_view {
 struct worker_view pool_reader_glance(struct object_reader *reader,
                                       const struct thread_identity *caller,
                                       struct worker_frames *frames, enum glance_reach reach);
+
+/* The same for a stack that has been copied, which may be another process's. */
+struct worker_view pool_reader_glance_at(struct object_reader *reader,
+                                         const struct raw_stack *stack,
+                                         struct worker_frames *frames);
+
+/* Reads the task that either glance has found into `frames` and `function`. False if it is none. */
+bool pool_reader_task(struct object_reader *reader, const struct worker_view *view,
+                      struct worker_frames *frames, struct task_function *function);
 
 /* The number that the row's pool has for a job, plus 1. 0 if it has none. */
 uint64_t pool_reader_job(struct object_reader *reader, const struct known_pool *pool,

@@ -25,6 +25,7 @@ from harness.tools import PEERS, TOOLS
 from sections import (
     accuracy,
     allocations,
+    attach,
     beside,
     cost,
     idle,
@@ -47,6 +48,7 @@ SECTIONS = {
         overhead,
         beside,
         accuracy,
+        attach,
         cost,
         startup,
         labels,
@@ -142,7 +144,7 @@ def make_parser() -> argparse.ArgumentParser:
         default=WORKLOAD_NAMES,
         metavar="A,B",
         help=f"for overhead, beside, native, cost and size: {', '.join(WORKLOADS)}; "
-        f"for accuracy: {', '.join(KNOWN_PROGRAMS)}",
+        f"for accuracy and attach: {', '.join(KNOWN_PROGRAMS)}",
     )
     add(
         "--pairs",
@@ -266,7 +268,7 @@ def main() -> int:
         return 2
 
     facts = machine.describe(settings)
-    if {"overhead", "native", "accuracy"} & set(names):
+    if {"overhead", "native", "accuracy", "attach"} & set(names):
         facts["peers"] = peer_versions(settings) or "none"
     print("# Benchmark\n", *(f"- {name}: {text}" for name, text in facts.items()), sep="\n")
 

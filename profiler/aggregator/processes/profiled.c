@@ -116,6 +116,10 @@ bool profiled_take_leaving(struct process_table *table, struct tracked_process *
   if (!program_leave(&process->program, leaving)) {
     return false;
   }
+  /* A watcher gives the signal that has killed its process in place of a status. */
+  if (leaving->ending == PROCESS_ENDING_VANISHED && leaving->exit_status <= INT8_MAX) {
+    process->fatal_signal = (uint32_t)leaving->exit_status;
+  }
   /* The root still has its exit summary to ask for. */
   if (program_has_exited(&process->program) && process != table->root) {
     process_end(process, process->program.last_seen_us);

@@ -74,6 +74,7 @@ void program_describe(struct program *program, struct record_interpreter interpr
 }
 
 void program_leave_out(struct program *program, uint64_t cpu_us, uint64_t children_cpu_us) {
+  program->predates_run = true;
   program->earlier_cpu_us = cpu_us;
   program->earlier_children_cpu_us = children_cpu_us;
   program->start_children_cpu_us = children_cpu_us;
@@ -177,7 +178,7 @@ void program_observe(struct program *program, uint64_t time_us, uint64_t cpu_us,
 
 void program_reveal(struct program *program, const struct record_hello *hello) {
   bool is_fork = hello->origin == PROCESS_ORIGIN_FORK;
-  if (hello->is_watched != 0 && program->start_us < program->catalog->writer->start_us) {
+  if (hello->is_watched != 0 && program->predates_run) {
     program->earlier_cpu_us = credible_cpu_us(program, hello->start_cpu_us);
   }
   program->has_ended = false;
@@ -328,7 +329,7 @@ bool program_leave(struct program *program, const struct record_leaving *leaving
     return false;
   }
   write_end(program, leaving->time_us, (enum process_ending)leaving->ending);
-  if (leaving->has_exit_status != 0) {
+  if (leaving->has_exit_status != 0 && leaving->ending != PROCESS_ENDING_VANISHED) {
     program_set_exit_status(program, (uint32_t)leaving->exit_status);
   }
   return true;
@@ -348,6 +349,8 @@ static void write_usage(struct program *program) {
   usage.cpu_us -= program->earlier_cpu_us;
   usage.children_cpu_us = larger(usage.children_cpu_us, program->earlier_children_cpu_us) -
                           program->earlier_children_cpu_us;
+  usage.earlier_cpu_us =
+      program->predates_run ? program->earlier_cpu_us + program->earlier_children_cpu_us : 0;
   add_record(program, (struct record){.type = RECORD_USAGE, .usage = usage});
   program->usage_written_us = program->usage.time_us;
   program->is_usage_written = true;

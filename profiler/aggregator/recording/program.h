@@ -24,6 +24,7 @@ struct program {
   uint64_t earlier_cpu_us;          /* What earlier programs of its pid used. */
   uint64_t earlier_children_cpu_us; /* What its children used before the run. */
   uint64_t start_children_cpu_us;   /* What its children had used when it began. */
+  bool predates_run;                /* Of an attached run. Then `earlier_cpu_us` is its own. */
   uint64_t startup_cpu_us;          /* Goes to its first thread. */
   uint64_t sampled_cpu_us;
   struct core_watch cores;

@@ -1,10 +1,14 @@
 #include "profiler/aggregator/serving/session.h"
 
+#include <stdio.h>
+
+#include "profiler/aggregator/bytes.h"
 #include "profiler/aggregator/processes/profiled.h"
 #include "profiler/aggregator/processes/start_site.h"
 #include "profiler/aggregator/recording/native_stacks.h"
 #include "profiler/aggregator/recording/task_writer.h"
 #include "profiler/aggregator/recording/wait_writer.h"
+#include "profiler/aggregator/system/process_root.h"
 #include "profiler/system/clock.h"
 
 /* Millions of tasks, for a minute. */
@@ -37,10 +41,33 @@ bool session_admit(struct session *session, const struct record_hello *hello, ui
   return session->process != NULL;
 }
 
+/* A process that is watched may be in a container that the aggregator is not in. */
+static bool start_translator(struct session *session, const struct record_hello *hello) {
+  char text[CATALOG_MAX_NAME_BYTES];
+  struct record_bytes folder = hello->working_folder;
+  const char *root = hello->is_watched != 0 ? process_root_prefix(session->process->pid) : "";
+  if (root[0] != '\0') {
+    folder = folder.size > 0 ? bytes_clip(folder, sizeof(text)) : record_text("/");
+    (void)snprintf(text, sizeof(text), "%s%.*s", root, (int)folder.size, folder.data);
+    folder = record_text(text);
+  }
+  return translator_init(&session->translator, session->processes->table.catalog, folder);
+}
+
+/* A fork has inherited code, which may be as old as the run, or as the root of an attached one. */
+static uint64_t oldest_code_us(const struct session *session, const struct record_hello *hello) {
+  const struct process_table *table = &session->processes->table;
+  bool is_fork = hello->origin == PROCESS_ORIGIN_FORK;
+  if (hello->is_watched != 0) {
+    return process_latest_birth_us(is_fork ? table->root : session->process);
+  }
+  return is_fork ? table->catalog->writer->start_us : hello->start_us;
+}
+
 enum session_start session_start(struct session *session, const struct record_hello *hello,
                                  bool is_urgent) {
   struct process_table *table = &session->processes->table;
-  if (!translator_init(&session->translator, table->catalog, hello->working_folder)) {
+  if (!start_translator(session, hello)) {
     session_add_loss(session, LOSS_OUT_OF_MEMORY);
     return SESSION_FAILED;
   }
@@ -53,10 +80,8 @@ enum session_start session_start(struct session *session, const struct record_he
     translator_free(&session->translator);
     return SESSION_LACKS_PARENT;
   }
-  /* A fork has inherited code, which may be as old as the run. */
   session->translator.process = session->process->program.id;
-  session->translator.started_us =
-      hello->origin == PROCESS_ORIGIN_FORK ? table->catalog->writer->start_us : hello->start_us;
+  session->translator.started_us = oldest_code_us(session, hello);
   return SESSION_STARTED;
 }
 

@@ -6,6 +6,7 @@
 #include "profiler/aggregator/bytes.h"
 #include "profiler/aggregator/source/source_file.h"
 #include "profiler/aggregator/system/file_rules.h"
+#include "profiler/aggregator/system/process_root.h"
 
 static bool starts_with(const char *text, const char *prefix) {
   return strncmp(text, prefix, strlen(prefix)) == 0;
@@ -42,15 +43,20 @@ static void normalize(char *path) {
 
 char *source_path_resolve(const char *name, const char *working_folder) {
   char joined[SOURCE_PATH_SIZE];
+  size_t root_length = process_root_prefix_length(working_folder);
   if (!source_path_is_absolute(name) && !source_path_is_pseudo(name) &&
       source_path_is_absolute(working_folder) &&
       snprintf(joined, sizeof(joined), "%s/%s", working_folder, name) < SOURCE_PATH_SIZE &&
       source_file_stat(joined, NULL)) {
     name = joined;
+  } else if (source_path_is_absolute(name) && root_length > 0 &&
+             snprintf(joined, sizeof(joined), "%.*s%s", (int)root_length, working_folder, name) <
+                 SOURCE_PATH_SIZE) {
+    name = joined;
   }
   char *path = bytes_to_string(record_text(name));
   if (path != NULL && source_path_is_absolute(path)) {
-    normalize(path);
+    normalize(path + process_root_prefix_length(path));
   }
   return path;
 }

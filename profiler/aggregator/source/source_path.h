@@ -15,7 +15,8 @@ bool source_path_is_pseudo(const char *name);
 
 /* The name by which every process of a run knows the file: absolute, and without `.` and `..`. A
  * relative name stays as it is unless `working_folder` has such a file. The caller frees the
- * result, which is NULL if memory ran out. */
+ * result, which is NULL if memory ran out. If the folder has the prefix of another root, so has
+ * the result. */
 char *source_path_resolve(const char *name, const char *working_folder);
 
 bool source_path_is_absolute(const char *path);

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "profiler/aggregator/source/source_path.h"
+#include "profiler/aggregator/system/process_root.h"
 #include "profiler/containers/array.h"
 #include "profiler/model/profile_error.h"
 #include "profiler/system/clock.h"
@@ -225,9 +226,10 @@ void source_store_define(struct source_store *store, uint32_t source) {
   if (file->id != 0) {
     return;
   }
-  struct record record = {
-      .type = RECORD_FILE,
-      .file = {record_text(name_of(store, file->path)), path->origin, path->defined_count++}};
+  const char *name = name_of(store, file->path);
+  struct record record = {.type = RECORD_FILE,
+                          .file = {record_text(name + process_root_prefix_length(name)),
+                                   path->origin, path->defined_count++}};
   file->id = profile_writer_define(store->writer, &record);
   if (path->is_kept_whole) {
     write_whole_file(store, source);

@@ -12,6 +12,7 @@ struct loaded_process {
   bool has_successor; /* The program that replaced it is known. */
   uint64_t usage_us;
   uint64_t children_cpu_us;
+  uint64_t earlier_cpu_us;
   uint64_t kernel_cpu_us;
   uint64_t exit_cpu_us;
   uint64_t sampler_cpu_us;

@@ -96,6 +96,7 @@ static enum profile_error finish_process(struct run_loader *loader, uint32_t num
   }
   if (!profile_add_to_grand_total(profile, process->sampling.profiler_cpu_us) ||
       !profile_add_to_grand_total(profile, loaded->children_cpu_us) ||
+      !profile_add_to_grand_total(profile, loaded->earlier_cpu_us) ||
       !profile_add_to_grand_total(profile, process->sampling.cpu_samples) ||
       !profile_add_to_grand_total(profile, process->sampling.lost_samples)) {
     return PROFILE_BAD_NUMBER;
@@ -136,6 +137,7 @@ static struct cpu_account open_account(const struct run_loader *loader, size_t n
       .time_us = loaded->usage_us,
       .own_us = process->recorded_cpu_us + loaded->sampler_cpu_us,
       .children_us = loaded->children_cpu_us,
+      .earlier_us = loaded->earlier_cpu_us,
   };
 }
 

@@ -150,7 +150,8 @@ static enum profile_error add_usage(struct run_loader *loader, const struct reco
     return PROFILE_BAD_REFERENCE;
   }
   if (usage->cpu_us > PROFILE_MAX_NUMBER || usage->exit_cpu_us > PROFILE_MAX_NUMBER ||
-      usage->sampler_cpu_us > PROFILE_MAX_NUMBER || usage->handler_cpu_us > PROFILE_MAX_NUMBER) {
+      usage->sampler_cpu_us > PROFILE_MAX_NUMBER || usage->handler_cpu_us > PROFILE_MAX_NUMBER ||
+      usage->earlier_cpu_us > PROFILE_MAX_NUMBER) {
     return PROFILE_BAD_NUMBER;
   }
   struct loaded_process *loaded = &loader->processes[usage->process - 1];
@@ -162,6 +163,7 @@ static enum profile_error add_usage(struct run_loader *loader, const struct reco
     return PROFILE_NO_MEMORY;
   }
   loaded->usage_us = usage->time_us;
+  loaded->earlier_cpu_us = usage->earlier_cpu_us;
   loaded->children_cpu_us = usage->children_cpu_us;
   loaded->kernel_cpu_us = usage->cpu_us + usage->exit_cpu_us;
   loaded->exit_cpu_us = usage->exit_cpu_us;

@@ -57,7 +57,7 @@ uint64_t unseen_time_us(struct cpu_account *accounts, size_t process_count) {
       unseen_us += below_us - account->explained_us;
       uint64_t *sum_us = find_sum(accounts, account, &unplaced_us);
       if (sum_us != NULL) {
-        *sum_us += account->own_us + below_us;
+        *sum_us += account->earlier_us + account->own_us + below_us;
       }
     }
   }

@@ -18,6 +18,7 @@ struct cpu_account {
   uint64_t time_us;        /* When the next two were read. */
   uint64_t own_us;
   uint64_t children_us;
+  uint64_t earlier_us;   /* From before the run. Whoever waits for it gets this too. */
   uint64_t explained_us; /* Starts as 0. The part of `children_us` that is in other accounts. */
 };
 

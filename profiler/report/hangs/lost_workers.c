@@ -141,10 +141,12 @@ static bool was_lost_to_signal(const struct search *search, uint32_t id) {
   if (process->end_call.caller != 0) {
     return is_in_task && death.signal == SIGNAL_KILL && was_killed_by_user(search, id);
   }
-  /* An owner that is not profiled, such as Spark's, ends its workers without a record of that. */
+  /* An owner that is not profiled, such as Spark's, ends its workers without a record of that.
+   * So does one that is watched from outside. */
   uint32_t owner = owner_of(search->analysis, id);
   if (death.signal != SIGNAL_KILL &&
-      (owner == 0 || profile_process(search->profile, owner)->kind != PROCESS_KIND_PROFILED)) {
+      (owner == 0 || search->profile->runs[process->run].is_attached ||
+       profile_process(search->profile, owner)->kind != PROCESS_KIND_PROFILED)) {
     return false;
   }
   bool was_needed = is_in_task || stranded_by(search, id, LEAST_STRANDED_US) != NULL;

@@ -1,1 +1,2 @@
-target_sources(profpython_system PRIVATE descriptor_passing.c elf_program.c kernel.c proc_file.c proc_pid.c)
+target_sources(profpython_system PRIVATE
+  descriptor_passing.c elf_program.c kernel.c proc_file.c proc_pid.c process_descriptor.c)

@@ -8,8 +8,10 @@
 #include <unistd.h>
 
 #include "profiler/format/hash.h"
+#include "profiler/system/linux/kernel.h"
 #include "profiler/system/linux/proc_file.h"
 #include "profiler/system/linux/proc_pid.h"
+#include "profiler/system/linux/process_descriptor.h"
 #include "runtime/python/python_api.h"
 
 enum {
@@ -18,6 +20,7 @@ enum {
 };
 
 static uint32_t target_pid;
+static int descriptor = -1; /* A pidfd. */
 static int folder = -1;
 static int stat_file = -1;
 /* The kernel ties this file to the memory that the process had when it was opened. */
@@ -54,6 +57,7 @@ bool target_process_open(uint32_t pid) {
   char text[STAT_SIZE];
   proc_pid_path(pid, "", path);
   target_pid = pid;
+  descriptor = (int)kernel_call(SYS_pidfd_open, (long)pid, 0);
   folder = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
   stat_file = openat(folder, "stat", O_RDONLY | O_CLOEXEC);
   memory_file = openat(folder, "mem", O_RDONLY | O_CLOEXEC);
@@ -79,20 +83,32 @@ static bool has_lost_memory(void) {
   return pread(memory_file, &byte, sizeof(byte), (off_t)python._PyRuntime) == 0;
 }
 
-/* How a process has ended shows only until its parent has waited for it. */
+static struct target_reading describe_end(int status) {
+  bool is_killed = WIFSIGNALED(status);
+  return (struct target_reading){
+      .life = is_killed ? TARGET_WAS_KILLED : TARGET_HAS_EXITED,
+      .has_status = true,
+      .status = (uint32_t)(is_killed ? WTERMSIG(status) : WEXITSTATUS(status))};
+}
+
+/* /proc shows how a process has ended only until its parent has waited for it. */
 struct target_reading target_process_read(void) {
   char text[STAT_SIZE];
   bool is_replaced = has_lost_memory();
   if (!read_stat(text)) {
-    return (struct target_reading){.life = TARGET_HAS_EXITED};
+    int status = 0;
+    return process_descriptor_status(descriptor, &status)
+               ? describe_end(status)
+               : (struct target_reading){.life = TARGET_HAS_EXITED};
   }
   struct target_reading reading = {.thread_count =
                                        (uint32_t)stat_number(text, PROC_STAT_THREAD_COUNT)};
   uintptr_t top = stat_number(text, PROC_STAT_STACK_START);
   char state = *proc_stat_field(text, PROC_STAT_STATE);
   if ((stat_number(text, PROC_STAT_FLAGS) & FLAG_EXITING) != 0) {
-    int status = (int)stat_number(text, PROC_STAT_EXIT_STATUS);
-    reading.life = WIFSIGNALED(status) ? TARGET_WAS_KILLED : TARGET_HAS_EXITED;
+    /* The status comes a moment after the flag. */
+    reading = state == 'Z' || top == 0 ? describe_end((int)stat_number(text, PROC_STAT_EXIT_STATUS))
+                                       : reading;
   } else if (is_replaced || (top != stack_top && top != 0)) {
     reading.life = TARGET_HAS_EXECUTED;
   } else if (state == 'T' || state == 't') {
@@ -102,10 +118,10 @@ struct target_reading target_process_read(void) {
 }
 
 size_t target_threads_list(uint32_t *native_ids, size_t capacity) {
-  int descriptor = openat(folder, "task", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-  DIR *tasks = descriptor >= 0 ? fdopendir(descriptor) : NULL;
+  int file = openat(folder, "task", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  DIR *tasks = file >= 0 ? fdopendir(file) : NULL;
   if (tasks == NULL) {
-    close(descriptor);
+    close(file);
     return 0;
   }
   size_t count = 0;

@@ -10,8 +10,8 @@ struct pool_key {
   bool has_pipe;
 };
 
-/* For a frame of the calling thread. */
+/* `pid` is 0 for a frame of the calling thread, and otherwise that of the process being watched. */
 struct pool_key pool_key_read(struct object_reader *reader, const struct known_pool *pool,
-                              struct raw_frame frame);
+                              struct raw_frame frame, uint32_t pid);
 
 #endif

@@ -89,7 +89,7 @@ static bool read_submission(struct stream *stream, struct sampled_thread *thread
   struct object_reader reader;
   object_reader_start(&reader, safe_memory_read_steady, stack->window, sizeof(stack->window));
   submission->thread = thread->slot;
-  submission->pool = pool_key_read(&reader, pool, submitter->frame).key;
+  submission->pool = pool_key_read(&reader, pool, submitter->frame, 0).key;
   submission->job =
       pool->future != NULL ? submission->job : pool_reader_job(&reader, pool, submitter->frame);
   if (submission->pool == 0 || submission->job == 0) {

@@ -92,20 +92,14 @@ static enum task_reading read_task(void *context, struct task_details *details) 
   const struct known_pool *pool = visit->view.row->pool;
   struct value_origin origin = {.frame = visit->view.loop};
   struct worker_frames *frames = &visit->thread->worker.frames;
-  struct task_function *function = &visit->entry->tasks.function;
-  struct task_chunk chunk = {.item_count = 1};
-  if (pool->own_folder != NULL) {
-    function->code = visit->view.glance.task;
-  } else if (!pool_reader_function(visit->reader, pool, origin.frame, function, &chunk)) {
+  if (!pool_reader_task(visit->reader, &visit->view, frames, &visit->entry->tasks.function)) {
     return TASK_IS_NONE;
   }
-  frames->task_code = function->code;
-  frames->chunk = chunk;
   uintptr_t future = value_path_follow(visit->reader, origin, pool->future);
   *details = (struct task_details){
       .job = future != 0 ? job_table_find(&visit->source->jobs, future)
                          : pool_reader_job(visit->reader, pool, origin.frame),
-      .item_count = chunk.item_count,
+      .item_count = frames->chunk.item_count,
       .finished_count = value_reader_number(
           visit->reader, value_path_follow(visit->reader, origin, pool->finished_count))};
   return TASK_READ;
@@ -157,7 +151,7 @@ static bool join_pool(struct visit *visit) {
   if (worker->account != NULL || visit->view.row == NULL || !open_visit(visit)) {
     return false;
   }
-  struct pool_key pool = pool_key_read(visit->reader, visit->view.row->pool, visit->view.loop);
+  struct pool_key pool = pool_key_read(visit->reader, visit->view.row->pool, visit->view.loop, 0);
   struct worker_account **account = &visit->source->accounts[visit->thread->slot];
   if (*account == NULL && (*account = pages_allocate(sizeof(**account))) == NULL) {
     return false;

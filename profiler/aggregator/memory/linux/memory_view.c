@@ -3,32 +3,20 @@
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/ioctl.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "profiler/system/linux/proc_file.h"
 #include "profiler/system/linux/proc_pid.h"
+#include "profiler/system/linux/process_descriptor.h"
 
 enum {
   TEXT_SIZE = 16 * 1024,
   BYTES_PER_KIB = 1024,
-  STAT_EXIT_CODE = 52,
-  /* From the headers of newer kernels, where they are SO_PEERPIDFD and PIDFD_INFO_EXIT. */
+  /* From the headers of newer kernels, where it is SO_PEERPIDFD. */
   OPTION_PEER_DESCRIPTOR = 77,
-  WANTS_EXIT_CODE = 1 << 3,
 };
-
-/* The first version of struct pidfd_info. */
-struct descriptor_info {
-  uint64_t mask;
-  uint64_t control_group;
-  uint32_t ids[11];
-  int32_t exit_code;
-};
-
-#define GET_DESCRIPTOR_INFO _IOWR(0xFF, 11, struct descriptor_info)
 
 static bool read_file(uint32_t pid, const char *name, char text[TEXT_SIZE]) {
   char path[PROC_PID_PATH_SIZE];
@@ -79,18 +67,16 @@ static int status_by_descriptor(run_pipe_t pipe) {
   if (getsockopt((int)pipe, SOL_SOCKET, OPTION_PEER_DESCRIPTOR, &descriptor, &size) != 0) {
     return 0;
   }
-  struct descriptor_info info = {.mask = WANTS_EXIT_CODE};
-  bool is_told =
-      ioctl(descriptor, GET_DESCRIPTOR_INFO, &info) == 0 && (info.mask & WANTS_EXIT_CODE) != 0;
+  int status = 0;
+  (void)process_descriptor_status(descriptor, &status);
   close(descriptor);
-  return is_told ? info.exit_code : 0;
+  return status;
 }
 
 uint32_t memory_view_fatal_signal(uint32_t pid, run_pipe_t pipe) {
   char text[TEXT_SIZE];
-  const char *field = read_file(pid, "stat", text)
-                          ? proc_stat_field(text, (enum proc_stat_field)STAT_EXIT_CODE)
-                          : NULL;
+  const char *field =
+      read_file(pid, "stat", text) ? proc_stat_field(text, PROC_STAT_EXIT_STATUS) : NULL;
   int status = field != NULL ? (int)strtol(field, NULL, 10) : 0;
   status = status != 0 ? status : status_by_descriptor(pipe);
   /* In a stopped process, the exit code field holds the signal that stopped it. */

@@ -1,0 +1,196 @@
+"""--prof-attach records a stock Python from outside, and leaves it as it was."""
+
+import itertools
+import os
+import re
+import shlex
+import signal
+from pathlib import Path
+
+import pytest
+from attaching import attach, start_target
+from confinement import after_shell, as_pid_1
+from harness import STOCK, aggregator_of, program, wait_until
+from raw_profile import RawProfile
+
+CASES = program("attach_cases")
+
+
+def wait_for_work(runner, *functions):
+    def has_all():
+        report = runner.report()
+        return all(report.seconds(function) > 0 for function in functions)
+
+    wait_until(has_all, f"samples in {functions}")
+
+
+def lines_waited_at(runner):
+    return runner.run_reporter(runner.profile, "--view=lines", "--metric=wall").stdout
+
+
+def children_of(pid):
+    return [int(child) for child in Path(f"/proc/{pid}/task/{pid}/children").read_text().split()]
+
+
+def has_ended(pid):
+    try:
+        return Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2].startswith("Z")
+    except OSError:
+        return True
+
+
+@pytest.mark.short
+def test_threads_have_their_names_stacks_and_waits(runner):
+    target = start_target(runner, CASES, "two_threads")
+    leader = attach(runner, target.pid, quiet=False)
+    target.write_line()
+    wait_for_work(runner, "left", "right")
+
+    def has_names_and_waits():
+        report = runner.report()
+        names = {thread["name"] for thread in report["threads"]}
+        is_parallel = report["processes"][0]["python"].endswith("t")
+        return (
+            names == {"MainThread", "early", "late"}
+            and report.line_seconds(CASES, "# waits for the end", "total_wall_s") > 0
+            and (is_parallel or report.seconds("spin", "gil_wait_s") > 0)
+        )
+
+    wait_until(has_names_and_waits, "the names and the waits")
+    assert target.finish() == (0, "", "")
+    assert "Hottest functions" in leader.finish().succeeded().stderr
+    report = runner.report()
+    assert report["complete"]
+    assert [(row["pid"], row["role"]) for row in report["processes"]] == [(target.pid, "main")]
+    assert "sys.stdin.read()" in lines_waited_at(runner)
+
+
+@pytest.mark.short
+def test_descendants_are_followed_through_fork_spawn_shell_and_exec(runner):
+    target = start_target(runner, CASES, "family")
+    leader = attach(runner, target.pid)
+    target.write_line()
+    wait_until(lambda: runner.report().seconds("execute", "total_wall_s"), "the shell's child")
+    (runner.folder / "execute").touch()
+    wait_for_work(runner, "in_fork", "in_pool", "in_thread_pool", "after_exec")
+    (runner.folder / "over").touch()
+    target.finish().succeeded()
+    assert leader.finish() == (0, "", "")
+
+    report = runner.report()
+    assert report["complete"]
+    processes = {row["id"]: row for row in report["processes"] if row["pid"]}
+    (executed,) = [row for row in processes.values() if row["argv"][-1] == "after_exec"]
+    replaced = processes[executed["parent_id"]]
+    shell = processes[replaced["parent_id"]]
+    assert (replaced["pid"], replaced["argv"][-1]) == (executed["pid"], "execute")
+    assert (shell["argv"][0], shell["profiled"]) == ("sh", False)
+    assert "multiprocessing pool worker" in {row["role"] for row in processes.values()}
+    assert not any("profpython" in Path(row["argv"][0]).name for row in processes.values())
+    tasks = {row["function"]: row["count"] for row in report["tasks"]}
+    assert tasks == {"in_pool": 1, "in_thread_pool": 1}
+    assert "Lost worker" not in runner.run_reporter(runner.profile).stdout
+
+
+def test_time_from_before_attaching_is_left_out(runner):
+    target = start_target(runner, CASES, "idle_after_work")
+    leader = attach(runner, target.pid)
+    wait_until(lambda: len(runner.report()["threads"]) == 2, "the fork's watcher")
+    target.finish().succeeded()
+    leader.finish().succeeded()
+    report = runner.report()
+    # Each of three has used 0.3 s. The kernel adds that to its parent's account when it ends.
+    assert report["cpu_s"] < 0.3
+    assert report.seconds("before_attaching") == 0
+
+
+@pytest.mark.parametrize("ending", ["SIGINT", "SIGTERM", "SIGKILL", "duration"])
+def test_the_target_outlives_the_profiler_and_no_watcher_does(runner, ending):
+    target = start_target(runner, CASES, "two_threads")
+    if ending == "duration":
+        command = runner.command(f"--prof-attach={target.pid}", "--prof-duration=0.2")
+        assert runner.run(command) == (0, "", "")
+    else:
+        leader = attach(runner, target.pid)
+        wait_for_work(runner, "left")
+        (watcher,) = children_of(leader.pid)
+        # A terminal signals the whole group.
+        (os.killpg if ending == "SIGINT" else os.kill)(leader.pid, signal.Signals[ending])
+        assert leader.finish() == (-signal.SIGKILL if ending == "SIGKILL" else 0, "", "")
+        wait_until(lambda: has_ended(watcher), "the watcher to end")
+        assert runner.final_report().seconds("left") > 0
+    wait_until(lambda: not aggregator_of(runner.profile), "the run to end")
+    report = runner.report()
+    assert report["complete"]
+    assert "death" not in report["processes"][0]
+    assert target.finish() == (0, "", "")
+
+
+def test_code_that_takes_a_freed_address_has_its_own_name(runner):
+    def made_calls():
+        runner.report()  # This makes the aggregator write.
+        return [
+            (match[1], callee)
+            for stack in RawProfile(runner.profile).cpu_by_stack()
+            for caller, callee in itertools.pairwise(stack)
+            if (match := re.fullmatch(r"made_\d+_(\w+)", caller))
+        ]
+
+    attach(runner, start_target(runner, CASES, "churn_code").pid, "--prof-rate=1000")
+    wait_until(lambda: len(made_calls()) >= 30, "samples in the made functions")
+    calls = made_calls()
+    # A function can still be replaced in the microseconds between two readings of one sample.
+    assert sum(named != called for named, called in calls) <= len(calls) / 10
+
+
+def test_a_container_keeps_its_own_files_and_thread_names(runner):
+    script = runner.folder / "inside/attach_cases.py"
+    script.parent.mkdir()
+    folder = shlex.quote(str(script.parent))
+    copy = f"mount -t tmpfs none {folder} && cp {shlex.quote(str(CASES))} {folder}"
+    python = [*as_pid_1(), *after_shell(copy), STOCK]
+    target = start_target(
+        runner, script, "two_threads", python=python, env={"PYTHONPATH": CASES.parent}
+    )
+    leader = attach(runner, target.pid)
+    wait_for_work(runner, "left")
+    wait_until(lambda: "early" in {row["name"] for row in runner.report()["threads"]}, "the name")
+    wait_until(lambda: runner.report().seconds("wait_for_line", "total_wall_s"), "the wait")
+    target.finish().succeeded()
+    leader.finish().succeeded()
+
+    assert not script.exists()
+    report = runner.report()
+    assert [row["profiled"] for row in report["processes"] if row["pid"]] == [False, True]
+    assert {row["file"] for row in report["functions"] if row["name"] == "left"} == {str(script)}
+    assert "sys.stdin.readline()" in lines_waited_at(runner)
+
+
+def test_a_program_under_profpython_gets_both_profiles(runner):
+    own = runner.base / "own.profpy"
+    python = [runner.launcher, "--prof-quiet", f"--prof-output={own}"]
+    target = start_target(runner, CASES, "two_threads", python=python)
+    leader = attach(runner, target.pid)
+    wait_for_work(runner, "left")
+    wait_until(lambda: runner.report(own).seconds("left") > 0, "the program's own samples")
+    assert target.finish() == (0, "", "")
+    assert leader.finish() == (0, "", "")
+    assert runner.final_report(own)["complete"]
+
+
+@pytest.mark.parametrize(
+    ("argument", "reason"),
+    [
+        ("--prof-memory", "--prof-memory needs the profiler inside"),
+        ("--prof-paused", "--prof-paused needs the profiler inside"),
+        ("--prof-run", "takes no script"),
+        ("app.py", "takes no script"),
+    ],
+)
+def test_what_needs_the_runtime_is_refused(runner, argument, reason):
+    target = start_target(runner, CASES, "wait_for_line")
+    outcome = runner.run(runner.command(f"--prof-attach={target.pid}", argument))
+    assert outcome.status == 2
+    (message,) = outcome.messages
+    assert reason in message
+    assert not runner.profile.exists()
