@@ -6,6 +6,7 @@
 #include "profiler/format/record_encoder.h"
 #include "profiler/model/bytes.h"
 #include "profiler/model/reading/joined_reader.h"
+#include "profiler/report/findings/findings.h"
 #include "profiler/report/live/live_view.h"
 #include "profiler/report/prediction/predictor.h"
 #include "profiler/report/text/glyph.h"
@@ -116,6 +117,20 @@ static void ask_what_if(const struct profile *profile, uint64_t choice,
   analysis_free(&analysis);
 }
 
+/* Few seeds have any one kind of finding, and the one report of each may not show it. */
+static void check_findings(const struct profile *profile) {
+  const struct report_options options = {0};
+  struct analysis analysis;
+  struct findings findings;
+  require(analysis_build(&analysis, profile, &options) &&
+          findings_find_for_report(&analysis, &findings));
+  for (size_t i = 0; i < findings.count; i++) {
+    require(findings.items[i].since_us <= findings.items[i].until_us);
+  }
+  findings_free(&findings);
+  analysis_free(&analysis);
+}
+
 /* Each input gets one report, chosen by its hash, which keeps the fuzzer fast. */
 static void check_report(const struct profile *profile, uint64_t choice) {
   struct report_options options = {
@@ -156,6 +171,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   }
   bool merges_original = choice % 8 == 0;
   if (merge(&profile, buffer_bytes(&repaired)) && (!merges_original || merge(&profile, input))) {
+    check_findings(&profile);
     check_report(&profile, choice);
   }
   profile_free(&profile);
