@@ -1,6 +1,7 @@
 """--prof-attach and --pid, on a python.exe that profpython did not start."""
 
 from harness import program, wait_until
+from terminal import CTRL_C, Terminal
 
 TARGET = program("attach_target")
 PARENT = """
@@ -17,14 +18,15 @@ def start_stock(runner, *arguments):
     return target, int(target.read_line())
 
 
-def wait_for_work(runner, profiler):
-    def has_work():
-        assert profiler.poll() is None, profiler.finish().stderr
-        report = runner.report() if runner.profile.exists() else {"threads": []}
-        names = [thread["name"] for thread in report["threads"]]
-        return "busy one" in names and report.seconds("keep_busy") > 0
+def has_work(runner):
+    report = runner.report() if runner.profile.exists() else {"threads": []}
+    names = [thread["name"] for thread in report["threads"]]
+    return "busy one" in names and report.seconds("keep_busy") > 0
 
-    wait_until(has_work, "the target's work")
+
+def wait_for_work(runner, profiler):
+    wait_until(lambda: profiler.poll() is not None or has_work(runner), "the target's work")
+    assert profiler.poll() is None, profiler.finish().stderr
 
 
 def test_a_later_child_is_recorded_until_the_tree_ends(runner):
@@ -49,6 +51,18 @@ def test_the_target_outlives_a_duration_and_a_killed_profiler(runner):
     runner.profile = runner.base / "second.profpy"
     runner.run(runner.command(f"--prof-attach={pid}", "--prof-duration=0.1")).succeeded()
     assert target.poll() is None
+    target.finish().succeeded()
+
+
+def test_ctrl_c_ends_the_recording_and_prints_the_summary(runner):
+    target, pid = start_stock(runner, TARGET)
+    command = runner.command(f"--prof-attach={pid}", quiet=False)
+    with Terminal(runner, ["wine", *command]) as terminal:
+        wait_until(lambda: has_work(runner), "the target's work")
+        terminal.type(CTRL_C)
+        status, output = terminal.finish()
+    assert status == 0
+    assert "keep_busy" in output
     target.finish().succeeded()
 
 
