@@ -66,6 +66,20 @@ def test_ctrl_c_ends_the_recording_and_prints_the_summary(runner):
     target.finish().succeeded()
 
 
+def test_the_stacks_of_a_pid_are_shown_and_no_file_is_left(runner):
+    target, pid = start_stock(runner, TARGET)
+    # Wine takes the temporary folder from its registry, and not from Linux's variables.
+    script = (
+        "import os, subprocess, sys; os.environ['TMP'] = os.getcwd(); subprocess.run(sys.argv[1:])"
+    )
+    command = [runner.build.reporter, f"--pid={pid}", "--view=stacks"]
+    text = runner.stock("-c", script, *command).succeeded().stdout
+    assert not list(runner.folder.iterdir())
+    assert "keep_busy" in text
+    assert "sys.stdin.read()" in text
+    target.finish().succeeded()
+
+
 def test_a_pid_that_names_nothing_is_refused(runner):
     outcome = runner.run([runner.launcher, "--prof-attach=99999996"])
     assert outcome.status == 2

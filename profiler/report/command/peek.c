@@ -218,12 +218,15 @@ static void close_handle(uv_handle_t *handle, void *unused) {
   uv_close(handle, NULL);
 }
 
-static void remove_folder(const struct peek *peek) {
+/* False while the folder is not empty. Windows keeps a deleted file until the aggregator has closed
+ * it. */
+static bool remove_folder(const struct peek *peek) {
   uv_fs_t request;
   (void)uv_fs_unlink(NULL, &request, buffer_bytes(&peek->path).data, NULL);
   uv_fs_req_cleanup(&request);
-  (void)uv_fs_rmdir(NULL, &request, buffer_bytes(&peek->folder).data, NULL);
+  int error = uv_fs_rmdir(NULL, &request, buffer_bytes(&peek->folder).data, NULL);
   uv_fs_req_cleanup(&request);
+  return error != UV_ENOTEMPTY;
 }
 
 void peek_end(struct peek *peek) {
@@ -233,8 +236,9 @@ void peek_end(struct peek *peek) {
   while (peek->is_recording) {
     pause_briefly(peek);
   }
-  if (peek->folder.size > 0) {
-    remove_folder(peek);
+  uint64_t deadline_us = clock_monotonic_us() + LONGEST_WAIT_US;
+  while (peek->folder.size > 0 && !remove_folder(peek) && clock_monotonic_us() < deadline_us) {
+    pause_briefly(peek);
   }
   if (peek->has_loop) {
     uv_walk(&peek->loop, close_handle, NULL);
