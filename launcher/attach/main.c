@@ -1,11 +1,13 @@
 /* profpython-attach: the private program that profpython becomes with --prof-attach, with the same
  * arguments. It leads the run: it starts the aggregator and the watchers, and prints the summary.
  */
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "launcher/message.h"
 #include "launcher/run/run_start.h"
 #include "profiler/aggregator/system/process_view.h"
+#include "runtime/attach/block_link.h"
 #include "runtime/attach/target_process.h"
 #include "runtime/attach/watched_tree.h"
 #include "runtime/attach/watcher_host.h"
@@ -55,14 +57,16 @@ static void open_tree(struct watched_tree *tree, uint32_t pid, struct found_inte
   }
 }
 
-static struct attached_run start_run(struct plan *plan, const struct found_interpreter *found) {
+static struct attached_run start_run(struct plan *plan, const struct found_interpreter *found,
+                                     const char *block_address) {
   static char folder[PATH_SIZE];
   uint32_t pid = plan->options.attached_pid;
   target_process_working_folder(pid, folder, sizeof(folder));
   struct run_program program = {.name = name_target(pid),
                                 .python_version = found->version,
                                 .attached_pid = pid,
-                                .working_folder = folder};
+                                .working_folder = folder,
+                                .address = block_address};
   uint64_t start_us = clock_monotonic_us();
   if (!run_start(plan, &program)) {
     exit(STATUS_WRONG_USE);
@@ -78,6 +82,7 @@ static struct attached_run start_run(struct plan *plan, const struct found_inter
       .root_pid = pid,
       .start_us = start_us,
       .end_us = ticket->end_us != 0 ? ticket->end_us : UINT64_MAX,
+      .serves_block = block_address != NULL,
   };
 }
 
@@ -90,14 +95,24 @@ int main(int count, char **arguments) {
     return STATUS_WRONG_USE;
   }
   console_remember();
-  const char *first_operand = arguments[1 + options_parse(&plan.options, arguments + 1)];
+  char **operands = arguments + 1 + options_parse(&plan.options, arguments + 1);
+  const char *block_address =
+      operands[0] != NULL && strcmp(operands[0], BLOCK_LINK_OPERAND) == 0 ? operands[1] : NULL;
   options_read_variables(&plan.options, true);
-  check_options(&plan.options, first_operand);
+  check_options(&plan.options, block_address != NULL ? operands[2] : operands[0]);
   watcher_host_prepare();
+  if (block_address != NULL && !block_link_open()) {
+    return EXIT_FAILURE;
+  }
   installation_find(&plan.installation, arguments);
   memcpy(plan.installation.private_folder, plan.installation.real_folder, PATH_SIZE);
   open_tree(&tree, plan.options.attached_pid, &found);
-  struct attached_run run = start_run(&plan, &found);
+  struct attached_run run = start_run(&plan, &found, block_address);
+  if (run.serves_block) {
+    bool is_watched = watched_tree_await_watchers(&tree, &run);
+    (void)printf("%u\n", is_watched ? run.settings.aggregator_pid : 0);
+    (void)fflush(stdout);
+  }
   watched_tree_watch(&tree, &run);
   watched_tree_free(&tree);
   summary.columns = console_columns();

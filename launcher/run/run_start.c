@@ -43,7 +43,11 @@ static void make_token(char token[TICKET_TOKEN_SIZE]) {
   }
 }
 
-static run_pipe_t listen_for_run(char address[RUN_PIPE_ADDRESS_SIZE]) {
+static run_pipe_t listen_for_run(const char *given, char address[RUN_PIPE_ADDRESS_SIZE]) {
+  if (given != NULL) {
+    (void)snprintf(address, RUN_PIPE_ADDRESS_SIZE, "%s", given);
+    return run_pipe_listen(address);
+  }
   struct process_info self = {.pid = thread_identity_process_id()};
   (void)process_info_read(PROCESS_INFO_SELF, &self);
   run_pipe_address(&self, address);
@@ -160,7 +164,7 @@ bool run_start(struct plan *plan, const struct run_program *program) {
   records.is_probe = program->is_command && plan->options.output == NULL && !console_is_terminal();
   records.passes_console =
       !ticket->is_quiet && program->attached_pid == 0 && console_can_be_passed();
-  run_pipe_t listener = listen_for_run(ticket->address);
+  run_pipe_t listener = listen_for_run(program->address, ticket->address);
   if (listener < 0) {
     if (!records.is_probe) {
       message_warn("cannot open the run's pipe: %s%s", strerror(errno), consequence(plan));

@@ -12,6 +12,7 @@ struct run_program {
   /* With --prof-attach: the root, which is then not the caller, and its folder. */
   uint32_t attached_pid;
   const char *working_folder;
+  const char *address; /* Of the run's pipe, or NULL for the usual one. */
 };
 
 /* Fills the plan's ticket. Exits if a named output cannot be written. After any other failure it

@@ -1,5 +1,7 @@
 #include "profiler/aggregator/run.h"
 
+#include <stdio.h>
+
 #include "profiler/aggregator/serving/finish_reply.h"
 #include "profiler/aggregator/serving/program_request.h"
 #include "profiler/aggregator/serving/server.h"
@@ -277,7 +279,18 @@ static void answer_make_room(struct run *run, struct client *client) {
   client_close(client, &(struct record_reply){.text = record_text(is_any_left ? "wait" : "")});
 }
 
+static void answer_count(struct run *run, struct client *client) {
+  char text[sizeof("4294967295")];
+  client->state = CLIENT_HELD;
+  (void)server_drain(&run->server, true);
+  (void)snprintf(text, sizeof(text), "%u", server_count_processes(&run->server));
+  client_close(client, &(struct record_reply){.text = record_text(text)});
+}
+
 static void answer_program(struct run *run, struct client *client) {
+  if (client->request.type == RECORD_MARK) {
+    settle_probe(run, true); /* The program is about to read the profile. */
+  }
   if (program_request_take(client)) {
     (void)server_drain(&run->server, false);
     write_out(run);
@@ -301,6 +314,9 @@ static void take_request(struct run *run, struct client *client) {
       break;
     case RECORD_MAKE_ROOM:
       answer_make_room(run, client);
+      break;
+    case RECORD_COUNT:
+      answer_count(run, client);
       break;
     default:
       answer_program(run, client);

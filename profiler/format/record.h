@@ -120,6 +120,7 @@ enum record_type {
   RECORD_END_CALL = 78,
   RECORD_MARK = 95,
   RECORD_GIVEN_SOURCE = 96,
+  RECORD_COUNT = 97,
   RECORD_LIBRARY = 90,
   RECORD_NATIVE_STACK = 91,
   RECORD_SITE = 80,
@@ -519,6 +520,9 @@ struct record_part {
   uint64_t clock_behind_us;
   uint64_t is_worker;
   uint64_t is_snapshot;
+  /* Of a block that profpython.record has cut out of the run. Otherwise both are 0. */
+  uint64_t since_us;
+  uint64_t until_us;
 };
 
 struct record_part_data {

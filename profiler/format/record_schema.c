@@ -86,8 +86,9 @@ static const struct record_schema schemas[] = {
                              FIELD(growth.held_kib)),
 
     [RECORD_JOINED] = SCHEMA(FIELD(joined.magic), FIELD(joined.version)),
-    [RECORD_PART] = SCHEMA(FIELD(part.clock_ahead_us), FIELD(part.clock_behind_us),
-                           FIELD(part.is_worker), FIELD(part.is_snapshot)),
+    [RECORD_PART] =
+        SCHEMA(FIELD(part.clock_ahead_us), FIELD(part.clock_behind_us), FIELD(part.is_worker),
+               FIELD(part.is_snapshot), FIELD(part.since_us), FIELD(part.until_us)),
     [RECORD_PART_DATA] = SCHEMA(FIELD(part_data.bytes)),
     [RECORD_MISSING] = SCHEMA(FIELD(missing.host), FIELD(missing.reason)),
     [RECORD_JOINED_END] = SCHEMA(FIELD(joined_end.checksum)),
@@ -120,6 +121,7 @@ static const struct record_schema schemas[] = {
         SCHEMA(FIELD(finish.wants_summary), FIELD(finish.columns), FIELD(finish.wants_color)),
     [RECORD_ASK] = {.is_defined = true},
     [RECORD_MAKE_ROOM] = {.is_defined = true},
+    [RECORD_COUNT] = {.is_defined = true},
     [RECORD_PAUSE] = SCHEMA(FIELD(pause.time_us), FIELD(pause.is_paused), FIELD(pause.wants_flush)),
     [RECORD_HANDOVER] = SCHEMA(FIELD(handover.time_us), CONTEXT_FIELDS(handover.context)),
     [RECORD_END_CALL] = SCHEMA(FIELD(end_call.time_us), FIELD(end_call.pid), FIELD(end_call.signal),

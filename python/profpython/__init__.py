@@ -1,6 +1,6 @@
 """Steers the profiler from inside a program, and reads saved profiles.
 
-Under stock python everything but `load` does nothing, so the calls can stay in the code.
+Outside a run and a `record` block, labels and pauses do nothing, so they can stay in the code.
 
 PYTEST_DONT_REWRITE: pytest may find this package imported before it looks for plugins.
 """
@@ -8,7 +8,7 @@ PYTEST_DONT_REWRITE: pytest may find this package imported before it looks for p
 from __future__ import annotations
 
 from ._label import label
-from ._runtime import active, pause, resume
+from ._steering import active, pause, resume
 
 # Importing `typing` would take longer than all the rest.
 TYPE_CHECKING = False
@@ -31,12 +31,17 @@ if TYPE_CHECKING:
         Waiting,
         load,
     )
-    from ._report_command import ReportError
+    from ._record import record
+    from ._report_command import RecordError, ReportError
 else:
 
     def __getattr__(name: str) -> object:
         if name not in __all__:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        if name in ("record", "RecordError"):
+            from . import _record
+
+            return getattr(_record, name)
         from . import _profile
 
         return getattr(_profile, name)
@@ -54,6 +59,7 @@ __all__ = [
     "PathPart",
     "Process",
     "Profile",
+    "RecordError",
     "ReportError",
     "Suspended",
     "Task",
@@ -64,6 +70,7 @@ __all__ = [
     "label",
     "load",
     "pause",
+    "record",
     "resume",
 ]
 

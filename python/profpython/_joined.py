@@ -33,7 +33,7 @@ def _encode_field(field: int | bytes) -> bytes:
     return struct.pack(">BI", _TAG_BIN32, len(field)) + field
 
 
-def _encode(*fields: int | bytes) -> bytes:
+def encode(*fields: int | bytes) -> bytes:
     return bytes([_TAG_FIXARRAY + len(fields)]) + b"".join(map(_encode_field, fields))
 
 
@@ -53,14 +53,18 @@ class JoinedWriter:
         clock_ahead_us: int = 0,
         is_worker: bool = False,
         is_snapshot: bool = False,
+        since_us: int = 0,
+        until_us: int = 0,
     ) -> None:
         """If `chunks` raises, what it gave before stays, and further parts can follow."""
         ahead_us, behind_us = max(clock_ahead_us, 0), max(-clock_ahead_us, 0)
-        self._write_checked(_Record.PART, ahead_us, behind_us, is_worker, is_snapshot)
+        self._write_checked(
+            _Record.PART, ahead_us, behind_us, is_worker, is_snapshot, since_us, until_us
+        )
         for chunk in chunks:
             for start in range(0, len(chunk), _MOST_DATA_BYTES):
                 data = chunk[start : start + _MOST_DATA_BYTES]
-                self._file.write(_encode(_Record.PART_DATA, data))
+                self._file.write(encode(_Record.PART_DATA, data))
 
     def add_missing(self, host: str, reason: str) -> None:
         self.missing.append((host, reason))
@@ -69,10 +73,10 @@ class JoinedWriter:
         )
 
     def finish(self) -> None:
-        self._file.write(_encode(_Record.JOINED_END, self._checksum))
+        self._file.write(encode(_Record.JOINED_END, self._checksum))
 
     def _write_checked(self, *fields: int | bytes) -> None:
-        record = _encode(*fields)
+        record = encode(*fields)
         for byte in record:
             self._checksum = (self._checksum ^ byte) * _FNV_PRIME & 0xFFFFFFFF
         self._file.write(record)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ._runtime import Label, active
+from ._runtime import Label
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -25,8 +25,6 @@ class label(Label):
     def __call__(self, function: Decorated, /) -> Decorated:
         if not callable(function) or isinstance(function, type):
             raise TypeError(f"a label decorates a function, not {function!r}")
-        if not active():
-            return function
         from ._decorator import wrap
 
         return wrap(self, function)

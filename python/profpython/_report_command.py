@@ -15,6 +15,10 @@ class ReportError(Exception):
     """A profile could not be read. The message names the cause."""
 
 
+class RecordError(RuntimeError):
+    """A block cannot be recorded. The message names the cause."""
+
+
 def find_command(name: str) -> str:
     prefixes = list(Path(__file__).absolute().parents[1 : _LEVELS_BELOW_PREFIX + 1])
     if private_folder:

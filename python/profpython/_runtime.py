@@ -1,12 +1,21 @@
-"""The module that is built into the profpython executable, or idle stand-ins for it."""
+"""The module that is built into the profpython executable, or stand-ins for it."""
 
 from __future__ import annotations
 
 import _imp
+from _contextvars import ContextVar
+
+# Ends each name in the variable's value. No UTF-8 holds this byte.
+_END = b"\xff"
+
+# The names of the labels that are entered, outermost first. Nothing in this process reads them: a
+# profiler that is attached does, in runtime/attach/target_labels.c.
+label_variable: ContextVar[bytes] = ContextVar("profpython.label", default=_END)
 
 
 class Label:
-    __slots__ = ("_name",)
+    __slots__ = ("_encoded", "_name")
+    _encoded: bytes
     _name: str
 
     def __new__(cls, name: str, /) -> Label:
@@ -14,6 +23,7 @@ class Label:
             raise TypeError("a label's name must be a str")
         self = super().__new__(cls)
         self._name = name
+        self._encoded = name.encode(errors="backslashreplace") + _END
         return self
 
     @property
@@ -21,14 +31,22 @@ class Label:
         return self._name
 
     def __enter__(self) -> None:
-        pass
+        label_variable.set(label_variable.get() + self._encoded)
 
     def __exit__(self, *exception: object) -> None:
-        pass
+        names = label_variable.get()
+        start = names.rfind(_END + self._encoded)
+        if start >= 0:
+            label_variable.set(names[: start + 1])
 
 
 def active() -> bool:
     """Whether this process is part of a profpython run."""
+    return False
+
+
+def has_duration() -> bool:
+    """Whether that run will stop recording while its program runs on."""
     return False
 
 
@@ -56,7 +74,7 @@ def set_ambient(*names: str) -> None:
     """Nests the names, and makes that the label of all in this process that has none."""
 
 
-max_source_bytes = 0
+max_source_bytes = 16 * 1024
 private_folder = ""
 
 
@@ -70,8 +88,9 @@ def _take_built_in() -> None:
     except ImportError:  # In a subinterpreter.
         return
     globals().update((name, value) for name, value in vars(module).items() if name[0] != "_")
-    for function in (active, pause, resume):
-        function.__module__ = "profpython"  # Where pickle is to look for it.
 
 
 _take_built_in()
+
+# How a profiler that is attached finds the variable in a context.
+label_key = f"{id(label_variable)} {hash(label_variable) % 2**64}"

@@ -4,11 +4,13 @@ add_library(profpython_attach OBJECT
   code_check.c
   stand_ins.c
   target_interpreter.c
+  target_labels.c
   target_tasks.c
   target_walk.c
   thread_finder.c
   watched_tree.c
   watcher.c
+  ${PROFPYTHON_PLATFORM}/block_link.c
   ${PROFPYTHON_PLATFORM}/target_pools.c
   ${PROFPYTHON_PLATFORM}/target_process.c
   ${PROFPYTHON_PLATFORM}/watcher_host.c

@@ -5,10 +5,13 @@
 #include "profiler/aggregator/system/process_view.h"
 #include "profiler/containers/array.h"
 #include "profiler/system/clock.h"
+#include "profiler/system/run_request.h"
 #include "runtime/accounting/amounts.h"
+#include "runtime/attach/block_link.h"
 #include "runtime/attach/search/interpreter_search.h"
 #include "runtime/attach/target_process.h"
 #include "runtime/attach/watcher_host.h"
+#include "runtime/stream/run_link.h"
 #include "runtime/system/thread_identity.h"
 
 enum {
@@ -16,6 +19,8 @@ enum {
   LONGEST_SEARCH_PAUSE_US = 2 * US_PER_S,
   /* A process whose clock stands still has hardly changed. */
   IDLE_CHECK_US = 200 * US_PER_MS,
+  START_TIMEOUT_US = 30 * US_PER_S,
+  COUNT_BYTES = 64,
   STOP_POLL_US = US_PER_MS,
   STOP_TIMEOUT_US = 10 * US_PER_S,
   MAX_GENERATIONS = 256,
@@ -166,6 +171,33 @@ static void signal_watchers(const struct watched_tree *tree, void (*send)(uint32
   }
 }
 
+static size_t count_connected(const struct attached_run *run) {
+  char buffer[COUNT_BYTES];
+  struct record_reply reply = {0};
+  run_pipe_t pipe = run_link_connect(&run->settings, true);
+  if (pipe >= 0) {
+    (void)run_request(pipe, &(struct record){.type = RECORD_COUNT}, START_TIMEOUT_US, buffer,
+                      sizeof(buffer), &reply);
+    run_pipe_close(pipe);
+  }
+  size_t count = 0;
+  for (size_t i = 0; i < reply.text.size; i++) {
+    count = count * 10 + (size_t)(reply.text.data[i] - '0');
+  }
+  return count;
+}
+
+bool watched_tree_await_watchers(struct watched_tree *tree, const struct attached_run *run) {
+  tree->aggregator_pid = run->settings.aggregator_pid;
+  scan(tree, run);
+  uint64_t deadline_us = clock_monotonic_us() + START_TIMEOUT_US;
+  while (count_connected(run) < reap_watchers(tree) && clock_monotonic_us() < deadline_us) {
+    clock_sleep_us(STOP_POLL_US);
+  }
+  const struct tree_member *root = find_member(tree, run->root_pid);
+  return root != NULL && root->watcher_pid != 0;
+}
+
 void watched_tree_watch(struct watched_tree *tree, const struct attached_run *run) {
   tree->aggregator_pid = run->settings.aggregator_pid;
   do {
@@ -173,7 +205,7 @@ void watched_tree_watch(struct watched_tree *tree, const struct attached_run *ru
   } while (tree->count > 0 &&
            watcher_host_sleep_until(
                smaller(clock_monotonic_us() + watcher_host_scan_period_us(), run->end_us)) &&
-           clock_monotonic_us() < run->end_us);
+           clock_monotonic_us() < run->end_us && !(run->serves_block && block_link_is_released()));
 
   signal_watchers(tree, watcher_host_ask_to_stop);
   uint64_t deadline_us = clock_monotonic_us() + STOP_TIMEOUT_US;

@@ -21,6 +21,10 @@ struct watched_tree {
 enum target_status watched_tree_open(struct watched_tree *tree, uint32_t root_pid,
                                      struct found_interpreter *found);
 
+/* Optional: starts the watchers, and returns once the aggregator has heard from each. False unless
+ * the root is then watched. */
+bool watched_tree_await_watchers(struct watched_tree *tree, const struct attached_run *run);
+
 /* Returns when all of the tree has ended, the run's time is up, or this process is asked to stop.
  * No watcher is left then. */
 void watched_tree_watch(struct watched_tree *tree, const struct attached_run *run);

@@ -6,6 +6,7 @@
 #include "profiler/system/clock.h"
 #include "runtime/attach/code_check.h"
 #include "runtime/attach/target_interpreter.h"
+#include "runtime/attach/target_labels.h"
 #include "runtime/attach/target_pools.h"
 #include "runtime/attach/target_process.h"
 #include "runtime/attach/target_tasks.h"
@@ -133,6 +134,7 @@ static uint64_t run_round(struct watcher *watcher, struct target_reading reading
   }
   watcher->round_us = now_us;
   target_interpreter_refresh(now_us);
+  target_labels_refresh(now_us);
   thread_finder_update(&watcher->finder, reading.thread_count);
   poll_source_run(&watcher->polls);
   uint64_t scan_us = target_tasks_run(&watcher->tasks, now_us);

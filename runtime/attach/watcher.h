@@ -12,7 +12,8 @@ struct attached_run {
   struct run_settings settings;
   uint32_t root_pid;
   uint64_t start_us;
-  uint64_t end_us; /* UINT64_MAX for no limit. */
+  uint64_t end_us;   /* UINT64_MAX for no limit. */
+  bool serves_block; /* The root has attached it, and block_link.h says when it is to stop. */
 };
 
 struct watch_order {

@@ -244,6 +244,10 @@ PyObject *label_type_make(void) {
   return variable != NULL || make_variable() ? python.PyType_FromSpec(&spec) : NULL;
 }
 
+PyObject *label_type_variable(void) {
+  return python_new_reference(variable);
+}
+
 PyObject *label_type_set_ambient(PyObject *module, PyObject *names) {
   (void)module;
   const struct label *label = NULL;

@@ -35,6 +35,13 @@ static PyObject *is_active(PyObject *module, PyObject *unused) {
   return python.PyBool_FromLong(runtime_is_recording());
 }
 
+static PyObject *has_duration(PyObject *module, PyObject *unused) {
+  (void)module;
+  (void)unused;
+  const struct run_settings *settings = runtime_settings();
+  return python.PyBool_FromLong(settings != NULL && settings->end_us != 0);
+}
+
 static PyObject *set_paused(bool is_paused) {
   void *state = python.PyEval_SaveThread();
   run_control_set_paused(is_paused);
@@ -96,6 +103,7 @@ static int fill_module(PyObject *module) {
   }
   bool is_filled =
       add_object(module, "Label", label_type_make()) &&
+      add_object(module, "label_variable", label_type_variable()) &&
       add_object(module, "private_folder", python.PyUnicode_DecodeFSDefault(package_folder)) &&
       add_object(module, "max_source_bytes",
                  python.PyLong_FromSize_t(RUN_CONTROL_MAX_SOURCE_BYTES));
@@ -104,11 +112,10 @@ static int fill_module(PyObject *module) {
 
 static PyObject *define_module(void) {
   static struct python_method methods[] = {
-      {"active", is_active, PYTHON_METHOD_NOARGS,
-       "Whether this process is part of a profpython run."},
-      {"pause", pause_run, PYTHON_METHOD_NOARGS, "Stops recording, in every process of the run."},
-      {"resume", resume_run, PYTHON_METHOD_NOARGS,
-       "Starts recording, in every process of the run."},
+      {"active", is_active, PYTHON_METHOD_NOARGS, NULL},
+      {"pause", pause_run, PYTHON_METHOD_NOARGS, NULL},
+      {"resume", resume_run, PYTHON_METHOD_NOARGS, NULL},
+      {"has_duration", has_duration, PYTHON_METHOD_NOARGS, NULL},
       {"mark", mark_run, PYTHON_METHOD_NOARGS, NULL},
       {"add_source", add_source, PYTHON_METHOD_VARARGS, NULL},
       {"set_ambient", label_type_set_ambient, PYTHON_METHOD_VARARGS, NULL},

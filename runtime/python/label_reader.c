@@ -30,11 +30,16 @@ static _Atomic uintptr_t watched_variable;
 static uint32_t watched_hash;
 static const struct label *_Atomic ambient_label;
 static _Atomic uintptr_t ambient_thread_state;
+static const struct label *(*read_foreign_value)(uintptr_t value);
 
 void label_reader_watch(uintptr_t variable, uint64_t hash) {
   uint32_t folded = (uint32_t)hash ^ (uint32_t)(hash >> HASH_BITS);
   watched_hash = folded != UINT32_MAX ? folded : UINT32_MAX - 1;
   watched_variable = variable;
+}
+
+void label_reader_read_values_with(const struct label *(*read_value)(uintptr_t value)) {
+  read_foreign_value = read_value;
 }
 
 static bool is_in_use(void) {
@@ -98,6 +103,9 @@ static uintptr_t find_value(memory_reader *read, uintptr_t context) {
 
 static const struct label *find_label(memory_reader *read, uintptr_t context) {
   uintptr_t value = watched_variable != 0 ? find_value(read, context) : 0;
+  if (value != 0 && read_foreign_value != NULL) {
+    return read_foreign_value(value);
+  }
   struct label_mark mark;
   bool is_mark = value != 0 && read(&mark, value + python_layout.object.size, sizeof(mark)) &&
                  mark.seal == ~(uintptr_t)mark.label;

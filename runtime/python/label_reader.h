@@ -17,6 +17,10 @@ struct label_mark {
 /* Names the contextvars.ContextVar, which must never be freed, and gives its hash. */
 void label_reader_watch(uintptr_t variable, uint64_t hash);
 
+/* For a watcher of another process, which has to copy each label: `read_value` gives the label
+ * that a value of the variable stands for. */
+void label_reader_read_values_with(const struct label *(*read_value)(uintptr_t value));
+
 /* Sets the ambient label: that of all work that has no label of its own. NULL for none. It covers
  * the running time of every thread, but only the waiting of `thread_state`: an idle thread is not
  * read again, and would keep a label that has since changed. */

@@ -1,11 +1,12 @@
-"""The profpython kernel, its magic, and load() in a notebook."""
+"""The magic and load() in a notebook, with the profpython kernel and with a stock one."""
 
 import json
+import os
 import sys
 from html.parser import HTMLParser
 
 import pytest
-from harness import INTERVAL_S, STALL_S, STOCK, Report, program
+from harness import INTERVAL_S, PROGRAMS, STALL_S, STOCK, Report, program
 from kernels import running_kernel
 from tolerance import assert_within, stretch_tolerance_s
 
@@ -50,11 +51,19 @@ def framed_page(markup):
     return attributes["srcdoc"]
 
 
-@pytest.fixture(scope="module")
-def run_cell(module_runner):
+@pytest.fixture(scope="module", params=["profpython", "stock"])
+def run_cell(module_runner, request):
     prefix = module_runner.base / "jupyter"
-    module_runner.run([module_runner.launcher, *REGISTER, f"--prefix={prefix}"]).succeeded()
-    with running_kernel(module_runner, prefix / "share/jupyter/kernels", "profpython") as run:
+    kernels, variables = prefix / "share/jupyter/kernels", {}
+    if request.param == "profpython":
+        module_runner.run([module_runner.launcher, *REGISTER, f"--prefix={prefix}"]).succeeded()
+    else:
+        argv = [STOCK, "-m", "ipykernel_launcher", "-f", "{connection_file}"]
+        (kernels / "stock").mkdir(parents=True)
+        (kernels / "stock/kernel.json").write_text(json.dumps({"argv": argv, "language": "python"}))
+        variables["PYTHONPATH"] = f"{PROGRAMS}{os.pathsep}{module_runner.build.site_packages}"
+    with running_kernel(module_runner, kernels, request.param, **variables) as run:
+        assert run("%load_ext profpython").status == "ok"
         assert run(DEFINITIONS).status == "ok"
         yield run
 
@@ -123,17 +132,6 @@ def test_a_loaded_profile_suits_pandas_and_displays_as_the_report(run_cell, runn
     )
     assert cell.printed.split() == [str(report.seconds("hot_spot")), "1", "float64"]
     assert "hot_spot" in framed_page(cell.displays[0]["text/html"])
-
-
-def test_in_a_stock_kernel_the_magic_says_what_to_do(runner):
-    (runner.base / "stock").mkdir()
-    argv = [STOCK, "-m", "ipykernel_launcher", "-f", "{connection_file}"]
-    (runner.base / "stock/kernel.json").write_text(json.dumps({"argv": argv, "language": "python"}))
-    with running_kernel(runner, runner.base, "stock", PYTHONPATH=runner.build.site_packages) as run:
-        assert run("%load_ext profpython").status == "ok"
-        cell = run("%%profpython\nprint('it ran')")
-    assert cell.error == "UsageError"
-    assert "-m profpython.jupyter" in cell.printed
 
 
 def test_the_kernel_takes_the_launchers_options_and_refuses_wrong_ones(runner):

@@ -57,10 +57,10 @@ static bool admit_process(struct client *client, const struct record_hello *hell
 }
 
 static bool admit_request(struct client *client, const struct record *record) {
-  if (!client->is_trusted ||
-      (record->type != RECORD_ASK && record->type != RECORD_FINISH &&
-       record->type != RECORD_FLUSH && record->type != RECORD_INTERPRETER &&
-       record->type != RECORD_MAKE_ROOM && !program_request_is_one(record->type))) {
+  if (!client->is_trusted || (record->type != RECORD_ASK && record->type != RECORD_FINISH &&
+                              record->type != RECORD_FLUSH && record->type != RECORD_INTERPRETER &&
+                              record->type != RECORD_MAKE_ROOM && record->type != RECORD_COUNT &&
+                              !program_request_is_one(record->type))) {
     return false;
   }
   client->request = *record;

@@ -281,6 +281,14 @@ bool server_has_processes(const struct server *server) {
   return false;
 }
 
+unsigned server_count_processes(const struct server *server) {
+  unsigned count = 0;
+  for (const struct client *client = server->first; client != NULL; client = client->next) {
+    count += client->state == CLIENT_RECORDING;
+  }
+  return count;
+}
+
 static bool has_sampler(const struct client *client) {
   return client->has_sampler_thread && client->state != CLIENT_CLOSED;
 }

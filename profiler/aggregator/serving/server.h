@@ -50,6 +50,9 @@ void server_write(struct server *server);
 /* Whether a process is connected that has not said that it exits. */
 bool server_has_processes(const struct server *server);
 
+/* How many are connected. */
+unsigned server_count_processes(const struct server *server);
+
 /* Whether a process is connected that has a sampler thread. */
 bool server_has_samplers(const struct server *server);
 

@@ -21,10 +21,18 @@ enum profile_error part_add_record(const struct record_part *part, struct run_lo
   switch (record->type) {
     case RECORD_HEADER:
       changed = *record;
-      if (!correct_clock(part, &changed.header.started_unix_us)) {
+      if (!correct_clock(part, &changed.header.started_unix_us) ||
+          part->since_us > PROFILE_MAX_NUMBER || part->until_us > PROFILE_MAX_NUMBER) {
         return PROFILE_BAD_NUMBER;
       }
+      loader->block = (struct recorded_block){part->since_us, part->until_us};
+      changed.header.is_paused = record->header.is_paused != 0 && part->since_us == 0;
       break;
+    case RECORD_EVENT:
+      /* A block is recorded even if it begins during a pause. */
+      return record->event.kind == EVENT_PAUSED && record->event.time_us < part->since_us
+                 ? PROFILE_OK
+                 : run_loader_add(loader, record);
     case RECORD_PROCESS:
       changed = *record;
       correct_origin(part, &changed.process.origin);

@@ -17,7 +17,7 @@ static enum profile_error add_header(struct run_loader *loader,
   }
   if (!array_reserve(&profile->runs, &profile->run_capacity, profile->run_count + 1,
                      sizeof(*profile->runs)) ||
-      !window_loader_begin(&loader->samples.window, &profile->selection, header)) {
+      !window_loader_begin(&loader->samples.window, &profile->selection, header, loader->block)) {
     return PROFILE_NO_MEMORY;
   }
   loader->is_format_1 = header->version == 1;

@@ -10,6 +10,7 @@
 #include "profiler/model/reading/sample_loader.h"
 #include "profiler/model/reading/task_loader.h"
 #include "profiler/model/reading/wait_loader.h"
+#include "profiler/model/reading/window_loader.h"
 #include "profiler/secrets/masker.h"
 
 struct loaded_process;
@@ -25,6 +26,7 @@ struct run_loader {
   struct wait_loader waits;
   struct task_loader tasks;
   struct masker masker;
+  struct recorded_block block;
   uint32_t earlier_process_count;   /* Those of the runs before this one. */
   struct loaded_process *processes; /* By the run's own number, less 1. */
   size_t process_count;

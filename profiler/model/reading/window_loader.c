@@ -1,12 +1,20 @@
 #include "profiler/model/reading/window_loader.h"
 
 bool window_loader_begin(struct time_window *window, struct profile_selection *selection,
-                         const struct record_header *header) {
+                         const struct record_header *header, struct recorded_block block) {
+  uint64_t block_start_us = header->started_unix_us + block.since_us;
+  uint64_t block_end_us = header->started_unix_us + block.until_us;
   if (selection->origin_unix_us == 0) {
-    selection->origin_unix_us = header->started_unix_us;
+    selection->origin_unix_us = block_start_us;
   }
   window->from_us = selection->from_us != 0 ? selection->origin_unix_us + selection->from_us : 0;
   window->until_us = selection->until_us != 0 ? selection->origin_unix_us + selection->until_us : 0;
+  if (block.since_us != 0 && window->from_us < block_start_us) {
+    window->from_us = block_start_us;
+  }
+  if (block.until_us != 0 && (window->until_us == 0 || window->until_us > block_end_us)) {
+    window->until_us = block_end_us;
+  }
   return time_window_set_paused(window, header->started_unix_us, header->is_paused != 0);
 }
 

@@ -5,6 +5,12 @@
 #include "profiler/model/profile.h"
 #include "profiler/model/time_window.h"
 
+/* The only stretch of a run that its file stands for, in the run's own times. 0 is no limit. */
+struct recorded_block {
+  uint64_t since_us;
+  uint64_t until_us;
+};
+
 enum {
   WINDOW_LOADER_PIECES = 3
 };
@@ -20,7 +26,7 @@ struct windowed_total {
 
 /* For the run whose header this is. False if memory ran out. */
 bool window_loader_begin(struct time_window *window, struct profile_selection *selection,
-                         const struct record_header *header);
+                         const struct record_header *header, struct recorded_block block);
 
 /* Splits a sample into what comes before the part that counts, that part, and the rest. The first
  * and the last have stack 0, and any may be empty. */

@@ -3,12 +3,11 @@
 import linecache
 import os
 
-from profpython._runtime import add_source, max_source_bytes
+from profpython._runs import Run
+from profpython._runtime import max_source_bytes
 
 _MAGIC_CALL = "get_ipython().run_cell_magic('profpython'"
 _LONGEST_LINE = 1000  # In characters.
-
-_sent: set[str] = set()
 
 
 def _is_cell(name: str) -> bool:
@@ -16,22 +15,21 @@ def _is_cell(name: str) -> bool:
     return name.startswith("<ipython-input-") or folder.startswith("ipykernel_")
 
 
-def _send(name: str, lines: list[str]) -> None:
+def _send(run: Run, name: str, lines: list[str]) -> None:
     path = os.fsencode(name)
     first_line, text = 1, b""
     for number, line in enumerate(lines, 1):
         shown = "%%profpython" if line.startswith(_MAGIC_CALL) else line[:_LONGEST_LINE]
         encoded = shown.rstrip("\r\n").encode(errors="replace") + b"\n"
         if len(path) + len(text) + len(encoded) > max_source_bytes:
-            add_source(path, first_line, text)
+            run.add_source(path, first_line, text)
             first_line, text = number, b""
         text += encoded
-    add_source(path, first_line, text)
+    run.add_source(path, first_line, text)
 
 
-def send_new_cells(result: object = None) -> None:
-    """Also the handler of IPython's `post_run_cell`."""
-    for name in linecache.cache.copy().keys() - _sent:
+def send_new_cells(run: Run) -> None:
+    for name in linecache.cache.copy().keys() - run.sent_sources:
         if _is_cell(name):
-            _sent.add(name)
-            _send(name, linecache.getlines(name))
+            run.sent_sources.add(name)
+            _send(run, name, linecache.getlines(name))

@@ -2,7 +2,6 @@
 
 import os
 import shlex
-import subprocess
 
 
 def split(line: str) -> list[str]:
@@ -13,7 +12,3 @@ def split(line: str) -> list[str]:
     if os.name == "nt":
         words.escape = ""
     return list(words)
-
-
-def quote(word: str) -> str:
-    return subprocess.list2cmdline([word]) if os.name == "nt" else shlex.quote(word)

@@ -1,9 +1,10 @@
-"""`%%profpython`: the part of the kernel's run that lies between a cell's start and its end."""
+"""`%%profpython`: records a cell as `profpython.record` does, and shows the report."""
 
 import ast
-import sys
-import time
-from typing import Any, NamedTuple
+import contextlib
+import os
+import tempfile
+from typing import Any
 
 from IPython.core.error import UsageError
 from IPython.core.interactiveshell import InteractiveShell
@@ -11,34 +12,14 @@ from IPython.display import publish_display_data
 
 from profpython import _runtime
 from profpython._notebook import frame
-from profpython._report_command import ReportError, run_report
+from profpython._record import record
+from profpython._report_command import RecordError, ReportError, run_report
+from profpython._runs import OWN_RUN, Run
 
 from . import _command_line
 from ._cell_sources import send_new_cells
 
-_NOT_PROFILED = """\
-%%profpython needs a kernel that runs under profpython, and this one does not. Register one with
-
-    !{command} -m profpython.jupyter
-
-then reload this page, and choose the kernel "Python (profpython)".
-In a terminal, start IPython as: profpython -m IPython"""
-
 _OWN_OUTPUT_OPTIONS = ("-o", "--output", "--format", "--view", "--open", "--diff")
-_SETTLING_S = 0.15  # Workers send what they did at their next tick.
-_US_PER_S = 1_000_000
-
-
-class _Mark(NamedTuple):
-    seconds: str
-    profile: str
-
-
-def _mark() -> _Mark:
-    age_us, _, profile = _runtime.mark().partition(" ")
-    if not profile:
-        raise UsageError("the profiler of this kernel does not answer; restart the kernel")
-    return _Mark(f"{int(age_us) / _US_PER_S:.6f}", profile)
 
 
 def _report(*arguments: str) -> str:
@@ -71,17 +52,27 @@ def _compile(shell: Any, line: str, cell: str) -> list[Any]:
     return [shell.compile(tree, name, "exec"), shell.compile(last, name, "eval")]
 
 
-def _show(start: _Mark, options: list[str]) -> None:
-    end = _mark()
-    send_new_cells()
-    time.sleep(_SETTLING_S)
-    arguments = [start.profile, f"--since={start.seconds}", f"--until={end.seconds}", *options]
+def _show(profile: str, options: list[str]) -> None:
+    arguments = [profile, *options]
     text = _report(*arguments)
     if any(option.startswith(_OWN_OUTPUT_OPTIONS) for option in options):
         print(text, end="")
         return
     page = frame(_report("--format=html", *arguments))
     publish_display_data({"text/plain": text, "text/html": page})
+
+
+class _CellRecording(record):
+    def __init__(self, path: str, options: list[str]) -> None:
+        super().__init__(path)
+        self._options = options
+
+    def _add_sources(self, run: Run) -> None:
+        send_new_cells(run)
+
+    def __exit__(self, *exception: object) -> None:
+        super().__exit__(*exception)
+        _show(os.fspath(self), self._options)
 
 
 def register(shell: InteractiveShell) -> None:
@@ -94,19 +85,20 @@ def register(shell: InteractiveShell) -> None:
         --view=lines    text in place of the HTML report
         -o FILE         write the report, or an export, to a file
         """
-        if not _runtime.active():
-            raise UsageError(_NOT_PROFILED.format(command=_command_line.quote(sys.executable)))
         options = _read_options(line)
         parts = _compile(shell, line, cell)
         value = None
-        start = _mark()
-        try:
+        with contextlib.ExitStack() as stack:
+            folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="profpython-"))
+            recording = _CellRecording(os.path.join(folder, "cell.profpy"), options)
+            try:
+                stack.enter_context(recording)
+            except RecordError as error:
+                raise UsageError(str(error)) from None
             for code in parts:
                 value = eval(code, shell.user_global_ns, shell.user_ns)
-        finally:
-            _show(start, options)
         return None if cell.rstrip().endswith(";") else value
 
     shell.register_magic_function(profpython, "cell")
     if _runtime.active():
-        shell.events.register("post_run_cell", send_new_cells)
+        shell.events.register("post_run_cell", lambda result: send_new_cells(OWN_RUN))
