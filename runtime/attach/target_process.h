@@ -48,6 +48,9 @@ uint32_t target_thread_of_handle(uintptr_t handle);
 /* The top of its machine stack, or 0. */
 uintptr_t target_thread_stack_top(uint32_t native_id, uintptr_t handle);
 
+/* Whether it has left its core, a moment ago. False if that cannot be told. */
+bool target_thread_is_off_core(uint32_t native_id);
+
 /* Whether it is runnable, and yet certain not to be running. */
 bool target_thread_waits_for_core(uint32_t native_id);
 

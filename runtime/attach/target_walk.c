@@ -14,16 +14,29 @@ enum {
   /* Readings agree most often on the commonest stack. So where they have lately differed, to try
    * them first would be unfair to brief calls. */
   RESTLESS_WALKS = 16,
+  WAIT_SITE_COUNT = 1024,
 };
 
 /* By slot: for how many more walks the thread counts as one that changes its stack all the time. */
 static uint8_t restless_walks[CPU_TIMER_MAX_SLOTS];
 
+/* Hashes of the calls in which threads have been found blocked. */
+static uint64_t wait_sites[WAIT_SITE_COUNT];
+
+static uint64_t site_of(const struct raw_stack *stack) {
+  bool has_frames = stack->kind == RAW_STACK_PYTHON && stack->depth > 0;
+  return has_frames ? hash_add(stack->frames[0].code, stack->frames[0].instruction) | 1 : 0;
+}
+
+static uint64_t *slot_of_site(uint64_t site) {
+  return &wait_sites[site / 2 % WAIT_SITE_COUNT];
+}
+
 static void walk(struct sampled_thread *thread, struct raw_stack *stack) {
   frame_walker_walk(&thread->identity, &thread->polls.hint, stack);
 }
 
-bool remote_walk_still(struct sampled_thread *thread, uint64_t cpu_ns, struct raw_stack *stack) {
+static bool walk_still(struct sampled_thread *thread, uint64_t cpu_ns, struct raw_stack *stack) {
   uint32_t native_id = thread->identity.native_id;
   walk(thread, stack);
   if (thread_probe_cpu_ns(native_id) != cpu_ns) {
@@ -55,23 +68,45 @@ static bool walk_off_core(struct sampled_thread *thread, struct raw_stack *stack
   for (unsigned i = 0; i < CORE_ATTEMPTS && !is_whole; i++) {
     thread_probe_take_core(native_id);
     uint64_t cpu_ns = thread_probe_cpu_ns(native_id);
-    is_whole = target_thread_waits_for_core(native_id) && remote_walk_still(thread, cpu_ns, stack);
+    is_whole = target_thread_waits_for_core(native_id) && walk_still(thread, cpu_ns, stack);
   }
   thread_probe_leave_core();
   return is_whole;
 }
 
-void remote_walk_running(struct sampled_thread *thread, bool is_hurried, struct raw_stack *stack) {
-  (void)is_hurried;
+bool remote_walk_still(struct sampled_thread *thread, uint64_t cpu_ns, struct raw_stack *stack) {
+  if (!walk_still(thread, cpu_ns, stack)) {
+    return false;
+  }
+  /* A thread waits for the GIL at other instructions too, where it also works. */
+  uint64_t site = site_of(stack);
+  if (site != 0 && *slot_of_site(site) != site) {
+    enum opcode_kind kind =
+        code_reader_opcode_kind(stack->frames[0].code, stack->frames[0].instruction);
+    *slot_of_site(site) = kind == OPCODE_CALLS_C || kind == OPCODE_CALLS_ANY ? site : 0;
+  }
+  return true;
+}
+
+static bool walk_running(struct sampled_thread *thread, struct raw_stack *stack) {
   uint8_t *restless = &restless_walks[thread->slot];
   if (*restless == 0 && walk_until_agreed(thread, stack)) {
-    return;
+    return true;
   }
   *restless = *restless > 0 ? *restless - 1 : RESTLESS_WALKS;
-  /* A thread that has blocked meanwhile is no longer where it worked. */
-  if (!walk_off_core(thread, stack) &&
-      !(walk_until_agreed(thread, stack) &&
-        thread_probe_is_runnable(thread->identity.native_id, false))) {
+  return walk_off_core(thread, stack) || walk_until_agreed(thread, stack);
+}
+
+/* A thread that has been woken is runnable, but stands in its blocking call until it gets a core.
+ * On a busy machine that call would get the CPU time of the work around it. */
+bool remote_walk_running(struct sampled_thread *thread, bool is_hurried, struct raw_stack *stack) {
+  (void)is_hurried;
+  uint32_t native_id = thread->identity.native_id;
+  bool was_off_core = thread->account.blocked_until_us != 0 && target_thread_is_off_core(native_id);
+  if (!walk_running(thread, stack)) {
     stack->kind = RAW_STACK_TORN;
   }
+  uint64_t site = site_of(stack);
+  return site == 0 || *slot_of_site(site) != site ||
+         (!was_off_core && thread_probe_is_runnable(native_id, true));
 }

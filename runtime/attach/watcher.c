@@ -52,6 +52,7 @@ static void read_usage(struct watcher *watcher, bool with_children) {
 
 static void add_usage(struct watcher *watcher) {
   struct record record = {.type = RECORD_USAGE, .usage = watcher->usage};
+  record.usage.handler_cpu_us = clock_process_cpu_us();
   record.usage.cpu_samples = watcher->sink.account.cpu_sample_count;
   record.usage.lost_samples = watcher->stream.lost_count;
   outbox_add(&watcher->stream.outbox, &record);

@@ -56,12 +56,12 @@ static bool read_blocked_stack(struct poll_source *source, struct sampled_thread
   return is_still;
 }
 
-/* False if the thread has entered or left a timed call meanwhile. */
+/* False if the thread has entered or left a timed call meanwhile, or is not at work. */
 static bool read_running_stack(struct poll_source *source, struct sampled_thread *thread,
                                struct observation *observation) {
   bool is_in_step = thread_account_is_in_step(&thread->account, observation->now.cpu_us);
-  remote_walk_running(thread, is_in_step, &source->stack);
-  if (is_in_step && thread->calls.began_us != observation->call.began_us) {
+  if (!remote_walk_running(thread, is_in_step, &source->stack) ||
+      (is_in_step && thread->calls.began_us != observation->call.began_us)) {
     return false;
   }
   struct interruption position = thread_probe_position(thread->identity.native_id);

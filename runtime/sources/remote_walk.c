@@ -42,10 +42,11 @@ static bool walk_off_core(struct sampled_thread *thread, struct raw_stack *stack
   return is_whole;
 }
 
-void remote_walk_running(struct sampled_thread *thread, bool is_hurried, struct raw_stack *stack) {
+bool remote_walk_running(struct sampled_thread *thread, bool is_hurried, struct raw_stack *stack) {
   bool is_whole = walk_now(thread, stack) || (is_hurried && walk_until_agreed(thread, stack)) ||
                   walk_off_core(thread, stack) || walk_until_agreed(thread, stack);
   if (!is_whole) {
     stack->kind = RAW_STACK_TORN;
   }
+  return true;
 }

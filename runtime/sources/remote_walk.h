@@ -11,7 +11,7 @@ bool remote_walk_still(struct sampled_thread *thread, uint64_t cpu_ns, struct ra
 
 /* For a thread that may be on a core. The stack is marked as torn if no reading could be trusted.
  * The surest way is to take the thread's core, but a brief burst of work would be over by then, so
- * with `is_hurried` that comes last. */
-void remote_walk_running(struct sampled_thread *thread, bool is_hurried, struct raw_stack *stack);
+ * with `is_hurried` that comes last. False if the stack is no sample of the thread's work. */
+bool remote_walk_running(struct sampled_thread *thread, bool is_hurried, struct raw_stack *stack);
 
 #endif

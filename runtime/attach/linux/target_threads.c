@@ -81,7 +81,7 @@ static bool read_file(struct target_thread *thread, enum thread_file kind, char 
   thread->has_ended = size < 0 && (errno == ESRCH || (errno == ENOENT && kind == THREAD_FILE_STAT));
   text[size > 0 ? size : 0] = '\0';
   if (file >= 0 && thread->files[kind] < 0) {
-    if (kind != THREAD_FILE_STATUS && kept_file_count < MAX_KEPT_FILES) {
+    if (kept_file_count < MAX_KEPT_FILES) {
       thread->files[kind] = file;
       kept_file_count++;
     } else {
@@ -107,11 +107,21 @@ static uint32_t last_id_of(const char *ids, uint32_t id) {
   return id;
 }
 
+static void close_files(const struct target_thread *thread) {
+  for (size_t kind = 0; kind < THREAD_FILE_COUNT; kind++) {
+    if (thread->files[kind] >= 0) {
+      close(thread->files[kind]);
+      kept_file_count--;
+    }
+  }
+}
+
 bool target_thread_open(uint32_t native_id) {
   char text[STATUS_SIZE];
   struct target_thread thread = {.native_id = native_id, .files = {-1, -1, -1, -1}};
   if (thread_count == CPU_TIMER_MAX_SLOTS ||
       !read_file(&thread, THREAD_FILE_STATUS, text, sizeof(text))) {
+    close_files(&thread);
     return false;
   }
   thread.inner_id = last_id_of(proc_status_field(text, "NSpid"), native_id);
@@ -124,12 +134,7 @@ void target_thread_close(uint32_t native_id) {
   if (thread->native_id == 0) {
     return;
   }
-  for (size_t kind = 0; kind < THREAD_FILE_COUNT; kind++) {
-    if (thread->files[kind] >= 0) {
-      close(thread->files[kind]);
-      kept_file_count--;
-    }
-  }
+  close_files(thread);
   *thread = threads[--thread_count];
 }
 
@@ -152,6 +157,22 @@ uint32_t target_thread_of_handle(uintptr_t handle) {
 /* The C library puts its record of a thread at the top of that thread's stack. */
 uintptr_t target_thread_stack_top(uint32_t native_id, uintptr_t handle) {
   return native_id == target_process_pid() ? target_process_stack_top() : handle;
+}
+
+/* It has left a core as often as it has got one. */
+bool target_thread_is_off_core(uint32_t native_id) {
+  char status[STATUS_SIZE];
+  char turns[TEXT_SIZE];
+  if (!read_text(native_id, THREAD_FILE_SCHEDSTAT, turns) ||
+      !read_file(find(native_id), THREAD_FILE_STATUS, status, sizeof(status))) {
+    return false;
+  }
+  const char *arrivals = strrchr(turns, ' ');
+  const char *blocks = proc_status_field(status, "voluntary_ctxt_switches");
+  const char *preemptions = proc_status_field(status, "nonvoluntary_ctxt_switches");
+  uint64_t arrival_count = arrivals != NULL ? strtoull(arrivals, NULL, 10) : 0;
+  return arrival_count != 0 && blocks != NULL && preemptions != NULL &&
+         arrival_count <= strtoull(blocks, NULL, 10) + strtoull(preemptions, NULL, 10);
 }
 
 bool target_thread_waits_for_core(uint32_t native_id) {

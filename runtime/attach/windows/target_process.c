@@ -164,6 +164,11 @@ uintptr_t target_thread_stack_top(uint32_t native_id, uintptr_t handle) {
 }
 
 /* Windows does not say on which core a thread is. */
+bool target_thread_is_off_core(uint32_t native_id) {
+  (void)native_id;
+  return false;
+}
+
 bool target_thread_waits_for_core(uint32_t native_id) {
   (void)native_id;
   return false;

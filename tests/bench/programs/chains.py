@@ -24,7 +24,7 @@ def blue_inner() -> None:
     pass
 
 
-def main(scale: float) -> None:
+def alternate(scale: float) -> None:
     for _ in range(round(ROUNDS * scale)):
         red_outer()
         blue_outer()
@@ -32,4 +32,4 @@ def main(scale: float) -> None:
 
 
 if __name__ == "__main__":
-    main(float(sys.argv[1]))
+    alternate(float(sys.argv[1]))

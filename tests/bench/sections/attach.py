@@ -15,7 +15,7 @@ from harness.tables import Findings, Table, verdict
 from harness.tools import RATE_HZ, Profpython, PySpy, Stock, Tool
 
 CHAINS = PROGRAMS / "chains.py"
-CHAIN_ENDS = [("main", f"{color}_outer", f"{color}_inner") for color in ("red", "blue")]
+CHAIN_ENDS = [("alternate", f"{color}_outer", f"{color}_inner") for color in ("red", "blue")]
 POSSIBLE = {chain[:depth] for chain in CHAIN_ENDS for depth in (1, 2, 3)}
 CHAINS_RATE_HZ = 1000  # For enough samples to tell a thousandth.
 LEAST_SHARE = 0.05  # A function with less of the time has too few samples to judge.
