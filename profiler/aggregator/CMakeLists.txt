@@ -1,5 +1,6 @@
 # What the leader of --prof-attach needs too.
 add_library(profpython_process_scan STATIC
+  system/${PROFPYTHON_PLATFORM}/process_inspection.c
   system/${PROFPYTHON_PLATFORM}/process_list.c
   system/${PROFPYTHON_PLATFORM}/process_view.c)
 target_link_libraries(profpython_process_scan PUBLIC profpython_system)
@@ -34,7 +35,6 @@ add_library(profpython_recording STATIC
   source/${PROFPYTHON_ZIP}/zip_archive.c
   system/${PROFPYTHON_PLATFORM}/codec.c
   system/${PROFPYTHON_PLATFORM}/file_rules.c
-  system/${PROFPYTHON_PLATFORM}/process_inspection.c
   system/${PROFPYTHON_PLATFORM}/process_root.c
   writer/profile_writer.c)
 target_link_libraries(profpython_recording

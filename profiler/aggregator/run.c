@@ -210,7 +210,9 @@ static void answer_ask(struct run *run, struct client *client) {
 static void answer_decline(struct run *run, struct client *client) {
   client->state = CLIENT_HELD;
   (void)server_drain(&run->server, true);
-  process_source_take_decline(&run->processes, client->peer.pid, client->request.interpreter);
+  bool is_leader = run->setup->leader_pid != 0 && client->peer.pid == run->setup->leader_pid;
+  uint32_t pid = is_leader ? (uint32_t)client->request.interpreter.process : client->peer.pid;
+  process_source_take_decline(&run->processes, pid, client->request.interpreter);
   client_close(client, &(struct record_reply){0});
 }
 

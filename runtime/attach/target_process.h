@@ -51,6 +51,9 @@ uintptr_t target_thread_stack_top(uint32_t native_id, uintptr_t handle);
 /* Whether it has left its core, a moment ago. False if that cannot be told. */
 bool target_thread_is_off_core(uint32_t native_id);
 
+/* In place of thread_probe_leave_core: the caller moves away at once, if it has another core. */
+void target_thread_return_core(void);
+
 /* Whether it is runnable, and yet certain not to be running. */
 bool target_thread_waits_for_core(uint32_t native_id);
 

@@ -13,12 +13,14 @@ enum {
   CORE_ATTEMPTS = 2,
   /* Readings agree most often on the commonest stack. So where they have lately differed, to try
    * them first would be unfair to brief calls. */
-  RESTLESS_WALKS = 16,
+  RESTLESS_POLLS = 32,
+  /* To take a core costs its thread some 130 us, which is too much for every interval. */
+  RESTLESS_POLLS_PER_WALK = 2,
   WAIT_SITE_COUNT = 1024,
 };
 
-/* By slot: for how many more walks the thread counts as one that changes its stack all the time. */
-static uint8_t restless_walks[CPU_TIMER_MAX_SLOTS];
+/* By slot: for how many more polls the thread counts as one that changes its stack all the time. */
+static uint8_t restless_polls[CPU_TIMER_MAX_SLOTS];
 
 /* Hashes of the calls in which threads have been found blocked. */
 static uint64_t wait_sites[WAIT_SITE_COUNT];
@@ -37,14 +39,15 @@ static void walk(struct sampled_thread *thread, struct raw_stack *stack) {
 }
 
 static bool walk_still(struct sampled_thread *thread, uint64_t cpu_ns, struct raw_stack *stack) {
-  uint32_t native_id = thread->identity.native_id;
   walk(thread, stack);
-  if (thread_probe_cpu_ns(native_id) != cpu_ns) {
-    return false;
-  }
+  return thread_probe_cpu_ns(thread->identity.native_id) == cpu_ns;
+}
+
+/* What follows a walk that is believed. False if the stack has gained nothing by it. */
+static bool read_values(struct sampled_thread *thread, struct raw_stack *stack) {
   code_check_stack(stack);
   target_pools_glance(thread, stack);
-  return !library_reader_read_other(stack) || thread_probe_cpu_ns(native_id) == cpu_ns;
+  return library_reader_read_other(stack);
 }
 
 static bool walk_until_agreed(struct sampled_thread *thread, struct raw_stack *stack) {
@@ -56,9 +59,6 @@ static bool walk_until_agreed(struct sampled_thread *thread, struct raw_stack *s
       return false;
     }
   }
-  code_check_stack(stack);
-  target_pools_glance(thread, stack);
-  (void)library_reader_read_other(stack);
   return true;
 }
 
@@ -70,12 +70,13 @@ static bool walk_off_core(struct sampled_thread *thread, struct raw_stack *stack
     uint64_t cpu_ns = thread_probe_cpu_ns(native_id);
     is_whole = target_thread_waits_for_core(native_id) && walk_still(thread, cpu_ns, stack);
   }
-  thread_probe_leave_core();
+  target_thread_return_core();
   return is_whole;
 }
 
 bool remote_walk_still(struct sampled_thread *thread, uint64_t cpu_ns, struct raw_stack *stack) {
-  if (!walk_still(thread, cpu_ns, stack)) {
+  if (!walk_still(thread, cpu_ns, stack) ||
+      (read_values(thread, stack) && thread_probe_cpu_ns(thread->identity.native_id) != cpu_ns)) {
     return false;
   }
   /* A thread waits for the GIL at other instructions too, where it also works. */
@@ -89,11 +90,11 @@ bool remote_walk_still(struct sampled_thread *thread, uint64_t cpu_ns, struct ra
 }
 
 static bool walk_running(struct sampled_thread *thread, struct raw_stack *stack) {
-  uint8_t *restless = &restless_walks[thread->slot];
+  uint8_t *restless = &restless_polls[thread->slot];
   if (*restless == 0 && walk_until_agreed(thread, stack)) {
     return true;
   }
-  *restless = *restless > 0 ? *restless - 1 : RESTLESS_WALKS;
+  *restless = *restless > 0 ? *restless - 1 : RESTLESS_POLLS - 1;
   return walk_off_core(thread, stack) || walk_until_agreed(thread, stack);
 }
 
@@ -102,8 +103,14 @@ static bool walk_running(struct sampled_thread *thread, struct raw_stack *stack)
 bool remote_walk_running(struct sampled_thread *thread, bool is_hurried, struct raw_stack *stack) {
   (void)is_hurried;
   uint32_t native_id = thread->identity.native_id;
+  if (restless_polls[thread->slot] % RESTLESS_POLLS_PER_WALK != 0) {
+    restless_polls[thread->slot]--;
+    return false;
+  }
   bool was_off_core = thread->account.blocked_until_us != 0 && target_thread_is_off_core(native_id);
-  if (!walk_running(thread, stack)) {
+  if (walk_running(thread, stack)) {
+    (void)read_values(thread, stack);
+  } else {
     stack->kind = RAW_STACK_TORN;
   }
   uint64_t site = site_of(stack);

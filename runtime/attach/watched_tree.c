@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "profiler/aggregator/system/process_inspection.h"
 #include "profiler/aggregator/system/process_view.h"
 #include "profiler/containers/array.h"
 #include "profiler/system/clock.h"
@@ -101,6 +102,31 @@ static void search_soon(struct tree_member *member) {
   member->search_pause_us = watcher_host_scan_period_us() / 2;
 }
 
+/* As the workers of a recorded block do, which carry the runtime and the run's ticket. */
+static bool joins_by_itself(uint32_t pid, const struct attached_run *run) {
+  if (!process_list_has_variable(pid, RUN_TICKET_VARIABLE, record_text(run->settings.token))) {
+    return false;
+  }
+  enum obstacle obstacle = (enum obstacle)process_inspection_run(pid).obstacle;
+  return obstacle == OBSTACLE_NONE || obstacle == OBSTACLE_FORK;
+}
+
+static void try_to_watch(struct tree_member *member, struct watch_order *order) {
+  if (joins_by_itself(member->pid, order->run)) {
+    return;
+  }
+  enum target_status status = interpreter_search(member->pid, &order->found);
+  if (status == TARGET_FOUND) {
+    member->watcher_pid = watcher_host_start(order);
+  } else if (status == TARGET_UNKNOWN_VERSION || status == TARGET_UNKNOWN_LAYOUT) {
+    struct run_settings settings = order->run->settings;
+    settings.python_version = record_text(order->found.version);
+    run_link_decline_for(&settings, member->pid,
+                         status == TARGET_UNKNOWN_VERSION ? OBSTACLE_VERSION : OBSTACLE_LAYOUT);
+    member->next_search_us = status == TARGET_UNKNOWN_VERSION ? UINT64_MAX : member->next_search_us;
+  }
+}
+
 /* For a member without a watcher. False if it has ended. */
 static bool tend(struct tree_member *member, const struct attached_run *run, uint64_t now_us) {
   struct watch_order order = {.run = run};
@@ -123,9 +149,7 @@ static bool tend(struct tree_member *member, const struct attached_run *run, uin
     member->searched_cpu_us = cpu_us;
     member->next_search_us = now_us + member->search_pause_us;
     member->search_pause_us = smaller(member->search_pause_us * 2, LONGEST_SEARCH_PAUSE_US);
-    if (interpreter_search(member->pid, &order.found) == TARGET_FOUND) {
-      member->watcher_pid = watcher_host_start(&order);
-    }
+    try_to_watch(member, &order);
   }
   return true;
 }

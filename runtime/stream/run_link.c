@@ -56,8 +56,14 @@ struct record_hello run_link_hello(const struct run_settings *settings,
 }
 
 void run_link_decline(const struct run_settings *settings, enum obstacle obstacle) {
+  run_link_decline_for(settings, PROCESS_INFO_SELF, obstacle);
+}
+
+void run_link_decline_for(const struct run_settings *settings, uint32_t pid,
+                          enum obstacle obstacle) {
   struct record request = {.type = RECORD_INTERPRETER,
-                           .interpreter = {.is_python = true,
+                           .interpreter = {.process = pid,
+                                           .is_python = true,
                                            .version = settings->python_version,
                                            .obstacle = obstacle}};
   run_pipe_t pipe =

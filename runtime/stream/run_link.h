@@ -17,4 +17,8 @@ struct record_hello run_link_hello(const struct run_settings *settings, enum pro
 /* Tells the run why this Python will not be profiled, and waits until the run has listed it. */
 void run_link_decline(const struct run_settings *settings, enum obstacle obstacle);
 
+/* The same from the leader of an attached run, for another process. */
+void run_link_decline_for(const struct run_settings *settings, uint32_t pid,
+                          enum obstacle obstacle);
+
 #endif

@@ -175,6 +175,18 @@ bool target_thread_is_off_core(uint32_t native_id) {
          arrival_count <= strtoull(blocks, NULL, 10) + strtoull(preemptions, NULL, 10);
 }
 
+void target_thread_return_core(void) {
+  cpu_set_t usual;
+  int core = sched_getcpu();
+  thread_probe_leave_core();
+  if (core >= 0 && sched_getaffinity(0, sizeof(usual), &usual) == 0) {
+    cpu_set_t others = usual;
+    CPU_CLR((size_t)core, &others);
+    (void)sched_setaffinity(0, sizeof(others), &others);
+    (void)sched_setaffinity(0, sizeof(usual), &usual);
+  }
+}
+
 bool target_thread_waits_for_core(uint32_t native_id) {
   char text[TEXT_SIZE];
   const char *core = read_stat_field(native_id, PROC_STAT_PROCESSOR, text);

@@ -174,6 +174,9 @@ bool target_thread_waits_for_core(uint32_t native_id) {
   return false;
 }
 
+void target_thread_return_core(void) {
+}
+
 /* Only the runtime's hooks, inside a process, see what a thread waits on. */
 uintptr_t thread_probe_wait_address(uint32_t native_id) {
   (void)native_id;
