@@ -4,7 +4,6 @@
 #include <stdlib.h>
 
 #include "launcher/plan/options.h"
-#include "profiler/system/clock.h"
 
 /* A ticket names its release, since the pipe's protocol may change between releases. */
 #define TICKET_PREFIX PROFPYTHON_VERSION ":"
@@ -67,5 +66,5 @@ bool ticket_parse(struct ticket *ticket, const char *text) {
 }
 
 bool ticket_admits(const struct ticket *ticket) {
-  return ticket->address[0] != '\0' && !clock_has_reached(ticket->end_us);
+  return ticket->address[0] != '\0';
 }

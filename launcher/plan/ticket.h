@@ -30,7 +30,6 @@ void ticket_format(const struct ticket *ticket, char text[TICKET_TEXT_SIZE]);
 /* False for text that this release did not write. */
 bool ticket_parse(struct ticket *ticket, const char *text);
 
-/* Whether there is a run to join, which is still recording. */
 bool ticket_admits(const struct ticket *ticket);
 
 #endif

@@ -3,6 +3,7 @@
 #include "launcher/handoff/handoff.h"
 #include "launcher/host.h"
 #include "launcher/plan/run_lookup.h"
+#include "profiler/system/clock.h"
 #include "runtime/stream/run_link.h"
 
 /* Makes a copy, as a program may write over its arguments to change its title. */
@@ -77,6 +78,10 @@ const struct run_settings *run_enter(struct plan *plan, const struct run_program
   if (plan->role == PLAN_RECORD_NOTHING) {
     return NULL;
   }
+  /* Also once the duration is over: a child may rely on profpython to import the package. */
   handoff_to_children(plan);
+  if (plan->role == PLAN_JOIN_RUN && clock_has_reached(plan->ticket.end_us)) {
+    return NULL;
+  }
   return make_settings(plan, ticket_text);
 }

@@ -55,3 +55,10 @@ def test_a_program_that_ends_sooner_is_recorded_as_usual(runner):
 def test_the_shortest_duration_gives_a_whole_profile(runner):
     report = runner.record("--prof-duration=0.001", program("one_hot_spot"), 0.05)
     assert report["complete"]
+
+
+def test_a_later_python_can_still_import_the_module(runner, stock_python_on_path):
+    script = 'read line; python3 -c "import profpython; print(profpython.active())"'
+    process = runner.start(runner.command("--prof-duration=0.1", "--prof-run", "sh", "-c", script))
+    finished_report(runner)
+    assert process.finish("\n").succeeded().stdout == "False\n"

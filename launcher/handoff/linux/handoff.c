@@ -90,7 +90,6 @@ void handoff_to_children(const struct plan *plan) {
   struct adoption adoption = plan_entry_make(plan, PLAN_ADOPT, &nobody);
   adoption.launcher = plan->installation.launcher;
   adoption.pipe_address = plan->ticket.address;
-  adoption.end_us = plan->ticket.end_us;
   if (adoption.plan_entry != NULL) {
     adoption_enable(&adoption);
   }

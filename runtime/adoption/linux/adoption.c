@@ -8,7 +8,6 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "profiler/system/clock.h"
 #include "runtime/adoption/linux/program_file.h"
 #include "runtime/system/linux/cancellation.h"
 #include "runtime/system/linux/page_probe.h"
@@ -100,8 +99,7 @@ static bool takes_runtime(const char *path) {
 }
 
 static bool suits(const char *path, char *const *environment) {
-  if (!loads_anywhere || enabled.runtime == NULL || path == NULL ||
-      clock_has_reached(enabled.end_us)) {
+  if (!loads_anywhere || enabled.runtime == NULL || path == NULL) {
     return false;
   }
   struct environment_facts facts = inspect_environment(environment);

@@ -9,7 +9,6 @@
 #define PROFPYTHON_ADOPTION_LINUX_ADOPTION_H
 
 #include <stdbool.h>
-#include <stdint.h>
 
 #define ADOPTION_PLAN_ENTRY "PROFPYTHON_PLAN="
 #define ADOPTION_PRELOAD_ENTRY "LD_PRELOAD="
@@ -21,7 +20,6 @@ struct adoption {
   const char *launcher;     /* profpython's path. It joins a run without any preloading. */
   const char *pipe_address; /* The run's. */
   bool includes_static;     /* A static program gets the variables too, and keeps them. */
-  uint64_t end_us;          /* From then on children are left alone. 0 for never. */
 };
 
 /* An exec or a spawn: on failure it returns the error, or -1 with errno set. */
