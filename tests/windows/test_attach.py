@@ -38,8 +38,9 @@ def test_a_later_child_is_recorded_until_the_tree_ends(runner):
     wait_for_work(runner, profiler)
     target.finish().succeeded()
     profiler.finish().succeeded()
-    profiled = [row["pid"] for row in runner.final_report()["processes"] if row["profiled"]]
-    assert sorted(profiled) == sorted([pid, child_pid])
+    rows = runner.final_report()["processes"]
+    statuses = {row["pid"]: row["exit_status"] for row in rows if row["profiled"]}
+    assert statuses == {pid: 0, child_pid: 0}
 
 
 def test_the_target_outlives_a_duration_and_a_killed_profiler(runner):

@@ -12,6 +12,7 @@
 
 enum {
   THREAD_RIGHTS = THREAD_QUERY_INFORMATION | SYNCHRONIZE,
+  EXIT_TIMEOUT_MS = 5000,
   FOLDER_OFFSET = 0x38, /* In RTL_USER_PROCESS_PARAMETERS. */
 };
 
@@ -111,9 +112,15 @@ size_t target_threads_list(uint32_t *native_ids, size_t capacity) {
 struct target_reading target_process_read(void) {
   static uint32_t native_ids[CPU_TIMER_MAX_SLOTS];
   size_t count = target_threads_list(native_ids, CPU_TIMER_MAX_SLOTS);
-  return (struct target_reading){.life = count == 0 || has_ended(target) ? TARGET_HAS_EXITED
-                                                                         : TARGET_RUNS,
-                                 .thread_count = (uint32_t)count};
+  if (count > 0 && !has_ended(target)) {
+    return (struct target_reading){.life = TARGET_RUNS, .thread_count = (uint32_t)count};
+  }
+  /* The last thread ends a moment before its process. */
+  DWORD status = 0;
+  bool has_status = WaitForSingleObject(target, EXIT_TIMEOUT_MS) == WAIT_OBJECT_0 &&
+                    GetExitCodeProcess(target, &status);
+  return (struct target_reading){
+      .life = TARGET_HAS_EXITED, .has_status = has_status, .status = status};
 }
 
 static struct target_thread *find(uintptr_t native_id) {
