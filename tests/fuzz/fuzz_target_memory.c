@@ -16,8 +16,11 @@
 #include "runtime/attach/search/static_objects.h"
 #include "runtime/attach/search/target_memory.h"
 #include "runtime/attach/target_interpreter.h"
+#include "runtime/attach/target_pools.h"
 #include "runtime/attach/target_process.h"
+#include "runtime/attach/target_tasks.h"
 #include "runtime/attach/thread_finder.h"
+#include "runtime/attach/waits/lock_reader.h"
 #include "runtime/python/activity_reader.h"
 #include "runtime/python/python_api.h"
 #include "runtime/python/value_reader.h"
@@ -35,6 +38,7 @@
 enum {
   MAX_CHANGES = 64,
   TEXT_SIZE = 64,
+  MAX_LOCKS = 2,
   MAX_DESCRIBED_FRAMES = 32,
   WORD = sizeof(uintptr_t),
   /* These two are slow, so few first bytes choose them. */
@@ -42,7 +46,7 @@ enum {
   MODE_SEARCH = 0xf0,
   MODE_PUBLISHED_BIT = 1, /* The first read is of the offsets that the interpreter publishes. */
   /* About as many as there are, so that most changes take effect. */
-  WALK_READS = 512,
+  WALK_READS = 1024,
   SEARCH_READS = 1024,
   PUBLISHED_READS = 2,
 };
@@ -73,6 +77,7 @@ static uint32_t pid;
 static struct found_interpreter found;
 static struct thread_table threads;
 static struct stream stream;
+static struct target_tasks tasks;
 
 /* NOLINTBEGIN(bugprone-reserved-identifier, cert-dcl37-c, cert-dcl51-cpp): the linker's names. */
 int LLVMFuzzerInitialize(int *count, char ***arguments);
@@ -155,6 +160,11 @@ static bool find_interpreter(void) {
   return status == TARGET_FOUND && target_interpreter_open(&found);
 }
 
+static void forget_contexts(void *unused) {
+  (void)unused;
+  target_tasks_forget_contexts(&tasks);
+}
+
 /* NOLINTNEXTLINE(readability-non-const-parameter): libFuzzer's signature. */
 int LLVMFuzzerInitialize(int *count, char ***arguments) {
   (void)count, (void)arguments;
@@ -164,6 +174,10 @@ int LLVMFuzzerInitialize(int *count, char ***arguments) {
   start_python();
   require(find_interpreter() && target_process_open(pid));
   sink_start(&sink, 1);
+  target_tasks_start(&tasks, &sink, pid, false);
+  stream.on_renumber = forget_contexts;
+  stream_start(&stream, &(struct record){.type = RECORD_HELLO});
+  target_pools_start(&sink, &(struct record_hello){.pid = pid});
   code_check_start(&stream.stacks.codes);
   require(thread_finder_start(&finder, 0, false));
   target_interpreter_refresh(1);
@@ -213,6 +227,12 @@ static void read_thread(struct sampled_thread *thread) {
   for (size_t i = 0; i < raw_stack_kept_count(&stack) && i < MAX_DESCRIBED_FRAMES; i++) {
     read_frame(&reader, raw_stack_kept_frame(&stack, i));
   }
+  struct python_lock locks[MAX_LOCKS];
+  require(lock_reader_list_held(&reader, &stack, thread->identity.handle, locks, MAX_LOCKS) <=
+          MAX_LOCKS);
+  (void)lock_reader_owner(lock_reader_find_awaited(
+      &reader, &stack, thread_probe_wait_address(thread->identity.native_id), 0));
+  (void)lock_reader_find_end_lock(&reader, &stack);
   outbox.size = 0;
   thread_name_update(thread, (struct clock_reading){.time_us = UINT32_MAX, .cpu_us = UINT32_MAX},
                      &outbox);
@@ -230,6 +250,10 @@ static void read_threads(void) {
   for (uint32_t slot = 0; slot < threads.slot_count; slot++) {
     read_thread(&threads.threads[slot]);
   }
+  /* Makes a scan of the suspended tasks due. */
+  tasks.scan.policy = (struct await_policy){0};
+  stream.outbox.size = 0;
+  (void)target_tasks_run(&tasks, tasks.next_search_us);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {

@@ -1,5 +1,6 @@
 """The process whose memory fuzz_target_memory reads. Its threads wait in many kinds of frame."""
 
+import asyncio
 import concurrent.futures
 import queue
 import sys
@@ -25,7 +26,11 @@ class Slotted:
 
     async def compute(self):
         self.count = 1
-        never.get()
+        sleeper = asyncio.create_task(asyncio.sleep(1e6))
+        await asyncio.sleep(0)
+        with threading.Lock(), threading.RLock():
+            never.get()
+        await sleeper
 
 
 def is_waiting(frame):
@@ -35,7 +40,7 @@ def is_waiting(frame):
 never = queue.Queue()
 pool = concurrent.futures.ThreadPoolExecutor()
 pool.submit(Job().sort_slowly)
-threading.Thread(target=Slotted().compute().send, args=[None], name="näme").start()
+threading.Thread(target=asyncio.run, args=[Slotted().compute()], name="näme").start()
 while sum(map(is_waiting, sys._current_frames().values())) < 2:
     time.sleep(0.01)
 print(flush=True)
