@@ -23,6 +23,7 @@ if(WIN32)
 else()
   target_sources(profpython_attach PRIVATE
     linux/target_threads.c
+    waits/joined_child.c
     waits/lock_holders.c
     waits/lock_reader.c
     waits/value_stack.c

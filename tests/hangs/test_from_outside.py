@@ -8,10 +8,8 @@ from test_hangs import DEADLOCKS, HEALTHY, PROGRAMS, QUIET_S, cases_of, hangs, t
 
 # The lock was taken by `acquire`, or its holder is gone, so nothing says who has it.
 UNKNOWN_HOLDERS = ["through_a_helper", "held_across_fork", "holder_killed", "holder_exited"]
-# The pipe that the join waits on leads to the fork server.
-UNSEEN = [*UNKNOWN_HOLDERS, "join_before_get_forkserver"]
 SEEN = {
-    words: " ".join(name for name in names.split() if name not in UNSEEN)
+    words: " ".join(name for name in names.split() if name not in UNKNOWN_HOLDERS)
     for words, names in DEADLOCKS.items()
 }
 

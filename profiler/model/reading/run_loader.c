@@ -24,6 +24,7 @@ static enum profile_error add_header(struct run_loader *loader,
   loader->earlier_process_count = profile->process_count;
   loader->samples.profile = profile;
   profile->has_contexts |= header->version > 1;
+  profile->has_activities |= header->is_attached != 0; /* It may have seen nothing but waits. */
   struct profile_run *run = &profile->runs[profile->run_count++];
   *run = (struct profile_run){.rate_hz = header->rate_hz,
                               .start_unix_us = header->started_unix_us,

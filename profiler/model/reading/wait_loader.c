@@ -214,11 +214,16 @@ static bool cut_to_span(const struct time_window *window, struct profile_wait *w
 
 static void complete_parties(const struct party_index *index, struct profile_wait *wait) {
   uint32_t process = profile_thread(index->profile, wait->thread)->process;
-  /* A process that ends a wait by exiting writes no release. */
+  /* A process that ends a wait by exiting writes no release, nor does any of an attached run. */
+  bool is_attached =
+      index->profile->runs[profile_process(index->profile, process)->run].is_attached;
+  bool lacks_release =
+      wait->kind == TARGET_CHILD || wait->kind == TARGET_PIPE ||
+      (is_attached && (wait->kind == TARGET_LOCK || wait->kind == TARGET_FILE_LOCK));
   if (wait->outcome == WAIT_SATISFIED && wait->ender.thread == 0 && wait->ender.pid == 0 &&
-      (wait->kind == TARGET_CHILD || wait->kind == TARGET_PIPE) && wait->has_all_blockers &&
-      wait->blocker_count == 1) {
+      lacks_release && wait->has_all_blockers && wait->blocker_count == 1) {
     wait->ender.pid = wait->blockers[0].pid;
+    wait->ender.tid = wait->blockers[0].tid;
   }
   party_index_complete(index, process, wait->end_unix_us, &wait->ender);
   for (uint32_t i = 0; i < wait->blocker_count; i++) {

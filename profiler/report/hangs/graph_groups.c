@@ -48,7 +48,7 @@ static void group_for_futures(struct graph *graph, uint32_t id, unsigned hints) 
              (credit->owner_kind == OWNER_LIBRARY && stack_facts_is_in_task(graph->facts, stack))) {
     graph_add_edge(graph, group_of(graph, process, GROUP_COMPLETERS), id);
   }
-  uint32_t owner = analysis->launches[process].starter;
+  uint32_t owner = starter_of(graph, process);
   if (is_main && owner != 0 && analysis->roles.processes[process].is_in_pool) {
     graph_add_edge(graph, group_of(graph, owner, GROUP_POOLS), id);
   }
@@ -94,7 +94,7 @@ static void group_thread(struct graph *graph, uint32_t id) {
 static void group_process(struct graph *graph, uint32_t id) {
   const struct analysis *analysis = graph->facts->analysis;
   const struct profile_process *process = profile_process(graph->profile, id);
-  uint32_t owner = analysis->launches[id].starter;
+  uint32_t owner = starter_of(graph, id);
   bool is_unknown = is_alive(graph, id) && !graph->threads[process->first_thread].is_alive;
   bool has_died = process->end_unix_us < graph->unix_us &&
                   (process->memory.death.signal != 0 || process->exit_status != 0) &&

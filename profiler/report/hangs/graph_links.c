@@ -91,7 +91,7 @@ static void link_queues_readers(struct graph *graph, uint32_t id) {
   const struct pipe_past *past = graph_find_pipe(graph, wait);
   bool is_local = stays_in_process(graph, wait);
   uint32_t process = process_of(graph, id);
-  uint32_t owner = is_local ? process : graph->facts->analysis->launches[process].starter;
+  uint32_t owner = is_local ? process : starter_of(graph, process);
   if (owner == 0 || has_unseen_reader(past)) {
     return;
   }

@@ -2,6 +2,7 @@
 #ifndef PROFPYTHON_REPORT_HANGS_GRAPH_PARTS_H
 #define PROFPYTHON_REPORT_HANGS_GRAPH_PARTS_H
 
+#include "profiler/report/hangs/kinds.h"
 #include "profiler/report/hangs/wait_graph.h"
 
 /* The first nodes are the threads, by id. The others are groups of threads, so that many waiters
@@ -70,6 +71,14 @@ static inline uint32_t group_of(const struct graph *graph, uint32_t process, enu
 static inline bool is_alive(const struct graph *graph, uint32_t id) {
   const struct profile_process *process = profile_process(graph->profile, id);
   return process->start_unix_us <= graph->unix_us && graph->unix_us <= process->end_unix_us;
+}
+
+/* An attached run has not seen where its processes were started. */
+static inline uint32_t starter_of(const struct graph *graph, uint32_t process) {
+  const struct analysis *analysis = graph->facts->analysis;
+  bool is_attached =
+      graph->profile->runs[profile_process(graph->profile, process)->run].is_attached;
+  return is_attached ? owner_of(analysis, process) : analysis->launches[process].starter;
 }
 
 static inline bool wants_room(const struct profile_wait *wait) {

@@ -11,6 +11,15 @@ bool deadlocks_find(struct stack_facts *facts, struct hangs *hangs);
 /* Where the process ended itself, or where its main thread was last seen. */
 uint32_t lost_workers_ending_stack(const struct profile *profile, uint32_t id);
 
+/* The process that gave it its work. */
+static inline uint32_t owner_of(const struct analysis *analysis, uint32_t id) {
+  uint32_t owner = profile_process(analysis->profile, id)->parent;
+  while (owner != 0 && analysis->roles.processes[owner].is_helper) {
+    owner = profile_process(analysis->profile, owner)->parent;
+  }
+  return owner;
+}
+
 /* Whether only somebody else can end the wait. */
 static inline bool wait_is_endless(const struct profile_wait *wait) {
   return (wait->flags & WAIT_HAS_TIMEOUT) == 0 && wait->kind != TARGET_SLEEP;

@@ -26,15 +26,6 @@ struct search {
   struct stranded *stranded; /* By process. */
 };
 
-/* The process that gave it its work. */
-static uint32_t owner_of(const struct analysis *analysis, uint32_t id) {
-  uint32_t owner = profile_process(analysis->profile, id)->parent;
-  while (owner != 0 && analysis->roles.processes[owner].is_helper) {
-    owner = profile_process(analysis->profile, owner)->parent;
-  }
-  return owner;
-}
-
 static bool ended_itself(const struct profile *profile, uint32_t id) {
   const struct end_call *call = &profile_process(profile, id)->end_call;
   return call->caller == id && call->stack != 0;

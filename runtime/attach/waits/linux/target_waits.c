@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 
 #include "runtime/attach/linux/target_process.h"
+#include "runtime/attach/waits/joined_child.h"
 #include "runtime/attach/waits/linux/futex_target.h"
 #include "runtime/attach/waits/linux/system_call.h"
 #include "runtime/attach/waits/lock_holders.h"
@@ -95,6 +96,17 @@ static bool pay(struct sink *sink, const struct polled_wait *wait, uint64_t now_
   return true;
 }
 
+/* A pid from another namespace would name another process, so that is a wait for any child. */
+static void name_child(struct sampled_thread *thread, struct wait_call *call) {
+  bool is_poll = call->function == CALL_POLL || call->function == CALL_PPOLL;
+  uint32_t pid =
+      shares_pids && is_poll && !wait_target_is_idle(call) ? joined_child_find(thread) : 0;
+  if (pid != 0 ||
+      (!shares_pids && (call->function == CALL_WAIT4 || call->function == CALL_WAITID))) {
+    *call = (struct wait_call){.function = CALL_WAIT4, .arguments = {pid}};
+  }
+}
+
 /* False if it is not to be sent yet. */
 static bool read_call(struct sink *sink, struct sampled_thread *thread, struct polled_wait *wait,
                       uint64_t now_us) {
@@ -106,8 +118,8 @@ static bool read_call(struct sink *sink, struct sampled_thread *thread, struct p
   }
   if (is_on_futex(call)) {
     wait->futex = futex_target_read(thread, call);
-  } else if (!shares_pids && (call->function == CALL_WAIT4 || call->function == CALL_WAITID)) {
-    *call = (struct wait_call){.function = CALL_WAIT4}; /* Its pid would name another process. */
+  } else {
+    name_child(thread, call);
   }
   return true;
 }
