@@ -262,7 +262,8 @@ enum obstacle {
   OBSTACLE_NETWORK = 14,
   OBSTACLE_FORK = 15,
   OBSTACLE_HIDDEN = 16,
-  OBSTACLE_BRIEF = 17, /* In no record: that of PROCESS_KIND_UNSEEN. */
+  OBSTACLE_BRIEF = 17,     /* In no record: that of PROCESS_KIND_UNSEEN. */
+  OBSTACLE_UNWATCHED = 18, /* In no record: that of a Python in an attached run. */
   OBSTACLE_COUNT,
 };
 

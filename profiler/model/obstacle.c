@@ -40,6 +40,7 @@ static const struct {
     [OBSTACLE_HIDDEN] = {"set-id, or of another user", "Have it started as profpython.",
                          "started by a set-id program, or another user's"},
     [OBSTACLE_BRIEF] = {"too brief to be seen", NULL, NULL},
+    [OBSTACLE_UNWATCHED] = {"not watched", "Attach for longer, or to that process alone.", NULL},
 };
 
 /* The Pythons below such a process have no way to tell this run about themselves. */
@@ -67,9 +68,18 @@ static void follow_parent(const struct profile *profile, struct profile_process 
   }
 }
 
+/* What would keep the runtime out of a Python does not stop a watcher. */
+static bool is_unwatched(const struct profile *profile, const struct profile_process *process) {
+  return profile->runs[process->run].is_attached && process->kind == PROCESS_KIND_UNPROFILED &&
+         process->is_python && process->obstacle != OBSTACLE_VERSION &&
+         process->obstacle != OBSTACLE_LAYOUT && process->obstacle != OBSTACLE_PYPY;
+}
+
 void obstacle_complete(const struct profile *profile, struct profile_process *process) {
   if (process->kind == PROCESS_KIND_SUPERVISOR) {
     process->obstacle = OBSTACLE_NOT_PYTHON;
+  } else if (is_unwatched(profile, process)) {
+    process->obstacle = OBSTACLE_UNWATCHED;
   } else if (process->kind == PROCESS_KIND_UNPROFILED && process->parent != 0) {
     follow_parent(profile, process);
   } else if (process->origin == PROCESS_ORIGIN_ROOT && process->python_version == 0) {

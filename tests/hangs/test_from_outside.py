@@ -1,5 +1,7 @@
 """The same programs under a stock python, judged by `profpython-report --pid`."""
 
+import os
+import signal
 import time
 
 import pytest
@@ -43,14 +45,44 @@ def test_unknown_holder_is_not_guessed(runner, case):
     assert all(wait["on"] == [] for wait in wait_until(find_waits_for_locks, "a wait for a lock"))
 
 
+def attach(runner, job, is_ready):
+    recorder = runner.start(runner.command(f"--prof-attach={job.pid}"))
+    wait_until(lambda: runner.profile.exists() and is_ready(runner.report()), "the watchers")
+    return recorder
+
+
 def test_deadlock_is_in_an_attached_profile(runner):
     job = start(runner, "deadlocks.py", "join_before_get")
-    recorder = runner.start(runner.command(f"--prof-attach={job.pid}"))
-    wait_until(lambda: runner.profile.exists() and hangs(runner.report()), "a deadlock")
+    recorder = attach(runner, job, hangs)
     recorder.terminate()
     recorder.wait()
     (text,) = hangs(runner.final_report())
     assert "Get all items" in text
+
+
+def kill_watched_worker(runner, job, function):
+    def find_workers(report):
+        pids = {row["id"]: row["pid"] for row in report["processes"] if row["pid"] != job.pid}
+        return [
+            pids[thread["process_id"]]
+            for thread in report["threads"]
+            if thread["process_id"] in pids and function in str(thread["stack"])
+        ]
+
+    attach(runner, job, find_workers)
+    os.kill(find_workers(runner.report())[0], signal.SIGKILL)
+    wait_until(lambda: any(row.get("death") for row in runner.report()["processes"]), "its end")
+
+
+def test_worker_that_its_pool_waits_for_is_lost(runner):
+    kill_watched_worker(runner, start(runner, "healthy.py", "busy_pool"), "long_task")
+    wait_until(lambda: texts(runner.report(), "lost_worker"), "a lost worker")
+
+
+def test_process_that_its_owner_may_have_killed_is_not_lost(runner):
+    kill_watched_worker(runner, start(runner, "healthy.py", "for_ever", "busy"), "heartbeat")
+    time.sleep(QUIET_S)
+    assert hangs(runner.report()) == []
 
 
 @pytest.mark.parametrize("case", HEALTHY.split())

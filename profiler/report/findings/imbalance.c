@@ -114,6 +114,10 @@ static void describe(struct trial *trial, const struct tally *tally) {
 }
 
 void imbalance_try(struct trial *trial) {
+  /* An attached run does not see tasks being submitted. Workers may be idle for want of any. */
+  if (profile_is_attached(trial->study->profile)) {
+    return;
+  }
   const struct study *study = trial->study;
   struct tally tally = {0};
   for (uint32_t i = 0; i < study->graph.lane_count; i++) {

@@ -30,13 +30,21 @@ struct startup {
   bool is_in_fork_server;
 };
 
+/* Its lane begins when it is first watched, and that is no start-up. */
+static bool predates_run(const struct profile *profile, uint32_t id) {
+  const struct profile_process *process = profile_process(profile, id);
+  const struct profile_run *run = &profile->runs[process->run];
+  return run->is_attached && process->start_unix_us <= run->start_unix_us;
+}
+
 static bool add_workers(struct trial *trial, struct startup *startup) {
   const struct study *study = trial->study;
   struct curve alive = {0};
   for (uint32_t i = 0; i < study->graph.lane_count; i++) {
     const struct lane *lane = &study->graph.lanes[i];
     const struct group *group = study_group_of(study, i);
-    bool is_worker = group->has_workers && !group->is_of_threads;
+    bool is_worker =
+        group->has_workers && !group->is_of_threads && !predates_run(study->profile, lane->process);
     if (group->kind == GROUP_LEADER) {
       startup->parts[lane->process] = PART_LEADER;
     } else if (is_worker && startup->parts[lane->process] != PART_LATER) {

@@ -126,6 +126,11 @@ static bool was_lost_to_signal(const struct search *search, uint32_t id) {
   if (death.is_out_of_memory || signal_is_crash(death.signal)) {
     return true;
   }
+  /* An attached run does not see who sent the signal, and an owner may end its workers at will. */
+  if (search->profile->runs[process->run].is_attached) {
+    return search->analysis->roles.processes[id].is_in_pool && is_in_task &&
+           stranded_by(search, id, LEAST_STRANDED_US) != NULL;
+  }
   if (process->end_call.caller == id) {
     return is_in_task && process->last.interrupted_process == 0;
   }

@@ -62,6 +62,13 @@ static uintptr_t unbind(struct object_reader *reader, uintptr_t object) {
              : object;
 }
 
+/* A loop over `iter(queue.get, None)` has the method inside its iterator. */
+static uintptr_t open_iterator(struct object_reader *reader, uintptr_t object) {
+  return object_reader_is_a(reader, object, "callable_iterator")
+             ? object_reader_word(reader, body_of(object))
+             : object;
+}
+
 /* Each of these types begins with a pointer to its semaphore, or with its mutex, or a pointer to
  * that. */
 static bool is_built_on(struct object_reader *reader, uintptr_t object, uintptr_t semaphore,
@@ -78,7 +85,7 @@ struct python_lock lock_reader_find_awaited(struct object_reader *reader,
   struct raw_frame frame = stack->frames[0];
   uintptr_t start = stack->depth > 0 ? value_stack_start(reader, frame) : 0;
   for (size_t i = 0; start != 0 && i < MAX_SLOTS; i++) {
-    uintptr_t object = unbind(reader, value_stack_item(reader, start, i));
+    uintptr_t object = unbind(reader, open_iterator(reader, value_stack_item(reader, start, i)));
     struct python_lock lock = object != 0 && is_built_on(reader, object, semaphore, parked_for)
                                   ? classify(reader, object)
                                   : (struct python_lock){0};

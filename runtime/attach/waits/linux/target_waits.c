@@ -18,7 +18,8 @@
 
 enum {
   LASTING_US = RECORD_BUDGET_EARLIEST_OPEN_US,
-  LONGEST_RECHECK_US = 250 * US_PER_MS,
+  /* To look for a holder takes longer with more threads, and so is done less often. */
+  RECHECK_US_PER_THREAD = US_PER_MS,
   MAX_OBJECTS = RECORD_MAX_NUMBERS / RECORD_WAIT_OBJECT_WIDTH,
 };
 
@@ -158,7 +159,8 @@ static bool describe(struct sink *sink, struct sampled_thread *thread,
 static void follow(struct sink *sink, struct sampled_thread *thread, struct polled_wait *wait,
                    uint64_t now_us) {
   uint64_t age_us = excess(now_us, wait->began_us);
-  wait->due_us = now_us + smaller(larger(age_us / 2, LASTING_US), LONGEST_RECHECK_US);
+  wait->due_us =
+      now_us + LASTING_US + (uint64_t)sink->threads->running_count * RECHECK_US_PER_THREAD;
   if (!wait->has_lasted && age_us >= LASTING_US) {
     wait->has_lasted = true;
     thread->open_wait.hash = 0; /* It is sent again, now with its objects. */
