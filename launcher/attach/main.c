@@ -35,15 +35,30 @@ static void check_options(const struct options *options, const char *first_opera
   }
 }
 
-/* The first argument that is no option, which is usually the script or the module. */
+/* Python's script or module, and otherwise the program. Any other argument may be a secret, and so
+ * may the later words of a title that the process has given itself. */
 static const char *name_target(uint32_t pid) {
   static char text[PATH_SIZE];
   size_t size = process_view_arguments(pid, text, sizeof(text) - 1);
-  for (const char *at = text + strlen(text) + 1; at < text + size && strcmp(at, "-c") != 0;
-       at += strlen(at) + 1) {
-    if (at[0] != '-') {
+  const char *at = text + strlen(text) + 1;
+  if (strstr(text, ".exe") == NULL) { /* On Windows, programs' folders have spaces. */
+    text[strcspn(text, " ")] = '\0';
+  }
+  if (strstr(path_last_part(text), "python") == NULL) {
+    return text;
+  }
+  for (bool is_value = false; at < text + size; at += strlen(at) + 1) {
+    if (!is_value && at[0] != '-') {
       return at;
     }
+    const char *letter = is_value || at[1] == '-' ? NULL : strpbrk(at, "cmWX");
+    if (letter != NULL && letter[0] == 'm' && letter[1] != '\0') {
+      return letter + 1;
+    }
+    if ((letter != NULL && letter[0] == 'c') || strcmp(at, "-") == 0) {
+      break;
+    }
+    is_value = letter != NULL && letter[0] != 'm' && letter[1] == '\0';
   }
   return text;
 }

@@ -10,9 +10,9 @@ def start_target(runner, *arguments, python=(STOCK,), **settings):
     return target
 
 
-def attach(runner, pid, *options, quiet=True):
+def attach(runner, pid, *options, quiet=True, under=()):
     """Returns the running profpython once it has read a Python's stack."""
-    leader = runner.start(runner.command(f"--prof-attach={pid}", *options, quiet=quiet))
+    leader = runner.start([*under, *runner.command(f"--prof-attach={pid}", *options, quiet=quiet)])
 
     def has_stack():
         assert leader.poll() is None, leader.finish().stderr

@@ -5,11 +5,12 @@ import os
 import re
 import shlex
 import signal
+import sys
 from pathlib import Path
 
 import pytest
 from attaching import attach, start_target
-from confinement import after_shell, as_pid_1
+from confinement import after_shell, as_pid_1, with_empty_disk_at, with_seccomp
 from harness import STOCK, aggregator_of, program, wait_until
 from raw_profile import RawProfile
 
@@ -164,6 +165,46 @@ def test_a_container_keeps_its_own_files_and_thread_names(runner):
     assert [row["profiled"] for row in report["processes"] if row["pid"]] == [False, True]
     assert {row["file"] for row in report["functions"] if row["name"] == "left"} == {str(script)}
     assert "sys.stdin.readline()" in lines_waited_at(runner)
+
+
+@pytest.mark.parametrize("has_openat2", [True, False])
+def test_a_link_in_a_container_never_leads_to_a_file_of_the_host(runner, has_openat2):
+    source = "print(flush=True); input()  # of the {}"
+    folder = runner.folder / "inside"
+    folder.mkdir()
+    real, link = folder / "real.py", folder / "link.py"
+    real.write_text(source.format("host"))
+    fill = [["echo", source.format("container")], [str(real)], ["ln", "-s", str(real), str(link)]]
+    setup = after_shell("{} > {}; {}".format(*map(shlex.join, fill)))
+    target = start_target(runner, link, python=[*with_empty_disk_at(folder), *setup, STOCK])
+    under = [] if has_openat2 else with_seccomp("errno", ["openat2"])
+    leader = attach(runner, target.pid, under=under)
+    target.finish("\n").succeeded()
+    leader.finish().succeeded()
+    lines = lines_waited_at(runner)
+    assert "link.py" in lines
+    assert "of the host" not in lines
+    if has_openat2 and tuple(map(int, re.findall(r"\d+", os.uname().release)[:2])) >= (5, 6):
+        assert "of the container" in lines
+
+
+@pytest.mark.parametrize(
+    ("title", "arguments", "name"),
+    [
+        ("python", ["-W", "ignore", "-uX", "utf8", CASES, "wait_for_line"], "attach_cases"),
+        ("python", ["-uc", "print(); input()", "hunter2"], "python"),
+        ("app --token=hunter2", [CASES, "wait_for_line"], "app"),
+    ],
+)
+def test_the_profile_is_named_for_the_script_and_for_no_other_argument(
+    runner, title, arguments, name
+):
+    python = ["bash", "-c", 'exec -a "$0" "$@"', Path(STOCK).with_name(title), STOCK]
+    target = start_target(runner, *arguments, python=python, env={"PYTHONHOME": sys.base_prefix})
+    options = [f"--prof-attach={target.pid}", "--prof-duration=0.01", "--prof-output=out/"]
+    runner.run([runner.launcher, *options]).succeeded()
+    (profile,) = (runner.folder / "out").iterdir()
+    assert profile.name.split("-")[1] == name
 
 
 def test_a_program_under_profpython_gets_both_profiles(runner):

@@ -45,7 +45,9 @@ bool session_admit(struct session *session, const struct record_hello *hello, ui
 static bool start_translator(struct session *session, const struct record_hello *hello) {
   char text[CATALOG_MAX_NAME_BYTES];
   struct record_bytes folder = hello->working_folder;
-  const char *root = hello->is_watched != 0 ? process_root_prefix(session->process->pid) : "";
+  const char *root = hello->is_watched != 0
+                         ? process_root_prefix(session->process->pid, (uint32_t)hello->parent_pid)
+                         : "";
   if (root[0] != '\0') {
     folder = folder.size > 0 ? bytes_clip(folder, sizeof(text)) : record_text("/");
     (void)snprintf(text, sizeof(text), "%s%.*s", root, (int)folder.size, folder.data);

@@ -7,6 +7,7 @@
 #include "profiler/aggregator/source/source_path.h"
 #include "profiler/aggregator/source/zip_archive.h"
 #include "profiler/aggregator/system/file_rules.h"
+#include "profiler/aggregator/system/process_root.h"
 #include "profiler/model/bytes.h"
 
 enum {
@@ -16,6 +17,10 @@ enum {
   CACHE_TIME_OFFSET = 8,
   CACHE_SIZE_OFFSET = 12,
 };
+
+bool source_file_stat_plain(const char *path, uv_stat_t *status) {
+  return files_stat_regular(process_root_resolve(path), status);
+}
 
 /* Puts the archive's path in `archive`, followed by a zero byte and the member's name. Returns that
  * name, or NULL if no folder of the path is a file. */
@@ -27,7 +32,7 @@ static const char *find_archive(const char *path, char archive[SOURCE_PATH_SIZE]
   for (size_t end = strlen(archive); end-- > 1;) {
     if (strchr(file_rules_separators, archive[end]) != NULL) {
       archive[end] = '\0';
-      if (files_stat_regular(archive, status)) {
+      if (source_file_stat_plain(archive, status)) {
         return archive + end + 1;
       }
       archive[end] = '/';
@@ -38,11 +43,11 @@ static const char *find_archive(const char *path, char archive[SOURCE_PATH_SIZE]
 
 bool source_file_stat(const char *path, uv_stat_t *status) {
   char archive[SOURCE_PATH_SIZE];
-  return files_stat_regular(path, status) || find_archive(path, archive, status) != NULL;
+  return source_file_stat_plain(path, status) || find_archive(path, archive, status) != NULL;
 }
 
 char *source_file_read(const char *path, struct file_start *start) {
-  char *data = files_read_start(path, start);
+  char *data = files_read_start(process_root_resolve(path), start);
   char archive[SOURCE_PATH_SIZE];
   uv_stat_t status;
   const char *member = data == NULL ? find_archive(path, archive, &status) : NULL;
@@ -51,7 +56,8 @@ char *source_file_read(const char *path, struct file_start *start) {
   }
   start->is_whole = true;
   start->version = files_version(&status);
-  return zip_archive_read(archive, member, start->max_file_size, &start->size);
+  return zip_archive_read(process_root_resolve(archive), member, start->max_file_size,
+                          &start->size);
 }
 
 static uint32_t read_little_endian(const char *bytes) {

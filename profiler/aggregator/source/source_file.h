@@ -7,6 +7,9 @@
 /* For a file inside an archive, gives the archive's status. False if there is neither. */
 bool source_file_stat(const char *path, uv_stat_t *status);
 
+/* As files_stat_regular, so false for a file inside an archive. */
+bool source_file_stat_plain(const char *path, uv_stat_t *status);
+
 /* As files_read_start. A file inside an archive is read whole, and has the archive's version. */
 char *source_file_read(const char *path, struct file_start *start);
 

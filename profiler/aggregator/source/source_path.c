@@ -49,9 +49,9 @@ char *source_path_resolve(const char *name, const char *working_folder) {
       snprintf(joined, sizeof(joined), "%s/%s", working_folder, name) < SOURCE_PATH_SIZE &&
       source_file_stat(joined, NULL)) {
     name = joined;
-  } else if (source_path_is_absolute(name) && root_length > 0 &&
-             snprintf(joined, sizeof(joined), "%.*s%s", (int)root_length, working_folder, name) <
-                 SOURCE_PATH_SIZE) {
+  } else if (source_path_is_absolute(name) && root_length > 0) {
+    /* A name that is too long is cut: without the prefix it would name a file of the host. */
+    (void)snprintf(joined, sizeof(joined), "%.*s%s", (int)root_length, working_folder, name);
     name = joined;
   }
   char *path = bytes_to_string(record_text(name));

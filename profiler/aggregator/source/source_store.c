@@ -107,7 +107,8 @@ uint32_t source_store_refresh(struct source_store *store, uint32_t path) {
         .changed_us = find_change_us(&status),
         .is_written_once =
             files_unix_us(status.st_mtim) < files_unix_us(status.st_birthtim) + WRITING_US ||
-            !files_stat_regular(name_of(store, path), NULL), /* Nobody edits inside an archive. */
+            /* Nobody edits inside an archive. */
+            !source_file_stat_plain(name_of(store, path), NULL),
     };
     if (latest != 0) {
       store->sources[latest - 1].version.is_replaced = true;
@@ -132,7 +133,7 @@ enum source_cache source_store_find_cache(struct source_store *store, uint32_t s
   struct stored_source *file = &store->sources[source - 1];
   const char *name = name_of(store, file->path);
   uv_stat_t status;
-  if (file->cache != SOURCE_CACHE_FRESH && files_stat_regular(name, &status) &&
+  if (file->cache != SOURCE_CACHE_FRESH && source_file_stat_plain(name, &status) &&
       files_version(&status) == file->stamp) {
     file->cache = source_file_find_cache(name, &status);
   }

@@ -17,6 +17,9 @@
 #ifndef SYS_close_range
 #define SYS_close_range 436
 #endif
+#ifndef SYS_openat2
+#define SYS_openat2 437
+#endif
 
 /* As `syscall`: on failure it returns -1 and sets errno. */
 long kernel_call(long number, ...);

@@ -15,6 +15,7 @@ MACHINES = ("x86_64", "aarch64")
 CALL_NUMBERS = {
     "process_vm_readv": (310, 270),
     "close_range": (436, 436),
+    "openat2": (437, 437),
     "unshare": (272, 97),
     "timer_create": (222, 107),
     "seccomp": (317, 277),
