@@ -10,6 +10,7 @@ target_sources(profpython_runtime_readers PRIVATE
   python/lock_stamp.c
   python/mutex_watch.c
   sources/linux/pool_key.c
+  system/linux/prompt_wakes.c
   system/linux/thread_text.c
   waits/linux/call_objects.c
   waits/linux/descriptor_notes.c

@@ -118,7 +118,7 @@ void target_pools_glance(struct sampled_thread *thread, struct raw_stack *stack)
   if (thread->worker.account == NULL && !join_pool(&visit)) {
     return;
   }
-  struct worker_account *account = thread->worker.account;
+  struct worker_account *account = &accounts[thread->slot];
   struct worker_glance glance = visit.view.glance;
   struct task_questions questions = {read_task, find_item, &visit};
   glance.task = token_of(&visit);

@@ -9,22 +9,10 @@
 #include "profiler/system/clock.h"
 #include "profiler/system/linux/kernel.h"
 #include "runtime/accounting/amounts.h"
+#include "runtime/system/linux/prompt_wakes.h"
 
 enum {
   SCAN_PERIOD_US = 10 * US_PER_MS,
-  SHORTEST_SLICE_NS = 100000,
-};
-
-/* The kernel's struct sched_attr. */
-struct scheduling {
-  uint32_t size;
-  uint32_t policy;
-  uint64_t flags;
-  int32_t nice;
-  uint32_t priority;
-  uint64_t slice_ns;
-  uint64_t deadline_ns;
-  uint64_t period_ns;
 };
 
 static sigset_t stop_signals;
@@ -53,17 +41,6 @@ bool watcher_host_sleep_until(uint64_t time_us) {
   return !is_asked_to_stop;
 }
 
-/* On a busy machine a watcher would get a core mostly when its target gives one up, and so would
- * find it waiting. Since Linux 6.12 a thread that asks for short turns gets them sooner. */
-static void ask_for_short_turns(void) {
-  struct scheduling scheduling = {0};
-  if (kernel_call(SYS_sched_getattr, 0, &scheduling, sizeof(scheduling), 0) == 0 &&
-      scheduling.policy == 0) {
-    scheduling.slice_ns = SHORTEST_SLICE_NS;
-    (void)kernel_call(SYS_sched_setattr, 0, &scheduling, 0);
-  }
-}
-
 uint32_t watcher_host_start(const struct watch_order *order) {
   pid_t leader = getpid();
   pid_t child = fork();
@@ -71,7 +48,7 @@ uint32_t watcher_host_start(const struct watch_order *order) {
     return child > 0 ? (uint32_t)child : 0;
   }
   (void)prctl(PR_SET_PDEATHSIG, SIGTERM);
-  ask_for_short_turns();
+  prompt_wakes_ask();
   _exit(getppid() == leader && watcher_run(order) ? EXIT_SUCCESS : EXIT_FAILURE);
 }
 

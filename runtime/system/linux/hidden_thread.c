@@ -11,6 +11,7 @@
 #include "profiler/system/linux/kernel.h"
 #include "runtime/system/linux/descriptor_table.h"
 #include "runtime/system/linux/libc_next.h"
+#include "runtime/system/linux/prompt_wakes.h"
 #include "runtime/system/linux/sandbox.h"
 #include "runtime/system/linux/undisturbed.h"
 #include "runtime/system/thread_local.h"
@@ -18,7 +19,6 @@
 
 enum {
   STACK_BYTES = 256 * 1024,
-  SHORTEST_SLICE_NS = 100000,
   MAX_EXIT_POLLS = 10000,
 };
 
@@ -28,18 +28,6 @@ static const bool may_fork_during_start = false;
 #else
 static const bool may_fork_during_start = true;
 #endif
-
-/* The first version of the kernel's struct sched_attr, which libc declares only lately. */
-struct scheduling {
-  uint32_t size;
-  uint32_t policy;
-  uint64_t flags;
-  int32_t nice;
-  uint32_t priority;
-  uint64_t slice_ns;
-  uint64_t deadline_ns;
-  uint64_t period_ns;
-};
 
 static struct {
   pthread_t handle;
@@ -54,26 +42,12 @@ static struct {
 
 static THREAD_LOCAL bool is_hidden;
 
-/* On a busy machine, a thread that asks for short slices runs as soon as it wakes. It gets no
- * larger share by that. Kernels before 6.12 ignore the wish. Timer slack would make it wake when
- * the program's own timers do. */
-static void ask_for_prompt_wakes(void) {
-  struct scheduling wish = {0};
-  if (sandbox_allows(SANDBOX_SCHEDULING) && sched_getscheduler(0) == SCHED_OTHER) {
-    wish.size = sizeof(wish);
-    wish.nice = getpriority(PRIO_PROCESS, 0);
-    wish.slice_ns = SHORTEST_SLICE_NS;
-    (void)kernel_call(SYS_sched_setattr, 0, &wish, 0);
-    (void)prctl(PR_SET_TIMERSLACK, 1L);
-  }
-}
-
 static void *run_thread(void *unused) {
   (void)unused;
   is_hidden = true;
   hidden.has_own_descriptors = descriptor_table_leave(hidden.inherited);
   (void)prctl(PR_SET_NAME, "profpython");
-  ask_for_prompt_wakes();
+  prompt_wakes_ask();
   hidden.prepare(hidden.context);
   hidden.native_id = (unsigned)kernel_call(SYS_gettid);
   wait_word_wake_all(&hidden.native_id);
