@@ -1,6 +1,6 @@
 """Measures profpython against its targets, beside stock python and other profilers.
 
-Prints Markdown tables, and writes the raw figures as JSON. A full run takes about an hour on two
+Prints Markdown tables, and writes the raw figures as JSON. A full run takes about half an hour on two
 cores, and needs a quiet machine. The status is 1 if profpython could not be measured. A missed
 target is only shown.
 """
@@ -18,20 +18,17 @@ from pathlib import Path
 
 from harness import machine
 from harness.failures import Failure, MeasurementError, attempt
+from harness.modes import MODES, PEER_MODES
 from harness.process_tree import Command, run_command, scratch_folder
-from harness.settings import KNOWN_PROGRAMS, WORKLOADS, Settings
+from harness.settings import EXTREMES, KNOWN_PROGRAMS, WORKLOADS, Settings
 from harness.tables import Findings
 from harness.tools import PEERS, TOOLS
 from sections import (
     accuracy,
-    allocations,
     attach,
-    beside,
-    cost,
     idle,
     labels,
     memory,
-    native,
     overhead,
     page,
     predictions,
@@ -46,16 +43,12 @@ SECTIONS = {
     module.__name__.removeprefix("sections."): module
     for module in (
         overhead,
-        beside,
         accuracy,
         attach,
-        cost,
         startup,
         labels,
-        native,
         idle,
         memory,
-        allocations,
         scale,
         size,
         report,
@@ -64,8 +57,8 @@ SECTIONS = {
         predictions,
     )
 }
-TOOL_NAMES = [tool.name for tool in (*TOOLS, *beside.MODES)]
-WORKLOAD_NAMES = [*WORKLOADS, allocations.ONLY_ALLOCATING, *KNOWN_PROGRAMS]
+TOOL_NAMES = [tool.name for tool in (*TOOLS, *MODES, *PEER_MODES)]
+WORKLOAD_NAMES = [*WORKLOADS, *EXTREMES, *KNOWN_PROGRAMS]
 TIMEOUT_S = 20
 
 
@@ -136,22 +129,23 @@ def make_parser() -> argparse.ArgumentParser:
         type=names_from(TOOL_NAMES),
         default=TOOL_NAMES,
         metavar="A,B",
-        help=f"for overhead, beside, native and accuracy: {', '.join(TOOL_NAMES)}",
+        help=f"for overhead and accuracy: {', '.join(TOOL_NAMES)}",
     )
     add(
         "--workloads",
         type=names_from(WORKLOAD_NAMES),
         default=WORKLOAD_NAMES,
         metavar="A,B",
-        help=f"for overhead, beside, native, cost and size: {', '.join(WORKLOADS)}; "
+        help=f"for overhead and size: {', '.join(WORKLOADS)}; "
+        f"for overhead: {', '.join(EXTREMES)}; "
         f"for accuracy and attach: {', '.join(KNOWN_PROGRAMS)}",
     )
     add(
         "--pairs",
         type=positive(int),
-        default=14,
+        default=10,
         metavar="N",
-        help="pairs for profpython on each workload; stock gets half (default: %(default)s)",
+        help="pairs for profpython and for stock on each workload; modes get half (default: %(default)s)",
     )
     add(
         "--peer-pairs",
@@ -230,7 +224,8 @@ def check_same_python(settings: Settings) -> None:
 
 
 def peer_versions(settings: Settings) -> str:
-    versions = {p.name: attempt(p(settings).version) for p in PEERS if p.name in settings.tools}
+    peers = (*PEERS, *PEER_MODES)
+    versions = {p.name: attempt(p(settings).version) for p in peers if p.name in settings.tools}
     return ", ".join(
         f"{name} {version.label if isinstance(version, Failure) else version}"
         for name, version in versions.items()
@@ -268,7 +263,7 @@ def main() -> int:
         return 2
 
     facts = machine.describe(settings)
-    if {"overhead", "native", "accuracy", "attach"} & set(names):
+    if {"overhead", "accuracy", "attach"} & set(names):
         facts["peers"] = peer_versions(settings) or "none"
     print("# Benchmark\n", *(f"- {name}: {text}" for name, text in facts.items()), sep="\n")
 

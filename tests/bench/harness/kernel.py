@@ -11,7 +11,6 @@ from harness.failures import MeasurementError
 
 # The kernel keeps 15 characters of a name.
 AGGREGATOR_NAME = "profpython-aggregator"[:15]
-SAMPLER_NAME = "profpython"
 
 
 @dataclass(frozen=True)
@@ -42,6 +41,11 @@ def descendants() -> list[int]:
     for pid in found:
         found.extend(children[pid])
     return found
+
+
+def newest_task_id() -> int:
+    """It changes whenever a process or a thread starts."""
+    return int(read("loadavg").split()[-1])
 
 
 def find_aggregator() -> int:

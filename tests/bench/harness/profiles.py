@@ -32,16 +32,6 @@ class Record(enum.IntEnum):
 
 
 @dataclass(frozen=True)
-class OwnCost:
-    """The parts of `profiler_cpu_s`, and the number of samples that they paid for."""
-
-    sampler_s: float
-    handlers_s: float
-    aggregator_s: float
-    cpu_samples: int
-
-
-@dataclass(frozen=True)
 class Checkpoint:
     time_s: float
     size_bytes: int
@@ -62,22 +52,6 @@ def profile_in(folder: Path) -> Path:
 def read_json_report(settings: Settings, folder: Path) -> Any:
     command: Command = [settings.profpython_report, profile_in(folder), "--format=json"]
     return json.loads(run_command(settings, command, folder).checked().output)
-
-
-def read_own_cost(folder: Path) -> OwnCost:
-    last_usage = {}
-    aggregator_us = 0
-    with profile_in(folder).open("rb") as file:
-        for kind, *fields in msgpack.Unpacker(file):
-            if kind == Record.USAGE:
-                process, _, _, sampler_us, handlers_us, cpu_samples, *_ = fields
-                last_usage[process] = (sampler_us, handlers_us, cpu_samples)
-            elif kind == Record.CHECKPOINT:
-                _, aggregator_us, *_ = fields
-    if not last_usage:
-        raise MeasurementError("the profile has no usage record")
-    sampler_us, handlers_us, cpu_samples = map(sum, zip(*last_usage.values(), strict=True))
-    return OwnCost(sampler_us / 1e6, handlers_us / 1e6, aggregator_us / 1e6, cpu_samples)
 
 
 def read_checkpoints(folder: Path) -> list[Checkpoint]:

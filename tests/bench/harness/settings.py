@@ -15,6 +15,13 @@ WORKLOADS = {
     "deep": BENCH_FOLDER / "workloads/deep_stack.py",
     "joblib": BENCH_FOLDER / "workloads/joblib_pool.py",
     "tests": BENCH_FOLDER / "workloads/networkx_suite.py",
+    "web": BENCH_FOLDER / "workloads/web_service.py",
+}
+
+# The worst cases that are known. They have no target, and no part in the overall figure.
+EXTREMES = {
+    "only-allocating": BENCH_FOLDER / "workloads/only_allocations.py",
+    "polling": BENCH_FOLDER / "workloads/polling_threads.py",
 }
 
 # These print the CPU time of each of their functions.

@@ -45,14 +45,6 @@ def cores() -> list[int]:
     return sorted(os.sched_getaffinity(0))
 
 
-def in_turn(repeat: int, first: Callable[[], T], second: Callable[[], T]) -> tuple[T, T]:
-    """Calls both back to back. Odd repeats start with the second, so that order cancels out."""
-    if repeat % 2 == 0:
-        return first(), second()
-    second_result = second()
-    return first(), second_result
-
-
 def pin_stream() -> None:
     started = Board.current.streams_started
     with started.get_lock():

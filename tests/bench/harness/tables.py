@@ -60,4 +60,4 @@ def verdict(value: float | Estimate, limit: float) -> str:
     if not isinstance(value, Estimate):
         return yes_or_no(value <= limit)
     doubt = ", within noise" if value.low <= limit < value.high else ""
-    return yes_or_no(value.median <= limit) + doubt
+    return yes_or_no(value.middle <= limit) + doubt

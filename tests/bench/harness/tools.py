@@ -10,10 +10,10 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from harness import machine, profiles
+from harness import machine, profiles, web_load
 from harness.failures import MISSING, MeasurementError
-from harness.process_tree import Command, Run, run_command
-from harness.settings import Settings
+from harness.process_tree import Command, ProcessTree, Run
+from harness.settings import WORKLOADS, Settings
 
 RATE_HZ = 100
 INTERVAL_S = 1 / RATE_HZ
@@ -55,7 +55,10 @@ class Tool(abc.ABC):
             raise run.error("it wrote no profile")
 
     def run(self, script: Path, scale: float, folder: Path, cpu_mode: bool = False) -> Run:
-        run = run_command(self.settings, self.command(script, str(scale), cpu_mode), folder)
+        with ProcessTree(self.settings, self.command(script, str(scale), cpu_mode), folder) as tree:
+            if script == WORKLOADS["web"]:
+                web_load.load_and_stop(tree, folder, scale)
+            run = tree.finish()
         run.result()
         self.check(run, folder)
         return run

@@ -1,12 +1,7 @@
-"""Starts children that do nothing, one after another. Usage: children.py spawn|fork COUNT
+"""Starts children that do nothing, one after another. Usage: children.py spawn|fork COUNT"""
 
-Prints the seconds from the start of each child until it was reaped.
-"""
-
-import json
 import os
 import sys
-import time
 
 
 def spawn() -> int:
@@ -22,14 +17,10 @@ def fork() -> int:
 
 def main(method: str, count: int) -> None:
     start_child = {"spawn": spawn, "fork": fork}[method]
-    seconds = []
     for _ in range(count):
-        start = time.perf_counter()
         _, status = os.waitpid(start_child(), 0)
-        seconds.append(time.perf_counter() - start)
         if status != 0:
             sys.exit(f"a child ended with wait status {status}")
-    print("RESULT", json.dumps(seconds))
 
 
 if __name__ == "__main__":

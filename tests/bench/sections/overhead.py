@@ -1,20 +1,27 @@
-"""Wall time over stock python, for profpython and its peers."""
+"""CPU time over stock python's, for profpython, its modes and its peers."""
 
+import math
+import random
+import statistics
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from harness.comparison import Grid, note_failures, run_grid
-from harness.estimates import Estimate, estimate
-from harness.failures import Failure
+from harness.comparison import Grid, note_failures
+from harness.estimates import Estimate, mean_of_groups
+from harness.failures import Failure, attempt
+from harness.modes import MODES, PEER_MODES, Memory, Native, Paused
+from harness.pairs import run_pair
 from harness.process_tree import Run, scratch_folder
-from harness.settings import WORKLOADS, Settings
-from harness.streams import Series, in_turn, run_series
-from harness.tables import NOT_MEASURED, Findings, Table, verdict, yes_or_no
-from harness.tools import PEERS, Profpython, Stock, Tool, selected_tools
+from harness.settings import EXTREMES, WORKLOADS, Settings
+from harness.streams import Series, run_series, show_progress
+from harness.tables import Findings, Table, verdict
+from harness.tools import TOOLS, Profpython, Stock, Tool
 
-TARGET_RATIO = 1.01
+TARGETS = {Profpython.name: 1.01, Paused.name: 1.002, Native.name: 1.02, Memory.name: 1.04}
+WORST_TARGET = 1.02
 WARM_UP_SCALE = 0.01
+EXTREME_PAIRS = 3
 
 
 @dataclass(frozen=True)
@@ -24,105 +31,133 @@ class Pair:
     stock_cpu_s: float
     tool_cpu_s: float
 
-    def ratio(self, clock: str) -> float:
-        if clock == "wall":
-            return self.tool_wall_s / self.stock_wall_s
-        return self.tool_cpu_s / self.stock_cpu_s
-
 
 def run_once(tool: Tool, script: Path, scale: float) -> Run:
     with scratch_folder() as folder:
         return tool.run(script, scale, folder)
 
 
-def measure_pair(tool: Tool, script: Path, repeat: int) -> Pair:
+def measure_pair(tool: Tool, script: Path) -> Pair:
     settings = tool.settings
-    stock, profiled = in_turn(
-        repeat,
+    stock, profiled = run_pair(
         partial(run_once, Stock(settings, tool.python), script, settings.scale),
         partial(run_once, tool, script, settings.scale),
     )
     return Pair(stock.root.wall_s, profiled.root.wall_s, stock.cpu_s, profiled.cpu_s)
 
 
-def pairs_for(tool: Tool) -> int:
-    if isinstance(tool, Stock):
-        return max(1, tool.settings.pairs // 2)
-    return tool.settings.pairs if isinstance(tool, Profpython) else tool.settings.peer_pairs
+def pairs_for(tool: Tool, workload: str) -> int:
+    settings = tool.settings
+    if tool.name in (Stock.name, Profpython.name):
+        count = settings.pairs
+    else:
+        count = math.ceil(settings.pairs / 2) if type(tool) in MODES else settings.peer_pairs
+    return min(count, EXTREME_PAIRS) if workload in EXTREMES else count
 
 
-def warm_up(settings: Settings, tools: list[Tool]) -> None:
+def warm_up(settings: Settings, tools: list[Tool], scripts: dict[str, Path]) -> None:
     """Fills the page cache and the bytecode caches, which the first pair would pay for."""
 
     def run_briefly(python: Path, script: Path, _repeat: int) -> Run:
         return run_once(Stock(settings, python), script, WARM_UP_SCALE)
 
-    pythons = {tool.python for tool in tools}
-    scripts = settings.select(WORKLOADS).values()
-    run_series({(p, s): Series(partial(run_briefly, p, s), 1) for p in pythons for s in scripts})
+    jobs = {(tool.python, script) for tool in tools for script in scripts.values()}
+    run_series({job: Series(partial(run_briefly, *job), 1) for job in jobs})
 
 
-def series_for(tool: Tool, script: Path) -> Series[Pair]:
-    return Series(partial(measure_pair, tool, script), pairs_for(tool))
+def measure_all(tools: list[Tool], scripts: dict[str, Path]) -> Grid[Pair]:
+    """The pairs are shuffled, so that a slow minute falls on all alike. A failure ends its cell."""
+    results: Grid[Pair] = {workload: {} for workload in scripts}
+    jobs = []
+    for tool in tools:
+        version = attempt(tool.version)
+        for workload in scripts:
+            results[workload][tool.name] = version if isinstance(version, Failure) else []
+            jobs += [(tool, workload)] * pairs_for(tool, workload)
+    random.shuffle(jobs)
+    for done, (tool, workload) in enumerate(jobs, start=1):
+        pairs = results[workload][tool.name]
+        if not isinstance(pairs, Failure):
+            pair = attempt(partial(measure_pair, tool, scripts[workload]))
+            results[workload][tool.name] = pair if isinstance(pair, Failure) else [*pairs, pair]
+        show_progress(done, len(jobs))
+    return results
 
 
-def pool_workloads(results: Grid[Pair], tool: str) -> list[Pair] | Failure:
+def ratio(cells: list[list[Pair] | Failure]) -> Estimate | Failure:
     """A tool that failed somewhere gets no overall figure, which would leave out its worst."""
-    pooled = []
-    for by_tool in results.values():
-        pairs = by_tool[tool]
+    groups = []
+    for pairs in cells:
         if isinstance(pairs, Failure):
-            return Failure("none", pairs.detail)
-        pooled += pairs
-    return pooled
+            return pairs
+        groups.append([pair.tool_cpu_s / pair.stock_cpu_s for pair in pairs])
+    return mean_of_groups(groups)
 
 
-def target_cells(ratios: dict[str, Estimate], target: float) -> list[str]:
-    own = ratios.get(Profpython.name)
-    if own is None:
-        return [f"{target}", NOT_MEASURED, NOT_MEASURED]
-    peers = [ratios[peer.name].median for peer in PEERS if peer.name in ratios]
-    is_lowest = f"{yes_or_no(own.median < min(peers))}, of {len(peers)}" if peers else NOT_MEASURED
-    return [f"{target}", verdict(own, target), is_lowest]
+def show(figure: Estimate | Failure) -> str:
+    if isinstance(figure, Failure):
+        return figure.label
+    return figure.show(3 if figure.middle < 1.2 else 2)
 
 
-def ratio_table(
-    results: Grid[Pair], tools: list[str], clock: str, caption: str, target: float = TARGET_RATIO
-) -> Table:
-    has_target = clock == "wall"
-    target_columns = ["target", "met", "below every peer"] if has_target else []
-    table = Table(caption, ["workload", *tools, *target_columns])
-    rows = dict(results)
-    if len(results) > 1:
-        rows["all"] = {tool: pool_workloads(results, tool) for tool in tools}
-    for workload, by_tool in rows.items():
-        cells = []
-        ratios = {}
-        for tool, pairs in by_tool.items():
-            if isinstance(pairs, Failure):
-                cells.append(pairs.label)
-                continue
-            ratios[tool] = estimate(pair.ratio(clock) for pair in pairs)
-            cells.append(ratios[tool].show(3 if ratios[tool].median < 1.1 else 2))
-        table.add(workload, *cells, *(target_cells(ratios, target) if has_target else []))
-    return table
+def judge(figure: Estimate | Failure, target: float | None) -> str:
+    if target is None or isinstance(figure, Failure):
+        return ""
+    return f"{target}: {verdict(figure, target)}"
+
+
+def add_rows(table: Table, results: Grid[Pair], tools: list[str]) -> None:
+    def row(workloads: list[str]) -> list[Estimate | Failure]:
+        return [ratio([results[workload][tool] for workload in workloads]) for tool in tools]
+
+    ordinary = [workload for workload in results if workload in WORKLOADS]
+    for workload in ordinary:
+        figures = dict(zip(tools, row([workload]), strict=True))
+        met = judge(figures[Profpython.name], WORST_TARGET) if Profpython.name in tools else ""
+        table.add(workload, *map(show, figures.values()), met)
+    if ordinary:
+        table.add("**all**", *map(show, row(ordinary)))
+        table.add("target", *map(judge, row(ordinary), map(TARGETS.get, tools)))
+    for workload in results:
+        if workload in EXTREMES:
+            table.add(workload, *map(show, row([workload])))
+
+
+def note_crowding(table: Table, results: Grid[Pair]) -> None:
+    stretches = [
+        pair.stock_wall_s / pair.stock_cpu_s
+        for workload, by_tool in results.items()
+        for pairs in by_tool.values()
+        if workload in WORKLOADS and not isinstance(pairs, Failure)
+        for pair in pairs
+    ]
+    if stretches:
+        table.notes.append(
+            f"Stock python's wall time was {statistics.median(stretches):.2f} times its CPU time. "
+            "What a tool does by the wall clock is overstated by that factor."
+        )
 
 
 def measure(settings: Settings) -> Findings:
-    tools = selected_tools(settings)
-    warm_up(settings, tools)
-    results = run_grid(settings.select(WORKLOADS), tools, series_for)
+    kinds = [*TOOLS[:2], *MODES, *TOOLS[2:], *PEER_MODES]
+    tools = [kind(settings) for kind in kinds if kind.name in settings.tools]
+    scripts = settings.select(WORKLOADS | EXTREMES)
+    warm_up(settings, tools, scripts)
+    results = measure_all(tools, scripts)
     names = [tool.name for tool in tools]
-    counts = ", ".join(f"{tool.name} {pairs_for(tool)}" for tool in tools)
-    wall_caption = (
-        "Wall time until the command exits, over stock python's, at 100 Hz: the median of pairs "
-        f"and its 95% interval. Stock against stock shows the noise. Pairs: {counts}. "
-        "The last column counts the peers that have a figure in that row."
+    counts = ", ".join(f"{tool.name} {pairs_for(tool, '')}" for tool in tools)
+    table = Table(
+        "CPU time of the whole process tree, over that of a stock python that runs at the same "
+        "time, with its 95% interval. Stock against stock shows the noise. Pairs for each "
+        f"workload: {counts}; at most {EXTREME_PAIRS} for the extremes below the targets.",
+        ["workload", *names, "profpython's target"],
     )
-    cpu_caption = "CPU time of the whole process tree, over stock python's, in the same pairs."
-    tables = [
-        ratio_table(results, names, "wall", wall_caption),
-        ratio_table(results, names, "cpu", cpu_caption),
-    ]
-    note_failures(tables[0], results)
-    return Findings(tables, results)
+    add_rows(table, results, names)
+    note_crowding(table, results)
+    note_failures(table, results)
+    table.has_failed |= any(
+        isinstance(by_tool.get(mode.name), Failure)
+        for by_tool in results.values()
+        for mode in MODES
+    )
+    return Findings([table], results)

@@ -18,10 +18,10 @@ from harness.settings import PROGRAMS, Settings
 from harness.streams import FORK
 from harness.tables import Findings, Table, verdict
 
-TARGET_PERCENT = 3.0
+TARGET_PERCENT = 2.0
 TURNS = 40
 WARM_UP_S = 5.0  # Ray's daemons are still starting when the first tasks end.
-PAIRS_PER_PAIR = 3 / 7  # Each run starts a cluster.
+PAIRS_PER_PAIR = 1 / 2  # Each run starts a cluster.
 START_UP_ALLOWANCE_S = 120
 SUBJECT = "empty tasks"
 

@@ -56,7 +56,7 @@ def add_rows(table: Table, results: dict[int, list[Exit]]) -> None:
     for samples in results:
         table.add(f"peak RSS, {samples:,} samples", f"{peak_mb[samples]:.1f} MB", *NO_TARGET)
     growths = [
-        ("time", seconds[large].median / seconds[small].median, "linear", TIME_GROWTH_LIMIT),
+        ("time", seconds[large].middle / seconds[small].middle, "linear", TIME_GROWTH_LIMIT),
         ("memory", peak_mb[large] / peak_mb[small], "constant", MEMORY_GROWTH_LIMIT),
     ]
     for name, growth, shape, limit in growths:

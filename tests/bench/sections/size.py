@@ -15,7 +15,7 @@ TARGET_MB_PER_HOUR = 5
 LENGTH_FACTOR = 6
 # The parts of a run between which it is steady. Imports and shutdown lie outside.
 STEADY_FROM, STEADY_UNTIL = 0.3, 0.95
-UNSTEADY_WORKLOADS = {"tests"}  # It keeps meeting new code, and cannot be made longer.
+UNSTEADY_WORKLOADS = {"tests", "web"}  # One keeps meeting new code, and the other needs clients.
 
 
 @dataclass(frozen=True)

@@ -1,75 +1,64 @@
-"""Time added to the start and exit of a root, a child and a fork."""
+"""CPU time added to the start and exit of a root, a spawned child and a fork."""
 
-import statistics
-from collections.abc import Callable
+import math
 from functools import partial
 
 from harness import profiles
-from harness.estimates import estimate
-from harness.failures import Failure
-from harness.process_tree import Command, Run, run_command, scratch_folder
+from harness.estimates import mean_of_groups
+from harness.failures import Failure, attempt
+from harness.pairs import run_pair
+from harness.process_tree import Command, run_command, scratch_folder
 from harness.settings import PROGRAMS, Settings
-from harness.streams import Series, in_turn, run_series
 from harness.tables import Findings, Table, verdict
 
-TARGETS_MS = {"root": 10.0, "child": 2.0, "fork": 0.5}
-ROOT_PAIRS_PER_PAIR = 5  # A root's pair is one process each, and the others' are many.
-CHILDREN = 15
-FORKS = 100
+TARGETS_MS = {"root": 10.0, "spawn": 1.0, "fork": 0.3}
+COUNTS = {"spawn": 50, "fork": 5000}
+PAIRS_PER_PAIR = {"root": 8, "spawn": 1, "fork": 1 / 3}
 
 
-def root_s(run: Run) -> float:
-    return run.root.wall_s
+def cpu_ms(settings: Settings, arguments: Command, is_profiled: bool) -> float:
+    profiled = profiles.profpython_command(settings, *arguments)
+    with scratch_folder() as folder:
+        command = profiled if is_profiled else [settings.python, *arguments]
+        run = run_command(settings, command, folder, settings.timeout_s).checked()
+        if is_profiled:
+            profiles.profile_in(folder)
+    return 1000 * run.cpu_s
 
 
-def median_child_s(run: Run) -> float:
-    return float(statistics.median(run.result()))
-
-
-def measure_pair(
-    settings: Settings, arguments: Command, seconds_of: Callable[[Run], float], repeat: int
-) -> tuple[float, float]:
-    """Milliseconds under stock python and under profpython."""
-
-    def milliseconds(is_profiled: bool) -> float:
-        profiled = profiles.profpython_command(settings, *arguments)
-        with scratch_folder() as folder:
-            command = profiled if is_profiled else [settings.python, *arguments]
-            run = run_command(settings, command, folder).checked()
-            if is_profiled:
-                profiles.profile_in(folder)
-        return 1000 * seconds_of(run)
-
-    return in_turn(repeat, partial(milliseconds, False), partial(milliseconds, True))
+def measure_pairs(settings: Settings, process: str, count: int) -> list[tuple[float, float]]:
+    """Milliseconds of the whole tree, under stock python and under profpython."""
+    arguments: Command = [PROGRAMS / "children.py", process, str(count)]
+    side = partial(cpu_ms, settings, [PROGRAMS / "empty.py"] if process == "root" else arguments)
+    pairs = math.ceil(settings.pairs * PAIRS_PER_PAIR[process])
+    return [run_pair(partial(side, False), partial(side, True)) for _ in range(pairs)]
 
 
 def measure(settings: Settings) -> Findings:
-    def children(method: str, count: int) -> Series[tuple[float, float]]:
-        arguments: Command = [PROGRAMS / "children.py", method, str(settings.scaled(count))]
-        return Series(partial(measure_pair, settings, arguments, median_child_s), settings.pairs)
-
-    root_pair = partial(measure_pair, settings, [PROGRAMS / "empty.py"], root_s)
-    results = run_series(
-        {
-            "root": Series(root_pair, settings.pairs * ROOT_PAIRS_PER_PAIR),
-            "child": children("spawn", CHILDREN),
-            "fork": children("fork", FORKS),
-        }
-    )
     table = Table(
-        "Milliseconds from the start of a process that does nothing until it is reaped: the median "
-        "of pairs, and its 95% interval. The aggregator shares the process's core. The root writes "
-        "a profile and prints its summary.",
-        ["process", "stock", "profpython", "added", "target", "met"],
+        "Milliseconds of CPU time for each process that does nothing, the aggregator's included, "
+        "with 95% intervals. The root writes a profile and prints its summary. What that adds is "
+        "taken off the other rows, except in the ratio.",
+        ["process", "in a run", "stock", "added", "ratio", "target", "met"],
     )
-    for process, pairs in results.items():
+    results = {}
+    root_ms = 0.0
+    for process, target_ms in TARGETS_MS.items():
+        count = settings.scaled(COUNTS[process]) if process in COUNTS else 1
+        pairs = results[process] = attempt(partial(measure_pairs, settings, process, count))
         if isinstance(pairs, Failure):
             table.add_failure(process, pairs)
             continue
-        added_ms = estimate(profiled - stock for stock, profiled in pairs)
-        medians = [f"{statistics.median(side):.2f}" for side in zip(*pairs, strict=True)]
-        target_ms = TARGETS_MS[process]
+        added_ms = mean_of_groups([[(ours - stock - root_ms) / count for stock, ours in pairs]])
         table.add(
-            process, *medians, added_ms.show(2), f"{target_ms:g}", verdict(added_ms, target_ms)
+            process,
+            f"{count:,}",
+            f"{mean_of_groups([[stock / count for stock, _ in pairs]]).middle:.2f}",
+            added_ms.show(2),
+            mean_of_groups([[ours / stock for stock, ours in pairs]]).show(2),
+            f"{target_ms:g}",
+            verdict(added_ms, target_ms),
         )
+        if process == "root":
+            root_ms = added_ms.middle
     return Findings([table], results)
