@@ -73,7 +73,7 @@ class Attachment:
             if not self._await_watchers():
                 raise RecordError(self._stop() or "the profiler cannot read this process")
         except BaseException:
-            self._close()
+            self.stop()  # After Ctrl-C too: until the profiler has ended, its address is taken.
             raise
 
     def _await_watchers(self) -> bool:
@@ -89,8 +89,9 @@ class Attachment:
         return aggregator_pid != 0
 
     def _stop(self) -> str:
-        os.write(self._orders, b"\n")
+        os.write(self._orders, b"\n\n")  # The leader may still be waiting for its first order.
         errors = self._errors.read().decode(errors="replace")
+        self._launcher.wait()
         for pid in self._adopted_pids:
             with contextlib.suppress(ChildProcessError):
                 os.waitpid(pid, 0)

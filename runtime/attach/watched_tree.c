@@ -154,6 +154,12 @@ static bool tend(struct tree_member *member, const struct attached_run *run, uin
   return true;
 }
 
+/* A watcher that has lost its connection ends, and this tells whether another would be of use. */
+static bool has_aggregator(const struct watched_tree *tree) {
+  struct process_info info;
+  return process_info_read(tree->aggregator_pid, &info) && info.state != PROCESS_STATE_DEAD;
+}
+
 /* Returns how many watchers are left. */
 static size_t reap_watchers(struct watched_tree *tree) {
   size_t count = 0;
@@ -167,6 +173,7 @@ static size_t reap_watchers(struct watched_tree *tree) {
       if (pid != 0 && member->watcher_pid == pid) {
         member->watcher_pid = 0;
         member->checked_us = has_watched ? 0 : member->checked_us;
+        tree->is_abandoned |= !has_watched && !has_aggregator(tree);
       }
       count += member->watcher_pid != 0;
     }
@@ -226,7 +233,7 @@ void watched_tree_watch(struct watched_tree *tree, const struct attached_run *ru
   tree->aggregator_pid = run->settings.aggregator_pid;
   do {
     scan(tree, run);
-  } while (tree->count > 0 &&
+  } while (tree->count > 0 && !tree->is_abandoned &&
            watcher_host_sleep_until(
                smaller(clock_monotonic_us() + watcher_host_scan_period_us(), run->end_us)) &&
            clock_monotonic_us() < run->end_us && !(run->serves_block && block_link_is_released()));

@@ -14,6 +14,7 @@ struct watched_tree {
   size_t count;
   size_t capacity;
   uint32_t aggregator_pid;
+  bool is_abandoned; /* The aggregator has been killed. */
 };
 
 /* Lists the tree, and describes the first Python in it. If there is none that can be watched, it
@@ -25,8 +26,8 @@ enum target_status watched_tree_open(struct watched_tree *tree, uint32_t root_pi
  * the root is then watched. */
 bool watched_tree_await_watchers(struct watched_tree *tree, const struct attached_run *run);
 
-/* Returns when all of the tree has ended, the run's time is up, or this process is asked to stop.
- * No watcher is left then. */
+/* Returns when all of the tree has ended, the run's time is up, the aggregator has gone, or this
+ * process is asked to stop. No watcher is left then. */
 void watched_tree_watch(struct watched_tree *tree, const struct attached_run *run);
 
 void watched_tree_free(struct watched_tree *tree);

@@ -127,6 +127,15 @@ def test_the_target_outlives_the_profiler_and_no_watcher_does(runner, ending):
     assert target.finish() == (0, "", "")
 
 
+def test_the_profiler_ends_and_says_so_if_its_aggregator_is_killed(runner):
+    target = start_target(runner, CASES, "wait_for_line")
+    leader = attach(runner, target.pid)
+    os.kill(aggregator_of(runner.profile), signal.SIGKILL)
+    (message,) = leader.finish().messages
+    assert "the aggregator was ended" in message
+    assert target.finish() == (0, "", "")
+
+
 def test_code_that_takes_a_freed_address_has_its_own_name(runner):
     def made_calls():
         runner.report()  # This makes the aggregator write.

@@ -47,6 +47,7 @@ def how(request):
     ("how", "case"),
     [
         pytest.param("stock", "plain", marks=pytest.mark.short),
+        ("stock", "interrupted_start"),
         ("profpython", "plain"),
         ("profpython --prof-paused", "plain"),
         ("profpython --prof-duration=0.001", "past_duration"),

@@ -149,6 +149,19 @@ def dies():
         os.kill(os.getpid(), signal.SIGKILL)
 
 
+def interrupted_start():
+    """As by Ctrl-C, at the moment when the profiler has been told to begin."""
+
+    def interrupt(frame, event, function):
+        if event == "c_return" and function is os.write:
+            raise KeyboardInterrupt  # This also removes the hook.
+
+    sys.setprofile(interrupt)
+    with contextlib.suppress(KeyboardInterrupt), profpython.record(PATH):
+        sys.exit("the start was not interrupted")
+    plain()
+
+
 def bad_paths():
     for path in ("missing/block.profpy", ".", "fifo"):
         try:
