@@ -26,7 +26,9 @@ def wait_for_work(runner, *functions):
 
 
 def lines_waited_at(runner):
-    return runner.run_reporter(runner.profile, "--view=lines", "--metric=wall").stdout
+    """On a wide screen, since the room for source text depends on the kinds of time."""
+    options = ("--view=lines", "--metric=wall")
+    return runner.run_reporter(runner.profile, *options, env={"COLUMNS": 200}).stdout
 
 
 def children_of(pid):
