@@ -1,7 +1,7 @@
 """Measures profpython against its targets, beside stock python and other profilers.
 
-Prints Markdown tables, and writes the raw figures as JSON. A full run takes about half an hour on two
-cores, and needs a quiet machine. The status is 1 if profpython could not be measured. A missed
+Prints Markdown tables, and writes the raw figures as JSON. A full run takes about half an hour on
+two cores, and needs a quiet machine. The status is 1 if profpython could not be measured. A missed
 target is only shown.
 """
 
@@ -145,7 +145,7 @@ def make_parser() -> argparse.ArgumentParser:
         type=positive(int),
         default=10,
         metavar="N",
-        help="pairs for profpython and for stock on each workload; modes get half (default: %(default)s)",
+        help="pairs for each workload; modes get half (default: %(default)s)",
     )
     add(
         "--peer-pairs",

@@ -1,4 +1,4 @@
-"""The clients of workloads/web_service.py. They run in the harness, so their time is not counted."""
+"""The clients of workloads/web_service.py. They run in the harness, and are not counted."""
 
 import os
 import signal
