@@ -15,13 +15,13 @@ enum {
  * row have found it. */
 struct holder {
   uint32_t native_id;
+  bool has_doubts; /* It is to be read again, even if it does not run. */
   uint64_t cpu_ns; /* At the poll before the latest reading. */
   uint64_t due_us;
   size_t count;
   struct python_lock locks[MAX_HELD];
   bool is_sure[MAX_HELD];
-  bool has_doubts;
-  uintptr_t end_lock;
+  uintptr_t end_lock; /* See lock_reader_find_end_lock. */
   uint64_t sent_hash; /* Of the keys that the aggregator has. */
 };
 
