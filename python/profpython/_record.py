@@ -66,6 +66,18 @@ def _replace(temporary: str, path: str) -> None:
     os.replace(temporary, path)
 
 
+def _put_in_place(temporary: str, block: _Block) -> None:
+    run = block.run
+    # Windows cannot replace the file while a block that began later keeps the run writing to it.
+    if os.name == "nt" and block.path == run.borrowed_path and not run.has_ended:
+        run.replacement = temporary
+        return
+    _replace(temporary, block.path)
+    if run.has_ended and run.replacement:
+        replacement, run.replacement = run.replacement, ""
+        _replace(replacement, run.borrowed_path)
+
+
 def _copy(block: _Block, until_us: int, descriptor: int) -> None:
     offsets = range(0, os.fstat(block.profile).st_size, _CHUNK_BYTES)
     chunks = (_runs.read_at(block.profile, offset, _CHUNK_BYTES) for offset in offsets)
@@ -120,7 +132,7 @@ class record:
                 _copy(block, until_us, descriptor)
             finally:
                 os.close(block.profile)
-            _replace(temporary, block.path)
+            _put_in_place(temporary, block)
             undo.pop_all()
 
     def _finish(self, run: _runs.Run) -> int:
@@ -129,8 +141,8 @@ class record:
             until_us = _mark_us(run)
             self._add_sources(run)
         finally:
-            is_whole = run.release()
-        if not is_whole:
+            run.release()
+        if not run.has_ended:
             time.sleep(_SETTLING_S)
             run.mark()
         return until_us

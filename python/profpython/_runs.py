@@ -14,6 +14,9 @@ _READ_FLAGS = os.O_RDONLY | getattr(os, "O_BINARY", 0)
 class Run(abc.ABC):
     def __init__(self) -> None:
         self.sent_sources: set[str] = set()
+        self.has_ended = False
+        self.borrowed_path = ""  # A block's, if the run writes there.
+        self.replacement = ""  # A file that is to take that path once the run has ended.
 
     @abc.abstractmethod
     def mark(self) -> str:
@@ -24,8 +27,8 @@ class Run(abc.ABC):
         """As `_runtime.add_source`."""
 
     @abc.abstractmethod
-    def release(self) -> bool:
-        """A block needs no more of it. True if that has ended the run, and its profile is whole."""
+    def release(self) -> None:
+        """A block needs no more of it. If that ends the run, its profile is then whole."""
 
 
 class _OwnRun(Run):
@@ -35,8 +38,8 @@ class _OwnRun(Run):
     def add_source(self, path: bytes, first_line: int, text: bytes) -> None:
         _runtime.add_source(path, first_line, text)
 
-    def release(self) -> bool:
-        return False
+    def release(self) -> None:
+        pass
 
 
 class _AttachedRun(Run):
@@ -46,6 +49,7 @@ class _AttachedRun(Run):
     def __init__(self, path: str) -> None:
         super().__init__()
         self.block_count = 0
+        self.borrowed_path = path
         self.attachment = Attachment(path, _address)
         try:
             self.profile = os.open(path, _READ_FLAGS)
@@ -61,19 +65,19 @@ class _AttachedRun(Run):
     def add_source(self, path: bytes, first_line: int, text: bytes) -> None:
         _pipe.add_source(_address, path, first_line, text)
 
-    def release(self) -> bool:
+    def release(self) -> None:
         global _attached
         with _lock:
             self.block_count -= 1
             if self.block_count > 0:
-                return False
+                return
             _attached = None
+            self.has_ended = True
             os.close(self.profile)
             os.environ.pop(ADDRESS_VARIABLE, None)
             if self._outer_address is not None:
                 os.environ[ADDRESS_VARIABLE] = self._outer_address
             self.attachment.stop()
-            return True
 
 
 def _make_address() -> str:
