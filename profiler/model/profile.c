@@ -102,7 +102,7 @@ bool profile_is_attached(const struct profile *profile) {
 
 /* A busy machine may take this long over the first poll of a thread. */
 bool profile_may_predate(const struct profile *profile, uint32_t thread, uint64_t unix_us) {
-  const uint64_t first_poll_us = 500 * 1000;
+  const uint64_t first_poll_us = UINT64_C(500) * 1000;
   const struct profile_process *process =
       profile_process(profile, profile_thread(profile, thread)->process);
   uint32_t first = process->first_thread != 0 ? process->first_thread : thread;

@@ -25,14 +25,14 @@ enum {
 
 struct polled_wait {
   uint32_t native_id;
+  bool is_for_gil;
+  bool is_paid; /* The budget has granted it a record. */
+  bool has_lasted;
   uint64_t began_us; /* 0 if the thread is in none. */
   uint64_t seen_us;  /* The latest poll that found it. */
   uint64_t due_us;
   uint64_t cpu_ns;
-  bool is_for_gil;
   uintptr_t gil_switch_count;
-  bool is_paid; /* The budget has granted it a record. */
-  bool has_lasted;
   struct wait_call call;
   struct futex_object futex;
 };
