@@ -70,7 +70,7 @@ def kill_watched_worker(runner, job, function):
         ]
 
     attach(runner, job, find_workers)
-    os.kill(find_workers(runner.report())[0], signal.SIGKILL)
+    os.kill(wait_until(lambda: find_workers(runner.report()), "a worker")[0], signal.SIGKILL)
     wait_until(lambda: any(row.get("death") for row in runner.report()["processes"]), "its end")
 
 

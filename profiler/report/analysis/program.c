@@ -19,10 +19,9 @@ static char take_option_value(struct record_bytes cluster, struct record_bytes *
   return 0;
 }
 
-struct program program_find(struct record_bytes argv) {
+static struct program read_arguments(struct record_bytes argv) {
   struct record_bytes argument;
   struct record_bytes value;
-  profile_next_argument(&argv, &argument);
   while (profile_next_argument(&argv, &argument) && !bytes_equal(argument, "-")) {
     if (!bytes_start_with(argument, "-")) {
       return (struct program){PROGRAM_SCRIPT, argument};
@@ -37,6 +36,21 @@ struct program program_find(struct record_bytes argv) {
     }
   }
   return (struct program){PROGRAM_STANDARD_INPUT, record_text("")};
+}
+
+/* An attached process may be an application that embeds Python, whose arguments are its own. Or it
+ * may have replaced its command line with a title, and padded that with empty arguments. */
+struct program program_find(struct record_bytes argv) {
+  struct record_bytes command = record_text("");
+  profile_next_argument(&argv, &command);
+  struct program program = read_arguments(argv);
+  if (program.kind == PROGRAM_SCRIPT && program.text.size == 0) {
+    return (struct program){PROGRAM_SCRIPT, bytes_take_part(&command, " ")};
+  }
+  bool is_python = command.size == 0 || program.kind == PROGRAM_MODULE ||
+                   program.kind == PROGRAM_COMMAND || bytes_end_with(program.text, ".py") ||
+                   bytes_contain(bytes_last_part(command, BYTES_PATH_SEPARATORS), "python");
+  return is_python ? program : (struct program){PROGRAM_SCRIPT, command};
 }
 
 struct record_bytes program_name(struct program program) {

@@ -34,6 +34,8 @@ static const struct {
     {PROCESS_ORIGIN_SPAWN, "python|-c|pass", THREAD POOL_WORKER, "python -c"},
     {PROCESS_ORIGIN_SPAWN, "python|-|x.py", "", "python"},
     {PROCESS_ORIGIN_SPAWN, "python|-m", "", ""},
+    {PROCESS_ORIGIN_SPAWN, "/opt/editor|--open|notes.txt", "", "editor"},
+    {PROCESS_ORIGIN_FORK, "mailer --url=smtp://host/x||", "", "fork of mailer"},
     {PROCESS_ORIGIN_SPAWN, TRACKER, "", "resource tracker"},
     {PROCESS_ORIGIN_SPAWN, FORK_SERVER, "", "fork server"},
     {PROCESS_ORIGIN_FORK, FORK_SERVER, FORK POOL_WORKER, "multiprocessing pool worker"},
