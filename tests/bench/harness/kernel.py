@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 import time
 from collections import defaultdict
 from dataclasses import dataclass
@@ -43,9 +44,21 @@ def descendants() -> list[int]:
     return found
 
 
-def newest_task_id() -> int:
-    """It changes whenever a process or a thread starts."""
-    return int(read("loadavg").split()[-1])
+def task_ids_after(task_id: int) -> list[int]:
+    """The ids that processes and threads may have got since this one, in that order."""
+    newest = int(read("loadavg").split()[-1])
+    if newest >= task_id:
+        return list(range(task_id + 1, newest + 1))
+    return [*range(task_id + 1, int(read("sys/kernel/pid_max"))), *range(1, newest + 1)]
+
+
+def creator_of(task_id: int) -> int | None:
+    """A thread's process, or a process's parent. None if there is no such task."""
+    ids = re.search(r"^Tgid:\s(\d+)$.*^PPid:\s(\d+)$", read(f"{task_id}/status"), re.M | re.S)
+    if ids is None:
+        return None
+    process, parent = map(int, ids.groups())
+    return parent if process == task_id else process
 
 
 def find_aggregator() -> int:

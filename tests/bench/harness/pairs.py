@@ -6,12 +6,11 @@ run would last twice as long, and whatever a profiler does by the wall clock wou
 """
 
 import contextlib
-import itertools
 import os
 import random
 import time
-from collections.abc import Callable
-from multiprocessing.connection import Connection, wait
+from collections.abc import Callable, Iterator
+from multiprocessing.connection import Connection
 from typing import TypeVar
 
 from harness import kernel
@@ -20,44 +19,69 @@ from harness.streams import FORK, cores
 
 T = TypeVar("T")
 
-TURN_S = 0.01  # On average. A fixed length could fall in step with the kernel's tick.
+TURN_S = 0.005
 # Moving takes time from the trees, so those of many threads get longer turns.
-TURN_PER_MOVE = 20
+TURN_PER_MOVE = 10
 
 
-def threads_below(pid: int) -> list[int]:
-    """Those of the process, and of all its descendants."""
-    threads = kernel.threads_of(pid)
-    for thread in list(threads):
-        for child in kernel.read(f"{pid}/task/{thread}/children").split():
-            threads += threads_below(int(child))
-    return threads
+class Trees:
+    """The threads of two process trees. Listing them at each turn would take too long, so it looks
+    only at the ids that the kernel has given out since the last one."""
 
+    def __init__(self, roots: list[int], last_id: int) -> None:
+        self.threads = [{root} for root in roots]
+        self._last_id = last_id
+        self._unseen: list[int] = []
 
-def move(threads: list[list[int]], places: list[int]) -> None:
-    """Takes a thread of each tree in turn, so that neither core is crowded for long."""
-    for row in itertools.zip_longest(*threads):
-        for thread, core in zip(row, places, strict=True):
-            if thread is not None:
-                with contextlib.suppress(ProcessLookupError):
-                    os.sched_setaffinity(thread, [core])
+    def _adopt(self, task_id: int) -> bool:
+        creator = kernel.creator_of(task_id)
+        for threads in self.threads:
+            if creator in threads:
+                threads.add(task_id)
+        return creator is not None
 
+    def _find_new(self) -> None:
+        # An id is given out a moment before its task appears, so each gets a second look.
+        for task_id in self._unseen:
+            self._adopt(task_id)
+        new_ids = kernel.task_ids_after(self._last_id)
+        self._unseen = [task_id for task_id in new_ids if not self._adopt(task_id)]
+        self._last_id = new_ids[-1] if new_ids else self._last_id
 
-def swap_until_done(pids: list[int], answers: list[Connection], places: list[int]) -> None:
-    threads: list[list[int]] = []
-    listed_at_id = None
-    turn_s = TURN_S
-    while waiting := [answer for answer in answers if not answer.poll()]:
-        wait(waiting, turn_s * random.uniform(0.5, 1.5))
-        start_s = time.thread_time()
-        if (newest_id := kernel.newest_task_id()) != listed_at_id:
-            threads = [threads_below(pid) for pid in pids]
-            listed_at_id = newest_id
-        places.reverse()
+    def move(self, places: list[int]) -> None:
+        self._find_new()
         # The tree that moves first finds its new core still taken, so chance picks it.
-        order = random.choice((1, -1))
-        move(threads[::order], places[::order])
-        turn_s = max(TURN_S, TURN_PER_MOVE * (time.thread_time() - start_s))
+        for index in random.sample(range(2), 2):
+            for thread in list(self.threads[index]):
+                try:
+                    os.sched_setaffinity(thread, [places[index]])
+                except ProcessLookupError:
+                    self.threads[index].remove(thread)
+
+
+@contextlib.contextmanager
+def ahead_of_others() -> Iterator[None]:
+    """Keeps the trees from interrupting a swap, if the caller has the right to."""
+    with contextlib.suppress(PermissionError):
+        os.sched_setscheduler(0, os.SCHED_FIFO, os.sched_param(1))
+    try:
+        yield
+    finally:
+        os.sched_setscheduler(0, os.SCHED_OTHER, os.sched_param(0))
+
+
+def swap_until_done(trees: Trees, answers: list[Connection], places: list[int]) -> None:
+    """One core is often much faster, so a turn that ran long is made up for in the next."""
+    turn_s = TURN_S
+    lead_s = 0.0  # How much longer the trees have been in their present places than in the others.
+    swapped_s = time.perf_counter()
+    while not all(answer.poll() for answer in answers):
+        time.sleep(max(0, turn_s / 2 - lead_s))
+        now_s, start_cpu_s = time.perf_counter(), time.thread_time()
+        lead_s, swapped_s = -(lead_s + now_s - swapped_s), now_s
+        places.reverse()
+        trees.move(places)
+        turn_s = max(TURN_S, TURN_PER_MOVE * (time.thread_time() - start_cpu_s))
 
 
 def run_side(measure: Callable[[], T], core: int, answer: Connection) -> None:
@@ -67,18 +91,21 @@ def run_side(measure: Callable[[], T], core: int, answer: Connection) -> None:
 
 def run_pair(first: Callable[[], T], second: Callable[[], T]) -> tuple[T, T]:
     """Calls each in a process of its own. Chance decides which starts first, and where."""
-    if len(cores()) < 2 or not os.path.exists("/proc/thread-self/children"):
-        raise MeasurementError("it needs two cores, and a kernel with CONFIG_PROC_CHILDREN")
+    if len(cores()) < 2:
+        raise MeasurementError("it needs two cores")
     places = random.sample(cores()[-2:], 2)
     answers, senders = zip(FORK.Pipe(duplex=False), FORK.Pipe(duplex=False), strict=True)
     sides = [
         FORK.Process(target=run_side, args=arguments)
         for arguments in zip((first, second), places, senders, strict=True)
     ]
-    for index in random.sample(range(2), 2):
+    order = random.sample(range(2), 2)
+    for index in order:
         sides[index].start()
         senders[index].close()
-    swap_until_done([side.pid for side in sides if side.pid], list(answers), places)
+    pids = [side.pid for side in sides if side.pid]
+    with ahead_of_others():
+        swap_until_done(Trees(pids, last_id=pids[order[0]]), list(answers), places)
     results = [answer.recv() for answer in answers]
     for side in sides:
         side.join()
