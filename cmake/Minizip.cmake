@@ -17,7 +17,7 @@ get_target_property(zlib_dir profpython::zlib INTERFACE_INCLUDE_DIRECTORIES)
 if(TARGET zlib_release AND EXISTS "${zlib_dir}/contrib/minizip/unzip.c")
   # It is part of zlib's release, and under the same licence.
   profpython_record_origin(minizip "${zlib_dir}")
-  set(sources contrib/minizip/ioapi.c contrib/minizip/unzip.c inffast.c inflate.c inftrees.c)
+  set(sources contrib/minizip/ioapi.c contrib/minizip/unzip.c)
   list(TRANSFORM sources PREPEND "${zlib_dir}/")
   add_library(minizip_release STATIC EXCLUDE_FROM_ALL ${sources})
   target_compile_options(minizip_release PRIVATE -w)

@@ -36,11 +36,12 @@ add_library(profpython_recording STATIC
   system/${PROFPYTHON_PLATFORM}/codec.c
   system/${PROFPYTHON_PLATFORM}/file_rules.c
   system/${PROFPYTHON_PLATFORM}/process_root.c
+  writer/compressor.c
   writer/profile_writer.c)
 target_link_libraries(profpython_recording
   PUBLIC profpython_libraries profpython_model profpython_process_scan profpython::libuv)
 target_link_libraries(profpython_recording
-  PUBLIC profpython_files profpython_model PRIVATE profpython::minizip)
+  PUBLIC profpython_files profpython_model PRIVATE profpython::minizip profpython::zlib)
 add_subdirectory(cores)
 add_subdirectory(memory)
 add_subdirectory(waits)

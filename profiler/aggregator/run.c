@@ -111,10 +111,7 @@ static void finish_profile(struct run *run) {
   server_close_processes(&run->server);
   memory_watch_stop(&run->memory);
   process_source_scan(&run->processes, true);
-  struct record record = {.type = RECORD_RUN_END,
-                          .run_end = {profile_writer_time(&run->writer, clock_monotonic_us())}};
-  profile_writer_add(&run->writer, &record);
-  profile_writer_flush(&run->writer);
+  profile_writer_end_run(&run->writer);
 }
 
 static void end(struct run *run) {

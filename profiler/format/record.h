@@ -23,6 +23,7 @@
 enum {
   RECORD_FORMAT_VERSION = 2,
   RECORD_MAX_SIZE_BYTES = 2 * 1024 * 1024,
+  RECORD_MAX_INFLATED_BYTES = 1024 * 1024, /* What one `compressed` record may hold. */
   RECORD_MAX_FIELDS = 64,
   RECORD_SAMPLE_WIDTH = 3,   /* context, cpu_us, wall_us */
   RECORD_AWAIT_WIDTH = 2,    /* context, await_us */
@@ -77,6 +78,7 @@ enum record_type {
   RECORD_CONTEXT = 17,
   RECORD_EVENT = 18,
   RECORD_SUSPENDED = 19,
+  RECORD_COMPRESSED = 27,
   RECORD_RESIDENT = 30,
   RECORD_HOLDINGS = 31,
   RECORD_HELD_PEAK = 32,
@@ -451,6 +453,10 @@ struct record_run_end {
   uint64_t time_us;
 };
 
+struct record_compressed {
+  struct record_bytes bytes;
+};
+
 struct record_resident {
   uint64_t time_us;
   uint64_t total_bytes;
@@ -690,6 +696,7 @@ struct record {
     struct record_process_end process_end;
     struct record_checkpoint checkpoint;
     struct record_run_end run_end;
+    struct record_compressed compressed;
     struct record_resident resident;
     struct record_holdings holdings;
     struct record_held_peak held_peak;

@@ -67,6 +67,7 @@ static const struct record_schema schemas[] = {
     [RECORD_CHECKPOINT] = SCHEMA(FIELD(checkpoint.time_us), FIELD(checkpoint.aggregator_cpu_us),
                                  FIELD(checkpoint.checksum), FIELD(checkpoint.unseen_children)),
     [RECORD_RUN_END] = SCHEMA(FIELD(run_end.time_us)),
+    [RECORD_COMPRESSED] = SCHEMA(FIELD(compressed.bytes)),
     [RECORD_REVISION] = SCHEMA(FIELD(revision.process), FIELD(revision.origin),
                                FIELD(revision.argv), FIELD(revision.kind)),
     [RECORD_INTERPRETER] = SCHEMA(FIELD(interpreter.process), FIELD(interpreter.is_python),

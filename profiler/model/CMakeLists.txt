@@ -18,6 +18,7 @@ add_library(profpython_model STATIC
   reading/end_call_loader.c
   reading/event_loader.c
   reading/format_1.c
+  reading/inflater.c
   reading/joined_reader.c
   reading/label_loader.c
   reading/last_stack_loader.c
@@ -43,4 +44,4 @@ add_library(profpython_model STATIC
   totals.c
   waits.c)
 target_link_libraries(profpython_model
-  PUBLIC profpython_containers profpython_secrets profpython::utf8proc)
+  PUBLIC profpython_containers profpython_secrets profpython::utf8proc PRIVATE profpython::zlib)

@@ -1,5 +1,7 @@
 """Reads a profile as docs/profile-format.md describes it, for what the JSON report leaves out."""
 
+import io
+import zlib
 from collections import Counter, defaultdict
 from typing import NamedTuple
 
@@ -7,6 +9,7 @@ import msgpack
 
 HEADER, FUNCTION, STACK, PROCESS, THREAD, SAMPLES, USAGE, CONTEXT = 0, 3, 4, 5, 6, 7, 9, 17
 WAIT_TARGET, WAIT, RELEASE, BLOCKERS, KEY_ALIASES = 42, 43, 44, 45, 53
+COMPRESSED = 27
 US_PER_S = 1e6
 TARGET_KINDS = [
     "unknown",
@@ -30,6 +33,17 @@ TARGET_KINDS = [
     "barrier",
 ]
 OUTCOMES = ("open", "satisfied", "timed_out", "interrupted", "unknown")
+
+
+def read_records(path):
+    """With those that a `compressed` record holds in its place."""
+    inflater = zlib.decompressobj(-zlib.MAX_WBITS)
+    with open(path, "rb") as file:
+        for record in msgpack.Unpacker(file, raw=True):
+            if record[0] == COMPRESSED:
+                yield from msgpack.Unpacker(io.BytesIO(inflater.decompress(record[1])), raw=True)
+            else:
+                yield record
 
 
 class Release(NamedTuple):
@@ -56,8 +70,7 @@ class RawProfile:
     """Samples by stack. A stack is a tuple of qualified names, the outermost first."""
 
     def __init__(self, path):
-        with open(path, "rb") as file:
-            self._records = list(msgpack.Unpacker(file, raw=True))
+        self._records = list(read_records(path))
         _magic, version, _started, self.rate_hz, _host, _python, _folder, address, *_ = (
             self._fields(HEADER)[0]
         )

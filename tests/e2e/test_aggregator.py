@@ -13,7 +13,7 @@ import msgpack
 import pytest
 from confinement import NOBODY, as_pid_1, needs_root
 from harness import TIMEOUT_S, aggregator_of, wait_until
-from raw_profile import RawProfile
+from raw_profile import RawProfile, read_records
 
 HEADER, FILE, SOURCE, FUNCTION, STACK, THREAD, SAMPLES, USAGE, RUN_END = 0, 1, 2, 3, 4, 6, 7, 9, 12
 HELLO, FINISH, ASK, FLUSH, REPLY = 65, 70, 71, 72, 73
@@ -42,8 +42,7 @@ SPOOL_OFFER = b"\0"
 
 
 def records(runner, wanted_type):
-    with open(runner.profile, "rb") as file:
-        return [fields for kind, *fields in msgpack.Unpacker(file, raw=True) if kind == wanted_type]
+    return [fields for kind, *fields in read_records(runner.profile) if kind == wanted_type]
 
 
 def stored_source(runner, path):

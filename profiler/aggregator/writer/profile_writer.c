@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "profiler/aggregator/system/file_rules.h"
+#include "profiler/aggregator/writer/compressor.h"
 #include "profiler/containers/array.h"
 #include "profiler/files/files.h"
 #include "profiler/format/checksum.h"
@@ -16,6 +17,8 @@
 
 enum {
   FLUSH_SIZE_BYTES = 512 * 1024,
+  /* A short run is mostly source text, and compressing that would double what it costs. */
+  PLAIN_SIZE_BYTES = 1024 * 1024,
   USUAL_RECORD_BYTES = 4096,
   LOSS_RECORD_BYTES = 10, /* Without a time or a process. No checkpoint is shorter. */
 };
@@ -37,6 +40,7 @@ void profile_writer_init(struct profile_writer *writer, uv_file file, struct rec
       .file = file,
       .start_us = start_us,
       .file_size_bytes = header.size,
+      .plain_size_bytes = PLAIN_SIZE_BYTES,
       .checkpoint_offset = header.size,
       .checksum = checksum_add(CHECKSUM_START, header.data, header.size),
   };
@@ -142,6 +146,8 @@ static void stop(struct profile_writer *writer, int error, enum loss_cause cause
   writer->is_stopped = true;
   writer->error = error;
   masker_free(&writer->masker);
+  compressor_free(writer->compressor);
+  writer->compressor = NULL;
   free(writer->pending);
   writer->pending = NULL;
   writer->pending_size = 0;
@@ -172,7 +178,25 @@ uint64_t profile_writer_time(const struct profile_writer *writer, uint64_t monot
   return time_us > writer->start_us ? time_us - writer->start_us : 0;
 }
 
-void profile_writer_flush(struct profile_writer *writer) {
+/* Puts all that is pending into one record. Without the memory for that, it stays as it is. */
+static void compress_pending(struct profile_writer *writer) {
+  struct record record = {.type = RECORD_COMPRESSED,
+                          .compressed = {{writer->pending, writer->pending_size}}};
+  if (writer->file_size_bytes < writer->plain_size_bytes || writer->pending_size == 0 ||
+      writer->pending_size > RECORD_MAX_INFLATED_BYTES) {
+    return;
+  }
+  if (writer->compressor == NULL) {
+    writer->compressor = compressor_create();
+  }
+  if (writer->compressor != NULL &&
+      compressor_deflate(writer->compressor, &record.compressed.bytes)) {
+    writer->pending_size = 0;
+    append(writer, &record);
+  }
+}
+
+static void write_pending(struct profile_writer *writer) {
   if (writer->file == PROFILE_WRITER_NO_FILE || writer->is_stopped) {
     return;
   }
@@ -192,6 +216,18 @@ void profile_writer_flush(struct profile_writer *writer) {
   writer->file_size_bytes += writer->pending_size;
   writer->pending_size = 0;
   writer->checksum = CHECKSUM_START;
+}
+
+void profile_writer_flush(struct profile_writer *writer) {
+  compress_pending(writer);
+  write_pending(writer);
+}
+
+void profile_writer_end_run(struct profile_writer *writer) {
+  compress_pending(writer);
+  append(writer, &(struct record){.type = RECORD_RUN_END,
+                                  .run_end = {profile_writer_time(writer, UINT64_MAX)}});
+  write_pending(writer);
 }
 
 static enum loss_cause cause_of(int error) {

@@ -1,5 +1,6 @@
 /* Appends records to the profile, masks their secrets, and numbers those that define something.
- * It collects them in memory, and ends each write with a checkpoint. After a failure it drops all
+ * It collects them in memory, compresses them once the file is large, and ends each write with a
+ * checkpoint. After a failure it drops all
  * records, so callers need not check, and the file reads as cut off, with the cause at its end. */
 #ifndef PROFPYTHON_AGGREGATOR_WRITER_PROFILE_WRITER_H
 #define PROFPYTHON_AGGREGATOR_WRITER_PROFILE_WRITER_H
@@ -27,6 +28,8 @@ struct profile_writer {
   uint32_t counts[RECORD_WAIT_TARGET + 1];
   uint64_t claimed_total;
   struct masker masker;
+  uint64_t plain_size_bytes;     /* The size of file from which on writes are compressed. */
+  struct compressor *compressor; /* NULL until then. */
   char *pending;
   size_t pending_size;
   size_t pending_capacity;
@@ -65,6 +68,9 @@ uint64_t profile_writer_time(const struct profile_writer *writer, uint64_t monot
 
 /* Writes what has been collected, and a checkpoint. */
 void profile_writer_flush(struct profile_writer *writer);
+
+/* The same with a `run_end`, after which nothing may be added. */
+void profile_writer_end_run(struct profile_writer *writer);
 
 /* Drops what is not yet written and all that follows, and frees the writer's memory. The file stays
  * open. `error` is 0 or a libuv error. */

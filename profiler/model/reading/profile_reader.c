@@ -5,6 +5,7 @@
 #include "profiler/format/checksum.h"
 #include "profiler/format/record_decoder.h"
 #include "profiler/model/reading/format_1.h"
+#include "profiler/model/reading/inflater.h"
 #include "profiler/model/reading/part.h"
 #include "profiler/model/reading/profile_edges.h"
 #include "profiler/model/reading/run_loader.h"
@@ -27,6 +28,7 @@ struct reader {
   enum reader_stage stage;
   uint64_t version;
   struct format_1_upgrader upgrader;
+  struct inflater *inflater; /* NULL until a `compressed` record comes. */
   uint32_t checksum;
   uint64_t offset_bytes;
   char *buffer;
@@ -63,6 +65,29 @@ static enum profile_error load_format_1(struct reader *reader, struct record_byt
   return error;
 }
 
+static bool can_be_compressed(enum record_type type) {
+  return type != RECORD_HEADER && type != RECORD_CHECKPOINT && type != RECORD_RUN_END &&
+         type != RECORD_COMPRESSED;
+}
+
+static enum profile_error load_compressed(struct reader *reader, struct record_bytes bytes) {
+  if (reader->inflater == NULL) {
+    reader->inflater = inflater_create();
+  }
+  enum profile_error error =
+      reader->inflater != NULL ? inflater_inflate(reader->inflater, &bytes) : PROFILE_NO_MEMORY;
+  struct decoded_record decoded;
+  for (size_t at = 0; error == PROFILE_OK && at < bytes.size; at += decoded.size_bytes) {
+    if (record_decode(bytes.data + at, bytes.size - at, &decoded) != RECORD_OK) {
+      return PROFILE_BAD_RECORD;
+    }
+    error = can_be_compressed(decoded.record.type)
+                ? part_add_record(&reader->part, &reader->loader, &decoded.record)
+                : PROFILE_BAD_ORDER;
+  }
+  return error;
+}
+
 static enum profile_error take_record(struct reader *reader, const char *data,
                                       const struct decoded_record *decoded) {
   const struct record *record = &decoded->record;
@@ -80,8 +105,11 @@ static enum profile_error take_record(struct reader *reader, const char *data,
   if (record->type == RECORD_HEADER) {
     reader->version = record->header.version;
   }
-  return reader->version == 1
-             ? load_format_1(reader, (struct record_bytes){data, decoded->size_bytes}, record)
+  if (reader->version == 1) {
+    return load_format_1(reader, (struct record_bytes){data, decoded->size_bytes}, record);
+  }
+  return record->type == RECORD_COMPRESSED
+             ? load_compressed(reader, record->compressed.bytes)
              : part_add_record(&reader->part, &reader->loader, record);
 }
 
@@ -172,6 +200,7 @@ struct profile_outcome profile_read_part(struct profile *profile, struct profile
     profile->is_cut_off = true;
   }
   run_loader_free(&reader.loader);
+  inflater_free(reader.inflater);
   free(reader.buffer);
   return (struct profile_outcome){
       .error = error,

@@ -27,6 +27,7 @@ int scratch_open(void **state) {
   assert_true(file >= 0);
   profile_writer_init(&scratch->writer, file, record_text(""),
                       clock_monotonic_us() - SCRATCH_RUN_AGE_US);
+  scratch->writer.plain_size_bytes = UINT64_MAX; /* So that read_records can decode it. */
   catalog_init(&scratch->catalog, &scratch->writer);
   *state = scratch;
   return 0;
