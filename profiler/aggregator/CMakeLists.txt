@@ -16,6 +16,7 @@ add_library(profpython_recording STATIC
   recording/catalog.c
   recording/native_stacks.c
   recording/program.c
+  recording/stack_index.c
   recording/stack_merger.c
   recording/task_writer.c
   recording/timeline.c

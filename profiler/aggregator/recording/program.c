@@ -225,16 +225,22 @@ bool program_add_thread(struct program *program, const struct record_thread *thr
   while (program->slot_count <= slot) {
     program->slots[program->slot_count++] = (struct timeline){0};
   }
-  struct record record = {
-      .type = RECORD_THREAD,
-      .thread = {program->id, thread->native_id, profile_time(program, thread->start_us)}};
-  program->slots[slot].id = profile_writer_define(program->catalog->writer, &record);
-  return add_startup(program, &program->slots[slot]);
+  struct timeline *timeline = &program->slots[slot];
+  uint64_t start_us = profile_time(program, thread->start_us);
+  if (timeline->parked_id != 0) {
+    timeline_continue(timeline, program->catalog->writer, start_us);
+  } else {
+    struct record record = {.type = RECORD_THREAD,
+                            .thread = {program->id, thread->native_id, start_us}};
+    timeline->id = profile_writer_define(program->catalog->writer, &record);
+    timeline->end_us = start_us;
+  }
+  return add_startup(program, timeline);
 }
 
 bool program_name_thread(struct program *program, const struct record_thread_name *name) {
   const struct timeline *timeline = program_find_thread(program, name->thread);
-  if (timeline != NULL) {
+  if (timeline != NULL && !timeline->is_shared) {
     struct record_bytes text = bytes_clip(name->name, CATALOG_MAX_NAME_BYTES);
     add_record(program,
                (struct record){.type = RECORD_THREAD_NAME, .thread_name = {timeline->id, text}});
@@ -251,6 +257,7 @@ bool program_add_sample(struct program *program, uint64_t slot, struct sample sa
   }
   timeline_add(timeline, program->catalog->writer, sample);
   program->sampled_cpu_us += sample.cpu_us;
+  program->catalog->sampled_cpu_us += sample.cpu_us;
   core_watch_update(&program->cores, program->catalog->writer, program->id,
                     program->sampled_cpu_us);
   program->has_ended = program_has_exited(program);
@@ -273,7 +280,14 @@ bool program_end_thread(struct program *program, uint64_t slot) {
   if (timeline == NULL) {
     return false;
   }
-  timeline_settle(timeline, program->catalog->writer);
+  struct catalog *catalog = program->catalog;
+  /* Only the end of its thread ends an open wait. */
+  if (catalog->writer->counts[RECORD_THREAD] >= catalog->limits.threads &&
+      timeline->open_wait.target == 0) {
+    timeline_park(timeline, catalog->writer);
+    return true;
+  }
+  timeline_settle(timeline, catalog->writer);
   add_record(program, (struct record){.type = RECORD_THREAD_END, .thread_end = {timeline->id}});
   *timeline = (struct timeline){0};
   return true;

@@ -96,7 +96,8 @@ uint32_t stack_merger_run(const struct stack_merge *merge) {
   struct merged_frame chosen[STACK_MERGER_MAX_FRAMES];
   size_t native_count = choose_frames(merge, whole->depth, chosen);
   if (native_count == 0) {
-    return whole->id;
+    uint32_t id = 0;
+    return translator_find_stack(merge->translator, merge->stack, &id) ? id : 0;
   }
   /* Python frames outside all native ones keep their numbers. */
   const struct translator_stack *python[RECORD_MAX_STACK_DEPTH];
@@ -113,7 +114,10 @@ uint32_t stack_merger_run(const struct stack_merge *merge) {
     struct translator_stack next =
         is_native ? (struct translator_stack){.function = chosen[--native_count].function}
                   : *python[--python_count];
-    id = catalog_stack(merge->translator->catalog, id, next.function, next.line);
+    struct catalog *catalog = merge->translator->catalog;
+    id = native_count + python_count > 0
+             ? catalog_stack(catalog, id, next.function, next.line)
+             : catalog_innermost_stack(catalog, id, next.function, next.line);
   } while (id != 0 && native_count + python_count > 0);
   return id;
 }

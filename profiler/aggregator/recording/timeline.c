@@ -5,6 +5,8 @@
 #include "profiler/containers/array.h"
 #include "profiler/system/clock.h"
 
+#define SHARED_NAME "[many threads]"
+
 enum {
   VALUE_CONTEXT,
   VALUE_CPU,
@@ -62,6 +64,7 @@ void timeline_add(struct timeline *timeline, struct profile_writer *writer, stru
   }
   values[VALUE_CPU] += sample.cpu_us;
   values[VALUE_WALL] += sample.wall_us;
+  timeline->end_us += sample.wall_us;
   if (sample.cpu_us > 0) {
     timeline->tail = (struct sample){0};
   }
@@ -101,4 +104,26 @@ void timeline_settle(struct timeline *timeline, struct profile_writer *writer) {
   free(timeline->values);
   timeline->values = NULL;
   timeline->value_capacity = 0;
+}
+
+void timeline_park(struct timeline *timeline, struct profile_writer *writer) {
+  if (!timeline->is_shared) {
+    struct record_thread_name name = {timeline->id, record_text(SHARED_NAME)};
+    profile_writer_add(writer, &(struct record){.type = RECORD_THREAD_NAME, .thread_name = name});
+    profile_writer_add_loss(writer, LOSS_PROFILE_LIMIT, 0);
+  }
+  timeline_settle(timeline, writer);
+  timeline_add(timeline, writer, (struct sample){.wall_us = 1});
+  timeline_settle(timeline, writer);
+  *timeline =
+      (struct timeline){.parked_id = timeline->id, .is_shared = true, .end_us = timeline->end_us};
+}
+
+void timeline_continue(struct timeline *timeline, struct profile_writer *writer,
+                       uint64_t start_us) {
+  timeline->id = timeline->parked_id;
+  timeline->parked_id = 0;
+  if (start_us > timeline->end_us && profile_writer_claim(writer, start_us - timeline->end_us)) {
+    timeline_add(timeline, writer, (struct sample){.wall_us = start_us - timeline->end_us});
+  }
 }

@@ -101,7 +101,12 @@ bool translator_find_stack(const struct translator *translator, uint64_t stack, 
     return false;
   }
   *id = stack != 0 ? translator->stacks[stack - 1].id : 0;
-  return true;
+  if (catalog_stack_is_cut(*id)) {
+    const struct translator_stack *cut = &translator->stacks[stack - 1];
+    uint32_t parent = cut->parent != 0 ? translator->stacks[cut->parent - 1].id : 0;
+    *id = catalog_innermost_stack(translator->catalog, parent, cut->function, cut->line);
+  }
+  return *id != 0 || stack == 0;
 }
 
 bool translator_intern_context(struct translator *translator, struct record_context context,

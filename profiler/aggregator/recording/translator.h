@@ -12,7 +12,7 @@ struct translator_codes {
 };
 
 struct translator_stack {
-  uint32_t id;
+  uint32_t id; /* From catalog_stack, so it may be cut. */
   uint32_t depth;
   /* What it was made from. `parent` is the connection's number. */
   uint32_t parent;

@@ -25,12 +25,28 @@ static bool is_plausible(const struct record_hello *hello) {
          hello->ticket.size <= MAX_TICKET_BYTES;
 }
 
+/* A process that has a place in the profile may still connect again, or `exec`. */
+static bool has_room_for(const struct process_table *table, uint32_t pid) {
+  if (table->catalog->writer->counts[RECORD_PROCESS] < table->catalog->limits.processes) {
+    return true;
+  }
+  const struct tracked_process *known = process_table_find(table, pid, clock_monotonic_us());
+  if (known != NULL && known->program.id != 0 && known->ended_us == 0) {
+    return true;
+  }
+  profile_writer_add_loss(table->catalog->writer, LOSS_PROFILE_LIMIT, 0);
+  return false;
+}
+
 bool session_admit(struct session *session, const struct record_hello *hello, uint32_t peer_pid) {
   if (!is_plausible(hello) || session->processes->admits_none) {
     return false;
   }
   struct process_reading reading =
       process_source_read(session->processes, peer_pid != 0 ? peer_pid : (uint32_t)hello->pid);
+  if (!has_room_for(&session->processes->table, reading.pid)) {
+    return false;
+  }
   session->process = profiled_admit(&session->processes->table, &reading, hello);
   session->shares_pids = peer_pid == hello->pid;
   session->named_pid = (uint32_t)hello->pid;

@@ -204,6 +204,23 @@ static void impossible_records_are_refused(void **state) {
   program_free(&program);
 }
 
+static void past_the_limit_threads_take_turns_in_one_record(void **state) {
+  struct scratch *scratch = *state;
+  scratch->catalog.limits.threads = 1;
+  struct program program = begin(scratch, 0);
+  add(&program, WORK, 5, 9);
+  assert_true(program_end_thread(&program, SLOT));
+  assert_true(program_add_thread(&program, &(struct record_thread){SLOT, PID, at(scratch, 150)}));
+  add(&program, WORK, 7, 7);
+  program_write(&program, false);
+  assert_int_equal(scratch_count(scratch, RECORD_THREAD), 1);
+  assert_int_equal(scratch_count(scratch, RECORD_THREAD_END), 0);
+  ASSERT_SAMPLES(scratch, 1, WORK, 5, 9);
+  ASSERT_SAMPLES(scratch, 2, 0, 0, 1);
+  ASSERT_SAMPLES(scratch, 3, 0, 0, 40, WORK, 7, 7);
+  program_free(&program);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       SCRATCH_TEST(neighbours_merge_and_order_is_kept),
@@ -219,6 +236,7 @@ int main(void) {
       SCRATCH_TEST(sample_on_the_way_into_exec_keeps_the_ending),
       SCRATCH_TEST(kill_after_a_failed_exec_is_no_exec),
       SCRATCH_TEST(impossible_records_are_refused),
+      SCRATCH_TEST(past_the_limit_threads_take_turns_in_one_record),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -125,37 +125,86 @@ static void forgetting_makes_room_for_more_numbers(void **state) {
   translator_free(&translator);
 }
 
-static void full_index_is_forgotten_and_numbers_run_on(void **state) {
+static void full_index_of_contexts_is_forgotten_and_numbers_run_on(void **state) {
   struct scratch *scratch = *state;
   struct catalog *catalog = &scratch->catalog;
-  struct catalog_code function =
-      catalog_function(catalog, (struct catalog_code){0}, 0, record_text("f"));
-  for (uint32_t line = 1; line <= CATALOG_MAX_INDEX_ENTRIES; line++) {
-    assert_int_equal(catalog_stack(catalog, 0, function, line), line);
+  catalog->limits.contexts = 3;
+  for (uint32_t stack = 1; stack <= 3; stack++) {
+    assert_int_equal(catalog_context(catalog, (struct record_context){.stack = stack}), stack);
   }
-  uint32_t again = catalog_stack(catalog, 0, function, 1);
-  assert_int_equal(again, CATALOG_MAX_INDEX_ENTRIES + 1);
-  assert_int_equal(catalog_stack(catalog, 0, function, 1), again);
-  assert_int_equal(scratch_record(scratch, RECORD_STACK, again)->stack.line, 1);
+  assert_int_equal(catalog_context(catalog, (struct record_context){.stack = 1}), 4);
+  assert_int_equal(catalog_context(catalog, (struct record_context){.stack = 1}), 4);
+  assert_int_equal(scratch_record(scratch, RECORD_CONTEXT, 4)->context.stack, 1);
 }
 
-static void past_the_budget_new_stacks_keep_their_innermost_frame(void **state) {
+/* Sends a stack whose functions are named by one letter each, the outermost first. */
+static uint32_t send_stack(struct translator *translator, const char *letters) {
+  uint64_t stack = 0;
+  for (; *letters != '\0'; letters++) {
+    assert_true(add_function(translator, 1, (const char[]){*letters, '\0'}));
+    assert_true(add_stack(translator, stack, translator->functions.count));
+    stack = translator->stack_count;
+  }
+  return stack_id(translator, stack);
+}
+
+/* Omitted frames show as `[`. */
+static void assert_letters(struct scratch *scratch, uint64_t stack, const char *letters) {
+  for (size_t i = strlen(letters); i-- > 0;) {
+    struct record_stack frame = scratch_record(scratch, RECORD_STACK, stack)->stack;
+    assert_int_equal(
+        scratch_record(scratch, RECORD_FUNCTION, frame.function)->function.name.data[0],
+        letters[i]);
+    stack = frame.parent;
+  }
+  assert_int_equal(stack, 0);
+}
+
+static void new_stacks_lose_detail_step_by_step_and_known_ones_none(void **state) {
+  struct scratch *scratch = *state;
+  struct translator translator = connect_peer(scratch);
+  scratch->catalog.limits.first_whole_stacks = 3;
+  scratch->catalog.limits.shortened_stacks = 6;
+  scratch->catalog.limits.stacks = 8;
+  uint32_t known = send_stack(&translator, "abc");
+  assert_letters(scratch, send_stack(&translator, "abd"), "abd");
+  assert_int_equal(scratch->writer.losses, 0);
+  assert_letters(scratch, send_stack(&translator, "abefg"), "ab[g");
+  assert_letters(scratch, send_stack(&translator, "axyz"), "[z");
+  assert_letters(scratch, send_stack(&translator, "axyw"), "[");
+  assert_letters(scratch, send_stack(&translator, "abfeg"), "ab[g");
+  assert_int_equal(send_stack(&translator, "abc"), known);
+  assert_int_equal(scratch_count(scratch, RECORD_STACK), 8);
+  assert_int_equal(scratch->writer.losses, loss_set_of(LOSS_PROFILE_LIMIT));
+  translator_free(&translator);
+}
+
+static void room_for_whole_stacks_grows_with_cpu_time_up_to_a_limit(void **state) {
+  struct scratch *scratch = *state;
+  struct translator translator = connect_peer(scratch);
+  scratch->catalog.limits.first_whole_stacks = 0;
+  scratch->catalog.limits.whole_stacks = 4;
+  scratch->catalog.sampled_cpu_us = UINT32_MAX;
+  assert_letters(scratch, send_stack(&translator, "abcdefg"), "abcd[g");
+  translator_free(&translator);
+}
+
+static void names_past_their_limits_share_one_definition(void **state) {
   struct scratch *scratch = *state;
   struct catalog *catalog = &scratch->catalog;
-  struct catalog_code function =
-      catalog_function(catalog, (struct catalog_code){0}, 1, record_text("f"));
-  catalog->max_whole_stacks = 2;
-  uint32_t outer = catalog_stack(catalog, 0, function, 1);
-  uint32_t known = catalog_stack(catalog, outer, function, 2);
-  uint32_t coarse = catalog_stack(catalog, known, function, 3);
-
-  assert_int_equal(catalog_stack(catalog, outer, function, 2), known);
-  assert_int_equal(catalog_stack(catalog, coarse, function, 3), coarse);
-  struct record_stack stack = scratch_record(scratch, RECORD_STACK, coarse)->stack;
-  assert_int_equal(stack.line, 3);
-  uint64_t caller = scratch_record(scratch, RECORD_STACK, stack.parent)->stack.function;
-  assert_bytes_equal(scratch_record(scratch, RECORD_FUNCTION, caller)->function.name,
-                     RECORD_NAME_FRAMES_OMITTED);
+  catalog->limits.files = catalog->limits.functions = catalog->limits.wait_targets = 1;
+  const char *const names[] = {"<a>", "<b>", "<c>", "<a>"};
+  const uint32_t numbers[] = {1, 2, 2, 1};
+  for (size_t i = 0; i < sizeof(names) / sizeof(*names); i++) {
+    struct record_bytes name = record_text(names[i]);
+    assert_int_equal(catalog_file(catalog, name, scratch->folder).id, numbers[i]);
+    assert_int_equal(catalog_function(catalog, (struct catalog_code){0}, 0, name).id, numbers[i]);
+    assert_int_equal(catalog_wait_target(catalog, (struct record_wait_target){TARGET_FILE, name}),
+                     numbers[i]);
+  }
+  assert_bytes_equal(scratch_record(scratch, RECORD_FILE, 2)->file.path, "<other files>");
+  assert_bytes_equal(scratch_record(scratch, RECORD_FUNCTION, 2)->function.name, "[others]");
+  assert_int_equal(scratch_record(scratch, RECORD_WAIT_TARGET, 2)->wait_target.name.size, 0);
 }
 
 int main(void) {
@@ -166,8 +215,10 @@ int main(void) {
       SCRATCH_TEST(context_that_makes_no_sense_is_refused),
       SCRATCH_TEST(stack_may_be_as_deep_as_the_limit_and_no_deeper),
       SCRATCH_TEST(forgetting_makes_room_for_more_numbers),
-      SCRATCH_TEST(past_the_budget_new_stacks_keep_their_innermost_frame),
-      SCRATCH_TEST(full_index_is_forgotten_and_numbers_run_on),
+      SCRATCH_TEST(new_stacks_lose_detail_step_by_step_and_known_ones_none),
+      SCRATCH_TEST(room_for_whole_stacks_grows_with_cpu_time_up_to_a_limit),
+      SCRATCH_TEST(names_past_their_limits_share_one_definition),
+      SCRATCH_TEST(full_index_of_contexts_is_forgotten_and_numbers_run_on),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
