@@ -61,6 +61,10 @@ struct record_bytes bytes_last_part(struct record_bytes bytes, const char *separ
 
 struct record_bytes bytes_take_part(struct record_bytes *bytes, const char *separators) {
   struct record_bytes part = bytes_first(*bytes, 0);
+  if (bytes->size > 0 && separators[0] != '\0' && separators[1] == '\0') {
+    const char *end = memchr(bytes->data, separators[0], bytes->size);
+    part.size = end != NULL ? (size_t)(end - bytes->data) : bytes->size;
+  }
   while (part.size < bytes->size && !is_one_of(bytes->data[part.size], separators)) {
     part.size++;
   }

@@ -38,8 +38,8 @@ struct function_key {
 };
 
 void catalog_init(struct catalog *catalog, struct profile_writer *writer) {
-  *catalog = (struct catalog){
-      .writer = writer, .sources = {.writer = writer}, .limits = default_limits};
+  *catalog =
+      (struct catalog){.writer = writer, .sources = {.writer = writer}, .limits = default_limits};
 }
 
 void catalog_set_project(struct catalog *catalog, const char *folder,

@@ -12,7 +12,8 @@ enum {
 
 /* The bucket that holds the key, or else the empty one where it belongs. */
 static uint32_t *find_bucket(const struct stack_index *index, struct stack_key key) {
-  for (size_t i = (size_t)hash_add(hash_add(key.parent, (uint64_t)key.function << 32), key.line);; i++) {
+  for (size_t i = (size_t)hash_add(hash_add(key.parent, (uint64_t)key.function << 32), key.line);;
+       i++) {
     uint32_t *bucket = &index->buckets[i & (index->bucket_count - 1)];
     if (*bucket == 0 || memcmp(&index->keys[*bucket - 1], &key, sizeof(key)) == 0) {
       return bucket;

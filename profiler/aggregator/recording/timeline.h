@@ -14,9 +14,9 @@ struct sample {
 /* Zeroed but for `id` and `end_us`, it is empty. */
 struct timeline {
   uint32_t id;                  /* The thread's number in the profile. */
-  uint32_t parked_id; /* Instead, while it waits for the next thread to continue it. */
-  bool is_shared; /* It has been parked. */
-  uint64_t end_us; /* Where its samples end, in the profile's time. */
+  uint32_t parked_id;           /* Instead, while it waits for the next thread to continue it. */
+  bool is_shared;               /* It has been parked. */
+  uint64_t end_us;              /* Where its samples end, in the profile's time. */
   struct sample last;           /* The last sample with wall time, which a reader would extend. */
   struct sample tail;           /* CPU time that is not yet in a sample. The caller sets it. */
   struct record_wait open_wait; /* The caller's too. Its times are monotonic. */

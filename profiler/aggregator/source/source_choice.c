@@ -87,7 +87,9 @@ static uint32_t choose(const struct source_choices *choices, struct source_store
                        const struct source_claim *claim) {
   uint32_t sources[MAX_VERSIONS];
   size_t count = 0;
-  for (uint32_t source = source_store_refresh(store, claim->path);
+  /* A version that came after the code was seen cannot be the code's. */
+  uint64_t seen_us = claim->seen_us > claim->started_us ? claim->seen_us : UINT64_MAX;
+  for (uint32_t source = source_store_refresh(store, claim->path, seen_us);
        source != 0 && count < MAX_VERSIONS; source = source_store_version(store, source)->older) {
     sources[count++] = source;
   }

@@ -93,7 +93,7 @@ static void take_definition(struct source_function *function, struct record_byte
   }
 }
 
-struct source_function source_function_find(const struct source_text *text, uint32_t first_line,
+struct source_function source_function_find(struct source_text *text, uint32_t first_line,
                                             struct record_bytes name) {
   struct record_bytes whole = {text->data != NULL ? text->data : "", text->size};
   if (bytes_equal(name, SOURCE_FUNCTION_MODULE) ||
@@ -102,7 +102,7 @@ struct source_function source_function_find(const struct source_text *text, uint
   }
   name = bytes_last_part(name, ".");
   size_t lines_before = first_line > 0 ? first_line - 1 : 0;
-  struct record_bytes rest = bytes_from(whole, source_text_skip_lines(text, 0, lines_before));
+  struct record_bytes rest = bytes_from(whole, source_text_find_line(text, lines_before));
   struct source_function function = {.text = rest};
   struct line line = take_line(&rest);
   end_at(&function, rest, 1);

@@ -16,7 +16,7 @@ struct source_function {
 };
 
 /* `name` may be qualified. */
-struct source_function source_function_find(const struct source_text *text, uint32_t first_line,
+struct source_function source_function_find(struct source_text *text, uint32_t first_line,
                                             struct record_bytes name);
 
 #endif

@@ -95,10 +95,11 @@ static uint64_t find_change_us(const uv_stat_t *status) {
   return age_us < now_us ? now_us - age_us : 0;
 }
 
-uint32_t source_store_refresh(struct source_store *store, uint32_t path) {
+uint32_t source_store_refresh(struct source_store *store, uint32_t path, uint64_t since_us) {
   uint32_t latest = store->paths[path - 1].latest;
   uv_stat_t status;
-  if (!source_file_stat(name_of(store, path), &status)) {
+  if ((latest != 0 && store->sources[latest - 1].version.last_seen_us > since_us) ||
+      !source_file_stat(name_of(store, path), &status)) {
     return latest;
   }
   if (latest == 0 || store->sources[latest - 1].stamp != files_version(&status)) {
@@ -183,7 +184,7 @@ static bool read_more(struct source_store *store, uint32_t source, size_t line_c
 
 bool source_store_find_function(struct source_store *store, uint32_t source, uint32_t first_line,
                                 struct record_bytes name, struct source_function *function) {
-  const struct source_text *text = &store->sources[source - 1].text;
+  struct source_text *text = &store->sources[source - 1].text;
   size_t line_count =
       first_line < SOURCE_TEXT_MAX_FILE_BYTES ? first_line : SOURCE_TEXT_MAX_FILE_BYTES;
   do {
@@ -257,9 +258,9 @@ uint32_t source_store_file_id(const struct source_store *store, uint32_t source)
 /* Empty if the file does not have them. */
 static struct record_bytes read_lines(struct source_store *store, uint32_t source,
                                       size_t lines_before, size_t count) {
-  const struct source_text *text = &store->sources[source - 1].text;
+  struct source_text *text = &store->sources[source - 1].text;
   do {
-    size_t start = source_text_skip_lines(text, 0, lines_before);
+    size_t start = source_text_find_line(text, lines_before);
     size_t end = source_text_skip_lines(text, start, count);
     if (text->data != NULL && (end < text->size || !text->is_partial)) {
       return (struct record_bytes){text->data + start, end - start};

@@ -47,8 +47,9 @@ struct source_store {
 /* The number of an absolute path, or 0 if the store is full. */
 uint32_t source_store_add_path(struct source_store *store, const char *name);
 
-/* Looks at the file on disk, and returns the path's latest source. 0 if it has never had one. */
-uint32_t source_store_refresh(struct source_store *store, uint32_t path);
+/* Returns the path's latest source, or 0 if it has never had one. Looks at the file on disk, unless
+ * that was done after `since_us`. */
+uint32_t source_store_refresh(struct source_store *store, uint32_t path, uint64_t since_us);
 
 /* Valid until the next source is added. */
 const struct source_version *source_store_version(const struct source_store *store,

@@ -14,7 +14,6 @@ enum {
   REPLACEMENT_SIZE = sizeof(CODEC_REPLACEMENT) - 1,
   FIRST_TRAIL_BYTE = 0x80,
   RUN_BYTES = 1024,
-  MIN_LINES_FOR_RUNS = 32,
 };
 
 /* Gives the first character of `data` as it is to be stored. Returns how many bytes it took. */
@@ -164,14 +163,6 @@ static size_t count_newlines_in_run(const char *data) {
 }
 
 size_t source_text_skip_lines(const struct source_text *text, size_t offset, size_t count) {
-  while (count > MIN_LINES_FOR_RUNS && text->size - offset > RUN_BYTES) {
-    size_t line_count = count_newlines_in_run(text->data + offset);
-    if (line_count >= count) {
-      break;
-    }
-    count -= line_count;
-    offset += RUN_BYTES;
-  }
   for (; count > 0 && offset < text->size; count--) {
     const char *newline = memchr(text->data + offset, '\n', text->size - offset);
     offset = (size_t)(newline - text->data) + 1;
@@ -179,7 +170,26 @@ size_t source_text_skip_lines(const struct source_text *text, size_t offset, siz
   return offset;
 }
 
+size_t source_text_find_line(struct source_text *text, size_t lines_before) {
+  size_t run_count = text->size / RUN_BYTES;
+  if (text->line_counts == NULL && run_count > 0) {
+    text->line_counts = calloc(run_count + 1, sizeof(*text->line_counts));
+    for (size_t run = 0; text->line_counts != NULL && run < run_count; run++) {
+      text->line_counts[run + 1] =
+          text->line_counts[run] + (uint32_t)count_newlines_in_run(text->data + run * RUN_BYTES);
+    }
+  }
+  size_t run = 0;
+  while (text->line_counts != NULL && run < run_count &&
+         text->line_counts[run + 1] < lines_before) {
+    run++;
+  }
+  return source_text_skip_lines(text, run * RUN_BYTES,
+                                lines_before - (run > 0 ? text->line_counts[run] : 0));
+}
+
 void source_text_free(struct source_text *text) {
+  free(text->line_counts);
   free(text->data);
   *text = (struct source_text){0};
 }

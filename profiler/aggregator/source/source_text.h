@@ -15,6 +15,8 @@ enum {
 struct source_text {
   char *data;
   size_t size;
+  /* How many lines end before each kilobyte. NULL until source_text_find_line has needed it. */
+  uint32_t *line_counts;
   bool is_partial;  /* The file goes on, perhaps in the middle of the last line. */
   uint64_t version; /* Of the file. */
 };
@@ -25,6 +27,9 @@ bool source_text_read(struct source_text *text, const char *path, size_t wanted_
 
 /* The offset that lies `count` lines after `offset`, or the text's size. */
 size_t source_text_skip_lines(const struct source_text *text, size_t offset, size_t count);
+
+/* The same from the text's start, which is quick however far it is. */
+size_t source_text_find_line(struct source_text *text, size_t lines_before);
 
 void source_text_free(struct source_text *text);
 

@@ -13,7 +13,7 @@ enum {
 static uint32_t add_file(struct scratch *scratch, const char *name, const char *text) {
   struct source_store *store = &scratch->catalog.sources;
   uint32_t path = source_store_add_path(store, scratch_write(scratch, name, text));
-  uint32_t source = source_store_refresh(store, path);
+  uint32_t source = source_store_refresh(store, path, UINT64_MAX);
   source_store_define(store, source);
   return source;
 }

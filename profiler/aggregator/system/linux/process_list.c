@@ -19,6 +19,8 @@ enum {
   MAX_ROUNDS = 4,
   /* Beyond this, listing all processes is cheaper than asking for each pid. */
   MAX_PROBED_PIDS = 8192,
+  /* Asking for this many costs less than listing a machine's kernel threads alone. */
+  FEW_PIDS = 1024,
 };
 
 struct pid_range {
@@ -127,7 +129,7 @@ static void probe_range(const struct process_list *list, struct pid_range range,
 static void visit_range(const struct process_list *list, struct pid_range range,
                         process_list_visitor visit, void *context) {
   bool is_foreign = proc_pid_is_foreign();
-  if (is_foreign && range.last - range.first < MAX_PROBED_PIDS) {
+  if (range.last - range.first < (is_foreign ? MAX_PROBED_PIDS : FEW_PIDS)) {
     probe_range(list, range, visit, context);
     return;
   }
