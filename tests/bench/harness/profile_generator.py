@@ -7,6 +7,7 @@ checksummed once, and written again and again.
 import random
 from dataclasses import dataclass
 from pathlib import Path
+from typing import BinaryIO
 
 import msgpack  # type: ignore[import-untyped]
 
@@ -88,16 +89,32 @@ def closing(seconds: int, processes: int) -> Block:
     return Block.of([*records, [Record.RUN_END, end_us]])
 
 
+class GrowingProfile:
+    """The profile of a run that has not ended."""
+
+    def __init__(self, file: BinaryIO, processes: int = PROCESSES) -> None:
+        self.seconds = 0
+        self._file = file
+        self._processes = processes
+        self._generator = random.Random(0)
+        self._blocks: list[Block] = []
+        file.write(opening(self._generator, processes).with_checkpoint(0))
+
+    def add_samples(self, samples: int) -> None:
+        """Adds whole seconds, and at least one."""
+        for _ in range(max(1, samples // (self._processes * RATE_HZ))):
+            if len(self._blocks) < DISTINCT_BLOCKS:
+                self._blocks.append(second_of_samples(self._generator, self._processes))
+            block = self._blocks[self.seconds % DISTINCT_BLOCKS]
+            self.seconds += 1
+            self._file.write(block.with_checkpoint(self.seconds * SECOND_US))
+        self._file.flush()
+
+
 def write_profile(path: Path, samples: int, processes: int = PROCESSES) -> float:
     """Returns the CPU seconds that the profile holds."""
-    generator = random.Random(0)
-    seconds = max(1, samples // (processes * RATE_HZ))
     with path.open("wb") as file:
-        file.write(opening(generator, processes).with_checkpoint(0))
-        blocks = [
-            second_of_samples(generator, processes) for _ in range(min(seconds, DISTINCT_BLOCKS))
-        ]
-        for second in range(seconds):
-            file.write(blocks[second % len(blocks)].with_checkpoint((second + 1) * SECOND_US))
-        file.write(closing(seconds, processes).with_checkpoint(seconds * SECOND_US))
-    return seconds * processes
+        profile = GrowingProfile(file, processes)
+        profile.add_samples(samples)
+        file.write(closing(profile.seconds, processes).with_checkpoint(profile.seconds * SECOND_US))
+    return profile.seconds * processes

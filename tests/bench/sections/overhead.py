@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+from harness import profiles
 from harness.comparison import Grid, note_failures
 from harness.estimates import Estimate, mean_of_groups
 from harness.failures import Failure, attempt
@@ -30,20 +31,23 @@ class Pair:
     tool_wall_s: float
     stock_cpu_s: float
     tool_cpu_s: float
+    own_cpu_s: float  # The part of that which `profiler_cpu_s` reports.
 
 
-def run_once(tool: Tool, script: Path, scale: float) -> Run:
+def run_side(tool: Tool, script: Path) -> tuple[Run, float]:
     with scratch_folder() as folder:
-        return tool.run(script, scale, folder)
+        run = tool.run(script, tool.settings.scale, folder)
+        if not isinstance(tool, Profpython):
+            return run, 0.0
+        return run, profiles.read_json_report(tool.settings, folder)["profiler_cpu_s"]
 
 
 def measure_pair(tool: Tool, script: Path) -> Pair:
-    settings = tool.settings
-    stock, profiled = run_pair(
-        partial(run_once, Stock(settings, tool.python), script, settings.scale),
-        partial(run_once, tool, script, settings.scale),
+    (stock, _), (profiled, own_cpu_s) = run_pair(
+        partial(run_side, Stock(tool.settings, tool.python), script),
+        partial(run_side, tool, script),
     )
-    return Pair(stock.root.wall_s, profiled.root.wall_s, stock.cpu_s, profiled.cpu_s)
+    return Pair(stock.root.wall_s, profiled.root.wall_s, stock.cpu_s, profiled.cpu_s, own_cpu_s)
 
 
 def pairs_for(tool: Tool, workload: str) -> int:
@@ -59,7 +63,8 @@ def warm_up(settings: Settings, tools: list[Tool], scripts: dict[str, Path]) -> 
     """Fills the page cache and the bytecode caches, which the first pair would pay for."""
 
     def run_briefly(python: Path, script: Path, _repeat: int) -> Run:
-        return run_once(Stock(settings, python), script, WARM_UP_SCALE)
+        with scratch_folder() as folder:
+            return Stock(settings, python).run(script, WARM_UP_SCALE, folder)
 
     jobs = {(tool.python, script) for tool in tools for script in scripts.values()}
     run_series({job: Series(partial(run_briefly, *job), 1) for job in jobs})
@@ -123,6 +128,25 @@ def add_rows(table: Table, results: Grid[Pair], tools: list[str]) -> None:
             table.add(workload, *map(show, row([workload])))
 
 
+def own_account_table(results: Grid[Pair], tools: list[str]) -> Table:
+    table = Table(
+        "`profiler_cpu_s` in the same runs, in percent of the rest of the tree's CPU time. It has "
+        "little noise, but is only a lower bound: it leaves out the hooks, loading, and what the "
+        "program loses in the caches.",
+        ["workload", *tools],
+    )
+
+    def share(pairs: list[Pair] | Failure) -> str:
+        if isinstance(pairs, Failure):
+            return pairs.label
+        percents = [100 * pair.own_cpu_s / (pair.tool_cpu_s - pair.own_cpu_s) for pair in pairs]
+        return mean_of_groups([percents]).show(2)
+
+    for workload, by_tool in results.items():
+        table.add(workload, *(share(by_tool[tool]) for tool in tools))
+    return table
+
+
 def note_crowding(table: Table, results: Grid[Pair]) -> None:
     stretches = [
         pair.stock_wall_s / pair.stock_cpu_s
@@ -160,4 +184,5 @@ def measure(settings: Settings) -> Findings:
         for by_tool in results.values()
         for mode in MODES
     )
-    return Findings([table], results)
+    own = [tool.name for tool in tools if isinstance(tool, Profpython)]
+    return Findings([table, own_account_table(results, own)] if own else [table], results)
