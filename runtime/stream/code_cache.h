@@ -1,6 +1,9 @@
 /* Remembers what raw frames mean, so that a stack seen before costs no reading of memory. Starts
  * zeroed. Its user serialises access, and reports each code object before it is freed: another may
- * take its address. */
+ * take its address.
+ *
+ * Each page that it touches costs a fault, and most processes meet little code. So its tables fill
+ * from the front. */
 #ifndef PROFPYTHON_STREAM_CODE_CACHE_H
 #define PROFPYTHON_STREAM_CODE_CACHE_H
 
@@ -9,8 +12,7 @@
 #include "runtime/python/raw_stack.h"
 
 enum {
-  CODE_CACHE_SETS = 512,
-  CODE_CACHE_WAYS = 4,
+  CODE_CACHE_CODES = 2048,
   CODE_CACHE_LINES = 8192,
   CODE_CACHE_MAX_TEXT_BYTES = 16 * 1024,
 };
@@ -19,6 +21,7 @@ struct cached_code {
   struct code_info info;
   uint64_t function_key; /* The same for all code of one name, file, first line and fingerprint. */
   uint32_t serial;
+  uint16_t next; /* In its chain, or among the free. Codes are numbered from 1, and 0 is none. */
 };
 
 struct cached_line {
@@ -29,13 +32,17 @@ struct cached_line {
 
 struct code_cache {
   uint32_t last_serial;
-  uintptr_t addresses[CODE_CACHE_SETS][CODE_CACHE_WAYS]; /* Apart, as each free looks here. */
-  struct cached_code codes[CODE_CACHE_SETS][CODE_CACHE_WAYS];
-  struct cached_line lines[CODE_CACHE_LINES];
+  uint32_t used_count; /* The codes past these have never been touched. */
+  uint16_t first_free;
+  uint32_t line_miss_count;
+  uint32_t line_doubling_count;
   uint32_t named_serial; /* Whose names these are: */
   struct record_bytes name;
   struct record_bytes file;
+  uint16_t chains[CODE_CACHE_CODES]; /* The first code of each, by the hash of its address. */
+  struct cached_code codes[CODE_CACHE_CODES];
   char text[2 * CODE_CACHE_MAX_TEXT_BYTES];
+  struct cached_line lines[CODE_CACHE_LINES];
 };
 
 /* Tells most functions of a reloaded module from those that they replace. */
