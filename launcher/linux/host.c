@@ -27,6 +27,12 @@ struct outcome {
   pid_t pid;
 };
 
+struct go_between {
+  const struct detached_start *start;
+  int channel;
+  bool stays;
+};
+
 /* Gives the aggregator's descriptors their fixed numbers. All are first copied out of the way,
  * since any may already have one of those numbers if the caller had closed it. */
 static int arrange_descriptors(const struct detached_start *start, int channel) {
@@ -81,7 +87,10 @@ static struct outcome spawn(const char *program) {
 
 /* The process between the root and the aggregator. Usually it ends at once, and init adopts the
  * aggregator. */
-static _Noreturn void run_go_between(const struct detached_start *start, int channel, bool stays) {
+static int run_go_between(void *context) {
+  const struct go_between *go_between = context;
+  const struct detached_start *start = go_between->start;
+  int channel = go_between->channel;
   setsid();
   (void)!chdir(start->folder);
   struct outcome outcome = {.error = arrange_descriptors(start, channel)};
@@ -90,11 +99,19 @@ static _Noreturn void run_go_between(const struct detached_start *start, int cha
     outcome = spawn(start->program);
   }
   (void)send(channel, &outcome, sizeof(outcome), MSG_NOSIGNAL);
-  if (stays && outcome.error == 0) {
+  if (go_between->stays && outcome.error == 0) {
     descriptor_table_close_from(0);
     quiet_fork_wait(outcome.pid);
   }
   quiet_fork_exit();
+}
+
+static pid_t start_go_between(struct go_between *go_between) {
+  if (!go_between->stays) {
+    return quiet_fork_briefly(run_go_between, go_between);
+  }
+  pid_t child = quiet_fork();
+  return child == 0 ? run_go_between(go_between) : child;
 }
 
 /* Whether this process would adopt the aggregator as a child, for which the program might then
@@ -106,19 +123,16 @@ static bool adopts_orphans(void) {
 
 /* The channel carries the aggregator's input one way, and the outcome the other. */
 static struct outcome start_through(const struct detached_start *start, int channel[2]) {
-  bool stays = adopts_orphans();
+  struct go_between go_between = {.start = start, .channel = channel[1], .stays = adopts_orphans()};
   ssize_t sent =
       send(channel[0], start->input.data, start->input.size, MSG_NOSIGNAL | MSG_DONTWAIT);
   bool is_sent = sent == (ssize_t)start->input.size && shutdown(channel[0], SHUT_WR) == 0;
-  pid_t child = is_sent ? quiet_fork() : -1;
-  if (child == 0) {
-    run_go_between(start, channel[1], stays);
-  }
+  pid_t child = is_sent ? start_go_between(&go_between) : -1;
   struct outcome outcome = {.error = child < 0 ? errno : ECHILD};
   close(channel[1]);
   if (child > 0) {
     (void)recv(channel[0], &outcome, sizeof(outcome), MSG_WAITALL);
-    if (!stays || outcome.error != 0) {
+    if (!go_between.stays || outcome.error != 0) {
       quiet_fork_wait(child);
     }
   }

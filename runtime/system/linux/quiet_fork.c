@@ -1,17 +1,43 @@
 #include "runtime/system/linux/quiet_fork.h"
 
 #include <errno.h>
+#include <sched.h>
 #include <signal.h>
+#include <stdint.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "profiler/system/linux/kernel.h"
+
+enum {
+  STACK_GAP_BYTES = 4096, /* More than the frames of quiet_fork_briefly and clone take. */
+  STACK_ALIGNMENT = 16,
+};
 
 pid_t quiet_fork(void) {
   /* With every argument zero, their order, which differs by architecture, does not matter. */
   pid_t child = (pid_t)kernel_call(SYS_clone, 0L, 0L, 0L, 0L, 0L);
   /* Emulators know only the usual kind. */
   return child < 0 && errno != EAGAIN ? fork() : child;
+}
+
+/* After a fork the parent's next write to each of its pages would fault. As with vfork, the child
+ * uses the rest of the caller's stack, while the caller stands still. */
+pid_t quiet_fork_briefly(int (*run)(void *), void *context) {
+  uint64_t all = UINT64_MAX;
+  uint64_t before = 0;
+  uintptr_t stack = (uintptr_t)__builtin_frame_address(0) - STACK_GAP_BYTES;
+  (void)kernel_call(SYS_rt_sigprocmask, SIG_SETMASK, &all, &before, sizeof(all));
+  pid_t child =
+      clone(run, (void *)(stack - stack % STACK_ALIGNMENT), CLONE_VM | CLONE_VFORK, context);
+  if (child < 0 && errno != EAGAIN) {
+    child = quiet_fork();
+  }
+  if (child == 0) {
+    run(context);
+  }
+  (void)kernel_call(SYS_rt_sigprocmask, SIG_SETMASK, &before, NULL, sizeof(before));
+  return child;
 }
 
 void quiet_fork_wait(pid_t child) {

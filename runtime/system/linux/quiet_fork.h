@@ -8,6 +8,11 @@
 /* Returns as fork() does. */
 pid_t quiet_fork(void);
 
+/* Returns once `run` has ended its child with quiet_fork_exit, with the pid to wait for, or -1.
+ * That child may share the caller's memory, and so must leave it as it is. Its signals are blocked.
+ */
+pid_t quiet_fork_briefly(int (*run)(void *), void *context);
+
 /* Waits for the child to end, and reaps it. */
 void quiet_fork_wait(pid_t child);
 
