@@ -16,6 +16,7 @@
 #include "profiler/system/clock.h"
 #include "runtime/system/linux/descriptor_table.h"
 #include "runtime/system/linux/quiet_fork.h"
+#include "runtime/system/linux/sandbox.h"
 
 enum {
   KEPT_COUNT = RUN_CONSOLE_DESCRIPTOR + 1,
@@ -106,14 +107,6 @@ static int run_go_between(void *context) {
   quiet_fork_exit();
 }
 
-static pid_t start_go_between(struct go_between *go_between) {
-  if (!go_between->stays) {
-    return quiet_fork_briefly(run_go_between, go_between);
-  }
-  pid_t child = quiet_fork();
-  return child == 0 ? run_go_between(go_between) : child;
-}
-
 /* Whether this process would adopt the aggregator as a child, for which the program might then
  * wait. */
 static bool adopts_orphans(void) {
@@ -124,10 +117,13 @@ static bool adopts_orphans(void) {
 /* The channel carries the aggregator's input one way, and the outcome the other. */
 static struct outcome start_through(const struct detached_start *start, int channel[2]) {
   struct go_between go_between = {.start = start, .channel = channel[1], .stays = adopts_orphans()};
+  /* A filter may kill the go-between, which must not take the root with it. Asking also gets the
+   * trials over before the aggregator looks at the root. */
+  bool may_share = !sandbox_has_filter() && !go_between.stays;
   ssize_t sent =
       send(channel[0], start->input.data, start->input.size, MSG_NOSIGNAL | MSG_DONTWAIT);
   bool is_sent = sent == (ssize_t)start->input.size && shutdown(channel[0], SHUT_WR) == 0;
-  pid_t child = is_sent ? start_go_between(&go_between) : -1;
+  pid_t child = is_sent ? quiet_fork_run(run_go_between, &go_between, may_share) : -1;
   struct outcome outcome = {.error = child < 0 ? errno : ECHILD};
   close(channel[1]);
   if (child > 0) {

@@ -169,6 +169,15 @@ def test_sandbox_that_forbids_a_system_call_is_still_profiled(runner, work, acti
     work.assert_recorded()
 
 
+def test_trials_of_a_filter_leave_a_process_dumpable_and_its_signals_unblocked(runner):
+    code = (
+        "import ctypes, signal; PR_GET_DUMPABLE = 3; "
+        "print(ctypes.CDLL(None).prctl(PR_GET_DUMPABLE), signal.pthread_sigmask(0, []))"
+    )
+    outcome = runner.profiled("-c", code, under=with_seccomp("kill", OPTIONAL_CALLS))
+    assert outcome == (0, "1 set()\n", "")
+
+
 @pytest.mark.parametrize("call", ["getpeername", "waitid"])
 def test_sandbox_may_forbid_the_calls_that_describe_waits(runner, call):
     outcome = runner.profiled(CASES, "wake_and_end_a_child", under=with_seccomp("kill", [call]))

@@ -10,7 +10,7 @@
 #include "profiler/system/linux/kernel.h"
 
 enum {
-  STACK_GAP_BYTES = 4096, /* More than the frames of quiet_fork_briefly and clone take. */
+  STACK_GAP_BYTES = 4096, /* More than the frames of run_in_shared_memory and clone take. */
   STACK_ALIGNMENT = 16,
 };
 
@@ -21,22 +21,23 @@ pid_t quiet_fork(void) {
   return child < 0 && errno != EAGAIN ? fork() : child;
 }
 
-/* After a fork the parent's next write to each of its pages would fault. As with vfork, the child
- * uses the rest of the caller's stack, while the caller stands still. */
-pid_t quiet_fork_briefly(int (*run)(void *), void *context) {
+/* As after vfork, the child uses the rest of the caller's stack. */
+static pid_t run_in_shared_memory(int (*run)(void *), void *context) {
   uint64_t all = UINT64_MAX;
   uint64_t before = 0;
   uintptr_t stack = (uintptr_t)__builtin_frame_address(0) - STACK_GAP_BYTES;
+  stack -= stack % STACK_ALIGNMENT;
   (void)kernel_call(SYS_rt_sigprocmask, SIG_SETMASK, &all, &before, sizeof(all));
-  pid_t child =
-      clone(run, (void *)(stack - stack % STACK_ALIGNMENT), CLONE_VM | CLONE_VFORK, context);
-  if (child < 0 && errno != EAGAIN) {
-    child = quiet_fork();
-  }
-  if (child == 0) {
-    run(context);
-  }
+  pid_t child = clone(run, (void *)stack, CLONE_VM | CLONE_VFORK, context);
   (void)kernel_call(SYS_rt_sigprocmask, SIG_SETMASK, &before, NULL, sizeof(before));
+  return child;
+}
+
+pid_t quiet_fork_run(int (*run)(void *), void *context, bool may_share) {
+  pid_t child = may_share ? run_in_shared_memory(run, context) : -1;
+  if (child < 0 && (child = quiet_fork()) == 0) {
+    (void)run(context);
+  }
   return child;
 }
 

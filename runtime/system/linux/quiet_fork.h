@@ -3,15 +3,17 @@
 #ifndef PROFPYTHON_SYSTEM_LINUX_QUIET_FORK_H
 #define PROFPYTHON_SYSTEM_LINUX_QUIET_FORK_H
 
+#include <stdbool.h>
 #include <sys/types.h>
 
 /* Returns as fork() does. */
 pid_t quiet_fork(void);
 
-/* Returns once `run` has ended its child with quiet_fork_exit, with the pid to wait for, or -1.
- * That child may share the caller's memory, and so must leave it as it is. Its signals are blocked.
- */
-pid_t quiet_fork_briefly(int (*run)(void *), void *context);
+/* The child calls `run`, which ends with quiet_fork_exit. Returns its pid, or -1.
+ *
+ * A fork makes the parent's next write to each of its pages fault. With `may_share` the child may
+ * use the caller's memory instead, with all signals blocked, while the caller stands still. */
+pid_t quiet_fork_run(int (*run)(void *), void *context, bool may_share);
 
 /* Waits for the child to end, and reaps it. */
 void quiet_fork_wait(pid_t child);

@@ -13,6 +13,7 @@
 #include "runtime/system/linux/quiet_fork.h"
 
 static atomic_bool is_tried;
+static atomic_bool has_first_filter;
 static atomic_bool has_late_filter;
 static atomic_bool is_forbidden[SANDBOX_CALL_COUNT];
 
@@ -62,7 +63,8 @@ static bool try_call(enum sandbox_call call) {
 }
 
 /* Goes on until the calls are done, or one of them is fatal. */
-static _Noreturn void run_trials(volatile struct trials *trials) {
+static int run_trials(void *context) {
+  volatile struct trials *trials = context;
   (void)prctl(PR_SET_DUMPABLE, 0);
   while (trials->started_count < SANDBOX_CALL_COUNT) {
     unsigned call = trials->started_count++;
@@ -71,8 +73,24 @@ static _Noreturn void run_trials(volatile struct trials *trials) {
   quiet_fork_exit();
 }
 
+/* Before Linux 5.16 a child that dumps core ends all who share its memory. So it shares only while
+ * that memory cannot be dumped. */
+static void run_trials_in_children(struct trials *trials) {
+  bool may_share = prctl(PR_GET_DUMPABLE) == 1 && prctl(PR_SET_DUMPABLE, 0L) == 0;
+  for (unsigned i = 0; i < SANDBOX_CALL_COUNT && trials->started_count < SANDBOX_CALL_COUNT; i++) {
+    pid_t child = quiet_fork_run(run_trials, trials, may_share);
+    if (child > 0) {
+      quiet_fork_wait(child);
+    }
+  }
+  if (may_share) {
+    (void)prctl(PR_SET_DUMPABLE, 1L);
+  }
+}
+
 static void try_calls(void) {
-  if (prctl(PR_GET_SECCOMP) <= 0) {
+  has_first_filter = prctl(PR_GET_SECCOMP) > 0;
+  if (!has_first_filter) {
     return;
   }
   struct trials *trials =
@@ -80,27 +98,28 @@ static void try_calls(void) {
   if (trials == MAP_FAILED) {
     return;
   }
-  for (unsigned i = 0; i < SANDBOX_CALL_COUNT && trials->started_count < SANDBOX_CALL_COUNT; i++) {
-    pid_t child = quiet_fork();
-    if (child == 0) {
-      run_trials(trials);
-    }
-    if (child > 0) {
-      quiet_fork_wait(child);
-    }
-  }
+  run_trials_in_children(trials);
   for (unsigned call = 0; call < SANDBOX_CALL_COUNT; call++) {
     is_forbidden[call] = !trials->has_passed[call];
   }
   munmap(trials, sizeof(*trials));
 }
 
-bool sandbox_allows(enum sandbox_call call) {
+static void try_calls_once(void) {
   if (!is_tried && !has_late_filter) {
     is_tried = true;
     try_calls();
   }
+}
+
+bool sandbox_allows(enum sandbox_call call) {
+  try_calls_once();
   return !is_forbidden[call] && !has_late_filter;
+}
+
+bool sandbox_has_filter(void) {
+  try_calls_once();
+  return has_first_filter || has_late_filter;
 }
 
 void sandbox_forbid(enum sandbox_call call) {

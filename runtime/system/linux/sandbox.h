@@ -21,9 +21,10 @@ enum sandbox_call {
   SANDBOX_CALL_COUNT,
 };
 
-/* The first call does the trials, and so must come while the process has one thread. Later ones may
- * run in a signal handler. */
+/* The first call of either does the trials, and so must come while the process has one thread. For
+ * that moment its files in /proc are closed to others. Later calls may run in a signal handler. */
 bool sandbox_allows(enum sandbox_call call);
+bool sandbox_has_filter(void);
 
 /* Notes that a call was refused after all. */
 void sandbox_forbid(enum sandbox_call call);
