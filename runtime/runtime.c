@@ -35,11 +35,12 @@ struct runtime_state {
   struct wait_source waits;
   struct sink sink;
   struct sampler sampler;
-  struct thread_table threads;
-  struct observation_queue queue;
   struct native_sampling native;
   struct stream stream;
   struct worker_source workers;
+  /* These take megabytes, and are mostly untouched. Last, they let the rest share a page table. */
+  struct thread_table threads;
+  struct observation_queue queue;
 };
 
 static struct run_settings settings;
