@@ -90,7 +90,10 @@ target_link_libraries(profpython_runtime_readers PUBLIC
 
 # Objects, since nothing refers to the hooks and an archive would drop them.
 add_library(profpython_runtime OBJECT
+  process_events.c
   runtime.c
+  runtime_state.c
+  wait_events.c
   hooks/${PROFPYTHON_PLATFORM}/thread_hooks.c
   python/python_events.c
   sampler/sampler.c

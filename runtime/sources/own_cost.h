@@ -16,4 +16,8 @@ static inline uint64_t own_cost_since(struct clock_reading start) {
   return cost_us > OWN_COST_USUAL_US ? clock_thread_cpu_us() - start.cpu_us : cost_us;
 }
 
+static inline struct clock_reading own_cost_clocks(void) {
+  return (struct clock_reading){.cpu_us = clock_thread_cpu_us(), .time_us = clock_monotonic_us()};
+}
+
 #endif
