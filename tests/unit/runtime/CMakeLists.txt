@@ -2,6 +2,9 @@ foreach(name line_table raw_stack route_regex sample_batch)
   profpython_add_unit_test(NAME test_${name} SOURCES test_${name}.c
     LIBRARIES profpython_runtime_logic)
 endforeach()
+profpython_add_unit_test(NAME test_code_cache
+  SOURCES test_code_cache.c ${PROJECT_SOURCE_DIR}/runtime/stream/code_cache.c
+  LIBRARIES profpython_runtime_logic)
 
 # On Windows, waiting needs the rest of the runtime, and no spool is offered.
 if(NOT WIN32)
