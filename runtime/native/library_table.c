@@ -7,11 +7,6 @@
 
 enum {
   PATHS_CAPACITY_BYTES = 512 * 1024,
-  /* One bit stands for 64 KiB of addresses, and for those a multiple of 16 GiB away. */
-  GRANULE_SHIFT = 16,
-  GRANULE_COUNT = 1 << 18,
-  /* Where a number has these bits, it is no address, even with a signature. */
-  NON_ADDRESS_SHIFT = 55,
 };
 
 static const char *const runtime_names[] = {"libc.so",    "libc-",     "libpthread", "ld-linux",
@@ -24,9 +19,10 @@ static struct {
   atomic_uint highest_rank;
   size_t paths_size;
   struct library libraries[LIBRARY_TABLE_CAPACITY];
-  atomic_uchar granules[GRANULE_COUNT / 8];
   char paths[PATHS_CAPACITY_BYTES];
 } table;
+
+atomic_uchar library_granules[LIBRARY_GRANULE_COUNT / 8];
 
 const char *library_file_name(const struct library *library) {
   const char *slash = strrchr(library->loaded.path, '/');
@@ -52,10 +48,11 @@ static enum native_role find_role(const struct library *library) {
 }
 
 static void mark_granules(const struct loaded_library *loaded) {
-  uint64_t first = loaded->start >> GRANULE_SHIFT;
+  uint64_t first = loaded->start >> LIBRARY_GRANULE_SHIFT;
   for (uint64_t granule = first;
-       granule <= loaded->end >> GRANULE_SHIFT && granule - first < GRANULE_COUNT; granule++) {
-    table.granules[granule % GRANULE_COUNT / 8] |= (unsigned char)(1U << granule % 8);
+       granule <= loaded->end >> LIBRARY_GRANULE_SHIFT && granule - first < LIBRARY_GRANULE_COUNT;
+       granule++) {
+    library_granules[granule % LIBRARY_GRANULE_COUNT / 8] |= (unsigned char)(1U << granule % 8);
   }
 }
 
@@ -115,10 +112,4 @@ const struct library *library_table_find(uint64_t address) {
     }
   }
   return found;
-}
-
-bool library_table_may_be_code(uint64_t address) {
-  uint64_t granule = (address & NATIVE_ADDRESS_MASK) >> GRANULE_SHIFT;
-  return address >> NON_ADDRESS_SHIFT == 0 && granule != 0 &&
-         (table.granules[granule % GRANULE_COUNT / 8] & 1U << granule % 8) != 0;
 }

@@ -17,16 +17,31 @@ enum {
   RED_ZONE_BYTES = 128,
 };
 
-size_t stack_capture_read(uintptr_t start, uintptr_t end, char window[RAW_STACK_WINDOW_BYTES]) {
+static size_t read_step(memory_reader *read, uintptr_t start, uintptr_t end,
+                        char window[RAW_STACK_WINDOW_BYTES]) {
   static const size_t steps[] = {RAW_STACK_WINDOW_BYTES, PAGE_BYTES};
   for (size_t i = 0; start < end && i < sizeof(steps) / sizeof(*steps); i++) {
     size_t size = steps[i] - start % steps[i];
     size = size < end - start ? size : end - start;
-    if (safe_memory_read(window, start, size)) {
+    if (read(window, start, size)) {
       return size / sizeof(uint64_t);
     }
   }
   return 0;
+}
+
+size_t stack_capture_read(uintptr_t start, uintptr_t end, char window[RAW_STACK_WINDOW_BYTES]) {
+  return read_step(safe_memory_read, start, end, window);
+}
+
+/* Nothing frees a thread's stack while it runs on it, so it reads its own in the cheap way. */
+static size_t read_stack(const struct thread_identity *thread, uintptr_t start, uintptr_t end,
+                         char window[RAW_STACK_WINDOW_BYTES]) {
+  uintptr_t here = (uintptr_t)__builtin_frame_address(0);
+  uintptr_t top = thread->stack_top;
+  bool is_own = top - here < thread->stack_size && here <= start && start < top;
+  return is_own ? read_step(safe_memory_read_steady, start, top < end ? top : end, window)
+                : stack_capture_read(start, end, window);
 }
 
 static uintptr_t find_end(const struct thread_identity *thread, uintptr_t stack_pointer) {
@@ -37,19 +52,21 @@ static uintptr_t find_end(const struct thread_identity *thread, uintptr_t stack_
   return top - stack_pointer < MAX_STACK_BYTES ? top : stack_pointer + MAX_STACK_BYTES;
 }
 
-static bool is_of_use(uint64_t value, uintptr_t address, uintptr_t end) {
+static inline bool is_of_use(uint64_t value, uintptr_t address, uintptr_t end) {
   return value - address < end - address || library_table_may_be_code(value);
 }
 
 static void keep_words(struct stack_capture *capture, uintptr_t address, uintptr_t end,
                        const char *window, size_t count) {
-  for (size_t i = 0; i < count && capture->word_count < NATIVE_MAX_WORDS; i++) {
+  size_t kept_count = capture->word_count;
+  for (size_t i = 0; i < count && kept_count < NATIVE_MAX_WORDS; i++) {
     struct native_word word = {.address = address + i * sizeof(uint64_t)};
     memcpy(&word.value, window + i * sizeof(uint64_t), sizeof(uint64_t));
     if (is_of_use(word.value, word.address, end)) {
-      capture->words[capture->word_count++] = word;
+      capture->words[kept_count++] = word;
     }
   }
+  capture->word_count = kept_count;
 }
 
 void stack_capture_take(struct stack_capture *capture, const struct thread_identity *thread,
@@ -68,7 +85,7 @@ void stack_capture_take(struct stack_capture *capture, const struct thread_ident
   size_t count;
   while (capture->word_count < NATIVE_MAX_WORDS &&
          (capture->word_count < NATIVE_MAX_WORDS / 2 || address % CUT_STEP_BYTES != 0) &&
-         (count = stack_capture_read(address, end, window)) > 0) {
+         (count = read_stack(thread, address, end, window)) > 0) {
     keep_words(capture, address, end, window, count);
     address += count * sizeof(uint64_t);
   }

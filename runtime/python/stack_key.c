@@ -32,16 +32,9 @@ static bool lies_in_chunk(const void *chunk, uintptr_t address, size_t size) {
          address - (uintptr_t)chunk <= layout_word(chunk, python_layout.chunk.capacity) - size;
 }
 
-/* Some links between frames lie on the machine stack. A thread that is ended from under its Python
- * frames, as by pthread_exit or cancellation, then runs cleanup handlers and destructors that
- * overwrite those links, and may allocate. So no link is trusted. */
-static bool is_readable(struct known_memory *known, uintptr_t address, size_t size,
-                        struct stack_key *key) {
-  if (address == 0 || address % sizeof(void *) != 0) {
-    return false;
-  }
-  if (lies_in_chunk(known->chunk, address, size) ||
-      (address >= known->stack_start && address <= known->stack_end - size)) {
+static bool is_readable_elsewhere(struct known_memory *known, uintptr_t address, size_t size,
+                                  struct stack_key *key) {
+  if (address >= known->stack_start && address <= known->stack_end - size) {
     return true;
   }
   /* Frames that are objects outlast a thread that is ended from under them. */
@@ -58,6 +51,17 @@ static bool is_readable(struct known_memory *known, uintptr_t address, size_t si
   char copy[LAYOUT_HEAD_BYTES];
   key->probe_count++;
   return safe_memory_read_steady(copy, address, size);
+}
+
+/* Some links between frames lie on the machine stack. A thread that is ended from under its Python
+ * frames, as by pthread_exit or cancellation, then runs cleanup handlers and destructors that
+ * overwrite those links, and may allocate. So no link is trusted. Nearly all frames lie in the
+ * chunk of the frame before, and cost no call. */
+static inline bool is_readable(struct known_memory *known, uintptr_t address, size_t size,
+                               struct stack_key *key) {
+  return address != 0 && address % sizeof(void *) == 0 &&
+         (lies_in_chunk(known->chunk, address, size) ||
+          is_readable_elsewhere(known, address, size, key));
 }
 
 static uintptr_t find_frame(struct known_memory *known, const void *state, struct stack_key *key) {
@@ -86,15 +90,18 @@ static void add_frames(struct stack_key *key, const void *state,
                        const struct thread_identity *caller) {
   struct known_memory known = find_known_memory(state, caller);
   uintptr_t address = find_frame(&known, state, key);
+  struct stack_key frames = *key; /* No call sees this copy, so it stays in registers. */
   for (size_t steps = 0; address != 0 && steps < MAX_DEPTH &&
                          is_readable(&known, address, python_layout.frame.size, key);
        steps++) {
     struct frame frame = frame_reader_decode((const void *)address);
     if (frame.runs_code) {
-      add_frame(key, frame.raw.code, frame.raw.instruction);
+      add_frame(&frames, frame.raw.code, frame.raw.instruction);
     }
     address = frame.previous;
   }
+  key->hash = frames.hash;
+  key->depth = frames.depth;
 }
 
 static void add_greenlet_frame(void *context, struct raw_frame frame) {

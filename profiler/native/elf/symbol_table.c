@@ -4,6 +4,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum {
+  /* Sorting costs as much as this many searches of all symbols. Most libraries get far fewer. */
+  UNSORTED_SEARCHES = 100
+};
+
 static int compare_starts(const void *left, const void *right) {
   uint64_t first = ((const struct symbol *)left)->start;
   uint64_t second = ((const struct symbol *)right)->start;
@@ -29,7 +34,6 @@ bool symbol_table_load(struct symbol_table *table, const struct elf_file *file, 
           (struct symbol){entry.st_value, (uint32_t)entry.st_size, entry.st_name};
     }
   }
-  qsort(symbols, table->count, sizeof(*symbols), compare_starts);
   return true;
 }
 
@@ -44,22 +48,48 @@ static bool is_plainer(const char *name, const char *other) {
   return size != strcspn(other, "@") ? size < strcspn(other, "@") : strcmp(name, other) < 0;
 }
 
-const char *symbol_table_find(const struct symbol_table *table, uint64_t address, uint64_t *start) {
-  size_t low = 0;
-  for (size_t high = table->count; low < high;) {
-    size_t middle = low + (high - low) / 2;
+/* The part of the table that can hold the last functions to start at or below the address. */
+static void narrow(struct symbol_table *table, uint64_t address, size_t *first, size_t *end) {
+  *first = 0;
+  *end = table->count;
+  if (table->search_count < UNSORTED_SEARCHES) {
+    table->search_count++;
+    return;
+  }
+  if (!table->is_sorted) {
+    qsort(table->symbols, table->count, sizeof(*table->symbols), compare_starts);
+    table->is_sorted = true;
+  }
+  while (*first < *end) {
+    size_t middle = *first + (*end - *first) / 2;
     if (table->symbols[middle].start <= address) {
-      low = middle + 1;
+      *first = middle + 1;
     } else {
-      high = middle;
+      *end = middle;
     }
   }
+  while (*first > 0 && table->symbols[*first - 1].start == table->symbols[*end - 1].start) {
+    --*first;
+  }
+}
+
+const char *symbol_table_find(struct symbol_table *table, uint64_t address, uint64_t *start) {
+  size_t first;
+  size_t end;
+  narrow(table, address, &first, &end);
+  uint64_t nearest = UINT64_MAX;
   const char *found = NULL;
-  for (size_t i = low; i > 0 && table->symbols[i - 1].start == table->symbols[low - 1].start; i--) {
-    const struct symbol *symbol = &table->symbols[i - 1];
-    const char *name = elf_strptr(table->elf, table->name_section, symbol->name);
-    if (address - symbol->start < symbol->size && name != NULL &&
-        (found == NULL || is_plainer(name, found))) {
+  for (size_t i = first; i < end; i++) {
+    const struct symbol *symbol = &table->symbols[i];
+    uint64_t distance = address - symbol->start; /* Huge if the function starts above. */
+    if (distance > nearest) {
+      continue;
+    }
+    found = distance < nearest ? NULL : found;
+    nearest = distance;
+    const char *name =
+        distance < symbol->size ? elf_strptr(table->elf, table->name_section, symbol->name) : NULL;
+    if (name != NULL && (found == NULL || is_plainer(name, found))) {
       found = name;
       *start = symbol->start;
     }
