@@ -1,4 +1,7 @@
-"""Works under a new, deep stack all the time. Usage: random_stacks.py SECONDS"""
+"""Works under a new, deep stack all the time. Usage: random_stacks.py SECONDS
+
+Prints when it ended.
+"""
 
 import random
 import sys
@@ -24,3 +27,4 @@ def descend(depth: int) -> int:
 if __name__ == "__main__":
     while time.process_time() < float(sys.argv[1]):
         descend(DEPTH)
+    print("RESULT", time.monotonic())

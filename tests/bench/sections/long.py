@@ -37,9 +37,11 @@ def record_random_stacks(settings: Settings) -> Figures:
     seconds = str(RANDOM_STACKS_S * settings.scale)
     command = profiles.profpython_command(settings, PROGRAMS / "random_stacks.py", seconds)
     with scratch_folder() as folder:
+        start_s = time.monotonic()
         run = run_command(settings, command, folder, ALLOWANCE_S).checked()
         size = megabytes(profiles.profile_in(folder).stat().st_size)
-    return figures_of(run.aggregator()) | {"file": size}
+    exit_s = start_s + run.root.wall_s - run.result()
+    return figures_of(run.aggregator()) | {"file": size, "wait at the exit": f"{exit_s:.2f} s"}
 
 
 def run_report(settings: Settings, folder: Path, *options: str) -> Exit:
@@ -100,7 +102,7 @@ def measure(settings: Settings) -> Findings:
     subject = f"the aggregator, for {RANDOM_STACKS_S} s of random deep stacks"
     rows = {subject: once(partial(record_random_stacks, settings))}
     for hours in HOURS:
-        rows[f"the summary of {hours} h, from the file"] = once(partial(summarize, settings, hours))
+        rows[f"a text report of {hours} h"] = once(partial(summarize, settings, hours))
     for hours in HOURS:
         rows[f"a refresh of `--live` after {hours} h"] = once(partial(watch_live, settings, hours))
     for name in FORMATS:
@@ -111,7 +113,7 @@ def measure(settings: Settings) -> Findings:
         "One run of each. All but the first are of generated profiles, whose samples fall at "
         f"random on {profile_generator.STACKS:,} stacks in {profile_generator.PROCESSES} "
         "processes. Hours are of CPU time.",
-        ["measure", "CPU time", "peak memory", "file"],
+        ["measure", "CPU time", "peak memory", "file", "wait at the exit"],
     )
     for subject, runs in results.items():
         if isinstance(runs, Failure):
