@@ -158,6 +158,7 @@ struct worker_view pool_reader_glance(struct object_reader *reader,
   struct search search = {.reader = reader, .frames = frames};
   struct frame_tour tour = {.visit = visit_frame, .context = &search, .max_depth = reach};
   struct stack_key walked = stack_key_visit_frames(caller, &tour);
+  search.view.has_more_frames = walked.depth >= reach;
   search.view.was_costly = walked.depth > CHEAP_FRAMES || walked.probe_count > 0;
   return search.view;
 }

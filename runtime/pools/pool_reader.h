@@ -32,6 +32,7 @@ struct worker_view {
   struct raw_frame loop;
   bool has_new_code;     /* A glance with a reader may see more. */
   bool is_new_near_loop; /* And is likely to. */
+  bool has_more_frames;  /* Perhaps, beyond its reach. */
   bool was_costly;
 };
 

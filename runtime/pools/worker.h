@@ -18,6 +18,7 @@ struct worker {
   bool has_pipe; /* So it makes a timed call before and after each task. */
   uint64_t pool;
   uint64_t covered_began_us; /* The timed call at whose start it last saw its state. */
+  uint64_t cleared_us; /* When a glance last knew all its frames, and found no loop among them. */
   uint64_t next_glance_us;
   uint64_t next_walk_us; /* Until then, glances are quick ones. */
   uint64_t lookups_paid_until_us[LOOKUP_REASON_COUNT];

@@ -49,6 +49,7 @@ bool object_reader_copy(struct object_reader *reader, void *copy, uintptr_t addr
 
 uintptr_t object_reader_word(struct object_reader *reader, uintptr_t address) {
   size_t offset = address & (reader->block_bytes - 1);
+  reader->last_word = address;
   const char *block =
       offset % sizeof(uintptr_t) == 0 ? fetch_block(reader, address - offset) : NULL;
   return block != NULL ? layout_word(block, offset) : 0;

@@ -21,6 +21,7 @@ struct object_reader {
   char *blocks;
   size_t block_bytes;
   uintptr_t addresses[OBJECT_READER_BLOCKS];
+  uintptr_t last_word; /* The address that object_reader_word was last asked for. */
 };
 
 /* The reader borrows `room`, whose size is a power of two, and no more than the large one. */

@@ -19,6 +19,8 @@ enum {
   AGE_PER_PAUSE = 4,
   LEAST_PAUSE_US = 20 * US_PER_MS,
   MOST_PAUSE_US = US_PER_S,
+  /* An object's attributes can move, and leave their old place looking as it did. */
+  CHECKS_PER_SEARCH = 8,
 };
 
 static bool is_due(const struct thread_naming *naming, struct clock_reading now) {
@@ -32,16 +34,36 @@ static bool is_due(const struct thread_naming *naming, struct clock_reading now)
   return now.time_us >= naming->read.time_us + pause_us;
 }
 
-static size_t read_python_name(const struct sampled_thread *thread, char text[MAX_NAME_BYTES]) {
+static uint64_t hash_name(struct record_bytes name) {
+  return hash_bytes(0, name.data, name.size) | 1;
+}
+
+static uintptr_t find_thread_object(struct object_reader *reader, uintptr_t handle) {
+  static uintptr_t threads; /* It changes only if `threading` is imported anew. */
+  uintptr_t object = dict_reader_find_number(reader, dict_reader_table(reader, threads), handle);
+  if (object != 0) {
+    return object;
+  }
+  threads = value_path_follow(reader, (struct value_origin){0}, "threading:_active");
+  return dict_reader_find_number(reader, dict_reader_table(reader, threads), handle);
+}
+
+/* A search takes ten times as many system calls as a check of the place that it found. */
+static size_t read_python_name(struct sampled_thread *thread, char text[MAX_NAME_BYTES]) {
   static char room[ROOM_BYTES];
+  struct thread_naming *naming = &thread->naming;
   struct object_reader reader;
   object_reader_start(&reader, safe_memory_read, room, sizeof(room));
-  struct value_origin origin = {0};
-  uintptr_t threads = value_path_follow(&reader, origin, "threading:_active");
-  origin.object = dict_reader_find_number(&reader, dict_reader_table(&reader, threads),
-                                          thread->identity.handle);
   size_t size = 0;
+  if (naming->place != 0 && ++naming->check_count % CHECKS_PER_SEARCH != 0 &&
+      string_reader_text(&reader, object_reader_word(&reader, naming->place), text, MAX_NAME_BYTES,
+                         &size) &&
+      hash_name((struct record_bytes){text, size}) == naming->hash) {
+    return size;
+  }
+  struct value_origin origin = {.object = find_thread_object(&reader, thread->identity.handle)};
   uintptr_t name = value_path_follow(&reader, origin, "._name");
+  naming->place = name != 0 ? reader.last_word : 0;
   return string_reader_whole(&reader, name, text, MAX_NAME_BYTES, &size) ? size : 0;
 }
 
@@ -70,7 +92,7 @@ void thread_name_update(struct sampled_thread *thread, struct clock_reading now,
   if (thread->identity.is_main && (!naming->is_from_python || is_default_name(name))) {
     name = record_text(MAIN_THREAD_NAME);
   }
-  uint64_t hash = hash_bytes(0, name.data, name.size) | 1;
+  uint64_t hash = hash_name(name);
   struct record record = {.type = RECORD_THREAD_NAME, .thread_name = {thread->slot, name}};
   if (name.size > 0 && hash != naming->hash && outbox_add(outbox, &record)) {
     naming->hash = hash;

@@ -10,7 +10,8 @@
 
 enum {
   /* The most CPU time that it takes to fall asleep and wake again. */
-  SLEEP_COST_US = 50
+  SLEEP_COST_US = 50,
+  LEAST_ASSUMED_WAIT_US = 20 * SLEEP_COST_US,
 };
 
 static enum wait_kind kind_of(uintptr_t object) {
@@ -64,8 +65,12 @@ static void measure_wait(struct thread_calls *calls, struct blocking_call *call,
   calls->measured = call->ended;
 }
 
-/* A call that waits for the GIL does no work, and a crowd of threads makes too many of them to read
- * the CPU clock for each. */
+static bool is_all_waiting(const struct blocking_call *call, uint64_t now_us) {
+  return wait_call_only_waits(&call->made) && now_us - call->began_us >= LEAST_ASSUMED_WAIT_US;
+}
+
+/* For a call that does no work. A crowd of threads makes too many of them to read the CPU clock for
+ * each. */
 static void assume_wait(struct thread_calls *calls, struct blocking_call *call, uint64_t now_us) {
   call->ended.time_us = now_us;
   call->waited_us = now_us - call->began_us;
@@ -87,7 +92,9 @@ static bool choose(struct wait_source *source, struct thread_calls *calls,
     return false;
   }
   bool is_gil = kind_of_call(call) == WAIT_GIL;
-  (is_gil ? assume_wait : measure_wait)(calls, call, now_us);
+  bool is_assumed = is_gil || is_all_waiting(call, now_us);
+  struct clock_reading measured = calls->measured;
+  (is_assumed ? assume_wait : measure_wait)(calls, call, now_us);
   struct wait_choice choice = {.is_reported = true};
   call->was_found = calls->wanted_began_us == call->began_us;
   if (!call->was_found) {
@@ -97,6 +104,9 @@ static bool choose(struct wait_source *source, struct thread_calls *calls,
   if (choice.is_reported && is_gil) {
     call->ended.cpu_us = clock_thread_cpu_us();
     calls->measured = call->ended;
+  } else if (choice.is_reported && is_assumed) {
+    calls->measured = measured;
+    measure_wait(calls, call, now_us);
   }
   call->brought_us = choice.brought_us;
   return choice.is_reported;

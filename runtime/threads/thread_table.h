@@ -78,6 +78,8 @@ struct thread_naming {
   struct clock_reading read; /* When its name was last looked for. */
   uint64_t hash;             /* Of the name that was last sent, or 0. */
   bool is_from_python;
+  uintptr_t place; /* Where its Thread object points to that name, or 0. */
+  unsigned check_count;
 };
 
 struct sampled_thread {

@@ -56,6 +56,12 @@ struct wait_call {
   struct other_side waker; /* Of a semaphore. */
 };
 
+/* Whether the call does no work, however long it takes. */
+static inline bool wait_call_only_waits(const struct wait_call *call) {
+  return call->function == CALL_SLEEP ||
+         (call->function >= CALL_CONDITION && call->function <= CALL_TIMED_SEMAPHORE);
+}
+
 /* The condition variable that the call waits on, or 0. */
 static inline uintptr_t wait_call_condition(const struct wait_call *call) {
   bool has_one = call->function == CALL_CONDITION || call->function == CALL_TIMED_CONDITION;

@@ -138,7 +138,10 @@ static void find_loop(struct visit *visit, uint64_t now_us) {
   look(visit, GLANCE_QUICK, now_us);
   uint64_t pause_us = visit->view.was_costly ? COSTLY_WALK_PERIOD_US : GLANCE_PERIOD_US;
   if (visit->view.row == NULL && now_us >= worker->next_walk_us) {
-    look(visit, worker->account != NULL ? GLANCE_WHOLE : GLANCE_DISCOVERY, now_us);
+    if (visit->view.has_more_frames || visit->view.has_new_code) {
+      look(visit, worker->account != NULL ? GLANCE_WHOLE : GLANCE_DISCOVERY, now_us);
+    }
+    worker->cleared_us = visit->view.row == NULL && !visit->view.has_new_code ? now_us : 0;
     uint64_t period_us = visit->view.was_costly ? COSTLY_WALK_PERIOD_US : 0;
     worker->next_walk_us = now_us + (visit->view.row != NULL ? period_us : DISCOVERY_PERIOD_US);
   }
@@ -224,6 +227,8 @@ void worker_source_end_call(struct worker_source *source, struct sampled_thread 
   if (worker->covered_began_us == began_us &&
       !worker_account_wants_glance(worker->account, ended_us)) {
     worker->account->glanced_us = larger(worker->account->glanced_us, ended_us);
+  } else if (worker->account == NULL && worker->cleared_us == began_us) {
+    worker->glanced_us = ended_us;
   } else if (ended_us > began_us + GLANCE_PERIOD_US && submission_source_may_have_pools()) {
     (void)glance(source, thread, began_us, ended_us);
   }
