@@ -96,6 +96,7 @@ add_library(profpython_runtime OBJECT
   wait_events.c
   hooks/${PROFPYTHON_PLATFORM}/thread_hooks.c
   python/python_events.c
+  sampler/rest.c
   sampler/sampler.c
   sources/event_source.c
   sources/${PROFPYTHON_PLATFORM}/open_wait_source.c

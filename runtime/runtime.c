@@ -107,6 +107,7 @@ static void connect_parts(struct runtime_state *state) {
                                       .records = &state->sink.records,
                                       .cost_us = cost_us};
   state->sampler.on_over = stop_observing;
+  state->sampler.rest.waits = &state->waits;
   state->workers.queue = &state->queue;
   state->workers.take_in = take_in;
   state->workers.may_report = may_report_tasks;

@@ -290,7 +290,7 @@ static void answer_program(struct run *run, struct client *client) {
   if (client->request.type == RECORD_MARK) {
     settle_probe(run, true); /* The program is about to read the profile. */
   }
-  if (program_request_take(client)) {
+  if (program_request_take(client, &run->server)) {
     (void)server_drain(&run->server, false);
     write_out(run);
   }
@@ -471,6 +471,7 @@ static bool start(struct run *run, uv_loop_t *loop) {
                                 .is_prompt = daemon_ends_with_container(run->setup->root_pid),
                                 .owner = run,
                                 .on_served = on_served};
+  pausing_set(&run->server.pausing, NULL, run->setup->is_paused);
   if (!server_start(&run->server, loop, run->setup->rate_hz)) {
     stop_serving(run);
     return false;

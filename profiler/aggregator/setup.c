@@ -61,6 +61,7 @@ bool setup_read(struct setup *setup, uv_file input) {
   setup->header = (struct record_bytes){setup->input, decoded.size_bytes};
   setup->started_unix_us = decoded.record.header.started_unix_us;
   setup->rate_hz = decoded.record.header.rate_hz;
+  setup->is_paused = decoded.record.header.is_paused != 0;
   project_find(&setup->project, decoded.record.header.working_folder);
   return read_record(&reader, RECORD_SETUP, &decoded) && take_setup(setup, &decoded.record.setup);
 }

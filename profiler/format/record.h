@@ -643,6 +643,7 @@ struct record_finish {
 
 struct record_mark {
   uint64_t time_us;
+  uint64_t is_edge; /* Of a recorded block. */
 };
 
 struct record_given_source {

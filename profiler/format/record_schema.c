@@ -127,7 +127,7 @@ static const struct record_schema schemas[] = {
     [RECORD_HANDOVER] = SCHEMA(FIELD(handover.time_us), CONTEXT_FIELDS(handover.context)),
     [RECORD_END_CALL] = SCHEMA(FIELD(end_call.time_us), FIELD(end_call.pid), FIELD(end_call.signal),
                                CONTEXT_FIELDS(end_call.context)),
-    [RECORD_MARK] = SCHEMA(FIELD(mark.time_us)),
+    [RECORD_MARK] = SCHEMA(FIELD(mark.time_us), FIELD(mark.is_edge)),
     [RECORD_GIVEN_SOURCE] =
         SCHEMA(FIELD(given_source.path), FIELD(given_source.first_line), FIELD(given_source.text)),
     [RECORD_FLUSH] = SCHEMA(FIELD(flush.started_unix_us)),

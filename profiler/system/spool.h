@@ -19,6 +19,8 @@ struct spool {
   char bytes[SPOOL_CAPACITY_BYTES];
   atomic_bool wants_send; /* The aggregator has slowed its reading, until the pipe wakes it. */
   _Atomic uint64_t stream_size; /* With the unsent bytes, when the pipe was last full. */
+  atomic_uint pause;            /* The aggregator's: the number of the run's present pause, or 0. */
+  atomic_bool is_resting;       /* The process takes no samples, and must be woken after that. */
 };
 
 /* For the aggregator: makes a spool and sends it down the pipe. NULL if it cannot. The root
@@ -30,6 +32,13 @@ struct spool *spool_offer(run_pipe_t pipe, run_pipe_t console_slot);
 struct spool *spool_accept(run_pipe_t pipe, run_pipe_t *console_slot);
 
 void spool_release(struct spool *spool);
+
+/* Sleeps during that pause, until the monotonic clock reaches `deadline_us`. May return early. */
+void spool_sleep(struct spool *spool, unsigned pause, uint64_t deadline_us);
+
+/* Ends such a sleep, in any process. Harmless once the spool is released, and may run in a signal
+ * handler. */
+void spool_wake(struct spool *spool);
 
 /* Copies all unsent bytes, which begin at `offset` in the stream, into the spool. The spool is
  * valid at every instant meanwhile. False if the bytes should be sent soon all the same: it is too

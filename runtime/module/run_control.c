@@ -46,8 +46,9 @@ void run_control_set_paused(bool is_paused) {
 }
 
 struct record_bytes run_control_mark(char buffer[RUN_CONTROL_BUFFER_BYTES]) {
-  struct record request = {.type = RECORD_MARK,
-                           .mark.time_us = runtime_draw_boundary(BOUNDARY_MARK)};
+  struct record request = {
+      .type = RECORD_MARK,
+      .mark = {.time_us = runtime_draw_boundary(BOUNDARY_MARK), .is_edge = true}};
   runtime_flush();
   return ask(&request, buffer, RUN_CONTROL_BUFFER_BYTES);
 }

@@ -104,6 +104,24 @@ static void send_round(void *context) {
   }
 }
 
+/* With the lock. The figures of memory are of the whole run, so a process that keeps them never
+ * rests. */
+static void follow_pauses(struct sampler *sampler) {
+  struct rest *rest = &sampler->rest;
+  struct spool *spool = sampler->add_records == NULL ? sampler->connection.spool : NULL;
+  bool is_wanted = rest_is_wanted(rest, spool);
+  if (is_wanted && !rest_is_on(rest)) {
+    poll_source_settle(&sampler->polls);
+    task_scan_settle(&sampler->tasks, &sampler->task_sink);
+    rest_begin(rest, spool);
+  } else if (!is_wanted && rest_is_on(rest)) {
+    poll_source_settle_rest(&sampler->polls);
+    (void)task_scan_run(&sampler->tasks, &sampler->task_sink, sampler->sink->account.interval_us);
+    task_scan_settle(&sampler->tasks, &sampler->task_sink);
+    rest_end(rest);
+  }
+}
+
 /* Returns the time of the next round. */
 static uint64_t run_round(struct sampler *sampler) {
   struct sink *sink = sampler->sink;
@@ -112,9 +130,17 @@ static uint64_t run_round(struct sampler *sampler) {
   connection_fetch_spool(&sampler->connection);
   sink->schedule.may_relax = sampler->connection.spool != NULL && !stream->outbox.is_congested;
   sink_drain(sink);
-  poll_source_run(&sampler->polls);
-  native_sampling_tick(sink->native, &sampler->polls.stack);
-  uint64_t wait_us = task_scan_run(&sampler->tasks, &sampler->task_sink, sink->account.interval_us);
+  follow_pauses(sampler);
+  uint64_t wait_us = WAIT_FOREVER;
+  if (rest_allows_polls(&sampler->rest)) {
+    poll_source_run(&sampler->polls);
+    native_sampling_tick(sink->native, &sampler->polls.stack);
+    wait_us = task_scan_run(&sampler->tasks, &sampler->task_sink, sink->account.interval_us);
+  }
+  if (rest_is_on(&sampler->rest)) {
+    wait_us = WAIT_FOREVER;
+    sink->schedule.due_us = WAIT_FOREVER;
+  }
   uint64_t now_us = clock_monotonic_us();
   send_round(sampler);
 
@@ -182,6 +208,9 @@ static bool wants_summary(const struct sampler *sampler, enum sampler_request re
 /* False if the thread is to end. */
 static bool serve(struct sampler *sampler, enum sampler_request request) {
   send_everything(sampler, request);
+  if (request != SAMPLER_FLUSH) {
+    rest_end(&sampler->rest);
+  }
   thread_probe_close_files();
   if (request == SAMPLER_EXEC || request == SAMPLER_STAY || request == SAMPLER_FLUSH) {
     answer(sampler, SAMPLER_NO_REQUEST);
@@ -217,7 +246,7 @@ static void sleep_until(struct sampler *sampler, unsigned wake_count, uint64_t d
   struct sink *sink = sampler->sink;
   uint64_t block_count = thread_probe_own_block_count();
   uint64_t began_us = clock_monotonic_us();
-  wait_word_wait(&sampler->wake_count, wake_count, deadline_us);
+  rest_sleep(&sampler->rest, &sampler->wake_count, wake_count, deadline_us);
   uint64_t now_us = clock_monotonic_us();
   if (excess(now_us, deadline_us) > ACCOUNT_LEAST_STOP_US &&
       thread_probe_own_block_count() > block_count + 1) {
@@ -234,6 +263,7 @@ static bool give_way(struct sampler *sampler) {
     return false;
   }
   has_given_way = true;
+  rest_end(&sampler->rest);
   send_everything(sampler, SAMPLER_FLUSH);
   lock_acquire(&sampler->sink->lock);
   sampler->earlier_cpu_us = thread_cpu_us(sampler);
@@ -278,7 +308,7 @@ static void run(void *context) {
 static void wake(struct sampler *sampler) {
   sampler->next_round_us = 0;
   sampler->wake_count++;
-  wait_word_wake_all(&sampler->wake_count);
+  rest_interrupt_sleep(&sampler->rest, &sampler->wake_count);
 }
 
 void sampler_init(struct sampler *sampler, struct sink *sink, const struct run_settings *settings,

@@ -6,6 +6,7 @@
 #ifndef PROFPYTHON_SAMPLER_SAMPLER_H
 #define PROFPYTHON_SAMPLER_SAMPLER_H
 
+#include "runtime/sampler/rest.h"
 #include "runtime/sources/poll_source.h"
 #include "runtime/sources/task_scan.h"
 #include "runtime/stream/connection.h"
@@ -40,6 +41,7 @@ struct sampler {
   uint64_t usage_sent_us;
   uint64_t earlier_cpu_us; /* Used before the thread was suspended. */
   struct connection connection;
+  struct rest rest;
   struct poll_source polls;
   struct task_scan_sink task_sink;
   struct task_scan tasks;

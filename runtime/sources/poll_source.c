@@ -128,3 +128,15 @@ void poll_source_settle(struct poll_source *source) {
     thread_account_settle(&thread->account, &last);
   }
 }
+
+void poll_source_settle_rest(struct poll_source *source) {
+  struct sink *sink = source->sink;
+  for (uint32_t slot = 0; slot < sink->threads->slot_count; slot++) {
+    struct sampled_thread *thread = &sink->threads->threads[slot];
+    if (thread->phase == THREAD_LIVE) {
+      thread->timer.due_cpu_us = thread_probe_cpu_ns(thread->identity.native_id) / NS_PER_US;
+    }
+  }
+  poll_source_settle(source);
+  sink->schedule.paid_until_us = 0;
+}

@@ -88,7 +88,9 @@ static bool choose(struct wait_source *source, struct thread_calls *calls,
                    struct blocking_call *call) {
   uint64_t now_us = clock_monotonic_us();
   call->returned_us = now_us;
-  if (now_us - call->began_us < WAIT_FILTER_SHORTEST_US) {
+  call->was_found = calls->wanted_began_us == call->began_us;
+  if (now_us - call->began_us < WAIT_FILTER_SHORTEST_US ||
+      (source->is_resting && !call->was_found)) {
     return false;
   }
   bool is_gil = kind_of_call(call) == WAIT_GIL;
@@ -96,7 +98,6 @@ static bool choose(struct wait_source *source, struct thread_calls *calls,
   struct clock_reading measured = calls->measured;
   (is_assumed ? assume_wait : measure_wait)(calls, call, now_us);
   struct wait_choice choice = {.is_reported = true};
-  call->was_found = calls->wanted_began_us == call->began_us;
   if (!call->was_found) {
     choice = wait_filter_choose(&calls->filter, &source->budget, wait_of(call), now_us,
                                 source->interval_us);

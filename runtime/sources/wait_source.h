@@ -12,6 +12,7 @@ struct wait_source {
   struct native_sampling *native;
   uint64_t interval_us;
   atomic_bool is_abandoned; /* No call is timed any more. */
+  atomic_bool is_resting;   /* Only calls that a poll has found are reported. */
   struct wait_budget budget;
   struct record_budget *records;
   _Atomic uint64_t *cost_us; /* The source adds what it costs to this. */

@@ -14,6 +14,11 @@ def test_a_pause_covers_the_whole_run_whoever_asks(runner, work):
     assert report["cpu_s"] < runner.truth()["wanted"] + 2 * STALL_S, "0.3 s of work was paused"
 
 
+def test_processes_rest_during_a_pause_and_sample_again_after_it(runner, work):
+    report = runner.record("--prof-paused", CASES, "rested")
+    work.assert_matches(report.seconds("wanted"), runner.truth()["wanted"])
+
+
 def test_stretches_shorter_than_an_interval_are_recorded(runner):
     report = runner.record("--prof-paused", CASES, "flicker")
     assert report.seconds("wanted") > 0

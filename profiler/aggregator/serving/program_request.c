@@ -31,12 +31,17 @@ static void add_source(struct catalog *catalog, const struct record_given_source
   }
 }
 
-bool program_request_take(struct client *client) {
+bool program_request_take(struct client *client, struct server *server) {
   const struct record *request = &client->request;
   client->state = CLIENT_HELD;
   if (request->type == RECORD_PAUSE) {
     add_pause(client->session.processes->table.catalog->writer, &request->pause);
+    pausing_set(&server->pausing, server->first, request->pause.is_paused != 0);
     return request->pause.wants_flush != 0;
+  }
+  /* A block is recorded even in a run that is paused. */
+  if (request->type == RECORD_MARK && request->mark.is_edge != 0) {
+    pausing_set(&server->pausing, server->first, false);
   }
   if (request->type == RECORD_GIVEN_SOURCE) {
     add_source(client->session.processes->table.catalog, &request->given_source);

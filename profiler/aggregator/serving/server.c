@@ -60,6 +60,7 @@ static void greet_newcomers(struct server *server) {
   bool has_greeted = false;
   for (struct client *client = server->first; client != NULL; client = client->next) {
     if (client->state == CLIENT_NEW && client_greet(client, false)) {
+      pausing_tell(&server->pausing, client);
       has_greeted = true;
     }
   }
@@ -212,6 +213,7 @@ static void on_batch(uv_timer_t *timer) {
   /* Reading comes before greeting, since `child` records name the parents of waiting clients. */
   for (struct client *client = server->first; client != NULL; client = client->next) {
     read_batch(client);
+    pausing_tell(&server->pausing, client);
   }
   bool is_needed = greet_all(server, false) || has_spooled;
   for (struct client *client = server->first; client != NULL; client = client->next) {

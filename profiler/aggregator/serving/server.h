@@ -10,6 +10,7 @@
 #define PROFPYTHON_AGGREGATOR_SERVING_SERVER_H
 
 #include "profiler/aggregator/serving/client.h"
+#include "profiler/aggregator/serving/pausing.h"
 
 struct server;
 
@@ -23,6 +24,7 @@ struct server {
   struct memory_watch *memory;
   struct wait_watch *waits;
   struct catalog *catalog;
+  struct pausing pausing;
   uint64_t batch_ms;
   bool is_prompt;
   uint64_t news_ms;     /* If it is prompt: when something last came, on the loop's clock. */

@@ -45,7 +45,7 @@ static bool find_own_run(uint32_t pid, struct buffer *path) {
     return false;
   }
   char text[OPTION_BYTES];
-  struct record mark = {.type = RECORD_MARK, .mark = {clock_monotonic_us()}};
+  struct record mark = {.type = RECORD_MARK, .mark.time_us = clock_monotonic_us()};
   struct record_reply reply;
   struct run_pipe_peer peer;
   if (run_pipe_peer(pipe, &peer) == RUN_PIPE_PEER_KNOWN && peer.user == run_pipe_own_user() &&

@@ -1,10 +1,12 @@
 #include "profiler/system/spool.h"
 
 #include <fcntl.h>
+#include <linux/futex.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 #include "profiler/system/linux/descriptor_passing.h"
+#include "profiler/system/linux/kernel.h"
 
 static struct spool *map(int memory) {
   void *spool = mmap(NULL, sizeof(struct spool), PROT_READ | PROT_WRITE, MAP_SHARED, memory, 0);
@@ -52,4 +54,14 @@ void spool_release(struct spool *spool) {
   if (spool != NULL) {
     munmap(spool, sizeof(*spool));
   }
+}
+
+void spool_sleep(struct spool *spool, unsigned pause, uint64_t deadline_us) {
+  struct timespec deadline = kernel_timespec(deadline_us);
+  (void)kernel_call(SYS_futex, &spool->pause, FUTEX_WAIT_BITSET, pause, &deadline, NULL,
+                    FUTEX_BITSET_MATCH_ANY);
+}
+
+void spool_wake(struct spool *spool) {
+  (void)kernel_call(SYS_futex, &spool->pause, FUTEX_WAKE, 1);
 }

@@ -17,3 +17,13 @@ struct spool *spool_accept(run_pipe_t pipe, run_pipe_t *console_slot) {
 void spool_release(struct spool *spool) {
   (void)spool;
 }
+
+void spool_sleep(struct spool *spool, unsigned pause, uint64_t deadline_us) {
+  (void)spool;
+  (void)pause;
+  (void)deadline_us;
+}
+
+void spool_wake(struct spool *spool) {
+  (void)spool;
+}

@@ -5,6 +5,7 @@ import multiprocessing
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import profpython
 from _cases import run_case
@@ -34,6 +35,29 @@ def workers():
         time.sleep(0.2)  # paused nap
         pool.close()
         pool.join()
+
+
+def work_until_at_rest():
+    """At rest, the sampler thread sleeps on a futex that it shares with the aggregator."""
+    shared_wait = ["0x9"]
+    tasks = Path("/proc/self/task")
+    while not any(
+        (task / "comm").read_text() == "profpython\n"
+        and (task / "syscall").read_text().split()[2:3] == shared_wait
+        for task in tasks.iterdir()
+    ):
+        unwanted(0.005)
+
+
+def rested():
+    """Needs --prof-paused."""
+    with multiprocessing.get_context("fork").Pool(1) as pool:
+        for _ in range(2):
+            pool.apply(work_until_at_rest)
+            work_until_at_rest()
+            profpython.resume()
+            pool.apply(wanted)
+            profpython.pause()
 
 
 def flicker():
