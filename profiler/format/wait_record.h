@@ -43,6 +43,7 @@ enum wait_flag {
   WAIT_IS_ONE_OF_MANY = 1 << 2, /* Other targets can end it too, as in poll and select. */
   WAIT_IS_POLLED = 1 << 3,      /* It is a loop of tries and sleeps. */
   WAIT_IS_HELD_ACROSS_FORK = 1 << 4,
+  WAIT_IS_PRIVATE = 1 << 5, /* Whoever holds the lock, only its process can release it. */
 };
 
 enum wait_outcome {

@@ -45,6 +45,12 @@ struct profile_wait {
   bool has_all_blockers; /* Nobody else could. */
 };
 
+/* Whether it is for a lock of its own process, whose holder is unknown. */
+static inline bool wait_has_unknown_local_holder(const struct profile_wait *wait) {
+  return wait->kind == TARGET_LOCK && (wait->flags & WAIT_IS_PRIVATE) != 0 &&
+         wait->blocker_count == 0;
+}
+
 struct wait_list {
   struct profile_wait *items; /* By thread, and then by start. */
   size_t count;

@@ -45,6 +45,13 @@ def test_unknown_holder_is_not_guessed(runner, case):
     assert all(wait["on"] == [] for wait in wait_until(find_waits_for_locks, "a wait for a lock"))
 
 
+def test_deadlock_is_told_without_holders_if_all_threads_are_stuck(runner):
+    job = start(runner, "deadlocks.py", "through_a_helper")
+    (text,) = wait_until(lambda: texts(peek(runner, job), "deadlock"), "a deadlock")
+    assert text.count("for a lock whose holder is unknown") == 2
+    assert "holds" not in text
+
+
 def attach(runner, job, is_ready):
     recorder = runner.start(runner.command(f"--prof-attach={job.pid}"))
     wait_until(lambda: runner.profile.exists() and is_ready(runner.report()), "the watchers")

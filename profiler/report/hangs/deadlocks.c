@@ -35,7 +35,8 @@ struct search {
 static bool may_be_stuck(const struct profile *profile, const struct profile_wait *wait) {
   return wait_is_unanswered(profile, wait) && wait_is_endless(wait) &&
          wait->end_unix_us - wait->start_unix_us >= HANG_LEAST_US &&
-         (wait->blocker_count > 0 || wait->kind == TARGET_FUTURE || wait->kind == TARGET_QUEUE);
+         (wait->blocker_count > 0 || wait->kind == TARGET_FUTURE || wait->kind == TARGET_QUEUE ||
+          wait_has_unknown_local_holder(wait));
 }
 
 /* The end of an unanswered wait, without the clean-up that it may have lasted into. */
@@ -113,6 +114,9 @@ static enum hang_cause find_cause(const struct hang *hang, bool is_cycle) {
     const struct profile_wait *wait = hang->steps[i].wait;
     if ((wait->flags & WAIT_WANTS_ROOM) != 0) {
       return hang->steps[i].is_for_queue ? HANG_UNDRAINED_QUEUE : HANG_FULL_PIPE;
+    }
+    if (wait_has_unknown_local_holder(wait)) {
+      return HANG_UNKNOWN_HOLDERS;
     }
     lock_count += is_for_lock(wait) ? 1 : 0;
     future_count += wait->kind == TARGET_FUTURE ? 1 : 0;

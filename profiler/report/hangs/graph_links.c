@@ -164,6 +164,22 @@ static bool link_blockers(struct graph *graph, uint32_t id) {
   return has_live_holder;
 }
 
+/* The holder is unknown, so any thread of the process may be it. The first edge leads to the next
+ * thread there that waits for a lock. A lone waiter gets none: it may wait for a signal's handler.
+ */
+static void link_possible_holders(struct graph *graph, uint32_t id) {
+  uint32_t count = graph->profile->thread_count;
+  uint32_t process = process_of(graph, id);
+  for (uint32_t other = id % count + 1; other != id; other = other % count + 1) {
+    const struct profile_wait *wait = graph->threads[other].wait;
+    if (wait != NULL && wait->kind == TARGET_LOCK && process_of(graph, other) == process) {
+      graph_add_edge(graph, id, other);
+      graph_add_edge(graph, id, group_of(graph, process, GROUP_ACTIVE));
+      return;
+    }
+  }
+}
+
 /* A thread that gets no edge is free. That includes one that waits for an event, a condition or an
  * item within its process, as an idle thread does: a signal's handler may be what ends that. */
 static void link_thread(struct graph *graph, uint32_t id) {
@@ -175,6 +191,9 @@ static void link_thread(struct graph *graph, uint32_t id) {
     link_future(graph, id);
   } else if (retakes_own_lock(graph, wait)) {
     link_holder(graph, id, &(struct wait_party){.thread = id});
+  } else if (wait_has_unknown_local_holder(wait) &&
+             stack_facts_takes_own_lock(graph->facts, wait->stack)) {
+    link_possible_holders(graph, id);
   } else if (wait->kind == TARGET_QUEUE && wants_room(wait) &&
              (wait->blocker_count == 0 || stays_in_process(graph, wait))) {
     link_queues_readers(graph, id);

@@ -16,6 +16,7 @@ enum hang_cause {
   HANG_LOST_WORKER,
   /* The rest are deadlocks. */
   HANG_LOCK_ORDER,
+  HANG_UNKNOWN_HOLDERS, /* Whoever has the locks, all threads of their process are stuck. */
   HANG_OWN_LOCK,
   HANG_WAIT_UNDER_LOCK, /* A lock's holder waits for somebody who needs that lock. */
   HANG_FORKED_LOCK,

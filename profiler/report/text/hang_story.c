@@ -11,6 +11,8 @@
 
 static const char *const cures[] = {
     [HANG_LOCK_ORDER] = "Take these locks in the same order everywhere.",
+    [HANG_UNKNOWN_HOLDERS] = "Every thread that could release these locks is stuck. Take them in "
+                             "the same order everywhere, and in `with` blocks.",
     [HANG_OWN_LOCK] = "Release the lock before taking it again, or use an RLock.",
     [HANG_WAIT_UNDER_LOCK] = "Release the lock before waiting for somebody who needs it.",
     [HANG_FORKED_LOCK] = "A fork copies the lock, but not the thread that would release it. Start "
@@ -144,6 +146,8 @@ static void add_other_side(const struct teller *teller, struct buffer *text,
     buffer_add_text(text, teller->hang->cause == HANG_SAME_POOL
                               ? "for another task of its pool"
                               : "for a task, and every busy worker of the pool is stuck");
+  } else if (wait_has_unknown_local_holder(wait)) {
+    buffer_add_text(text, "for a lock whose holder is unknown");
   } else if (target_is_held(wait->kind) || step->other.tid != 0) {
     if (wait->kind == TARGET_LOCK) {
       buffer_add_text(text, "for the lock");

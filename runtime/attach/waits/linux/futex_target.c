@@ -46,6 +46,7 @@ void futex_target_name(const struct futex_object *object, struct wait_target *ta
   } else if (lock.kind != LOCK_UNKNOWN) {
     bool is_shared = lock.kind == LOCK_SHARED || lock.kind == LOCK_SHARED_COUNTER;
     target->kind = kinds[lock.kind];
+    target->flags |= lock.kind == LOCK_PLAIN ? WAIT_IS_PRIVATE : 0;
     target->key = is_shared ? semaphore_key_find(lock.address)
                             : wait_target_key(target_process_pid(), lock.address);
   }
