@@ -143,7 +143,7 @@ def make_parser() -> argparse.ArgumentParser:
     add(
         "--pairs",
         type=positive(int),
-        default=10,
+        default=8,
         metavar="N",
         help="pairs for each workload; modes get half (default: %(default)s)",
     )

@@ -23,6 +23,8 @@ TARGETS = {Profpython.name: 1.01, Paused.name: 1.002, Native.name: 1.02, Memory.
 WORST_TARGET = 1.02
 WARM_UP_SCALE = 0.01
 EXTREME_PAIRS = 3
+# Their speed depends most on the addresses that a process gets, so they get twice the pairs.
+NOISY_WORKLOADS = ("threads", "deep")
 
 
 @dataclass(frozen=True)
@@ -52,10 +54,13 @@ def measure_pair(tool: Tool, script: Path) -> Pair:
 
 def pairs_for(tool: Tool, workload: str) -> int:
     settings = tool.settings
+    factor = 2 if workload in NOISY_WORKLOADS else 1
     if tool.name in (Stock.name, Profpython.name):
-        count = settings.pairs
+        count = factor * settings.pairs
+    elif type(tool) in MODES:
+        count = math.ceil(factor * settings.pairs / 2)
     else:
-        count = math.ceil(settings.pairs / 2) if type(tool) in MODES else settings.peer_pairs
+        count = settings.peer_pairs
     return min(count, EXTREME_PAIRS) if workload in EXTREMES else count
 
 
@@ -173,7 +178,8 @@ def measure(settings: Settings) -> Findings:
     table = Table(
         "CPU time of the whole process tree, over that of a stock python that runs at the same "
         "time, with its 95% interval. Stock against stock shows the noise. Pairs for each "
-        f"workload: {counts}; at most {EXTREME_PAIRS} for the extremes below the targets.",
+        f"workload: {counts}. Except for peers, {' and '.join(NOISY_WORKLOADS)} get twice as many. "
+        f"The extremes below the targets get at most {EXTREME_PAIRS}.",
         ["workload", *names, "profpython's target"],
     )
     add_rows(table, results, names)
