@@ -54,6 +54,7 @@ add_executable(profpython-aggregator
   serving/connection.c
   serving/descriptor_room.c
   serving/finish_reply.c
+  serving/fork_storm.c
   serving/pausing.c
   serving/program_request.c
   serving/server.c

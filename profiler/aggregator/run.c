@@ -298,6 +298,7 @@ static void answer_program(struct run *run, struct client *client) {
 }
 
 static void take_request(struct run *run, struct client *client) {
+  server_note_request(&run->server);
   switch (client->request.type) {
     case RECORD_ASK:
       answer_ask(run, client);

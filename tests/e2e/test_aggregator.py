@@ -208,6 +208,19 @@ def test_library_source_is_stored_only_around_sampled_lines(runner):
     assert "far from any code" not in source
 
 
+def test_large_profile_is_compressed_and_reads_while_it_grows(runner):
+    script = runner.folder / "app.py"
+    script.write_text(WORK_THEN_WAIT + "# A user's file is stored whole.\n" * 100_000)
+    process = runner.start(runner.command(script))
+    assert process.read_line() == "ready"
+    runner.wait_for_root()
+    wait_until(lambda: runner.report().seconds("beforehand") > 0, "the first work")
+    process.finish("\n").succeeded()
+    assert stored_source(runner, script) == script.read_text()
+    assert runner.profile.stat().st_size < script.stat().st_size / 2
+    runner.assert_cpu_matches_truth()
+
+
 def test_source_survives_an_edit(runner, work):
     process = start_waiting_program(runner)
     work.wait_until_recorded()

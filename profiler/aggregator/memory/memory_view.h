@@ -21,6 +21,9 @@ struct sharing_reading {
 bool memory_view_resident(uint32_t pid, struct resident_reading *reading);
 bool memory_view_sharing(uint32_t pid, struct sharing_reading *reading);
 
+/* The size of the pages that its page faults so far can have copied. 0 if unknown. */
+uint64_t memory_view_faulted_bytes(uint32_t pid);
+
 /* The signal that has just killed the process at the other end of the pipe, or 0. */
 uint32_t memory_view_fatal_signal(uint32_t pid, run_pipe_t pipe);
 

@@ -22,12 +22,16 @@ static uint64_t smaller(uint64_t first, uint64_t second) {
   return first < second ? first : second;
 }
 
+static uint64_t distance(uint64_t first, uint64_t second) {
+  return first > second ? first - second : second - first;
+}
+
 static uint64_t bytes_of(const struct process_residence *residence) {
   return resident_reading_bytes(&residence->process.present);
 }
 
 static bool differs(uint64_t bytes, uint64_t earlier_bytes) {
-  uint64_t change = bytes > earlier_bytes ? bytes - earlier_bytes : earlier_bytes - bytes;
+  uint64_t change = distance(bytes, earlier_bytes);
   return change > NOTABLE_BYTES && change > earlier_bytes / NOTABLE_DIVISOR;
 }
 
@@ -125,28 +129,58 @@ static struct resident_sum add_up(const struct resident_watch *watch) {
   return sum;
 }
 
-/* Whether a survey is likely to find something new. A fork shares less without changing in size, as
- * it writes to its parent's pages. Other processes rarely do, so surveys of them are rarer. */
-static bool may_share_differently(const struct resident_watch *watch) {
-  bool has_changed = watch->polled_count != watch->surveyed_count;
-  for (size_t i = 0; i < watch->polled_count && !has_changed; i++) {
-    const struct resident_process *process = &watch->polled[i]->process;
-    has_changed = watch->polled[i]->is_fork ||
-                  differs(process->present.anonymous_bytes, process->surveyed.anonymous_bytes) ||
-                  differs(process->present.mapped_bytes, process->surveyed.mapped_bytes);
+static bool has_fork(const struct resident_watch *watch) {
+  size_t i = 0;
+  while (i < watch->polled_count && !watch->polled[i]->is_fork) {
+    i++;
   }
-  return has_changed;
+  return i < watch->polled_count;
 }
 
-static bool can_afford_survey(const struct resident_watch *watch, uint64_t bytes, uint64_t now_us) {
+static uint64_t read_faulted_bytes(const struct resident_watch *watch) {
+  uint64_t bytes = 0;
+  for (size_t i = 0; i < watch->polled_count; i++) {
+    bytes += memory_view_faulted_bytes(watch->polled[i]->pid);
+  }
+  return bytes;
+}
+
+/* Whether a survey could change the run's total notably. Only forks share anonymous pages, and they
+ * come to share less without changing in size, as either side writes. That takes a page fault. */
+static bool may_share_differently(const struct resident_watch *watch) {
+  bool shares_anonymous = has_fork(watch);
+  uint64_t doubt_bytes = 0;
+  for (size_t i = 0; i < watch->polled_count; i++) {
+    const struct resident_process *process = &watch->polled[i]->process;
+    doubt_bytes += distance(process->present.mapped_bytes, process->surveyed.mapped_bytes);
+    if (shares_anonymous) {
+      doubt_bytes += distance(process->present.anonymous_bytes, process->surveyed.anonymous_bytes);
+    }
+  }
+  if (watch->polled_count != watch->surveyed_count ||
+      differs(watch->total_bytes + doubt_bytes, watch->total_bytes)) {
+    return true;
+  }
+  if (!shares_anonymous) {
+    return false;
+  }
+  uint64_t faulted_bytes = read_faulted_bytes(watch);
+  doubt_bytes += distance(faulted_bytes, watch->faulted_bytes);
+  return faulted_bytes == 0 || differs(watch->total_bytes + doubt_bytes, watch->total_bytes);
+}
+
+static bool is_survey_due(const struct resident_watch *watch, uint64_t bytes, uint64_t now_us) {
   uint64_t bytes_per_us = watch->survey_cost_us > 0 ? watch->surveyed_bytes / watch->survey_cost_us
                                                     : FIRST_SURVEY_BYTES_PER_US;
   /* The rate of small processes says little of large ones: it is mostly that of opening files. */
   uint64_t cost_us =
       bytes / (bytes_per_us > FIRST_SURVEY_BYTES_PER_US ? bytes_per_us : FIRST_SURVEY_BYTES_PER_US);
-  uint64_t rest_us = cost_us > watch->survey_cost_us ? cost_us : watch->survey_cost_us;
-  rest_us *= may_share_differently(watch) ? TIME_PER_SURVEY_COST : TIME_PER_UNPROMPTED_SURVEY_COST;
-  return cost_us <= MAX_SURVEY_US && now_us - watch->surveyed_us >= rest_us;
+  uint64_t dearer_us = cost_us > watch->survey_cost_us ? cost_us : watch->survey_cost_us;
+  uint64_t rested_us = now_us - watch->surveyed_us;
+  if (cost_us > MAX_SURVEY_US || rested_us < dearer_us * TIME_PER_SURVEY_COST) {
+    return false;
+  }
+  return rested_us >= dearer_us * TIME_PER_UNPROMPTED_SURVEY_COST || may_share_differently(watch);
 }
 
 /* A process runs on while its page tables are walked, so its size is read again afterwards. */
@@ -178,10 +212,11 @@ static uint64_t survey_if_due(struct resident_watch *watch, uint64_t now_us) {
     *process = (struct resident_process){.present = process->present};
     watch->shared_bytes = 0;
   }
-  if (watch->polled_count < 2 || !can_afford_survey(watch, bytes, now_us)) {
+  if (watch->polled_count < 2 || !is_survey_due(watch, bytes, now_us)) {
     return 0;
   }
   uint64_t start_us = clock_thread_cpu_us();
+  watch->faulted_bytes = has_fork(watch) ? read_faulted_bytes(watch) : 0;
   survey(watch);
   watch->survey_cost_us = clock_thread_cpu_us() - start_us;
   watch->surveyed_bytes = bytes;

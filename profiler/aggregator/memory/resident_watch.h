@@ -30,6 +30,7 @@ struct resident_watch {
   uint64_t survey_cost_us; /* These three describe the last survey. */
   uint64_t surveyed_bytes;
   size_t surveyed_count;
+  uint64_t faulted_bytes; /* Of all processes at the last survey, if there was a fork. */
 };
 
 enum resident_news {

@@ -16,6 +16,8 @@ enum {
   QUIET_PER_BATCH = 16,
   /* A client that sends this much at once might fill its pipe within a batch. */
   FLOOD_BYTES = 96 * 1024,
+  /* With more, reading them all after each rest would cost more than the rest saves. */
+  MAX_RESTING_CLIENTS = 64,
   MAX_STRANGERS = 16,
   /* Where the kernel names a peer only with its first byte, the run's own processes are among
    * these. */
@@ -142,6 +144,23 @@ static void welcome(struct server *server, struct client *client, bool is_open) 
   descriptor_room_make(server->first, client, server->hangups);
 }
 
+void server_note_request(struct server *server) {
+  server->storm = (struct fork_storm){
+      .since_ms = uv_now(server->batch_timer.loop),
+      .process_count = server->catalog->writer->counts[RECORD_PROCESS],
+  };
+}
+
+/* Brief processes come and go during the rest, and each is then read in one piece. */
+static void rest_in_storm(struct server *server) {
+  if (fork_storm_update(&server->storm, uv_now(server->batch_timer.loop),
+                        server->catalog->writer->counts[RECORD_PROCESS]) &&
+      server_count_processes(server) <= MAX_RESTING_CLIENTS) {
+    uv_sleep(FORK_STORM_REST_MS);
+    (void)server_drain(server, false);
+  }
+}
+
 static void on_connection(uv_stream_t *listener, int status) {
   struct server *server = listener->data;
   if (status != 0) {
@@ -152,6 +171,7 @@ static void on_connection(uv_stream_t *listener, int status) {
     welcome(server, client,
             connection_accept(&client->connection, &server->listener, server->hangups));
   }
+  rest_in_storm(server);
   greet_newcomers(server);
   server_schedule_batch(server);
   server->on_served(server);

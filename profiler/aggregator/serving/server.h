@@ -10,6 +10,7 @@
 #define PROFPYTHON_AGGREGATOR_SERVING_SERVER_H
 
 #include "profiler/aggregator/serving/client.h"
+#include "profiler/aggregator/serving/fork_storm.h"
 #include "profiler/aggregator/serving/pausing.h"
 
 struct server;
@@ -30,6 +31,7 @@ struct server {
   uint64_t news_ms;     /* If it is prompt: when something last came, on the loop's clock. */
   struct client *first; /* In the order in which they connected. */
   struct client *last;
+  struct fork_storm storm;
   bool is_closed;
   void *owner;
   server_callback on_served; /* Ends each turn in which a client may have come, asked or gone. */
@@ -42,6 +44,9 @@ bool server_start(struct server *server, uv_loop_t *loop, uint64_t rate_hz);
 /* Reads all that has been sent or spooled, also on connections not yet accepted. If `is_urgent`, no
  * process waits for its parent. Returns whether any process had something to say. */
 bool server_drain(struct server *server, bool is_urgent);
+
+/* Ends any storm of forks. A program waits for each request, and may make many. */
+void server_note_request(struct server *server);
 
 /* Sees to it that the profile's writer is flushed within a batch. */
 void server_schedule_batch(struct server *server);

@@ -60,6 +60,13 @@ bool memory_view_sharing(uint32_t pid, struct sharing_reading *reading) {
   return bytes > 0;
 }
 
+uint64_t memory_view_faulted_bytes(uint32_t pid) {
+  char text[TEXT_SIZE];
+  const char *field =
+      read_file(pid, "stat", text) ? proc_stat_field(text, PROC_STAT_MINOR_FAULTS) : NULL;
+  return field != NULL ? strtoull(field, NULL, 10) * (uint64_t)sysconf(_SC_PAGESIZE) : 0;
+}
+
 /* Works after the process has been waited for, too. */
 static int status_by_descriptor(run_pipe_t pipe) {
   int descriptor = -1;

@@ -28,6 +28,11 @@ bool memory_view_sharing(uint32_t pid, struct sharing_reading *reading) {
   return false;
 }
 
+uint64_t memory_view_faulted_bytes(uint32_t pid) {
+  (void)pid;
+  return 0;
+}
+
 /* Windows has neither signals nor an out-of-memory killer. */
 uint32_t memory_view_fatal_signal(uint32_t pid, run_pipe_t pipe) {
   (void)pid;
