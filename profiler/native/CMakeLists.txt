@@ -17,10 +17,7 @@ else()
     names/symbol_name.c)
   target_link_libraries(profpython_recording PRIVATE profpython::elfutils)
   install(TARGETS profpython_demangler LIBRARY DESTINATION ${PROFPYTHON_PRIVATE_DIR})
-  # The build tree is laid out as an installation is. CMake's own path for it has an empty entry,
-  # which would send the loader through the program's working folder at each start.
-  set_target_properties(profpython-aggregator PROPERTIES
-    INSTALL_RPATH $ORIGIN BUILD_WITH_INSTALL_RPATH ON)
+  set_target_properties(profpython-aggregator PROPERTIES INSTALL_RPATH $ORIGIN)
   if(NOT SKBUILD)
     set_target_properties(profpython-aggregator PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
   endif()
