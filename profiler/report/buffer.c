@@ -10,6 +10,7 @@ enum {
   VARINT_BITS = 7,
   VARINT_GOES_ON = 1 << VARINT_BITS,
   VARINT_MOST_BYTES = 10,
+  LEAST_DRAINED_BYTES = 64 * 1024,
 };
 
 /* Where the new bytes belong, or NULL. */
@@ -66,6 +67,17 @@ void buffer_format(struct buffer *buffer, const char *format, ...) {
   va_start(arguments, format);
   vsnprintf(room, (size_t)size + 1, format, arguments);
   va_end(arguments);
+}
+
+void buffer_drain(struct buffer *buffer) {
+  if (buffer->sink == NULL || buffer->has_failed || buffer->size <= LEAST_DRAINED_BYTES) {
+    return;
+  }
+  struct record_bytes drained = {buffer->data, buffer->size - 1};
+  char last = buffer->data[drained.size];
+  buffer->has_failed = !buffer->sink->write(buffer->sink, drained);
+  buffer->size = 0;
+  buffer_add_repeated(buffer, last, 1);
 }
 
 struct record_bytes buffer_bytes(const struct buffer *buffer) {

@@ -50,9 +50,11 @@ struct report_options {
   struct ownership ownership; /* From the command line, for the same. */
   struct what_if what_if;
   struct prediction prediction; /* Its answer, if it asks anything. */
+  struct buffer *warning;       /* Where a writer may leave one line for the user, or NULL. */
 };
 
-/* Appends a report. False if memory ran out. Touches no global state. */
+/* Appends a report. False if memory ran out, or the output's sink refused. Touches no global
+ * state. */
 typedef bool report_writer(const struct profile *profile, const struct report_options *options,
                            struct buffer *output);
 

@@ -21,11 +21,6 @@ enum exit_status {
   EXIT_WRONG_USE, /* Also for a file that cannot be read or written. */
 };
 
-enum {
-  BYTES_PER_MB = 1000000,
-  MOST_VIEWABLE_MB = 500, /* About the longest string that a browser can hold. */
-};
-
 static const char *variable(const char *name) {
   const char *value = getenv(name);
   return value != NULL ? value : "";
@@ -44,15 +39,7 @@ static void fit_to_output(struct command_options *options) {
 }
 
 static bool deliver(const char *path, int mode, const struct buffer *output) {
-  if (output->has_failed) {
-    message_print(MESSAGE_NO_MEMORY);
-    return false;
-  }
-  if (output->size / BYTES_PER_MB > MOST_VIEWABLE_MB) {
-    message_print("warning: a viewer may not open %zu MB; --since, --until and --process make less",
-                  output->size / BYTES_PER_MB);
-  }
-  return output_write(path, mode, buffer_bytes(output));
+  return output_finish(&(struct output){.path = path, .mode = mode}, output);
 }
 
 static bool deliver_to_browser(const char *path, const struct reading *reading,
@@ -69,15 +56,21 @@ static bool deliver_to_browser(const char *path, const struct reading *reading,
   return is_done;
 }
 
+/* With a file, a writer may pass on what it has made so far. */
 static bool make_report(struct command_options *options, struct reading *reading,
-                        struct buffer *output) {
+                        struct buffer *output, struct output *file) {
   progress_start();
   bool is_read = reading_load(reading, options);
   if (is_read) {
     progress_begin_step("making the report", 0);
+    if (file != NULL) {
+      *file = (struct output){.path = options->output_path, .mode = reading->report_mode};
+      output->sink = output_sink(file);
+    }
     const struct report_format *format = options->format;
     report_writer *write = options->report.base != NULL ? format->compare : format->write;
     output->has_failed |= !write(&reading->profile, &options->report, output);
+    output->sink = NULL;
   }
   progress_stop();
   return is_read;
@@ -89,8 +82,8 @@ static enum exit_status report_on_process(struct command_options *options, struc
   bool is_made = peek_begin(&peek, options->pid);
   const char *path = buffer_bytes(&peek.path).data;
   reading->is_temporary = peek.folder.size > 0;
-  is_made =
-      is_made && input_find_all(&path, 1, &reading->files) && make_report(options, reading, output);
+  is_made = is_made && input_find_all(&path, 1, &reading->files) &&
+            make_report(options, reading, output, NULL);
   peek_end(&peek);
   return is_made && deliver(options->output_path, reading->report_mode, output) ? EXIT_DONE
                                                                                 : EXIT_WRONG_USE;
@@ -130,12 +123,12 @@ static enum exit_status report(struct command_options *options, struct reading *
   if (options->wants_live) {
     message_print("the run has ended");
   }
-  if (!make_report(options, reading, output)) {
+  struct output file;
+  if (!make_report(options, reading, output, options->wants_browser ? NULL : &file)) {
     return EXIT_WRONG_USE;
   }
-  bool is_done = options->wants_browser
-                     ? deliver_to_browser(options->output_path, reading, output)
-                     : deliver(options->output_path, reading->report_mode, output);
+  bool is_done = options->wants_browser ? deliver_to_browser(options->output_path, reading, output)
+                                        : output_finish(&file, output);
   if (!is_done) {
     return EXIT_WRONG_USE;
   }
@@ -150,7 +143,14 @@ static enum exit_status run(struct command_options *options, struct buffer *outp
   } else {
     fit_to_output(options);
     struct reading reading = {0};
+    struct buffer warning = {0};
+    options->report.warning = &warning;
     enum exit_status status = report(options, &reading, output);
+    if (status != EXIT_WRONG_USE && warning.size > 0) {
+      message_print("warning: %s", warning.data);
+    }
+    options->report.warning = NULL;
+    buffer_free(&warning);
     reading_free(&reading);
     return status;
   }

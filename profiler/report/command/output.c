@@ -6,95 +6,70 @@
 #include "profiler/model/reading/profile_edges.h"
 #include "profiler/report/command/files.h"
 #include "profiler/report/command/message.h"
+#include "profiler/report/command/progress.h"
 #include "profiler/report/command/report_file.h"
 #include "profiler/report/descriptor_input.h"
 
 enum {
   SIGNATURE_SIZE_BYTES = 16,
+  BYTES_PER_MB = 1000000,
+  MOST_VIEWABLE_MB = 500, /* About the longest string that a browser can hold. */
 };
 
-static int write_and_close(int descriptor, struct record_bytes report) {
-  if (descriptor < 0) {
-    return descriptor;
-  }
-  int write_error = files_write_all(descriptor, report);
-  int close_error = files_close(descriptor);
-  return write_error != 0 ? write_error : close_error;
-}
-
-/* Writes a new file at `path`, and then renames it. */
-static int write_through(const char *path, const char *new_path, int mode,
-                         struct record_bytes report) {
-  int descriptor = report_file_create(path, mode);
-  if (descriptor < 0) {
-    return descriptor;
-  }
-  uv_fs_t request;
-  int error = write_and_close(descriptor, report);
-  if (error == 0) {
-    error = uv_fs_rename(NULL, &request, path, new_path, NULL);
-    uv_fs_req_cleanup(&request);
-  }
-  if (error != 0) {
-    uv_fs_unlink(NULL, &request, path, NULL);
-    uv_fs_req_cleanup(&request);
-  }
-  return error;
-}
-
-static int put_in_place(const char *path, int mode, struct record_bytes report) {
+/* Like the next three, returns a descriptor or a negative libuv code. */
+static int open_beside(struct output *output, const char *path, int mode) {
   struct record_bytes folder = record_text(path);
   folder.size -= bytes_last_part(folder, BYTES_PATH_SEPARATORS).size;
-  struct buffer temporary_path = {0};
-  buffer_add(&temporary_path, folder);
-  buffer_format(&temporary_path, ".profpython-report-%ld-%" PRIx64, (long)uv_os_getpid(),
+  buffer_add_text(&output->final_path, path);
+  buffer_add(&output->temporary_path, folder);
+  buffer_format(&output->temporary_path, ".profpython-report-%ld-%" PRIx64, (long)uv_os_getpid(),
                 uv_hrtime());
-  int error = temporary_path.has_failed ? UV_ENOMEM
-                                        : write_through(temporary_path.data, path, mode, report);
-  buffer_free(&temporary_path);
-  return error;
+  if (output->temporary_path.has_failed || output->final_path.has_failed) {
+    return UV_ENOMEM;
+  }
+  report_file_remove_on_signal(output->temporary_path.data);
+  return report_file_create(output->temporary_path.data, mode);
 }
 
 /* Through a symbolic link, and only if the file itself may be written. */
-static int replace(const char *path, int mode, struct record_bytes report) {
-  int descriptor = files_open(path, UV_FS_O_WRONLY, 0);
+static int open_replacement(struct output *output, int mode) {
+  int descriptor = files_open(output->path, UV_FS_O_WRONLY, 0);
   if (descriptor < 0) {
     return descriptor;
   }
   files_close(descriptor);
   uv_fs_t request;
-  int error = uv_fs_realpath(NULL, &request, path, NULL);
-  if (error == 0) {
-    error = put_in_place(request.ptr, mode, report);
-  }
+  int error = uv_fs_realpath(NULL, &request, output->path, NULL);
+  descriptor = error == 0 ? open_beside(output, request.ptr, mode) : error;
   uv_fs_req_cleanup(&request);
-  return error;
+  return descriptor;
 }
 
 /* An empty file was made for the report, by `> FILE`. One that holds more is somebody's log. */
-static int write_to_standard_output(int mode, struct record_bytes report) {
+static int open_standard_output(struct output *output) {
   uv_stat_t status;
-  if (mode != REPORT_FILE_PUBLIC && files_descriptor_status(FILES_STANDARD_OUTPUT, &status) == 0 &&
-      files_is_regular(&status) && status.st_size == 0) {
-    report_file_restrict(FILES_STANDARD_OUTPUT, mode);
+  if (output->mode != REPORT_FILE_PUBLIC &&
+      files_descriptor_status(FILES_STANDARD_OUTPUT, &status) == 0 && files_is_regular(&status) &&
+      status.st_size == 0) {
+    report_file_restrict(FILES_STANDARD_OUTPUT, output->mode);
   }
-  return files_write_all(FILES_STANDARD_OUTPUT, report);
+  return FILES_STANDARD_OUTPUT;
 }
 
-static int write_to_path(const char *path, int mode, struct record_bytes report) {
+static int open_path(struct output *output) {
   uv_stat_t status;
   uv_stat_t standard_output;
-  if (files_status(path, &status) != 0) {
-    return put_in_place(path, mode, report);
+  if (files_status(output->path, &status) != 0) {
+    return open_beside(output, output->path, output->mode);
   }
   if (files_descriptor_status(FILES_STANDARD_OUTPUT, &standard_output) == 0 &&
       files_are_same(&status, &standard_output)) {
-    return write_to_standard_output(mode, report);
+    return open_standard_output(output);
   }
   if (!files_is_regular(&status)) {
-    return write_and_close(files_open(path, UV_FS_O_WRONLY, 0), report);
+    return files_open(output->path, UV_FS_O_WRONLY, 0);
   }
-  return replace(path, (int)status.st_mode & mode, report);
+  return open_replacement(output, (int)status.st_mode & output->mode);
 }
 
 /* The slip `-o run.profpy` must not cost a profile, whether or not that one was read. */
@@ -113,16 +88,84 @@ static bool holds_profile(const char *path) {
   return size > 0 && profile_check_beginning(beginning, (size_t)size) != PROFILE_FOREIGN;
 }
 
-bool output_write(const char *path, int mode, struct record_bytes report) {
-  if (path != NULL && holds_profile(path)) {
-    message_print("%s is a profile; name another file for the report", path);
-    return false;
+static void open_output(struct output *output) {
+  output->is_profile = output->path != NULL && holds_profile(output->path);
+  if (output->is_profile) {
+    output->error = UV_EEXIST;
+    return;
   }
-  int error =
-      path != NULL ? write_to_path(path, mode, report) : write_to_standard_output(mode, report);
-  if (error != 0 && error != UV_EPIPE) {
-    message_print("cannot write %s: %s", path != NULL ? path : "the report", uv_strerror(error));
-    return false;
+  output->descriptor = output->path != NULL ? open_path(output) : open_standard_output(output);
+  output->is_open = output->descriptor >= 0;
+  output->error = output->is_open ? 0 : output->descriptor;
+  /* The progress line must not get into a report that reaches the terminal, even through a pipe. */
+  uv_stat_t status;
+  if (output->is_open &&
+      (files_descriptor_status(output->descriptor, &status) != 0 || !files_is_regular(&status))) {
+    progress_stop();
   }
-  return true;
+}
+
+static bool write_piece(struct buffer_sink *sink, struct record_bytes bytes) {
+  struct output *output = (struct output *)sink;
+  if (output->error == 0 && !output->is_open) {
+    open_output(output);
+  }
+  if (output->error == 0) {
+    output->error = files_write_all(output->descriptor, bytes);
+    output->size_bytes += bytes.size;
+  }
+  return output->error == 0;
+}
+
+struct buffer_sink *output_sink(struct output *output) {
+  output->sink.write = write_piece;
+  return &output->sink;
+}
+
+static void put_in_place_or_remove(struct output *output, bool is_whole) {
+  uv_fs_t request;
+  const char *temporary_path = output->temporary_path.data;
+  if (is_whole && output->error == 0) {
+    output->error = uv_fs_rename(NULL, &request, temporary_path, output->final_path.data, NULL);
+    uv_fs_req_cleanup(&request);
+  }
+  if (!is_whole || output->error != 0) {
+    uv_fs_unlink(NULL, &request, temporary_path, NULL);
+    uv_fs_req_cleanup(&request);
+  }
+}
+
+static void close_output(struct output *output, bool is_whole) {
+  bool is_temporary = output->temporary_path.size > 0;
+  if (output->is_open && (is_temporary || output->descriptor != FILES_STANDARD_OUTPUT)) {
+    int error = files_close(output->descriptor);
+    output->error = output->error != 0 ? output->error : error;
+  }
+  if (output->is_open && is_temporary) {
+    put_in_place_or_remove(output, is_whole);
+  }
+  report_file_remove_on_signal(NULL);
+  buffer_free(&output->temporary_path);
+  buffer_free(&output->final_path);
+}
+
+bool output_finish(struct output *output, const struct buffer *report) {
+  bool is_whole = !report->has_failed && write_piece(&output->sink, buffer_bytes(report));
+  close_output(output, is_whole);
+  if (output->error == UV_EPIPE) {
+    return true;
+  }
+  if (output->is_profile) {
+    message_print("%s is a profile; name another file for the report", output->path);
+  } else if (output->error != 0) {
+    message_print("cannot write %s: %s", output->path != NULL ? output->path : "the report",
+                  uv_strerror(output->error));
+  } else if (!is_whole) {
+    message_print(MESSAGE_NO_MEMORY);
+  } else if (output->size_bytes / BYTES_PER_MB > MOST_VIEWABLE_MB) {
+    message_print("warning: a viewer may not open %" PRIu64
+                  " MB; --since, --until and --process make less",
+                  output->size_bytes / BYTES_PER_MB);
+  }
+  return is_whole && output->error == 0;
 }

@@ -1,4 +1,4 @@
-/* Who may read a report's file. */
+/* A report's file: who may read it, and its removal if the command is interrupted. */
 #ifndef PROFPYTHON_REPORT_COMMAND_REPORT_FILE_H
 #define PROFPYTHON_REPORT_COMMAND_REPORT_FILE_H
 
@@ -13,5 +13,8 @@ int report_file_create(const char *path, int mode);
 
 /* Takes all but `mode` away from an open file, where the system lets it. */
 void report_file_restrict(int descriptor, int mode);
+
+/* Until the next call, a signal that ends the command first removes this file. NULL for none. */
+void report_file_remove_on_signal(const char *path);
 
 #endif

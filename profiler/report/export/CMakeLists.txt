@@ -1,11 +1,13 @@
 target_sources(profpython_report PRIVATE
   binary.c
   chrome.c
+  chrome_samples.c
   chrome_tasks.c
   chrome_waits.c
   collapsed.c
   firefox.c
   firefox_tables.c
+  gzip.c
   pprof.c
   pstats.c
   source.c

@@ -16,7 +16,4 @@ void protobuf_add_bytes(struct buffer *output, unsigned field, struct record_byt
 /* Adds a nested message or a packed array, with any failure, and empties it for the next one. */
 void protobuf_move(struct buffer *output, unsigned field, struct buffer *content);
 
-/* A whole gzip file. */
-void gzip_add(struct buffer *output, struct record_bytes content);
-
 #endif

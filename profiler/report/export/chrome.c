@@ -1,15 +1,15 @@
 /* Chrome's trace events, for Perfetto. A slice lasts as long as samples in a row have its frame.
  * Its `dur` is wall time, and its `tdur` CPU time. */
 #include <inttypes.h>
-#include <stdlib.h>
 
-#include "profiler/containers/array.h"
+#include "profiler/report/export/chrome_samples.h"
 #include "profiler/report/export/chrome_tasks.h"
 #include "profiler/report/export/chrome_waits.h"
 #include "profiler/report/export/exports.h"
 #include "profiler/report/export/time_parts.h"
 #include "profiler/report/export/unique_ids.h"
 #include "profiler/report/json_text.h"
+#include "profiler/system/clock.h"
 
 struct slice {
   uint32_t stack;
@@ -24,17 +24,12 @@ struct chrome {
   struct buffer *output;
   struct unique_ids ids;
   struct time_parts parts;
-  struct time_spent now;
-  struct slice *slices; /* Of one thread. Each comes before those inside it, as readers need. */
-  size_t slice_count;
-  size_t slice_capacity;
-  size_t *open; /* Outermost first. */
-  size_t open_count;
-  size_t open_capacity;
+  struct chrome_samples samples;
 };
 
 static void begin_event(struct chrome *writer, const char *phase, struct record_bytes name) {
   struct buffer *output = writer->output;
+  buffer_drain(output);
   json_separate(output);
   buffer_add_text(output, "\n{\"ph\":\"");
   buffer_add_text(output, phase);
@@ -104,54 +99,68 @@ static void add_slice(struct chrome *writer, const struct slice *slice) {
   buffer_add_text(output, "}");
 }
 
-static void close_slices(struct chrome *writer, size_t kept_count) {
-  while (writer->open_count > kept_count) {
-    writer->slices[writer->open[--writer->open_count]].end = writer->now;
-  }
-}
-
-static size_t count_shared_frames(const struct chrome *writer, struct export_path path) {
-  size_t count = 0;
-  while (count < path.count && count < writer->open_count &&
-         export_frame(writer->source, path.stacks[count]).function ==
-             export_frame(writer->source, writer->slices[writer->open[count]].stack).function) {
-    count++;
-  }
-  return count;
-}
-
-static bool enter_path(struct chrome *writer, struct export_path path) {
-  if (!array_reserve(&writer->open, &writer->open_capacity, path.count, sizeof(*writer->open)) ||
-      !array_reserve(&writer->slices, &writer->slice_capacity, writer->slice_count + path.count,
-                     sizeof(*writer->slices))) {
-    return false;
-  }
-  close_slices(writer, count_shared_frames(writer, path));
-  for (size_t i = writer->open_count; i < path.count; i++) {
-    writer->open[writer->open_count++] = writer->slice_count;
-    writer->slices[writer->slice_count++] = (struct slice){
-        .stack = path.stacks[i], .is_label = i < path.label_count, .start = writer->now};
-  }
+/* Finds the end and the own time of the slice that a sample begins at this depth. */
+static bool measure_slice(struct chrome *writer, const struct export_track *track, size_t index,
+                          size_t depth, struct slice *slice) {
+  const struct chrome_samples *samples = &writer->samples;
+  slice->end = slice->start;
+  do {
+    const struct chrome_sample *sample = &samples->items[index];
+    slice->end.wall_us = sample->end_us;
+    slice->end.cpu_us += sample->item.time.cpu_us;
+    if (track->thread != 0 && sample->frame_count == depth + 1 &&
+        !time_parts_add(&writer->parts, writer->source, track->process, sample->item,
+                        slice->own_us)) {
+      return false;
+    }
+  } while (++index < samples->count && samples->items[index].shared_count > depth);
   return true;
 }
 
-/* A viewer could not tell which slice encloses one that has no length. So a sample that has only
- * CPU time borrows a microsecond from the next one. */
-static bool add_sample(struct chrome *writer, const struct export_track *track,
-                       const struct export_sample *sample) {
-  uint64_t end_us = track->thread != 0 ? track->position_us : track->end_us;
-  if (sample->start_us > writer->now.wall_us) {
-    close_slices(writer, 0);
-    writer->now.wall_us = sample->start_us;
+/* Each slice comes before those inside it, as readers need. */
+static bool add_slices(struct chrome *writer, const struct export_track *track) {
+  uint64_t cpu_us = 0;
+  for (size_t i = 0; i < writer->samples.count && !writer->output->has_failed; i++) {
+    const struct chrome_sample *sample = &writer->samples.items[i];
+    struct export_path path = export_path(writer->source, sample->item.label, sample->item.stack);
+    for (size_t depth = sample->shared_count; depth < path.count; depth++) {
+      struct slice slice = {.stack = path.stacks[depth],
+                            .is_label = depth < path.label_count,
+                            .start = {.cpu_us = cpu_us, .wall_us = sample->start_us}};
+      if (!measure_slice(writer, track, i, depth, &slice)) {
+        return false;
+      }
+      add_slice(writer, &slice);
+    }
+    cpu_us += sample->item.time.cpu_us;
   }
-  if (!enter_path(writer, export_path(writer->source, sample->item.label, sample->item.stack))) {
-    return false;
+  return !writer->output->has_failed;
+}
+
+static void describe_window(const struct chrome *writer, struct buffer *text) {
+  buffer_format(text, "sorted by stack within each %.9g s",
+                (double)writer->samples.window_us / (double)US_PER_S);
+}
+
+/* Whoever is handed the file must see, too, that its order is not that of time. */
+static void name_track(struct chrome *writer, uint32_t thread) {
+  struct buffer name = {0};
+  buffer_add(&name, export_thread_name(writer->source, thread));
+  if (writer->samples.window_us > 0 && thread != 0) {
+    buffer_add_text(&name, ", ");
+    describe_window(writer, &name);
   }
-  writer->now.wall_us = end_us > writer->now.wall_us ? end_us : writer->now.wall_us + 1;
-  writer->now.cpu_us += sample->item.time.cpu_us;
-  struct slice *innermost = &writer->slices[writer->open[writer->open_count - 1]];
-  return track->thread == 0 || time_parts_add(&writer->parts, writer->source, track->process,
-                                              sample->item, innermost->own_us);
+  add_name_event(writer, "thread_name", buffer_bytes(&name));
+  writer->output->has_failed |= name.has_failed;
+  buffer_free(&name);
+}
+
+static void warn_of_window(const struct chrome *writer, struct buffer *warning) {
+  if (warning != NULL && writer->samples.window_us > 0) {
+    buffer_add_text(warning, "too many slices for a viewer, so samples are ");
+    describe_window(writer, warning);
+    buffer_add_text(warning, "; --since, --until and --process show more of their order");
+  }
 }
 
 static bool add_track(struct chrome *writer, struct export_track track) {
@@ -161,26 +170,15 @@ static bool add_track(struct chrome *writer, struct export_track track) {
   if (writer->ids.is_new_process) {
     add_process_events(writer, track.process);
   }
-  add_name_event(writer, "thread_name", export_thread_name(writer->source, track.thread));
-  writer->now = (struct time_spent){0};
-  writer->slice_count = 0;
-  struct export_sample sample;
-  while (export_next_sample(writer->source, &track, &sample)) {
-    if (!add_sample(writer, &track, &sample)) {
-      return false;
-    }
-  }
-  close_slices(writer, 0);
-  for (size_t i = 0; i < writer->slice_count; i++) {
-    add_slice(writer, &writer->slices[i]);
-  }
-  return true;
+  name_track(writer, track.thread);
+  return chrome_samples_load(&writer->samples, track) && add_slices(writer, &track);
 }
 
 static bool write_file(struct export_source *source, struct buffer *output) {
-  struct chrome writer = {.source = source, .output = output};
+  struct chrome writer = {.source = source, .output = output, .samples.source = source};
   struct export_track track = {.measure = MEASURE_WALL};
-  bool is_done = true;
+  bool is_done = chrome_samples_choose_window(&writer.samples);
+  warn_of_window(&writer, source->warning);
   buffer_add_text(output, "{\"traceEvents\":[");
   while (is_done && export_next_track(source, &track)) {
     is_done = add_track(&writer, track);
@@ -192,8 +190,7 @@ static bool write_file(struct export_source *source, struct buffer *output) {
   buffer_add_text(output, "}}\n");
   unique_ids_free(&writer.ids);
   time_parts_free(&writer.parts);
-  free(writer.slices);
-  free(writer.open);
+  chrome_samples_free(&writer.samples);
   return is_done;
 }
 

@@ -7,6 +7,7 @@
 
 static void begin_event(struct buffer *output, const char *phase, struct record_bytes name,
                         struct track_ids track) {
+  buffer_drain(output);
   json_separate(output);
   buffer_format(output, "\n{\"ph\":\"%s\",\"cat\":\"task\",\"name\":", phase);
   json_add_string(output, name);

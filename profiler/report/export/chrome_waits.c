@@ -21,6 +21,7 @@ static void take_text(struct writer *writer) {
 /* Its name is the writer's text. */
 static void begin_event(struct writer *writer, const char *phase, const char *category,
                         struct track_ids track, uint64_t unix_us) {
+  buffer_drain(writer->output);
   json_separate(writer->output);
   buffer_format(writer->output, "\n{\"ph\":\"%s\",\"cat\":\"%s\",\"name\":", phase, category);
   take_text(writer);

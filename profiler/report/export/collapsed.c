@@ -49,6 +49,7 @@ static void add_line(struct export_source *source, struct buffer *output,
     }
   }
   buffer_format(output, " %" PRIu64 "\n", amount);
+  buffer_drain(output);
 }
 
 static bool add_up(const struct export_source *source, struct export_track track,

@@ -32,7 +32,9 @@ static const struct {
     [FIREFOX_UNKNOWN] = {"Unknown CPU time", "brown"},
 };
 
+/* The format lists a thread's samples column by column, so each column is one pass over them. */
 enum column {
+  NO_COLUMN, /* The first pass only counts, and fills the tables. */
   SAMPLE_STACK,
   SAMPLE_TIME,
   SAMPLE_WEIGHT,
@@ -40,13 +42,14 @@ enum column {
   MARKER_NAME,
   MARKER_START,
   MARKER_END,
-  COLUMN_COUNT,
 };
 
 struct thread_writer {
   struct export_source *source;
+  struct export_track track;
+  struct buffer *output;
   struct firefox_tables tables;
-  struct buffer columns[COLUMN_COUNT];
+  enum column column; /* That of this pass. */
   size_t sample_count;
   size_t marker_count;
   uint32_t label; /* That of the last sample. */
@@ -78,18 +81,26 @@ static enum firefox_category category_of(enum measure measure) {
 
 static void add_cell(struct thread_writer *writer, enum column column, uint64_t value,
                      unsigned decimals) {
-  buffer_add_text(&writer->columns[column], writer->columns[column].size > 0 ? "," : "");
-  json_add_decimal(&writer->columns[column], value, decimals);
+  if (column == writer->column) {
+    buffer_drain(writer->output);
+    json_separate(writer->output);
+    json_add_decimal(writer->output, value, decimals);
+  }
 }
 
 /* When several threads are selected, the viewer counts samples and ignores their weights. */
 static void add_stack_cell(struct thread_writer *writer, struct stretch stretch) {
+  if (writer->column != NO_COLUMN && writer->column != SAMPLE_STACK) {
+    return;
+  }
   if (stretch.weight > 0) {
     add_cell(writer, SAMPLE_STACK,
              firefox_tables_add_stack(&writer->tables, stretch.stack, category_of(stretch.kind)),
              0);
-  } else {
-    buffer_add_text(&writer->columns[SAMPLE_STACK], writer->sample_count > 0 ? ",null" : "null");
+  } else if (writer->column == SAMPLE_STACK) {
+    buffer_drain(writer->output);
+    json_separate(writer->output);
+    buffer_add_text(writer->output, "null");
   }
 }
 
@@ -158,13 +169,29 @@ static void add_process_sample(struct thread_writer *writer, const struct export
                                        sample->item.time.cpu_us, sample->amount});
 }
 
+static void pass_over_samples(struct thread_writer *writer, enum column column) {
+  writer->column = column;
+  writer->sample_count = 0;
+  writer->marker_count = 0;
+  struct export_track track = writer->track;
+  struct export_sample sample;
+  while (export_next_sample(writer->source, &track, &sample)) {
+    if (track.thread != 0) {
+      add_thread_sample(writer, &sample);
+    } else {
+      add_process_sample(writer, &track, &sample);
+    }
+  }
+  change_label(writer, 0, 0);
+}
+
 static void add_column(struct thread_writer *writer, struct buffer *output, const char *name,
                        enum column column) {
   buffer_format(output, ",\"%s\":[", name);
-  buffer_add(output, buffer_bytes(&writer->columns[column]));
+  if (column < MARKER_NAME || writer->marker_count > 0) {
+    pass_over_samples(writer, column);
+  }
   buffer_add_text(output, "]");
-  output->has_failed |= writer->columns[column].has_failed;
-  buffer_free(&writer->columns[column]);
 }
 
 static void add_samples_and_markers(struct thread_writer *writer, struct buffer *output) {
@@ -213,18 +240,12 @@ static void add_thread(struct export_source *source, struct buffer *output,
                        struct export_track track, const struct unique_ids *ids) {
   struct thread_writer writer = {
       .source = source,
+      .track = track,
+      .output = output,
       .tables.source = source,
       .piece_us = source->elapsed_us / MOST_PIECES,
   };
-  struct export_sample sample;
-  while (export_next_sample(source, &track, &sample)) {
-    if (track.thread != 0) {
-      add_thread_sample(&writer, &sample);
-    } else {
-      add_process_sample(&writer, &track, &sample);
-    }
-  }
-  change_label(&writer, 0, 0);
+  pass_over_samples(&writer, NO_COLUMN);
   json_separate(output);
   buffer_add_text(output, "\n{");
   describe_thread(source, output, &track, ids);
@@ -234,31 +255,34 @@ static void add_thread(struct export_source *source, struct buffer *output,
 }
 
 /* The viewer wants each point as the change from the one before, and takes the first for zero. */
-static void add_memory_counter(const struct export_source *source, struct buffer *counters,
+static void add_memory_counter(const struct export_source *source, struct buffer *output,
                                const struct unique_ids *ids, size_t thread_index) {
   const struct memory_series *series =
       &profile_process(source->profile, ids->process)->memory.resident;
-  if (series->count == 0) {
+  if (!ids->is_new_process || series->count == 0) {
     return;
   }
+  json_separate(output);
   buffer_format(
-      counters,
-      "%s\n{\"name\":\"resident\",\"category\":\"Memory\",\"description\":\"Resident memory\","
+      output,
+      "\n{\"name\":\"resident\",\"category\":\"Memory\",\"description\":\"Resident memory\","
       "\"pid\":\"%" PRIu32 "\",\"mainThreadIndex\":%zu,"
       "\"sampleGroups\":[{\"id\":0,\"samples\":{\"length\":%zu,\"time\":[",
-      counters->size > 0 ? "," : "", ids->pid, thread_index, series->count + 1);
-  json_add_decimal(counters, export_time_us(source, series->points[0].unix_us), MS_DECIMALS);
+      ids->pid, thread_index, series->count + 1);
+  json_add_decimal(output, export_time_us(source, series->points[0].unix_us), MS_DECIMALS);
   for (size_t i = 0; i < series->count; i++) {
-    json_separate(counters);
-    json_add_decimal(counters, export_time_us(source, series->points[i].unix_us), MS_DECIMALS);
+    buffer_drain(output);
+    json_separate(output);
+    json_add_decimal(output, export_time_us(source, series->points[i].unix_us), MS_DECIMALS);
   }
-  buffer_add_text(counters, "],\"count\":[0");
+  buffer_add_text(output, "],\"count\":[0");
   for (size_t i = 0; i < series->count; i++) {
     double before = i > 0 ? (double)series->points[i - 1].bytes : 0;
-    json_separate(counters);
-    buffer_format(counters, "%.0f", (double)series->points[i].bytes - before);
+    buffer_drain(output);
+    json_separate(output);
+    buffer_format(output, "%.0f", (double)series->points[i].bytes - before);
   }
-  buffer_add_text(counters, "]}}]}");
+  buffer_add_text(output, "]}}]}");
 }
 
 static void add_meta(struct export_source *source, struct buffer *output) {
@@ -280,27 +304,31 @@ static void add_meta(struct export_source *source, struct buffer *output) {
   buffer_add_text(output, "]}");
 }
 
-static bool write_file(struct export_source *source, struct buffer *output) {
+/* Each track is a thread, and may have a counter. Both passes give it the same ids. */
+static bool add_tracks(struct export_source *source, struct buffer *output, bool as_counters) {
   struct export_track track = {.measure = source->measure};
   struct unique_ids ids = {0};
-  struct buffer counters = {0};
   bool is_done = true;
+  for (size_t index = 0; is_done && export_next_track(source, &track); index++) {
+    is_done = unique_ids_assign(&ids, source->profile, &track) && !output->has_failed;
+    if (as_counters) {
+      add_memory_counter(source, output, &ids, index);
+    } else {
+      add_thread(source, output, track, &ids);
+    }
+  }
+  unique_ids_free(&ids);
+  return is_done;
+}
+
+static bool write_file(struct export_source *source, struct buffer *output) {
   buffer_add_text(output, "{");
   add_meta(source, output);
   buffer_add_text(output, ",\n\"libs\":[],\"pages\":[],\"threads\":[");
-  for (size_t index = 0; is_done && export_next_track(source, &track); index++) {
-    is_done = unique_ids_assign(&ids, source->profile, &track);
-    add_thread(source, output, track, &ids);
-    if (ids.is_new_process) {
-      add_memory_counter(source, &counters, &ids, index);
-    }
-  }
+  bool is_done = add_tracks(source, output, false);
   buffer_add_text(output, "],\n\"counters\":[");
-  buffer_add(output, buffer_bytes(&counters));
+  is_done = is_done && add_tracks(source, output, true);
   buffer_add_text(output, "]}\n");
-  output->has_failed |= counters.has_failed;
-  buffer_free(&counters);
-  unique_ids_free(&ids);
   return is_done;
 }
 

@@ -111,6 +111,7 @@ void firefox_add_constant_column(struct buffer *output, const char *name, const 
   for (size_t i = 0; i < count; i++) {
     buffer_add_text(output, i > 0 ? "," : "");
     buffer_add_text(output, value);
+    buffer_drain(output);
   }
   buffer_add_text(output, "]");
 }
@@ -123,6 +124,7 @@ static void add_column(struct buffer *output, const char *name, const struct int
                        unsigned column) {
   buffer_format(output, ",\"%s\":[", name);
   for (uint32_t id = 1; id <= table->count; id++) {
+    buffer_drain(output);
     buffer_add_text(output, id > 1 ? "," : "");
     if (cell_at(table, id, column) == NULL_CELL) {
       buffer_add_text(output, "null");

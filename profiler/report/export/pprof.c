@@ -6,6 +6,7 @@
 #include "profiler/model/totals.h"
 #include "profiler/report/export/binary.h"
 #include "profiler/report/export/exports.h"
+#include "profiler/report/export/gzip.h"
 #include "profiler/report/export/tally.h"
 #include "profiler/report/export/time_parts.h"
 #include "profiler/report/export/track.h"
@@ -75,12 +76,17 @@ static uint32_t string_of(struct pprof *writer, struct record_bytes text) {
   return text.size > 0 ? intern(writer, &writer->strings, text.data, text.size) : 0;
 }
 
+static void add_to_profile(struct pprof *writer, unsigned field) {
+  protobuf_move(&writer->profile, field, &writer->message);
+  buffer_drain(&writer->profile);
+}
+
 static void add_value_type(struct pprof *writer, unsigned field, enum measure measure) {
   const char *unit = measure_is_in_bytes(measure) ? "bytes" : "microseconds";
   protobuf_add_number(&writer->message, FIELD_VALUE_TYPE,
                       string_of(writer, record_text(measure_name(measure))));
   protobuf_add_number(&writer->message, FIELD_VALUE_UNIT, string_of(writer, record_text(unit)));
-  protobuf_move(&writer->profile, field, &writer->message);
+  add_to_profile(writer, field);
 }
 
 /* The metric comes last, which makes it the default even for readers that ignore that field. */
@@ -141,7 +147,7 @@ static void add_sample(struct pprof *writer, struct tally_key key, const uint64_
   protobuf_move(&writer->message, FIELD_SAMPLE_VALUES, &writer->part);
   buffer_add(&writer->message, buffer_bytes(&writer->tags));
   add_tag(writer, &writer->message, "label", export_label_name(writer->source, key.first));
-  protobuf_move(&writer->profile, FIELD_PROFILE_SAMPLE, &writer->message);
+  add_to_profile(writer, FIELD_PROFILE_SAMPLE);
 }
 
 /* One pass over a thread gives all the measures that threads have. */
@@ -184,7 +190,7 @@ static void add_mapping(struct pprof *writer) {
   protobuf_add_number(message, FIELD_MAPPING_HAS_FUNCTIONS, 1);
   protobuf_add_number(message, FIELD_MAPPING_HAS_FILES, 1);
   protobuf_add_number(message, FIELD_MAPPING_HAS_LINES, 1);
-  protobuf_move(&writer->profile, FIELD_PROFILE_MAPPING, message);
+  add_to_profile(writer, FIELD_PROFILE_MAPPING);
 }
 
 static void add_locations(struct pprof *writer) {
@@ -195,7 +201,7 @@ static void add_locations(struct pprof *writer) {
     protobuf_add_number(&writer->part, FIELD_LINE_FUNCTION, location->first);
     protobuf_add_number(&writer->part, FIELD_LINE_NUMBER, location->second);
     protobuf_move(&writer->message, FIELD_LOCATION_LINE, &writer->part);
-    protobuf_move(&writer->profile, FIELD_PROFILE_LOCATION, &writer->message);
+    add_to_profile(writer, FIELD_PROFILE_LOCATION);
   }
 }
 
@@ -207,7 +213,7 @@ static void add_functions(struct pprof *writer) {
     protobuf_add_number(&writer->message, FIELD_FUNCTION_NAME, string_of(writer, function.name));
     protobuf_add_number(&writer->message, FIELD_FUNCTION_FILE, string_of(writer, function.path));
     protobuf_add_number(&writer->message, FIELD_FUNCTION_FIRST_LINE, function.line);
-    protobuf_move(&writer->profile, FIELD_PROFILE_FUNCTION, &writer->message);
+    add_to_profile(writer, FIELD_PROFILE_FUNCTION);
   }
 }
 
@@ -228,12 +234,16 @@ static void add_strings(struct pprof *writer) {
     struct record_bytes text;
     text.data = intern_table_key(&writer->strings, id, &text.size);
     binary_add_safe_text(&writer->message, text);
-    protobuf_move(&writer->profile, FIELD_PROFILE_STRING, &writer->message);
+    add_to_profile(writer, FIELD_PROFILE_STRING);
   }
 }
 
 static bool write_file(struct export_source *source, struct buffer *output) {
-  struct pprof writer = {.source = source};
+  struct gzip gzip;
+  if (!gzip_begin(&gzip, output)) {
+    return false;
+  }
+  struct pprof writer = {.source = source, .profile.sink = &gzip.sink};
   add_sample_types(&writer);
   for (enum measure measure = 0; measure < MEASURE_COUNT; measure++) {
     if (measure == MEASURE_CPU || !measure_is_of_threads(measure)) {
@@ -245,7 +255,7 @@ static bool write_file(struct export_source *source, struct buffer *output) {
   add_functions(&writer);
   add_times(&writer);
   add_strings(&writer);
-  gzip_add(output, buffer_bytes(&writer.profile));
+  gzip_end(&gzip, buffer_bytes(&writer.profile));
   bool is_done = !writer.profile.has_failed && !writer.tags.has_failed;
   buffer_free(&writer.profile);
   buffer_free(&writer.message);

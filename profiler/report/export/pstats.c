@@ -195,6 +195,7 @@ static bool write_file(struct export_source *source, struct buffer *output) {
     for (uint32_t row = 1; row <= writer.calls.keys.count; row++) {
       if (tally_key_at(&writer.calls, row).second == 0) {
         add_entry(&writer, output, row);
+        buffer_drain(output);
       }
     }
     buffer_add_text(output, MARSHAL_DICT_END);

@@ -46,6 +46,7 @@ bool export_run(const struct profile *profile, const struct report_options *opti
       .start_unix_us = profile_start_unix_us(profile),
       .elapsed_us = profile_elapsed_us(profile),
       .interval_us = report_interval_us(profile),
+      .warning = options->warning,
       .stack_count = profile->stacks.count + 1,
       .function_count = profile->functions.count + 1,
   };

@@ -16,6 +16,7 @@ struct export_source {
   uint32_t stack_count; /* Both include the added one, which is the last. */
   uint32_t function_count;
   bool has_several_hosts;
+  struct buffer *warning; /* As in the options. */
   struct code_index code;
   struct roles roles;
   uint32_t *next_threads; /* By thread: the next one of its process, or 0. */

@@ -12,7 +12,6 @@ struct speedscope {
   struct export_source *source;
   struct buffer *output;
   struct buffer frames;
-  struct buffer weights;
   uint32_t *frame_numbers; /* From 1, by function. */
   uint32_t frame_count;
 };
@@ -34,10 +33,7 @@ static void describe_frame(struct speedscope *writer, uint32_t stack, bool is_la
   buffer_add_text(frames, "}");
 }
 
-static void add_sample(struct speedscope *writer, const struct export_sample *sample) {
-  if (sample->amount == 0) {
-    return;
-  }
+static void add_stack(struct speedscope *writer, const struct export_sample *sample) {
   struct export_path path = export_path(writer->source, sample->item.label, sample->item.stack);
   json_separate(writer->output);
   buffer_add_text(writer->output, "[");
@@ -52,23 +48,32 @@ static void add_sample(struct speedscope *writer, const struct export_sample *sa
     json_add_number(writer->output, *number - 1);
   }
   buffer_add_text(writer->output, "]");
-  buffer_add_text(&writer->weights, writer->weights.size > 0 ? "," : "");
-  json_add_number(&writer->weights, sample->amount);
+}
+
+static void add_weight(struct speedscope *writer, const struct export_sample *sample) {
+  json_separate(writer->output);
+  json_add_number(writer->output, sample->amount);
 }
 
 /* Samples that follow each other in one stack become one. */
-static void add_samples(struct speedscope *writer, struct export_track track) {
+static void add_samples(struct speedscope *writer, struct export_track track,
+                        void (*add)(struct speedscope *, const struct export_sample *)) {
   struct export_sample held = {0};
   struct export_sample next;
   while (export_next_sample(writer->source, &track, &next)) {
     if (next.item.stack == held.item.stack && next.item.label == held.item.label) {
       held.amount += next.amount;
     } else if (next.amount > 0) {
-      add_sample(writer, &held);
+      if (held.amount > 0) {
+        add(writer, &held);
+      }
+      buffer_drain(writer->output);
       held = next;
     }
   }
-  add_sample(writer, &held);
+  if (held.amount > 0) {
+    add(writer, &held);
+  }
 }
 
 static void add_track_name(struct speedscope *writer, const struct export_track *track) {
@@ -93,10 +98,9 @@ static void add_profile(struct speedscope *writer, const struct export_track *tr
                 measure_is_in_bytes(track->measure) ? "bytes" : "microseconds");
   json_add_number(output, amount);
   buffer_add_text(output, ",\"samples\":[");
-  writer->weights.size = 0;
-  add_samples(writer, *track);
+  add_samples(writer, *track, add_stack);
   buffer_add_text(output, "],\"weights\":[");
-  buffer_add(output, buffer_bytes(&writer->weights));
+  add_samples(writer, *track, add_weight);
   buffer_add_text(output, "]}");
 }
 
@@ -139,9 +143,8 @@ static bool write_file(struct export_source *source, struct buffer *output) {
   buffer_add_text(output, ",\"shared\":{\"frames\":[");
   buffer_add(output, buffer_bytes(&writer.frames));
   buffer_add_text(output, "]}}\n");
-  bool is_done = !writer.frames.has_failed && !writer.weights.has_failed;
+  bool is_done = !writer.frames.has_failed;
   buffer_free(&writer.frames);
-  buffer_free(&writer.weights);
   free(writer.frame_numbers);
   return is_done;
 }

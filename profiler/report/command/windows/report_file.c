@@ -34,3 +34,8 @@ void report_file_restrict(int descriptor, int mode) {
   (void)descriptor;
   (void)mode;
 }
+
+/* An open file that is not shared cannot be deleted, so Ctrl+C leaves it behind. */
+void report_file_remove_on_signal(const char *path) {
+  (void)path;
+}
