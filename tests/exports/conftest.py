@@ -13,7 +13,7 @@ from pathlib import Path
 import pytest
 
 TESTS = Path(__file__).parent.parent
-sys.path += [str(TESTS), str(TESTS / "e2e")]
+sys.path += [str(TESTS), str(TESTS / "e2e"), str(TESTS / "browser")]
 pytest.register_assert_rewrite("recording")
 
 from e2e import conftest as end_to_end  # noqa: E402

@@ -2,11 +2,14 @@
 
 import importlib.util
 import json
+import random
+import re
 import subprocess
 from collections import Counter
 from contextlib import contextmanager
 from pathlib import Path
 
+import drafts
 import pytest
 from perfetto.common.query_result_iterator import QueryResultIterator
 from perfetto.trace_processor.platform import PlatformDelegate
@@ -15,6 +18,7 @@ from perfetto.trace_processor.rpc import TraceProcessorRpc
 from recording import NOT_PROFILED, RUNNING_PARTS, US_PER_S, WAITING_PARTS, Sample, Totals
 
 NS_PER_US = 1000
+PIECE_BYTES = 1 << 20  # The trace processor refuses a message of over 64 MiB.
 
 
 class TraceProcessor:
@@ -38,8 +42,10 @@ class TraceProcessor:
         return self._protos.TraceProcessorRpc.FromString(self._client._read_payload())
 
     def load(self, path):
-        answer = self._request("TPM_APPEND_TRACE_DATA", append_trace_data=path.read_bytes())
-        assert answer.append_result.error == ""
+        with path.open("rb") as file:
+            while piece := file.read(PIECE_BYTES):
+                answer = self._request("TPM_APPEND_TRACE_DATA", append_trace_data=piece)
+                assert answer.append_result.error == ""
         self._request("TPM_FINALIZE_TRACE_DATA")
 
     def query(self, sql):
@@ -174,3 +180,41 @@ def test_tasks_are_slices_on_tracks_of_their_own(job, tmp_path):
     counts = {row.name: row.count for row in rows}
     assert counts == {task["function"]: task["count"] for task in tasks}
     assert counts["render"] == 40
+
+
+def test_too_many_slices_are_sorted_within_windows_and_keep_their_totals(job, tmp_path):
+    draft = drafts.Draft()
+    file = draft.file(b"/app/app.py")
+    contexts = {}
+    for root in "abcd":
+        names = [f"{root}{depth}" for depth in range(100)]
+        frames = [(draft.add(drafts.FUNCTION, file, 1, name.encode()), 1) for name in names]
+        for depth in (90, 100):
+            contexts[draft.context(frames[:depth], drafts.PYTHON)] = names[:depth]
+    # The first half of the run has only the roots a and b, and the second c and d.
+    generator = random.Random(0)
+    halves = list(contexts)[:4], list(contexts)[4:]
+    sampled = [context for half in halves for context in generator.choices(half, k=12_500)]
+    cpu_us, wall_us = 3, 5
+    process = draft.add(drafts.PROCESS, 0, 1000, 0, 0, b"python\0", 0)
+    thread = draft.add(drafts.THREAD, process, 1000, 0)
+    for first in range(0, len(sampled), 100):
+        batch = sampled[first : first + 100]
+        draft.add(drafts.SAMPLES, thread, [n for each in batch for n in (each, cpu_us, wall_us)])
+    draft.end_us = len(sampled) * wall_us
+    draft.add(drafts.USAGE, process, draft.end_us, len(sampled) * cpu_us, 0, 0, len(sampled), 0)
+    draft.add(drafts.PROCESS_END, process, draft.end_us, 1)
+
+    path = tmp_path / "busy.trace.json"
+    outcome = job.runner.run_reporter(draft.save(tmp_path / "busy.profpy"), "-o", path).succeeded()
+    assert "samples are sorted by stack within each 0.03125 s" in outcome.stderr
+    with load_trace(path) as trace:
+        test_nothing_is_dropped_or_misplaced(trace)
+        for column, each_us in (("thread_dur", cpu_us), ("dur", wall_us)):
+            found = Totals.of(samples_of(trace, column))
+            expected = Totals.of(Sample("", contexts[context], each_us) for context in sampled)
+            assert (+found.own, found.inclusive) == expected
+        roots = trace.query("select name from slice where depth = 0 order by ts")
+        (named,) = trace.query("select name from thread where tid = 1000")
+    assert re.fullmatch("(ab){2,3}(cd){2}c?d?", "".join(row.name[0] for row in roots))
+    assert named.name == "main thread, sorted by stack within each 0.03125 s"

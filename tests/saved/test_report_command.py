@@ -6,6 +6,7 @@ import os
 import pstats
 import re
 import shutil
+import signal
 import subprocess
 from pathlib import Path
 
@@ -259,6 +260,16 @@ def test_failed_write_keeps_the_old_file(runner):
     report.write_text("old")
     command = [runner.build.reporter, SAVED, "-o", report]
     assert_refused(runner.run([*after_shell("ulimit -f 1; trap '' XFSZ"), *command]), "too large")
+    assert [(path, path.read_text()) for path in runner.folder.iterdir()] == [(report, "old")]
+
+
+@pytest.mark.parametrize(("trap", "status"), [("''", 2), ("-", -signal.SIGXFSZ)])
+def test_export_that_ends_halfway_leaves_only_the_old_file(runner, trap, status):
+    report = runner.folder / "report.trace.json"
+    report.write_text("old")
+    limited = after_shell(f"ulimit -c 0; ulimit -f 150; trap {trap} XFSZ")
+    command = [runner.build.reporter, SAVED.with_name("pytest.profpy"), "-o", report]
+    assert runner.run([*limited, *command]).status == status
     assert [(path, path.read_text()) for path in runner.folder.iterdir()] == [(report, "old")]
 
 
