@@ -1,2 +1,2 @@
-add_library(profpython_containers STATIC array.c intern_table.c)
+add_library(profpython_containers STATIC array.c block_walk.c intern_table.c)
 target_link_libraries(profpython_containers PUBLIC profpython_format)

@@ -95,6 +95,12 @@ const void *intern_table_key(const struct intern_table *table, uint32_t id, size
   return table->keys + entry->offset;
 }
 
+void intern_table_walk(struct intern_table *table, struct block_walk *walk) {
+  BLOCK_WALK_ARRAY(walk, table->entries, table->count, table->entry_capacity);
+  BLOCK_WALK_ARRAY(walk, table->buckets, table->bucket_count, table->bucket_count);
+  BLOCK_WALK_ARRAY(walk, table->keys, table->keys_size, table->keys_capacity);
+}
+
 void intern_table_free(struct intern_table *table) {
   free(table->entries);
   free(table->buckets);

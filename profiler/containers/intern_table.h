@@ -8,6 +8,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "profiler/containers/block_walk.h"
+
 struct intern_entry;
 
 struct intern_table {
@@ -30,6 +32,8 @@ uint32_t intern_table_find(const struct intern_table *table, const void *key, si
 /* The key, aligned for any integer and followed by a zero byte, until the next addition. `size` may
  * be NULL. */
 const void *intern_table_key(const struct intern_table *table, uint32_t id, size_t *size);
+
+void intern_table_walk(struct intern_table *table, struct block_walk *walk);
 
 /* Leaves the table empty. */
 void intern_table_free(struct intern_table *table);

@@ -128,6 +128,11 @@ bool leaks_flag(const struct growth_table *table, const struct profile *profile,
   return true;
 }
 
+void growth_table_walk(struct growth_table *table, struct block_walk *walk) {
+  intern_table_walk(&table->keys, walk);
+  BLOCK_WALK_ARRAY(walk, table->lines, table->keys.count, table->line_capacity);
+}
+
 void growth_table_free(struct growth_table *table) {
   intern_table_free(&table->keys);
   free(table->lines);

@@ -25,6 +25,8 @@ enum profile_error growth_table_add(struct growth_table *table, const struct pro
 bool leaks_flag(const struct growth_table *table, const struct profile *profile,
                 struct process_memory *memory);
 
+void growth_table_walk(struct growth_table *table, struct block_walk *walk);
+
 void growth_table_free(struct growth_table *table);
 
 #endif

@@ -110,6 +110,58 @@ bool profile_may_predate(const struct profile *profile, uint32_t thread, uint64_
          unix_us <= profile_thread(profile, first)->start_unix_us + first_poll_us;
 }
 
+static void walk_series(struct memory_series *series, struct block_walk *walk) {
+  BLOCK_WALK_ARRAY(walk, series->points, series->count, series->capacity);
+}
+
+static void walk_process(struct profile_process *process, struct block_walk *walk) {
+  stack_time_table_walk(&process->stacks, walk);
+  stack_time_table_walk(&process->awaits, walk);
+  for (enum span_kind kind = 0; kind < SPAN_KIND_COUNT; kind++) {
+    span_list_walk(&process->spans[kind], walk);
+  }
+  walk_series(&process->memory.resident, walk);
+}
+
+static void walk_code(struct profile *profile, struct block_walk *walk) {
+  struct definition_index *definitions = &profile->definitions;
+  struct ownership *ownership = &profile->ownership;
+  intern_table_walk(&profile->texts, walk);
+  intern_table_walk(&profile->files, walk);
+  intern_table_walk(&profile->functions, walk);
+  intern_table_walk(&profile->stacks, walk);
+  intern_table_walk(&profile->source_keys, walk);
+  BLOCK_WALK_ARRAY(walk, profile->source_texts, profile->source_keys.count + 1,
+                   profile->source_text_capacity);
+  intern_table_walk(&definitions->keys, walk);
+  BLOCK_WALK_ARRAY(walk, definitions->files, definitions->keys.count + 1,
+                   definitions->file_capacity);
+  BLOCK_WALK_ARRAY(walk, ownership->rules, ownership->count, ownership->capacity);
+  for (size_t i = 0; i < ownership->count; i++) {
+    size_t size = strlen(ownership->rules[i].name) + 1;
+    BLOCK_WALK_ARRAY(walk, ownership->rules[i].name, size, size);
+  }
+}
+
+void profile_walk_unfinished(struct profile *profile, struct block_walk *walk) {
+  struct history *history = &profile->history;
+  walk_code(profile, walk);
+  BLOCK_WALK_ARRAY(walk, profile->runs, profile->run_count, profile->run_capacity);
+  for (size_t i = 0; i < profile->run_count; i++) {
+    walk_series(&profile->runs[i].memory.resident, walk);
+  }
+  BLOCK_WALK_ARRAY(walk, profile->processes, profile->process_count, profile->process_capacity);
+  for (uint32_t i = 0; i < profile->process_count; i++) {
+    walk_process(&profile->processes[i], walk);
+  }
+  BLOCK_WALK_ARRAY(walk, profile->threads, profile->thread_count, profile->thread_capacity);
+  for (uint32_t i = 0; i < profile->thread_count; i++) {
+    struct profile_thread *thread = &profile->threads[i];
+    BLOCK_WALK_ARRAY(walk, thread->samples, thread->sample_count, thread->sample_capacity);
+  }
+  BLOCK_WALK_ARRAY(walk, history->spans, history->span_count, history->span_capacity);
+}
+
 void profile_free(struct profile *profile) {
   for (uint32_t i = 0; i < profile->process_count; i++) {
     stack_time_table_free(&profile->processes[i].stacks);

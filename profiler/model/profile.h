@@ -214,6 +214,10 @@ bool profile_is_attached(const struct profile *profile);
 /* Whether what the thread was found doing at this time may have begun before its run attached. */
 bool profile_may_predate(const struct profile *profile, uint32_t thread, uint64_t unix_us);
 
+/* For a profile whose only run is still being read. It leaves out the blocks that come with the end
+ * of the reading. */
+void profile_walk_unfinished(struct profile *profile, struct block_walk *walk);
+
 /* Leaves the profile empty. */
 void profile_free(struct profile *profile);
 

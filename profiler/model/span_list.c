@@ -31,6 +31,10 @@ void span_list_scale(struct span_list *list, uint64_t total) {
   }
 }
 
+void span_list_walk(struct span_list *list, struct block_walk *walk) {
+  BLOCK_WALK_ARRAY(walk, list->items, list->count, list->capacity);
+}
+
 void span_list_free(struct span_list *list) {
   free(list->items);
   *list = (struct span_list){0};

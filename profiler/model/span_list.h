@@ -38,6 +38,8 @@ bool span_list_add(struct span_list *list, const struct time_window *window, str
 /* Makes the amounts add up to `total`, in their present proportions. */
 void span_list_scale(struct span_list *list, uint64_t total);
 
+void span_list_walk(struct span_list *list, struct block_walk *walk);
+
 void span_list_free(struct span_list *list);
 
 #endif

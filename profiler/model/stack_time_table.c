@@ -83,6 +83,11 @@ void stack_time_table_seal(struct stack_time_table *table) {
   }
 }
 
+void stack_time_table_walk(struct stack_time_table *table, struct block_walk *walk) {
+  uint32_t count = table->slot_count > 0 ? table->slot_count : table->count;
+  BLOCK_WALK_ARRAY(walk, table->items, count, count);
+}
+
 void stack_time_table_free(struct stack_time_table *table) {
   free(table->items);
   *table = (struct stack_time_table){0};

@@ -7,6 +7,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "profiler/containers/block_walk.h"
+
 struct time_spent {
   uint64_t cpu_us;
   uint64_t wall_us;
@@ -53,6 +55,8 @@ void stack_time_table_prefetch(const struct stack_time_table *table, struct stac
 
 /* Makes `items` a plain array of `count` entries. Nothing may be added afterwards. */
 void stack_time_table_seal(struct stack_time_table *table);
+
+void stack_time_table_walk(struct stack_time_table *table, struct block_walk *walk);
 
 void stack_time_table_free(struct stack_time_table *table);
 

@@ -60,6 +60,8 @@ enum profile_error code_loader_add_context(struct code_loader *loader,
 enum profile_error code_loader_add_placeholder(struct profile *profile, const char *name,
                                                uint32_t *stack);
 
+void code_loader_walk(struct code_loader *loader, struct block_walk *walk);
+
 void code_loader_free(struct code_loader *loader);
 
 #endif

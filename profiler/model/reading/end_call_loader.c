@@ -82,3 +82,7 @@ enum profile_error end_call_loader_finish(struct run_loader *run) {
   party_index_free(&index);
   return is_built ? PROFILE_OK : PROFILE_NO_MEMORY;
 }
+
+void end_call_loader_walk(struct end_call_loader *loader, struct block_walk *walk) {
+  BLOCK_WALK_ARRAY(walk, loader->calls, loader->count, loader->capacity);
+}

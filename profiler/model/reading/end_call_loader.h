@@ -17,5 +17,6 @@ struct end_call_loader {
 
 enum profile_error end_call_loader_add(struct run_loader *run, const struct record_event *event);
 enum profile_error end_call_loader_finish(struct run_loader *run);
+void end_call_loader_walk(struct end_call_loader *loader, struct block_walk *walk);
 
 #endif

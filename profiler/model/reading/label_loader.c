@@ -407,6 +407,10 @@ enum profile_error label_loader_finish(struct label_loader *loader, struct profi
   return work.error;
 }
 
+void label_loader_walk(struct label_loader *loader, struct block_walk *walk) {
+  BLOCK_WALK_ARRAY(walk, loader->handovers, loader->handover_count, loader->handover_capacity);
+}
+
 void label_loader_free(struct label_loader *loader) {
   free(loader->handovers);
 }

@@ -31,6 +31,8 @@ bool label_loader_add_handover(struct label_loader *loader, struct handover hand
 enum profile_error label_loader_finish(struct label_loader *loader, struct profile *profile,
                                        uint32_t first_process);
 
+void label_loader_walk(struct label_loader *loader, struct block_walk *walk);
+
 void label_loader_free(struct label_loader *loader);
 
 #endif

@@ -319,6 +319,17 @@ enum profile_error last_stack_loader_finish(struct run_loader *loader) {
   return PROFILE_OK;
 }
 
+void last_stack_loader_walk(struct last_stack_loader *loader, struct block_walk *walk) {
+  BLOCK_WALK_ARRAY(walk, loader->threads, loader->thread_count, loader->thread_capacity);
+  BLOCK_WALK_ARRAY(walk, loader->processes, loader->process_count, loader->process_capacity);
+  for (size_t i = 0; i < loader->process_count; i++) {
+    struct suspended_list *suspended = &loader->processes[i].suspended;
+    struct suspended_list *saved = &loader->processes[i].saved;
+    BLOCK_WALK_ARRAY(walk, suspended->items, suspended->count, suspended->capacity);
+    BLOCK_WALK_ARRAY(walk, saved->items, saved->count, saved->capacity);
+  }
+}
+
 void last_stack_loader_free(struct last_stack_loader *loader) {
   for (size_t i = 0; i < loader->process_count; i++) {
     free(loader->processes[i].suspended.items);

@@ -39,6 +39,8 @@ void last_stack_loader_set_stopped(struct run_loader *loader, uint64_t process, 
 /* Once the waits are joined, and before the ends of processes are cut to the span. */
 enum profile_error last_stack_loader_finish(struct run_loader *loader);
 
+void last_stack_loader_walk(struct last_stack_loader *loader, struct block_walk *walk);
+
 void last_stack_loader_free(struct last_stack_loader *loader);
 
 #endif

@@ -291,6 +291,15 @@ enum profile_error memory_loader_finish(struct run_loader *run) {
   return error;
 }
 
+void memory_loader_walk(struct memory_loader *loader, struct block_walk *walk) {
+  BLOCK_WALK_ARRAY(walk, loader->heaps, loader->heap_count, loader->heap_capacity);
+  for (size_t i = 0; i < loader->heap_count; i++) {
+    struct loaded_heap *heap = &loader->heaps[i];
+    BLOCK_WALK_ARRAY(walk, heap->sites, heap->site_count, heap->site_capacity);
+    growth_table_walk(&heap->growth, walk);
+  }
+}
+
 void memory_loader_free(struct memory_loader *loader) {
   for (size_t i = 0; i < loader->heap_count; i++) {
     free(loader->heaps[i].sites);

@@ -24,6 +24,8 @@ enum profile_error memory_loader_add(struct run_loader *run, const struct record
 /* Gives each process its stacks. Labels are settled after that. */
 enum profile_error memory_loader_finish(struct run_loader *run);
 
+void memory_loader_walk(struct memory_loader *loader, struct block_walk *walk);
+
 void memory_loader_free(struct memory_loader *loader);
 
 #endif

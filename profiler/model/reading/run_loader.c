@@ -283,6 +283,39 @@ enum profile_error run_loader_add(struct run_loader *loader, const struct record
   return masker_mask(&loader->masker, &masked) ? add_masked(loader, &masked) : PROFILE_NO_MEMORY;
 }
 
+void run_loader_walk(struct run_loader *loader, struct block_walk *walk) {
+  code_loader_walk(&loader->code, walk);
+  sample_loader_walk(&loader->samples, walk);
+  label_loader_walk(&loader->labels, walk);
+  end_call_loader_walk(&loader->end_calls, walk);
+  last_stack_loader_walk(&loader->last_stacks, walk);
+  memory_loader_walk(&loader->memory, walk);
+  wait_loader_walk(&loader->waits, walk);
+  task_loader_walk(&loader->tasks, walk);
+  BLOCK_WALK_ARRAY(walk, loader->processes, loader->process_count, loader->process_capacity);
+  for (size_t i = 0; i < loader->process_count; i++) {
+    span_list_walk(&loader->processes[i].own_cpu.spans, walk);
+    span_list_walk(&loader->processes[i].children_cpu.spans, walk);
+  }
+  profile_walk_unfinished(loader->profile, walk);
+}
+
+bool run_loader_copy(const struct run_loader *loader, struct run_loader *copy,
+                     struct profile *profile) {
+  struct block_walk walk = {.makes_copies = true};
+  *profile = *loader->profile;
+  *copy = *loader;
+  copy->profile = profile;
+  copy->samples.profile = profile;
+  copy->masker = (struct masker){0};
+  run_loader_walk(copy, &walk);
+  if (!block_walk_end(&walk)) {
+    *profile = (struct profile){0};
+    return false;
+  }
+  return true;
+}
+
 void run_loader_free(struct run_loader *loader) {
   masker_free(&loader->masker);
   code_loader_free(&loader->code);

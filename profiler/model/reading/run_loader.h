@@ -45,6 +45,14 @@ enum profile_error run_loader_add(struct run_loader *loader, const struct record
 /* Adds the time that the records only imply. */
 enum profile_error run_loader_finish(struct run_loader *loader, bool is_complete);
 
+/* Visits its profile too, which holds no other run. The masker is left out. */
+void run_loader_walk(struct run_loader *loader, struct block_walk *walk);
+
+/* Makes a loader that can be finished while this one goes on. If memory ran out it gives false, and
+ * `profile` is empty. */
+bool run_loader_copy(const struct run_loader *loader, struct run_loader *copy,
+                     struct profile *profile);
+
 void run_loader_free(struct run_loader *loader);
 
 #endif

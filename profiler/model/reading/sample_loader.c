@@ -300,6 +300,12 @@ enum profile_error sample_loader_seal(struct sample_loader *loader, uint32_t pro
   return error;
 }
 
+void sample_loader_walk(struct sample_loader *loader, struct block_walk *walk) {
+  struct time_window *window = &loader->window;
+  BLOCK_WALK_ARRAY(walk, loader->threads, loader->thread_count, loader->thread_capacity);
+  BLOCK_WALK_ARRAY(walk, window->pauses, window->pause_count, window->pause_capacity);
+}
+
 void sample_loader_free(struct sample_loader *loader) {
   free(loader->threads);
   time_window_free(&loader->window);

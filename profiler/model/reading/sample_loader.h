@@ -83,6 +83,8 @@ enum profile_error sample_loader_seal(struct sample_loader *loader, uint32_t pro
 enum profile_error sample_loader_keep_span(const struct sample_loader *loader,
                                            struct span_list *list, struct span span);
 
+void sample_loader_walk(struct sample_loader *loader, struct block_walk *walk);
+
 void sample_loader_free(struct sample_loader *loader);
 
 #endif

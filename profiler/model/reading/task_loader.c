@@ -159,6 +159,12 @@ enum profile_error task_loader_finish(struct run_loader *run) {
   return PROFILE_OK;
 }
 
+void task_loader_walk(struct task_loader *loader, struct block_walk *walk) {
+  BLOCK_WALK_ARRAY(walk, loader->workers, loader->worker_count, loader->worker_capacity);
+  BLOCK_WALK_ARRAY(walk, loader->tasks, loader->task_count, loader->task_capacity);
+  BLOCK_WALK_ARRAY(walk, loader->submissions, loader->submission_count, loader->submission_capacity);
+}
+
 void task_loader_free(struct task_loader *loader) {
   free(loader->workers);
   free(loader->tasks);

@@ -50,6 +50,8 @@ enum profile_error task_loader_add(struct run_loader *run, const struct record *
 /* Needs the ends of the run's threads, before they are cut to the window. */
 enum profile_error task_loader_finish(struct run_loader *run);
 
+void task_loader_walk(struct task_loader *loader, struct block_walk *walk);
+
 void task_loader_free(struct task_loader *loader);
 
 #endif

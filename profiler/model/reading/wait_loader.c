@@ -276,6 +276,17 @@ enum profile_error wait_loader_finish(struct run_loader *run) {
   return error;
 }
 
+void wait_loader_walk(struct wait_loader *loader, struct block_walk *walk) {
+  BLOCK_WALK_ARRAY(walk, loader->targets, loader->target_count, loader->target_capacity);
+  BLOCK_WALK_ARRAY(walk, loader->releases, loader->release_count, loader->release_capacity);
+  BLOCK_WALK_ARRAY(walk, loader->aliases, loader->alias_count, loader->alias_capacity);
+  BLOCK_WALK_ARRAY(walk, loader->waits, loader->wait_count, loader->wait_capacity);
+  for (size_t i = 0; i < loader->wait_count; i++) {
+    struct profile_wait *wait = &loader->waits[i].wait;
+    BLOCK_WALK_ARRAY(walk, wait->blockers, wait->blocker_count, wait->blocker_count);
+  }
+}
+
 void wait_loader_free(struct wait_loader *loader) {
   for (size_t i = 0; i < loader->wait_count; i++) {
     free(loader->waits[i].wait.blockers);

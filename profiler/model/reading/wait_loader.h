@@ -61,6 +61,8 @@ enum profile_error wait_loader_add(struct run_loader *run, const struct record *
 /* Needs the ends of the run's threads, before they are cut to the window. */
 enum profile_error wait_loader_finish(struct run_loader *run);
 
+void wait_loader_walk(struct wait_loader *loader, struct block_walk *walk);
+
 void wait_loader_free(struct wait_loader *loader);
 
 #endif
