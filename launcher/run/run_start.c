@@ -96,6 +96,7 @@ static void write_first_records(struct first_records *records, const struct plan
                 .token = record_text(plan->ticket.token),
                 .path = record_text(records->path.absolute),
                 .shown_path = record_text(records->path.shown),
+                .wants_summary = !plan->ticket.is_quiet,
                 .has_console = records->passes_console,
                 .columns = console_columns(),
                 .wants_color = console_wants_color(),

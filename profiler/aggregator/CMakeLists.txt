@@ -56,6 +56,7 @@ add_executable(profpython-aggregator
   serving/finish_reply.c
   serving/fork_storm.c
   serving/pausing.c
+  serving/read_ahead.c
   serving/program_request.c
   serving/server.c
   setup.c

@@ -34,6 +34,7 @@ struct run {
   struct memory_watch memory;
   struct wait_watch waits;
   struct server server;
+  struct read_ahead *ahead;
   uv_timer_t probe_timer;
   /* Runs only while no process is connected, or a `flush` or a killed root's summary is held. */
   uv_timer_t poll_timer;
@@ -184,7 +185,8 @@ static void tend_console(struct run *run) {
   } else if (run->has_ended || now_us >= root->ended_us + SUMMARY_HOLD_US) {
     run->holds_console = false;
     write_out(run);
-    finish_reply_print(run->poll_timer.loop, run->setup, &run->writer, !run->has_ended);
+    finish_reply_print(run->poll_timer.loop, run->setup, &run->writer, &run->ahead,
+                       !run->has_ended);
   }
 }
 
@@ -224,7 +226,7 @@ static void answer_leader(struct run *run, struct client *client) {
   }
   write_out(run);
   end(run);
-  finish_reply_send(client, run->setup, &run->writer, false);
+  finish_reply_send(client, run->setup, &run->writer, &run->ahead, false);
 }
 
 static void answer_finish(struct run *run, struct client *client) {
@@ -254,7 +256,7 @@ static void answer_finish(struct run *run, struct client *client) {
   }
   write_out(run);
   note_if_work_has_ended(run);
-  finish_reply_send(client, run->setup, &run->writer, !run->has_ended);
+  finish_reply_send(client, run->setup, &run->writer, &run->ahead, !run->has_ended);
 }
 
 static void hold_flush(struct run *run, struct client *client) {
@@ -387,6 +389,9 @@ static void on_scan(uv_timer_t *timer) {
   }
   look_at_waits(run);
   schedule_scan(run);
+  if (run->setup->wants_summary && !run->processes.table.root_has_finished) {
+    read_ahead_update(&run->ahead, &run->writer);
+  }
   if (run->holds_console) {
     update(run);
   }
@@ -510,6 +515,7 @@ bool run_serve(const struct setup *setup) {
       start(&run, &loop);
   (void)uv_run(&loop, UV_RUN_DEFAULT);
 
+  exit_summary_free_head(read_ahead_end(run.ahead));
   wait_watch_free(&run.waits);
   process_table_free(&run.processes.table);
   catalog_free(&run.catalog);

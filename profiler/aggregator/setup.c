@@ -42,6 +42,7 @@ static bool take_setup(struct setup *setup, const struct record_setup *record) {
   setup->start_us = record->start_us;
   setup->end_us = record->end_us;
   setup->is_probe = record->is_probe != 0;
+  setup->wants_summary = record->wants_summary != 0;
   setup->console = (struct record_finish){.wants_summary = record->has_console,
                                           .columns = record->columns,
                                           .wants_color = record->wants_color};

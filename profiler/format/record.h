@@ -557,6 +557,7 @@ struct record_setup {
   uint64_t wants_color;
   uint64_t end_us;     /* When recording stops, or 0. */
   uint64_t leader_pid; /* Of the process that has attached to the root, or 0. */
+  uint64_t wants_summary;
 };
 
 struct record_hello {

@@ -94,10 +94,11 @@ static const struct record_schema schemas[] = {
     [RECORD_MISSING] = SCHEMA(FIELD(missing.host), FIELD(missing.reason)),
     [RECORD_JOINED_END] = SCHEMA(FIELD(joined_end.checksum)),
 
-    [RECORD_SETUP] = SCHEMA(FIELD(setup.root_pid), FIELD(setup.start_us), FIELD(setup.is_probe),
-                            FIELD(setup.token), FIELD(setup.path), FIELD(setup.shown_path),
-                            FIELD(setup.has_console), FIELD(setup.columns),
-                            FIELD(setup.wants_color), FIELD(setup.end_us), FIELD(setup.leader_pid)),
+    [RECORD_SETUP] =
+        SCHEMA(FIELD(setup.root_pid), FIELD(setup.start_us), FIELD(setup.is_probe),
+               FIELD(setup.token), FIELD(setup.path), FIELD(setup.shown_path),
+               FIELD(setup.has_console), FIELD(setup.columns), FIELD(setup.wants_color),
+               FIELD(setup.end_us), FIELD(setup.leader_pid), FIELD(setup.wants_summary)),
     [RECORD_HELLO] = SCHEMA(
         FIELD(hello.version), FIELD(hello.token), FIELD(hello.pid), FIELD(hello.parent_pid),
         FIELD(hello.origin), FIELD(hello.start_us), FIELD(hello.start_cpu_us), FIELD(hello.argv),

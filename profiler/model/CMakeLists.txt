@@ -17,6 +17,7 @@ add_library(profpython_model STATIC
   reading/code_loader.c
   reading/end_call_loader.c
   reading/event_loader.c
+  reading/folding.c
   reading/format_1.c
   reading/inflater.c
   reading/joined_reader.c
@@ -26,13 +27,16 @@ add_library(profpython_model STATIC
   reading/memory_loader.c
   reading/part.c
   reading/party_index.c
+  reading/process_merging.c
   reading/profile_edges.c
   reading/profile_reader.c
+  reading/renumbering.c
   reading/run_closer.c
   reading/run_loader.c
   reading/sample_loader.c
   reading/task_joining.c
   reading/task_loader.c
+  reading/text_sweep.c
   reading/unseen_time.c
   reading/wait_joining.c
   reading/wait_loader.c

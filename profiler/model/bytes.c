@@ -48,7 +48,10 @@ bool bytes_contain(struct record_bytes bytes, const char *text) {
 }
 
 static bool is_one_of(char byte, const char *set) {
-  return byte != '\0' && strchr(set, byte) != NULL;
+  while (*set != '\0' && *set != byte) {
+    set++;
+  }
+  return *set != '\0';
 }
 
 struct record_bytes bytes_last_part(struct record_bytes bytes, const char *separators) {

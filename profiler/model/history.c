@@ -61,6 +61,20 @@ bool history_add(struct history *history, uint32_t thread, uint64_t start_unix_u
   return true;
 }
 
+void history_renumber_threads(struct history *history, const uint32_t *new_ids) {
+  size_t kept_count = 0;
+  for (size_t i = 0; i < history->span_count; i++) {
+    struct history_span span = history->spans[i];
+    span.thread = new_ids[span.thread];
+    if (span.thread != 0) {
+      history->spans[kept_count++] = span;
+    } else {
+      history->span_bin_count -= count_bins(history, span.start_unix_us, span.end_unix_us);
+    }
+  }
+  history->span_count = kept_count;
+}
+
 void history_free(struct history *history) {
   free(history->spans);
   *history = (struct history){0};

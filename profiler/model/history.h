@@ -58,6 +58,9 @@ static inline uint64_t history_bin_after(const struct history *history, uint64_t
 bool history_add(struct history *history, uint32_t thread, uint64_t start_unix_us,
                  const struct stack_time *sample);
 
+/* `new_ids` is by the old id of a thread. The spans of one that has 0 there are dropped. */
+void history_renumber_threads(struct history *history, const uint32_t *new_ids);
+
 void history_free(struct history *history);
 
 #endif

@@ -113,6 +113,8 @@ struct profile_process {
   struct span_list spans[SPAN_KIND_COUNT]; /* Only if the profile keeps samples. */
   struct process_memory memory;
   struct last_process_state last;
+  uint32_t id_shortfall; /* In a folded profile: how much lower its id is than in the file. */
+  uint32_t merged_count; /* In a folded profile: the others like it that its totals include. */
   uint32_t first_thread; /* Its main thread, or 0. */
 };
 
@@ -173,9 +175,13 @@ struct profile {
   bool has_stops;    /* Some process was stopped by a signal. */
   bool has_awaits;
   bool has_dropped_native_frames;
+  /* Its totals are whole, but it lacks threads, tasks and waits that ended long ago, and has merged
+   * such processes. Only a profile_follower makes one. */
+  bool is_folded;
   struct profile_selection selection; /* Set before reading. */
   uint32_t *focused_stacks;           /* For narrowing_stack. NULL without a focus. */
   bool keeps_samples; /* Set before reading. Memory then grows with the count of samples. */
+  bool is_masked; /* Set before reading, if this very release has masked the secrets in the file. */
 };
 
 /* The bytes are followed by a zero byte. Text 0 is empty. */
@@ -186,6 +192,11 @@ const struct profile_function *profile_function(const struct profile *profile, u
 const struct profile_stack *profile_stack(const struct profile *profile, uint32_t id);
 const struct profile_process *profile_process(const struct profile *profile, uint32_t id);
 const struct profile_thread *profile_thread(const struct profile *profile, uint32_t id);
+
+/* The id to show, which --process takes. */
+static inline uint32_t profile_shown_id(const struct profile *profile, uint32_t process) {
+  return process + profile_process(profile, process)->id_shortfall;
+}
 
 /* As recorded. Failing that, "MainThread" for the first of a process, and else empty. */
 struct record_bytes profile_thread_name(const struct profile *profile, uint32_t id);

@@ -56,6 +56,15 @@ bool stack_time_table_add(struct stack_time_table *table, struct stack_time item
   return true;
 }
 
+bool stack_time_table_move(struct stack_time_table *sum, struct stack_time_table *table) {
+  bool has_memory = true;
+  for (uint32_t i = 0; i < table->slot_count && has_memory; i++) {
+    has_memory = table->items[i].stack == 0 || stack_time_table_add(sum, table->items[i]);
+  }
+  stack_time_table_free(table);
+  return has_memory;
+}
+
 void stack_time_table_prefetch(const struct stack_time_table *table, struct stack_time item) {
 #if defined(__GNUC__)
   if (table->slot_count > 0) {

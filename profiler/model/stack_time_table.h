@@ -50,6 +50,10 @@ static inline void time_spent_add(struct time_spent *sum, struct time_spent time
 /* The item's stack is not 0. False if memory ran out. */
 bool stack_time_table_add(struct stack_time_table *table, struct stack_time item);
 
+/* Adds a table that is not sealed to `sum`, and frees it even if memory ran out, which gives false.
+ */
+bool stack_time_table_move(struct stack_time_table *sum, struct stack_time_table *table);
+
 /* Starts fetching the memory that adding this item will need. */
 void stack_time_table_prefetch(const struct stack_time_table *table, struct stack_time item);
 

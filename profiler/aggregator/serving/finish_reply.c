@@ -22,6 +22,7 @@ struct finish_reply {
   uv_async_t rendered;
   struct client *client; /* NULL if the reply goes to the root's console. */
   uv_file file;
+  struct read_ahead *ahead;
   struct exit_summary_options options;
   char *summary;
   char warning[WARNING_SIZE];
@@ -110,12 +111,14 @@ static void on_rendered(uv_async_t *rendered) {
 
 static void render(void *context) {
   struct finish_reply *pending = context;
-  pending->summary = exit_summary_render(pending->file, &pending->options);
+  pending->summary =
+      exit_summary_render(read_ahead_end(pending->ahead), pending->file, &pending->options);
   (void)uv_async_send(&pending->rendered);
 }
 
 static void start_reply(uv_loop_t *loop, struct client *client, const struct setup *setup,
-                        const struct profile_writer *writer, bool is_serving) {
+                        const struct profile_writer *writer, struct read_ahead **ahead,
+                        bool is_serving) {
   struct finish_reply *pending = malloc(sizeof(*pending));
   if (pending == NULL) {
     deliver(client, "", "no memory is left for the summary");
@@ -137,6 +140,8 @@ static void start_reply(uv_loop_t *loop, struct client *client, const struct set
     return;
   }
   pending->rendered.data = pending;
+  pending->ahead = *ahead;
+  *ahead = NULL;
   /* Not libuv's pool, which aborts where a limit leaves no room for its four threads. */
   pending->has_thread = is_serving && uv_thread_create(&pending->thread, render, pending) == 0;
   if (!pending->has_thread) {
@@ -145,11 +150,13 @@ static void start_reply(uv_loop_t *loop, struct client *client, const struct set
 }
 
 void finish_reply_send(struct client *client, const struct setup *setup,
-                       const struct profile_writer *writer, bool is_serving) {
-  start_reply(client->connection.pipe.loop, client, setup, writer, is_serving);
+                       const struct profile_writer *writer, struct read_ahead **ahead,
+                       bool is_serving) {
+  start_reply(client->connection.pipe.loop, client, setup, writer, ahead, is_serving);
 }
 
 void finish_reply_print(uv_loop_t *loop, const struct setup *setup,
-                        const struct profile_writer *writer, bool is_serving) {
-  start_reply(loop, NULL, setup, writer, is_serving);
+                        const struct profile_writer *writer, struct read_ahead **ahead,
+                        bool is_serving) {
+  start_reply(loop, NULL, setup, writer, ahead, is_serving);
 }

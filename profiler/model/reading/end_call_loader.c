@@ -83,6 +83,34 @@ enum profile_error end_call_loader_finish(struct run_loader *run) {
   return is_built ? PROFILE_OK : PROFILE_NO_MEMORY;
 }
 
+/* Whether the call may yet turn out to have ended a process that stays. */
+static bool is_of_use(const struct party_index *index, const struct fold *fold,
+                      const struct loaded_end_call *loaded) {
+  struct wait_party target = {.pid = loaded->pid, .process = loaded->call.caller};
+  party_index_complete(index, loaded->call.caller, loaded->unix_us, &target);
+  return loaded->unix_us + LONGEST_DYING_US >= fold->before_unix_us ||
+         (fold->processes[target.process] != 0 &&
+          fits_end(loaded, profile_process(index->profile, target.process)));
+}
+
+bool end_call_loader_fold(struct run_loader *run, const struct fold *fold) {
+  struct end_call_loader *loader = &run->end_calls;
+  struct party_index index;
+  bool is_built = party_index_build(&index, run->profile, 1);
+  size_t count = 0;
+  for (size_t i = 0; is_built && i < loader->count; i++) {
+    struct loaded_end_call loaded = loader->calls[i];
+    bool has_lost_target = loaded.pid == 0 && fold->processes[loaded.call.caller] == 0;
+    if (!has_lost_target && is_of_use(&index, fold, &loaded)) {
+      loaded.call.caller = fold->heirs[loaded.call.caller];
+      loader->calls[count++] = loaded;
+    }
+  }
+  loader->count = count;
+  party_index_free(&index);
+  return is_built;
+}
+
 void end_call_loader_walk(struct end_call_loader *loader, struct block_walk *walk) {
   BLOCK_WALK_ARRAY(walk, loader->calls, loader->count, loader->capacity);
 }

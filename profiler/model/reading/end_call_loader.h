@@ -5,6 +5,7 @@
 
 #include "profiler/model/profile.h"
 #include "profiler/model/profile_error.h"
+#include "profiler/model/reading/fold.h"
 
 struct loaded_end_call;
 struct run_loader;
@@ -17,6 +18,10 @@ struct end_call_loader {
 
 enum profile_error end_call_loader_add(struct run_loader *run, const struct record_event *event);
 enum profile_error end_call_loader_finish(struct run_loader *run);
+
+/* Comes before the processes are merged. False if memory ran out. */
+bool end_call_loader_fold(struct run_loader *run, const struct fold *fold);
+
 void end_call_loader_walk(struct end_call_loader *loader, struct block_walk *walk);
 
 #endif

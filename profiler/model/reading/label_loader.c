@@ -168,14 +168,22 @@ static struct handover find_starter(const struct relabelling *work, uint32_t id)
              : (struct handover){.process = process->parent, .label = process->label};
 }
 
-static void relabel_process(struct relabelling *work, uint32_t id) {
+static void settle_process(struct relabelling *work, uint32_t id) {
   struct profile_process *process = &work->profile->processes[id - 1];
   struct handover starter = find_starter(work, id);
   process->request_stack = starter.stack;
   uint32_t outer =
       starter.process != 0 ? profile_process(work->profile, starter.process)->label : 0;
-  bool is_selected = relabel(work, outer, starter.label);
+  (void)relabel(work, outer, starter.label);
   process->label = work->nested;
+}
+
+static void relabel_process(struct relabelling *work, uint32_t id) {
+  struct profile_process *process = &work->profile->processes[id - 1];
+  if (id > work->loader->settled_count) {
+    settle_process(work, id);
+  }
+  bool is_selected = relabel(work, 0, process->label);
   if (is_selected && process->label == 0) {
     return;
   }
@@ -268,7 +276,7 @@ static void place_pieces(struct relabelling *work, uint32_t id, struct stack_tim
 }
 
 /* The process's table has the samples under the process's label already. They may be only the
- * thread's latest. */
+ * thread's latest. The thread gets a new array, and the caller frees the old one. */
 static void relabel_worker(struct relabelling *work, uint32_t id,
                            struct stack_time_table *changes) {
   struct profile_thread *thread = &work->profile->threads[id - 1];
@@ -288,7 +296,6 @@ static void relabel_worker(struct relabelling *work, uint32_t id,
     place_pieces(work, id, samples[i], unix_us, changes);
     unix_us += samples[i].time.wall_us;
   }
-  free(samples);
 }
 
 static void apply_changes(struct relabelling *work, struct profile_process *process,
@@ -307,6 +314,7 @@ static void apply_changes(struct relabelling *work, struct profile_process *proc
       process->stacks.items[process->stacks.count++] = changes->items[i];
     }
   }
+  *changes = (struct stack_time_table){0};
 }
 
 /* Puts each task's label inside that of its submitter's process. True if the thread's samples then
@@ -350,17 +358,15 @@ static void relabel_thread(struct relabelling *work, struct profile_thread *thre
 
 static void relabel_threads(struct relabelling *work, uint32_t first_process) {
   struct profile *profile = work->profile;
-  size_t process_count = (size_t)profile->process_count + 1 - first_process;
-  struct stack_time_table *changes = calloc(process_count + 1, sizeof(*changes));
-  if (changes == NULL) {
-    work->error = PROFILE_NO_MEMORY;
-    return;
-  }
+  size_t process_count = work->loader->change_count;
+  struct stack_time_table *changes = work->loader->changes;
   for (uint32_t id = profile->thread_count;
        id > 0 && profile_thread(profile, id)->process >= first_process; id--) {
     struct profile_thread *thread = &profile->threads[id - 1];
     if (thread->pool != 0 && relabel_tasks(work, id)) {
+      struct stack_time *samples = thread->samples;
       relabel_worker(work, id, &changes[thread->process - first_process]);
+      free(samples);
     } else if (profile->keeps_samples) {
       relabel_thread(work, thread);
     }
@@ -377,7 +383,6 @@ static void relabel_threads(struct relabelling *work, uint32_t first_process) {
     }
     leave_out_if_empty(work, &profile->processes[first_process - 1 + i]);
   }
-  free(changes);
 }
 
 bool label_loader_add_handover(struct label_loader *loader, struct handover handover) {
@@ -389,11 +394,25 @@ bool label_loader_add_handover(struct label_loader *loader, struct handover hand
   return true;
 }
 
+static bool prepare(struct label_loader *loader, size_t process_count) {
+  if (loader->handover_count > 0) {
+    qsort(loader->handovers, loader->handover_count, sizeof(*loader->handovers), compare_handovers);
+  }
+  if (!array_reserve(&loader->changes, &loader->change_capacity, process_count,
+                     sizeof(*loader->changes))) {
+    return false;
+  }
+  while (loader->change_count < process_count) {
+    loader->changes[loader->change_count++] = (struct stack_time_table){0};
+  }
+  return true;
+}
+
 enum profile_error label_loader_finish(struct label_loader *loader, struct profile *profile,
                                        uint32_t first_process) {
   struct relabelling work = {.loader = loader, .profile = profile};
-  if (loader->handover_count > 0) {
-    qsort(loader->handovers, loader->handover_count, sizeof(*loader->handovers), compare_handovers);
+  if (!prepare(loader, (size_t)profile->process_count + 1 - first_process)) {
+    return PROFILE_NO_MEMORY;
   }
   for (uint32_t id = first_process; id <= profile->process_count; id++) {
     relabel_process(&work, id);
@@ -407,10 +426,81 @@ enum profile_error label_loader_finish(struct label_loader *loader, struct profi
   return work.error;
 }
 
+static void settle_worker(struct relabelling *work, uint32_t id, uint64_t before_unix_us) {
+  struct profile_thread *thread = &work->profile->threads[id - 1];
+  struct profile_thread whole = *thread;
+  while (thread->sample_count > 0 && thread->end_unix_us > before_unix_us) {
+    thread->end_unix_us -= thread->samples[--thread->sample_count].time.wall_us;
+  }
+  size_t old_count = thread->sample_count;
+  if (old_count > 0 && relabel_tasks(work, id)) {
+    relabel_worker(work, id, &work->loader->changes[thread->process - 1]);
+    free(thread->samples);
+  }
+  *thread = whole;
+  thread->sample_count -= old_count;
+  memmove(thread->samples, thread->samples + old_count,
+          thread->sample_count * sizeof(*thread->samples));
+}
+
+enum profile_error label_loader_settle(struct label_loader *loader, struct profile *profile,
+                                       uint64_t before_unix_us) {
+  struct relabelling work = {.loader = loader, .profile = profile};
+  if (!prepare(loader, profile->process_count)) {
+    return PROFILE_NO_MEMORY;
+  }
+  while (loader->settled_count < profile->process_count &&
+         profile->processes[loader->settled_count].start_unix_us < before_unix_us) {
+    settle_process(&work, ++loader->settled_count);
+  }
+  for (uint32_t id = 1; id <= profile->thread_count; id++) {
+    const struct profile_thread *thread = profile_thread(profile, id);
+    if (thread->sample_count > 0 && thread->process <= loader->settled_count) {
+      settle_worker(&work, id, before_unix_us);
+    }
+  }
+  return work.error;
+}
+
+bool label_loader_fold(struct label_loader *loader, const struct fold *fold) {
+  bool has_memory = true;
+  size_t count = 0;
+  uint32_t settled_count = 0;
+  for (size_t i = 0; i < loader->change_count; i++) {
+    if (fold->processes[i + 1] == 0) {
+      has_memory &=
+          stack_time_table_move(&loader->changes[fold->heirs[i + 1] - 1], &loader->changes[i]);
+    } else {
+      loader->changes[count++] = loader->changes[i];
+      settled_count += i < loader->settled_count;
+    }
+  }
+  loader->change_count = count;
+  loader->settled_count = settled_count;
+  count = 0;
+  for (size_t i = 0; i < loader->handover_count; i++) {
+    struct handover handover = loader->handovers[i];
+    handover.process = fold->heirs[handover.process];
+    if (handover.unix_us + FOLD_MARGIN_US >= fold->before_unix_us) {
+      loader->handovers[count++] = handover;
+    }
+  }
+  loader->handover_count = count;
+  return has_memory;
+}
+
 void label_loader_walk(struct label_loader *loader, struct block_walk *walk) {
   BLOCK_WALK_ARRAY(walk, loader->handovers, loader->handover_count, loader->handover_capacity);
+  BLOCK_WALK_ARRAY(walk, loader->changes, loader->change_count, loader->change_capacity);
+  for (size_t i = 0; i < loader->change_count; i++) {
+    stack_time_table_walk(&loader->changes[i], walk);
+  }
 }
 
 void label_loader_free(struct label_loader *loader) {
+  for (size_t i = 0; i < loader->change_count; i++) {
+    stack_time_table_free(&loader->changes[i]);
+  }
+  free(loader->changes);
   free(loader->handovers);
 }

@@ -6,6 +6,7 @@
 
 #include "profiler/model/profile.h"
 #include "profiler/model/profile_error.h"
+#include "profiler/model/reading/fold.h"
 
 /* A thread asked a fork server for a process. */
 struct handover {
@@ -19,6 +20,11 @@ struct label_loader {
   struct handover *handovers;
   size_t handover_count;
   size_t handover_capacity;
+  uint32_t settled_count; /* The processes up to this id have their final `label`. */
+  /* By the run's own number of a process, less 1: what the labels of tasks change in its stacks. */
+  struct stack_time_table *changes;
+  size_t change_count;
+  size_t change_capacity;
 };
 
 /* False if memory ran out. */
@@ -30,6 +36,15 @@ bool label_loader_add_handover(struct label_loader *loader, struct handover hand
  * that of its start site. Also sets each one's `request_stack`. */
 enum profile_error label_loader_finish(struct label_loader *loader, struct profile *profile,
                                        uint32_t first_process);
+
+/* For folding.h: settles the labels of the processes that started before this time, and of the
+ * workers' samples that ended before it. Those samples are then dropped. Needs the profile's tasks.
+ */
+enum profile_error label_loader_settle(struct label_loader *loader, struct profile *profile,
+                                       uint64_t before_unix_us);
+
+/* False if memory ran out. */
+bool label_loader_fold(struct label_loader *loader, const struct fold *fold);
 
 void label_loader_walk(struct label_loader *loader, struct block_walk *walk);
 

@@ -319,6 +319,22 @@ enum profile_error last_stack_loader_finish(struct run_loader *loader) {
   return PROFILE_OK;
 }
 
+void last_stack_loader_fold(struct last_stack_loader *loader, const struct fold *fold) {
+  for (size_t i = 0; i < loader->process_count; i++) {
+    struct followed_process *process = &loader->processes[i];
+    process->own.process = fold->heirs[process->own.process];
+    process->felt.process = fold->heirs[process->felt.process];
+    if (fold->processes[i + 1] == 0) {
+      free(process->suspended.items);
+      free(process->saved.items);
+    }
+  }
+  loader->process_count = fold_array(loader->processes, loader->process_count,
+                                     sizeof(*loader->processes), fold->processes);
+  loader->thread_count =
+      fold_array(loader->threads, loader->thread_count, sizeof(*loader->threads), fold->threads);
+}
+
 void last_stack_loader_walk(struct last_stack_loader *loader, struct block_walk *walk) {
   BLOCK_WALK_ARRAY(walk, loader->threads, loader->thread_count, loader->thread_capacity);
   BLOCK_WALK_ARRAY(walk, loader->processes, loader->process_count, loader->process_capacity);

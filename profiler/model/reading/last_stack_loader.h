@@ -7,8 +7,10 @@
 #ifndef PROFPYTHON_MODEL_READING_LAST_STACK_LOADER_H
 #define PROFPYTHON_MODEL_READING_LAST_STACK_LOADER_H
 
+#include "profiler/containers/block_walk.h"
 #include "profiler/model/last_stack.h"
 #include "profiler/model/profile_error.h"
+#include "profiler/model/reading/fold.h"
 
 struct run_loader;
 struct followed_process;
@@ -38,6 +40,8 @@ void last_stack_loader_set_stopped(struct run_loader *loader, uint64_t process, 
 
 /* Once the waits are joined, and before the ends of processes are cut to the span. */
 enum profile_error last_stack_loader_finish(struct run_loader *loader);
+
+void last_stack_loader_fold(struct last_stack_loader *loader, const struct fold *fold);
 
 void last_stack_loader_walk(struct last_stack_loader *loader, struct block_walk *walk);
 

@@ -291,6 +291,15 @@ enum profile_error memory_loader_finish(struct run_loader *run) {
   return error;
 }
 
+bool memory_loader_has_sites(const struct memory_loader *loader, size_t process) {
+  return process <= loader->heap_count && loader->heaps[process - 1].site_count > 0;
+}
+
+void memory_loader_fold(struct memory_loader *loader, const struct fold *fold) {
+  loader->heap_count =
+      fold_array(loader->heaps, loader->heap_count, sizeof(*loader->heaps), fold->processes);
+}
+
 void memory_loader_walk(struct memory_loader *loader, struct block_walk *walk) {
   BLOCK_WALK_ARRAY(walk, loader->heaps, loader->heap_count, loader->heap_capacity);
   for (size_t i = 0; i < loader->heap_count; i++) {

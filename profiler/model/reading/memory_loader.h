@@ -5,6 +5,7 @@
 
 #include "profiler/model/profile.h"
 #include "profiler/model/profile_error.h"
+#include "profiler/model/reading/fold.h"
 
 struct loaded_heap;
 struct run_loader;
@@ -23,6 +24,11 @@ enum profile_error memory_loader_add(struct run_loader *run, const struct record
 
 /* Gives each process its stacks. Labels are settled after that. */
 enum profile_error memory_loader_finish(struct run_loader *run);
+
+bool memory_loader_has_sites(const struct memory_loader *loader, size_t process);
+
+/* The processes that it drops have no sites. */
+void memory_loader_fold(struct memory_loader *loader, const struct fold *fold);
 
 void memory_loader_walk(struct memory_loader *loader, struct block_walk *walk);
 

@@ -159,7 +159,7 @@ static enum profile_error take_input(struct reader *reader, struct profile_input
   while (error == PROFILE_OK) {
     ptrdiff_t count = input.read(input.context, reader->buffer + reader->size, READ_SIZE_BYTES);
     if (count <= 0) {
-      return count == 0 ? check_ending(reader) : PROFILE_UNREADABLE;
+      return count == 0 ? PROFILE_OK : PROFILE_UNREADABLE;
     }
     remember_ending(reader, reader->buffer + reader->size, (size_t)count);
     reader->size += (size_t)count;
@@ -173,38 +173,127 @@ static enum profile_error take_input(struct reader *reader, struct profile_input
   return error;
 }
 
+/* Completes the profile of `loader`, which is the reader's own or a copy of it. `error` is what
+ * came of the input. */
+static struct profile_outcome finish(const struct reader *reader, struct run_loader *loader,
+                                     enum profile_error error) {
+  struct profile *profile = loader->profile;
+  bool is_complete = reader->stage == STAGE_COMPLETE;
+  bool may_stop_here = reader->part.is_snapshot != 0 || loader->has_work_ended;
+  if (error == PROFILE_OK) {
+    error = check_ending(reader);
+  }
+  /* The records that end a snapshot have the loader's own numbers. */
+  renumbering_free(&loader->folding.numbers);
+  loader->folding = (struct folding){0};
+  if (error == PROFILE_OK && may_stop_here && reader->stage != STAGE_HEADER && !is_complete) {
+    error = part_end_snapshot(loader);
+    is_complete = true;
+  }
+  if (error == PROFILE_OK && reader->stage != STAGE_HEADER) {
+    error = run_loader_finish(loader, is_complete);
+    is_complete = profile->runs[profile->run_count - 1].is_complete;
+  }
+  if (!is_complete) {
+    profile->is_cut_off = true;
+  }
+  return (struct profile_outcome){
+      .error = error,
+      .offset_bytes = reader->offset_bytes,
+      .is_complete = is_complete,
+  };
+}
+
+static enum profile_error open_reader(struct reader *reader, struct profile *profile,
+                                      struct record_part part) {
+  *reader = (struct reader){
+      .loader = {.profile = profile},
+      .part = part,
+      .checksum = CHECKSUM_START,
+      .buffer = malloc(BUFFER_SIZE_BYTES),
+  };
+  return reader->buffer != NULL ? PROFILE_OK : PROFILE_NO_MEMORY;
+}
+
+static void close_reader(struct reader *reader) {
+  run_loader_free(&reader->loader);
+  inflater_free(reader->inflater);
+  free(reader->buffer);
+}
+
 struct profile_outcome profile_read(struct profile *profile, struct profile_input input) {
   return profile_read_part(profile, input, (struct record_part){0});
 }
 
 struct profile_outcome profile_read_part(struct profile *profile, struct profile_input input,
                                          struct record_part part) {
-  struct reader reader = {
-      .loader = {.profile = profile},
-      .part = part,
-      .checksum = CHECKSUM_START,
-      .buffer = malloc(BUFFER_SIZE_BYTES),
-  };
-  enum profile_error error = reader.buffer != NULL ? take_input(&reader, input) : PROFILE_NO_MEMORY;
-  bool is_complete = reader.stage == STAGE_COMPLETE;
-  bool may_stop_here = part.is_snapshot != 0 || reader.loader.has_work_ended;
-  if (error == PROFILE_OK && may_stop_here && reader.stage != STAGE_HEADER && !is_complete) {
-    error = part_end_snapshot(&reader.loader);
-    is_complete = true;
+  struct reader reader;
+  enum profile_error error = open_reader(&reader, profile, part);
+  if (error == PROFILE_OK) {
+    error = take_input(&reader, input);
   }
-  if (error == PROFILE_OK && reader.stage != STAGE_HEADER) {
-    error = run_loader_finish(&reader.loader, is_complete);
-    is_complete = profile->runs[profile->run_count - 1].is_complete;
+  struct profile_outcome outcome = finish(&reader, &reader.loader, error);
+  close_reader(&reader);
+  return outcome;
+}
+
+struct profile_follower {
+  struct profile profile;
+  struct reader reader;
+  enum profile_error error;
+};
+
+struct profile_follower *profile_follower_create(struct profile empty, size_t most_bytes) {
+  struct profile_follower *follower = malloc(sizeof(*follower));
+  if (follower != NULL) {
+    follower->profile = empty;
+    follower->error = open_reader(&follower->reader, &follower->profile, (struct record_part){0});
+    follower->reader.loader.folding.most_bytes = empty.keeps_samples ? 0 : most_bytes;
   }
-  if (!is_complete) {
-    profile->is_cut_off = true;
+  return follower;
+}
+
+bool profile_follower_read(struct profile_follower *follower, struct profile_input input) {
+  if (follower->error == PROFILE_OK) {
+    follower->error = take_input(&follower->reader, input);
   }
-  run_loader_free(&reader.loader);
-  inflater_free(reader.inflater);
-  free(reader.buffer);
-  return (struct profile_outcome){
-      .error = error,
-      .offset_bytes = reader.offset_bytes,
-      .is_complete = is_complete,
-  };
+  return follower->error == PROFILE_OK;
+}
+
+size_t profile_follower_size_bytes(struct profile_follower *follower) {
+  struct block_walk walk = {0};
+  run_loader_walk(&follower->reader.loader, &walk);
+  return walk.size_bytes;
+}
+
+struct profile_outcome profile_follower_snapshot(const struct profile_follower *follower,
+                                                 struct profile *profile) {
+  struct run_loader copy;
+  if (follower->error != PROFILE_OK) {
+    return (struct profile_outcome){.error = follower->error};
+  }
+  if (!run_loader_copy(&follower->reader.loader, &copy, profile)) {
+    return (struct profile_outcome){.error = PROFILE_NO_MEMORY};
+  }
+  struct profile_outcome outcome = finish(&follower->reader, &copy, PROFILE_OK);
+  run_loader_free(&copy);
+  return outcome;
+}
+
+struct profile_outcome profile_follower_end(struct profile_follower *follower,
+                                            struct profile *profile) {
+  struct reader *reader = &follower->reader;
+  struct profile_outcome outcome = finish(reader, &reader->loader, follower->error);
+  *profile = follower->profile;
+  follower->profile = (struct profile){0};
+  profile_follower_free(follower);
+  return outcome;
+}
+
+void profile_follower_free(struct profile_follower *follower) {
+  if (follower != NULL) {
+    close_reader(&follower->reader);
+    profile_free(&follower->profile);
+    free(follower);
+  }
 }

@@ -24,4 +24,33 @@ struct profile_outcome profile_read(struct profile *profile, struct profile_inpu
 struct profile_outcome profile_read_part(struct profile *profile, struct profile_input input,
                                          struct record_part part);
 
+/* Reads one growing profile that is not joined, each byte only once. It gives what profile_read
+ * would for the same bytes, until its threads, processes and tasks take more than `most_bytes`.
+ * From then on the profile `is_folded`, as folding.h describes. */
+struct profile_follower;
+
+enum {
+  PROFILE_FOLLOWER_USUAL_BYTES = 16 * 1024 * 1024
+};
+
+/* `empty` has only what is set before reading. It never folds if that keeps samples, or if
+ * `most_bytes` is 0. NULL if memory ran out. */
+struct profile_follower *profile_follower_create(struct profile empty, size_t most_bytes);
+
+/* Takes the next bytes, which may end anywhere. False from the first error on. */
+bool profile_follower_read(struct profile_follower *follower, struct profile_input input);
+
+/* The memory that it has filled. */
+size_t profile_follower_size_bytes(struct profile_follower *follower);
+
+/* Both replace an empty `profile` with all that has been read. The second frees the follower, and
+ * so needs no copy. */
+struct profile_outcome profile_follower_snapshot(const struct profile_follower *follower,
+                                                 struct profile *profile);
+struct profile_outcome profile_follower_end(struct profile_follower *follower,
+                                            struct profile *profile);
+
+/* Takes NULL too. */
+void profile_follower_free(struct profile_follower *follower);
+
 #endif

@@ -161,12 +161,17 @@ static enum profile_error add_unseen_process(struct run_loader *loader, uint64_t
   if (error != PROFILE_OK) {
     return error;
   }
+  uint32_t merged_count = 0;
+  for (size_t number = 1; number <= loader->process_count; number++) {
+    merged_count += loaded_run_process(loader, number)->merged_count;
+  }
   const struct profile_run *run = loaded_run(loader);
   loader->profile->processes[loader->profile->process_count++] = (struct profile_process){
       .run = (uint32_t)(loader->profile->run_count - 1),
       .parent = loader->earlier_process_count + 1,
       .origin = PROCESS_ORIGIN_SPAWN,
       .kind = PROCESS_KIND_UNSEEN,
+      .id_shortfall = merged_count,
       .is_left_out = cpu_us == 0,
       .obstacle = OBSTACLE_BRIEF,
       .has_ended = true,
@@ -210,9 +215,9 @@ enum profile_error run_loader_finish(struct run_loader *loader, bool is_complete
   enum profile_error error = profile_add_to_grand_total(loader->profile, run->aggregator_cpu_us)
                                  ? PROFILE_OK
                                  : PROFILE_BAD_NUMBER;
-  if (error == PROFILE_OK) {
-    uint64_t known_us = is_complete ? loader->run_end_us : loader->checkpoint_us;
-    error = sample_loader_extend_waits(&loader->samples, run->start_unix_us + known_us);
+  uint64_t known_us = is_complete ? loader->run_end_us : loader->checkpoint_us;
+  for (size_t number = 1; number <= loader->samples.thread_count && error == PROFILE_OK; number++) {
+    error = sample_loader_extend_wait(&loader->samples, number, run->start_unix_us + known_us);
   }
   bool counts_samplers = counts_sampler_threads(loader);
   for (uint32_t number = 1; number <= loader->process_count && error == PROFILE_OK; number++) {

@@ -76,6 +76,7 @@ static enum profile_error add_process(struct run_loader *loader,
       .run = (uint32_t)(profile->run_count - 1),
       .parent = record->parent != 0 ? loader->earlier_process_count + (uint32_t)record->parent : 0,
       .pid = (uint32_t)record->pid,
+      .id_shortfall = renumbering_dropped_processes(&loader->folding.numbers),
       .start_unix_us = loaded_run(loader)->start_unix_us + record->start_us,
   };
   if (record->origin == PROCESS_ORIGIN_EXEC && record->parent != 0) {
@@ -280,7 +281,14 @@ static enum profile_error add_masked(struct run_loader *loader, const struct rec
 
 enum profile_error run_loader_add(struct run_loader *loader, const struct record *record) {
   struct record masked = *record;
-  return masker_mask(&loader->masker, &masked) ? add_masked(loader, &masked) : PROFILE_NO_MEMORY;
+  if (!renumbering_apply(&loader->folding.numbers, &masked)) {
+    return PROFILE_OK;
+  }
+  if (!loader->profile->is_masked && !masker_mask(&loader->masker, &masked)) {
+    return PROFILE_NO_MEMORY;
+  }
+  enum profile_error error = add_masked(loader, &masked);
+  return error == PROFILE_OK ? folding_take_turn(loader, record->type) : error;
 }
 
 void run_loader_walk(struct run_loader *loader, struct block_walk *walk) {
@@ -308,6 +316,7 @@ bool run_loader_copy(const struct run_loader *loader, struct run_loader *copy,
   copy->profile = profile;
   copy->samples.profile = profile;
   copy->masker = (struct masker){0};
+  copy->folding = (struct folding){0};
   run_loader_walk(copy, &walk);
   if (!block_walk_end(&walk)) {
     *profile = (struct profile){0};
@@ -318,6 +327,7 @@ bool run_loader_copy(const struct run_loader *loader, struct run_loader *copy,
 
 void run_loader_free(struct run_loader *loader) {
   masker_free(&loader->masker);
+  renumbering_free(&loader->folding.numbers);
   code_loader_free(&loader->code);
   label_loader_free(&loader->labels);
   free(loader->end_calls.calls);

@@ -4,6 +4,7 @@
 #define PROFPYTHON_MODEL_READING_RUN_LOADER_H
 
 #include "profiler/model/reading/end_call_loader.h"
+#include "profiler/model/reading/folding.h"
 #include "profiler/model/reading/label_loader.h"
 #include "profiler/model/reading/last_stack_loader.h"
 #include "profiler/model/reading/memory_loader.h"
@@ -26,6 +27,7 @@ struct run_loader {
   struct wait_loader waits;
   struct task_loader tasks;
   struct masker masker;
+  struct folding folding;
   struct recorded_block block;
   uint32_t earlier_process_count;   /* Those of the runs before this one. */
   struct loaded_process *processes; /* By the run's own number, less 1. */
@@ -45,7 +47,7 @@ enum profile_error run_loader_add(struct run_loader *loader, const struct record
 /* Adds the time that the records only imply. */
 enum profile_error run_loader_finish(struct run_loader *loader, bool is_complete);
 
-/* Visits its profile too, which holds no other run. The masker is left out. */
+/* Visits its profile too, which holds no other run. The masker and the folding are left out. */
 void run_loader_walk(struct run_loader *loader, struct block_walk *walk);
 
 /* Makes a loader that can be finished while this one goes on. If memory ran out it gives false, and

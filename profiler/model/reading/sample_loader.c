@@ -29,7 +29,7 @@ static enum profile_error add_to_table(struct profile *profile, struct stack_tim
                                                               : PROFILE_TOO_MANY_STACKS;
 }
 
-static enum profile_error drain_queue(struct sample_loader *loader) {
+enum profile_error sample_loader_drain(struct sample_loader *loader) {
   struct profile *profile = loader->profile;
   enum profile_error error = PROFILE_OK;
   for (size_t i = 0; i < loader->queued_count && error == PROFILE_OK; i++) {
@@ -54,7 +54,7 @@ static enum profile_error charge_process(struct sample_loader *loader, uint32_t 
   time_spent_add(&process->time, sample.time);
   stack_time_table_prefetch(&process->stacks, sample);
   loader->queue[loader->queued_count++] = (struct queued_sample){id, sample};
-  return loader->queued_count < SAMPLE_LOADER_QUEUE_SIZE ? PROFILE_OK : drain_queue(loader);
+  return loader->queued_count < SAMPLE_LOADER_QUEUE_SIZE ? PROFILE_OK : sample_loader_drain(loader);
 }
 
 static bool keep_sample(struct profile_thread *thread, struct stack_time sample) {
@@ -242,24 +242,22 @@ enum profile_error sample_loader_add_awaits(struct sample_loader *loader,
   return error;
 }
 
-enum profile_error sample_loader_extend_waits(struct sample_loader *loader, uint64_t last_unix_us) {
-  enum profile_error error = PROFILE_OK;
-  for (size_t i = 0; i < loader->thread_count && error == PROFILE_OK; i++) {
-    const struct loaded_thread *loaded = &loader->threads[i];
-    const struct profile_thread *thread = profile_thread(loader->profile, loaded->id);
-    const struct profile_process *process = profile_process(loader->profile, thread->process);
-    uint64_t end_unix_us = process->has_ended ? process->end_unix_us : last_unix_us;
-    if (!loaded->has_ended && end_unix_us > thread->end_unix_us) {
-      struct stack_time wait = loaded->last;
-      wait.time = (struct time_spent){.wall_us = end_unix_us - thread->end_unix_us};
-      /* The thread was last seen running. It is not known to have waited for a core since then. */
-      if (!activity_is_waiting(wait.activity)) {
-        wait.activity = ACTIVITY_UNKNOWN;
-      }
-      error = charge_thread(loader, loaded->id, wait);
-    }
+enum profile_error sample_loader_extend_wait(struct sample_loader *loader, size_t number,
+                                             uint64_t last_unix_us) {
+  const struct loaded_thread *loaded = &loader->threads[number - 1];
+  const struct profile_thread *thread = profile_thread(loader->profile, loaded->id);
+  const struct profile_process *process = profile_process(loader->profile, thread->process);
+  uint64_t end_unix_us = process->has_ended ? process->end_unix_us : last_unix_us;
+  if (loaded->has_ended || end_unix_us <= thread->end_unix_us) {
+    return PROFILE_OK;
   }
-  return error;
+  struct stack_time wait = loaded->last;
+  wait.time = (struct time_spent){.wall_us = end_unix_us - thread->end_unix_us};
+  /* The thread was last seen running. It is not known to have waited for a core since then. */
+  if (!activity_is_waiting(wait.activity)) {
+    wait.activity = ACTIVITY_UNKNOWN;
+  }
+  return charge_thread(loader, loaded->id, wait);
 }
 
 enum profile_error sample_loader_add_remainder(struct sample_loader *loader, uint32_t process,
@@ -294,7 +292,7 @@ enum profile_error sample_loader_add_remainder(struct sample_loader *loader, uin
 }
 
 enum profile_error sample_loader_seal(struct sample_loader *loader, uint32_t process) {
-  enum profile_error error = drain_queue(loader);
+  enum profile_error error = sample_loader_drain(loader);
   stack_time_table_seal(&loader->profile->processes[process - 1].stacks);
   stack_time_table_seal(&loader->profile->processes[process - 1].awaits);
   return error;

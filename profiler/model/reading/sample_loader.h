@@ -60,9 +60,12 @@ enum profile_error sample_loader_add_awaits(struct sample_loader *loader,
                                             const struct code_loader *code, uint32_t process,
                                             const struct record_awaits *record);
 
-/* Lets each thread that has no end wait on, until its process ended or else until `last_unix_us`.
- */
-enum profile_error sample_loader_extend_waits(struct sample_loader *loader, uint64_t last_unix_us);
+/* Lets a thread that has no end wait on, until its process ended or else until `last_unix_us`. */
+enum profile_error sample_loader_extend_wait(struct sample_loader *loader, size_t number,
+                                             uint64_t last_unix_us);
+
+/* Adds the samples in the queue to their processes' tables. */
+enum profile_error sample_loader_drain(struct sample_loader *loader);
 
 /* CPU time that the kernel counted, and no sample has. It is taken as spread evenly from
  * `since_unix_us` to the end of its process. */

@@ -59,14 +59,17 @@ static uint32_t find_parent(const struct profile *profile, uint32_t thread) {
   return process->parent;
 }
 
+static uint64_t pool_key(const struct profile *profile, const struct loaded_worker *worker) {
+  return worker->key != 0 ? worker->key : KEY_OF_CHILDREN | find_parent(profile, worker->thread);
+}
+
 /* Leaves only the threads that are workers, sorted by their pools. */
 static void sort_workers(struct task_loader *loader, const struct profile *profile) {
   size_t count = 0;
   for (size_t i = 0; i < loader->worker_count; i++) {
     struct loaded_worker worker = loader->workers[i];
     if (worker.thread != 0) {
-      worker.key =
-          worker.key != 0 ? worker.key : KEY_OF_CHILDREN | find_parent(profile, worker.thread);
+      worker.key = pool_key(profile, &worker);
       loader->workers[count++] = worker;
     }
   }
@@ -313,4 +316,40 @@ bool task_joining_run(struct task_loader *loader, struct profile *profile) {
   }
   free(pools);
   return has_memory;
+}
+
+bool task_joining_drop_submissions(struct task_loader *loader, const struct profile *profile,
+                                   uint64_t before_unix_us) {
+  bool *has_task = calloc(loader->submission_count + 1, sizeof(*has_task));
+  if (has_task == NULL) {
+    return false;
+  }
+  sort_submissions(loader, profile);
+  for (size_t i = 0; i < loader->task_count; i++) {
+    const struct loaded_task *loaded = &loader->tasks[i];
+    const struct loaded_submission *submission = find_submission(
+        loader, pool_key(profile, &loader->workers[loaded->task.thread - 1]), loaded->job);
+    if (submission != NULL) {
+      has_task[submission - loader->submissions] = true;
+    }
+  }
+  /* Workers take jobs in order, so those that wait come after the pool's last one with a task. */
+  size_t count = 0;
+  for (size_t first = 0, end = 0; first < loader->submission_count; first = end) {
+    uint64_t key = loader->submissions[first].key;
+    size_t last_taken = SIZE_MAX;
+    for (; end < loader->submission_count && loader->submissions[end].key == key; end++) {
+      last_taken = has_task[end] ? end : last_taken;
+    }
+    for (size_t i = first; i < end; i++) {
+      const struct loaded_submission *submission = &loader->submissions[i];
+      if (has_task[i] || i > last_taken ||
+          submission->unix_us + submission->length_us >= before_unix_us) {
+        loader->submissions[count++] = *submission;
+      }
+    }
+  }
+  loader->submission_count = count;
+  free(has_task);
+  return true;
 }

@@ -8,4 +8,9 @@
  * False if memory ran out. */
 bool task_joining_run(struct task_loader *loader, struct profile *profile);
 
+/* Drops the submissions from before this time, but for those of the loader's tasks and those whose
+ * jobs still wait for a worker. False if memory ran out. */
+bool task_joining_drop_submissions(struct task_loader *loader, const struct profile *profile,
+                                   uint64_t before_unix_us);
+
 #endif

@@ -159,10 +159,74 @@ enum profile_error task_loader_finish(struct run_loader *run) {
   return PROFILE_OK;
 }
 
+static void drop_old_tasks(struct task_loader *loader, const struct fold *fold) {
+  size_t count = 0;
+  for (size_t i = 0; i < loader->task_count; i++) {
+    const struct profile_task *task = &loader->tasks[i].task;
+    struct loaded_worker *worker = &loader->workers[task->thread - 1];
+    bool is_last = worker->last_task == i + 1;
+    bool stays = !task->has_ended || task->end_unix_us + FOLD_MARGIN_US >= fold->before_unix_us ||
+                 (is_last && fold->threads[task->thread] != 0);
+    if (stays) {
+      loader->tasks[count++] = loader->tasks[i];
+    }
+    if (is_last) {
+      worker->last_task = stays ? count : 0;
+    }
+  }
+  loader->task_count = count;
+}
+
+enum profile_error task_loader_settle(struct run_loader *run, const struct fold *fold) {
+  /* Joining uses up the tasks and the workers, so it gets a copy. */
+  struct task_loader kept = run->tasks;
+  struct block_walk walk = {.makes_copies = true};
+  BLOCK_WALK_ARRAY(&walk, kept.workers, kept.worker_count, kept.worker_capacity);
+  BLOCK_WALK_ARRAY(&walk, kept.tasks, kept.task_count, kept.task_capacity);
+  if (!block_walk_end(&walk)) {
+    return PROFILE_NO_MEMORY;
+  }
+  enum profile_error error = task_loader_finish(run);
+  if (error == PROFILE_OK) {
+    error = label_loader_settle(&run->labels, run->profile, fold->before_unix_us);
+  }
+  task_list_free(&run->profile->tasks);
+  free(run->tasks.workers);
+  free(run->tasks.tasks);
+  run->tasks = kept;
+  drop_old_tasks(&run->tasks, fold);
+  bool has_memory = task_joining_drop_submissions(&run->tasks, run->profile, fold->before_unix_us);
+  return has_memory ? error : PROFILE_NO_MEMORY;
+}
+
+void task_loader_mark_threads(const struct task_loader *loader, struct fold *fold) {
+  for (size_t i = 0; i < loader->task_count; i++) {
+    fold->threads[loader->tasks[i].task.thread] = 1;
+  }
+  for (size_t i = 0; i < loader->submission_count; i++) {
+    fold->threads[loader->submissions[i].thread] = 1;
+  }
+}
+
+void task_loader_fold(struct task_loader *loader, const struct fold *fold) {
+  loader->worker_count =
+      fold_array(loader->workers, loader->worker_count, sizeof(*loader->workers), fold->threads);
+  for (size_t i = 0; i < loader->worker_count; i++) {
+    loader->workers[i].thread = fold->threads[loader->workers[i].thread];
+  }
+  for (size_t i = 0; i < loader->task_count; i++) {
+    loader->tasks[i].task.thread = fold->threads[loader->tasks[i].task.thread];
+  }
+  for (size_t i = 0; i < loader->submission_count; i++) {
+    loader->submissions[i].thread = fold->threads[loader->submissions[i].thread];
+  }
+}
+
 void task_loader_walk(struct task_loader *loader, struct block_walk *walk) {
   BLOCK_WALK_ARRAY(walk, loader->workers, loader->worker_count, loader->worker_capacity);
   BLOCK_WALK_ARRAY(walk, loader->tasks, loader->task_count, loader->task_capacity);
-  BLOCK_WALK_ARRAY(walk, loader->submissions, loader->submission_count, loader->submission_capacity);
+  BLOCK_WALK_ARRAY(walk, loader->submissions, loader->submission_count,
+                   loader->submission_capacity);
 }
 
 void task_loader_free(struct task_loader *loader) {

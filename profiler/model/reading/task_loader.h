@@ -5,6 +5,7 @@
 
 #include "profiler/model/profile.h"
 #include "profiler/model/profile_error.h"
+#include "profiler/model/reading/fold.h"
 
 struct run_loader;
 
@@ -49,6 +50,12 @@ enum profile_error task_loader_add(struct run_loader *run, const struct record *
 
 /* Needs the ends of the run's threads, before they are cut to the window. */
 enum profile_error task_loader_finish(struct run_loader *run);
+
+/* These three are the steps of folding.h. The first has the labels of old tasks settled, and then
+ * drops them and their submissions. A thread that is marked in `fold` keeps its last task. */
+enum profile_error task_loader_settle(struct run_loader *run, const struct fold *fold);
+void task_loader_mark_threads(const struct task_loader *loader, struct fold *fold);
+void task_loader_fold(struct task_loader *loader, const struct fold *fold);
 
 void task_loader_walk(struct task_loader *loader, struct block_walk *walk);
 

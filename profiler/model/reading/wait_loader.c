@@ -276,6 +276,31 @@ enum profile_error wait_loader_finish(struct run_loader *run) {
   return error;
 }
 
+void wait_loader_fold(struct wait_loader *loader, const struct fold *fold) {
+  size_t count = 0;
+  for (size_t i = 0; i < loader->wait_count; i++) {
+    struct profile_wait *wait = &loader->waits[i].wait;
+    wait->thread = fold->threads[wait->thread];
+    wait->ender.thread = fold->threads[wait->ender.thread];
+    if (wait->thread != 0) {
+      loader->waits[count++] = loader->waits[i];
+    } else {
+      loader->blocker_count -= wait->blocker_count;
+      free(wait->blockers);
+    }
+  }
+  loader->wait_count = count;
+  count = 0;
+  for (size_t i = 0; i < loader->release_count; i++) {
+    struct loaded_release *release = &loader->releases[i];
+    release->thread = fold->threads[release->thread];
+    if (release->thread != 0 && release->unix_us >= fold->before_unix_us) {
+      loader->releases[count++] = *release;
+    }
+  }
+  loader->release_count = count;
+}
+
 void wait_loader_walk(struct wait_loader *loader, struct block_walk *walk) {
   BLOCK_WALK_ARRAY(walk, loader->targets, loader->target_count, loader->target_capacity);
   BLOCK_WALK_ARRAY(walk, loader->releases, loader->release_count, loader->release_capacity);

@@ -5,6 +5,7 @@
 
 #include "profiler/model/profile.h"
 #include "profiler/model/profile_error.h"
+#include "profiler/model/reading/fold.h"
 
 struct run_loader;
 
@@ -60,6 +61,8 @@ enum profile_error wait_loader_add(struct run_loader *run, const struct record *
 
 /* Needs the ends of the run's threads, before they are cut to the window. */
 enum profile_error wait_loader_finish(struct run_loader *run);
+
+void wait_loader_fold(struct wait_loader *loader, const struct fold *fold);
 
 void wait_loader_walk(struct wait_loader *loader, struct block_walk *walk);
 

@@ -176,11 +176,12 @@ static bool add_process(struct analysis *analysis, uint32_t id) {
     return true;
   }
   struct role_group *group = &analysis->groups[(role - 1) * 2 + (is_profiled ? 0 : 1)];
+  uint32_t count = 1 + process->merged_count;
   if (group->role == 0) {
     *group = (struct role_group){
-        .role = role, .process_count = 1, .is_set_aside = true, .is_profiled = is_profiled};
+        .role = role, .process_count = count, .is_set_aside = true, .is_profiled = is_profiled};
   } else if (!analysis_continues_parent(analysis, id)) {
-    group->process_count++;
+    group->process_count += count;
   }
   group->cpu_us += process->time.cpu_us;
   if (!analysis_counts_process(analysis, id)) {

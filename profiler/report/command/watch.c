@@ -24,7 +24,6 @@ enum {
 };
 
 struct watch {
-  const struct input_files *files;
   const struct command_options *options;
   uv_loop_t loop;
   uv_timer_t timer;
@@ -38,6 +37,7 @@ struct watch {
   bool has_user_left;
   /* Snapshots are taken on another thread, so that keys are answered at once. */
   uv_work_t work;
+  struct snapshot_source source;
   struct snapshot *next;
   uint64_t reading_ms;
 };
@@ -159,7 +159,7 @@ static void on_signal(uv_signal_t *handle, int number) {
 static void take_next(uv_work_t *work) {
   struct watch *watch = work->data;
   uint64_t start_ns = uv_hrtime();
-  watch->next = snapshot_take(watch->files, watch->options);
+  watch->next = snapshot_take(&watch->source);
   watch->reading_ms = (uv_hrtime() - start_ns) / NS_PER_MS;
 }
 
@@ -218,7 +218,7 @@ static void run_loop(struct watch *watch) {
 
 bool watch_run(const struct input_files *files, const struct command_options *options) {
   struct watch watch = {
-      .files = files,
+      .source = {.files = files, .options = options},
       .options = options,
       .display = {.on_key = on_key, .context = &watch},
       .view = {.metric = options->report.metric,
@@ -229,12 +229,15 @@ bool watch_run(const struct input_files *files, const struct command_options *op
   progress_start();
   take_next(&watch.work);
   progress_stop();
+  watch.reading_ms = 0; /* Only the first reading has a long run's past to read. */
   if (watch.next == NULL || uv_loop_init(&watch.loop) != 0) {
     snapshot_free(watch.next);
+    snapshot_source_free(&watch.source);
     return true;
   }
   run_loop(&watch);
   snapshot_free(watch.shown);
+  snapshot_source_free(&watch.source);
   for (size_t i = 0; i < KEPT_TOTALS; i++) {
     live_totals_free(&watch.earlier[i]);
   }

@@ -53,8 +53,9 @@ static bool add_kinds(const struct profile *profile, struct findings *findings) 
 
 bool findings_find(const struct profile *profile, struct findings *findings) {
   *findings = (struct findings){0};
-  /* Outside a chosen label, busy workers would seem idle. */
+  /* Outside a chosen label, or without their old tasks, busy workers would seem idle. */
   bool may_have_any =
+      !profile->is_folded &&
       (profile->thread_count > 1 || profile->waits.count > 0 || profile->has_awaits) &&
       profile->history.span_count > 0 && !profile_selection_picks_samples(&profile->selection) &&
       (double)profile_elapsed_us(profile) >= TRIAL_LEAST_SAVING_US;

@@ -126,7 +126,8 @@ static void add_process(struct table *table, const struct live_view *view,
   if (resident > 0 && !process->has_ended) {
     phrase_bytes(memory, resident);
   }
-  buffer_format(table_cell(table, STYLE_PLAIN), "%" PRIu32, id);
+  buffer_format(table_cell(table, STYLE_PLAIN), "%" PRIu32,
+                profile_shown_id(view->analysis->profile, id));
   struct buffer *pid = table_cell(table, STYLE_FAINT);
   if (process->kind != PROCESS_KIND_UNSEEN) {
     buffer_format(pid, "%" PRIu32, process->pid);

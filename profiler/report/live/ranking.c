@@ -7,6 +7,11 @@ enum {
 };
 
 static uint64_t gain_at(const struct live_view *view, size_t index, enum report_metric metric) {
+  uint32_t process = view->totals->entries[index].process;
+  /* Such a process ended long ago, and gains only what was counted for others before. */
+  if (profile_process(view->analysis->profile, process)->merged_count > 0) {
+    return 0;
+  }
   return live_totals_gain(view->totals, index, view->earlier, metric);
 }
 

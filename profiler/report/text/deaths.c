@@ -108,7 +108,7 @@ static void add_death(struct buffer *text, const struct analysis *analysis, uint
   const struct process_memory *memory = &profile_process(analysis->profile, id)->memory;
   char death[MEMORY_DEATH_TEXT_BYTES] = "";
   process_death_describe(memory->death, death);
-  buffer_format(text, "Process %" PRIu32 " (", id);
+  buffer_format(text, "Process %" PRIu32 " (", profile_shown_id(analysis->profile, id));
   buffer_add(text, roles_name(&analysis->roles, analysis->roles.processes[id].role));
   buffer_format(text, ") was %s", death);
   deaths_add_size(text, analysis, id);
@@ -129,7 +129,8 @@ static void add_others(struct buffer *text, const struct analysis *analysis, boo
     char death[MEMORY_DEATH_TEXT_BYTES];
     if (id != described && is_reported(analysis, skips_workers, id) &&
         ++count <= MOST_NAMED_OTHERS && deaths_describe(analysis, id, death)) {
-      buffer_format(text, " Process %" PRIu32 " was %s.", id, death);
+      buffer_format(text, " Process %" PRIu32 " was %s.", profile_shown_id(analysis->profile, id),
+                    death);
     }
   }
   if (count > MOST_NAMED_OTHERS) {

@@ -45,7 +45,18 @@ static size_t take_accents(struct record_bytes *text) {
   return size;
 }
 
+/* Nearly all text is printable ASCII, which needs none of Unicode's tables unless an accent
+ * follows. */
+static bool starts_plainly(struct record_bytes text) {
+  const unsigned char *bytes = (const unsigned char *)text.data;
+  return bytes[0] >= ' ' && bytes[0] <= '~' && (text.size == 1 || bytes[1] <= '~');
+}
+
 struct glyph glyph_take(struct record_bytes *text) {
+  if (text->size > 0 && starts_plainly(*text)) {
+    text->size--;
+    return (struct glyph){{text->data++, 1}, 1};
+  }
   uint32_t code_point;
   struct record_bytes character = bytes_take_character(text, &code_point);
   if (code_point >= '\t' && code_point <= '\r') {

@@ -108,8 +108,8 @@ static void add_processes(struct buffer *text, const struct analysis *analysis,
   uint32_t first = group->members->process;
   buffer_add(text, roles_name(&analysis->roles, analysis->roles.processes[first].role));
   if (first == group->members[group->member_count - 1].process) {
-    buffer_format(text, " (process %" PRIu32 ", pid %" PRIu32 ")", first,
-                  profile_process(profile, first)->pid);
+    buffer_format(text, " (process %" PRIu32 ", pid %" PRIu32 ")",
+                  profile_shown_id(analysis->profile, first), profile_process(profile, first)->pid);
     return;
   }
   size_t count = 0;

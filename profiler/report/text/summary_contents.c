@@ -123,7 +123,7 @@ static bool check_path(struct summary *summary) {
   const struct analysis *analysis = summary->analysis;
   const struct hot_spot *hottest = summary->functions.items;
   if (analysis->measure != MEASURE_CPU || summary->functions.count == 0 ||
-      hottest->kind != OWNER_USER ||
+      hottest->kind != OWNER_USER || analysis->profile->is_folded ||
       analysis->profile->waits.count + analysis->profile->tasks.count == 0 ||
       hottest->amount < analysis->totals.elapsed_us / CALL_SHARE_DIVISOR ||
       hottest->amount < LEAST_OFF_PATH_US) {

@@ -87,6 +87,14 @@ static void warn_of_duration(const struct profile *profile, struct screen *scree
   }
 }
 
+static void warn_of_folding(const struct profile *profile, struct screen *screen) {
+  if (profile->is_folded) {
+    screen_sentence(screen, STYLE_WARNING,
+                    "The totals are of the whole run, and the causes of waits of its latest part. "
+                    "For findings, run " REPORT_COMMAND_NAME ".");
+  }
+}
+
 bool view_warns_of_lost_samples(const struct analysis *analysis) {
   const struct sampling_totals *sampling = &analysis->totals.sampling;
   /* One torn stack is a large share of a short run's samples, and still means nothing. */
@@ -163,6 +171,7 @@ void view_write_warnings_beside(const struct analysis *analysis, const struct ha
   warn_of_outliving_processes(analysis, screen);
   warn_of_missing_samples(analysis, screen);
   warn_of_guesses(analysis, screen);
+  warn_of_folding(analysis->profile, screen);
 }
 
 void view_write_warnings(const struct analysis *analysis, struct screen *screen) {
