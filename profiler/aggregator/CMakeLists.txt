@@ -43,6 +43,9 @@ target_link_libraries(profpython_recording
   PUBLIC profpython_libraries profpython_model profpython_process_scan profpython::libuv)
 target_link_libraries(profpython_recording
   PUBLIC profpython_files profpython_model PRIVATE profpython::minizip profpython::zlib)
+if(PROFPYTHON_PLATFORM STREQUAL "linux")
+  target_sources(profpython_recording PRIVATE system/linux/file_rights.c)
+endif()
 add_subdirectory(cores)
 add_subdirectory(memory)
 add_subdirectory(waits)

@@ -6,11 +6,12 @@ import re
 import shlex
 import signal
 import sys
+import tempfile
 from pathlib import Path
 
 import pytest
 from attaching import attach, start_target
-from confinement import after_shell, as_pid_1, with_empty_disk_at, with_seccomp
+from confinement import NOBODY, after_shell, as_pid_1, needs_root, with_empty_disk_at, with_seccomp
 from harness import STOCK, aggregator_of, program, wait_until
 from raw_profile import RawProfile
 
@@ -197,6 +198,29 @@ def test_a_link_in_a_container_never_leads_to_a_file_of_the_host(runner, has_ope
     assert "of the host" not in lines
     if has_openat2 and tuple(map(int, re.findall(r"\d+", os.uname().release)[:2])) >= (5, 6):
         assert "of the container" in lines
+
+
+@needs_root
+@pytest.mark.parametrize(
+    ("folder_mode", "file_mode", "has_text"),
+    [(0o755, 0o644, True), (0o755, 0o600, False), (0o700, 0o644, False)],
+)
+def test_source_is_read_with_the_rights_of_the_targets_user(
+    runner, folder_mode, file_mode, has_text
+):
+    drop = f"os.setgroups([]); os.setgid({NOBODY}); os.setuid({NOBODY})"
+    with tempfile.TemporaryDirectory(dir="/tmp") as folder:
+        script = Path(folder, "job.py")
+        script.write_text(f"import os\n{drop}\nprint(flush=True); input()  # of root\n")
+        script.chmod(file_mode)
+        script.parent.chmod(folder_mode)
+        target = start_target(runner, script)
+        leader = attach(runner, target.pid)
+        target.finish("\n").succeeded()
+        leader.finish().succeeded()
+    lines = lines_waited_at(runner)
+    assert "job.py" in lines
+    assert ("of root" in lines) == has_text
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,5 @@
-/* Reaches the files of a process that has another root folder, as in a container. */
+/* Reaches the files of a process that has another root folder, as in a container, or another user,
+ * whose rights then apply. */
 #ifndef PROFPYTHON_AGGREGATOR_SYSTEM_PROCESS_ROOT_H
 #define PROFPYTHON_AGGREGATOR_SYSTEM_PROCESS_ROOT_H
 

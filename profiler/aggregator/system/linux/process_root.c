@@ -8,6 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "profiler/aggregator/system/linux/file_rights.h"
 #include "profiler/format/hash.h"
 #include "profiler/system/linux/kernel.h"
 #include "profiler/system/linux/proc_file.h"
@@ -29,11 +30,14 @@ struct root {
   uint64_t key;
   int folder; /* Stays open. */
   char prefix[PROC_PID_PATH_SIZE];
+  struct file_rights *rights; /* NULL for the aggregator's own user. */
 };
 
 /* The first stands for every root that cannot be seen, and has no files. */
 static struct root roots[MAX_ROOTS] = {{.folder = -1, .prefix = "/proc/self/fd/none"}};
 static size_t root_count = 1;
+static struct file_rights others_rights[MAX_ROOTS];
+static struct file_rights own_rights;
 
 /* One folder shows other files under other mounts. 0 if it cannot be seen. */
 static uint64_t key_of(const char *root, const char *mounts) {
@@ -54,9 +58,15 @@ static const char *find_prefix(uint32_t pid) {
   proc_pid_path(pid, "root", root);
   proc_pid_path(pid, "ns/mnt", mounts);
   uint64_t key = key_of(root, mounts);
-  if (key == key_of("/", "/proc/self/ns/mnt")) {
+  struct file_rights rights;
+  if (!file_rights_of(pid, &rights) || !file_rights_of((uint32_t)getpid(), &own_rights)) {
+    return NULL;
+  }
+  bool is_others = rights.user != own_rights.user;
+  if (!is_others && key == key_of("/", "/proc/self/ns/mnt")) {
     return "";
   }
+  key = hash_add(key, rights.user);
   for (size_t i = 1; i < root_count; i++) {
     if (roots[i].key == key) {
       return roots[i].prefix;
@@ -66,7 +76,9 @@ static const char *find_prefix(uint32_t pid) {
   if (folder < 0) {
     return NULL;
   }
-  roots[root_count] = (struct root){.key = key, .folder = folder};
+  others_rights[root_count] = rights;
+  roots[root_count] = (struct root){
+      .key = key, .folder = folder, .rights = is_others ? &others_rights[root_count] : NULL};
   name_descriptor(folder, roots[root_count].prefix);
   return roots[root_count++].prefix;
 }
@@ -110,6 +122,26 @@ static int open_without_links(int root, const char *path) {
   return file;
 }
 
+static int open_inside(int root, const char *path) {
+  struct opening opening = {.flags = O_PATH | O_CLOEXEC, .resolve = LINKS_STAY_INSIDE};
+  int file = (int)kernel_call(SYS_openat2, root, path, &opening, sizeof(opening));
+  return file < 0 && errno != ENOENT ? open_without_links(root, path) : file;
+}
+
+static int open_as_its_user(const struct root *root, const char *path) {
+  if (root->rights == NULL) {
+    return open_inside(root->folder, path);
+  }
+  file_rights_take(root->rights);
+  int file = open_inside(root->folder, path);
+  file_rights_take(&own_rights);
+  if (file >= 0 && !file_rights_allow_reading(root->rights, file)) {
+    close(file);
+    return -1;
+  }
+  return file;
+}
+
 const char *process_root_resolve(const char *path) {
   static char resolved[PROC_PID_PATH_SIZE];
   static int file = -1;
@@ -120,14 +152,7 @@ const char *process_root_resolve(const char *path) {
   if (file >= 0) {
     close(file);
   }
-  const char *inside = path + strlen(root->prefix);
-  struct opening opening = {.flags = O_PATH | O_CLOEXEC, .resolve = LINKS_STAY_INSIDE};
-  file = root->folder < 0
-             ? -1
-             : (int)kernel_call(SYS_openat2, root->folder, inside, &opening, sizeof(opening));
-  if (file < 0 && root->folder >= 0 && errno != ENOENT) {
-    file = open_without_links(root->folder, inside);
-  }
+  file = root->folder < 0 ? -1 : open_as_its_user(root, path + strlen(root->prefix));
   name_descriptor(file, resolved);
   return resolved;
 }
