@@ -17,7 +17,7 @@ struct setup {
   uint64_t start_us;
   uint64_t end_us; /* When recording stops, or 0. */
   bool is_probe;
-  bool is_paused;               /* At its start. */
+  bool is_paused; /* At its start. */
   bool wants_summary;
   struct record_finish console; /* What the root would ask for. No summary without a console. */
   struct record_bytes token;

@@ -196,7 +196,8 @@ enum profile_error code_loader_add_placeholder(struct profile *profile, const ch
 
 void code_loader_walk(struct code_loader *loader, struct block_walk *walk) {
   BLOCK_WALK_ARRAY(walk, loader->files.ids, loader->files.count, loader->files.capacity);
-  BLOCK_WALK_ARRAY(walk, loader->functions.ids, loader->functions.count, loader->functions.capacity);
+  BLOCK_WALK_ARRAY(walk, loader->functions.ids, loader->functions.count,
+                   loader->functions.capacity);
   BLOCK_WALK_ARRAY(walk, loader->stacks.ids, loader->stacks.count, loader->stacks.capacity);
   BLOCK_WALK_ARRAY(walk, loader->contexts, loader->context_count, loader->context_capacity);
   BLOCK_WALK_ARRAY(walk, loader->depths, loader->depth_capacity, loader->depth_capacity);

@@ -57,7 +57,8 @@ static void write_rows(const struct analysis *analysis, const struct path_rows *
   table_finish(&table, screen);
   screen_end_line(screen);
   view_write_warnings(analysis, screen);
-  if (analysis->profile->waits.count + analysis->profile->tasks.count == 0 && analysis->profile->thread_count > 1) {
+  if (analysis->profile->waits.count + analysis->profile->tasks.count == 0 &&
+      analysis->profile->thread_count > 1) {
     screen_sentence(
         screen, STYLE_WARNING,
         "The profile does not say who ended any wait, so the path is a guess from its samples.");
