@@ -52,3 +52,10 @@ bool label_includes(const struct profile *profile, uint32_t label, struct record
   }
   return false;
 }
+
+uint32_t label_find_request(const struct profile *profile, uint32_t label) {
+  while (label != 0 && label_kind_of(profile, label) != LABEL_KIND_REQUEST) {
+    label = label_outer(profile, label);
+  }
+  return label;
+}

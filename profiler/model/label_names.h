@@ -23,6 +23,9 @@ enum label_kind label_kind_of(const struct profile *profile, uint32_t label);
 struct record_bytes label_name(const struct profile *profile, uint32_t label);
 uint32_t label_outer(const struct profile *profile, uint32_t label);
 
+/* The label itself, or the innermost around it, that names a request. 0 if none does. */
+uint32_t label_find_request(const struct profile *profile, uint32_t label);
+
 /* Whether the label, or one around it, has this name. A test also goes by the end of its node id,
  * after a "/" or "::". */
 bool label_includes(const struct profile *profile, uint32_t label, struct record_bytes name);

@@ -23,12 +23,6 @@ const struct profile_task *task_list_latest(const struct task_list *tasks, uint3
   return next > 0 && tasks->items[next - 1].thread == thread ? &tasks->items[next - 1] : NULL;
 }
 
-const struct profile_task *task_list_at(const struct task_list *tasks, uint32_t thread,
-                                        uint64_t unix_us) {
-  const struct profile_task *task = task_list_latest(tasks, thread, unix_us);
-  return task != NULL && unix_us <= task->end_unix_us ? task : NULL;
-}
-
 void task_list_free(struct task_list *tasks) {
   free(tasks->items);
   *tasks = (struct task_list){0};

@@ -45,10 +45,6 @@ size_t task_list_find(const struct task_list *tasks, uint32_t thread, uint64_t u
 const struct profile_task *task_list_latest(const struct task_list *tasks, uint32_t thread,
                                             uint64_t unix_us);
 
-/* The row that the thread was in at this time, its end included, or NULL. */
-const struct profile_task *task_list_at(const struct task_list *tasks, uint32_t thread,
-                                        uint64_t unix_us);
-
 void task_list_free(struct task_list *tasks);
 
 #endif

@@ -243,6 +243,18 @@ static void change_table(struct relabelling *work, struct stack_time_table *chan
   }
 }
 
+/* A sample's time may reach into a task of another request than the one that its frames named.
+ * Returns what is left of the task's label without that other request. */
+static uint32_t without_other_request(const struct profile *profile, uint32_t of_task,
+                                      uint32_t of_sample) {
+  uint32_t own = label_find_request(profile, of_sample);
+  uint32_t other = own != 0 ? label_find_request(profile, of_task) : 0;
+  return other != 0 &&
+                 profile_stack(profile, other)->function != profile_stack(profile, own)->function
+             ? label_outer(profile, other)
+             : of_task;
+}
+
 /* Adds the sample to the thread, in one piece for each label that it spans. */
 static void place_pieces(struct relabelling *work, uint32_t id, struct stack_time sample,
                          uint64_t unix_us, struct stack_time_table *changes) {
@@ -263,7 +275,7 @@ static void place_pieces(struct relabelling *work, uint32_t id, struct stack_tim
     sample.time.cpu_us -= piece.time.cpu_us;
     sample.time.wall_us -= piece.time.wall_us;
     if (piece.stack != 0) {
-      (void)relabel_item(work, stretch.label, &piece);
+      (void)relabel_item(work, without_other_request(work->profile, stretch.label, own_label), &piece);
     }
     change_table(work, changes, piece, true);
     if (!array_reserve(&thread->samples, &thread->sample_capacity, thread->sample_count + 1,

@@ -75,8 +75,8 @@ static void an_open_task_is_replaced_or_lasts_to_the_end(void **state) {
   assert_int_equal(tasks[0].function, tasks[1].function);
   assert_false(tasks[1].has_ended);
   assert_int_equal(tasks[1].busy_us, END_US - 200);
-  assert_null(task_list_at(&profile.tasks, 2, START_US + 170));
-  assert_ptr_equal(task_list_at(&profile.tasks, 2, START_US + END_US), &tasks[1]);
+  assert_int_equal(tasks[0].end_unix_us, START_US + 150);
+  assert_int_equal(tasks[1].end_unix_us, START_US + END_US);
   profile_free(&profile);
 }
 
@@ -89,11 +89,48 @@ static void a_task_of_a_thread_that_is_no_worker_is_skipped(void **state) {
   profile_free(&profile);
 }
 
+static uint64_t context_in_request(struct draft *draft, uint64_t stack, const char *name) {
+  uint64_t function = DRAFT_ADD(draft, RECORD_FUNCTION,
+                                .function = {.line = LABEL_ORIGIN_REQUEST, .name = record_text(name)});
+  uint64_t label = DRAFT_ADD(draft, RECORD_STACK, .stack = {.function = function});
+  return draft_context(draft, (struct record_context){.stack = stack, .label = label});
+}
+
+/* A worker's one sample was taken in the first of two requests, and spans the tasks of both. */
+static uint64_t cpu_us_of_request(const char *name) {
+  struct draft draft = draft_begin("host", START_US);
+  uint64_t stack = draft_stack(&draft, 0, "/project/a.py:work:3");
+  uint64_t first = context_in_request(&draft, stack, "GET /first");
+  uint64_t second = context_in_request(&draft, stack, "GET /second");
+  draft_process(&draft, 0, PROCESS_ORIGIN_ROOT, "a");
+  draft_process(&draft, 1, PROCESS_ORIGIN_FORK, "a");
+  draft_sample_in(&draft, 2, first, END_US, END_US);
+  DRAFT_ADD(&draft, RECORD_WORKER, .worker = {2, POOL});
+  DRAFT_ADD(&draft, RECORD_SUBMISSION, .submission = {1, first, POOL, 1, 1, 0, 0, 0});
+  DRAFT_ADD(&draft, RECORD_SUBMISSION, .submission = {1, second, POOL, 2, 1, 850, 0, 0});
+  add_task(&draft, 2, 1, 0, 800);
+  add_task(&draft, 2, 2, 900, 100);
+  draft_end(&draft, END_US);
+  struct profile profile = {.selection.label = name};
+  assert_int_equal(draft_finish(&draft, &profile), PROFILE_OK);
+  assert_int_equal(profile.tasks.count, 1);
+  uint64_t cpu_us = profile_process(&profile, 2)->time.cpu_us;
+  profile_free(&profile);
+  return cpu_us;
+}
+
+static void a_sample_counts_for_one_request(void **state) {
+  (void)state;
+  assert_int_equal(cpu_us_of_request("GET /first"), END_US);
+  assert_int_equal(cpu_us_of_request("GET /second"), 0);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(a_task_has_the_submission_of_its_pool_and_job),
       cmocka_unit_test(an_open_task_is_replaced_or_lasts_to_the_end),
       cmocka_unit_test(a_task_of_a_thread_that_is_no_worker_is_skipped),
+      cmocka_unit_test(a_sample_counts_for_one_request),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
