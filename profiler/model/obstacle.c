@@ -51,7 +51,8 @@ static bool leaves_the_run(const struct profile_process *process) {
 static void follow_parent(const struct profile *profile, struct profile_process *process) {
   const struct profile_process *parent = profile_process(profile, process->parent);
   if (parent->kind != PROCESS_KIND_UNPROFILED) {
-    if (process->obstacle == OBSTACLE_FORK && process->time.cpu_us < LEAST_FORK_CPU_US) {
+    uint64_t mean_cpu_us = process->time.cpu_us / (1 + process->merged_count);
+    if (process->obstacle == OBSTACLE_FORK && mean_cpu_us < LEAST_FORK_CPU_US) {
       process->obstacle = OBSTACLE_NONE;
     }
     return;

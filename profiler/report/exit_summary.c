@@ -44,11 +44,21 @@ void exit_summary_read_head(struct exit_summary_head *head, int descriptor, uint
   }
 }
 
+/* A writer that fails may replace its last checkpoint with the cause, which is shorter. */
+static bool is_still_in_file(struct exit_summary_head head, int descriptor) {
+  struct descriptor_input file = {.descriptor = descriptor,
+                                  .offset_bytes = (int64_t)head.size_bytes - 1};
+  char last;
+  return head.size_bytes == 0 || descriptor_input_read(&file, &last, 1) == 1;
+}
+
 static bool read_rest(struct exit_summary_head head, int descriptor, struct profile *profile) {
   struct descriptor_input file = {.descriptor = descriptor,
                                   .offset_bytes = (int64_t)head.size_bytes};
   struct profile_input input = {.read = descriptor_input_read, .context = &file};
-  if (head.follower != NULL) {
+  if (!is_still_in_file(head, descriptor)) {
+    exit_summary_free_head(head);
+  } else if (head.follower != NULL) {
     (void)profile_follower_read(head.follower, input);
     if (profile_follower_end(head.follower, profile).error == PROFILE_OK &&
         (!profile->is_folded || profile_elapsed_us(profile) / US_PER_S >= LEAST_FOLDED_RUN_S)) {

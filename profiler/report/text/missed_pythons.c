@@ -25,7 +25,7 @@ static void gather(const struct analysis *analysis, struct reason_group groups[O
       continue;
     }
     struct reason_group *group = &groups[process->obstacle];
-    group->count++;
+    group->count += 1 + process->merged_count;
     group->cpu_us += process->time.cpu_us;
     if (group->busiest == NULL || process->time.cpu_us > group->busiest->time.cpu_us) {
       group->busiest = process;

@@ -2,6 +2,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "profiler/model/loss.h"
 #include "profiler/model/signals.h"
 #include "profiler/report/exit_summary.h"
 #include "profiler/report/json_report.h"
@@ -258,16 +259,55 @@ static void so_is_a_deadlock(void **state) {
   free(draft->data);
 }
 
+/* Each second, one more Python that is not profiled uses 10 ms. */
+static struct profile fold_missed_pythons(enum obstacle obstacle) {
+  struct service service = begin();
+  struct draft *draft = &service.draft;
+  for (uint64_t i = 0; i < 1000; i++) {
+    uint64_t time_us = i * SECOND;
+    uint64_t child = DRAFT_ADD(draft, RECORD_PROCESS,
+                               .process = {ROOT, 5000 + i, time_us, PROCESS_ORIGIN_FORK,
+                                           record_text("python"), PROCESS_KIND_UNPROFILED});
+    DRAFT_ADD(draft, RECORD_INTERPRETER,
+              .interpreter = {.process = child, .is_python = true, .obstacle = obstacle});
+    DRAFT_ADD(draft, RECORD_USAGE, .usage = {child, time_us + 20 * MS, 10 * MS});
+    DRAFT_ADD(draft, RECORD_PROCESS_END, .process_end = {child, time_us + 20 * MS});
+    serve(&service, 1);
+  }
+  struct profile folded = fold(draft);
+  free(draft->data);
+  return folded;
+}
+
+static void pythons_that_were_missed_long_ago_are_still_counted(void **state) {
+  (void)state;
+  struct profile folded = fold_missed_pythons(OBSTACLE_STATIC);
+  assert_line(render_profile(&folded, (struct report_options){0}), "and 999 more are not profiled");
+  profile_free(&folded);
+}
+
+static void brief_forks_do_not_add_up_to_a_missed_python(void **state) {
+  (void)state;
+  struct profile folded = fold_missed_pythons(OBSTACLE_FORK);
+  assert_null(strstr(render_profile(&folded, (struct report_options){0}), "without telling"));
+  profile_free(&folded);
+}
+
+static FILE *save(const struct draft *draft) {
+  FILE *file = tmpfile();
+  assert_non_null(file);
+  assert_int_equal(fwrite(draft->data, draft->size, 1, file), 1);
+  assert_int_equal(fflush(file), 0);
+  return file;
+}
+
 /* The head of the file is wiped once it has been read, so a second reading would fail. */
 static void the_exit_summary_reads_only_the_rest(void **state) {
   (void)state;
   struct service service = begin();
   serve(&service, 100);
   draft_end(&service.draft, 100 * SECOND);
-  FILE *file = tmpfile();
-  assert_non_null(file);
-  assert_int_equal(fwrite(service.draft.data, service.draft.size, 1, file), 1);
-  assert_int_equal(fflush(file), 0);
+  FILE *file = save(&service.draft);
   struct exit_summary_head head = {0};
   size_t head_size = service.draft.size - 100;
   exit_summary_read_head(&head, fileno(file), head_size / 2);
@@ -286,6 +326,30 @@ static void the_exit_summary_reads_only_the_rest(void **state) {
   free(service.draft.data);
 }
 
+static void the_exit_summary_names_a_cause_that_replaced_the_last_checkpoint(void **state) {
+  (void)state;
+  struct service service = begin();
+  struct draft *draft = &service.draft;
+  serve(&service, 10);
+  size_t checkpoint_offset = draft->size;
+  DRAFT_ADD(draft, RECORD_CHECKPOINT, .checkpoint = {11 * SECOND, SECOND});
+  FILE *before = save(draft);
+  struct exit_summary_head head = {0};
+  exit_summary_read_head(&head, fileno(before), draft->size);
+  assert_false(head.has_given_up);
+  draft->size = checkpoint_offset;
+  DRAFT_ADD(draft, RECORD_EVENT, .event = {.kind = EVENT_LOSS, .value = LOSS_DISK_FULL});
+  FILE *after = save(draft);
+  char *summary =
+      exit_summary_render(head, fileno(after), &(struct exit_summary_options){.shown_path = ""});
+  assert_non_null(summary);
+  assert_non_null(strstr(summary, loss_text(LOSS_DISK_FULL)));
+  free(summary);
+  assert_int_equal(fclose(before), 0);
+  assert_int_equal(fclose(after), 0);
+  free(draft->data);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(a_snapshot_is_what_a_whole_reading_gives_wherever_the_file_ends),
@@ -293,7 +357,10 @@ int main(void) {
       cmocka_unit_test(a_later_hour_takes_no_more_memory_than_the_first),
       cmocka_unit_test(a_worker_that_was_lost_long_ago_is_still_told),
       cmocka_unit_test(so_is_a_deadlock),
+      cmocka_unit_test(pythons_that_were_missed_long_ago_are_still_counted),
+      cmocka_unit_test(brief_forks_do_not_add_up_to_a_missed_python),
       cmocka_unit_test(the_exit_summary_reads_only_the_rest),
+      cmocka_unit_test(the_exit_summary_names_a_cause_that_replaced_the_last_checkpoint),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
