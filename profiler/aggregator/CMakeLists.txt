@@ -24,6 +24,7 @@ add_library(profpython_recording STATIC
   recording/wait_kind.c
   recording/wait_writer.c
   scan/process_source.c
+  serving/fork_storm.c
   serving/session.c
   source/local_packages.c
   source/source_choice.c
@@ -57,7 +58,6 @@ add_executable(profpython-aggregator
   serving/connection.c
   serving/descriptor_room.c
   serving/finish_reply.c
-  serving/fork_storm.c
   serving/pausing.c
   serving/read_ahead.c
   serving/program_request.c

@@ -14,9 +14,14 @@ struct fork_storm {
   uint64_t since_ms; /* These two are of the start of the present period. */
   uint32_t process_count;
   bool is_on; /* By the period before. */
+  uint64_t rested_ms;
 };
 
-/* `process_count` is of all the processes that the run has had. */
-bool fork_storm_update(struct fork_storm *storm, uint64_t now_ms, uint32_t process_count);
+/* Whether to rest now. `process_count` is of all the processes that the run has had.
+ *
+ * `now_ms` is the loop's time, and each turn of the loop gets one rest. Before 1.45, libuv stays in
+ * its turn while connections come, so rests without that limit could keep all timers from running.
+ */
+bool fork_storm_take_rest(struct fork_storm *storm, uint64_t now_ms, uint32_t process_count);
 
 #endif
