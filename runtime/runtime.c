@@ -27,6 +27,12 @@ static struct runtime_state *inherited_state;
 static uint32_t inherited_pid;
 static THREAD_LOCAL struct thread_identity own_identity;
 
+/* A thread glances at its frames on an expiry only once a sample has found its Python state. */
+static bool needs_first_sample(const struct sampled_thread *thread) {
+  return thread->timer.hint.found == 0 &&
+         code_range_has(python_build_code(), (uintptr_t)thread->launch.routine);
+}
+
 static uint64_t sample_caller(const struct interruption *interruption) {
   struct runtime_state *state = runtime_state_if_recording();
   struct sampled_thread *thread = runtime_state_caller;
@@ -35,6 +41,9 @@ static uint64_t sample_caller(const struct interruption *interruption) {
   }
   if (!worker_source_expire(&state->workers, thread)) {
     return worker_source_plan_expiry(&state->workers, thread, thread->worker.sample_in_us);
+  }
+  if (rest_is_on(&state->sampler.rest) && !needs_first_sample(thread)) {
+    return worker_source_plan_expiry(&state->workers, thread, state->timers.interval_us);
   }
   struct clock_reading start = timer_source_observe(&state->timers, thread, interruption);
   native_hooks_note_activity();

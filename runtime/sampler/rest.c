@@ -22,7 +22,6 @@ bool rest_is_wanted(struct rest *rest, const struct spool *spool) {
 static void set_resting(struct rest *rest, struct spool *spool) {
   rest->spool = spool;
   rest->waits->is_resting = spool != NULL;
-  cpu_timers_set_muted(spool != NULL);
 }
 
 /* The aggregator ends the pause before it looks at the flag, so one of the two sees the other. */

@@ -1,7 +1,8 @@
 /* Spares a process the cost of sampling while its run is paused.
  *
  * At rest, timers take no samples and timed calls are not reported. Polls come once a second, which
- * keeps the stacks view and the search for hangs working. Accounts are settled on the way in and
+ * keeps the stacks view and the search for hangs working. A pool's workers still glance at their
+ * tasks, since one that reaches over the edge of a pause is reported whole. Accounts are settled on the way in and
  * out, so readers can cut the rest out exactly. The aggregator announces a pause in the spool, and
  * answers a resume only once every process has left its rest.
  *
@@ -30,6 +31,7 @@ void rest_begin(struct rest *rest, struct spool *spool);
 /* Must come before the spool is released, and before the sampler thread ends. */
 void rest_end(struct rest *rest);
 
+/* For any thread, perhaps in a signal handler. */
 static inline bool rest_is_on(const struct rest *rest) {
   return rest->spool != NULL;
 }

@@ -19,7 +19,7 @@ void poll_source_run(struct poll_source *source);
 /* Charges every thread's time up to now. */
 void poll_source_settle(struct poll_source *source);
 
-/* Settles after a rest, in which timers were muted and polls had to find all waits. */
+/* Settles after a rest, in which timers took no samples and polls had to find all waits. */
 void poll_source_settle_rest(struct poll_source *source);
 
 #endif

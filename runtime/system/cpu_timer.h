@@ -29,10 +29,6 @@ uint64_t cpu_timer_resolution_us(void);
 /* Gives way if the program has taken the signal without our seeing it. */
 void cpu_timers_check_signal(void);
 
-/* While they are muted, an expiry does nothing. They stay armed, since only a timer's own thread
- * can safely arm it again. */
-void cpu_timers_set_muted(bool is_muted);
-
 /* Disarms all, for good. */
 void cpu_timers_abandon(void);
 

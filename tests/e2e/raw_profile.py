@@ -9,7 +9,8 @@ import msgpack
 
 HEADER, FUNCTION, STACK, PROCESS, THREAD, SAMPLES, USAGE, CONTEXT = 0, 3, 4, 5, 6, 7, 9, 17
 WAIT_TARGET, WAIT, RELEASE, BLOCKERS, KEY_ALIASES = 42, 43, 44, 45, 53
-COMPRESSED = 27
+COMPRESSED, TASK = 27, 46
+TASK_HAS_ENDED = 1
 US_PER_S = 1e6
 TARGET_KINDS = [
     "unknown",
@@ -87,6 +88,10 @@ class RawProfile:
 
     def _fields(self, wanted_type):
         return [fields for record_type, *fields in self._records if record_type == wanted_type]
+
+    def ended_task_count(self):
+        rows = (fields[6:8] for fields in self._fields(TASK))
+        return sum(count for count, flags in rows if flags & TASK_HAS_ENDED)
 
     def cpu_by_stack(self, pid=None):
         """Seconds of CPU time. Stacks that were seen with wall time alone are there with zero."""

@@ -1,6 +1,7 @@
 """profpython.pause, profpython.resume and --prof-paused."""
 
 from harness import STALL_S, program
+from raw_profile import RawProfile
 
 CASES = program("pause_cases")
 
@@ -17,6 +18,12 @@ def test_a_pause_covers_the_whole_run_whoever_asks(runner, work):
 def test_processes_rest_during_a_pause_and_sample_again_after_it(runner, work):
     report = runner.record("--prof-paused", CASES, "rested")
     work.assert_matches(report.seconds("wanted"), runner.truth()["wanted"])
+
+
+def test_a_worker_follows_its_tasks_during_a_rest(runner):
+    """Otherwise the task in which it meets the resume would get a part of the pause."""
+    runner.record("--prof-paused", CASES, "tasks_at_rest")
+    assert RawProfile(runner.profile).ended_task_count() == 3
 
 
 def test_stretches_shorter_than_an_interval_are_recorded(runner):

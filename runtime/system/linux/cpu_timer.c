@@ -41,7 +41,6 @@ static struct {
   pid_t pid; /* A child of vfork shares this memory, but neither the timers nor the handler. */
   atomic_bool has_signal;
   atomic_bool is_abandoned;
-  atomic_bool is_muted;
   atomic_uint slot_count;
   struct sigaction shown_action; /* What the program set, while the handler is ours. */
   struct cpu_timer slots[CPU_TIMER_MAX_SLOTS];
@@ -102,8 +101,7 @@ static void disarm_all(void) {
 static void handle_signal(int number, siginfo_t *info, void *context) {
   (void)number;
   struct cpu_timer *timer = own_timer;
-  if (timer == NULL || info->si_code != SI_TIMER || info->si_value.sival_ptr != timer ||
-      timers.is_muted) {
+  if (timer == NULL || info->si_code != SI_TIMER || info->si_value.sival_ptr != timer) {
     return;
   }
   int saved_errno = errno;
@@ -206,10 +204,6 @@ void cpu_timers_check_signal(void) {
   }
 }
 
-void cpu_timers_set_muted(bool is_muted) {
-  timers.is_muted = is_muted;
-}
-
 void cpu_timers_abandon(void) {
   timers.is_abandoned = true;
   disarm_all();
@@ -222,7 +216,6 @@ void cpu_timers_forget(void) {
   own_timer = NULL;
   timers.slot_count = 0;
   timers.is_abandoned = false;
-  timers.is_muted = false;
   timers.pid = getpid();
 }
 

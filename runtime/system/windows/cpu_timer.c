@@ -29,10 +29,6 @@ uint64_t cpu_timer_resolution_us(void) {
 void cpu_timers_check_signal(void) {
 }
 
-void cpu_timers_set_muted(bool is_muted) {
-  (void)is_muted;
-}
-
 void cpu_timers_abandon(void) {
 }
 

@@ -5,6 +5,7 @@ import multiprocessing
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import profpython
@@ -58,6 +59,15 @@ def rested():
             profpython.resume()
             pool.apply(wanted)
             profpython.pause()
+
+
+def tasks_at_rest():
+    """Needs --prof-paused. The worker starts at rest, and makes no call between its tasks."""
+    work_until_at_rest()
+    with ThreadPoolExecutor(1) as pool:
+        for _ in range(3):
+            pool.submit(unwanted, 0.1)
+    profpython.resume()
 
 
 def flicker():
