@@ -1,6 +1,7 @@
 #include "launcher/handoff/linux/plan_entry.h"
 
 #include <fcntl.h>
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -44,9 +45,9 @@ static char *format_plan(const struct plan *plan, enum plan_role role,
                          const struct plan_caller *caller, int descriptor) {
   char numbers[NUMBERS_SIZE];
   char ticket[TICKET_TEXT_SIZE];
-  (void)snprintf(numbers, sizeof(numbers), "%d %u %u %u %d %d %u %u %u %u", descriptor, role,
-                 plan->options.rate_hz, plan->options.features, plan->options.is_quiet,
-                 plan->options.wants_version, plan->interpreter.source,
+  (void)snprintf(numbers, sizeof(numbers), "%d %u %" PRIu64 " %u %u %d %d %u %u %u %u", descriptor,
+                 role, plan->options.duration_us, plan->options.rate_hz, plan->options.features,
+                 plan->options.is_quiet, plan->options.wants_version, plan->interpreter.source,
                  plan->interpreter.wrapper_count, caller->pid, caller->argument_hash);
   ticket_format(&plan->ticket, ticket);
   const char *parts[PART_COUNT] = {
@@ -155,6 +156,7 @@ static bool parse_plan(struct plan *plan, struct plan_caller *caller, const char
   char *next = numbers;
   received_descriptor = (int)strtol(next, &next, 10);
   plan->role = (enum plan_role)strtoul(next, &next, 10);
+  plan->options.duration_us = strtoull(next, &next, 10);
   plan->options.rate_hz = (unsigned)strtoul(next, &next, 10);
   plan->options.features = (unsigned)strtoul(next, &next, 10);
   plan->options.is_quiet = strtoul(next, &next, 10) != 0;
