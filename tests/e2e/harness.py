@@ -4,6 +4,7 @@ import contextlib
 import functools
 import json
 import os
+import selectors
 import signal
 import subprocess
 import sys
@@ -138,9 +139,13 @@ class Process(subprocess.Popen):
     def read_line(self):
         """The next line of stdout, read so that `finish` still gets the rest."""
         line = b""
-        while (byte := os.read(self.stdout.fileno(), 1)) not in (b"", b"\n"):
-            line += byte
-        return line.decode(errors="surrogateescape")
+        with selectors.DefaultSelector() as selector:
+            selector.register(self.stdout, selectors.EVENT_READ)
+            while selector.select(TIMEOUT_S):
+                if (byte := os.read(self.stdout.fileno(), 1)) in (b"", b"\n"):
+                    return line.decode(errors="surrogateescape")
+                line += byte
+        raise subprocess.TimeoutExpired(self.args, TIMEOUT_S, line)
 
     def write_line(self, text=""):
         print(text, file=self.stdin, flush=True)
