@@ -2,9 +2,9 @@
  *
  * At rest, timers take no samples and timed calls are not reported. Polls come once a second, which
  * keeps the stacks view and the search for hangs working. A pool's workers still glance at their
- * tasks, since one that reaches over the edge of a pause is reported whole. Accounts are settled on the way in and
- * out, so readers can cut the rest out exactly. The aggregator announces a pause in the spool, and
- * answers a resume only once every process has left its rest.
+ * tasks, since one that reaches over the edge of a pause is reported whole. Accounts are settled on
+ * the way in and out, so readers can cut the rest out exactly. The aggregator announces a pause in
+ * the spool, and answers a resume only once every process has left its rest.
  *
  * For the sampler thread, except where noted. */
 #ifndef PROFPYTHON_SAMPLER_REST_H

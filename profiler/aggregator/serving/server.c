@@ -154,7 +154,7 @@ void server_note_request(struct server *server) {
 /* Brief processes come and go during the rest, and each is then read in one piece. */
 static void rest_in_storm(struct server *server) {
   if (fork_storm_take_rest(&server->storm, uv_now(server->batch_timer.loop),
-                        server->catalog->writer->counts[RECORD_PROCESS]) &&
+                           server->catalog->writer->counts[RECORD_PROCESS]) &&
       server_count_processes(server) <= MAX_RESTING_CLIENTS) {
     uv_sleep(FORK_STORM_REST_MS);
     (void)server_drain(server, false);

@@ -275,7 +275,8 @@ static void place_pieces(struct relabelling *work, uint32_t id, struct stack_tim
     sample.time.cpu_us -= piece.time.cpu_us;
     sample.time.wall_us -= piece.time.wall_us;
     if (piece.stack != 0) {
-      (void)relabel_item(work, without_other_request(work->profile, stretch.label, own_label), &piece);
+      (void)relabel_item(work, without_other_request(work->profile, stretch.label, own_label),
+                         &piece);
     }
     change_table(work, changes, piece, true);
     if (!array_reserve(&thread->samples, &thread->sample_capacity, thread->sample_count + 1,
@@ -287,17 +288,20 @@ static void place_pieces(struct relabelling *work, uint32_t id, struct stack_tim
   } while (sample.time.wall_us > 0);
 }
 
-/* The process's table has the samples under the process's label already. They may be only the
- * thread's latest. The thread gets a new array, and the caller frees the old one. */
-static void relabel_worker(struct relabelling *work, uint32_t id,
-                           struct stack_time_table *changes) {
-  struct profile_thread *thread = &work->profile->threads[id - 1];
+/* The caller gets the thread's array, to free or to put back. */
+static struct stack_time *take_samples(struct profile_thread *thread) {
   struct stack_time *samples = thread->samples;
-  size_t count = thread->sample_count;
-  uint64_t unix_us = thread->end_unix_us;
   thread->samples = NULL;
   thread->sample_count = 0;
   thread->sample_capacity = 0;
+  return samples;
+}
+
+/* Gives the samples back to their thread, in pieces. They may be only the thread's latest. The
+ * process's table has them under the process's label already. */
+static void relabel_worker(struct relabelling *work, uint32_t id, const struct stack_time *samples,
+                           size_t count, struct stack_time_table *changes) {
+  uint64_t unix_us = profile_thread(work->profile, id)->end_unix_us;
   for (size_t i = 0; i < count; i++) {
     unix_us -= samples[i].time.wall_us;
   }
@@ -376,8 +380,9 @@ static void relabel_threads(struct relabelling *work, uint32_t first_process) {
        id > 0 && profile_thread(profile, id)->process >= first_process; id--) {
     struct profile_thread *thread = &profile->threads[id - 1];
     if (thread->pool != 0 && relabel_tasks(work, id)) {
-      struct stack_time *samples = thread->samples;
-      relabel_worker(work, id, &changes[thread->process - first_process]);
+      size_t count = thread->sample_count;
+      struct stack_time *samples = take_samples(thread);
+      relabel_worker(work, id, samples, count, &changes[thread->process - first_process]);
       free(samples);
     } else if (profile->keeps_samples) {
       relabel_thread(work, thread);
@@ -446,7 +451,8 @@ static void settle_worker(struct relabelling *work, uint32_t id, uint64_t before
   }
   size_t old_count = thread->sample_count;
   if (old_count > 0 && relabel_tasks(work, id)) {
-    relabel_worker(work, id, &work->loader->changes[thread->process - 1]);
+    relabel_worker(work, id, take_samples(thread), old_count,
+                   &work->loader->changes[thread->process - 1]);
     free(thread->samples);
   }
   *thread = whole;

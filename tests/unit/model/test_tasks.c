@@ -90,8 +90,9 @@ static void a_task_of_a_thread_that_is_no_worker_is_skipped(void **state) {
 }
 
 static uint64_t context_in_request(struct draft *draft, uint64_t stack, const char *name) {
-  uint64_t function = DRAFT_ADD(draft, RECORD_FUNCTION,
-                                .function = {.line = LABEL_ORIGIN_REQUEST, .name = record_text(name)});
+  uint64_t function =
+      DRAFT_ADD(draft, RECORD_FUNCTION,
+                .function = {.line = LABEL_ORIGIN_REQUEST, .name = record_text(name)});
   uint64_t label = DRAFT_ADD(draft, RECORD_STACK, .stack = {.function = function});
   return draft_context(draft, (struct record_context){.stack = stack, .label = label});
 }
