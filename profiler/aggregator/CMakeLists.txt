@@ -25,6 +25,7 @@ add_library(profpython_recording STATIC
   recording/wait_writer.c
   scan/process_source.c
   serving/fork_storm.c
+  serving/pausing.c
   serving/session.c
   source/local_packages.c
   source/source_choice.c
@@ -58,7 +59,6 @@ add_executable(profpython-aggregator
   serving/connection.c
   serving/descriptor_room.c
   serving/finish_reply.c
-  serving/pausing.c
   serving/read_ahead.c
   serving/program_request.c
   serving/server.c

@@ -477,7 +477,7 @@ static bool start(struct run *run, uv_loop_t *loop) {
                                 .is_prompt = daemon_ends_with_container(run->setup->root_pid),
                                 .owner = run,
                                 .on_served = on_served};
-  pausing_set(&run->server.pausing, NULL, run->setup->is_paused);
+  pausing_set(&run->server.pausing, NULL, run->setup->is_paused, 0);
   if (!server_start(&run->server, loop, run->setup->rate_hz)) {
     stop_serving(run);
     return false;

@@ -401,7 +401,7 @@ struct record_cores {
 };
 
 struct record_pause {
-  uint64_t time_us;
+  uint64_t time_us; /* In a request, 0 only wakes the processes that rest. */
   uint64_t is_paused;
   uint64_t wants_flush; /* The next `holdings` of each process then stand for this time. */
 };

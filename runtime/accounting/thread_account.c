@@ -260,7 +260,7 @@ static void end_blocked(struct thread_account *account, const struct observation
   }
 }
 
-static void charge_cpu(struct thread_account *account, struct clock_reading now) {
+void thread_account_settle_cpu(struct thread_account *account, struct clock_reading now) {
   uint64_t cpu_us = place_cpu(account, now, UINT64_MAX);
   charge(account, account->latest.cpu, cpu_us, cpu_us + account->core_wait_us);
   account->core_wait_us = 0;
@@ -283,7 +283,7 @@ static void take_cpu_sample(struct thread_account *account, const struct observa
     charge(account, account->latest.cpu, earlier_us, earlier_us);
   }
   account->latest.cpu = observation->context;
-  charge_cpu(account, now);
+  thread_account_settle_cpu(account, now);
 
   account->ran_python = !observation->runs_no_python;
   account->steady_since_us = account->ran_python ? now.time_us : account->steady_since_us;
@@ -340,7 +340,7 @@ static void close_start(struct thread_account *account, struct clock_reading now
   if (join_lenders(account, now)) {
     lend_or_borrow(&account->latest.cpu, &account->process->lent_start);
     if (is_known(account->latest.cpu)) {
-      charge_cpu(account, now);
+      thread_account_settle_cpu(account, now);
     }
     account->latest.cpu = no_context;
   }
@@ -493,7 +493,7 @@ void thread_account_settle(struct thread_account *account, const struct observat
   }
   struct context own_context = account->latest.cpu;
   account->latest.cpu = contexts.cpu;
-  charge_cpu(account, now);
+  thread_account_settle_cpu(account, now);
   account->latest.cpu = own_context;
   charge_held(account);
   account->polled_unexplained_us = 0;

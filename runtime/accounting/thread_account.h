@@ -112,6 +112,9 @@ void thread_account_open(struct thread_account *account, struct process_account 
 /* False for a poll that the thread's own observations have overtaken, which is then ignored. */
 bool thread_account_observe(struct thread_account *account, const struct observation *observation);
 
+/* Charges the CPU time that no sample has placed, ahead of any wait or stop that is found later. */
+void thread_account_settle_cpu(struct thread_account *account, struct clock_reading now);
+
 /* Charges all time up to the observation, whose stack and kind are not used. Its unreported time
  * must have been taken from the thread's filter. */
 void thread_account_settle(struct thread_account *account, const struct observation *last);

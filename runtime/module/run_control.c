@@ -30,8 +30,17 @@ static struct record_bytes ask(const struct record *request, char *buffer, size_
   return reply.text;
 }
 
+/* Processes that rest take no samples, so they must be awake before recorded time begins. */
+static void wake_run(void) {
+  char buffer[PAUSE_BUFFER_BYTES];
+  (void)ask(&(struct record){.type = RECORD_PAUSE}, buffer, sizeof(buffer));
+}
+
 void run_control_set_paused(bool is_paused) {
   char buffer[PAUSE_BUFFER_BYTES];
+  if (!is_paused) {
+    wake_run();
+  }
   struct record request = {
       .type = RECORD_PAUSE,
       .pause = {.is_paused = is_paused,
@@ -46,6 +55,7 @@ void run_control_set_paused(bool is_paused) {
 }
 
 struct record_bytes run_control_mark(char buffer[RUN_CONTROL_BUFFER_BYTES]) {
+  wake_run();
   struct record request = {
       .type = RECORD_MARK,
       .mark = {.time_us = runtime_draw_boundary(BOUNDARY_MARK), .is_edge = true}};

@@ -1,5 +1,5 @@
 /* Adds to a sample what lies outside Python: the library whose thread it is, and with --prof-native
- * the native frames. docs/native.md has the whole. Functions need the sink's lock, except
+ * the native frames. docs/internals.md has the whole. Functions need the sink's lock, except
  * where noted. */
 #ifndef PROFPYTHON_NATIVE_NATIVE_SAMPLING_H
 #define PROFPYTHON_NATIVE_NATIVE_SAMPLING_H

@@ -54,8 +54,8 @@ bool rest_allows_polls(struct rest *rest) {
 }
 
 /* A thread can sleep on only one word, and the others must not write to the spool, which may be
- * gone. So a wake-up of theirs that comes just before the sleep is missed, and the sleep is short
- * enough for that to be harmless. */
+ * gone. So a wake-up of theirs that comes just before the sleep is missed. A thread that waits for
+ * an answer repeats it. */
 void rest_sleep(const struct rest *rest, atomic_uint *word, unsigned value, uint64_t deadline_us) {
   if (!rest_is_on(rest)) {
     wait_word_wait(word, value, deadline_us);

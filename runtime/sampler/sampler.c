@@ -7,6 +7,7 @@
 
 enum {
   HELLO_POLL_US = 200,
+  REWAKE_PERIOD_US = 2 * US_PER_MS, /* A sampler at rest may miss a wake-up. */
   USAGE_PERIOD_US = 250 * US_PER_MS,
   CONGESTED_PERIOD_US = 50 * US_PER_MS,
   /* These bound what a process can lose to a pipe or a sampler that does not move. They are long,
@@ -178,7 +179,11 @@ static void send_everything(struct sampler *sampler, enum sampler_request reques
   lock_acquire(&sink->lock);
   mend_stream(sampler);
   sink_drain(sink);
-  poll_source_settle(&sampler->polls);
+  if (rest_is_on(&sampler->rest)) {
+    poll_source_settle_rest(&sampler->polls);
+  } else {
+    poll_source_settle(&sampler->polls);
+  }
   task_scan_settle(&sampler->tasks, &sampler->task_sink);
 
   bool is_added = false;
@@ -456,7 +461,12 @@ bool sampler_request(struct sampler *sampler, enum sampler_request request) {
         atomic_compare_exchange_strong(&sampler->request, &other, SAMPLER_NO_REQUEST)) {
       return false;
     }
-    wait_word_wait(&sampler->request, request, deadline_us);
+    if (rest_is_on(&sampler->rest)) {
+      wait_word_wait(&sampler->request, request, clock_monotonic_us() + REWAKE_PERIOD_US);
+      wake(sampler);
+    } else {
+      wait_word_wait(&sampler->request, request, deadline_us);
+    }
   }
   return true;
 }

@@ -134,7 +134,12 @@ void poll_source_settle_rest(struct poll_source *source) {
   for (uint32_t slot = 0; slot < sink->threads->slot_count; slot++) {
     struct sampled_thread *thread = &sink->threads->threads[slot];
     if (thread->phase == THREAD_LIVE) {
-      thread->timer.due_cpu_us = thread_probe_cpu_ns(thread->identity.native_id) / NS_PER_US;
+      uint64_t cpu_us = thread_probe_cpu_ns(thread->identity.native_id) / NS_PER_US;
+      thread->timer.due_cpu_us = cpu_us;
+      /* If the process was stopped, the stop may reach past the pause. This work did not. */
+      thread_account_settle_cpu(
+          &thread->account,
+          (struct clock_reading){.time_us = clock_monotonic_us(), .cpu_us = cpu_us});
     }
   }
   poll_source_settle(source);

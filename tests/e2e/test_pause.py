@@ -26,6 +26,11 @@ def test_a_worker_follows_its_tasks_during_a_rest(runner):
     assert RawProfile(runner.profile).ended_task_count() == 3
 
 
+def test_paused_work_stays_out_if_its_process_is_stopped_over_the_resume(runner):
+    report = runner.record("--prof-paused", CASES, "stopped_at_rest")
+    assert report["cpu_s"] < 0.5, "only the exits are recorded, and 0.7 s of work was paused"
+
+
 def test_stretches_shorter_than_an_interval_are_recorded(runner):
     report = runner.record("--prof-paused", CASES, "flicker")
     assert report.seconds("wanted") > 0

@@ -1,5 +1,5 @@
-/* Takes in the libraries and native stacks that one connection sends, as docs/native.md describes.
- * A function that returns false has met nonsense, or run out of memory. */
+/* Takes in the libraries and native stacks that one connection sends, as docs/internals.md
+ * describes. A function that returns false has met nonsense, or run out of memory. */
 #ifndef PROFPYTHON_AGGREGATOR_RECORDING_NATIVE_STACKS_H
 #define PROFPYTHON_AGGREGATOR_RECORDING_NATIVE_STACKS_H
 

@@ -25,8 +25,12 @@ static bool is_resting(const struct client *client) {
          client->connection.spool->is_resting;
 }
 
-void pausing_set(struct pausing *pausing, const struct client *first, bool is_paused) {
-  if (is_paused == pausing->is_paused) {
+void pausing_set(struct pausing *pausing, const struct client *first, bool is_paused,
+                 uint64_t time_us) {
+  if (!is_paused && time_us > pausing->resumed_us) {
+    pausing->resumed_us = time_us;
+  }
+  if (is_paused == pausing->is_paused || (is_paused && time_us < pausing->resumed_us)) {
     return;
   }
   pausing->is_paused = is_paused;

@@ -35,13 +35,16 @@ bool program_request_take(struct client *client, struct server *server) {
   const struct record *request = &client->request;
   client->state = CLIENT_HELD;
   if (request->type == RECORD_PAUSE) {
-    add_pause(client->session.processes->table.catalog->writer, &request->pause);
-    pausing_set(&server->pausing, server->first, request->pause.is_paused != 0);
+    if (request->pause.time_us != 0) {
+      add_pause(client->session.processes->table.catalog->writer, &request->pause);
+    }
+    pausing_set(&server->pausing, server->first, request->pause.is_paused != 0,
+                request->pause.time_us);
     return request->pause.wants_flush != 0;
   }
   /* A block is recorded even in a run that is paused. */
   if (request->type == RECORD_MARK && request->mark.is_edge != 0) {
-    pausing_set(&server->pausing, server->first, false);
+    pausing_set(&server->pausing, server->first, false, request->mark.time_us);
   }
   if (request->type == RECORD_GIVEN_SOURCE) {
     add_source(client->session.processes->table.catalog, &request->given_source);

@@ -1,6 +1,6 @@
 /* Decides which frame of a stack is credited with its time, which is how text reports fold library
- * frames and plumbing away. docs/reports.md gives the rules. Each stack's credit follows from its
- * parent's, so the cost does not depend on depth. */
+ * frames and plumbing away. docs/attribution.md gives the rules. Each stack's credit follows from
+ * its parent's, so the cost does not depend on depth. */
 #ifndef PROFPYTHON_REPORT_ANALYSIS_CREDIT_H
 #define PROFPYTHON_REPORT_ANALYSIS_CREDIT_H
 

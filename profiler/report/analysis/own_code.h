@@ -1,5 +1,5 @@
-/* Decides which files are the user's own code, where their paths alone do not tell. docs/reports.md
- * gives the rules. A step of code_index_build. */
+/* Decides which files are the user's own code, where their paths alone do not tell.
+ * docs/attribution.md gives the rules. A step of code_index_build. */
 #ifndef PROFPYTHON_REPORT_ANALYSIS_OWN_CODE_H
 #define PROFPYTHON_REPORT_ANALYSIS_OWN_CODE_H
 

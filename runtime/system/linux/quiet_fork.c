@@ -21,8 +21,9 @@ pid_t quiet_fork(void) {
   return child < 0 && errno != EAGAIN ? fork() : child;
 }
 
-/* As after vfork, the child uses the rest of the caller's stack. */
-static pid_t run_in_shared_memory(int (*run)(void *), void *context) {
+/* As after vfork, the child uses the rest of the caller's stack. Inlined, this could have
+ * a frame that reaches past the gap. */
+__attribute__((noinline)) static pid_t run_in_shared_memory(int (*run)(void *), void *context) {
   uint64_t all = UINT64_MAX;
   uint64_t before = 0;
   uintptr_t stack = (uintptr_t)__builtin_frame_address(0) - STACK_GAP_BYTES;

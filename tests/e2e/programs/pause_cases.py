@@ -2,6 +2,8 @@
 
 import asyncio
 import multiprocessing
+import os
+import signal
 import subprocess
 import sys
 import time
@@ -68,6 +70,23 @@ def tasks_at_rest():
         for _ in range(3):
             pool.submit(unwanted, 0.1)
     profpython.resume()
+
+
+def work_and_stop():
+    work_until_at_rest()
+    unwanted(0.7)
+    os.kill(os.getpid(), signal.SIGSTOP)
+
+
+def stopped_at_rest():
+    """Needs --prof-paused. The worker is stopped from before the resume until well after it."""
+    worker = multiprocessing.get_context("spawn").Process(target=work_and_stop)
+    worker.start()
+    os.waitid(os.P_PID, worker.pid, os.WSTOPPED)
+    profpython.resume()
+    time.sleep(1.5)
+    os.kill(worker.pid, signal.SIGCONT)
+    worker.join()
 
 
 def flicker():
