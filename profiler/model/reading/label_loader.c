@@ -455,10 +455,9 @@ static void settle_worker(struct relabelling *work, uint32_t id, uint64_t before
                    &work->loader->changes[thread->process - 1]);
     free(thread->samples);
   }
+  whole.sample_count -= old_count;
+  memmove(whole.samples, whole.samples + old_count, whole.sample_count * sizeof(*whole.samples));
   *thread = whole;
-  thread->sample_count -= old_count;
-  memmove(thread->samples, thread->samples + old_count,
-          thread->sample_count * sizeof(*thread->samples));
 }
 
 enum profile_error label_loader_settle(struct label_loader *loader, struct profile *profile,
