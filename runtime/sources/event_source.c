@@ -36,7 +36,9 @@ void event_source_release(struct observation_queue *queue, struct sampled_thread
   entry->thread = thread;
   entry->release = release;
   entry->observation.now.time_us = release.time_us;
-  walk_caller(thread, &entry->stack);
+  /* Reports show only the line of a release, and its request would cost far more to read. */
+  frame_walker_walk(&thread->identity, &(struct thread_state_hint){0}, &entry->stack);
+  library_reader_read_code(&entry->stack);
   observation_queue_publish(queue, entry);
 }
 
