@@ -13,10 +13,10 @@
 #include "runtime/system/pages.h"
 
 enum {
-  GLANCE_PERIOD_US = 100, /* Of a thread that is no worker. */
-  /* How long after a whole walk that has found a loop, or none, the next may come. */
-  COSTLY_WALK_PERIOD_US = 1000,
-  DISCOVERY_PERIOD_US = 3000,
+  GLANCE_PERIOD_US = 100,         /* Of a thread that is no worker, */
+  COSTLY_GLANCE_PERIOD_US = 1000, /* and if its frames are dear to read. */
+  /* How long after a whole walk that was costly, or has found no loop, the next may come. */
+  WALK_PERIOD_US = 3000,
   LOOKUP_PRICE_US = 20000,
   LOOKUP_CREDIT_US = 32 * LOOKUP_PRICE_US,
   TICK_PERIOD_US = WORKER_BRIEF_TASK_US - 1000,
@@ -136,14 +136,14 @@ static void look(struct visit *visit, enum glance_reach reach, uint64_t now_us) 
 static void find_loop(struct visit *visit, uint64_t now_us) {
   struct worker *worker = &visit->thread->worker;
   look(visit, GLANCE_QUICK, now_us);
-  uint64_t pause_us = visit->view.was_costly ? COSTLY_WALK_PERIOD_US : GLANCE_PERIOD_US;
+  uint64_t pause_us = visit->view.was_costly ? COSTLY_GLANCE_PERIOD_US : GLANCE_PERIOD_US;
   if (visit->view.row == NULL && now_us >= worker->next_walk_us) {
     if (visit->view.has_more_frames || visit->view.has_new_code) {
       look(visit, worker->account != NULL ? GLANCE_WHOLE : GLANCE_DISCOVERY, now_us);
     }
     worker->cleared_us = visit->view.row == NULL && !visit->view.has_new_code ? now_us : 0;
-    uint64_t period_us = visit->view.was_costly ? COSTLY_WALK_PERIOD_US : 0;
-    worker->next_walk_us = now_us + (visit->view.row != NULL ? period_us : DISCOVERY_PERIOD_US);
+    worker->next_walk_us =
+        now_us + (visit->view.row == NULL || visit->view.was_costly ? WALK_PERIOD_US : 0);
   }
   worker->next_glance_us =
       worker->account != NULL || visit->view.row != NULL ? 0 : now_us + pause_us;
