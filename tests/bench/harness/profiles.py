@@ -2,6 +2,7 @@
 
 import enum
 import json
+import zlib
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -13,6 +14,8 @@ from harness.process_tree import Command, run_command
 from harness.settings import Settings
 
 PROFILE_NAME = "run.profpy"
+DEFLATE_LEVEL = 2  # As in profiler/aggregator/writer/compressor.c.
+PIECE_HEAD_BYTES = 4
 
 
 class Record(enum.IntEnum):
@@ -35,6 +38,7 @@ class Record(enum.IntEnum):
 class Checkpoint:
     time_s: float
     size_bytes: int
+    compressed_bytes: int  # The size if each write were compressed, as after a file's first MiB.
 
 
 def profpython_command(settings: Settings, *arguments: str | Path) -> Command:
@@ -56,9 +60,16 @@ def read_json_report(settings: Settings, folder: Path) -> Any:
 
 def read_checkpoints(folder: Path) -> list[Checkpoint]:
     checkpoints = []
+    deflater = zlib.compressobj(DEFLATE_LEVEL, wbits=-zlib.MAX_WBITS)
+    compressed_bytes = 0
     with profile_in(folder).open("rb") as file:
         records = msgpack.Unpacker(file)
-        for kind, *fields in records:
-            if kind == Record.CHECKPOINT:
-                checkpoints.append(Checkpoint(time_s=fields[0] / 1e6, size_bytes=records.tell()))
+        for record in records:
+            packed = msgpack.packb(record)
+            if record[0] != Record.CHECKPOINT:
+                compressed_bytes += len(deflater.compress(packed))
+                continue
+            piece = deflater.flush(zlib.Z_SYNC_FLUSH)
+            compressed_bytes += PIECE_HEAD_BYTES + len(piece) + len(packed)
+            checkpoints.append(Checkpoint(record[1] / 1e6, records.tell(), compressed_bytes))
     return checkpoints

@@ -22,6 +22,7 @@ UNSTEADY_WORKLOADS = {"tests", "web"}  # One keeps meeting new code, and the oth
 class Growth:
     file_bytes: int
     steady_bytes: int
+    compressed_bytes: int
     steady_cpu_s: float
 
 
@@ -37,6 +38,7 @@ def record(settings: Settings, script: Path, _repeat: int) -> Growth:
     return Growth(
         file_bytes=checkpoints[-1].size_bytes,
         steady_bytes=steady[-1].size_bytes - steady[0].size_bytes,
+        compressed_bytes=steady[-1].compressed_bytes - steady[0].compressed_bytes,
         steady_cpu_s=(steady[-1].time_s - steady[0].time_s) * run.cpu_s / wall_s,
     )
 
@@ -52,19 +54,22 @@ def measure(settings: Settings) -> Findings:
     table = Table(
         "Growth of the profile at 100 Hz, for each hour of CPU time. It is taken between the "
         f"checkpoints from {STEADY_FROM:.0%} to {STEADY_UNTIL:.0%} of a run, which leaves out most "
-        "of what is stored only once.",
-        ["workload", "whole file", "steady part", "MB an hour", "target", "met"],
+        "of what is stored only once. These runs end within the first MiB, so the benchmark "
+        "compresses their writes as profpython does later ones.",
+        ["workload", "whole file", "steady part", "MB an hour", "compressed", "target", "met"],
     )
     for workload, runs in results.items():
         if isinstance(runs, Failure):
             table.add_failure(workload, runs)
             continue
         [growth] = runs
-        mb_per_hour = growth.steady_bytes / MEGABYTE * 3600 / growth.steady_cpu_s
+        factor = 3600 / growth.steady_cpu_s / MEGABYTE
+        mb_per_hour = growth.compressed_bytes * factor
         table.add(
             workload,
             f"{growth.file_bytes:,} bytes",
             f"{growth.steady_bytes:,} bytes in {growth.steady_cpu_s:.1f} s",
+            f"{growth.steady_bytes * factor:.2f}",
             f"{mb_per_hour:.2f}",
             f"{TARGET_MB_PER_HOUR}",
             verdict(mb_per_hour, TARGET_MB_PER_HOUR),
