@@ -54,6 +54,7 @@ void runtime_report_blocking(const struct blocking_call *call, bool has_room) {
 bool runtime_wants_release(uint64_t awaited_us, uint64_t now_us) {
   struct runtime_state *state = runtime_state_if_recording();
   return state != NULL && runtime_state_caller != NULL && !runtime_state_is_confined &&
+         !state->waits.is_resting &&
          record_budget_choose(&state->sink.records, RECORDS_OF_RELEASES, awaited_us, now_us) != 0;
 }
 
