@@ -185,7 +185,11 @@ static uint64_t choose_period_us(const struct poll_plan *plan, const struct poll
     return LONGEST_PERIOD_US;
   }
   if (!has_working_timer(observation)) {
-    uint64_t period_us = account->is_blocked ? steady_us / STEADY_TIME_PER_PERIOD : 0;
+    /* Chance may let many polls in a row find a thread asleep, though it works in between. */
+    bool owes_sample = observation->has_run && thread_account_unplaced_cpu_us(
+                                                   account, observation->now.cpu_us) >= interval_us;
+    uint64_t period_us =
+        account->is_blocked && !owes_sample ? steady_us / STEADY_TIME_PER_PERIOD : 0;
     return smaller(period_us, LONGEST_UNTIMED_PERIOD_US);
   }
   bool is_native = thread_account_is_native(account);

@@ -210,6 +210,17 @@ static void polls_sample_a_thread_that_has_no_timer(void **state) {
               outcome.charged[FIRST_LINE + 1].cpu_us * 95);
 }
 
+static void polls_do_not_slow_down_while_they_miss_brief_bursts(void **state) {
+  (void)state;
+  struct scenario scenario = {.script = {{STEP_WORK, MS(1)}, {STEP_UNTIMED_WAIT, MS(6)}},
+                              .length_us = SECONDS(20),
+                              .spread_percent = 30,
+                              .has_no_timer = true};
+  for (uint64_t seed = 0; seed < SEED_COUNT; seed++) {
+    assert_in_range(scheduler_run(&scenario, seed).round_count, 1900, 2100);
+  }
+}
+
 static void a_long_system_call_is_the_kernels_though_ticks_are_missed(void **state) {
   (void)state;
   struct scenario scenario = {.script = {{STEP_WORK, MS(100)}, {STEP_SYSTEM_CALL, MS(300)}},
@@ -432,6 +443,7 @@ int main(void) {
       cmocka_unit_test(threads_that_no_sample_meets_borrow_from_their_like_and_say_so),
       cmocka_unit_test(bursts_out_of_step_are_left_to_the_timer),
       cmocka_unit_test(polls_sample_a_thread_that_has_no_timer),
+      cmocka_unit_test(polls_do_not_slow_down_while_they_miss_brief_bursts),
       cmocka_unit_test(a_long_system_call_is_the_kernels_though_ticks_are_missed),
       cmocka_unit_test(a_stall_goes_to_the_line_that_stood_still),
       cmocka_unit_test(waiting_for_a_core_is_told_from_blocking),
