@@ -10,6 +10,7 @@ from _cases import run_case
 
 MB = 1_000_000
 MAP_NORESERVE = 0x4000
+MADV_FREE = 8  # A Python that was built with old headers lacks it.
 
 
 def load(path, kind=ctypes.CDLL):
@@ -80,7 +81,7 @@ def lazily_freed_by_python():
         for flags in (0, MAP_NORESERVE):
             memory = mmap.mmap(-1, size, mmap.MAP_PRIVATE | flags)
             memory.write(b"kept")
-            memory.madvise(mmap.MADV_FREE)
+            memory.madvise(MADV_FREE)
             memory[4] = 1  # This takes the advice back.
             print(memory[:4])
 
