@@ -103,6 +103,21 @@ static bool take_over_process(struct client *client) {
   return true;
 }
 
+/* A function that is pickled for a worker loses its file. Readers find that again only among the
+ * files that come earlier in the profile, so the one that has the main script must be read first.
+ */
+static void catch_up_with_starter(const struct client *client) {
+  const struct process_table *table = &client->session.processes->table;
+  const struct tracked_process *starter = process_table_find_parent(table, client->session.process);
+  if (starter == NULL || starter->client == NULL) {
+    starter = table->root;
+  }
+  if (starter != NULL && starter->client != NULL && starter->client != client &&
+      starter->client->state == CLIENT_RECORDING) {
+    (void)client_catch_up(starter->client);
+  }
+}
+
 static void start_session(struct client *client, bool is_urgent) {
   struct decoded_record decoded;
   if (!take_over_process(client) || connection_peek(&client->connection, &decoded) != RECORD_OK) {
@@ -119,6 +134,7 @@ static void start_session(struct client *client, bool is_urgent) {
       /* Many forks are brief, so a fork gets its spool only with the next batch. */
       if (decoded.record.hello.origin != PROCESS_ORIGIN_FORK) {
         connection_offer_spool(&client->connection);
+        catch_up_with_starter(client);
       }
       break;
     case SESSION_LACKS_PARENT:
