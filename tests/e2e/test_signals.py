@@ -2,14 +2,17 @@
 
 import contextlib
 import os
+import re
 import signal
+from pathlib import Path
 
 import pytest
 from confinement import after_shell
-from harness import program
+from harness import program, wait_until
 
 CASES = program("signal_cases")
 FAST = ["--prof-rate=1000"]
+KERNEL = tuple(map(int, re.findall(r"\d+", os.uname().release)[:2]))
 
 
 @contextlib.contextmanager
@@ -18,6 +21,26 @@ def pipe_without_reader():
     os.close(read_end)
     with open(write_end, "w") as pipe:
         yield pipe
+
+
+@pytest.mark.skipif(KERNEL < (5, 16), reason="there the timers' signal has to restart calls")
+def test_a_signal_that_comes_with_the_timers_still_ends_a_wait(runner):
+    """Both are pending as the process continues, and SIGURG has the lower number."""
+    job = runner.start(runner.command(CASES, "read_until_signalled"))
+    descriptor = job.read_line()
+
+    def is_reading():
+        return Path(f"/proc/{job.pid}/syscall").read_text().split()[1:4:2] == [
+            descriptor,
+            hex(12345),
+        ]
+
+    wait_until(is_reading, "the read")
+    job.send_signal(signal.SIGSTOP)
+    os.waitid(os.P_PID, job.pid, os.WSTOPPED)
+    for number in (signal.SIGURG, signal.SIGWINCH, signal.SIGCONT):
+        job.send_signal(number)
+    assert job.finish() == (0, "interrupted\n", "")
 
 
 @pytest.mark.parametrize("name", ["SIGTERM", "SIGINT", "SIGABRT", "SIGSEGV", "SIGKILL"])

@@ -2,7 +2,8 @@
 
 #include <errno.h>
 #include <stdatomic.h>
-#include <string.h>
+#include <stdlib.h>
+#include <sys/utsname.h>
 #include <time.h>
 
 #include "profiler/system/clock.h"
@@ -21,6 +22,9 @@ enum {
   SHORTEST_TICK_US = 900,
   LONGEST_TICK_US = 10 * US_PER_MS,
   NO_TIMER = -1,
+  /* From this release on, x86-64 and aarch64 both fire a CPU timer only on the way to user code. */
+  DEFERRING_KERNEL_MAJOR = 5,
+  DEFERRING_KERNEL_MINOR = 16,
 };
 
 /* While a hypervisor holds a core back, the thread on it gets no ticks, yet its exact clock may
@@ -39,6 +43,7 @@ static struct {
   uint64_t (*on_expiry)(const struct interruption *);
   uint64_t interval_us;
   pid_t pid; /* A child of vfork shares this memory, but neither the timers nor the handler. */
+  bool may_interrupt_calls;
   atomic_bool has_signal;
   atomic_bool is_abandoned;
   atomic_uint slot_count;
@@ -105,17 +110,34 @@ static void handle_signal(int number, siginfo_t *info, void *context) {
     return;
   }
   int saved_errno = errno;
+  /* No handler of the program may cut in, and jump out of ours while that holds the lock. Nor may
+   * pthread_cancel. Returning from the handler restores the mask. */
+  const uint64_t all = UINT64_MAX;
+  (void)kernel_call(SYS_rt_sigprocmask, SIG_SETMASK, &all, NULL, sizeof(all));
   struct interruption interruption = interruption_describe(context);
   arm(timer, timers.on_expiry(&interruption));
   errno = saved_errno;
 }
 
+static bool may_timers_interrupt_calls(void) {
+  struct utsname system = {0};
+  char *rest = NULL;
+  (void)uname(&system);
+  long major = strtol(system.release, &rest, 10);
+  long minor = *rest == '.' ? strtol(rest + 1, NULL, 10) : 0;
+  return major < DEFERRING_KERNEL_MAJOR ||
+         (major == DEFERRING_KERNEL_MAJOR && minor < DEFERRING_KERNEL_MINOR);
+}
+
+/* A timer may expire just as a signal of the program's has woken the thread, and is then delivered
+ * first. SA_RESTART would put the thread back to sleep, and a mask would pass that signal on to
+ * another thread. Either way Python would miss a Ctrl-C. So there is no mask, and calls are
+ * restarted only where the timer itself may have interrupted them.
+ *
+ * It does not use the alternate stack, which the program may have sized for a smaller handler. */
 static void take_signal(void) {
-  /* Not on the alternate stack, which the program may have sized for a smaller handler. */
-  struct sigaction ours = {.sa_sigaction = handle_signal, .sa_flags = SA_SIGINFO | SA_RESTART};
-  /* No handler of the program may cut in, and jump out of ours while that holds the lock. Nor may
-   * pthread_cancel, whose signal sigfillset leaves out. */
-  memset(&ours.sa_mask, UINT8_MAX, sizeof(ours.sa_mask));
+  struct sigaction ours = {.sa_sigaction = handle_signal,
+                           .sa_flags = SA_SIGINFO | (timers.may_interrupt_calls ? SA_RESTART : 0)};
   timers.has_signal = libc_next()->sigaction(TIMER_SIGNAL, &ours, &timers.shown_action) == 0;
 }
 
@@ -128,6 +150,7 @@ void cpu_timers_install(uint64_t (*on_expiry)(const struct interruption *), uint
   struct sigaction current;
   timers.on_expiry = on_expiry;
   timers.interval_us = interval_us;
+  timers.may_interrupt_calls = may_timers_interrupt_calls();
   timers.pid = getpid();
   if (libc_next()->sigaction(TIMER_SIGNAL, NULL, &current) == 0 && current.sa_handler == SIG_DFL) {
     take_signal();

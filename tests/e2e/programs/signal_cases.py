@@ -33,6 +33,16 @@ def crash_after_putting_the_handler_back():
     ctypes.string_at(8)
 
 
+def read_until_signalled():
+    signal.signal(signal.SIGWINCH, signal.default_int_handler)
+    read_end, _ = os.pipe()
+    print(hex(read_end), flush=True)
+    try:
+        os.read(read_end, 12345)
+    except KeyboardInterrupt:
+        print("interrupted")
+
+
 def handle_sigurg():
     received = []
     spin(0.03)
