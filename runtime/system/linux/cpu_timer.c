@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/utsname.h>
 #include <time.h>
 
@@ -131,13 +132,16 @@ static bool may_timers_interrupt_calls(void) {
 
 /* A timer may expire just as a signal of the program's has woken the thread, and is then delivered
  * first. SA_RESTART would put the thread back to sleep, and a mask would pass that signal on to
- * another thread. Either way Python would miss a Ctrl-C. So there is no mask, and calls are
- * restarted only where the timer itself may have interrupted them.
+ * another thread. Either way Python would miss a Ctrl-C, so both are avoided where possible.
  *
  * It does not use the alternate stack, which the program may have sized for a smaller handler. */
 static void take_signal(void) {
-  struct sigaction ours = {.sa_sigaction = handle_signal,
-                           .sa_flags = SA_SIGINFO | (timers.may_interrupt_calls ? SA_RESTART : 0)};
+  struct sigaction ours = {.sa_sigaction = handle_signal, .sa_flags = SA_SIGINFO};
+  if (timers.may_interrupt_calls) {
+    ours.sa_flags |= SA_RESTART;
+    /* pthread_cancel's signal, which sigfillset leaves out, must find the restarted call. */
+    memset(&ours.sa_mask, UINT8_MAX, sizeof(ours.sa_mask));
+  }
   timers.has_signal = libc_next()->sigaction(TIMER_SIGNAL, &ours, &timers.shown_action) == 0;
 }
 
