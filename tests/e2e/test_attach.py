@@ -1,6 +1,5 @@
 """--prof-attach records a stock Python from outside, and leaves it as it was."""
 
-import itertools
 import os
 import re
 import shlex
@@ -13,7 +12,6 @@ import pytest
 from attaching import attach, start_target
 from confinement import NOBODY, after_shell, as_pid_1, needs_root, with_empty_disk_at, with_seccomp
 from harness import STOCK, aggregator_of, program, wait_until
-from raw_profile import RawProfile
 
 CASES = program("attach_cases")
 
@@ -140,20 +138,15 @@ def test_the_profiler_ends_and_says_so_if_its_aggregator_is_killed(runner):
 
 
 def test_code_that_takes_a_freed_address_has_its_own_name(runner):
-    def made_calls():
-        runner.report()  # This makes the aggregator write.
-        return [
-            (match[1], callee)
-            for stack in RawProfile(runner.profile).cpu_by_stack()
-            for caller, callee in itertools.pairwise(stack)
-            if (match := re.fullmatch(r"made_\d+_(\w+)", caller))
-        ]
-
-    attach(runner, start_target(runner, CASES, "churn_code").pid, "--prof-rate=1000")
-    wait_until(lambda: len(made_calls()) >= 30, "samples in the made functions")
-    calls = made_calls()
-    # A function can still be replaced in the microseconds between two readings of one sample.
-    assert sum(named != called for named, called in calls) <= len(calls) / 10
+    names = ["red", "green", "blue"]
+    target = start_target(runner, CASES, "replace_code", *names)
+    leader = attach(runner, target.pid)
+    for name in names:
+        wait_until(lambda name=name: runner.report().seconds(name) > 0, f"a sample in {name}")
+        (runner.folder / name).touch()
+    target.finish().succeeded()
+    leader.finish().succeeded()
+    assert all(runner.report().seconds(name) > 0 for name in names)
 
 
 def test_a_container_keeps_its_own_files_and_thread_names(runner):

@@ -11,7 +11,6 @@ from concurrent.futures import ThreadPoolExecutor
 
 from _cases import fork, run_case, wait
 from _truth import spin
-from code_churn import churn
 
 
 def work_until(is_over):
@@ -101,9 +100,19 @@ def idle_after_work():
     wait(child)
 
 
-def churn_code():
+def replace_code(*names):
+    """Works under each name until that file exists, in code at the address of the last."""
+    model = work_until_exists.__code__
+    address = None
     print(flush=True)
-    churn(float("inf"))
+    for name in names:
+        fields = {field: name for field in ("co_name", "co_qualname") if hasattr(model, field)}
+        copies = [model.replace(**fields) for _ in range(1 if address is None else 100)]
+        work_until_exists.__code__ = min(copies, key=lambda copy: id(copy) != address)
+        address = id(work_until_exists.__code__)
+        del copies
+        work_until_exists(name)
+        work_until_exists.__code__ = model
 
 
 def then_run(*arguments):
