@@ -4,6 +4,8 @@ import contextlib
 import functools
 import json
 import os
+import platform
+import re
 import selectors
 import signal
 import subprocess
@@ -20,6 +22,7 @@ STOCK = sys.executable
 # Only a hang reaches this: no test asserts how long something takes. On a busy machine, a pool
 # under Wine can take minutes.
 TIMEOUT_S = 300
+KERNEL = tuple(map(int, re.findall(r"\d+", platform.release())[:2]))  # Major and minor.
 # Between two samples, at the default rate.
 INTERVAL_S = 0.01
 # A hypervisor may hold a core back for this long. The kernel can count that as the thread's CPU

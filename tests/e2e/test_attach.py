@@ -1,7 +1,6 @@
 """--prof-attach records a stock Python from outside, and leaves it as it was."""
 
 import os
-import re
 import shlex
 import signal
 import sys
@@ -11,7 +10,7 @@ from pathlib import Path
 import pytest
 from attaching import attach, start_target
 from confinement import NOBODY, after_shell, as_pid_1, needs_root, with_empty_disk_at, with_seccomp
-from harness import STOCK, aggregator_of, program, wait_until
+from harness import KERNEL, STOCK, aggregator_of, program, wait_until
 
 CASES = program("attach_cases")
 
@@ -189,7 +188,7 @@ def test_a_link_in_a_container_never_leads_to_a_file_of_the_host(runner, has_ope
     lines = lines_waited_at(runner)
     assert "link.py" in lines
     assert "of the host" not in lines
-    if has_openat2 and tuple(map(int, re.findall(r"\d+", os.uname().release)[:2])) >= (5, 6):
+    if has_openat2 and KERNEL >= (5, 6):
         assert "of the container" in lines
 
 

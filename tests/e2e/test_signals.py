@@ -2,17 +2,15 @@
 
 import contextlib
 import os
-import re
 import signal
 from pathlib import Path
 
 import pytest
 from confinement import after_shell
-from harness import program, wait_until
+from harness import KERNEL, program, wait_until
 
 CASES = program("signal_cases")
 FAST = ["--prof-rate=1000"]
-KERNEL = tuple(map(int, re.findall(r"\d+", os.uname().release)[:2]))
 
 
 @contextlib.contextmanager
